@@ -1,8 +1,8 @@
 """The real standalone agent, in a scratch cgroup and with a state folder of its own.
 
-    with running_agent(memory_capacity="2Gi") as agent:
-        job = agent.run("batch", ["sleep", "60"], name="nap")
-        print(agent.await_pod("nap")["cgroups"])
+with running_agent(memory_capacity="2Gi") as agent:
+    job = agent.run("batch", ["sleep", "60"], name="nap")
+    print(agent.await_pod("nap")["cgroups"])
 """
 
 import json
