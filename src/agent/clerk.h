@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+
+#include "agent/books.h"
+#include "base/worker.h"
+
+namespace sublet::agent {
+
+// Keeps the books on a thread of its own, so that the loop never waits for the disk or for systemd.
+class Clerk {
+ public:
+  static constexpr int kRecentEntries = 50;
+
+  Clerk(EventLoop& loop, Books& books);
+
+  // Runs `job` with the books on that thread, then `done` with its result on the loop.
+  template <class Job, class Done>
+  void post(Job job, Done done) {
+    worker_.post([this, job = std::move(job)] { return job(books_); }, std::move(done));
+  }
+
+  // Logs an action and adds it to the audit trail.
+  void note(AuditEntry entry);
+  // The same for one that a job has put in the journal itself.
+  void announce(const AuditEntry& entry);
+  [[nodiscard]] const std::deque<AuditEntry>& recent() const { return recent_; }
+
+  // Completes all that is pending. The books are then the caller's again.
+  void finish();
+
+ private:
+  void flush();
+
+  Books& books_;
+  std::deque<AuditEntry> recent_;
+  std::vector<AuditEntry> unwritten_;
+  bool flushing_ = false;
+  bool failing_ = false;
+  Worker worker_;
+};
+
+}  // namespace sublet::agent

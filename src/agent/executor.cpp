@@ -1,0 +1,279 @@
+#include "agent/executor.h"
+
+#include <algorithm>
+
+#include "agent/pin.h"
+#include "agent/undo.h"
+#include "kernel/counters.h"
+#include "kernel/deadline.h"
+
+namespace sublet::agent {
+namespace {
+
+using kernel::CgroupDir;
+using kernel::Level;
+
+constexpr Duration kRetryAfter = 1s;
+constexpr Duration kLongestWrite = 500ms;
+
+Result<> write_and_read_back(const CgroupDir& dir, Knob knob, Level level) {
+  if (knob == Knob::memory_limit && level != Level::unlimited()) {
+    // On v2 the write itself would kill.
+    if (const auto use = kernel::read_memory_use(dir); use && use->used.count > level.number) {
+      return fail("a limit of {} is below what the group already uses", Bytes{level.number});
+    }
+  }
+  const Result<> written = kernel::write_knob(dir, knob, level);
+  const auto found = kernel::read_knob(dir, knob);
+  if (found == level) return {};  // Even if the deadline cut short the reclaim that follows.
+  RETURN_IF_FAILED(written);
+  RETURN_IF_FAILED(found);
+  return fail("wrote {} to {} and read back {}", to_string(level), dir.path(), to_string(*found));
+}
+
+// systemd saves a quota in whole percent, and would write that back after a reload.
+Level as_systemd_keeps(Level level, Knob knob, const kernel::Scale& units) {
+  const std::int64_t percent = std::max<std::int64_t>(units.period_us / 100, 1);
+  return knob == Knob::cpu_limit ? Level::of((level.number + percent - 1) / percent * percent) : level;
+}
+
+struct Filing {
+  Setting setting;
+  std::string unit;
+  kernel::Scale units;
+  Result<> saved;
+  Result<> pinned;
+};
+
+std::vector<Filing> file_all(Books& books, std::vector<Filing> filings) {
+  const Result<> saved = books.journal.atomically([&]() -> Result<> {
+    for (const Filing& filing : filings) RETURN_IF_FAILED(books.journal.save(filing.setting));
+    return {};
+  });
+  for (Filing& filing : filings) {
+    filing.saved = saved;
+    if (saved && !filing.unit.empty() && filing.setting.standing) {
+      filing.pinned = pin(books, filing.setting, filing.unit, filing.units);
+    }
+  }
+  return filings;
+}
+
+}  // namespace
+
+Executor::Executor(EventLoop& loop, Clerk& clerk, const std::vector<Setting>& inherited, Callback progressed)
+    : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop) {
+  for (const Setting& setting : inherited) {
+    const auto dir = CgroupDir::open(setting.path).value_or(nullptr);
+    entries_[{setting.path, setting.knob}] = {setting, dir && dir->inode() == setting.inode ? dir : nullptr};
+  }
+}
+
+std::map<Executor::Key, Executor::Wish> Executor::wishes_of(const Plan& plan, const Locate& locate) {
+  std::map<Key, Wish> wishes;
+  const auto wish_for = [&](const Target& target, Knob knob) -> Wish* {
+    const Site* site = locate(target);
+    const auto dir = site != nullptr ? site->cgroup.in(kernel::spec_of(knob).hierarchy) : nullptr;
+    return dir ? &wishes.try_emplace({dir->path(), knob}, Wish{target, dir, site->unit}).first->second : nullptr;
+  };
+  for (const Standby& standby : plan.standby) {
+    if (Wish* wish = wish_for(standby.target, standby.knob)) wish->on_standby = true;
+  }
+  for (const Write& write : plan.writes) {
+    Wish* wish = wish_for(write.target, write.knob);
+    if (wish == nullptr) {
+      unreachable_.push_back({write.target, write.knob,
+                              fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy))});
+      continue;
+    }
+    const kernel::Scale units = kernel::scale_of(*wish->dir, write.knob);
+    const bool supervised = write.lifetime == Lifetime::supervised;
+    if (supervised) wish->supervised = kernel::to_level(write.value, units);
+    if (const std::optional<Value> standing = supervised ? write.beneath : write.value) {
+      const Level level = kernel::to_level(*standing, units);
+      wish->standing = wish->unit.empty() ? level : as_systemd_keeps(level, write.knob, units);
+    }
+    wish->on_standby = wish->on_standby || supervised;
+    wish->reason = write.reason;
+  }
+  return wishes;
+}
+
+void Executor::discover(const Key& key, const Wish& wish) {
+  const Knob knob = key.second;
+  if (const auto found = kernel::read_knob(*wish.dir, knob)) {
+    entries_[key] = {{wish.dir->path(), wish.dir->inode(), knob, to_string(wish.target), *found}, wish.dir};
+  } else if (!wish.dir->is_gone()) {
+    unreachable_.push_back({wish.target, knob, found.error().message});
+  }
+}
+
+void Executor::apply(const Plan& plan, const Locate& locate) {
+  unreachable_.clear();
+  const std::map<Key, Wish> wishes = wishes_of(plan, locate);
+  for (const auto& [key, wish] : wishes) {
+    if (!entries_.contains(key)) discover(key, wish);
+  }
+
+  Work work;
+  const Instant now = Clock::now();
+  for (auto& [key, entry] : entries_) {
+    if (entry.busy || now < entry.retry_at) continue;
+    const auto wish = wishes.find(key);
+    const bool wanted = wish != wishes.end() && wish->second.dir->inode() == entry.setting.inode;
+    examine(entry, wanted ? &wish->second : nullptr, work);
+  }
+
+  std::ranges::stable_sort(work.steps, {}, [](const Step& step) {
+    return kernel::write_order(step.entry->setting.path, step.entry->setting.knob, step.from, step.to);
+  });
+  for (const Step& step : work.steps) perform(step);
+  if (!work.to_save.empty()) save(work.to_save);
+  if (!work.to_release.empty()) release(work.to_release);
+}
+
+void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
+  Setting& setting = entry.setting;
+  const auto found = entry.dir ? kernel::read_knob(*entry.dir, setting.knob) : fail("it has gone");
+  if (!found && entry.dir && !entry.dir->is_gone()) return record_failure(entry, found.error());
+  if (!found) return work.to_release.push_back(&entry);
+
+  // A value that is not ours is the owner's latest word, and so the one to go back to.
+  if (*found != setting.original && *found != entry.written && !setting.is_standing(*found, entry.dir->version())) {
+    setting.original = *found;
+    entry.saved = false;
+  }
+  if (wish == nullptr || (setting.standing && !wish->standing)) return work.to_release.push_back(&entry);
+
+  entry.target = wish->target;
+  entry.unit = wish->unit;
+  entry.reason = wish->reason;
+  if (wish->standing != setting.standing) {
+    setting.previous = *found == setting.previous ? setting.previous : setting.standing;
+    setting.standing = wish->standing;
+    entry.saved = false;
+  }
+  if (wish->on_standby && !std::exchange(setting.supervised, true)) entry.saved = false;
+  if (!entry.saved) return work.to_save.push_back(&entry);
+
+  // A cap never loosens a limit that the owner has set.
+  const Level goal = std::min(setting.resting(), wish->supervised.value_or(Level::unlimited()));
+  if (goal == *found) {
+    entry.written = goal;
+    entry.failure.clear();
+    return;
+  }
+  std::string reason = wish->reason.empty() ? "the cap or hold is no longer needed" : wish->reason;
+  if (entry.written == goal) {
+    reason = "repairing a change made by someone else: " + reason;
+    ++repairs_;
+  }
+  work.steps.push_back({&entry, *found, goal, std::move(reason)});
+}
+
+void Executor::save(const std::vector<Entry*>& entries) {
+  std::vector<Filing> filings;
+  for (Entry* entry : entries) {
+    entry->busy = true;
+    filings.push_back({entry->setting, entry->unit, kernel::scale_of(*entry->dir, entry->setting.knob)});
+  }
+  clerk_.post([filings](Books& books) { return file_all(books, filings); },
+              [this, entries](const std::vector<Filing>& filed) {
+                for (std::size_t index = 0; index < entries.size(); ++index) {
+                  conclude_saving(*entries[index], filed[index].setting, filed[index].saved, filed[index].pinned);
+                }
+                progressed_();
+              });
+}
+
+void Executor::conclude_saving(Entry& entry, const Setting& filed, const Result<>& saved, const Result<>& pinned) {
+  entry.busy = false;
+  entry.saved = saved.has_value();
+  if (!saved) return record_failure(entry, saved.error().during("not written, since it could not be undone"));
+  entry.pin_failure = pinned ? "" : pinned.error().message + "; replaced by writing the file and repairing it";
+  if (pinned && filed.pin != entry.setting.pin) {
+    // systemd has written the file for us.
+    clerk_.note(
+        audit_of_write("write", filed, entry.dir->version(), filed.previous.value_or(filed.original), filed.resting(),
+                       fmt::format("{} (set as {} of {})", entry.reason, filed.pin->property, filed.pin->unit)));
+  }
+  entry.setting = filed;
+}
+
+void Executor::release(const std::vector<Entry*>& entries) {
+  std::vector<Setting> settings;
+  for (Entry* entry : entries) {
+    entry->busy = true;
+    settings.push_back(entry->setting);
+  }
+  clerk_.post([settings](Books& books) { return undo_settings(books, settings, "it is no longer wanted"); },
+              [this, entries](const Undone& undone) {
+                for (const AuditEntry& action : undone.actions) clerk_.announce(action);
+                for (Entry* entry : entries) {
+                  entry->busy = false;
+                  entry->saved = false;
+                  if (undone.failures.empty()) {
+                    entries_.erase({entry->setting.path, entry->setting.knob});
+                  } else {
+                    record_failure(*entry, undone.failures.front());
+                  }
+                }
+                progressed_();
+              });
+}
+
+void Executor::perform(const Step& step) {
+  Entry& entry = *step.entry;
+  const Knob knob = entry.setting.knob;
+  if (!kernel::spec_of(knob).can_block) return conclude(step, write_and_read_back(*entry.dir, knob, step.to));
+  entry.busy = true;
+  slow_writer_.post(
+      [dir = entry.dir, knob, level = step.to] {
+        const kernel::Deadline deadline(kLongestWrite);
+        return write_and_read_back(*dir, knob, level);
+      },
+      [this, step](const Result<>& outcome) {
+        step.entry->busy = false;
+        conclude(step, outcome);
+        progressed_();
+      });
+}
+
+void Executor::conclude(const Step& step, const Result<>& outcome) {
+  Entry& entry = *step.entry;
+  if (!outcome) return record_failure(entry, outcome.error());
+  entry.written = step.to;
+  entry.failure.clear();
+  const char* action = step.to == entry.setting.original ? "restore" : "write";
+  clerk_.note(audit_of_write(action, entry.setting, entry.dir->version(), step.from, step.to, step.reason));
+}
+
+void Executor::record_failure(Entry& entry, const Error& error) {
+  entry.retry_at = Clock::now() + kRetryAfter;
+  entry.failure = error.message;
+}
+
+bool Executor::is_working_on(const Target& target) const {
+  return std::ranges::any_of(entries_,
+                             [&](const auto& each) { return each.second.busy && each.second.target == target; });
+}
+
+std::vector<Skip> Executor::failures() const {
+  std::vector<Skip> failures = unreachable_;
+  for (const auto& [key, entry] : entries_) {
+    const std::string& failure = entry.failure.empty() ? entry.pin_failure : entry.failure;
+    if (!failure.empty() && !(entry.dir && entry.dir->is_gone()))
+      failures.push_back({entry.target, key.second, failure});
+  }
+  return failures;
+}
+
+std::vector<const CgroupDir*> Executor::managed_dirs() const {
+  std::vector<const CgroupDir*> dirs;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.dir) dirs.push_back(entry.dir.get());
+  }
+  return dirs;
+}
+
+}  // namespace sublet::agent

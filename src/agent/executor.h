@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+
+#include "agent/clerk.h"
+#include "kernel/cgroup.h"
+#include "model/plan.h"
+
+namespace sublet::agent {
+
+// Where a target is.
+struct Site {
+  kernel::Cgroup cgroup;
+  std::string unit;  // The systemd unit that owns it, if any.
+};
+
+// Null for a target that cannot be found.
+using Locate = std::function<const Site*(const Target&)>;
+
+// The one writer of knobs. It brings each to what the plan wants, and back once the plan no longer names it.
+// It always compares with the file, so drift is repaired like any other difference.
+class Executor {
+ public:
+  // `progressed` asks for another apply(): something that was waiting can now go on.
+  Executor(EventLoop& loop, Clerk& clerk, const std::vector<Setting>& inherited, Callback progressed);
+
+  // Never blocks. What needs the disk, systemd or a slow write is started here and finished later.
+  void apply(const Plan& plan, const Locate& locate);
+
+  [[nodiscard]] bool is_working_on(const Target& target) const;
+  // What the last plan wanted and did not get.
+  [[nodiscard]] std::vector<Skip> failures() const;
+  [[nodiscard]] std::vector<const kernel::CgroupDir*> managed_dirs() const;
+  [[nodiscard]] std::int64_t repairs() const { return repairs_; }
+
+  // Waits for the writes in flight.
+  void finish() { slow_writer_.finish(); }
+
+ private:
+  using Key = std::pair<std::string, Knob>;  // By the cgroup's path.
+
+  struct Wish {
+    Target target;
+    std::shared_ptr<kernel::CgroupDir> dir;
+    std::string unit;
+    std::optional<kernel::Level> standing;
+    std::optional<kernel::Level> supervised;
+    bool on_standby = false;
+    std::string reason;
+  };
+
+  struct Entry {
+    Setting setting;
+    std::shared_ptr<kernel::CgroupDir> dir;  // Null when the group has gone.
+    Target target;
+    std::string unit;
+    std::string reason;
+    bool saved = false;  // The journal, and systemd, have `setting` as it is now.
+    bool busy = false;
+    std::optional<kernel::Level> written;
+    Instant retry_at;
+    std::string failure;
+    std::string pin_failure;
+  };
+
+  struct Step {
+    Entry* entry;
+    kernel::Level from;
+    kernel::Level to;
+    std::string reason;
+  };
+
+  // What one apply() has found to do.
+  struct Work {
+    std::vector<Entry*> to_save;
+    std::vector<Entry*> to_release;
+    std::vector<Step> steps;
+  };
+
+  std::map<Key, Wish> wishes_of(const Plan& plan, const Locate& locate);
+  void discover(const Key& key, const Wish& wish);
+  void examine(Entry& entry, const Wish* wish, Work& work);
+  void save(const std::vector<Entry*>& entries);
+  void conclude_saving(Entry& entry, const Setting& filed, const Result<>& saved, const Result<>& pinned);
+  void release(const std::vector<Entry*>& entries);
+  void perform(const Step& step);
+  void conclude(const Step& step, const Result<>& outcome);
+  static void record_failure(Entry& entry, const Error& error);
+
+  Clerk& clerk_;
+  Callback progressed_;
+  std::map<Key, Entry> entries_;
+  std::vector<Skip> unreachable_;
+  std::int64_t repairs_ = 0;
+  Worker slow_writer_;
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,241 @@
+#include "agent/host_loop.h"
+
+#include <algorithm>
+
+#include "agent/decide.h"
+#include "agent/evictor.h"
+#include "agent/launcher.h"
+#include "agent/memory_watch.h"
+#include "agent/named_workloads.h"
+#include "agent/reclaimer.h"
+#include "agent/report.h"
+#include "agent/status.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Tree;
+
+constexpr Duration kTick = 1s;
+constexpr Duration kFirstTick = 250ms;
+constexpr Duration kAfterOutsideWrite = 50ms;  // Lets the writer finish, and bounds the cost of a fight with one.
+constexpr Duration kWhileEnding = 50ms;
+
+class HostLoop {
+ public:
+  HostLoop(HostSetup setup, Books& books, EventLoop& loop, Watchdog& watchdog, kernel::Machine machine,
+           const std::vector<Setting>& inherited)
+      : setup_(std::move(setup)),
+        watchdog_(watchdog),
+        clerk_(loop, books),
+        sampler_(std::move(machine), setup_.mounts, setup_.layout, setup_.options.memory_capacity),
+        named_(setup_.mounts, setup_.layout),
+        server_(loop, setup_.state, std::bind_front(&HostLoop::answer, this),
+                [this](Caller caller) {
+                  if (launcher_.forget(caller)) round_timer_.fire_within(0s);
+                }),
+        launcher_(clerk_, server_, setup_.layout, workloads_,
+                  [this] {
+                    find_pool();
+                    round_timer_.fire_within(0s);
+                  }),
+        executor_(loop, clerk_, inherited, [this] { round_timer_.fire_within(0s); }),
+        evictor_(loop, clerk_, std::bind_front(&Launcher::notify, &launcher_)),
+        reclaimer_(loop, clerk_),
+        memory_watch_(loop, clerk_, sampler_, [this] { round(); }),
+        write_alarms_(loop, [this] { round_timer_.fire_within(kAfterOutsideWrite); }),
+        round_timer_(loop, [this] { round(); }),
+        tick_timer_(loop, [this] { tick(); }) {}
+
+  HostLoop(const HostLoop&) = delete;
+  HostLoop& operator=(const HostLoop&) = delete;
+
+  ~HostLoop() {
+    executor_.finish();
+    clerk_.finish();
+  }
+
+  // Everything must be found before the first round, which would undo the values of whatever seemed to have gone.
+  Result<> start(Books& books) {
+    const auto launches = books.journal.launches();
+    RETURN_IF_FAILED(launches);
+    launcher_.inherit(*launches);
+    named_.learn(NamedWorkloads::find_units(books, named_.units_to_find(named())));
+    named_.update(named(), workloads_);
+    RETURN_IF_FAILED(server_.listen());
+
+    log::info("agent started{}: cgroup {}, {} driver, pool at {}", setup_.options.dry_run ? " in dry run" : "",
+              setup_.mounts.mode(), to_string(setup_.layout.home.driver),
+              setup_.layout.root().paths[kernel::Hierarchy::memory]);
+    sampler_.find_pool();
+    arm_alarms();
+    sampler_.sample_cpu(workloads_, Clock::now());
+    round();
+    tick_timer_.fire_within(kFirstTick);
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::vector<HostWorkload> named() const { return setup_.policy.value_or(Policy{}).host_workloads; }
+
+  void arm_alarms() { memory_watch_.arm(setup_.policy.value_or(Policy{}).memory, setup_.options.memory_capacity); }
+
+  void find_pool() {
+    if (sampler_.find_pool()) arm_alarms();
+  }
+
+  void tick() {
+    tick_timer_.fire_within(kTick);
+    if (const auto watched = watchdog_.ensure_running(); !watched) log::error("{}", watched.error().message);
+    named_.update(named(), workloads_);
+    sampler_.sample_cpu(workloads_, Clock::now());
+    round();
+    launcher_.sweep();
+    poll_policy();
+    find_units();
+  }
+
+  void round() {
+    snapshot_ = sampler_.snapshot(workloads_, Clock::now());
+    Decision decision = decide(snapshot_, setup_.policy, std::move(carryover_));
+    plan_ = std::move(decision.plan);
+    carryover_ = std::move(decision.carryover);
+    if (!setup_.options.dry_run) act();
+    std::ranges::copy(named_.skips(), std::back_inserter(plan_.skips));
+    plan_log_.update(plan_, setup_.mounts.version, setup_.options.dry_run);
+
+    launcher_.release_waiting(executor_);
+    launcher_.retire_finished();
+    memory_watch_.follow(snapshot_, setup_.policy && setup_.policy->memory.enabled);
+    for (const auto& [name, workload] : workloads_) {
+      const Ending ending = workload.pod().ending;
+      if (ending == Ending::terminating || ending == Ending::killed) round_timer_.fire_within(kWhileEnding);
+    }
+  }
+
+  // The most urgent first.
+  void act() {
+    const Locate locate = [this](const Target& target) {
+      const auto found = workloads_.find(target.pod);
+      return found != workloads_.end() ? &found->second.site() : sampler_.group(target);
+    };
+    evictor_.apply(plan_, workloads_, snapshot_.now);
+    executor_.apply(plan_, locate);
+    reclaimer_.apply(plan_, locate);
+    write_alarms_.watch(executor_.managed_dirs());
+    std::ranges::move(executor_.failures(), std::back_inserter(plan_.skips));
+    if (reclaimer_.failure()) plan_.skips.push_back(*reclaimer_.failure());
+  }
+
+  void poll_policy() {
+    if (!setup_.policy_file || std::exchange(polling_policy_, true)) return;
+    clerk_.post([this](Books&) { return setup_.policy_file->poll(Clock::now()); },
+                [this](const std::optional<PolicyFile::Reading>& reading) {
+                  polling_policy_ = false;
+                  if (reading) change_policy(*reading);
+                });
+  }
+
+  void change_policy(const PolicyFile::Reading& reading) {
+    policy_error_ = reading ? std::nullopt : std::optional(reading.error().message);
+    if (!reading) {
+      log::write_lines(log::Level::error, *policy_error_);
+      log::warning("keeping the last good policy");
+      return;
+    }
+    setup_.policy = *reading;
+    log::info("{}",
+              setup_.policy ? fmt::format("loaded policy {}", setup_.policy->name) : "the policy has been removed");
+    named_.update(named(), workloads_);
+    find_units();
+    arm_alarms();
+    round();
+  }
+
+  void find_units() {
+    std::vector<std::string> units = named_.units_to_find(named());
+    if (units.empty() || std::exchange(finding_units_, true)) return;
+    clerk_.post([units = std::move(units)](Books& books) { return NamedWorkloads::find_units(books, units); },
+                [this](NamedWorkloads::UnitPlaces found) {
+                  finding_units_ = false;
+                  const std::size_t before = workloads_.size();
+                  named_.learn(std::move(found));
+                  named_.update(named(), workloads_);
+                  if (workloads_.size() != before) round();
+                });
+  }
+
+  void answer(Caller caller, const Tree& request) {
+    const std::string& what = request["request"].text;
+    if (what == "run") return launcher_.launch(caller, request);
+    if (what == "watch") return launcher_.watch(caller, request);
+    if (what == "status") return server_.send(caller, status());
+    if (what == "ping") return server_.send(caller, Tree::map());
+    server_.refuse(caller, fmt::format("this agent does not know the request {}", quote(what)));
+  }
+
+  [[nodiscard]] Tree status() const {
+    Tree wakers = Tree::list();
+    for (const std::string& name : memory_watch_.armed()) wakers.push(name);
+    Tree status = Tree::map({
+        {"node", snapshot_.node.name},
+        {"dryRun", setup_.options.dry_run},
+        {"cgroupMode", setup_.mounts.mode()},
+        {"cgroupDriver", to_string(setup_.layout.home.driver)},
+        {"memoryEvents", wakers},
+        {"policy", Tree::map({{"name", setup_.policy ? Tree(setup_.policy->name) : Tree()},
+                              {"file", setup_.options.policy_file},
+                              {"error", policy_error_}})},
+    });
+    add_accounts(status, snapshot_, plan_.lendable, workloads_);
+    for (Tree& part : plan_document(plan_, setup_.mounts.version).children) {
+      if (part.kind == Tree::Kind::list) status.push(std::move(part));
+    }
+    status.add("repairs", executor_.repairs());
+    Tree recent = Tree::list();
+    for (const AuditEntry& entry : clerk_.recent()) recent.push(audit_document(entry));
+    status.add("recent", std::move(recent));
+    return status;
+  }
+
+  HostSetup setup_;
+  Watchdog& watchdog_;
+  Clerk clerk_;
+  Workloads workloads_;
+  Sampler sampler_;
+  NamedWorkloads named_;
+  ControlServer server_;
+  Launcher launcher_;
+  Executor executor_;
+  Evictor evictor_;
+  Reclaimer reclaimer_;
+  MemoryWatch memory_watch_;
+  kernel::WriteAlarms write_alarms_;
+  Timer round_timer_;
+  Timer tick_timer_;
+
+  Snapshot snapshot_;
+  Plan plan_;
+  Carryover carryover_;
+  PlanLog plan_log_;
+  std::optional<std::string> policy_error_;
+  bool polling_policy_ = false;
+  bool finding_units_ = false;
+};
+
+}  // namespace
+
+Result<> run_host_loop(HostSetup setup, Books& books, EventLoop& loop, Watchdog& watchdog) {
+  auto machine = kernel::Machine::open();
+  RETURN_IF_FAILED(machine);
+  const auto inherited = books.journal.settings();
+  RETURN_IF_FAILED(inherited);
+  HostLoop host(std::move(setup), books, loop, watchdog, std::move(*machine), *inherited);
+  RETURN_IF_FAILED(host.start(books));
+  loop.run();
+  return {};
+}
+
+}  // namespace sublet::agent

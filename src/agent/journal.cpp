@@ -1,0 +1,257 @@
+#include "agent/journal.h"
+
+#include "base/text.h"
+
+namespace sublet::agent {
+namespace {
+
+using Cell = Database::Cell;
+
+constexpr std::string_view kApplicationId = "1937072748";  // "subl"
+
+constexpr const char* kSchema = R"(
+PRAGMA application_id = 1937072748;
+PRAGMA user_version = 1;
+CREATE TABLE boot (id TEXT NOT NULL);
+CREATE TABLE home (
+  only INTEGER PRIMARY KEY CHECK (only = 1), driver TEXT NOT NULL, cpu TEXT NOT NULL, cpuacct TEXT NOT NULL,
+  memory TEXT NOT NULL, unified TEXT NOT NULL, controllers TEXT NOT NULL, shelter TEXT NOT NULL);
+CREATE TABLE groups (
+  cpu TEXT NOT NULL, cpuacct TEXT NOT NULL, memory TEXT PRIMARY KEY, unified TEXT NOT NULL, unit TEXT NOT NULL);
+CREATE TABLE launches (
+  uid TEXT PRIMARY KEY, name TEXT NOT NULL, class TEXT NOT NULL, cpu_milli INTEGER, memory_bytes INTEGER,
+  cpu TEXT NOT NULL, cpuacct TEXT NOT NULL, memory TEXT NOT NULL, unified TEXT NOT NULL, unit TEXT NOT NULL);
+CREATE TABLE settings (
+  path TEXT NOT NULL, inode INTEGER NOT NULL, knob TEXT NOT NULL, target TEXT NOT NULL, original TEXT NOT NULL,
+  standing TEXT, previous TEXT, supervised INTEGER NOT NULL, unit TEXT, property TEXT, property_original INTEGER,
+  property_ours INTEGER, property_previous INTEGER, had_drop_in INTEGER, PRIMARY KEY (path, knob));
+CREATE TABLE audit (
+  id INTEGER PRIMARY KEY, action TEXT NOT NULL, target TEXT NOT NULL, file TEXT NOT NULL, old_value TEXT NOT NULL,
+  value TEXT NOT NULL, reason TEXT NOT NULL, time_ms INTEGER NOT NULL);
+)";
+
+// systemd's "unset", the largest unsigned number, is stored as -1.
+Cell cell(std::integral auto number) { return std::to_string(static_cast<std::int64_t>(number)); }
+
+Cell cell(const std::optional<kernel::Level>& level) { return level ? Cell(to_string(*level)) : std::nullopt; }
+
+template <class Unit>
+Cell cell(const std::optional<Amount<Unit>>& amount) {
+  return amount ? cell(amount->count) : std::nullopt;
+}
+
+// Takes a row's cells from left to right, and remembers whether any made no sense.
+class RowReader {
+ public:
+  explicit RowReader(const Database::Row& row) : row_(row) {}
+
+  [[nodiscard]] bool is_sound() const { return sound_; }
+  [[nodiscard]] bool at_null() const { return !row_.at(next_); }
+  std::string text() { return row_.at(next_++).value_or(""); }
+  std::int64_t number() { return parsed(parse_integer); }
+  std::uint64_t unsigned_number() { return static_cast<std::uint64_t>(number()); }
+  kernel::CgroupPaths paths() { return {{text(), text(), text(), text()}}; }
+
+  template <class T>
+  std::optional<T> nullable(std::optional<T> (*parse)(std::string_view)) {
+    const Cell& next = row_.at(next_++);
+    const std::optional<T> value = next ? parse(*next) : std::nullopt;
+    sound_ = sound_ && (value || !next);
+    return value;
+  }
+
+  template <class T>
+  T parsed(std::optional<T> (*parse)(std::string_view)) {
+    sound_ = sound_ && !at_null();
+    return nullable(parse).value_or(T{});
+  }
+
+  template <class Quantity>
+  std::optional<Quantity> amount() {
+    const auto count = nullable(parse_integer);
+    return count ? std::optional(Quantity{*count}) : std::nullopt;
+  }
+
+ private:
+  const Database::Row& row_;
+  std::size_t next_ = 0;
+  bool sound_ = true;
+};
+
+template <class Record>
+Result<std::vector<Record>> load(Database& database, Record (*read)(RowReader&), const char* sql,
+                                 std::initializer_list<Cell> parameters = {}) {
+  const auto rows = database.query(sql, parameters);
+  RETURN_IF_FAILED(rows);
+  std::vector<Record> records;
+  for (const Database::Row& row : *rows) {
+    RowReader reader(row);
+    records.push_back(read(reader));
+    if (!reader.is_sound())
+      return database.refuse(fmt::format("the record of {} is damaged", quote(row[0].value_or(""))));
+  }
+  return records;
+}
+
+Setting read_setting(RowReader& row) {
+  Setting setting{row.text(),
+                  row.number(),
+                  row.parsed(kernel::parse_knob),
+                  row.text(),
+                  row.parsed(kernel::parse_level),
+                  row.nullable(kernel::parse_level),
+                  row.nullable(kernel::parse_level),
+                  row.number() != 0};
+  if (!row.at_null()) {
+    setting.pin = Pin{row.text(),       row.text(), row.unsigned_number(), row.unsigned_number(), row.unsigned_number(),
+                      row.number() != 0};
+  }
+  return setting;
+}
+
+Group read_group(RowReader& row) { return {row.paths(), row.text()}; }
+
+Launch read_launch(RowReader& row) {
+  return {row.text(),
+          row.text(),
+          row.parsed(parse_pod_class),
+          {row.amount<Millicores>(), row.amount<Bytes>()},
+          read_group(row)};
+}
+
+Home read_home(RowReader& row) {
+  return {row.text() == to_string(Driver::systemd) ? Driver::systemd : Driver::cgroupfs, row.paths(), row.text(),
+          row.text()};
+}
+
+AuditEntry read_audit(RowReader& row) {
+  return {row.text(), row.text(), row.text(), row.text(), row.text(), row.text(), row.number()};
+}
+
+}  // namespace
+
+Result<Journal> Journal::open(const std::string& path, const std::string& boot_id) {
+  auto database = Database::open(path);
+  RETURN_IF_FAILED(database);
+  Journal journal(std::move(*database));
+  RETURN_IF_FAILED(journal.prepare(boot_id));
+  return journal;
+}
+
+Result<> Journal::prepare(const std::string& boot_id) {
+  const auto header = database_.query(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+      "FROM pragma_application_id, pragma_user_version");
+  RETURN_IF_FAILED(header);
+  RowReader row(header->at(0));
+  const bool ours = row.text() == kApplicationId;
+  const std::int64_t version = row.number();
+  const bool blank = row.number() == 0;
+  if (!blank && !ours) return database_.refuse("this is not a sublet journal");
+  if (!blank && version != kFormatVersion) {
+    return database_.refuse(
+        fmt::format("its format is version {} and this sublet reads {}; use the newer sublet that wrote it", version,
+                    kFormatVersion));
+  }
+
+  RETURN_IF_FAILED(database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
+  return atomically([&]() -> Result<> {
+    if (blank) RETURN_IF_FAILED(database_.run_script(kSchema));
+    const auto boot = database_.query("SELECT id FROM boot");
+    RETURN_IF_FAILED(boot);
+    if (!boot->empty() && boot->front()[0] == boot_id) return {};
+    if (!boot->empty()) {
+      const AuditEntry entry{.action = "reboot", .target = "node", .reason = "the reboot has undone every change"};
+      RETURN_IF_FAILED(append({&entry, 1}));
+    }
+    RETURN_IF_FAILED(database_.run_script(
+        "DELETE FROM boot; DELETE FROM home; DELETE FROM groups; DELETE FROM launches; DELETE FROM settings"));
+    return database_.execute("INSERT INTO boot VALUES (?)", {boot_id});
+  });
+}
+
+Result<std::vector<Setting>> Journal::settings() {
+  return load(database_, read_setting, "SELECT * FROM settings ORDER BY path, knob");
+}
+
+Result<> Journal::save(const Setting& setting) {
+  const Pin pin = setting.pin.value_or(Pin{});
+  const auto if_pinned = [&](const Cell& value) { return setting.pin ? value : std::nullopt; };
+  return database_.execute(
+      "REPLACE INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {setting.path, cell(setting.inode), Cell(kernel::spec_of(setting.knob).name), setting.target,
+       to_string(setting.original), cell(setting.standing), cell(setting.previous), cell(setting.supervised),
+       if_pinned(pin.unit), if_pinned(pin.property), if_pinned(cell(pin.original)), if_pinned(cell(pin.ours)),
+       if_pinned(cell(pin.previous)), if_pinned(cell(pin.had_drop_in))});
+}
+
+Result<> Journal::forget(const Setting& setting) {
+  return database_.execute("DELETE FROM settings WHERE path = ? AND knob = ?",
+                           {setting.path, Cell(kernel::spec_of(setting.knob).name)});
+}
+
+Result<std::vector<Group>> Journal::groups() {
+  return load(database_, read_group, "SELECT * FROM groups ORDER BY memory");
+}
+
+Result<> Journal::save(const Group& group) {
+  const auto& [cpu, cpuacct, memory, unified] = group.paths.all;
+  return database_.execute("INSERT OR IGNORE INTO groups VALUES (?, ?, ?, ?, ?)",
+                           {cpu, cpuacct, memory, unified, group.unit});
+}
+
+Result<> Journal::forget(const Group& group) {
+  return database_.execute("DELETE FROM groups WHERE memory = ?", {group.paths[kernel::Hierarchy::memory]});
+}
+
+Result<std::vector<Launch>> Journal::launches() {
+  return load(database_, read_launch, "SELECT * FROM launches ORDER BY name, uid");
+}
+
+Result<> Journal::save(const Launch& launch) {
+  const auto& [cpu, cpuacct, memory, unified] = launch.group.paths.all;
+  return database_.execute("REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           {launch.uid, launch.name, Cell(to_string(launch.pod_class)), cell(launch.resources.cpu),
+                            cell(launch.resources.memory), cpu, cpuacct, memory, unified, launch.group.unit});
+}
+
+Result<> Journal::forget(const Launch& launch) {
+  return database_.execute("DELETE FROM launches WHERE uid = ?", {launch.uid});
+}
+
+Result<std::optional<Home>> Journal::home() {
+  const auto homes =
+      load(database_, read_home, "SELECT driver, cpu, cpuacct, memory, unified, controllers, shelter FROM home");
+  RETURN_IF_FAILED(homes);
+  return homes->empty() ? std::nullopt : std::optional(homes->front());
+}
+
+Result<> Journal::save(const Home& home) {
+  const auto& [cpu, cpuacct, memory, unified] = home.paths.all;
+  return database_.execute(
+      "REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?)",
+      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter});
+}
+
+Result<> Journal::forget_home() { return database_.execute("DELETE FROM home"); }
+
+Result<std::vector<AuditEntry>> Journal::latest_audit(int count) {
+  return load(database_, read_audit,
+              "SELECT action, target, file, old_value, value, reason, time_ms FROM audit "
+              "WHERE id > (SELECT max(id) FROM audit) - ? ORDER BY id",
+              {cell(count)});
+}
+
+Result<> Journal::append(std::span<const AuditEntry> entries) {
+  return atomically([&]() -> Result<> {
+    for (const AuditEntry& entry : entries) {
+      RETURN_IF_FAILED(database_.execute(
+          "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+          {entry.action, entry.target, entry.file, entry.old_value, entry.value, entry.reason, cell(entry.time_ms)}));
+    }
+    return database_.execute("DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?",
+                             {cell(kMostAuditEntries)});
+  });
+}
+
+}  // namespace sublet::agent

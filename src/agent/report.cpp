@@ -1,0 +1,90 @@
+#include "agent/report.h"
+
+#include "base/log.h"
+#include "kernel/cache.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Tree;
+
+kernel::FileWrite file_write_of(const Write& write, kernel::CgroupVersion version) {
+  return kernel::file_write(write.knob, kernel::to_level(write.value, {version}), version);
+}
+
+const char* file_of(const Skip& skip, kernel::CgroupVersion version) {
+  return skip.knob ? kernel::file_of(*skip.knob, version) : "";
+}
+
+}  // namespace
+
+Tree plan_document(const Plan& plan, kernel::CgroupVersion version) {
+  Tree writes = Tree::list();
+  for (const Write& write : plan.writes) {
+    const auto [file, text] = file_write_of(write, version);
+    writes.push(
+        Tree::map({{"target", to_string(write.target)}, {"file", file}, {"value", text}, {"reason", write.reason}}));
+  }
+  for (const Reclaim& reclaim : plan.reclaims) {
+    writes.push(Tree::map({{"target", to_string(reclaim.target)},
+                           {"file", kernel::reclaim_file(version)},
+                           {"value", std::to_string(reclaim.amount.count)},
+                           {"reason", reclaim.reason}}));
+  }
+  Tree skips = Tree::list();
+  for (const Skip& skip : plan.skips) {
+    skips.push(
+        Tree::map({{"target", to_string(skip.target)}, {"file", file_of(skip, version)}, {"reason", skip.reason}}));
+  }
+  Tree evictions = Tree::list();
+  for (const Eviction& eviction : plan.evictions) {
+    evictions.push(
+        Tree::map({{"pod", to_string(eviction.pod)},
+                   {"plugin", eviction.plugin},
+                   {"gracePeriodSeconds", std::chrono::ceil<std::chrono::seconds>(eviction.grace_period).count()},
+                   {"reason", eviction.reason}}));
+  }
+  Tree document =
+      Tree::map({{"reclaimable", Tree::map({{"cpuMilli", plan.lendable.cpu}, {"memoryBytes", plan.lendable.memory}})}});
+  document.add("writes", std::move(writes));
+  document.add("skips", std::move(skips));
+  document.add("evictions", std::move(evictions));
+  return document;
+}
+
+Tree audit_document(const AuditEntry& entry) {
+  return Tree::map({{"time", to_rfc3339(entry.time_ms)},
+                    {"action", entry.action},
+                    {"target", entry.target},
+                    {"file", entry.file},
+                    {"oldValue", entry.old_value},
+                    {"value", entry.value},
+                    {"reason", entry.reason}});
+}
+
+void PlanLog::update(const Plan& plan, kernel::CgroupVersion version, bool dry_run) {
+  const std::set<std::string> earlier = std::exchange(said_, {});
+  const auto say_once = [&](std::string what, std::string_view detail) {
+    if (!earlier.contains(what)) log::info("{}{}", what, detail);
+    said_.insert(std::move(what));
+  };
+  for (const Skip& skip : plan.skips) {
+    say_once(fmt::format("skip {}{}{}: {}", to_string(skip.target), skip.knob ? " " : "", file_of(skip, version),
+                         skip.reason),
+             "");
+  }
+  if (!dry_run) return;
+  for (const Write& write : plan.writes) {
+    const auto [file, text] = file_write_of(write, version);
+    say_once(fmt::format("would write {} {}", to_string(write.target), file),
+             fmt::format("={}: {}", text, write.reason));
+  }
+  for (const Reclaim& reclaim : plan.reclaims) {
+    say_once(fmt::format("would reclaim from {}: ", to_string(reclaim.target)), reclaim.reason);
+  }
+  for (const Eviction& eviction : plan.evictions) {
+    say_once(fmt::format("would evict {}: ", to_string(eviction.pod)), eviction.reason);
+  }
+}
+
+}  // namespace sublet::agent

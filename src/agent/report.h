@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+
+#include "agent/records.h"
+#include "formats/tree.h"
+#include "model/plan.h"
+
+// The documents that `plan`, `status` and `restore` print.
+namespace sublet::agent {
+
+formats::Tree plan_document(const Plan& plan, kernel::CgroupVersion version);
+formats::Tree audit_document(const AuditEntry& entry);
+
+// Logs what a plan leaves undone, once for as long as that lasts. In a dry run that is all of it.
+class PlanLog {
+ public:
+  void update(const Plan& plan, kernel::CgroupVersion version, bool dry_run);
+
+ private:
+  std::set<std::string> said_;
+};
+
+}  // namespace sublet::agent

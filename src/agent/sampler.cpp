@@ -1,0 +1,129 @@
+#include "agent/sampler.h"
+
+#include "base/file.h"
+
+namespace sublet::agent {
+namespace {
+
+using kernel::CgroupDir;
+using kernel::Hierarchy;
+using kernel::Level;
+
+constexpr Duration kGrowthWindow = 100ms;
+
+// The cgroup with the lowest memory limit from `path` upward, as when we run in a container.
+std::shared_ptr<CgroupDir> tightest_enclosure(std::string path, const std::string& mount_point) {
+  std::shared_ptr<CgroupDir> tightest;
+  Level lowest = Level::unlimited();
+  for (; is_within(path, mount_point); path.erase(path.rfind('/'))) {
+    const auto dir = CgroupDir::open(path);
+    const Level limit = dir ? kernel::read_knob(**dir, Knob::memory_limit).value_or(lowest) : lowest;
+    if (limit >= lowest) continue;
+    tightest = *dir;
+    lowest = limit;
+  }
+  return tightest;
+}
+
+std::optional<Site> open_site(const Group& group) {
+  const auto cgroup = kernel::Cgroup::open(group.paths);
+  if (!cgroup || !cgroup->in(Hierarchy::cpu) || !cgroup->in(Hierarchy::memory)) return std::nullopt;
+  return Site{*cgroup, group.unit};
+}
+
+bool lies_in(const Workload& workload, Hierarchy hierarchy, std::string_view folder) {
+  const auto& dir = workload.site().cgroup.in(hierarchy);
+  return dir && is_within(dir->path(), folder);
+}
+
+}  // namespace
+
+Bytes Sampler::Growth::per_second(Bytes amount, Instant now) {
+  if (!newer_ || now - newer_->first >= kGrowthWindow) older_ = std::exchange(newer_, std::pair{now, amount});
+  if (!older_) return {};
+  return {scale(at_least_zero(amount - older_->second).count, Duration(1s).count(), (now - older_->first).count())};
+}
+
+Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
+                 std::optional<Bytes> memory_limit)
+    : machine_(std::move(machine)),
+      layout_(std::move(layout)),
+      memory_limit_(memory_limit),
+      enclosure_(tightest_enclosure(layout_.home.paths[Hierarchy::memory], mounts.mounts[Hierarchy::memory].point)),
+      node_{.name = kernel::Machine::name(), .kernel = kernel::mainline_features(mounts.version)} {}
+
+bool Sampler::find_pool() {
+  if (batch_ && !batch_->cgroup.membership()->is_gone()) return false;
+  root_ = open_site(layout_.root());
+  batch_ = open_site(layout_.parent_of(PodClass::batch));
+  if (!batch_) return false;
+  node_.kernel = kernel::probe_features(*batch_->cgroup.in(Hierarchy::cpu), *batch_->cgroup.in(Hierarchy::memory));
+  return true;
+}
+
+const Site* Sampler::group(const Target& target) const {
+  if (root_ && target == Target::root_group()) return &*root_;
+  if (batch_ && target == Target::best_effort_group()) return &*batch_;
+  return nullptr;
+}
+
+void Sampler::sample_cpu(Workloads& workloads, Instant now) {
+  for (auto& [name, workload] : workloads) workload.sample_cpu(now);
+  const auto busy = machine_.busy_time();
+  node_.cpu_capacity = kernel::Machine::cpu_capacity();
+  node_.cpu_used.reset();
+  if (busy && busy_time_ && *busy >= *busy_time_ && now > cpu_sampled_at_) {
+    const Millicores used{scale((*busy - *busy_time_).count(), 1000, (now - cpu_sampled_at_).count())};
+    node_.cpu_used = std::min(used, node_.cpu_capacity);
+  }
+  busy_time_ = busy ? std::optional(*busy) : std::nullopt;
+  cpu_sampled_at_ = now;
+}
+
+MemoryBound Sampler::bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now) {
+  if (!use) return {scope, capacity};
+  return {scope, capacity, Bytes{}, use->used, use->cache, growth_[scope].per_second(use->used, now)};
+}
+
+std::vector<MemoryBound> Sampler::read_bounds(Instant now) {
+  const auto machine = machine_.memory();
+  std::vector bounds{machine ? bound(MemoryScope::machine, machine->total, machine->use, now) : MemoryBound{}};
+  const Level limit = enclosure_ ? kernel::read_knob(*enclosure_, Knob::memory_limit).value_or(Level{}) : Level{};
+  if (limit != Level::unlimited() && Bytes{limit.number} < bounds.front().capacity) {
+    bounds.push_back(bound(MemoryScope::enclosure, {limit.number}, kernel::read_memory_use(*enclosure_), now));
+  }
+  if (memory_limit_) {
+    const auto use = root_ ? kernel::read_memory_use(*root_->cgroup.in(Hierarchy::memory)) : kernel::MemoryUse{};
+    bounds.push_back(bound(MemoryScope::pool, *memory_limit_, use, now));
+  }
+  return bounds;
+}
+
+Pod Sampler::situate(const Workload& workload) const {
+  Pod pod = workload.pod();
+  if (enclosure_ && lies_in(workload, Hierarchy::memory, enclosure_->path())) pod.memory_scope = MemoryScope::enclosure;
+  if (root_ && lies_in(workload, Hierarchy::memory, root_->cgroup.in(Hierarchy::memory)->path())) {
+    pod.memory_scope = MemoryScope::pool;
+  }
+  pod.in_batch_group = batch_ && lies_in(workload, Hierarchy::cpu, batch_->cgroup.in(Hierarchy::cpu)->path());
+  return pod;
+}
+
+// Pods are read before the totals. A victim that is freeing its memory then counts for too much, not too little,
+// and no second one is taken for the difference.
+Snapshot Sampler::snapshot(Workloads& workloads, Instant now) {
+  Snapshot snapshot{now, cpu_sampled_at_, node_};
+  snapshot.node.pool = Pool{memory_limit_};
+  for (auto& [name, workload] : workloads) {
+    workload.sample_memory(now);
+    snapshot.pods.push_back(situate(workload));
+    if (root_ && !workload.pod().is_batch() &&
+        lies_in(workload, Hierarchy::cpu, root_->cgroup.in(Hierarchy::cpu)->path())) {
+      snapshot.node.pool->shares_cpu_with_services = true;
+    }
+  }
+  snapshot.node.memory = read_bounds(Clock::now());
+  return snapshot;
+}
+
+}  // namespace sublet::agent

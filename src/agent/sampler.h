@@ -1,0 +1,50 @@
+#pragma once
+
+#include "agent/pool.h"
+#include "agent/workload.h"
+
+namespace sublet::agent {
+
+// Measures a plain host and turns it into Snapshots.
+class Sampler {
+ public:
+  Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
+          std::optional<Bytes> memory_limit);
+
+  // Opens the pool's groups if they have been made, or made anew. True when they have.
+  bool find_pool();
+  // Null for any target that is not one of the pool's groups.
+  [[nodiscard]] const Site* group(const Target& target) const;
+
+  void sample_cpu(Workloads& workloads, Instant now);
+  // Cheap enough to call every few milliseconds.
+  std::vector<MemoryBound> read_bounds(Instant now);
+  Snapshot snapshot(Workloads& workloads, Instant now);
+
+ private:
+  // The rate at which an amount grows, over the last 100 to 200 ms or since the last reading.
+  class Growth {
+   public:
+    Bytes per_second(Bytes amount, Instant now);
+
+   private:
+    std::optional<std::pair<Instant, Bytes>> older_;
+    std::optional<std::pair<Instant, Bytes>> newer_;
+  };
+
+  MemoryBound bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now);
+  [[nodiscard]] Pod situate(const Workload& workload) const;
+
+  kernel::Machine machine_;
+  PoolLayout layout_;
+  std::optional<Bytes> memory_limit_;
+  std::shared_ptr<kernel::CgroupDir> enclosure_;
+  std::optional<Site> root_;
+  std::optional<Site> batch_;
+  Node node_;
+  std::optional<Duration> busy_time_;
+  Instant cpu_sampled_at_;
+  std::map<MemoryScope, Growth> growth_;
+};
+
+}  // namespace sublet::agent

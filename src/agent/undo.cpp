@@ -1,0 +1,182 @@
+#include "agent/undo.h"
+
+#include <algorithm>
+
+#include "agent/home.h"
+#include "agent/pin.h"
+#include "agent/pool.h"
+
+namespace sublet::agent {
+namespace {
+
+using kernel::CgroupDir;
+using kernel::Level;
+
+// Null when the group that the setting was about is gone, even if another now has its name.
+Result<std::shared_ptr<CgroupDir>> open_subject(const Setting& setting) {
+  auto dir = CgroupDir::open(setting.path);
+  if (dir ? (*dir)->inode() != setting.inode : dir.error().code == ENOENT) return nullptr;
+  return dir;
+}
+
+bool is_gone(const Setting& setting) {
+  const auto dir = open_subject(setting);
+  return dir && *dir == nullptr;
+}
+
+// A cap or hold is not recorded as it is written, so anything tighter than the resting value is taken for one.
+bool is_supervised(const Setting& setting, Level found) {
+  return setting.supervised && found < setting.resting() && found != setting.original;
+}
+
+class Undoer {
+ public:
+  Undoer(Books& books, std::string_view why) : books_(books), why_(why) {}
+
+  void undo(std::vector<Setting> settings) {
+    std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
+      return kernel::write_order(setting.path, setting.knob, setting.resting(), setting.original);
+    });
+    std::erase_if(settings, [&](const Setting& setting) { return !check(undo_one(setting)); });
+    check(books_.journal.atomically([&]() -> Result<> {
+      for (const Setting& setting : settings) RETURN_IF_FAILED(books_.journal.forget(setting));
+      return {};
+    }));
+  }
+
+  void undo_if(bool (*chosen)(const Setting&)) {
+    std::vector<Setting> settings = load(books_.journal.settings());
+    std::erase_if(settings, std::not_fn(chosen));
+    undo(std::move(settings));
+  }
+
+  void lift_supervised() {
+    std::vector<Setting> settings = load(books_.journal.settings());
+    std::erase_if(settings, [&](const Setting& setting) { return !setting.supervised || !check(lift_one(setting)); });
+    check(books_.journal.atomically([&]() -> Result<> {
+      for (Setting& setting : settings) {
+        setting.supervised = false;
+        RETURN_IF_FAILED(setting.standing ? books_.journal.save(setting) : books_.journal.forget(setting));
+      }
+      return {};
+    }));
+  }
+
+  void remove_empty_groups() {
+    for (const Launch& launch : load(books_.journal.launches())) {
+      if (remove(launch.group)) check(books_.journal.forget(launch));
+    }
+    std::vector<Group> groups = load(books_.journal.groups());
+    std::ranges::reverse(groups);  // Children first.
+    for (const Group& group : groups) {
+      if (remove(group)) check(books_.journal.forget(group));
+    }
+    undo_if(is_gone);
+    if (load(books_.journal.groups()).empty() && load(books_.journal.settings()).empty() && undone_.failures.empty()) {
+      check(leave_home(books_.journal));
+    }
+  }
+
+  Undone finish() && {
+    if (!undone_.actions.empty()) check(books_.journal.append(undone_.actions));
+    return std::move(undone_);
+  }
+
+ private:
+  template <class T>
+  bool check(const Result<T>& outcome) {
+    if (!outcome) undone_.failures.push_back(outcome.error());
+    return outcome.has_value();
+  }
+
+  template <class T>
+  std::vector<T> load(Result<std::vector<T>> records) {
+    return check(records) ? std::move(*records) : std::vector<T>{};
+  }
+
+  bool remove(const Group& group) {
+    const bool existed = exists(group);
+    const Result<bool> removed = remove_if_empty(books_.systemd, group);
+    if (!check(removed) || !*removed) return false;
+    if (existed) {
+      undone_.actions.push_back({.action = "remove",
+                                 .target = group.paths[kernel::Hierarchy::memory],
+                                 .reason = "this cgroup of ours is empty"});
+    }
+    return true;
+  }
+
+  Result<> put(const CgroupDir& dir, const Setting& setting, Level level) {
+    const auto found = kernel::read_knob(dir, setting.knob);
+    const Result<> written = found == level ? Result<>{} : kernel::write_knob(dir, setting.knob, level);
+    return written || dir.is_gone() ? Result<>{}
+                                    : std::unexpected(written.error().during("restoring {}", setting.target));
+  }
+
+  void note(const char* action, const CgroupDir& dir, const Setting& setting, Level from, Level to,
+            std::string_view why) {
+    undone_.actions.push_back(audit_of_write(action, setting, dir.version(), from, to, std::string(why)));
+  }
+
+  Result<> lift_one(const Setting& setting) {
+    const auto dir = open_subject(setting);
+    RETURN_IF_FAILED(dir);
+    if (*dir == nullptr) return {};
+    const auto found = kernel::read_knob(**dir, setting.knob);
+    if (!found && (*dir)->is_gone()) return {};
+    RETURN_IF_FAILED(found);
+    if (!is_supervised(setting, *found)) return {};
+    RETURN_IF_FAILED(put(**dir, setting, setting.resting()));
+    note("restore", **dir, setting, *found, setting.resting(), why_);
+    return {};
+  }
+
+  Result<> undo_one(const Setting& setting) {
+    const auto dir = open_subject(setting);
+    RETURN_IF_FAILED(dir);
+    const auto found = *dir ? kernel::read_knob(**dir, setting.knob) : Level{};
+    const bool gone = *dir == nullptr || (*dir)->is_gone();
+    if (!gone) RETURN_IF_FAILED(found);
+    // The file is read first, since systemd rewrites it from its own record as soon as the property changes.
+    Result<> unpinned = setting.pin ? unpin(books_.systemd, *setting.pin) : Result<>{};
+    if (gone) return unpinned;
+
+    const bool ours = setting.is_standing(*found, (*dir)->version()) || is_supervised(setting, *found);
+    RETURN_IF_FAILED(put(**dir, setting, ours ? setting.original : *found));
+    if (*found == setting.original) return unpinned;
+    if (ours) {
+      note("restore", **dir, setting, *found, setting.original, why_);
+    } else {
+      note("leave", **dir, setting, setting.original, *found, "its owner has changed it since");
+    }
+    return unpinned;
+  }
+
+  Books& books_;
+  std::string_view why_;
+  Undone undone_;
+};
+
+}  // namespace
+
+Undone undo_settings(Books& books, std::vector<Setting> settings, std::string_view why) {
+  Undoer undoer(books, why);
+  undoer.undo(std::move(settings));
+  return std::move(undoer).finish();
+}
+
+Undone tidy(Books& books, std::string_view why) {
+  Undoer undoer(books, why);
+  undoer.lift_supervised();
+  undoer.remove_empty_groups();
+  return std::move(undoer).finish();
+}
+
+Undone restore(Books& books) {
+  Undoer undoer(books, "sublet restore");
+  undoer.undo_if([](const Setting&) { return true; });
+  undoer.remove_empty_groups();
+  return std::move(undoer).finish();
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "agent/books.h"
+
+// Undoing from the journal alone. Each step is safe to repeat, so being killed halfway loses nothing.
+namespace sublet::agent {
+
+struct Undone {
+  std::vector<AuditEntry> actions;  // These are in the audit trail too.
+  std::vector<Error> failures;      // What these concern stays in the journal.
+};
+
+// Puts back the original values, except where an owner has set another since.
+Undone undo_settings(Books& books, std::vector<Setting> settings, std::string_view why);
+
+// Leaves what is safe without an agent: lifts caps and holds, and removes those of our cgroups that are empty.
+Undone tidy(Books& books, std::string_view why);
+
+// Undoes everything. Our cgroups stay for as long as workloads run in them.
+Undone restore(Books& books);
+
+}  // namespace sublet::agent

@@ -1,0 +1,81 @@
+#include "agent/workload.h"
+
+#include <algorithm>
+
+namespace sublet::agent {
+namespace {
+
+constexpr Duration kShortestWindow = 200ms;
+constexpr Duration kStuckAfter = 1s;
+constexpr Duration kForgetKillAfter = 30s;
+constexpr Bytes kAsGoodAsFreed = 1_MiB;
+
+std::optional<BasisPoints> share_of_time(std::optional<Duration> before, std::optional<Duration> after,
+                                         Duration window) {
+  if (!before || !after || *after < *before) return std::nullopt;
+  return BasisPoints{scale((*after - *before).count(), (100_pct).count, window.count())};
+}
+
+}  // namespace
+
+Workload::Workload(Pod pod, const Resources& resources, Site site)
+    : pod_(std::move(pod)),
+      site_(std::move(site)),
+      counters_(kernel::read_counters(site_.cgroup, !pod_.is_batch())),
+      counted_at_(Clock::now()) {
+  if (pod_.is_batch()) {
+    pod_.lent = {resources, resources};
+  } else {
+    pod_.reserved = resources;
+  }
+}
+
+void Workload::sample_cpu(Instant now) {
+  const Duration window = now - counted_at_;
+  if (window < kShortestWindow) return;
+  const kernel::Counters counters = kernel::read_counters(site_.cgroup, !pod_.is_batch());
+  Usage& usage = pod_.usage;
+  const auto busy = share_of_time(counters_.cpu, counters.cpu, window);
+  usage.cpu = busy ? std::optional(share_of(1000_mcpu, *busy)) : std::nullopt;
+  usage.throttled = share_of_time(counters_.throttled, counters.throttled, window);
+  usage.memory_stall = share_of_time(counters_.memory_stall, counters.memory_stall, window);
+  usage.cpu_wait = share_of_time(counters_.cpu_wait, counters.cpu_wait, window);
+  if (usage.cpu_wait) usage.cpu_wait = std::clamp(*usage.cpu_wait - usage.throttled.value_or(0_pct), 0_pct, 100_pct);
+  counters_ = counters;
+  counted_at_ = now;
+}
+
+void Workload::sample_memory(Instant now) {
+  const bool was_empty = std::exchange(empty_, !site_.cgroup.membership()->is_populated());
+  const auto& dir = site_.cgroup.in(kernel::Hierarchy::memory);
+  const auto use = dir ? kernel::read_memory_use(*dir) : fail("it has no memory cgroup");
+  if ((empty_ && !was_empty) || (use && use->used < pod_.usage.memory)) progress_at_ = now;
+  pod_.usage.memory = use ? std::optional(use->used) : std::nullopt;
+  pod_.usage.cache = use ? std::optional(use->cache) : std::nullopt;
+
+  // A cgroup that a policy names can fill again, and its new processes owe nothing.
+  const bool lingers = departure_ && departure_->killed && now - departure_->kill_at > kForgetKillAfter;
+  if (was_empty || lingers) departure_.reset();
+  pod_.ending = ending(now);
+}
+
+// A dying process can leave the list before its memory is freed, so an empty group counts as on its way out for as
+// long as it shrinks. What is left then, such as files on tmpfs, no signal will free.
+Ending Workload::ending(Instant now) const {
+  if (empty_ || (departure_ && departure_->killed)) {
+    return now - progress_at_ < kStuckAfter ? Ending::killed : Ending::stuck;
+  }
+  return departure_ ? Ending::terminating : Ending::no;
+}
+
+bool Workload::has_finished() const {
+  return empty_ && (pod_.usage.memory < kAsGoodAsFreed || pod_.ending == Ending::stuck);
+}
+
+void Workload::begin_departure(Departure departure, Instant now) {
+  departure_ = std::move(departure);
+  progress_at_ = now;
+  pod_.ending = ending(now);
+}
+
+}  // namespace sublet::agent

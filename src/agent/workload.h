@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "agent/executor.h"
+#include "kernel/counters.h"
+
+namespace sublet::agent {
+
+// An eviction under way.
+struct Departure {
+  std::string reason;
+  Instant kill_at;
+  bool killed = false;
+};
+
+// A standalone pod, and the cgroup that it is measured in.
+class Workload {
+ public:
+  // `resources` is a service's reservation, or batch's limit.
+  Workload(Pod pod, const Resources& resources, Site site);
+
+  [[nodiscard]] const Pod& pod() const { return pod_; }
+  [[nodiscard]] const Site& site() const { return site_; }
+  [[nodiscard]] const std::optional<Departure>& departure() const { return departure_; }
+  // It holds no process, and its memory has gone or stopped going.
+  [[nodiscard]] bool has_finished() const;
+  [[nodiscard]] bool is_empty() const { return empty_; }
+
+  // Rates are over the time since the last call.
+  void sample_cpu(Instant now);
+  void sample_memory(Instant now);
+
+  void begin_departure(Departure departure, Instant now);
+
+ private:
+  [[nodiscard]] Ending ending(Instant now) const;
+
+  Pod pod_;
+  Site site_;
+  kernel::Counters counters_;
+  Instant counted_at_;
+  std::optional<Departure> departure_;
+  bool empty_ = false;
+  Instant progress_at_;  // When it was last killed, emptied or seen to shrink.
+};
+
+using Workloads = std::map<PodName, Workload>;
+
+inline constexpr std::string_view kLaunchedNamespace = "run";
+inline constexpr std::string_view kNamedNamespace = "host";
+
+}  // namespace sublet::agent

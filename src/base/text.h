@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sublet {
+
+std::string_view trim(std::string_view text);
+
+// Leaves out empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+// The whole of `text` as a decimal number.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+// Escapes control characters and broken UTF-8, so that text cannot forge a log line or drive a terminal.
+std::string printable(std::string_view text);
+
+// A user's text for a message: printable, in quotes, and cut short when long.
+std::string quote(std::string_view text);
+
+// The choice that `word` is most likely a slip for.
+std::optional<std::string_view> closest(std::string_view word, std::span<const std::string_view> choices);
+
+// True when `text` is not empty and holds only ASCII letters, digits and `punctuation`.
+bool is_alphanumeric_or(std::string_view text, std::string_view punctuation);
+
+}  // namespace sublet

@@ -1,0 +1,145 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "agent/watchdog.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+namespace sublet::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kMisused = 2;
+
+struct Arguments {
+  std::string state_dir = agent::default_state_dir();
+  std::string output = "table";
+  AgentArguments agent;
+  RunArguments run;
+  PlanArguments plan;
+
+  [[nodiscard]] Format format() const {
+    return output == "json" ? Format::json : output == "yaml" ? Format::yaml : Format::table;
+  }
+};
+
+// From its first word on, what `sublet run` is to run is none of the parser's business.
+std::vector<std::string> take_command(std::vector<std::string>& words) {
+  auto first = words.begin() + 1;
+  while (first != words.end() && first->starts_with('-') && *first != "--") {
+    const bool takes_next = !first->contains('=') && *first != "-h" && *first != "--help";
+    first += takes_next && first + 1 != words.end() ? 2 : 1;
+  }
+  std::vector<std::string> command(first != words.end() && *first == "--" ? first + 1 : first, words.end());
+  words.erase(first, words.end());
+  return command;
+}
+
+void describe(CLI::App& app, Arguments& arguments) {
+  const auto command = [&](const char* name, const char* summary, const char* example) {
+    return app.add_subcommand(name, summary)->footer(fmt::format("Example:\n  {}", example));
+  };
+  const auto with_state = [&](CLI::App* subcommand) {
+    subcommand->add_option("--state-dir", arguments.state_dir, "Folder with the agent's journal and socket")
+        ->type_name("DIR")
+        ->capture_default_str();
+    return subcommand;
+  };
+  const auto with_output = [&](CLI::App* subcommand) {
+    subcommand->add_option("-o,--output", arguments.output, "Output format")
+        ->check(CLI::IsMember({"table", "json", "yaml"}));
+    return subcommand;
+  };
+
+  agent::StandaloneOptions& options = arguments.agent.options;
+  CLI::App* agent = with_state(command("agent", "Lend idle CPU and memory to batch work, and take it back",
+                                       "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml"));
+  agent->add_flag("--standalone", arguments.agent.standalone, "Run on a plain Linux host, with no cluster");
+  agent->add_option("--policy", options.policy_file, "A QoSPolicy, reloaded when it changes")->type_name("FILE");
+  agent
+      ->add_option("--memory-capacity", arguments.agent.memory_capacity,
+                   "Hard limit, without swap, on all that `sublet run` starts")
+      ->type_name("QUANTITY");
+  agent
+      ->add_option("--cgroup-driver", options.cgroup_driver,
+                   "Who makes the cgroups: systemd, or the agent beneath its own")
+      ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
+      ->capture_default_str();
+  agent->add_flag("--dry-run", options.dry_run, "Decide and report, and change nothing");
+
+  CLI::App* run =
+      with_state(command("run", "Run a command under the standalone agent: sublet run [OPTIONS] -- COMMAND...",
+                         "sudo sublet run --class batch -- make -j64"));
+  run->add_option("--class", arguments.run.pod_class, "A service is protected; batch yields to it")
+      ->required()
+      ->check(CLI::IsMember({"service", "batch"}));
+  run->add_option("--name", arguments.run.name, "Name in status and logs")->type_name("NAME");
+  run->add_option("--cpu", arguments.run.cpu, "A service's reservation, or batch's limit")->type_name("QUANTITY");
+  run->add_option("--memory", arguments.run.memory, "A service's reservation, or batch's limit")->type_name("QUANTITY");
+
+  with_output(
+      with_state(command("status", "Show what is reserved, used, lendable and lent", "sudo sublet status -o json")));
+
+  CLI::App* plan =
+      with_output(command("plan", "Show what the agent would do with a Node, its Pods, their metrics and a policy",
+                          "sublet plan -f examples/node.yaml -f examples/default.yaml"));
+  plan->add_option("-f,--filename", arguments.plan.files, "Files, folders, or - for standard input")
+      ->required()
+      ->type_name("FILE");
+  plan->add_option("--cgroup-version", arguments.plan.cgroup_version, "The cgroup version to plan for")
+      ->check(CLI::IsMember({1, 2}))
+      ->capture_default_str();
+
+  with_output(
+      with_state(command("restore", "Undo all that an agent changed, with the agent stopped", "sudo sublet restore")));
+  with_state(app.add_subcommand("watchdog")->group(""));
+}
+
+Result<> execute(const std::string& command, Arguments& arguments) {
+  arguments.agent.options.state_dir = arguments.state_dir;
+  if (command == "agent") return agent_command(arguments.agent);
+  if (command == "status") return status_command(arguments.state_dir, arguments.format());
+  if (command == "plan") return plan_command(arguments.plan, arguments.format());
+  if (command == "restore") return restore_command(arguments.state_dir, arguments.format());
+  return agent::keep_watch(arguments.state_dir);
+}
+
+int report(const Error& error, int status) {
+  log::write_lines(log::Level::error, error.message);
+  return status;
+}
+
+}  // namespace
+
+int dispatch(std::vector<std::string> words) {
+  CLI::App app("sublet lends services' idle CPU and memory to batch work, and takes it back.", "sublet");
+  app.set_version_flag("--version", "sublet " SUBLET_VERSION);
+  app.require_subcommand(1);
+  Arguments arguments;
+  describe(app, arguments);
+
+  if (words.empty()) words = {"--help"};
+  const std::string command = words.front();
+  if (command == "run") arguments.run.command = take_command(words);
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty()) log::error("{} is not a command; see sublet --help", quote(command));
+    if (!app.get_subcommands().empty()) log::error("{}; see sublet {} --help", error.what(), command);
+    return command == "run" ? kRunFailed : kMisused;
+  }
+
+  if (app.got_subcommand("run")) {
+    arguments.run.state_dir = arguments.state_dir;
+    const Result<int> status = run_command(arguments.run);
+    return status ? *status : report(status.error(), kRunFailed);
+  }
+  const Result<> done = execute(app.get_subcommands().front()->get_name(), arguments);
+  return done ? 0 : report(done.error(), kFailed);
+}
+
+}  // namespace sublet::cli

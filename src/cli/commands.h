@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/standalone.h"
+#include "base/error.h"
+
+namespace sublet::cli {
+
+enum class Format { table, json, yaml };
+
+struct AgentArguments {
+  agent::StandaloneOptions options;
+  bool standalone = false;
+  std::optional<std::string> memory_capacity;
+};
+
+struct RunArguments {
+  std::string state_dir;
+  std::string pod_class;
+  std::optional<std::string> name;
+  std::optional<std::string> cpu;
+  std::optional<std::string> memory;
+  std::vector<std::string> command;
+};
+
+struct PlanArguments {
+  std::vector<std::string> files;
+  int cgroup_version = 2;
+};
+
+Result<> agent_command(const AgentArguments& arguments);
+Result<> plan_command(const PlanArguments& arguments, Format format);
+Result<> restore_command(const std::string& state_dir, Format format);
+Result<> status_command(const std::string& state_dir, Format format);
+
+// Gives the command's exit status, or dies by the signal that it died by.
+Result<int> run_command(const RunArguments& arguments);
+// As with nice and timeout, so that it is not taken for the command's own status.
+inline constexpr int kRunFailed = 125;
+
+// Parses the command line, runs the command and gives the exit status.
+int dispatch(std::vector<std::string> words);
+
+}  // namespace sublet::cli

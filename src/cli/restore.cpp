@@ -1,0 +1,61 @@
+#include "agent/report.h"
+#include "agent/undo.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+std::string for_people(const Tree& result) {
+  const std::string actions = table({"ACTION", "TARGET", "FILE", "VALUE", "REASON"}, result["actions"],
+                                    {"action", "target", "file", "value", "reason"});
+  std::string text = !actions.empty()                      ? actions.substr(1)
+                     : result["failures"].children.empty() ? "Nothing to undo.\n"
+                                                           : "";
+  for (const Tree& pod : result["running"].children) {
+    text += fmt::format("{} is still running, and keeps its cgroup until it ends.\n", printable(pod.text));
+  }
+  return text;
+}
+
+Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) {
+  const auto state = agent::StateDir::own(state_dir);
+  if (state ? !state->has_journal() : state.error().code == ENOENT) {
+    log::warning("there is no journal in {}", quote(state_dir));
+    return {};
+  }
+  RETURN_IF_FAILED(state);
+  // The lock is let go at once. An agent that starts meanwhile waits for the books instead of being refused.
+  RETURN_IF_FAILED(state->lock_agent());
+  auto books = agent::Books::open(*state, 30s);
+  RETURN_IF_FAILED(books);
+  agent::Undone undone = agent::restore(*books);
+  for (const agent::Launch& launch : books->journal.launches().value_or(std::vector<agent::Launch>{})) {
+    running.push("run/" + launch.name);
+  }
+  return undone;
+}
+
+}  // namespace
+
+Result<> restore_command(const std::string& state_dir, Format format) {
+  Tree running = Tree::list();
+  const auto undone = restore_from(state_dir, running);
+  RETURN_IF_FAILED(undone);
+  Tree actions = Tree::list();
+  for (const agent::AuditEntry& action : undone->actions) actions.push(agent::audit_document(action));
+  Tree failures = Tree::list();
+  for (const Error& failure : undone->failures) {
+    failures.push(failure.message);
+    log::error("{}", failure.message);
+  }
+  RETURN_IF_FAILED(
+      print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format, for_people));
+  if (!undone->failures.empty()) return fail("not everything was undone; the journal keeps the rest for another try");
+  return {};
+}
+
+}  // namespace sublet::cli

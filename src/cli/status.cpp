@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include "agent/control_socket.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+constexpr std::size_t kRecentShown = 8;
+
+template <class Quantity>
+std::string shown(const Tree& count) {
+  const auto amount = count.amount<Quantity>();
+  return amount ? to_string(*amount) : "";
+}
+
+template <class Quantity>
+Row account_row(const char* resource, const Tree& account) {
+  Row row{resource};
+  for (const char* key : {"capacity", "reserved", "used", "lendable", "lent"})
+    row.push_back(shown<Quantity>(account[key]));
+  return row;
+}
+
+std::string heading(const Tree& status) {
+  const Tree& policy = status["policy"];
+  std::string text = fmt::format("Node {}: cgroup {}, {} driver, {}{}\n", printable(status["node"].text),
+                                 printable(status["cgroupMode"].text), printable(status["cgroupDriver"].text),
+                                 policy["name"].is_null() ? "no policy" : "policy " + printable(policy["name"].text),
+                                 status["dryRun"].text == "true" ? ", dry run" : "");
+  if (!policy["error"].is_null()) text += "The policy file is refused, and the last good policy is in force:\n";
+  for (const std::string_view line : split(policy["error"].text, '\n')) text += fmt::format("  {}\n", printable(line));
+  return text;
+}
+
+std::string pod_table(const Tree& pods) {
+  std::vector<Row> rows;
+  for (const Tree& pod : pods.children) {
+    const Tree& usage = pod["usage"];
+    rows.push_back({pod["pod"].text, pod["class"].text, pod["state"].text, shown<Millicores>(usage["cpuMilli"]),
+                    shown<BasisPoints>(usage["cpuWaitBasisPoints"]), shown<Bytes>(usage["memoryBytes"]),
+                    shown<Bytes>(usage["cacheBytes"])});
+  }
+  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE"}, std::move(rows));
+}
+
+std::string for_people(const Tree& status) {
+  Tree recent = status["recent"];
+  recent.children.erase(recent.children.begin(), recent.children.end() - static_cast<std::ptrdiff_t>(std::min(
+                                                                             recent.children.size(), kRecentShown)));
+  return heading(status) +
+         table({"", "CAPACITY", "RESERVED", "USED", "LENDABLE", "LENT"},
+               {account_row<Millicores>("cpu", status["cpuMilli"]),
+                account_row<Bytes>("memory", status["memoryBytes"])}) +
+         pod_table(status["pods"]) + plan_tables(status) +
+         table({"LATEST", "ACTION", "TARGET", "REASON"}, recent, {"time", "action", "target", "reason"});
+}
+
+}  // namespace
+
+Result<> status_command(const std::string& state_dir, Format format) {
+  auto client = agent::ControlClient::connect(state_dir, 0s);
+  RETURN_IF_FAILED(client);
+  const auto status = client->ask(Tree::map({{"request", "status"}}), 10s);
+  RETURN_IF_FAILED(status);
+  return print(*status, format, for_people);
+}
+
+}  // namespace sublet::cli

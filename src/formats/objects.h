@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/field.h"
+
+namespace sublet::formats {
+
+struct Object {
+  std::string kind;
+  Field field;
+};
+
+// The Kubernetes objects in a file's documents, with every List opened.
+std::vector<Object> objects_in(const std::vector<Tree>& documents, std::string_view file, Faults& faults);
+
+}  // namespace sublet::formats

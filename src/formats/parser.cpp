@@ -1,0 +1,252 @@
+#include "formats/parser.h"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "base/text.h"
+
+namespace sublet::formats {
+namespace {
+
+using Kind = Tree::Kind;
+
+std::string_view view(const yaml_char_t* text) { return text != nullptr ? reinterpret_cast<const char*>(text) : ""; }
+
+Position position_of(const yaml_mark_t& mark) {
+  return {static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
+}
+
+std::optional<char32_t> escaped_unit(std::string_view text) {
+  std::uint32_t unit = 0;
+  if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
+  if (std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr != text.data() + 6) return std::nullopt;
+  return unit;
+}
+
+// JSON escapes a character beyond U+FFFF as a surrogate pair, which YAML refuses.
+std::string join_surrogate_pairs(std::string_view json) {
+  std::string joined;
+  for (std::size_t at = json.find('\\'); at != std::string_view::npos; at = json.find('\\')) {
+    joined += json.substr(0, at);
+    json.remove_prefix(at);
+    const char32_t high = escaped_unit(json).value_or(0);
+    const char32_t low = high >> 10 == 0x36 ? escaped_unit(json.substr(6)).value_or(0) : 0;
+    const bool pair = low >> 10 == 0x37;
+    joined += pair ? fmt::format("\\U{:08x}", 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)))
+                   : std::string(json.substr(0, 2));
+    json.remove_prefix(std::min<std::size_t>(pair ? 12 : 2, json.size()));
+  }
+  return joined += json;
+}
+
+// Kubernetes reads YAML 1.1, where "yes" and "off" are booleans.
+Kind kind_of_plain(std::string_view text) {
+  static const std::set<std::string_view> kNulls = {"", "~", "null", "Null", "NULL"};
+  static const std::set<std::string_view> kBooleans = {"true", "True", "TRUE", "false", "False", "FALSE",
+                                                       "yes",  "Yes",  "YES",  "no",    "No",    "NO",
+                                                       "on",   "On",   "ON",   "off",   "Off",   "OFF"};
+  if (kNulls.contains(text)) return Kind::null;
+  if (kBooleans.contains(text)) return Kind::boolean;
+  return parse_integer(text) ? Kind::number : Kind::string;
+}
+
+struct Extent {
+  Bytes size;
+  std::size_t depth = 0;
+};
+
+Extent extent_of(const Tree& tree) {
+  Extent extent{{static_cast<std::int64_t>(sizeof tree + tree.text.size() + tree.key.size())}};
+  for (const Tree& child : tree.children) {
+    const Extent below = extent_of(child);
+    extent = {extent.size + below.size, std::max(extent.depth, below.depth + 1)};
+  }
+  return extent;
+}
+
+// Builds trees from libyaml's events, without recursion.
+class Builder {
+ public:
+  explicit Builder(std::string_view file) : file_(printable(file)) {}
+
+  Result<> take(const yaml_event_t& event) {
+    const Position position = position_of(event.start_mark);
+    switch (event.type) {
+      case YAML_SCALAR_EVENT: return take_scalar(event, position);
+      case YAML_ALIAS_EVENT: return take_alias(view(event.data.alias.anchor), position);
+      case YAML_SEQUENCE_START_EVENT: return open(Tree::list(), view(event.data.sequence_start.anchor), position);
+      case YAML_MAPPING_START_EVENT: return open(Tree::map(), view(event.data.mapping_start.anchor), position);
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT: return close();
+      case YAML_DOCUMENT_END_EVENT: anchors_.clear(); return {};
+      default: return {};
+    }
+  }
+
+  [[nodiscard]] std::unexpected<Error> refuse(Position position, std::string_view why) const {
+    return fail("{}:{}:{}: {}", file_, position.line, position.column, why);
+  }
+
+  std::vector<Tree> documents() && { return std::move(documents_); }
+
+ private:
+  struct Open {
+    Tree tree;
+    std::string anchor;
+    std::optional<Tree> key;  // Read, and waiting for its value.
+  };
+
+  Result<> take_scalar(const yaml_event_t& event, Position position) {
+    const auto& scalar = event.data.scalar;
+    Tree tree(std::string(reinterpret_cast<const char*>(scalar.value), scalar.length));
+    if (scalar.style == YAML_PLAIN_SCALAR_STYLE && view(scalar.tag) != YAML_STR_TAG)
+      tree.kind = kind_of_plain(tree.text);
+    tree.position = position;
+    return place(std::move(tree), view(scalar.anchor));
+  }
+
+  Result<> take_alias(std::string_view anchor, Position position) {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) return refuse(position, fmt::format("no anchor {} comes before this", quote(anchor)));
+    RETURN_IF_FAILED(charge_for_copy(found->second, position));
+    return place(found->second, "");
+  }
+
+  Result<> charge_for_copy(const Tree& tree, Position position) {
+    const Extent extent = extent_of(tree);
+    copied_ += extent.size;
+    if (copied_ > kMostCopiedByAliases) {
+      return refuse(position, fmt::format("anchors and aliases expand past the limit of {}", kMostCopiedByAliases));
+    }
+    return check_depth(extent.depth, position);
+  }
+
+  [[nodiscard]] Result<> check_depth(std::size_t more, Position position) const {
+    if (open_.size() + more <= kDeepestNesting) return {};
+    return refuse(position, fmt::format("nested deeper than the limit of {} levels", kDeepestNesting));
+  }
+
+  Result<> open(Tree tree, std::string_view anchor, Position position) {
+    RETURN_IF_FAILED(check_depth(1, position));
+    tree.position = position;
+    open_.push_back({std::move(tree), std::string(anchor)});
+    return {};
+  }
+
+  Result<> close() {
+    Open closed = std::move(open_.back());
+    open_.pop_back();
+    if (closed.tree.kind == Kind::map) RETURN_IF_FAILED(settle_keys(closed.tree));
+    return place(std::move(closed.tree), closed.anchor);
+  }
+
+  // Refuses repeated keys, then brings in merged ones. A map's own keys win, then the earlier merge.
+  Result<> settle_keys(Tree& map) const {
+    std::set<std::string> keys;
+    std::vector<Tree> own;
+    std::vector<Tree> merged;
+    for (Tree& entry : map.children) {
+      if (entry.key == "<<" && entry.kind == Kind::list) {
+        std::ranges::move(entry.children, std::back_inserter(merged));
+      } else if (entry.key == "<<") {
+        merged.push_back(std::move(entry));
+      } else if (keys.insert(entry.key).second) {
+        own.push_back(std::move(entry));
+      } else {
+        return refuse(entry.key_position, fmt::format("{} is given twice; remove one", quote(entry.key)));
+      }
+    }
+    for (Tree& source : merged) {
+      if (source.kind != Kind::map) return refuse(source.position, "\"<<\" merges only maps");
+      for (Tree& entry : source.children) {
+        if (keys.insert(entry.key).second) own.push_back(std::move(entry));
+      }
+    }
+    map.children = std::move(own);
+    return {};
+  }
+
+  Result<> place(Tree tree, std::string_view anchor) {
+    if (++values_ > kMostValues) {
+      return refuse(tree.position, fmt::format("more than the limit of {} values", kMostValues));
+    }
+    if (!anchor.empty()) {
+      RETURN_IF_FAILED(charge_for_copy(tree, tree.position));
+      anchors_.insert_or_assign(std::string(anchor), tree);
+    }
+    if (open_.empty()) {
+      if (!tree.is_null()) documents_.push_back(std::move(tree));
+      return {};
+    }
+    Open& parent = open_.back();
+    if (tree.is_null() && (parent.key || parent.tree.kind == Kind::list)) tree.text.clear();
+    if (parent.tree.kind == Kind::list) {
+      parent.tree.push(std::move(tree));
+    } else if (parent.key) {
+      tree.key_position = parent.key->position;
+      parent.tree.add(parent.key->text, std::move(tree));
+      parent.key.reset();
+    } else if (tree.is_scalar()) {
+      parent.key = std::move(tree);
+    } else {
+      return refuse(tree.position, "a key must be plain text; is this a template that was not filled in?");
+    }
+    return {};
+  }
+
+  std::string file_;
+  std::vector<Open> open_;
+  std::map<std::string, Tree, std::less<>> anchors_;
+  std::vector<Tree> documents_;
+  std::int64_t values_ = 0;
+  Bytes copied_;
+};
+
+std::unexpected<Error> syntax_error(const yaml_parser_t& parser, std::string_view text, const Builder& builder) {
+  const std::string_view problem = parser.problem != nullptr ? parser.problem : "out of memory";
+  if (parser.error == YAML_READER_ERROR) {
+    const auto line = std::ranges::count(text.substr(0, parser.problem_offset), '\n') + 1;
+    return builder.refuse({static_cast<int>(line), 1}, fmt::format("{}; save the file as UTF-8 text", problem));
+  }
+  const std::string_view hint = problem.contains("cannot start any token") ? "; indent with spaces, not tabs" : "";
+  return builder.refuse(position_of(parser.problem_mark), fmt::format("not valid YAML: {}{}", problem, hint));
+}
+
+}  // namespace
+
+Result<std::vector<Tree>> parse_documents(std::string_view text, std::string_view file) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::string json = trim(text).starts_with('{') ? join_surrogate_pairs(text) : "";
+  if (!json.empty()) text = json;
+  if (text.empty()) return {};
+
+  yaml_parser_t parser;
+  if (yaml_parser_initialize(&parser) == 0) return fail("out of memory");
+  const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> owner(&parser, yaml_parser_delete);
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+
+  Builder builder(file);
+  for (bool ended = false; !ended;) {
+    yaml_event_t event;
+    if (yaml_parser_parse(&parser, &event) == 0) return syntax_error(parser, text, builder);
+    ended = event.type == YAML_STREAM_END_EVENT;
+    const Result<> taken = builder.take(event);
+    yaml_event_delete(&event);
+    RETURN_IF_FAILED(taken);
+  }
+  return std::move(builder).documents();
+}
+
+Result<Tree> parse_document(std::string_view text, std::string_view file) {
+  auto documents = parse_documents(text, file);
+  RETURN_IF_FAILED(documents);
+  if (documents->size() != 1) return fail("{}: expected one document, found {}", printable(file), documents->size());
+  return std::move(documents->front());
+}
+
+}  // namespace sublet::formats

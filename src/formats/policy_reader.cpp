@@ -1,0 +1,196 @@
+#include "formats/policy_reader.h"
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "formats/objects.h"
+#include "formats/parser.h"
+
+namespace sublet::formats {
+namespace {
+
+constexpr std::size_t kMostHostWorkloads = 256;
+
+template <class T>
+void set_if_given(T& setting, const std::optional<T>& given) {
+  if (given) setting = *given;
+}
+
+Result<std::string> parse_name(std::string_view text) {
+  if (!is_workload_name(text)) return fail("{} is not a valid name; {}", quote(text), kWorkloadNameRule);
+  return std::string(text);
+}
+
+Result<std::string> parse_unit(std::string_view text) {
+  if (text.size() > 255 || !is_alphanumeric_or(text, ":-_.\\@")) {
+    return fail(R"({} is not a unit's name; write it like "postgresql.service")", quote(text));
+  }
+  if (text.ends_with(".service") || text.ends_with(".scope") || text.ends_with(".slice")) return std::string(text);
+  return fail("{} is not a service, scope or slice; did you mean {}?", quote(text),
+              quote(fmt::format("{}.service", text.substr(0, text.rfind('.')))));
+}
+
+Result<std::string> parse_cgroup(std::string_view text) {
+  constexpr std::string_view kMount = "/sys/fs/cgroup";
+  if (is_within(text, kMount)) return fail("leave out {}: write the path as /proc/PID/cgroup shows it", kMount);
+  std::string path;
+  for (const std::string_view part : split(text, '/')) {
+    if (part == "." || part == ".." || printable(part) != part) {
+      return fail(R"({} is not a plain path; write it like "/jobs/nightly")", quote(text));
+    }
+    path += fmt::format("/{}", part);
+  }
+  if (path.empty()) return fail(R"(the root cgroup holds everything; name one beneath it, like "/jobs")");
+  return text.starts_with('/') ? path : path.substr(1);
+}
+
+HostWorkload read_host_workload(const Field& field) {
+  using Priority = std::numeric_limits<std::int32_t>;
+  field.allow_only({"name", "class", "unit", "cgroup", "cpu", "memory", "priority"});
+  if (static_cast<bool>(field["unit"]) == static_cast<bool>(field["cgroup"])) {
+    field.fault(R"(give exactly one of "unit" and "cgroup")");
+  }
+  const bool batch = field["class"].required("class: service").one_of({"service", "batch"}) == 1;
+  return {
+      .name = field["name"].required("name: database").parsed(parse_name).value_or(""),
+      .pod_class = batch ? PodClass::batch : PodClass::service,
+      .unit = field["unit"].parsed(parse_unit).value_or(""),
+      .cgroup = field["cgroup"].parsed(parse_cgroup).value_or(""),
+      .resources = {field["cpu"].parsed(parse_workload_cpu), field["memory"].parsed(parse_workload_memory)},
+      .priority = static_cast<std::int32_t>(field["priority"].integer(Priority::min(), Priority::max()).value_or(0)),
+  };
+}
+
+std::vector<HostWorkload> read_host_workloads(const Field& list) {
+  std::vector<HostWorkload> workloads;
+  for (const Field& item : list.items()) {
+    if (workloads.size() == kMostHostWorkloads) {
+      list.fault(fmt::format("more than the limit of {}; name a slice or a parent cgroup", kMostHostWorkloads));
+      break;
+    }
+    HostWorkload workload = read_host_workload(item);
+    for (const HostWorkload& earlier : workloads) {
+      if (!workload.name.empty() && workload.name == earlier.name) {
+        item["name"].fault(fmt::format("{} is used twice; rename one", quote(workload.name)));
+      }
+      if (!workload.unit.empty() && workload.unit == earlier.unit) {
+        item["unit"].fault(fmt::format("{} already names this unit; remove one", quote(earlier.name)));
+      }
+      if (is_within(workload.cgroup, earlier.cgroup) || is_within(earlier.cgroup, workload.cgroup)) {
+        item["cgroup"].fault(fmt::format("overlaps the cgroup of {}; remove one", quote(earlier.name)));
+      }
+    }
+    workloads.push_back(std::move(workload));
+  }
+  return workloads;
+}
+
+LendingPolicy read_lending(const Field& field) {
+  field.allow_only({"cpuMargin", "memoryMargin"});
+  LendingPolicy lending;
+  set_if_given(lending.cpu_margin, field["cpuMargin"].parsed(parse_percent, 0_pct, 100_pct));
+  set_if_given(lending.memory_margin, field["memoryMargin"].parsed(parse_percent, 0_pct, 100_pct));
+  return lending;
+}
+
+CpuPolicy read_cpu(const Field& field) {
+  field.allow_only({"batchPriority", "cap"});
+  CpuPolicy cpu;
+  if (const auto choice = field["batchPriority"].one_of({"idle", "weight", "unchanged"})) {
+    constexpr BatchPriority kPriorities[] = {BatchPriority::idle, BatchPriority::weight, BatchPriority::unchanged};
+    cpu.batch_priority = kPriorities[*choice];
+  }
+  const Field cap = field["cap"];
+  cap.allow_only({"enabled", "serviceWait", "minimum"});
+  set_if_given(cpu.cap.enabled, cap["enabled"].boolean());
+  set_if_given(cpu.cap.service_wait, cap["serviceWait"].parsed(parse_percent, 1_pct, 100_pct));
+  set_if_given(cpu.cap.minimum, cap["minimum"].parsed(parse_workload_cpu));
+  return cpu;
+}
+
+// The steps keep their order. One that is left out moves only as far as the given ones force it to.
+void read_thresholds(const Field& field, MemoryPolicy& memory) {
+  const std::pair<std::string_view, BasisPoints*> steps[] = {{"reclaimAt", &memory.reclaim_at},
+                                                             {"holdAt", &memory.hold_at},
+                                                             {"evictAt", &memory.evict_at},
+                                                             {"killAt", &memory.kill_at}};
+  std::string_view floor_name;
+  BasisPoints floor;
+  std::vector<BasisPoints*> left_out;
+  for (const auto& [name, setting] : steps) {
+    const auto given = field[name].parsed(parse_percent, 10_pct, 99_pct);
+    if (!given) {
+      *setting = std::max(*setting, floor);
+      left_out.push_back(setting);
+      continue;
+    }
+    if (*given < floor) {
+      field[name].fault(fmt::format("{} is below {} ({}); raise this or lower that", *given, floor_name, floor));
+    }
+    for (BasisPoints* earlier : left_out) *earlier = std::min(*earlier, *given);
+    *setting = floor = *given;
+    floor_name = name;
+  }
+}
+
+MemoryPolicy read_memory(const Field& field) {
+  field.allow_only({"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod"});
+  MemoryPolicy memory;
+  set_if_given(memory.enabled, field["enabled"].boolean());
+  read_thresholds(field, memory);
+  set_if_given(memory.longest_hold, field["longestHold"].parsed<Duration>(parse_duration, 0s, 10min));
+  set_if_given(memory.grace_period, field["gracePeriod"].parsed<Duration>(parse_duration, 0s, 1h));
+  return memory;
+}
+
+}  // namespace
+
+Result<Millicores> parse_workload_cpu(std::string_view text) {
+  constexpr Millicores kLeast = 10_mcpu;  // The kernel's smallest quota.
+  constexpr Millicores kMost = 4'096'000_mcpu;
+  const auto cpu = parse_cpu(text);
+  if (!cpu || (*cpu >= kLeast && *cpu <= kMost)) return cpu;
+  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeast, kMost);
+}
+
+Result<Bytes> parse_workload_memory(std::string_view text) {
+  constexpr Bytes kLeast = 4_MiB;
+  const auto memory = parse_memory(text);
+  if (!memory || *memory >= kLeast) return memory;
+  if (parse_integer(text) > 3 && *memory < 1_MiB) {
+    return fail("{} means bytes, and is below {}; did you mean \"{}Mi\"?", quote(text), kLeast, text);
+  }
+  return fail("{} is out of range; use {} or more", quote(text), kLeast);
+}
+
+Policy read_policy(const Field& object) {
+  object.allow_only({"apiVersion", "kind", "metadata", "spec", "status"});
+  std::ignore = object["apiVersion"].required("apiVersion: sublet.io/v1alpha1").one_of({"sublet.io/v1alpha1"});
+  const Field spec = object["spec"];
+  spec.allow_only({"hostWorkloads", "lending", "cpu", "memory"});
+  return {
+      .name = object["metadata"]["name"].required("name: default").parsed(parse_name).value_or(""),
+      .host_workloads = read_host_workloads(spec["hostWorkloads"]),
+      .lending = read_lending(spec["lending"]),
+      .cpu = read_cpu(spec["cpu"]),
+      .memory = read_memory(spec["memory"]),
+  };
+}
+
+Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file) {
+  const auto documents = parse_documents(text, file);
+  RETURN_IF_FAILED(documents);
+  Faults faults;
+  std::optional<Policy> policy;
+  for (const Object& object : objects_in(*documents, file, faults)) {
+    if (object.kind != "QoSPolicy") std::ignore = object.field["kind"].one_of({"QoSPolicy"});
+    if (policy) object.field.fault("a second policy; keep one in the file");
+    policy = read_policy(object.field);
+  }
+  RETURN_IF_FAILED(faults.result());
+  return policy;
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/field.h"
+#include "model/policy.h"
+
+namespace sublet::formats {
+
+inline constexpr Bytes kLargestPolicyFile = 1_MiB;
+
+Policy read_policy(const Field& object);
+
+// A file that holds one QoSPolicy, or nothing at all.
+Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file);
+
+// The amounts that a workload may ask for, in a policy or of `sublet run`.
+Result<Millicores> parse_workload_cpu(std::string_view text);
+Result<Bytes> parse_workload_memory(std::string_view text);
+
+}  // namespace sublet::formats

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/units.h"
+
+namespace sublet::formats {
+
+struct Position {
+  int line = 0;
+  int column = 0;
+};
+
+// A JSON or YAML value, read or to be written. Every scalar but a null keeps its text.
+struct Tree {
+  enum class Kind : std::uint8_t { null, boolean, number, string, list, map };
+
+  Kind kind = Kind::null;
+  std::string text;
+  std::vector<Tree> children;
+  std::string key;  // In the parent, when that is a map.
+  Position position;
+  Position key_position;
+
+  Tree() = default;
+  Tree(std::string string) : kind(Kind::string), text(std::move(string)) {}
+  Tree(std::string_view string) : Tree(std::string(string)) {}
+  Tree(const char* string) : Tree(std::string(string)) {}
+  Tree(std::int64_t number) : kind(Kind::number), text(std::to_string(number)) {}
+  Tree(std::same_as<bool> auto truth) : kind(Kind::boolean), text(truth ? "true" : "false") {}
+  template <class Unit>
+  Tree(Amount<Unit> amount) : Tree(amount.count) {}
+  template <class T>
+  Tree(const std::optional<T>& maybe) : Tree(maybe ? Tree(*maybe) : Tree()) {}
+
+  static Tree list();
+  static Tree map(std::initializer_list<std::pair<std::string_view, Tree>> entries = {});
+
+  void push(Tree item);
+  void add(std::string_view name, Tree value);
+
+  [[nodiscard]] const Tree* find(std::string_view name) const;
+  // A null when there is no such entry.
+  const Tree& operator[](std::string_view name) const;
+
+  [[nodiscard]] bool is_null() const { return kind == Kind::null; }
+  [[nodiscard]] bool is_scalar() const { return kind != Kind::list && kind != Kind::map; }
+  [[nodiscard]] std::optional<std::int64_t> integer() const;
+
+  template <class Quantity>
+  [[nodiscard]] std::optional<Quantity> amount() const {
+    const auto count = integer();
+    return count ? std::optional(Quantity{*count}) : std::nullopt;
+  }
+};
+
+}  // namespace sublet::formats

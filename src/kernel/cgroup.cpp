@@ -1,0 +1,44 @@
+#include "kernel/cgroup.h"
+
+#include <algorithm>
+
+namespace sublet::kernel {
+
+Result<Cgroup> Cgroup::open(const CgroupPaths& paths) {
+  Cgroup cgroup;
+  Error last{"it is outside the cgroups mounted here", ENOENT};
+  for (const Hierarchy hierarchy : {Hierarchy::unified, Hierarchy::cpuacct, Hierarchy::cpu, Hierarchy::memory}) {
+    const std::string& path = paths[hierarchy];
+    if (path.empty()) continue;
+    const auto* shared =
+        std::ranges::find_if(cgroup.dirs_.all, [&](const auto& dir) { return dir && dir->path() == path; });
+    if (shared != cgroup.dirs_.all.end()) {
+      cgroup.dirs_[hierarchy] = *shared;
+    } else if (const auto opened = CgroupDir::open(path)) {
+      cgroup.dirs_[hierarchy] = *opened;
+    } else if (opened.error().code == ENOENT) {
+      last = opened.error();
+    } else {
+      return std::unexpected(opened.error());
+    }
+  }
+  if (!cgroup.membership()) return std::unexpected(last);
+  return cgroup;
+}
+
+CgroupPaths Cgroup::paths() const {
+  CgroupPaths paths;
+  for (const Hierarchy hierarchy : kHierarchies) {
+    if (dirs_[hierarchy]) paths[hierarchy] = dirs_[hierarchy]->path();
+  }
+  return paths;
+}
+
+const std::shared_ptr<CgroupDir>& Cgroup::membership() const {
+  for (const Hierarchy hierarchy : {Hierarchy::memory, Hierarchy::cpu, Hierarchy::cpuacct}) {
+    if (dirs_[hierarchy]) return dirs_[hierarchy];
+  }
+  return dirs_[Hierarchy::unified];
+}
+
+}  // namespace sublet::kernel

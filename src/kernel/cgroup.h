@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "kernel/cgroup_dir.h"
+
+namespace sublet::kernel {
+
+// One group, across the hierarchies that it is in.
+class Cgroup {
+ public:
+  // Fails only when it is in none.
+  static Result<Cgroup> open(const CgroupPaths& paths);
+
+  // Null where it has no folder.
+  [[nodiscard]] const std::shared_ptr<CgroupDir>& in(Hierarchy hierarchy) const { return dirs_[hierarchy]; }
+  [[nodiscard]] CgroupPaths paths() const;
+
+  // The folder that says which processes belong. It is the memory one if any, since theirs is the memory counted.
+  [[nodiscard]] const std::shared_ptr<CgroupDir>& membership() const;
+
+ private:
+  Cgroup() = default;
+
+  ByHierarchy<std::shared_ptr<CgroupDir>> dirs_;
+};
+
+}  // namespace sublet::kernel

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/fd.h"
+#include "kernel/mounts.h"
+
+namespace sublet::kernel {
+
+// One cgroup in one hierarchy. Files are opened relative to its descriptor, so a group made anew under the same
+// name is never mistaken for it. Any thread may use it.
+class CgroupDir {
+ public:
+  // Refuses a folder that is not on a cgroup file system.
+  static Result<std::shared_ptr<CgroupDir>> open(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::int64_t inode() const { return inode_; }
+  [[nodiscard]] CgroupVersion version() const { return version_; }
+  [[nodiscard]] bool has(const char* file) const;
+  [[nodiscard]] bool is_gone() const { return !has("cgroup.procs"); }
+
+  // Through a descriptor that is kept open.
+  [[nodiscard]] Result<std::string> read(const char* file) const;
+  [[nodiscard]] Result<> write(const char* file, std::string_view text) const;
+  [[nodiscard]] Result<Fd> open_file(const char* file, int flags) const;
+
+  [[nodiscard]] std::vector<pid_t> own_processes() const;
+  // These cover the groups beneath it too.
+  [[nodiscard]] std::vector<pid_t> processes() const;
+  [[nodiscard]] std::vector<pid_t> threads() const;
+  [[nodiscard]] bool is_populated() const;
+
+ private:
+  CgroupDir(std::string path, Fd descriptor, std::int64_t inode, CgroupVersion version);
+  void list_members(const char* file, int levels_down, std::vector<pid_t>& members) const;
+
+  std::string path_;
+  Fd descriptor_;
+  std::int64_t inode_;
+  CgroupVersion version_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, Fd, std::less<>> open_files_;
+};
+
+// Removes a cgroup and those beneath it. Fails with EBUSY if any holds a process.
+Result<> remove_cgroup(const std::string& path);
+
+}  // namespace sublet::kernel

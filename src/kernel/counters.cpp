@@ -1,0 +1,106 @@
+#include "kernel/counters.h"
+
+#include <fcntl.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+namespace sublet::kernel {
+namespace {
+
+constexpr std::size_t kMostThreadsRead = 256;
+
+std::optional<Duration> times(std::optional<std::int64_t> count, Duration unit) {
+  return count ? std::optional(*count * unit) : std::nullopt;
+}
+
+std::optional<Duration> stall_time(const CgroupDir* unified, const char* file) {
+  if (unified == nullptr) return std::nullopt;
+  const auto time = parse_stall_time(unified->read(file).value_or(""));
+  return time ? std::optional(*time) : std::nullopt;
+}
+
+// Without pressure files, the mean of each thread's time on a run queue would hide one busy thread among many idle
+// ones, so this is their sum. It jumps when a thread ends.
+std::optional<Duration> run_queue_time(const CgroupDir& dir) {
+  const std::vector<pid_t> threads = dir.threads();
+  if (threads.size() > kMostThreadsRead) return std::nullopt;
+  std::optional<Duration> total;
+  for (const pid_t thread : threads) {
+    // running_ns waiting_ns time_slices
+    const std::string text = read_file(fmt::format("/proc/{}/schedstat", thread)).value_or("");
+    const auto words = split(text, ' ');
+    if (words.size() == 3) total = total.value_or(0s) + parse_integer(words[1]).value_or(0) * 1ns;
+  }
+  return total;
+}
+
+}  // namespace
+
+Counters read_counters(const Cgroup& cgroup, bool with_waiting) {
+  const CgroupDir* cpu = cgroup.in(Hierarchy::cpu).get();
+  const CgroupDir* cpuacct = cgroup.in(Hierarchy::cpuacct).get();
+  const CgroupDir* unified = cgroup.in(Hierarchy::unified).get();
+  Counters counters;
+  if (unified != nullptr && (cpuacct == nullptr || cpuacct == unified)) {
+    const std::string stat = unified->read("cpu.stat").value_or("");
+    counters.cpu = times(find_counter(stat, "usage_usec"), 1us);
+    counters.throttled = times(find_counter(stat, "throttled_usec"), 1us);
+  } else if (cpuacct != nullptr) {
+    counters.cpu = times(parse_integer(trim(cpuacct->read("cpuacct.usage").value_or(""))), 1ns);
+  }
+  if (cpu != nullptr && cpu != unified) {
+    counters.throttled = times(find_counter(cpu->read("cpu.stat").value_or(""), "throttled_time"), 1ns);
+  }
+  if (with_waiting) {
+    counters.cpu_wait = stall_time(unified, "cpu.pressure");
+    if (!counters.cpu_wait) counters.cpu_wait = run_queue_time(*cgroup.membership());
+    counters.memory_stall = stall_time(unified, "memory.pressure");
+  }
+  return counters;
+}
+
+Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
+  const auto text = dir.read("memory.stat");
+  RETURN_IF_FAILED(text);
+  const auto use = parse_memory_stat(*text, dir.version());
+  if (!use) return std::unexpected(use.error().during("{}/memory.stat", dir.path()));
+  return use;
+}
+
+Result<Machine> Machine::open() {
+  Machine machine;
+  machine.meminfo_ = Fd(::open("/proc/meminfo", O_RDONLY | O_CLOEXEC));
+  machine.stat_ = Fd(::open("/proc/stat", O_RDONLY | O_CLOEXEC));
+  if (!machine.meminfo_ || !machine.stat_) return fail_errno("opening /proc/meminfo and /proc/stat");
+  return machine;
+}
+
+Result<MachineMemory> Machine::memory() const {
+  const auto text = reread(meminfo_.get());
+  RETURN_IF_FAILED(text);
+  return parse_meminfo(*text);
+}
+
+Result<Duration> Machine::busy_time() const {
+  const auto text = reread(stat_.get());
+  RETURN_IF_FAILED(text);
+  return parse_busy_time(*text, ::sysconf(_SC_CLK_TCK));
+}
+
+Millicores Machine::cpu_capacity() { return 1000_mcpu * ::sysconf(_SC_NPROCESSORS_ONLN); }
+
+std::string Machine::name() {
+  utsname names{};
+  ::uname(&names);
+  return names.nodename;
+}
+
+Result<std::string> Machine::boot_id() {
+  const auto text = read_file("/proc/sys/kernel/random/boot_id");
+  RETURN_IF_FAILED(text);
+  return std::string(trim(*text));
+}
+
+}  // namespace sublet::kernel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "kernel/cgroup.h"
+#include "kernel/statistics.h"
+
+namespace sublet::kernel {
+
+// Running totals. An empty one is not offered by this kernel, or could not be read.
+struct Counters {
+  std::optional<Duration> cpu;
+  std::optional<Duration> throttled;
+  std::optional<Duration> cpu_wait;
+  std::optional<Duration> memory_stall;
+};
+
+// Waiting costs more to read, and matters only for services.
+Counters read_counters(const Cgroup& cgroup, bool with_waiting);
+
+Result<MemoryUse> read_memory_use(const CgroupDir& dir);
+
+// The whole machine's figures, through descriptors kept open.
+class Machine {
+ public:
+  static Result<Machine> open();
+
+  [[nodiscard]] Result<MachineMemory> memory() const;
+  [[nodiscard]] Result<Duration> busy_time() const;
+  static Millicores cpu_capacity();
+  static std::string name();
+  // Changes when the machine reboots.
+  static Result<std::string> boot_id();
+
+ private:
+  Fd meminfo_;
+  Fd stat_;
+};
+
+}  // namespace sublet::kernel

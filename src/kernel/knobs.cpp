@@ -1,0 +1,128 @@
+#include "kernel/knobs.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace sublet::kernel {
+namespace {
+
+constexpr const char* kIdleFile = "cpu.idle";
+
+constexpr KnobSpec kKnobs[] = {
+    {Knob::cpu_priority, "cpu-priority", Hierarchy::cpu, "cpu.shares", "cpu.weight", false},
+    {Knob::cpu_limit, "cpu-limit", Hierarchy::cpu, "cpu.cfs_quota_us", "cpu.max", false},
+    // Missing from v1. The name serves in reports.
+    {Knob::memory_high, "memory-high", Hierarchy::memory, "memory.high", "memory.high", true},
+    {Knob::memory_limit, "memory-limit", Hierarchy::memory, "memory.limit_in_bytes", "memory.max", true},
+    {Knob::swap_limit, "swap-limit", Hierarchy::memory, "memory.memsw.limit_in_bytes", "memory.swap.max", true},
+};
+
+constexpr std::int64_t kLeastQuotaUs = 1000;
+constexpr std::int64_t kMostQuotaUs = (std::int64_t{1} << 44) - 1;
+// Cgroup v1 shows "no limit" as the largest whole number of pages.
+constexpr std::int64_t kAsGoodAsUnlimited = std::int64_t{1} << 62;
+
+struct ToLevel {
+  const Scale& units;
+
+  Level operator()(Idle) const { return Level::idle(); }
+  Level operator()(Shares shares) const {
+    const std::int64_t held = std::clamp<std::int64_t>(shares.count, 2, 262144);
+    return Level::of(units.version == CgroupVersion::v1 ? held : 1 + (held - 2) * 9999 / 262142);
+  }
+  Level operator()(Millicores cpu) const {
+    return Level::of(std::clamp(scale(cpu.count, units.period_us, 1000), kLeastQuotaUs, kMostQuotaUs));
+  }
+  Level operator()(Bytes bytes) const {
+    if (bytes.count >= kAsGoodAsUnlimited) return Level::unlimited();
+    return Level::of(bytes.count / units.page_size * units.page_size);
+  }
+  Level operator()(NoSwap none) const {
+    return units.version == CgroupVersion::v1 ? (*this)(none.memory_limit) : Level::of(0);
+  }
+};
+
+bool is_idle(const CgroupDir& dir) { return dir.read(kIdleFile).value_or("").starts_with('1'); }
+
+}  // namespace
+
+std::string to_string(Level level) {
+  if (level.kind == Level::Kind::number) return std::to_string(level.number);
+  return level == Level::idle() ? "idle" : "max";
+}
+
+std::optional<Level> parse_level(std::string_view text) {
+  if (text == "idle") return Level::idle();
+  if (text == "max" || text == "-1") return Level::unlimited();
+  const auto number = parse_integer(text);
+  if (!number || *number < 0) return std::nullopt;
+  return *number >= kAsGoodAsUnlimited ? Level::unlimited() : Level::of(*number);
+}
+
+const KnobSpec& spec_of(Knob knob) { return *std::ranges::find(kKnobs, knob, &KnobSpec::knob); }
+
+std::optional<Knob> parse_knob(std::string_view name) {
+  const auto* found = std::ranges::find(kKnobs, name, &KnobSpec::name);
+  return found == std::end(kKnobs) ? std::nullopt : std::optional(found->knob);
+}
+
+// The period belongs to the group's owner, so a quota is fitted to it.
+Scale scale_of(const CgroupDir& dir, Knob knob) {
+  Scale units{.version = dir.version(), .page_size = ::sysconf(_SC_PAGESIZE)};
+  if (knob != Knob::cpu_limit) return units;
+  const std::string text = dir.read(units.version == CgroupVersion::v1 ? "cpu.cfs_period_us" : "cpu.max").value_or("");
+  units.period_us = parse_integer(trim(text.substr(text.find(' ') + 1))).value_or(units.period_us);
+  return units;
+}
+
+Level to_level(const Value& value, const Scale& units) { return std::visit(ToLevel{units}, value); }
+
+Level default_level(Knob knob, CgroupVersion version) {
+  if (knob != Knob::cpu_priority) return Level::unlimited();
+  return Level::of(version == CgroupVersion::v1 ? 1024 : 100);
+}
+
+const char* file_of(Knob knob, CgroupVersion version) {
+  return version == CgroupVersion::v1 ? spec_of(knob).v1_file : spec_of(knob).v2_file;
+}
+
+FileWrite file_write(Knob knob, Level level, CgroupVersion version) {
+  if (level == Level::idle()) return {kIdleFile, "1"};
+  return {file_of(knob, version),
+          level == Level::unlimited() && version == CgroupVersion::v1 ? "-1" : to_string(level)};
+}
+
+Result<Level> read_knob(const CgroupDir& dir, Knob knob) {
+  if (knob == Knob::cpu_priority && is_idle(dir)) return Level::idle();
+  const char* file = file_of(knob, dir.version());
+  const auto text = dir.read(file);
+  if (!text && text.error().code == ENOENT && !dir.is_gone()) return default_level(knob, dir.version());
+  RETURN_IF_FAILED(text);
+  const auto level = parse_level(std::string_view(*text).substr(0, text->find_first_of(" \n")));
+  if (!level) return fail("{}/{}: {} is not a number", dir.path(), file, quote(trim(*text)));
+  return *level;
+}
+
+Result<> write_knob(const CgroupDir& dir, Knob knob, Level level) {
+  // An idle group refuses any weight.
+  if (knob == Knob::cpu_priority && level != Level::idle() && is_idle(dir)) RETURN_IF_FAILED(dir.write(kIdleFile, "0"));
+  const FileWrite write = file_write(knob, level, dir.version());
+  return dir.write(write.file, write.text);
+}
+
+WriteOrder write_order(std::string_view path, Knob knob, Level from, Level to) {
+  const std::ptrdiff_t depth = std::ranges::count(path, '/');
+  const int index = static_cast<int>(knob);
+  return to < from ? WriteOrder{true, -depth, index} : WriteOrder{false, depth, -index};
+}
+
+KernelFeatures mainline_features(CgroupVersion version) { return {.memory_high = version == CgroupVersion::v2}; }
+
+KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory) {
+  return {.cpu_idle = cpu.has(kIdleFile),
+          .memory_high = memory.has(file_of(Knob::memory_high, memory.version())),
+          .swap_limit = memory.has(file_of(Knob::swap_limit, memory.version()))};
+}
+
+}  // namespace sublet::kernel

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernel/cgroup_dir.h"
+#include "model/plan.h"
+#include "model/snapshot.h"
+
+namespace sublet::kernel {
+
+// What a knob holds, in the kernel's own unit. The lesser is the tighter.
+struct Level {
+  enum class Kind { idle, number, unlimited };
+
+  Kind kind = Kind::unlimited;
+  std::int64_t number = 0;
+
+  static constexpr Level idle() { return {Kind::idle}; }
+  static constexpr Level of(std::int64_t amount) { return {Kind::number, amount}; }
+  static constexpr Level unlimited() { return {}; }
+  friend constexpr auto operator<=>(Level, Level) = default;
+};
+
+// "idle", "max" or the number.
+std::string to_string(Level level);
+std::optional<Level> parse_level(std::string_view text);
+
+struct KnobSpec {
+  Knob knob;
+  std::string_view name;  // As the journal stores it.
+  Hierarchy hierarchy;
+  const char* v1_file;
+  const char* v2_file;
+  bool can_block;  // The kernel reclaims memory inside the write.
+};
+
+const KnobSpec& spec_of(Knob knob);
+std::optional<Knob> parse_knob(std::string_view name);
+
+// What it takes to put a value in the kernel's unit.
+struct Scale {
+  CgroupVersion version = CgroupVersion::v2;
+  std::int64_t period_us = 100'000;
+  std::int64_t page_size = 4096;
+};
+
+Scale scale_of(const CgroupDir& dir, Knob knob);
+
+// Held within the kernel's range and rounded as the kernel would, so that it reads back the same.
+Level to_level(const Value& value, const Scale& units);
+
+// What a new cgroup holds.
+Level default_level(Knob knob, CgroupVersion version);
+
+struct FileWrite {
+  const char* file;
+  std::string text;
+};
+
+const char* file_of(Knob knob, CgroupVersion version);
+FileWrite file_write(Knob knob, Level level, CgroupVersion version);
+
+// A knob whose controller is off for this group reads as its default.
+Result<Level> read_knob(const CgroupDir& dir, Knob knob);
+Result<> write_knob(const CgroupDir& dir, Knob knob, Level level);
+
+// Sort by this to have an order that the kernel accepts. Loosening comes first and goes down the tree, and
+// tightening goes up it: on v1 a quota may not exceed its parent's, nor the memory limit the one with swap.
+using WriteOrder = std::tuple<bool, std::ptrdiff_t, int>;
+WriteOrder write_order(std::string_view path, Knob knob, Level from, Level to);
+
+KernelFeatures mainline_features(CgroupVersion version);
+// Neither folder may be a root cgroup, which lacks most files.
+KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory);
+
+}  // namespace sublet::kernel

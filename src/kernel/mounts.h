@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace sublet::kernel {
+
+enum class CgroupVersion { v1 = 1, v2 = 2 };
+
+// What a cgroup is wanted for. On v2 all four are one tree. A hybrid host has three on v1, and `unified` beside
+// them for pressure figures.
+enum class Hierarchy { cpu, cpuacct, memory, unified };
+
+inline constexpr std::array kHierarchies = {Hierarchy::cpu, Hierarchy::cpuacct, Hierarchy::memory, Hierarchy::unified};
+
+std::string_view to_string(Hierarchy hierarchy);
+
+template <class T>
+struct ByHierarchy {
+  std::array<T, kHierarchies.size()> all;
+
+  T& operator[](Hierarchy hierarchy) { return all.at(static_cast<std::size_t>(hierarchy)); }
+  const T& operator[](Hierarchy hierarchy) const { return all.at(static_cast<std::size_t>(hierarchy)); }
+  friend bool operator==(const ByHierarchy&, const ByHierarchy&) = default;
+};
+
+// A cgroup's folder in each hierarchy, or empty where it has none.
+using CgroupPaths = ByHierarchy<std::string>;
+
+CgroupPaths beneath(CgroupPaths parent, std::string_view name);
+
+struct Mount {
+  std::string point;
+  std::string root;  // The cgroup that shows there: in a container, not always "/".
+};
+
+struct CgroupMounts {
+  CgroupVersion version = CgroupVersion::v2;
+  ByHierarchy<Mount> mounts;
+
+  // "v1", "hybrid" or "v2".
+  [[nodiscard]] std::string_view mode() const;
+
+  // Where a cgroup with this path, as /proc/PID/cgroup would show it, is in each hierarchy.
+  [[nodiscard]] CgroupPaths locate(std::string_view cgroup) const;
+
+  // The same for the whole text of a /proc/PID/cgroup.
+  [[nodiscard]] CgroupPaths locate_process(std::string_view memberships) const;
+};
+
+Result<CgroupMounts> parse_mounts(std::string_view mountinfo);
+Result<CgroupMounts> probe_mounts();
+
+// `pid` is a number or "self".
+Result<CgroupPaths> cgroup_of_process(const CgroupMounts& mounts, std::string_view pid);
+
+}  // namespace sublet::kernel

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/cgroup_dir.h"
+
+namespace sublet::kernel {
+
+// A handle that keeps meaning one process after its number is reused. Empty before Linux 5.3.
+Fd open_process(pid_t pid);
+bool has_exited(const Fd& process);
+
+// Asks every process in and beneath a group to stop: SIGTERM, and SIGCONT for those that are stopped.
+Result<> terminate_members(const CgroupDir& dir);
+
+// Kills them all, and returns handles on some for release_memory.
+Result<std::vector<Fd>> kill_members(const CgroupDir& dir);
+
+// Frees a killed process's memory in this thread. At idle priority the process may wait long to do so itself.
+// Blocks. Does nothing before Linux 5.15.
+void release_memory(const Fd& process);
+
+}  // namespace sublet::kernel

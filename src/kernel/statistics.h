@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/time.h"
+#include "base/units.h"
+#include "kernel/mounts.h"
+
+// Parsers for the kernel's statistics files.
+namespace sublet::kernel {
+
+// The number on the line that starts with `key` and a space.
+std::optional<std::int64_t> find_counter(std::string_view text, std::string_view key);
+
+struct MemoryUse {
+  Bytes used;   // What only ending a process frees.
+  Bytes cache;  // What the kernel can drop, or write back and drop.
+};
+
+Result<MemoryUse> parse_memory_stat(std::string_view text, CgroupVersion version);
+
+struct MachineMemory {
+  Bytes total;
+  MemoryUse use;
+};
+
+Result<MachineMemory> parse_meminfo(std::string_view text);
+
+// Time that all CPUs together have worked, from /proc/stat.
+Result<Duration> parse_busy_time(std::string_view text, std::int64_t ticks_per_second);
+
+// Time for which some task was stalled, from a pressure file.
+Result<Duration> parse_stall_time(std::string_view text);
+
+}  // namespace sublet::kernel

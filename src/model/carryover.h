@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/pod.h"
+
+namespace sublet {
+
+struct CpuCapState {
+  Instant sampled_at;
+  std::optional<Millicores> budget;  // For all batch together.
+  int harmed_samples = 0;
+  BasisPoints own_wait;  // How long services wait even without batch.
+  std::string reason;
+};
+
+struct CacheReclaimState {
+  Bytes others_low_mark;  // The least that all but batch have used since the last reclaim.
+  Instant reclaimed_at;
+};
+
+struct MemoryHoldState {
+  Instant since;
+  std::string reason;
+  std::map<std::string, Bytes> ceilings;  // By pod uid.
+};
+
+// What strategies remember from one round to the next.
+struct Carryover {
+  CpuCapState cpu_cap;
+  std::map<MemoryScope, CacheReclaimState> cache_reclaim;
+  std::map<MemoryScope, MemoryHoldState> memory_hold;
+};
+
+}  // namespace sublet

@@ -1,0 +1,83 @@
+#include "model/plan.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sublet {
+namespace {
+
+template <class T>
+void append(std::vector<T>& all, std::vector<T>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+void merge_eviction(std::vector<Eviction>& evictions, Eviction eviction) {
+  const auto same = std::ranges::find(evictions, eviction.pod, &Eviction::pod);
+  if (same == evictions.end()) {
+    evictions.push_back(std::move(eviction));
+  } else if (eviction.grace_period < same->grace_period) {
+    *same = std::move(eviction);
+  }
+}
+
+bool caps_a_victim(const Write& write, const std::vector<Eviction>& evictions) {
+  return write.knob == Knob::cpu_limit && write.lifetime == Lifetime::supervised &&
+         std::ranges::find(evictions, write.target.pod, &Eviction::pod) != evictions.end();
+}
+
+struct Contest {
+  std::optional<Write> standing;
+  std::optional<Write> supervised;
+
+  void enter(Write write) {
+    std::optional<Write>& best = write.lifetime == Lifetime::standing ? standing : supervised;
+    if (!best || write.value < best->value) best = std::move(write);
+  }
+
+  Write winner() && {
+    if (!supervised || (standing && standing->value <= supervised->value)) return std::move(*standing);
+    if (standing) supervised->beneath = standing->value;
+    return std::move(*supervised);
+  }
+};
+
+}  // namespace
+
+const Write* Plan::write_of(const Target& target, Knob knob) const {
+  const auto found =
+      std::ranges::find_if(writes, [&](const Write& write) { return write.target == target && write.knob == knob; });
+  return found == writes.end() ? nullptr : &*found;
+}
+
+Plan merge(std::vector<Plan> proposals) {
+  Plan merged;
+  for (Plan& proposal : proposals) {
+    merged.lendable.cpu += proposal.lendable.cpu;
+    merged.lendable.memory += proposal.lendable.memory;
+    append(merged.standby, proposal.standby);
+    append(merged.skips, proposal.skips);
+    append(merged.reclaims, proposal.reclaims);
+    for (Eviction& eviction : proposal.evictions) merge_eviction(merged.evictions, std::move(eviction));
+  }
+  sort_unique(merged.standby);
+  sort_unique(merged.skips);
+
+  std::map<std::pair<Target, Knob>, Contest> contests;
+  for (Plan& proposal : proposals) {
+    for (Write& write : proposal.writes) {
+      if (caps_a_victim(write, merged.evictions)) continue;
+      Contest& contest = contests[{write.target, write.knob}];
+      contest.enter(std::move(write));
+    }
+  }
+  for (auto& [knob, contest] : contests) merged.writes.push_back(std::move(contest).winner());
+  return merged;
+}
+
+}  // namespace sublet

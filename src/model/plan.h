@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/target.h"
+
+namespace sublet {
+
+// Which files these are on each cgroup version is the kernel layer's business.
+enum class Knob {
+  cpu_priority,  // Idle or Shares: to the kernel, each replaces the other.
+  cpu_limit,     // Millicores.
+  memory_high,   // Bytes.
+  memory_limit,  // Bytes.
+  swap_limit,    // NoSwap.
+};
+
+struct Idle {
+  friend auto operator<=>(Idle, Idle) = default;
+};
+
+// A CPU weight on the scale of cgroup v1 and Kubernetes, where a core is 1024.
+using Shares = Amount<struct SharesUnit>;
+
+// Cgroup v1 limits memory and swap together, so it needs the group's memory limit to forbid swap.
+struct NoSwap {
+  Bytes memory_limit;
+  friend auto operator<=>(NoSwap, NoSwap) = default;
+};
+
+// Of two values for one knob, the lesser is the tighter.
+using Value = std::variant<Idle, Shares, Millicores, Bytes, NoSwap>;
+
+enum class Lifetime {
+  standing,    // Stays when the agent stops.
+  supervised,  // Safe only under a live agent, and lifted without one.
+};
+
+struct Write {
+  Target target;
+  Knob knob{};
+  Value value;
+  std::string reason;
+  Lifetime lifetime = Lifetime::standing;
+  std::optional<Value> beneath;  // The standing value that a supervised one covers. Set by the merge.
+};
+
+// A knob that may have to be written in a hurry, so its old value is recorded now.
+struct Standby {
+  Target target;
+  Knob knob{};
+
+  friend auto operator<=>(const Standby&, const Standby&) = default;
+};
+
+// Something wanted that is not done, or is done another way.
+struct Skip {
+  Target target;
+  std::optional<Knob> knob;
+  std::string reason;
+
+  friend auto operator<=>(const Skip&, const Skip&) = default;
+};
+
+// Page cache to drop, once.
+struct Reclaim {
+  Target target;
+  Bytes amount;
+  std::string reason;
+};
+
+struct Eviction {
+  PodName pod;
+  std::string plugin;
+  Duration grace_period{};  // Zero kills at once.
+  std::string reason;
+};
+
+struct Lendable {
+  Millicores cpu;
+  Bytes memory;
+};
+
+// The whole desired state, not a difference from the present one.
+struct Plan {
+  Lendable lendable;
+  std::vector<Write> writes;
+  std::vector<Standby> standby;
+  std::vector<Skip> skips;
+  std::vector<Reclaim> reclaims;
+  std::vector<Eviction> evictions;
+
+  [[nodiscard]] const Write* write_of(const Target& target, Knob knob) const;
+};
+
+// Makes one plan of the strategies' proposals, with one write for a knob:
+// - the tightest value wins, and the earlier proposal on a tie;
+// - a pod that is being evicted gets no CPU cap, so that it can finish;
+// - of two evictions of one pod, the one with less grace wins.
+Plan merge(std::vector<Plan> proposals);
+
+}  // namespace sublet

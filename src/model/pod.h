@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "base/units.h"
+
+namespace sublet {
+
+struct PodName {
+  std::string space;  // The namespace. Standalone, "run" for `sublet run` and "host" for what a policy names.
+  std::string name;
+
+  friend auto operator<=>(const PodName&, const PodName&) = default;
+};
+
+// "NAMESPACE/NAME".
+std::string to_string(const PodName& pod);
+
+// A standalone workload's name goes into cgroup and unit names, so it is held to this rule.
+bool is_workload_name(std::string_view name);
+inline constexpr std::string_view kWorkloadNameRule =
+    R"(use up to 63 letters, digits, ".", "_" and "-", starting with a letter or digit)";
+
+enum class PodClass { service, batch, system };
+
+std::string_view to_string(PodClass pod_class);
+std::optional<PodClass> parse_pod_class(std::string_view text);
+
+// The limits on memory that a pod can lie under, outermost first.
+enum class MemoryScope {
+  machine,
+  enclosure,  // A limit on a cgroup around the agent's own.
+  pool,       // The agent's own limit, from --memory-capacity.
+};
+
+struct Resources {
+  std::optional<Millicores> cpu;
+  std::optional<Bytes> memory;
+
+  friend bool operator==(const Resources&, const Resources&) = default;
+};
+
+struct Demand {
+  Resources requests;
+  Resources limits;
+};
+
+struct Container {
+  std::string name;
+  Demand lent;
+};
+
+// An empty field is unknown, which is not zero.
+struct Usage {
+  std::optional<Millicores> cpu;
+  std::optional<Bytes> memory;              // Without page cache.
+  std::optional<Bytes> cache;               // Page cache, and what else the kernel can drop.
+  std::optional<BasisPoints> cpu_wait;      // Share of the time spent waiting for a CPU, its own quota aside.
+  std::optional<BasisPoints> throttled;     // Share of the time stopped by its own quota.
+  std::optional<BasisPoints> memory_stall;  // Share of the time spent waiting for memory.
+};
+
+enum class Ending {
+  no,
+  terminating,  // Asked to stop, and within its grace period.
+  killed,
+  stuck,  // Killed a while ago and still there: nothing more can be had from it.
+};
+
+// A Kubernetes pod or a standalone workload.
+struct Pod {
+  PodName name;
+  std::string uid;
+  PodClass pod_class = PodClass::service;
+  std::int32_t priority = 0;
+  Resources reserved;  // Ordinary requests.
+  Demand lent;         // What it asks of the lent resources.
+  std::vector<Container> containers;
+  std::optional<Duration> grace_period;
+  bool in_batch_group = false;  // It lies beneath a group that holds only batch.
+  MemoryScope memory_scope = MemoryScope::machine;
+  Ending ending = Ending::no;
+  Usage usage;
+
+  [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
+  [[nodiscard]] bool lies_under(MemoryScope scope) const { return memory_scope >= scope; }
+};
+
+}  // namespace sublet

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/pod.h"
+
+namespace sublet {
+
+// Something already on a plain host. Exactly one of `unit` and `cgroup` is set.
+struct HostWorkload {
+  std::string name;
+  PodClass pod_class = PodClass::service;
+  std::string unit;
+  std::string cgroup;
+  Resources resources;  // A service's reservation, or batch's limit.
+  std::int32_t priority = 0;
+
+  friend bool operator==(const HostWorkload&, const HostWorkload&) = default;
+};
+
+// The shares of capacity that are never lent.
+struct LendingPolicy {
+  BasisPoints cpu_margin = 10_pct;
+  BasisPoints memory_margin = 20_pct;
+
+  friend bool operator==(const LendingPolicy&, const LendingPolicy&) = default;
+};
+
+struct CpuCapPolicy {
+  bool enabled = true;
+  BasisPoints service_wait = 5_pct;
+  Millicores minimum = 100_mcpu;
+
+  friend bool operator==(const CpuCapPolicy&, const CpuCapPolicy&) = default;
+};
+
+enum class BatchPriority { idle, weight, unchanged };
+
+struct CpuPolicy {
+  BatchPriority batch_priority = BatchPriority::idle;
+  CpuCapPolicy cap;
+
+  friend bool operator==(const CpuPolicy&, const CpuPolicy&) = default;
+};
+
+struct MemoryPolicy {
+  bool enabled = true;
+  BasisPoints reclaim_at = 80_pct;
+  BasisPoints hold_at = 85_pct;
+  BasisPoints evict_at = 90_pct;
+  BasisPoints kill_at = 97_pct;
+  Duration longest_hold = 30s;
+  Duration grace_period = 10s;
+
+  friend bool operator==(const MemoryPolicy&, const MemoryPolicy&) = default;
+};
+
+// A QoSPolicy. The defaults are the built-in policy.
+struct Policy {
+  std::string name = "built-in";
+  std::vector<HostWorkload> host_workloads;
+  LendingPolicy lending;
+  CpuPolicy cpu;
+  MemoryPolicy memory;
+
+  friend bool operator==(const Policy&, const Policy&) = default;
+};
+
+}  // namespace sublet

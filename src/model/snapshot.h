@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/pod.h"
+
+namespace sublet {
+
+// A limit at which the kernel's OOM killer acts.
+struct MemoryBound {
+  MemoryScope scope = MemoryScope::machine;
+  Bytes capacity;
+  Bytes reserved;  // Set aside for the system.
+  std::optional<Bytes> used;
+  std::optional<Bytes> cache;
+  Bytes growth_per_second;  // Of `used`, lately.
+};
+
+// "the machine", "the pool" and so on, for reasons.
+std::string_view describe(MemoryScope scope);
+
+// What a stock kernel may lack.
+struct KernelFeatures {
+  bool cpu_idle = true;
+  bool memory_high = true;
+  bool swap_limit = true;
+};
+
+// The groups that a standalone agent owns.
+struct Pool {
+  std::optional<Bytes> memory_limit;
+  bool shares_cpu_with_services = false;
+};
+
+struct Node {
+  std::string name;
+  Millicores cpu_capacity;
+  Millicores cpu_reserved;  // Set aside for the system.
+  std::optional<Millicores> cpu_used;
+  std::vector<MemoryBound> memory;  // Outermost first.
+  std::optional<Pool> pool;
+  KernelFeatures kernel;
+};
+
+// All that a strategy may know about one moment.
+struct Snapshot {
+  Instant now;
+  Instant cpu_sampled_at;  // Memory is read far more often than CPU.
+  Node node;
+  std::vector<Pod> pods;  // Sorted by name. Finished pods are left out.
+
+  // The batch pods whose memory counts toward `scope`.
+  [[nodiscard]] std::vector<const Pod*> batch_pods(MemoryScope scope = MemoryScope::machine) const;
+};
+
+}  // namespace sublet

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "model/pod.h"
+
+namespace sublet {
+
+// What a value is written to. Standalone, the pool is the root group and its batch group is the best-effort one.
+struct Target {
+  enum class Kind { node, root_group, burstable_group, best_effort_group, pod, container };
+
+  Kind kind = Kind::node;
+  PodName pod;
+  std::string container;
+
+  static Target node() { return {}; }
+  static Target root_group() { return {Kind::root_group}; }
+  static Target best_effort_group() { return {Kind::best_effort_group}; }
+  static Target of(const Pod& owner) { return {Kind::pod, owner.name}; }
+  static Target of(const Pod& owner, const Container& part) { return {Kind::container, owner.name, part.name}; }
+
+  // Every parent sorts before its children.
+  friend auto operator<=>(const Target&, const Target&) = default;
+};
+
+// "node", "qos/guaranteed", "pod/NAMESPACE/NAME" and so on.
+std::string to_string(const Target& target);
+
+}  // namespace sublet

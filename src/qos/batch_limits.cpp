@@ -1,0 +1,34 @@
+#include "qos/shares.h"
+#include "qos/strategies.h"
+
+namespace sublet::qos {
+namespace {
+
+void limit(Plan& plan, const Target& target, const Resources& limits) {
+  if (limits.cpu) {
+    plan.writes.push_back({target, Knob::cpu_limit, *limits.cpu, fmt::format("its limit is {} CPU", *limits.cpu)});
+  }
+  if (limits.memory) {
+    plan.writes.push_back({target, Knob::memory_limit, *limits.memory, fmt::format("its limit is {}", *limits.memory)});
+  }
+}
+
+}  // namespace
+
+Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, Carryover&) {
+  Plan plan;
+  for (const Pod* pod : snapshot.batch_pods()) {
+    limit(plan, Target::of(*pod), pod->lent.limits);
+    for (const Container& container : pod->containers) {
+      const Target target = Target::of(*pod, container);
+      limit(plan, target, container.lent.limits);
+      if (const auto request = container.lent.requests.cpu) {
+        plan.writes.push_back(
+            {target, Knob::cpu_priority, shares_for(*request), fmt::format("it requests {} CPU", *request)});
+      }
+    }
+  }
+  return plan;
+}
+
+}  // namespace sublet::qos

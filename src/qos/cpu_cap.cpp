@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <utility>
+
+#include "qos/strategies.h"
+
+namespace sublet::qos {
+namespace {
+
+constexpr int kSamplesToConvict = 2;
+constexpr BasisPoints kRaisePerSample = 5_pct;  // Of the node's capacity.
+constexpr Millicores kLeastPerPod = 10_mcpu;
+
+std::optional<BasisPoints> longest_wait(const Snapshot& snapshot) {
+  std::optional<BasisPoints> longest;
+  for (const Pod& pod : snapshot.pods) {
+    if (pod.pod_class == PodClass::service) longest = std::max(longest, pod.usage.cpu_wait);
+  }
+  return longest;
+}
+
+// Halves the budget while services are harmed, and raises it slowly once they are not. Services also wait for
+// each other: waiting that remains while batch is all but stopped is not held against batch.
+void adjust(CpuCapState& state, BasisPoints wait, Millicores batch_use, Millicores capacity,
+            const CpuCapPolicy& policy) {
+  const bool batch_is_negligible = std::min(batch_use, state.budget.value_or(batch_use)) <= policy.minimum;
+  const bool harmed = wait - state.own_wait > policy.service_wait;
+  if (batch_is_negligible && (harmed || !state.budget)) {
+    state.own_wait = wait;
+    state.budget.reset();
+    state.harmed_samples = 0;
+    return;
+  }
+  if (wait < state.own_wait) state.own_wait -= (state.own_wait - wait) / 8;
+
+  state.harmed_samples = harmed ? state.harmed_samples + 1 : 0;
+  if (harmed && (state.budget || state.harmed_samples >= kSamplesToConvict)) {
+    state.budget = std::max(std::min(batch_use, state.budget.value_or(batch_use)) / 2, policy.minimum);
+    state.reason = fmt::format("a service waited for a CPU {} of the time", wait);
+  } else if (state.budget) {
+    *state.budget += share_of(capacity, kRaisePerSample);
+    if (*state.budget >= capacity) state.budget.reset();
+  }
+}
+
+// Max-min fairness: a pod that wants less than an equal share leaves the rest to the others.
+void divide(Plan& plan, std::vector<const Pod*> pods, const CpuCapState& state) {
+  const auto appetite = [&](const Pod* pod) { return pod->usage.cpu.value_or(*state.budget) * 2; };
+  std::ranges::stable_sort(pods, {}, appetite);
+  Millicores left = *state.budget;
+  auto waiting = std::ssize(pods);
+  for (const Pod* pod : pods) {
+    const Millicores equal = left / waiting--;
+    const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastPerPod);
+    left = at_least_zero(left - share);
+    plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, share,
+                           fmt::format("batch is capped at {} CPU: {}", *state.budget, state.reason),
+                           Lifetime::supervised});
+  }
+}
+
+}  // namespace
+
+Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+  CpuCapState& state = carryover.cpu_cap;
+  if (!policy.cpu.cap.enabled) {
+    state = {};
+    return {};
+  }
+  Plan plan;
+  std::vector<const Pod*> pods = snapshot.batch_pods();
+  Millicores batch_use;
+  bool batch_is_measured = true;
+  for (const Pod* pod : pods) {
+    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
+    batch_use += pod->usage.cpu.value_or(0_mcpu);
+    batch_is_measured = batch_is_measured && pod->usage.cpu;
+  }
+
+  const auto wait = longest_wait(snapshot);
+  if (!wait) {
+    state = {};
+    if (!pods.empty()) {
+      plan.skips.push_back({Target::node(), Knob::cpu_limit, "no service's CPU wait is known, so batch is not capped"});
+    }
+    return plan;
+  }
+  // An unmeasured pod could be the cause, so it must not make batch look negligible.
+  const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
+  if (informative && std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
+    adjust(state, *wait, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
+  }
+  std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
+  if (state.budget) divide(plan, std::move(pods), state);
+  return plan;
+}
+
+}  // namespace sublet::qos

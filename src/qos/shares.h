@@ -1,0 +1,17 @@
+#pragma once
+
+#include <algorithm>
+
+#include "model/plan.h"
+
+namespace sublet::qos {
+
+inline constexpr Shares kFewestShares{2};
+inline constexpr Shares kMostShares{262144};
+
+// The kubelet's conversion.
+constexpr Shares shares_for(Millicores request) {
+  return std::clamp(Shares{scale(request.count, 1024, 1000)}, kFewestShares, kMostShares);
+}
+
+}  // namespace sublet::qos

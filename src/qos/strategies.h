@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/carryover.h"
+#include "model/plan.h"
+#include "model/policy.h"
+#include "model/snapshot.h"
+
+namespace sublet::qos {
+
+// The hard limit that --memory-capacity asks for. It comes from a flag, so it needs no policy.
+Plan plan_pool_limit(const Snapshot& snapshot);
+
+// Batch yields the CPU to everything else.
+Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// What a batch pod asked of the lent resources becomes its cgroup values.
+Plan plan_batch_limits(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// Caps batch while services wait for a CPU because of it.
+Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+}  // namespace sublet::qos

@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "reclaim/strategies.h"
+
+namespace sublet::reclaim {
+namespace {
+
+constexpr BasisPoints kGrowthThatCounts = 1_pct;  // Of capacity.
+constexpr BasisPoints kLargestStep = 5_pct;       // Of capacity. Larger than the growth, to stay ahead of it.
+constexpr BasisPoints kStallThatCounts = 5_pct;
+constexpr Bytes kSmallestStep = 1_MiB;
+
+bool a_service_stalls(const Snapshot& snapshot, MemoryScope scope) {
+  return std::ranges::any_of(snapshot.pods, [&](const Pod& pod) {
+    return !pod.is_batch() && pod.lies_under(scope) && pod.usage.memory_stall > kStallThatCounts;
+  });
+}
+
+void take_from_largest(Plan& plan, std::vector<const Pod*> pods, Bytes wanted, const std::string& reason) {
+  std::ranges::stable_sort(pods, std::greater{}, [](const Pod* pod) { return pod->usage.cache; });
+  for (const Pod* pod : pods) {
+    const Bytes amount = std::min(wanted, pod->usage.cache.value_or(Bytes{}));
+    if (amount < kSmallestStep) return;
+    plan.reclaims.push_back({Target::of(*pod), amount, reason});
+    wanted -= amount;
+  }
+}
+
+}  // namespace
+
+// A machine that is full of cache is healthy, so fullness alone takes nothing: something else must want the room.
+Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+  if (!policy.memory.enabled) {
+    carryover.cache_reclaim.clear();
+    return {};
+  }
+  Plan plan;
+  for (const MemoryBound& bound : snapshot.node.memory) {
+    if (!bound.used || !bound.cache) continue;
+    const std::vector<const Pod*> pods = snapshot.batch_pods(bound.scope);
+    Bytes others = *bound.used;
+    for (const Pod* pod : pods) others -= pod->usage.memory.value_or(Bytes{});
+
+    CacheReclaimState& state =
+        carryover.cache_reclaim.try_emplace(bound.scope, CacheReclaimState{others}).first->second;
+    const Bytes full = *bound.used + *bound.cache;
+    const Bytes excess = full - share_of(bound.capacity, policy.memory.reclaim_at);
+    state.others_low_mark = excess > Bytes{} ? std::min(state.others_low_mark, others) : others;
+    if (excess <= Bytes{}) continue;
+
+    const bool grew = others - state.others_low_mark >= share_of(bound.capacity, kGrowthThatCounts);
+    const bool stalled = snapshot.now - state.reclaimed_at >= 1s && a_service_stalls(snapshot, bound.scope);
+    if (!grew && !stalled) continue;
+    state = {others, snapshot.now};
+    take_from_largest(plan, pods, std::min(excess, share_of(bound.capacity, kLargestStep)),
+                      fmt::format("{} is {} full with its cache, and {}", describe(bound.scope),
+                                  ratio(full, bound.capacity), grew ? "services are growing" : "a service stalls"));
+  }
+  return plan;
+}
+
+}  // namespace sublet::reclaim
