@@ -19,7 +19,7 @@ using formats::Tree;
 
 constexpr Duration kAgentStartup = 5s;
 constexpr Duration kPlacing = 60s;
-constexpr Duration kReconnectEvery = 500ms;
+constexpr int kReconnectEveryMs = 500;
 
 std::string default_name(std::string_view program) {
   std::string name;
@@ -138,7 +138,7 @@ Result<int> run_command(const RunArguments& arguments) {
   while (!(wait_status = child->handle_signals())) {
     listener.catch_up(0s);
     pollfd sources[] = {{child->descriptor(), POLLIN}, {listener.descriptor(), POLLIN}};
-    ::poll(sources, std::size(sources), listener.descriptor() < 0 ? kReconnectEvery / 1ms : -1);
+    ::poll(sources, std::size(sources), listener.descriptor() < 0 ? kReconnectEveryMs : -1);
   }
   listener.catch_up(1s);
   // With no agent, nobody else would remove the workload's cgroup.

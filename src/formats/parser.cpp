@@ -3,12 +3,12 @@
 #include <yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 #include <set>
 
 #include "base/text.h"
+#include "formats/source_text.h"
 
 namespace sublet::formats {
 namespace {
@@ -19,29 +19,6 @@ std::string_view view(const yaml_char_t* text) { return text != nullptr ? reinte
 
 Position position_of(const yaml_mark_t& mark) {
   return {static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
-}
-
-std::optional<char32_t> escaped_unit(std::string_view text) {
-  std::uint32_t unit = 0;
-  if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
-  if (std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr != text.data() + 6) return std::nullopt;
-  return unit;
-}
-
-// JSON escapes a character beyond U+FFFF as a surrogate pair, which YAML refuses.
-std::string join_surrogate_pairs(std::string_view json) {
-  std::string joined;
-  for (std::size_t at = json.find('\\'); at != std::string_view::npos; at = json.find('\\')) {
-    joined += json.substr(0, at);
-    json.remove_prefix(at);
-    const char32_t high = escaped_unit(json).value_or(0);
-    const char32_t low = high >> 10 == 0x36 ? escaped_unit(json.substr(6)).value_or(0) : 0;
-    const bool pair = low >> 10 == 0x37;
-    joined += pair ? fmt::format("\\U{:08x}", 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)))
-                   : std::string(json.substr(0, 2));
-    json.remove_prefix(std::min<std::size_t>(pair ? 12 : 2, json.size()));
-  }
-  return joined += json;
 }
 
 // Kubernetes reads YAML 1.1, where "yes" and "off" are booleans.
@@ -220,20 +197,16 @@ std::unexpected<Error> syntax_error(const yaml_parser_t& parser, std::string_vie
 }  // namespace
 
 Result<std::vector<Tree>> parse_documents(std::string_view text, std::string_view file) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  const std::string json = trim(text).starts_with('{') ? join_surrogate_pairs(text) : "";
-  if (!json.empty()) text = json;
-  if (text.empty()) return {};
-
+  const std::string source = to_yaml_source(text);
   yaml_parser_t parser;
   if (yaml_parser_initialize(&parser) == 0) return fail("out of memory");
   const std::unique_ptr<yaml_parser_t, decltype(&yaml_parser_delete)> owner(&parser, yaml_parser_delete);
-  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(source.data()), source.size());
 
   Builder builder(file);
   for (bool ended = false; !ended;) {
     yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) return syntax_error(parser, text, builder);
+    if (yaml_parser_parse(&parser, &event) == 0) return syntax_error(parser, source, builder);
     ended = event.type == YAML_STREAM_END_EVENT;
     const Result<> taken = builder.take(event);
     yaml_event_delete(&event);

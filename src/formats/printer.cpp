@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/escapes.h"
+
 namespace sublet::formats {
 namespace {
 
@@ -30,14 +32,14 @@ std::string dump(const Tree& tree, int indent) {
   return convert(tree).dump(indent, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
-// Scalars are written as JSON, which is also YAML and leaves no doubt about their type. Keys are our own.
+// Scalars are written as JSON, which is all but YAML and leaves no doubt about their type. Keys are our own.
 void append_yaml(std::string& out, const Tree& tree, const std::string& indent, bool line_is_started) {
   for (const Tree& child : tree.children) {
     if (!std::exchange(line_is_started, false)) out += indent;
     const bool in_list = tree.kind == Kind::list;
     out += in_list ? "-" : child.key + ':';
     if (child.children.empty()) {
-      out += ' ' + dump(child, -1);
+      out += ' ' + join_surrogate_pairs(dump(child, -1));
     } else {
       out += in_list ? ' ' : '\n';
       append_yaml(out, child, indent + "  ", in_list);

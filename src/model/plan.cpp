@@ -49,12 +49,6 @@ struct Contest {
 
 }  // namespace
 
-const Write* Plan::write_of(const Target& target, Knob knob) const {
-  const auto found =
-      std::ranges::find_if(writes, [&](const Write& write) { return write.target == target && write.knob == knob; });
-  return found == writes.end() ? nullptr : &*found;
-}
-
 Plan merge(std::vector<Plan> proposals) {
   Plan merged;
   for (Plan& proposal : proposals) {

@@ -92,8 +92,6 @@ struct Plan {
   std::vector<Skip> skips;
   std::vector<Reclaim> reclaims;
   std::vector<Eviction> evictions;
-
-  [[nodiscard]] const Write* write_of(const Target& target, Knob knob) const;
 };
 
 // Makes one plan of the strategies' proposals, with one write for a knob:

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sublet::formats {
+
+// Rewrites what people save, and kubectl takes, as text that libyaml takes: UTF-16, byte order marks, JSON's
+// surrogate pairs, and JSON objects one after another. Text that it cannot mend is left for the parser to refuse.
+std::string to_yaml_source(std::string_view text);
+
+}  // namespace sublet::formats

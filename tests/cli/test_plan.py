@@ -1,0 +1,192 @@
+"""`sublet plan`, and through it the readers of users' files."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from lab.agent import built
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+NODE = (EXAMPLES / "node.yaml").read_text()
+POLICY = (EXAMPLES / "default.yaml").read_text()
+SNAPSHOT = f"{NODE}---\n{POLICY}"
+OBJECTS = list(yaml.safe_load_all(SNAPSHOT))
+HEADER = "apiVersion: sublet.io/v1alpha1\nkind: QoSPolicy\nmetadata: {name: p}\n"
+GIB = 1 << 30
+
+
+def sublet(*arguments, given=""):
+    data = given if isinstance(given, bytes) else given.encode()
+    run = subprocess.run([built("sublet"), *arguments], input=data, capture_output=True, timeout=120)
+    return run.returncode, run.stdout.decode(), run.stderr.decode()
+
+
+def plan(given, *flags):
+    status, output, errors = sublet("plan", "-f", "-", "-o", "json", *flags, given=given)
+    assert status == 0, errors
+    return json.loads(output)
+
+
+def refusal(given):
+    status, output, errors = sublet("plan", "-f", "-", given=given)
+    assert (status, output) == (1, "")
+    return errors
+
+
+def writes(result, target):
+    return {write["file"]: write["value"] for write in result["writes"] if write["target"] == target}
+
+
+def test_plans_a_node():
+    result = plan(SNAPSHOT)
+    # 16 cores less a 1.6 margin, 1 for the system and 4 for the service; 64 GiB less 12.8, 2 and 42.
+    assert result["reclaimable"] == {"cpuMilli": 9400, "memoryBytes": 20 * GIB - 64 * GIB // 5}
+    assert writes(result, "pod/jobs/etl") == {
+        "cpu.idle": "1",
+        "cpu.max": "400000",
+        "memory.max": str(12 * GIB),
+        "memory.high": "12154757120",  # 11 GiB, and half of 1% of the node
+    }
+    assert writes(result, "pod/shop/api") == {}
+    (eviction,) = result["evictions"]
+    assert (eviction["pod"], eviction["plugin"], eviction["gracePeriodSeconds"]) == (
+        "jobs/thumbnails",
+        "memory-pressure",
+        10,
+    )
+
+
+def test_plans_for_cgroup_v1():
+    result = plan(SNAPSHOT, "--cgroup-version", "1")
+    assert writes(result, "container/jobs/etl/main") == {
+        "cpu.shares": "4096",
+        "cpu.cfs_quota_us": "400000",
+        "memory.limit_in_bytes": str(12 * GIB),
+    }
+    assert {skip["target"] for skip in result["skips"] if skip["file"] == "memory.high"} == {
+        "pod/jobs/etl",
+        "pod/jobs/thumbnails",
+    }
+
+
+def test_no_policy_no_writes():
+    result = plan(NODE)
+    assert (result["writes"], result["evictions"]) == ([], [])
+    assert "no policy" in result["skips"][0]["reason"]
+
+
+def test_without_metrics_nothing_is_lent_and_nobody_is_evicted():
+    result = plan(yaml.dump_all(each for each in OBJECTS if not each["kind"].endswith("Metrics")))
+    assert (result["reclaimable"], result["evictions"]) == ({"cpuMilli": 0, "memoryBytes": 0}, [])
+
+
+def test_the_example_default_is_what_an_empty_spec_gives():
+    assert plan(f"{NODE}---\n{HEADER}") == plan(SNAPSHOT)
+
+
+@pytest.mark.parametrize("example", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
+def test_every_example_loads(example):
+    assert sublet("plan", "-f", example)[::2] == (0, "")
+
+
+AS_PEOPLE_SAVE_IT = {
+    "bom": "\ufeff" + SNAPSHOT,
+    "crlf": SNAPSHOT.replace("\n", "\r\n"),
+    "utf-16": SNAPSHOT.encode("utf-16"),
+    "files with a bom each, joined": f"\ufeff{NODE}---\n\ufeff{POLICY}",
+    "empty documents": f"---\n# nothing\n---\n{SNAPSHOT}---\n---\n",
+    "list": yaml.dump({"apiVersion": "v1", "kind": "List", "items": OBJECTS}),
+    "json with tabs": json.dumps({"kind": "List", "items": OBJECTS, "note": "\U0001f600"}, indent="\t"),
+    "json in utf-16": json.dumps({"kind": "List", "items": OBJECTS, "note": "\U0001f600"}).encode("utf-16"),
+    "json objects in a row": "\n".join(json.dumps(each) for each in OBJECTS),
+    "reversed": yaml.dump_all(OBJECTS[::-1]),
+    "anchors": SNAPSHOT.replace("capacity: {", "capacity: &all {").replace(
+        "allocatable: {", "allocatable: {<<: *all, "
+    ),
+    "other spellings": SNAPSHOT.replace("64Gi", "65536Mi").replace('"16"', "1.6e1").replace('"4000"', "4k"),
+}
+
+
+@pytest.mark.parametrize("form", AS_PEOPLE_SAVE_IT)
+def test_a_file_as_people_save_it_gives_the_same_plan(form):
+    assert plan(AS_PEOPLE_SAVE_IT[form]) == plan(SNAPSHOT)
+
+
+def test_reads_folders_and_prints_yaml_and_tables(tmp_path):
+    (tmp_path / "node.yml").write_text(NODE)
+    (tmp_path / "policy.yaml").write_text(POLICY)
+    (tmp_path / "notes.txt").write_text("{")
+    assert yaml.safe_load(sublet("plan", "-f", tmp_path, "-o", "yaml")[1]) == plan(SNAPSHOT)
+    assert sublet("plan", "-f", tmp_path)[1].startswith("Lendable: 9400m CPU, 7.2Gi memory\n")
+
+
+def test_says_what_it_left_out():
+    others = "kind: Service\n---\nkind: Pod\nmetadata: {name: far}\nspec: {nodeName: worker-2}\n"
+    status, _, errors = sublet("plan", "-f", "-", given=f"{SNAPSHOT}---\n{others}")
+    assert status == 0
+    assert errors.splitlines() == [
+        'sublet: left out 1 object of kind "Service"',
+        "sublet: left out 1 object of kind Pod not bound to worker-1",
+    ]
+
+
+def test_every_fault_is_given_at_once_with_its_place_and_a_cure():
+    spec = """\
+spec:
+  memory:
+    evictat: 90%
+    holdAt: 185%
+    gracePeriod: 10
+  hostWorkloads:
+    - name: db
+      class: servce
+      unit: db.service
+      memory: 2GB
+"""
+    assert refusal(HEADER + spec).splitlines() == [
+        'sublet: <stdin>:6:5: spec.memory.evictat: unknown field; did you mean "evictAt"?',
+        'sublet: <stdin>:7:13: spec.memory.holdAt: "185%" is out of range; use a value from 10% to 99%',
+        'sublet: <stdin>:8:18: spec.memory.gracePeriod: "10" has no unit; did you mean "10s"?',
+        'sublet: <stdin>:11:14: spec.hostWorkloads[0].class: "servce" is not known; did you mean "service"?',
+        'sublet: <stdin>:13:15: spec.hostWorkloads[0].memory: "2GB" is not an amount of memory; did you mean "2Gi"?',
+    ]
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+REFUSED = {
+    "aliases": (BOMB, "aliases expand past the limit of 16Mi"),
+    "nesting": ("[" * 1_000_000, "limit of 64 levels"),
+    "size": ("#" * (33 << 20), "larger than the limit of 32Mi"),
+    "tabs": ("spec:\n\tcpu: {}\n", "<stdin>:2:1: not valid YAML"),
+    "latin-1": (b"kind: Pod\n# caf\xe9\n", "<stdin>:2:1:"),
+    "two nodes": (f"{NODE}---\n{NODE}", "a second Node, after the one at <stdin>:2"),
+    "no node": ("kind: Pod\nmetadata: {name: a}\n", "no Node"),
+    "nothing": ("", "neither a Node nor a QoSPolicy"),
+    "misspelt kind": (POLICY.replace("kind: QoSPolicy", "kind: QosPolicy"), 'did you mean "QoSPolicy"?'),
+    "escape codes": (HEADER + 'spec: {"\\e[2J\\n": 1}', r'"\x1b[2J\x0a": unknown field'),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_refuses(case):
+    given, message = REFUSED[case]
+    assert message in refusal(given)
+
+
+def test_a_policy_file_without_end_is_refused(tmp_path):
+    status, _, errors = sublet("agent", "--standalone", "--dry-run", "--state-dir", tmp_path, "--policy", "/dev/zero")
+    assert (status, errors) == (1, "sublet: /dev/zero: larger than the limit of 1Mi\n")
+
+
+@pytest.mark.parametrize("command", ["agent", "run", "status", "plan", "restore"])
+def test_help_has_an_example(command):
+    status, output, _ = sublet(command, "--help")
+    assert status == 0 and f"sublet {command}" in output.partition("Example:")[2]
+
+
+def test_misuse_has_its_own_status():
+    assert sublet("plna")[::2] == (2, 'sublet: "plna" is not a command; see sublet --help\n')
+    assert sublet("plan", "-f", "-", "-o", "xml")[0] == 2

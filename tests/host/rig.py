@@ -1,0 +1,135 @@
+"""What the host tests share. They pass on cgroup v1, hybrid and v2 alike."""
+
+import json
+import os
+import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from lab.agent import Agent, built, wait_for
+from lab.cgroups import Cgroup
+
+MIB = 1 << 20
+SLEEP = ["sh", "-c", "echo started; exec sleep 600"]
+
+
+class Rig(Agent):
+    def __init__(self, scratch, folder):
+        super().__init__(scratch, folder)
+        self.folder = folder
+        self.policy = folder / "policy.yaml"
+
+    def write_policy(self, name="test", **spec):
+        document = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
+        draft = self.policy.with_suffix(".new")
+        draft.write_text(json.dumps(document, indent=1))
+        draft.rename(self.policy)
+
+    def start_with(self, *flags, **spec):
+        self.write_policy(**spec)
+        self.flags = ["--policy", self.policy, *flags]
+        self.start()
+
+    def launch(self, workload_class, name, command=SLEEP, **options):
+        """Runs a command, waits for its first line, and gives the process and its cgroup."""
+        process = self.run(workload_class, command, name=name, **options)
+        assert process.stdout.readline(), process.stderr.read()
+        return process, Cgroup(self.await_pod(name)["cgroups"])
+
+    def hog(self, workload_class, name, mebibytes, *flags):
+        return self.launch(workload_class, name, grow(mebibytes, *flags))
+
+    def foreign_group(self, name):
+        """A cgroup that the agent did not make, with a process in it, and the path by which a policy names it."""
+        if self.scratch.is_v2:
+            group = self.scratch.child(name)
+            path = "/" + str(group.folders["unified"].relative_to("/sys/fs/cgroup"))
+        else:
+            group, path = self.cgroup.child(name), name  # Each v1 hierarchy has its own absolute path.
+        return group, path, group.start(["sleep", "600"])
+
+    def own_groups(self):
+        return sorted(path for folder in self.cgroup.distinct_folders() for path in folder.glob("sublet*/**/"))
+
+    def query(self, sql, *parameters):
+        with closing(sqlite3.connect(self.state_dir / "journal.db", timeout=60)) as journal, journal:
+            return journal.execute(sql, parameters).fetchall()
+
+    def load_journal(self, dump):
+        with closing(sqlite3.connect(self.state_dir / "journal.db")) as journal:
+            journal.executescript(dump)
+
+    def actions(self, action):
+        return [entry for entry in self.status()["recent"] if entry["action"] == action]
+
+    def await_rounds(self):
+        """Returns once the agent has decided on the state as it is now: it does so before a command may start."""
+        assert self.run("service", ["true"]).wait() == 0
+
+    def watchdog(self):
+        """Its process id, or None."""
+        pid = self.process.pid
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return int(children[0]) if children else None
+
+    def pause_when(self, what, probe):
+        """Leaves the agent stopped at a moment when `probe` holds."""
+
+        def caught():
+            self.process.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOWAIT)
+            return probe() or self.process.send_signal(signal.SIGCONT)
+
+        wait_for(what, caught)
+
+
+def weight_file(group):
+    return "cpu.weight" if group.is_v2 else "cpu.shares"
+
+
+def quota(group):
+    """In microseconds, or None without one."""
+    text = group.read("cpu.max" if group.is_v2 else "cpu.cfs_quota_us").split()[0]
+    return None if text in ("max", "-1") else int(text)
+
+
+def set_quota(group, microseconds):
+    group.write("cpu.max" if group.is_v2 else "cpu.cfs_quota_us", microseconds)
+
+
+def memory_limit(group):
+    text = group.read("memory.max" if group.is_v2 else "memory.limit_in_bytes")
+    return None if text == "max" or int(text) >= 1 << 62 else int(text)
+
+
+def knobs(group):
+    """Every value that the agent could have changed."""
+    swap = "memory.swap.max" if group.is_v2 else "memory.memsw.limit_in_bytes"
+    optional = {file: group.read(file) for file in ("memory.high", swap) if group.path(file).exists()}
+    fixed = {"idle": group.read("cpu.idle"), "weight": group.read(weight_file(group))}
+    return {**fixed, "quota": quota(group), "memory": memory_limit(group), **optional}
+
+
+def parent(group):
+    return Cgroup({hierarchy: folder.parent for hierarchy, folder in group.folders.items()})
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def await_idle(group, value="1"):
+    wait_for(f"cpu.idle to be {value}", lambda: group.read("cpu.idle") == value)
+
+
+def spin(threads_per_cpu):
+    return [built("bench/sublet-spin"), "--threads", str(threads_per_cpu * os.cpu_count())]
+
+
+def grow(mebibytes, *flags):
+    """Slowly enough that the pools in these tests are never half a second from full."""
+    return [built("bench/sublet-grow"), "--to", str(mebibytes), "--rate", "200", *flags]

@@ -1,0 +1,64 @@
+"""The policy file under a running agent."""
+
+import subprocess
+
+from lab.agent import wait_for
+from tests.host.rig import await_idle, grow, knobs, parent
+
+
+def batch(path, **fields):
+    return [{"name": "job", "class": "batch", "cgroup": path, **fields}]
+
+
+def test_changes_are_followed_and_a_bad_one_keeps_the_last_good_policy(rig):
+    group, path, _ = rig.foreign_group("job")
+    before = knobs(group)
+    rig.start_with()
+    rig.write_policy("second", hostWorkloads=batch(path))
+    await_idle(group)
+
+    rig.write_policy("third", memory={"evictAt": "200%", "gracePeriods": "1s"})
+    error = wait_for("the refusal", lambda: rig.status()["policy"]["error"])
+    assert len(error.splitlines()) == 2 and f"{rig.policy}:9:" in error
+    rig.await_rounds()
+    assert (rig.status()["policy"]["name"], group.read("cpu.idle")) == ("second", "1")
+    assert "last good policy" in subprocess.check_output(rig.command("status"), text=True)
+
+    rig.write_policy("fourth")
+    wait_for("the old values", lambda: knobs(group) == before)
+    assert rig.status()["policy"] == {"name": "fourth", "file": str(rig.policy), "error": None}
+
+
+def test_removing_the_file_undoes_its_writes(rig):
+    rig.start_with()
+    job, group = rig.launch("batch", "nap", cpu="1")
+    untouched = knobs(rig.scratch.child("untouched"))
+    rig.policy.unlink()
+    pool = [group, parent(group), parent(parent(group))]
+    wait_for("the old values", lambda: [knobs(each) for each in pool] == [untouched] * 3)
+    assert rig.status()["writes"] == [] and job.poll() is None
+
+
+def test_a_bad_policy_starts_nothing(rig):
+    rig.write_policy(cpu={"batchPriority": "idel"})
+    rig.flags = ["--policy", rig.policy]
+    rig.spawn()
+    assert rig.process.wait() == 1
+    assert 'spec.cpu.batchPriority: "idel" is not known; did you mean "idle"?' in rig.log()
+    assert rig.own_groups() == [] and not rig.state_dir.exists()
+
+
+def test_a_cgroup_is_reported_until_it_appears(rig):
+    _, sibling, _ = rig.foreign_group("first")
+    rig.start_with(hostWorkloads=batch(sibling.removesuffix("first") + "later"))
+    assert any("its cgroup is not there" in skip["reason"] for skip in rig.status()["skips"])
+    await_idle(rig.foreign_group("later")[0])
+
+
+def test_a_named_job_past_its_limit_is_evicted_and_not_left_to_the_kernel(rig):
+    group, path, sleeper = rig.foreign_group("job")
+    hog = group.start(grow(100), stdout=subprocess.PIPE)
+    assert hog.stdout.readline() == "holding 100\n"
+    rig.start_with(hostWorkloads=batch(path, memory="32Mi"))
+    assert (hog.wait(), sleeper.wait()) == (-15, -15)
+    assert "over its limit of 32Mi" in rig.log()

@@ -1,0 +1,103 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <set>
+
+#include "agent/decide.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "builders.h"
+#include "formats/parser.h"
+#include "formats/printer.h"
+
+namespace sublet {
+namespace {
+
+template <class Property>
+void check(const Property& property) {
+  ::setenv("RC_PARAMS", "seed=1 max_success=500", 0);  // Set it yourself to try other seeds.
+  EXPECT_TRUE(rc::check(property));
+}
+
+std::int64_t below(std::int64_t bound) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::int64_t>(0, bound));
+}
+
+// A node between 80% and 100% full, of which batch holds any part.
+Snapshot any_node() {
+  std::vector<Pod> pods;
+  Bytes left = 800_MiB + 1_MiB * below(200);
+  for (std::int64_t count = below(8); count > 0; --count) {
+    const Bytes memory = std::min(left, 10_MiB * (1 + below(12)));
+    pods.push_back(batch(std::to_string(count), memory, static_cast<std::int32_t>(below(3))));
+    left -= memory;
+  }
+  pods.push_back(service("web", left));
+  return node_with(pods);
+}
+
+TEST(Property, EvictionClosesTheGapWithNoNeedlessVictim) {
+  check([] {
+    const Snapshot snapshot = any_node();
+    const Bytes used = *snapshot.node.memory[0].used;
+    const auto names = evicted(agent::decide(snapshot, Policy{}, {}).plan);
+    Bytes freed;
+    Bytes smallest = 1000_MiB;
+    for (const std::string& name : names) {
+      const Pod& victim = *std::ranges::find(snapshot.pods, name, &Pod::uid);
+      RC_ASSERT(victim.is_batch());
+      freed += *victim.usage.memory;
+      smallest = std::min(smallest, *victim.usage.memory);
+    }
+    const Bytes of_service = *snapshot.pods.back().usage.memory;
+    RC_ASSERT(used >= 900_MiB || names.empty());
+    RC_ASSERT(used < 900_MiB || used - freed <= std::max(890_MiB, of_service));
+    RC_ASSERT(names.empty() || used - freed + smallest > 890_MiB);
+  });
+}
+
+TEST(Property, APlanWritesEachKnobOnceAndIgnoresTheOrderOfPods) {
+  check([] {
+    Snapshot snapshot = any_node();
+    const Plan plan = agent::decide(snapshot, Policy{}, {}).plan;
+    std::ranges::reverse(snapshot.pods);
+    const Plan reversed = agent::decide(snapshot, Policy{}, {}).plan;
+    RC_ASSERT(evicted(plan) == evicted(reversed));
+    std::set<std::pair<Target, Knob>> knobs;
+    for (const Write& write : plan.writes) {
+      RC_ASSERT(knobs.emplace(write.target, write.knob).second);
+      RC_ASSERT(write.target.pod.name != "web");
+      const bool same = value_of(reversed, write.target, write.knob) == write.value;
+      RC_ASSERT(same);
+    }
+  });
+}
+
+TEST(Property, AQuantityIsTheSameInEverySpelling) {
+  check([] {
+    const std::int64_t kibibytes = below(std::int64_t{1} << 30);
+    const std::int64_t bytes = kibibytes * 1024;
+    for (const std::string& text :
+         {fmt::format("{}Ki", kibibytes), fmt::format("{}000m", bytes),
+          fmt::format("{}.{:03}k", bytes / 1000, bytes % 1000), fmt::format("{}0e-1", bytes)}) {
+      RC_ASSERT(parse_kubernetes_memory(text).value().count == bytes);
+    }
+  });
+}
+
+TEST(Property, AnyBytesBecomeHarmlessTextThatSurvivesBothFormats) {
+  check([] {
+    std::string bytes = "\xf0\x9f\x98\x80";
+    for (std::int64_t count = below(24); count > 0; --count) bytes += static_cast<char>(below(256));
+    const std::string text = printable(bytes);
+    RC_ASSERT(std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; }));
+    RC_ASSERT(printable(text) == text);
+    const auto tree = formats::Tree::map({{"text", text}});
+    RC_ASSERT(formats::parse_document(to_json(tree), "f").value()["text"].text == text);
+    RC_ASSERT(formats::parse_document(to_yaml(tree), "f").value()["text"].text == text);
+  });
+}
+
+}  // namespace
+}  // namespace sublet

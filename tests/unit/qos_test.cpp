@@ -1,0 +1,128 @@
+#include <gtest/gtest.h>
+
+#include "agent/decide.h"
+#include "builders.h"
+
+namespace sublet {
+namespace {
+
+Plan plan_for(const Snapshot& snapshot, const std::optional<Policy>& policy = Policy{}) {
+  return agent::decide(snapshot, policy, {}).plan;
+}
+
+TEST(Decide, NoPolicyNoWrites) {
+  Snapshot snapshot = node_with({batch("a", 999_MiB)});
+  snapshot.node.pool = Pool{};
+  const Plan plan = plan_for(snapshot, std::nullopt);
+  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+  EXPECT_EQ(plan.lendable.memory, 0_MiB);
+  EXPECT_EQ(plan.skips.size(), 1);
+}
+
+TEST(Decide, OffMeansUntouched) {
+  Snapshot snapshot = node_with({batch("a", 999_MiB)});
+  snapshot.node.pool = Pool{};
+  const Plan plan = plan_for(snapshot, Policy{.cpu = {BatchPriority::unchanged, {false}}, .memory = {false}});
+  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+}
+
+TEST(BatchPriority, GoesOnTheHighestGroupThatHoldsOnlyBatch) {
+  Snapshot snapshot = node_with({batch("inside", 1_MiB), batch("outside", 1_MiB), service("web", 1_MiB)});
+  snapshot.pods[0].in_batch_group = true;
+  snapshot.node.pool = Pool{};
+  std::vector<std::string> idle;
+  for (const Write& write : plan_for(snapshot).writes) idle.push_back(to_string(write.target));
+  EXPECT_EQ(idle, (std::vector<std::string>{"qos/guaranteed", "qos/besteffort", "pod/jobs/outside"}));
+
+  snapshot.node.pool->shares_cpu_with_services = true;
+  EXPECT_EQ(value_of(plan_for(snapshot), Target::root_group(), Knob::cpu_priority), std::nullopt);
+}
+
+TEST(BatchPriority, AnOldKernelGetsTheLowestWeightAndIsToldSo) {
+  Snapshot snapshot = node_with({batch("a", 1_MiB)});
+  snapshot.node.kernel.cpu_idle = false;
+  const Plan plan = plan_for(snapshot);
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Shares{2}});
+  EXPECT_TRUE(plan.skips.back().reason.contains("replaced by the lowest weight"));
+}
+
+TEST(Merge, TheTightestValueWinsAndRemembersTheStandingOne) {
+  const Target pod = Target::of(batch("a", 0_MiB));
+  const auto proposal = [&](Millicores cpu, Lifetime lifetime) {
+    return Plan{.writes = {{pod, Knob::cpu_limit, cpu, "", lifetime}}};
+  };
+  const Plan limit = proposal(1000_mcpu, Lifetime::standing);
+  const Plan cap = proposal(300_mcpu, Lifetime::supervised);
+  const Plan loose_cap = proposal(2000_mcpu, Lifetime::supervised);
+
+  const Plan capped = merge({loose_cap, limit, cap});
+  ASSERT_EQ(capped.writes.size(), 1);
+  EXPECT_EQ(capped.writes[0].value, Value{300_mcpu});
+  EXPECT_EQ(capped.writes[0].beneath, Value{1000_mcpu});
+  EXPECT_EQ(merge({loose_cap, limit}).writes[0].lifetime, Lifetime::standing);
+  EXPECT_EQ(merge({cap, limit, {.evictions = {{pod.pod}}}}).writes[0].value, Value{1000_mcpu});
+}
+
+// One batch pod that would use three cores, sampled once a second beside a service.
+class CpuCap : public testing::Test {
+ protected:
+  // The cap in millicores after a sample with this wait, or 0 for none.
+  std::int64_t after(std::optional<BasisPoints> wait) {
+    snapshot_.cpu_sampled_at += 1s;
+    snapshot_.pods[0].usage.cpu = std::min(cap_.value_or(3000_mcpu), 3000_mcpu);
+    snapshot_.pods[1].usage.cpu_wait = wait;
+    return again();
+  }
+
+  std::int64_t again() {
+    const agent::Decision decision = agent::decide(snapshot_, Policy{}, carryover_);
+    carryover_ = decision.carryover;
+    const auto cap = value_of(decision.plan, Target::of(snapshot_.pods[0]), Knob::cpu_limit);
+    cap_ = cap ? std::optional(std::get<Millicores>(*cap)) : std::nullopt;
+    return cap_.value_or(0_mcpu).count;
+  }
+
+ private:
+  Snapshot snapshot_ = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
+  Carryover carryover_;
+  std::optional<Millicores> cap_;
+};
+
+TEST_F(CpuCap, OneBadSampleIsNotHarm) {
+  for (const BasisPoints wait : {40_pct, 1_pct, 40_pct, 5_pct}) EXPECT_EQ(after(wait), 0);
+}
+
+TEST_F(CpuCap, HalvesUnderHarmAndRisesSlowlyAfter) {
+  after(40_pct);
+  EXPECT_EQ(after(40_pct), 1500);
+  EXPECT_EQ(again(), 1500) << "a sample counts once";
+  EXPECT_EQ(after(20_pct), 750);
+  EXPECT_EQ(after(1_pct), 950);
+  for (int calm = 0; calm < 15; ++calm) EXPECT_GT(after(1_pct), 0);
+  EXPECT_EQ(after(1_pct), 0);
+}
+
+TEST_F(CpuCap, LetsGoWhenCappingDoesNotHelp) {
+  for (const std::int64_t cap : {0, 1500, 750, 375, 187, 100, 0, 0, 0, 0}) EXPECT_EQ(after(40_pct), cap);
+}
+
+TEST_F(CpuCap, UnknownWaitCapsNobody) {
+  after(40_pct);
+  ASSERT_GT(after(40_pct), 0);
+  EXPECT_EQ(after(std::nullopt), 0);
+}
+
+TEST(CpuCapShares, ASmallPodLeavesTheRestToTheLargeOnes) {
+  Snapshot snapshot = node_with({batch("a", 1_MiB), batch("b", 1_MiB), batch("c", 1_MiB), service("web", 1_MiB)});
+  snapshot.pods[0].usage.cpu = 1000_mcpu;
+  snapshot.pods[1].usage.cpu = 50_mcpu;
+  snapshot.pods[2].usage.cpu = 2000_mcpu;
+  snapshot.pods[3].usage.cpu_wait = 0_pct;
+  const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 1000_mcpu}}).plan;
+  for (const auto& [index, want] : {std::pair{0U, 450_mcpu}, {1U, 100_mcpu}, {2U, 450_mcpu}}) {
+    EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[index]), Knob::cpu_limit), Value{want}) << index;
+  }
+}
+
+}  // namespace
+}  // namespace sublet

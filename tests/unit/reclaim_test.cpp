@@ -1,0 +1,161 @@
+#include <gtest/gtest.h>
+
+#include "builders.h"
+#include "reclaim/strategies.h"
+
+namespace sublet::reclaim {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Pod ending(Pod pod, Ending how) {
+  pod.ending = how;
+  return pod;
+}
+
+Plan once(Plan (*strategy)(const Snapshot&, const Policy&, Carryover&), const Snapshot& snapshot) {
+  Carryover carryover;
+  return strategy(snapshot, {}, carryover);
+}
+
+TEST(Lending, IsCapacityLessMarginSystemAndServices) {
+  Snapshot snapshot = node_with({batch("a", 300_MiB), service("new", 0_MiB), service("web", 200_MiB)});
+  snapshot.pods[0].usage.cpu = 2000_mcpu;
+  snapshot.pods[1].usage = {};
+  snapshot.pods[1].reserved = {500_mcpu, 100_MiB};
+  snapshot.pods[2].usage.cpu = 600_mcpu;
+  snapshot.pods[2].reserved = {3000_mcpu, 900_MiB};
+  snapshot.node.cpu_used = 2900_mcpu;
+  snapshot.node.memory[0].reserved = 50_MiB;
+  const Lendable lendable = once(plan_lending, snapshot).lendable;
+  EXPECT_EQ(lendable.cpu, 2200_mcpu);   // 4000 - 400 - 300 - 500 - 600
+  EXPECT_EQ(lendable.memory, 450_MiB);  // 1000 - 200 - 50 - 100 - 200
+}
+
+TEST(Lending, UnknownUseLendsNothingAndEvictsNobody) {
+  Snapshot snapshot = node_with({batch("a", 999_MiB)});
+  snapshot.node.memory[0].used.reset();
+  const Plan plan = once(plan_lending, snapshot);
+  EXPECT_EQ(plan.lendable.cpu, 0_mcpu);
+  EXPECT_EQ(plan.lendable.memory, 0_MiB);
+  EXPECT_EQ(plan.skips.size(), 2);
+  EXPECT_EQ(evicted(once(plan_memory_eviction, snapshot)), Names{});
+}
+
+TEST(MemoryEviction, EndsTheFewest) {
+  const struct {
+    const char* about;
+    std::vector<Pod> pods;
+    Names want;
+  } rows[] = {
+      {"below the threshold", {batch("a", 899_MiB)}, {}},
+      {"on it", {batch("a", 900_MiB)}, {"a"}},
+      {"the smallest that is enough",
+       {batch("a", 500_MiB), batch("b", 60_MiB), batch("c", 20_MiB), service("s", 360_MiB)},
+       {"b"}},
+      {"largest first when none is",
+       {batch("a", 15_MiB), batch("b", 40_MiB), batch("c", 30_MiB), service("s", 855_MiB)},
+       {"b", "a"}},
+      {"lowest priority first", {batch("a", 60_MiB, 5), batch("b", 500_MiB, 1), service("s", 380_MiB)}, {"b"}},
+      {"but not for nothing", {batch("a", 500_MiB, 5), batch("b", 10_MiB, 1), service("s", 430_MiB)}, {"a"}},
+      {"a tie goes by name", {batch("b", 100_MiB), batch("a", 100_MiB), service("s", 740_MiB)}, {"a"}},
+      {"terminating counts as freed", {ending(batch("a", 100_MiB), Ending::terminating), batch("b", 840_MiB)}, {}},
+      {"stuck does not", {ending(batch("a", 100_MiB), Ending::stuck), batch("b", 840_MiB)}, {"b"}},
+      {"at the brink, the terminating pod is killed",
+       {ending(batch("a", 800_MiB), Ending::terminating), batch("b", 180_MiB)},
+       {"a"}},
+      {"and only once", {ending(batch("a", 800_MiB), Ending::killed), batch("b", 180_MiB)}, {}},
+      {"a crumb is left", {batch("a", 500_KiB), service("s", 950_MiB)}, {}},
+      {"never a service", {service("s", 999_MiB)}, {}},
+  };
+  for (const auto& row : rows)
+    EXPECT_EQ(evicted(once(plan_memory_eviction, node_with(row.pods))), row.want) << row.about;
+}
+
+TEST(MemoryEviction, GivesGraceUnlessTheKernelIsAboutToAct) {
+  const struct {
+    Bytes used;
+    Bytes growth;
+    std::optional<Duration> own_grace;
+    Duration want;
+  } rows[] = {
+      {920_MiB, 0_MiB, std::nullopt, 10s}, {920_MiB, 0_MiB, 3s, 3s},    {920_MiB, 0_MiB, 60s, 10s},
+      {920_MiB, 150_MiB, 60s, 10s},        {920_MiB, 160_MiB, 60s, 0s}, {970_MiB, 0_MiB, 60s, 0s},
+  };
+  for (const auto& row : rows) {
+    Snapshot snapshot = node_with({batch("a", row.used)});
+    snapshot.pods[0].grace_period = row.own_grace;
+    snapshot.node.memory[0].growth_per_second = row.growth;
+    EXPECT_EQ(once(plan_memory_eviction, snapshot).evictions.at(0).grace_period, row.want)
+        << row.used << ' ' << row.growth;
+  }
+}
+
+TEST(MemoryEviction, AFullPoolCostsOnlyItsOwnPodsAndRelievesTheMachineToo) {
+  Snapshot snapshot = node_with({batch("inside", 380_MiB), batch("outside", 60_MiB), service("s", 480_MiB)});
+  snapshot.pods[0].memory_scope = MemoryScope::pool;
+  snapshot.node.memory.push_back({.scope = MemoryScope::pool, .capacity = 400_MiB, .used = 380_MiB});
+  EXPECT_EQ(evicted(once(plan_memory_eviction, snapshot)), Names{"inside"});
+}
+
+TEST(LimitEviction, TakesOnlyAPodWellPastItsLimit) {
+  Snapshot snapshot = node_with({batch("at", 101_MiB), batch("past", 200_MiB), batch("unmeasured", 0_MiB)});
+  snapshot.pods[2].usage = {};
+  for (Pod& pod : snapshot.pods) pod.lent.limits.memory = 100_MiB;
+  EXPECT_EQ(evicted(once(plan_limit_eviction, snapshot)), Names{"past"});
+}
+
+TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
+  Carryover carryover;
+  const auto reclaims = [&](Bytes service_use, BasisPoints stall = 0_pct) {
+    std::vector pods{batch("small", 0_MiB), batch("large", 0_MiB), service("s", service_use)};
+    pods[0].usage.cache = 100_MiB;
+    pods[1].usage.cache = 600_MiB;
+    pods[2].usage.memory_stall = stall;
+    return plan_cache_reclaim(node_with(pods), {}, carryover).reclaims;
+  };
+  EXPECT_TRUE(reclaims(200_MiB, 0_pct).empty());
+  EXPECT_TRUE(reclaims(205_MiB).empty());
+  const auto grown = reclaims(210_MiB);
+  ASSERT_EQ(grown.size(), 1);
+  EXPECT_EQ(grown[0].target.pod.name, "large");
+  EXPECT_EQ(grown[0].amount, 50_MiB);
+  EXPECT_TRUE(reclaims(210_MiB).empty());
+
+  carryover = {};
+  EXPECT_EQ(reclaims(120_MiB, 6_pct).at(0).amount, 20_MiB);
+  EXPECT_TRUE(reclaims(120_MiB, 6_pct).empty()) << "at most once a second";
+}
+
+TEST(MemoryHold, KeepsItsFirstCeilingForABoundedTime) {
+  Carryover carryover;
+  const auto ceiling = [&](Bytes batch_use, Duration later) {
+    Snapshot snapshot = node_with({batch("a", batch_use), service("s", 400_MiB)});
+    snapshot.now += later;
+    return value_of(plan_memory_hold(snapshot, {}, carryover), Target::of(snapshot.pods[0]), Knob::memory_high);
+  };
+  EXPECT_EQ(ceiling(449_MiB, 0s), std::nullopt);
+  EXPECT_EQ(ceiling(450_MiB, 0s), Value{460_MiB});
+  EXPECT_EQ(ceiling(470_MiB, 1s), Value{460_MiB});
+  EXPECT_EQ(ceiling(431_MiB, 29s), Value{460_MiB});
+  EXPECT_EQ(ceiling(470_MiB, 30s), std::nullopt);
+  EXPECT_EQ(ceiling(429_MiB, 31s), std::nullopt);
+  EXPECT_EQ(ceiling(455_MiB, 32s), Value{465_MiB});
+}
+
+TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {
+  Carryover carryover;
+  const auto plan_at = [&](Bytes growing) {
+    Snapshot snapshot = node_with({batch("growing", growing), batch("still", 400_MiB)});
+    snapshot.node.kernel.memory_high = false;
+    return plan_memory_hold(snapshot, {}, carryover);
+  };
+  EXPECT_TRUE(plan_at(450_MiB).writes.empty());
+  const Plan plan = plan_at(456_MiB);
+  ASSERT_EQ(plan.writes.size(), 1);
+  EXPECT_EQ(value_of(plan, Target::of(batch("growing", 0_MiB)), Knob::cpu_limit), Value{10_mcpu});
+  EXPECT_TRUE(plan.skips.at(0).reason.contains("replaced by"));
+}
+
+}  // namespace
+}  // namespace sublet::reclaim
