@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import random
+import statistics
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from bench.latency import BATCH_THREADS, CPUS, DEFAULT_REQUESTS_PER_SECOND, perc
 MOST_P99_RATIO = 1.05
 LEAST_IDLE_CPU_TO_BATCH = 0.95
 BATCH_KINDS = ("arithmetic", "stream")
+RESAMPLES = 10_000
 
 
 def row(series: Series, alone: Series) -> dict[str, str]:
@@ -30,12 +33,24 @@ def row(series: Series, alone: Series) -> dict[str, str]:
     }
 
 
+def ratio_interval(series: Series, alone: Series) -> tuple[float, float]:
+    """A 95% bootstrap interval for the ratio of median p99s. It resamples whole rounds, which share their arrivals."""
+    rounds = [(run.p99_ms, reference.p99_ms) for run, reference in zip(series.runs, alone.runs, strict=True)]
+    draw = random.Random(0)
+    ratios = []
+    for _ in range(RESAMPLES):
+        beside, references = zip(*draw.choices(rounds, k=len(rounds)), strict=True)
+        ratios.append(statistics.median(beside) / statistics.median(references))
+    return percentile(ratios, 0.025), percentile(ratios, 0.975)
+
+
 def judge(series: Series, alone: Series) -> bool:
     ratio = series.p99_ms / alone.p99_ms
+    low, high = ratio_interval(series, alone)
     met = ratio <= MOST_P99_RATIO and series.idle_cpu_to_batch >= LEAST_IDLE_CPU_TO_BATCH
     print(
         f"{'Met' if met else 'MISSED'} with {series.scenario.batch_kind} batch: "
-        f"p99 {ratio:.3f} times alone (at most {MOST_P99_RATIO}), "
+        f"p99 {ratio:.3f} times alone (at most {MOST_P99_RATIO}; 95% interval {low:.2f} to {high:.2f}), "
         f"batch got {series.idle_cpu_to_batch:.1%} of the idle CPU (at least {LEAST_IDLE_CPU_TO_BATCH:.0%}); "
         f"sublet itself used {series.median(lambda run: run.manager_cpu) * len(CPUS):.2%} of one CPU."
     )
@@ -57,7 +72,7 @@ def report(results: list[Series]) -> bool:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(prog="python3 -m bench.colocation", description=__doc__)
-    parser.add_argument("--rounds", type=console.count, default=15, help="runs of each scenario")
+    parser.add_argument("--rounds", type=console.count, default=21, help="runs of each scenario")
     parser.add_argument("--seconds", type=console.seconds, default=3.0, help="length of a run")
     parser.add_argument("--rate", type=console.count, default=DEFAULT_REQUESTS_PER_SECOND, help="requests a second")
     parser.add_argument("--batch", choices=BATCH_KINDS, help="only this kind of batch work")
