@@ -16,6 +16,7 @@ PACKAGES = (
     "linux-image-amd64",
     "procps",
     "python3",
+    "python3-pytest",
     "redis-server",
     "sudo",
     "systemd",

@@ -13,6 +13,7 @@ constexpr Strategy kStrategies[] = {
     qos::plan_batch_priority,       //
     qos::plan_batch_limits,         //
     qos::plan_cpu_cap,              //
+    qos::plan_exit_priority,        //
     reclaim::plan_cache_reclaim,    //
     reclaim::plan_memory_hold,      //
     reclaim::plan_memory_eviction,  //

@@ -7,7 +7,8 @@ namespace sublet::agent {
 Evictor::Evictor(EventLoop& loop, Clerk& clerk, Notify notify)
     : clerk_(clerk), notify_(std::move(notify)), reaper_(loop) {}
 
-void Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
+bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
+  bool signalled = !plan.evictions.empty();
   for (const Eviction& eviction : plan.evictions) {
     Workload& workload = workloads.at(eviction.pod);
     if (eviction.grace_period == 0s) {
@@ -19,27 +20,33 @@ void Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
   for (auto& [name, workload] : workloads) {
     if (workload.pod().ending == Ending::terminating && now >= workload.departure()->kill_at) {
       kill(workload, "its grace period is over; " + workload.departure()->reason, now);
+      signalled = true;
     }
   }
+  return signalled;
 }
 
 void Evictor::terminate(Workload& workload, const Eviction& eviction, Instant now) {
   notify_(workload.pod(),
           fmt::format("{} (SIGTERM now, SIGKILL in {})", eviction.reason, to_string(eviction.grace_period)));
-  const Result<> signalled = kernel::terminate_members(*workload.site().cgroup.membership());
-  workload.begin_departure({eviction.reason, now + eviction.grace_period}, now);
+  const kernel::CgroupDir& group = *workload.site().cgroup.membership();
+  std::vector<pid_t> members = group.processes();
+  const Result<> signalled = kernel::terminate_members(group, members);
+  workload.begin_departure({eviction.reason, now + eviction.grace_period, false, std::move(members)}, now);
   report("evict", workload, eviction.reason, signalled);
 }
 
 void Evictor::kill(Workload& workload, const std::string& reason, Instant now) {
   notify_(workload.pod(), reason + " (SIGKILL)");
-  auto killed = kernel::kill_members(*workload.site().cgroup.membership());
+  const kernel::CgroupDir& group = *workload.site().cgroup.membership();
+  std::vector<pid_t> members = group.processes();
+  auto killed = kernel::kill_members(group, members);
   if (killed) {
     reaper_.post([processes = std::make_shared<std::vector<Fd>>(std::move(*killed))] {
       for (const Fd& process : *processes) kernel::release_memory(process);
     });
   }
-  workload.begin_departure({reason, now, true}, now);
+  workload.begin_departure({reason, now, true, std::move(members)}, now);
   report("kill", workload, reason, killed ? Result<>{} : std::unexpected(killed.error()));
 }
 

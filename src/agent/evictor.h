@@ -12,8 +12,8 @@ class Evictor {
 
   Evictor(EventLoop& loop, Clerk& clerk, Notify notify);
 
-  // Also kills those whose grace period has run out.
-  void apply(const Plan& plan, Workloads& workloads, Instant now);
+  // Also kills those whose grace period has run out. True if it signalled anybody.
+  bool apply(const Plan& plan, Workloads& workloads, Instant now);
 
  private:
   void terminate(Workload& workload, const Eviction& eviction, Instant now);

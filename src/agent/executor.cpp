@@ -6,6 +6,7 @@
 #include "agent/undo.h"
 #include "kernel/counters.h"
 #include "kernel/deadline.h"
+#include "kernel/marks.h"
 
 namespace sublet::agent {
 namespace {
@@ -16,13 +17,18 @@ using kernel::Level;
 constexpr Duration kRetryAfter = 1s;
 constexpr Duration kLongestWrite = 500ms;
 
+// On v2 the write itself would kill, whether we make it or systemd does.
+Result<> check_fits(const CgroupDir& dir, Knob knob, Level found, std::optional<Level> limit) {
+  if (knob != Knob::memory_limit || !limit || *limit >= found) return {};
+  const auto use = kernel::read_memory_use(dir);
+  RETURN_IF_FAILED(use);
+  if (use->used.count <= limit->number) return {};
+  return fail("a limit of {} is below what the group already uses", Bytes{limit->number});
+}
+
+bool is_limit(Knob knob) { return knob == Knob::cpu_limit || knob == Knob::memory_limit; }
+
 Result<> write_and_read_back(const CgroupDir& dir, Knob knob, Level level) {
-  if (knob == Knob::memory_limit && level != Level::unlimited()) {
-    // On v2 the write itself would kill.
-    if (const auto use = kernel::read_memory_use(dir); use && use->used.count > level.number) {
-      return fail("a limit of {} is below what the group already uses", Bytes{level.number});
-    }
-  }
   const Result<> written = kernel::write_knob(dir, knob, level);
   const auto found = kernel::read_knob(dir, knob);
   if (found == level) return {};  // Even if the deadline cut short the reclaim that follows.
@@ -76,14 +82,14 @@ std::map<Executor::Key, Executor::Wish> Executor::wishes_of(const Plan& plan, co
     const auto dir = site != nullptr ? site->cgroup.in(kernel::spec_of(knob).hierarchy) : nullptr;
     return dir ? &wishes.try_emplace({dir->path(), knob}, Wish{target, dir, site->unit}).first->second : nullptr;
   };
-  for (const Standby& standby : plan.standby) {
+  for (const KnobOf& standby : plan.standby) {
     if (Wish* wish = wish_for(standby.target, standby.knob)) wish->on_standby = true;
   }
   for (const Write& write : plan.writes) {
     Wish* wish = wish_for(write.target, write.knob);
     if (wish == nullptr) {
-      unreachable_.push_back({write.target, write.knob,
-                              fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy))});
+      declined_.push_back({write.target, write.knob,
+                           fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy))});
       continue;
     }
     const kernel::Scale units = kernel::scale_of(*wish->dir, write.knob);
@@ -95,6 +101,7 @@ std::map<Executor::Key, Executor::Wish> Executor::wishes_of(const Plan& plan, co
     }
     wish->on_standby = wish->on_standby || supervised;
     wish->reason = write.reason;
+    wish->waived = std::ranges::binary_search(plan.waivers, KnobOf{write.target, write.knob});
   }
   return wishes;
 }
@@ -104,12 +111,12 @@ void Executor::discover(const Key& key, const Wish& wish) {
   if (const auto found = kernel::read_knob(*wish.dir, knob)) {
     entries_[key] = {{wish.dir->path(), wish.dir->inode(), knob, to_string(wish.target), *found}, wish.dir};
   } else if (!wish.dir->is_gone()) {
-    unreachable_.push_back({wish.target, knob, found.error().message});
+    declined_.push_back({wish.target, knob, found.error().message});
   }
 }
 
 void Executor::apply(const Plan& plan, const Locate& locate) {
-  unreachable_.clear();
+  declined_.clear();
   const std::map<Key, Wish> wishes = wishes_of(plan, locate);
   for (const auto& [key, wish] : wishes) {
     if (!entries_.contains(key)) discover(key, wish);
@@ -143,32 +150,56 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
     setting.original = *found;
     entry.saved = false;
   }
-  if (wish == nullptr || (setting.standing && !wish->standing)) return work.to_release.push_back(&entry);
+  if (wish == nullptr) return work.to_release.push_back(&entry);
+
+  std::optional<Level> standing = wish->standing;
+  if (standing > setting.original && is_limit(setting.knob)) {
+    declined_.push_back({wish->target, setting.knob, "its owner's own limit is tighter, and stays"});
+    standing.reset();
+  }
+  if (setting.standing && !standing) return work.to_release.push_back(&entry);
 
   entry.target = wish->target;
   entry.unit = wish->unit;
   entry.reason = wish->reason;
-  if (wish->standing != setting.standing) {
+  if (const auto fits = check_fits(*entry.dir, setting.knob, *found, standing); !fits) {
+    return record_failure(entry, fits.error());
+  }
+  if (standing != setting.standing) {
     setting.previous = *found == setting.previous ? setting.previous : setting.standing;
-    setting.standing = wish->standing;
+    setting.standing = standing;
     entry.saved = false;
   }
   if (wish->on_standby && !std::exchange(setting.supervised, true)) entry.saved = false;
   if (!entry.saved) return work.to_save.push_back(&entry);
+  aim(entry, *wish, *found, work);
+}
 
-  // A cap never loosens a limit that the owner has set.
-  const Level goal = std::min(setting.resting(), wish->supervised.value_or(Level::unlimited()));
-  if (goal == *found) {
-    entry.written = goal;
-    entry.failure.clear();
-    return;
+void Executor::aim(Entry& entry, const Wish& wish, Level found, Work& work) {
+  const Setting& setting = entry.setting;
+  const Level goal = wish.waived ? setting.original : std::min(setting.resting(), wish.supervised.value_or(Level{}));
+  if (goal == found) return settle(entry, goal);
+  if (goal != setting.resting()) {
+    // Both, since we can be killed between the mark and the write.
+    const auto marked = kernel::set_mark(*entry.dir, setting.knob, {goal, entry.written.value_or(goal)});
+    if (!marked) return record_failure(entry, marked.error());
+    entry.marked = true;
   }
-  std::string reason = wish->reason.empty() ? "the cap or hold is no longer needed" : wish->reason;
+  std::string reason = wish.reason.empty() ? "the cap or hold is no longer needed" : wish.reason;
+  if (wish.waived) reason = kWaiverReason;
   if (entry.written == goal) {
     reason = "repairing a change made by someone else: " + reason;
     ++repairs_;
   }
-  work.steps.push_back({&entry, *found, goal, std::move(reason)});
+  work.steps.push_back({&entry, found, goal, std::move(reason)});
+}
+
+void Executor::settle(Entry& entry, Level level) {
+  entry.written = level;
+  entry.failure.clear();
+  if (level == entry.setting.resting() && std::exchange(entry.marked, false)) {
+    kernel::clear_mark(*entry.dir, entry.setting.knob);
+  }
 }
 
 void Executor::save(const std::vector<Entry*>& entries) {
@@ -212,10 +243,11 @@ void Executor::release(const std::vector<Entry*>& entries) {
                 for (Entry* entry : entries) {
                   entry->busy = false;
                   entry->saved = false;
-                  if (undone.failures.empty()) {
-                    entries_.erase({entry->setting.path, entry->setting.knob});
+                  const Key key{entry->setting.path, entry->setting.knob};
+                  if (undone.kept.contains(key)) {
+                    record_failure(*entry, undone.kept.at(key));
                   } else {
-                    record_failure(*entry, undone.failures.front());
+                    entries_.erase(key);
                   }
                 }
                 progressed_();
@@ -242,8 +274,7 @@ void Executor::perform(const Step& step) {
 void Executor::conclude(const Step& step, const Result<>& outcome) {
   Entry& entry = *step.entry;
   if (!outcome) return record_failure(entry, outcome.error());
-  entry.written = step.to;
-  entry.failure.clear();
+  settle(entry, step.to);
   const char* action = step.to == entry.setting.original ? "restore" : "write";
   clerk_.note(audit_of_write(action, entry.setting, entry.dir->version(), step.from, step.to, step.reason));
 }
@@ -259,7 +290,7 @@ bool Executor::is_working_on(const Target& target) const {
 }
 
 std::vector<Skip> Executor::failures() const {
-  std::vector<Skip> failures = unreachable_;
+  std::vector<Skip> failures = declined_;
   for (const auto& [key, entry] : entries_) {
     const std::string& failure = entry.failure.empty() ? entry.pin_failure : entry.failure;
     if (!failure.empty() && !(entry.dir && entry.dir->is_gone()))

@@ -46,6 +46,7 @@ class Executor {
     std::optional<kernel::Level> standing;
     std::optional<kernel::Level> supervised;
     bool on_standby = false;
+    bool waived = false;
     std::string reason;
   };
 
@@ -57,6 +58,7 @@ class Executor {
     std::string reason;
     bool saved = false;  // The journal, and systemd, have `setting` as it is now.
     bool busy = false;
+    bool marked = false;
     std::optional<kernel::Level> written;
     Instant retry_at;
     std::string failure;
@@ -80,6 +82,8 @@ class Executor {
   std::map<Key, Wish> wishes_of(const Plan& plan, const Locate& locate);
   void discover(const Key& key, const Wish& wish);
   void examine(Entry& entry, const Wish* wish, Work& work);
+  void aim(Entry& entry, const Wish& wish, kernel::Level found, Work& work);
+  static void settle(Entry& entry, kernel::Level level);
   void save(const std::vector<Entry*>& entries);
   void conclude_saving(Entry& entry, const Setting& filed, const Result<>& saved, const Result<>& pinned);
   void release(const std::vector<Entry*>& entries);
@@ -90,7 +94,7 @@ class Executor {
   Clerk& clerk_;
   Callback progressed_;
   std::map<Key, Entry> entries_;
-  std::vector<Skip> unreachable_;
+  std::vector<Skip> declined_;
   std::int64_t repairs_ = 0;
   Worker slow_writer_;
 };

@@ -73,9 +73,8 @@ Result<> enable_controllers(Journal& journal, Home home, const CgroupDir& dir, s
 }
 
 bool has_other_children(const Home& home, const CgroupDir& dir) {
-  return std::ranges::any_of(
-      list_directory(dir.path()).value_or(std::vector<DirectoryEntry>{}),
-      [&](const DirectoryEntry& entry) { return entry.is_directory && dir.path() + '/' + entry.name != home.shelter; });
+  return std::ranges::any_of(kernel::child_cgroups(dir.path()),
+                             [&](const auto& child) { return child != home.shelter; });
 }
 
 Result<Home> systemd_home(Books& books, const kernel::CgroupMounts& mounts) {

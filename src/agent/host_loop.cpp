@@ -30,7 +30,7 @@ class HostLoop {
       : setup_(std::move(setup)),
         watchdog_(watchdog),
         clerk_(loop, books),
-        sampler_(std::move(machine), setup_.mounts, setup_.layout, setup_.options.memory_capacity),
+        sampler_(std::move(machine), setup_.mounts, setup_.layout, setup_.options.memory_capacity, workloads_),
         named_(setup_.mounts, setup_.layout),
         server_(loop, setup_.state, std::bind_front(&HostLoop::answer, this),
                 [this](Caller caller) {
@@ -71,7 +71,8 @@ class HostLoop {
               setup_.layout.root().paths[kernel::Hierarchy::memory]);
     sampler_.find_pool();
     arm_alarms();
-    sampler_.sample_cpu(workloads_, Clock::now());
+    sampler_.find_enclosure();
+    sampler_.sample_cpu(Clock::now());
     round();
     tick_timer_.fire_within(kFirstTick);
     return {};
@@ -90,7 +91,8 @@ class HostLoop {
     tick_timer_.fire_within(kTick);
     if (const auto watched = watchdog_.ensure_running(); !watched) log::error("{}", watched.error().message);
     named_.update(named(), workloads_);
-    sampler_.sample_cpu(workloads_, Clock::now());
+    sampler_.find_enclosure();
+    sampler_.sample_cpu(Clock::now());
     round();
     launcher_.sweep();
     poll_policy();
@@ -98,7 +100,7 @@ class HostLoop {
   }
 
   void round() {
-    snapshot_ = sampler_.snapshot(workloads_, Clock::now());
+    snapshot_ = sampler_.snapshot(Clock::now());
     Decision decision = decide(snapshot_, setup_.policy, std::move(carryover_));
     plan_ = std::move(decision.plan);
     carryover_ = std::move(decision.carryover);
@@ -106,12 +108,13 @@ class HostLoop {
     std::ranges::copy(named_.skips(), std::back_inserter(plan_.skips));
     plan_log_.update(plan_, setup_.mounts.version, setup_.options.dry_run);
 
-    launcher_.release_waiting(executor_);
+    const bool takes_memory_back = setup_.policy && setup_.policy->memory.enabled;
+    launcher_.release_waiting(executor_, takes_memory_back && !setup_.options.dry_run);
     launcher_.retire_finished();
-    memory_watch_.follow(snapshot_, setup_.policy && setup_.policy->memory.enabled);
+    memory_watch_.follow(snapshot_, takes_memory_back);
     for (const auto& [name, workload] : workloads_) {
       const Ending ending = workload.pod().ending;
-      if (ending == Ending::terminating || ending == Ending::killed) round_timer_.fire_within(kWhileEnding);
+      if (ending != Ending::no && ending != Ending::stuck) round_timer_.fire_within(kWhileEnding);
     }
   }
 
@@ -121,7 +124,7 @@ class HostLoop {
       const auto found = workloads_.find(target.pod);
       return found != workloads_.end() ? &found->second.site() : sampler_.group(target);
     };
-    evictor_.apply(plan_, workloads_, snapshot_.now);
+    if (evictor_.apply(plan_, workloads_, snapshot_.now)) round_timer_.fire_within(0s);  // To hurry the victims.
     executor_.apply(plan_, locate);
     reclaimer_.apply(plan_, locate);
     write_alarms_.watch(executor_.managed_dirs());

@@ -99,7 +99,7 @@ void Launcher::launch(Caller caller, const Tree& request) {
               });
 }
 
-void Launcher::release_waiting(const Executor& executor) {
+void Launcher::release_waiting(const Executor& executor, bool evicting) {
   if (waiting_.empty() || executor.is_working_on(Target::root_group()) ||
       executor.is_working_on(Target::best_effort_group())) {
     return;
@@ -111,7 +111,10 @@ void Launcher::release_waiting(const Executor& executor) {
     for (const Skip& failure : executor.failures()) {
       if (failure.target == target || failure.target.kind < Target::Kind::pod) warnings.push(failure.reason);
     }
-    server_.send(caller, Tree::map({{"pod", to_string(target.pod)}, {"warnings", warnings}}));
+    const auto workload = workloads_.find(target.pod);
+    const bool expendable = evicting && workload != workloads_.end() && workload->second.pod().is_batch();
+    server_.send(caller,
+                 Tree::map({{"pod", to_string(target.pod)}, {"expendable", expendable}, {"warnings", warnings}}));
     return true;
   });
 }

@@ -23,7 +23,8 @@ class Launcher {
 
   void launch(Caller caller, const formats::Tree& request);
   // Lets each waiting process start once its values are written, and passes on what could not be.
-  void release_waiting(const Executor& executor);
+  // With `evicting`, batch is told to offer itself to the kernel's OOM killer too.
+  void release_waiting(const Executor& executor, bool evicting);
 
   void watch(Caller caller, const formats::Tree& request);
   void notify(const Pod& pod, const std::string& reason);

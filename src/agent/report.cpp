@@ -36,6 +36,11 @@ Tree plan_document(const Plan& plan, kernel::CgroupVersion version) {
     skips.push(
         Tree::map({{"target", to_string(skip.target)}, {"file", file_of(skip, version)}, {"reason", skip.reason}}));
   }
+  for (const KnobOf& waiver : plan.waivers) {
+    skips.push(Tree::map({{"target", to_string(waiver.target)},
+                          {"file", kernel::file_of(waiver.knob, version)},
+                          {"reason", kWaiverReason}}));
+  }
   Tree evictions = Tree::list();
   for (const Eviction& eviction : plan.evictions) {
     evictions.push(

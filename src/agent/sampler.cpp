@@ -11,18 +11,11 @@ using kernel::Level;
 
 constexpr Duration kGrowthWindow = 100ms;
 
-// The cgroup with the lowest memory limit from `path` upward, as when we run in a container.
-std::shared_ptr<CgroupDir> tightest_enclosure(std::string path, const std::string& mount_point) {
-  std::shared_ptr<CgroupDir> tightest;
-  Level lowest = Level::unlimited();
-  for (; is_within(path, mount_point); path.erase(path.rfind('/'))) {
-    const auto dir = CgroupDir::open(path);
-    const Level limit = dir ? kernel::read_knob(**dir, Knob::memory_limit).value_or(lowest) : lowest;
-    if (limit >= lowest) continue;
-    tightest = *dir;
-    lowest = limit;
-  }
-  return tightest;
+std::optional<Bytes> last_sampled(const Workload& workload) { return workload.pod().usage.memory; }
+
+std::optional<Bytes> read_afresh(const Workload& workload) {
+  const auto use = kernel::read_memory_use(*workload.site().cgroup.in(Hierarchy::memory));
+  return use ? std::optional(use->used) : std::nullopt;
 }
 
 std::optional<Site> open_site(const Group& group) {
@@ -45,12 +38,32 @@ Bytes Sampler::Growth::per_second(Bytes amount, Instant now) {
 }
 
 Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
-                 std::optional<Bytes> memory_limit)
+                 std::optional<Bytes> memory_limit, Workloads& workloads)
     : machine_(std::move(machine)),
+      workloads_(workloads),
+      memory_mount_(mounts.mounts[Hierarchy::memory].point),
       layout_(std::move(layout)),
       memory_limit_(memory_limit),
-      enclosure_(tightest_enclosure(layout_.home.paths[Hierarchy::memory], mounts.mounts[Hierarchy::memory].point)),
       node_{.name = kernel::Machine::name(), .kernel = kernel::mainline_features(mounts.version)} {}
+
+// Of several, it takes the one with the least room left.
+void Sampler::find_enclosure() {
+  std::shared_ptr<CgroupDir> tightest;
+  Bytes least_room;
+  for (std::string path = layout_.home.paths[Hierarchy::memory]; is_within(path, memory_mount_);
+       path.erase(path.rfind('/'))) {
+    const auto dir = CgroupDir::open(path).value_or(nullptr);
+    const Level limit = dir ? kernel::read_knob(*dir, Knob::memory_limit).value_or(Level{}) : Level{};
+    if (limit == Level::unlimited()) continue;
+    const Bytes room = Bytes{limit.number} - kernel::read_memory_use(*dir).value_or(kernel::MemoryUse{}).used;
+    if (tightest && room >= least_room) continue;
+    tightest = dir;
+    least_room = room;
+  }
+  if (tightest && enclosure_ && tightest->inode() == enclosure_->inode()) return;
+  enclosure_ = tightest;
+  growth_.erase(MemoryScope::enclosure);
+}
 
 bool Sampler::find_pool() {
   if (batch_ && !batch_->cgroup.membership()->is_gone()) return false;
@@ -67,8 +80,8 @@ const Site* Sampler::group(const Target& target) const {
   return nullptr;
 }
 
-void Sampler::sample_cpu(Workloads& workloads, Instant now) {
-  for (auto& [name, workload] : workloads) workload.sample_cpu(now);
+void Sampler::sample_cpu(Instant now) {
+  for (auto& [name, workload] : workloads_) workload.sample_cpu(now);
   const auto busy = machine_.busy_time();
   node_.cpu_capacity = kernel::Machine::cpu_capacity();
   node_.cpu_used.reset();
@@ -85,19 +98,30 @@ MemoryBound Sampler::bound(MemoryScope scope, Bytes capacity, const Result<kerne
   return {scope, capacity, Bytes{}, use->used, use->cache, growth_[scope].per_second(use->used, now)};
 }
 
-std::vector<MemoryBound> Sampler::read_bounds(Instant now) {
+Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of) const {
+  Bytes of_workloads;
+  for (const auto& [name, workload] : workloads_) {
+    if (lies_in(workload, Hierarchy::memory, dir.path())) of_workloads += use_of(workload).value_or(Bytes{});
+  }
+  return kernel::read_total_memory_use(dir, of_workloads);
+}
+
+std::vector<MemoryBound> Sampler::bounds(UseOf use_of, Instant now) {
   const auto machine = machine_.memory();
-  std::vector bounds{machine ? bound(MemoryScope::machine, machine->total, machine->use, now) : MemoryBound{}};
+  std::vector all{machine ? bound(MemoryScope::machine, machine->total, machine->use, now) : MemoryBound{}};
   const Level limit = enclosure_ ? kernel::read_knob(*enclosure_, Knob::memory_limit).value_or(Level{}) : Level{};
-  if (limit != Level::unlimited() && Bytes{limit.number} < bounds.front().capacity) {
-    bounds.push_back(bound(MemoryScope::enclosure, {limit.number}, kernel::read_memory_use(*enclosure_), now));
+  if (limit != Level::unlimited() && Bytes{limit.number} < all.front().capacity) {
+    kernel::refresh_statistics_beneath(*enclosure_);  // It holds more than our workloads.
+    all.push_back(bound(MemoryScope::enclosure, {limit.number}, total_use(*enclosure_, use_of), now));
   }
   if (memory_limit_) {
-    const auto use = root_ ? kernel::read_memory_use(*root_->cgroup.in(Hierarchy::memory)) : kernel::MemoryUse{};
-    bounds.push_back(bound(MemoryScope::pool, *memory_limit_, use, now));
+    const auto use = root_ ? total_use(*root_->cgroup.in(Hierarchy::memory), use_of) : kernel::MemoryUse{};
+    all.push_back(bound(MemoryScope::pool, *memory_limit_, use, now));
   }
-  return bounds;
+  return all;
 }
+
+std::vector<MemoryBound> Sampler::read_bounds(Instant now) { return bounds(read_afresh, now); }
 
 Pod Sampler::situate(const Workload& workload) const {
   Pod pod = workload.pod();
@@ -111,10 +135,10 @@ Pod Sampler::situate(const Workload& workload) const {
 
 // Pods are read before the totals. A victim that is freeing its memory then counts for too much, not too little,
 // and no second one is taken for the difference.
-Snapshot Sampler::snapshot(Workloads& workloads, Instant now) {
+Snapshot Sampler::snapshot(Instant now) {
   Snapshot snapshot{now, cpu_sampled_at_, node_};
   snapshot.node.pool = Pool{memory_limit_};
-  for (auto& [name, workload] : workloads) {
+  for (auto& [name, workload] : workloads_) {
     workload.sample_memory(now);
     snapshot.pods.push_back(situate(workload));
     if (root_ && !workload.pod().is_batch() &&
@@ -122,7 +146,7 @@ Snapshot Sampler::snapshot(Workloads& workloads, Instant now) {
       snapshot.node.pool->shares_cpu_with_services = true;
     }
   }
-  snapshot.node.memory = read_bounds(Clock::now());
+  snapshot.node.memory = bounds(last_sampled, Clock::now());
   return snapshot;
 }
 

@@ -9,17 +9,19 @@ namespace sublet::agent {
 class Sampler {
  public:
   Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
-          std::optional<Bytes> memory_limit);
+          std::optional<Bytes> memory_limit, Workloads& workloads);
 
   // Opens the pool's groups if they have been made, or made anew. True when they have.
   bool find_pool();
+  // Looks for a memory limit around the pool, as when we run in a container. One can be set at any time.
+  void find_enclosure();
   // Null for any target that is not one of the pool's groups.
   [[nodiscard]] const Site* group(const Target& target) const;
 
-  void sample_cpu(Workloads& workloads, Instant now);
+  void sample_cpu(Instant now);
   // Cheap enough to call every few milliseconds.
   std::vector<MemoryBound> read_bounds(Instant now);
-  Snapshot snapshot(Workloads& workloads, Instant now);
+  Snapshot snapshot(Instant now);
 
  private:
   // The rate at which an amount grows, over the last 100 to 200 ms or since the last reading.
@@ -33,9 +35,15 @@ class Sampler {
   };
 
   MemoryBound bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now);
+  using UseOf = std::optional<Bytes> (*)(const Workload&);
+
+  std::vector<MemoryBound> bounds(UseOf use_of, Instant now);
+  [[nodiscard]] Result<kernel::MemoryUse> total_use(const kernel::CgroupDir& dir, UseOf use_of) const;
   [[nodiscard]] Pod situate(const Workload& workload) const;
 
   kernel::Machine machine_;
+  Workloads& workloads_;
+  std::string memory_mount_;
   PoolLayout layout_;
   std::optional<Bytes> memory_limit_;
   std::shared_ptr<kernel::CgroupDir> enclosure_;

@@ -5,6 +5,7 @@
 #include "agent/home.h"
 #include "agent/pin.h"
 #include "agent/pool.h"
+#include "kernel/marks.h"
 
 namespace sublet::agent {
 namespace {
@@ -24,8 +25,10 @@ bool is_gone(const Setting& setting) {
   return dir && *dir == nullptr;
 }
 
-// A cap or hold is not recorded as it is written, so anything tighter than the resting value is taken for one.
-bool is_supervised(const Setting& setting, Level found) {
+// Caps, holds and waivers are not journaled as they are written, but marked on the cgroup. On a kernel without marks,
+// anything tighter than the resting value has to be taken for ours.
+bool is_supervised(const CgroupDir& dir, const Setting& setting, Level found) {
+  if (const auto marked = kernel::read_mark(dir, setting.knob)) return std::ranges::count(*marked, found) > 0;
   return setting.supervised && found < setting.resting() && found != setting.original;
 }
 
@@ -37,11 +40,12 @@ class Undoer {
     std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
       return kernel::write_order(setting.path, setting.knob, setting.resting(), setting.original);
     });
-    std::erase_if(settings, [&](const Setting& setting) { return !check(undo_one(setting)); });
-    check(books_.journal.atomically([&]() -> Result<> {
+    std::erase_if(settings, [&](const Setting& setting) { return !check(setting, undo_one(setting)); });
+    const Result<> forgotten = books_.journal.atomically([&]() -> Result<> {
       for (const Setting& setting : settings) RETURN_IF_FAILED(books_.journal.forget(setting));
       return {};
-    }));
+    });
+    for (const Setting& setting : settings) check(setting, forgotten);
   }
 
   void undo_if(bool (*chosen)(const Setting&)) {
@@ -52,7 +56,7 @@ class Undoer {
 
   void lift_supervised() {
     std::vector<Setting> settings = load(books_.journal.settings());
-    std::erase_if(settings, [&](const Setting& setting) { return !setting.supervised || !check(lift_one(setting)); });
+    std::erase_if(settings, [&](const Setting& setting) { return !check(lift_one(setting)) || !setting.supervised; });
     check(books_.journal.atomically([&]() -> Result<> {
       for (Setting& setting : settings) {
         setting.supervised = false;
@@ -87,6 +91,11 @@ class Undoer {
   bool check(const Result<T>& outcome) {
     if (!outcome) undone_.failures.push_back(outcome.error());
     return outcome.has_value();
+  }
+
+  bool check(const Setting& setting, const Result<>& outcome) {
+    if (!outcome) undone_.kept.emplace(std::pair{setting.path, setting.knob}, outcome.error());
+    return check(outcome);
   }
 
   template <class T>
@@ -125,9 +134,11 @@ class Undoer {
     const auto found = kernel::read_knob(**dir, setting.knob);
     if (!found && (*dir)->is_gone()) return {};
     RETURN_IF_FAILED(found);
-    if (!is_supervised(setting, *found)) return {};
-    RETURN_IF_FAILED(put(**dir, setting, setting.resting()));
-    note("restore", **dir, setting, *found, setting.resting(), why_);
+    if (*found != setting.resting() && is_supervised(**dir, setting, *found)) {
+      RETURN_IF_FAILED(put(**dir, setting, setting.resting()));
+      note("restore", **dir, setting, *found, setting.resting(), why_);
+    }
+    kernel::clear_mark(**dir, setting.knob);
     return {};
   }
 
@@ -141,8 +152,9 @@ class Undoer {
     Result<> unpinned = setting.pin ? unpin(books_.systemd, *setting.pin) : Result<>{};
     if (gone) return unpinned;
 
-    const bool ours = setting.is_standing(*found, (*dir)->version()) || is_supervised(setting, *found);
+    const bool ours = setting.is_standing(*found, (*dir)->version()) || is_supervised(**dir, setting, *found);
     RETURN_IF_FAILED(put(**dir, setting, ours ? setting.original : *found));
+    kernel::clear_mark(**dir, setting.knob);
     if (*found == setting.original) return unpinned;
     if (ours) {
       note("restore", **dir, setting, *found, setting.original, why_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "agent/books.h"
@@ -8,8 +9,9 @@
 namespace sublet::agent {
 
 struct Undone {
-  std::vector<AuditEntry> actions;  // These are in the audit trail too.
-  std::vector<Error> failures;      // What these concern stays in the journal.
+  std::vector<AuditEntry> actions;                     // These are in the audit trail too.
+  std::vector<Error> failures;                         // What these concern stays in the journal.
+  std::map<std::pair<std::string, Knob>, Error> kept;  // The settings among them, by path and knob.
 };
 
 // Puts back the original values, except where an owner has set another since.

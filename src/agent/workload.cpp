@@ -24,7 +24,7 @@ Workload::Workload(Pod pod, const Resources& resources, Site site)
       counters_(kernel::read_counters(site_.cgroup, !pod_.is_batch())),
       counted_at_(Clock::now()) {
   if (pod_.is_batch()) {
-    pod_.lent = {resources, resources};
+    pod_.lent.limits = resources;
   } else {
     pod_.reserved = resources;
   }
@@ -55,7 +55,7 @@ void Workload::sample_memory(Instant now) {
 
   // A cgroup that a policy names can fill again, and its new processes owe nothing.
   const bool lingers = departure_ && departure_->killed && now - departure_->kill_at > kForgetKillAfter;
-  if (was_empty || lingers) departure_.reset();
+  if (lingers || (departure_ && holds_only_newcomers())) departure_.reset();
   pod_.ending = ending(now);
 }
 
@@ -63,9 +63,17 @@ void Workload::sample_memory(Instant now) {
 // long as it shrinks. What is left then, such as files on tmpfs, no signal will free.
 Ending Workload::ending(Instant now) const {
   if (empty_ || (departure_ && departure_->killed)) {
-    return now - progress_at_ < kStuckAfter ? Ending::killed : Ending::stuck;
+    if (now - progress_at_ >= kStuckAfter) return Ending::stuck;
+    return departure_ ? Ending::killed : Ending::exiting;
   }
   return departure_ ? Ending::terminating : Ending::no;
+}
+
+bool Workload::holds_only_newcomers() const {
+  const std::vector<pid_t> members = site_.cgroup.membership()->processes();
+  return !members.empty() && std::ranges::none_of(members, [&](pid_t pid) {
+    return std::ranges::binary_search(departure_->signalled, pid);
+  });
 }
 
 bool Workload::has_finished() const {

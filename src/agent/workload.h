@@ -12,6 +12,7 @@ struct Departure {
   std::string reason;
   Instant kill_at;
   bool killed = false;
+  std::vector<pid_t> signalled;  // Sorted.
 };
 
 // A standalone pod, and the cgroup that it is measured in.
@@ -35,6 +36,7 @@ class Workload {
 
  private:
   [[nodiscard]] Ending ending(Instant now) const;
+  [[nodiscard]] bool holds_only_newcomers() const;
 
   Pod pod_;
   Site site_;

@@ -66,7 +66,7 @@ void describe(CLI::App& app, Arguments& arguments) {
                    "Who makes the cgroups: systemd, or the agent beneath its own")
       ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
       ->capture_default_str();
-  agent->add_flag("--dry-run", options.dry_run, "Decide and report, and change nothing");
+  agent->add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
 
   CLI::App* run =
       with_state(command("run", "Run a command under the standalone agent: sublet run [OPTIONS] -- COMMAND...",

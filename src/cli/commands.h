@@ -36,7 +36,7 @@ Result<> plan_command(const PlanArguments& arguments, Format format);
 Result<> restore_command(const std::string& state_dir, Format format);
 Result<> status_command(const std::string& state_dir, Format format);
 
-// Gives the command's exit status, or dies by the signal that it died by.
+// Becomes the command, as nice does. Returns only if it cannot, with an error or the exit status to give.
 Result<int> run_command(const RunArguments& arguments);
 // As with nice and timeout, so that it is not taken for the command's own status.
 inline constexpr int kRunFailed = 125;

@@ -1,14 +1,12 @@
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/random.h>
 
 #include "agent/control_socket.h"
-#include "agent/watchdog.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/child.h"
 #include "cli/commands.h"
+#include "cli/notices.h"
 #include "formats/policy_reader.h"
 
 namespace sublet::cli {
@@ -19,7 +17,6 @@ using formats::Tree;
 
 constexpr Duration kAgentStartup = 5s;
 constexpr Duration kPlacing = 60s;
-constexpr int kReconnectEveryMs = 500;
 
 std::string default_name(std::string_view program) {
   std::string name;
@@ -56,8 +53,7 @@ Result<Tree> request_for(const RunArguments& arguments) {
                     {"memoryBytes", *memory}});
 }
 
-// The child asks for itself, so that the kernel vouches for the process that is to be moved.
-Result<> get_placed(const std::string& state_dir, const Tree& request) {
+Result<Tree> get_placed(const std::string& state_dir, const Tree& request) {
   constexpr int kTries = 5;  // An agent may be restarted while it has the request.
   Result<Tree> answer;
   for (int tried = 0; tried < kTries; ++tried) {
@@ -66,84 +62,39 @@ Result<> get_placed(const std::string& state_dir, const Tree& request) {
     answer = client->ask(request, kPlacing);
     if (answer || answer.error().code != ECONNRESET) break;
   }
-  RETURN_IF_FAILED(answer);
-  for (const Tree& warning : (*answer)["warnings"].children) log::warning("warning: {}", warning.text);
-  return {};
+  return answer;
 }
 
-int become(const RunArguments& arguments, const Tree& request) {
-  if (const auto placed = get_placed(arguments.state_dir, request); !placed) {
-    log::error("{}", placed.error().message);
-    return kRunFailed;
-  }
-  if (arguments.pod_class == "batch") {
-    // Should the kernel have to kill after all, with the agent dead, it takes batch first.
-    std::ignore = write_all(Fd(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)).get(), "1000");
-  }
+// Should the kernel have to kill after all, it takes batch first. A service started from batch must not inherit that.
+void rank_for_oom_killer(bool expendable, bool is_service) {
+  constexpr const char* kScoreFile = "/proc/self/oom_score_adj";
+  if (!expendable && !(is_service && read_file(kScoreFile).value_or("") == "1000\n")) return;
+  std::ignore = write_all(Fd(::open(kScoreFile, O_WRONLY | O_CLOEXEC)).get(), expendable ? "1000" : "0");
+}
+
+int become(std::vector<std::string> command) {
   std::vector<char*> words;
-  words.reserve(arguments.command.size() + 1);
-  for (const std::string& word : arguments.command) words.push_back(const_cast<char*>(word.c_str()));
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   ::execvp(words.front(), words.data());
   const Error error = errno_error(errno);
-  log::error("cannot run {}: {}", quote(arguments.command.front()), error.message);
+  log::error("cannot run {}: {}", quote(command.front()), error.message);
   return error.code == ENOENT ? 127 : 126;
 }
-
-// Passes on the agent's notices about one workload, through any number of restarts.
-class Listener {
- public:
-  Listener(std::string state_dir, const std::string& uid)
-      : state_dir_(std::move(state_dir)), request_(Tree::map({{"request", "watch"}, {"uid", uid}})) {}
-
-  [[nodiscard]] int descriptor() const { return client_ ? client_->descriptor() : -1; }
-
-  // Prints what has come. Waits up to `patience` for a new connection's first word.
-  void catch_up(Duration patience) {
-    if (!client_) reconnect();
-    while (client_) {
-      const auto message = client_->receive(greeted_ ? 0s : patience);
-      if (!message) client_.reset();
-      if (!message || !*message) return;
-      greeted_ = true;
-      const std::string& notice = (**message)["notice"].text;
-      if (!notice.empty() && notice != std::exchange(last_notice_, notice)) log::warning("{}", notice);
-    }
-  }
-
- private:
-  void reconnect() {
-    auto client = ControlClient::connect(state_dir_, 0s);
-    greeted_ = false;
-    if (client && client->send(request_)) client_ = std::move(*client);
-  }
-
-  std::string state_dir_;
-  Tree request_;
-  std::optional<ControlClient> client_;
-  bool greeted_ = false;
-  std::string last_notice_;
-};
 
 }  // namespace
 
 Result<int> run_command(const RunArguments& arguments) {
   const auto request = request_for(arguments);
   RETURN_IF_FAILED(request);
-  auto child = Child::start([&] { return become(arguments, *request); });
-  RETURN_IF_FAILED(child);
-
-  Listener listener(arguments.state_dir, (*request)["uid"].text);
-  std::optional<int> wait_status;
-  while (!(wait_status = child->handle_signals())) {
-    listener.catch_up(0s);
-    pollfd sources[] = {{child->descriptor(), POLLIN}, {listener.descriptor(), POLLIN}};
-    ::poll(sources, std::size(sources), listener.descriptor() < 0 ? kReconnectEveryMs : -1);
-  }
-  listener.catch_up(1s);
-  // With no agent, nobody else would remove the workload's cgroup.
-  if (listener.descriptor() < 0) std::ignore = agent::tidy_if_abandoned(arguments.state_dir, 5s, "the agent died");
-  return Child::end_as(*wait_status);
+  // First, so that it stays outside the workload's cgroup and outlives a kill.
+  RETURN_IF_FAILED(relay_notices(arguments.state_dir, (*request)["uid"].text));
+  const auto placed = get_placed(arguments.state_dir, *request);
+  RETURN_IF_FAILED(placed);
+  for (const Tree& warning : (*placed)["warnings"].children) log::warning("warning: {}", warning.text);
+  rank_for_oom_killer((*placed)["expendable"].text == "true", arguments.pod_class == "service");
+  return become(arguments.command);
 }
 
 }  // namespace sublet::cli

@@ -148,11 +148,10 @@ MemoryPolicy read_memory(const Field& field) {
 }  // namespace
 
 Result<Millicores> parse_workload_cpu(std::string_view text) {
-  constexpr Millicores kLeast = 10_mcpu;  // The kernel's smallest quota.
   constexpr Millicores kMost = 4'096'000_mcpu;
   const auto cpu = parse_cpu(text);
-  if (!cpu || (*cpu >= kLeast && *cpu <= kMost)) return cpu;
-  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeast, kMost);
+  if (!cpu || (*cpu >= kLeastCpuLimit && *cpu <= kMost)) return cpu;
+  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeastCpuLimit, kMost);
 }
 
 Result<Bytes> parse_workload_memory(std::string_view text) {

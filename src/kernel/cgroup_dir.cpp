@@ -15,15 +15,15 @@ namespace {
 
 constexpr int kDeepestWalk = 32;
 
-std::vector<std::string> children_of(const std::string& path) {
+}  // namespace
+
+std::vector<std::string> child_cgroups(const std::string& path) {
   std::vector<std::string> children;
   for (const DirectoryEntry& entry : list_directory(path).value_or(std::vector<DirectoryEntry>{})) {
     if (entry.is_directory) children.push_back(path + '/' + entry.name);
   }
   return children;
 }
-
-}  // namespace
 
 CgroupDir::CgroupDir(std::string path, Fd descriptor, std::int64_t inode, CgroupVersion version)
     : path_(std::move(path)), descriptor_(std::move(descriptor)), inode_(inode), version_(version) {}
@@ -82,7 +82,7 @@ void CgroupDir::list_members(const char* file, int levels_down, std::vector<pid_
     if (const auto id = parse_integer(line); id > 0) members.push_back(static_cast<pid_t>(*id));
   }
   if (levels_down == 0) return;
-  for (const std::string& path : children_of(path_)) {
+  for (const std::string& path : child_cgroups(path_)) {
     if (const auto child = open(path)) (*child)->list_members(file, levels_down - 1, members);
   }
 }
@@ -113,7 +113,7 @@ bool CgroupDir::is_populated() const {
 }
 
 Result<> remove_cgroup(const std::string& path) {
-  for (const std::string& child : children_of(path)) RETURN_IF_FAILED(remove_cgroup(child));
+  for (const std::string& child : child_cgroups(path)) RETURN_IF_FAILED(remove_cgroup(child));
   if (::rmdir(path.c_str()) != 0 && errno != ENOENT) return fail_errno("removing {}", path);
   return {};
 }

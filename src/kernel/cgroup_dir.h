@@ -50,6 +50,9 @@ class CgroupDir {
   mutable std::map<std::string, Fd, std::less<>> open_files_;
 };
 
+// Their paths.
+std::vector<std::string> child_cgroups(const std::string& path);
+
 // Removes a cgroup and those beneath it. Fails with EBUSY if any holds a process.
 Result<> remove_cgroup(const std::string& path);
 

@@ -10,6 +10,7 @@ namespace sublet::kernel {
 namespace {
 
 constexpr std::size_t kMostThreadsRead = 256;
+constexpr std::size_t kMostGroupsRefreshed = 64;
 
 std::optional<Duration> times(std::optional<std::int64_t> count, Duration unit) {
   return count ? std::optional(*count * unit) : std::nullopt;
@@ -67,6 +68,27 @@ Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
   const auto use = parse_memory_stat(*text, dir.version());
   if (!use) return std::unexpected(use.error().during("{}/memory.stat", dir.path()));
   return use;
+}
+
+Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least) {
+  auto use = read_memory_use(dir);
+  RETURN_IF_FAILED(use);
+  const auto text = dir.read(dir.version() == CgroupVersion::v1 ? "memory.usage_in_bytes" : "memory.current");
+  RETURN_IF_FAILED(text);
+  const auto charged = parse_integer(trim(*text));
+  if (!charged) return fail("{}: {} is not a byte count", dir.path(), quote(trim(*text)));
+  use->used = std::max(std::min(use->used, Bytes{*charged} - use->cache), at_least);
+  use->cache = std::min(use->cache, at_least_zero(Bytes{*charged} - use->used));
+  return use;
+}
+
+void refresh_statistics_beneath(const CgroupDir& dir) {
+  std::vector<std::string> groups{dir.path()};
+  for (std::size_t next = 0; next < groups.size() && groups.size() < kMostGroupsRefreshed; ++next) {
+    for (const std::string& child : child_cgroups(groups[next])) groups.push_back(child);
+  }
+  groups.resize(std::min(groups.size(), kMostGroupsRefreshed));
+  for (; groups.size() > 1; groups.pop_back()) std::ignore = read_file(groups.back() + "/memory.stat");
 }
 
 Result<Machine> Machine::open() {

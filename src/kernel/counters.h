@@ -20,6 +20,14 @@ Counters read_counters(const Cgroup& cgroup, bool with_waiting);
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir);
 
+// For a group with children. The kernel updates a group's statistics only when it thinks that they have changed, and
+// an unread group beneath can hide the changes for two seconds. So they are checked here against the exact charge,
+// which catches a fall, and `at_least`, which the caller sums from the groups beneath, catches a rise.
+Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least);
+
+// Reads the statistics of the groups beneath, up to a few dozen, so that they hide nothing more.
+void refresh_statistics_beneath(const CgroupDir& dir);
+
 // The whole machine's figures, through descriptors kept open.
 class Machine {
  public:

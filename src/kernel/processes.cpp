@@ -48,15 +48,14 @@ bool has_exited(const Fd& process) {
   return process && ::poll(&ended, 1, 0) > 0;
 }
 
-Result<> terminate_members(const CgroupDir& dir) {
+Result<> terminate_members(const CgroupDir& dir, const std::vector<pid_t>& pids) {
   constexpr int kSignals[] = {SIGTERM, SIGCONT};
-  RETURN_IF_FAILED(signal_listed(dir, dir.processes(), kSignals));
+  RETURN_IF_FAILED(signal_listed(dir, pids, kSignals));
   return {};
 }
 
-Result<std::vector<Fd>> kill_members(const CgroupDir& dir) {
+Result<std::vector<Fd>> kill_members(const CgroupDir& dir, std::vector<pid_t> pids) {
   constexpr int kSignals[] = {SIGKILL};
-  std::vector<pid_t> pids = dir.processes();
   if (dir.write("cgroup.kill", "1")) {
     std::vector<Fd> handles;
     pids.resize(std::min(pids.size(), kHandlesAtOnce));

@@ -12,7 +12,7 @@ struct CpuCapState {
   Instant sampled_at;
   std::optional<Millicores> budget;  // For all batch together.
   int harmed_samples = 0;
-  BasisPoints own_wait;  // How long services wait even without batch.
+  std::map<std::string, BasisPoints> own_wait;  // By uid: how long each service waits even without batch.
   std::string reason;
 };
 

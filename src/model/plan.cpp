@@ -55,11 +55,13 @@ Plan merge(std::vector<Plan> proposals) {
     merged.lendable.cpu += proposal.lendable.cpu;
     merged.lendable.memory += proposal.lendable.memory;
     append(merged.standby, proposal.standby);
+    append(merged.waivers, proposal.waivers);
     append(merged.skips, proposal.skips);
     append(merged.reclaims, proposal.reclaims);
     for (Eviction& eviction : proposal.evictions) merge_eviction(merged.evictions, std::move(eviction));
   }
   sort_unique(merged.standby);
+  sort_unique(merged.waivers);
   sort_unique(merged.skips);
 
   std::map<std::pair<Target, Knob>, Contest> contests;

@@ -48,12 +48,11 @@ struct Write {
   std::optional<Value> beneath;  // The standing value that a supervised one covers. Set by the merge.
 };
 
-// A knob that may have to be written in a hurry, so its old value is recorded now.
-struct Standby {
+struct KnobOf {
   Target target;
   Knob knob{};
 
-  friend auto operator<=>(const Standby&, const Standby&) = default;
+  friend auto operator<=>(const KnobOf&, const KnobOf&) = default;
 };
 
 // Something wanted that is not done, or is done another way.
@@ -84,11 +83,14 @@ struct Lendable {
   Bytes memory;
 };
 
+inline constexpr std::string_view kWaiverReason = "waived while a job that has ended frees its memory";
+
 // The whole desired state, not a difference from the present one.
 struct Plan {
   Lendable lendable;
   std::vector<Write> writes;
-  std::vector<Standby> standby;
+  std::vector<KnobOf> standby;  // These may have to be written in a hurry, so their old values are recorded now.
+  std::vector<KnobOf> waivers;  // These hold their old values for the moment, whatever `writes` says.
   std::vector<Skip> skips;
   std::vector<Reclaim> reclaims;
   std::vector<Eviction> evictions;

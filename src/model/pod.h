@@ -37,6 +37,8 @@ enum class MemoryScope {
   pool,       // The agent's own limit, from --memory-capacity.
 };
 
+inline constexpr Millicores kLeastCpuLimit = 10_mcpu;  // The kernel's smallest quota.
+
 struct Resources {
   std::optional<Millicores> cpu;
   std::optional<Bytes> memory;
@@ -68,7 +70,8 @@ enum class Ending {
   no,
   terminating,  // Asked to stop, and within its grace period.
   killed,
-  stuck,  // Killed a while ago and still there: nothing more can be had from it.
+  exiting,  // Its processes have ended by themselves, and are still freeing memory.
+  stuck,    // Killed or ended a while ago, and no longer shrinking: nothing more can be had from it.
 };
 
 // A Kubernetes pod or a standalone workload.

@@ -33,6 +33,10 @@ Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, Carryov
   for (const Pod* pod : snapshot.batch_pods()) {
     if (pod->in_batch_group) continue;
     lower(plan, Target::of(*pod), shares_for(pod->lent.requests.cpu.value_or(0_mcpu)), snapshot, policy);
+    if (snapshot.node.pool) {
+      plan.skips.push_back({Target::of(*pod), Knob::cpu_priority,
+                            "it yields only to the groups beside it: the CPU cap guards services elsewhere"});
+    }
   }
   return plan;
 }

@@ -8,34 +8,43 @@ namespace {
 
 constexpr int kSamplesToConvict = 2;
 constexpr BasisPoints kRaisePerSample = 5_pct;  // Of the node's capacity.
-constexpr Millicores kLeastPerPod = 10_mcpu;
 
-std::optional<BasisPoints> longest_wait(const Snapshot& snapshot) {
-  std::optional<BasisPoints> longest;
+using Waits = std::map<std::string, BasisPoints>;  // By uid.
+
+Waits waits_of_services(const Snapshot& snapshot) {
+  Waits waits;
   for (const Pod& pod : snapshot.pods) {
-    if (pod.pod_class == PodClass::service) longest = std::max(longest, pod.usage.cpu_wait);
+    if (pod.pod_class == PodClass::service && pod.usage.cpu_wait) waits.emplace(pod.uid, *pod.usage.cpu_wait);
   }
-  return longest;
+  return waits;
+}
+
+// Gives the wait of the service that is harmed most, if any is. Each baseline sinks slowly toward a lower wait.
+std::optional<BasisPoints> harm(Waits& baselines, const Waits& waits, BasisPoints tolerated) {
+  std::erase_if(baselines, [&](const auto& each) { return !waits.contains(each.first); });
+  std::optional<BasisPoints> worst;
+  for (const auto& [uid, wait] : waits) {
+    BasisPoints& own = baselines[uid];
+    if (wait - own > tolerated) worst = std::max(worst.value_or(wait), wait);
+    if (wait < own) own -= (own - wait) / 8;
+  }
+  return worst;
 }
 
 // Halves the budget while services are harmed, and raises it slowly once they are not. Services also wait for
 // each other: waiting that remains while batch is all but stopped is not held against batch.
-void adjust(CpuCapState& state, BasisPoints wait, Millicores batch_use, Millicores capacity,
+void adjust(CpuCapState& state, const Waits& waits, Millicores batch_use, Millicores capacity,
             const CpuCapPolicy& policy) {
-  const bool batch_is_negligible = std::min(batch_use, state.budget.value_or(batch_use)) <= policy.minimum;
-  const bool harmed = wait - state.own_wait > policy.service_wait;
-  if (batch_is_negligible && (harmed || !state.budget)) {
-    state.own_wait = wait;
-    state.budget.reset();
-    state.harmed_samples = 0;
+  const Millicores allowed_use = std::min(batch_use, state.budget.value_or(batch_use));
+  const std::optional<BasisPoints> harmed = harm(state.own_wait, waits, policy.service_wait);
+  if (allowed_use <= policy.minimum && (harmed || !state.budget)) {
+    state = {.sampled_at = state.sampled_at, .own_wait = waits};
     return;
   }
-  if (wait < state.own_wait) state.own_wait -= (state.own_wait - wait) / 8;
-
   state.harmed_samples = harmed ? state.harmed_samples + 1 : 0;
   if (harmed && (state.budget || state.harmed_samples >= kSamplesToConvict)) {
-    state.budget = std::max(std::min(batch_use, state.budget.value_or(batch_use)) / 2, policy.minimum);
-    state.reason = fmt::format("a service waited for a CPU {} of the time", wait);
+    state.budget = std::max(allowed_use / 2, policy.minimum);
+    state.reason = fmt::format("a service waited for a CPU {} of the time", *harmed);
   } else if (state.budget) {
     *state.budget += share_of(capacity, kRaisePerSample);
     if (*state.budget >= capacity) state.budget.reset();
@@ -50,7 +59,7 @@ void divide(Plan& plan, std::vector<const Pod*> pods, const CpuCapState& state) 
   auto waiting = std::ssize(pods);
   for (const Pod* pod : pods) {
     const Millicores equal = left / waiting--;
-    const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastPerPod);
+    const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastCpuLimit);
     left = at_least_zero(left - share);
     plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, share,
                            fmt::format("batch is capped at {} CPU: {}", *state.budget, state.reason),
@@ -76,8 +85,8 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
     batch_is_measured = batch_is_measured && pod->usage.cpu;
   }
 
-  const auto wait = longest_wait(snapshot);
-  if (!wait) {
+  const Waits waits = waits_of_services(snapshot);
+  if (waits.empty()) {
     state = {};
     if (!pods.empty()) {
       plan.skips.push_back({Target::node(), Knob::cpu_limit, "no service's CPU wait is known, so batch is not capped"});
@@ -87,7 +96,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   // An unmeasured pod could be the cause, so it must not make batch look negligible.
   const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
   if (informative && std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
-    adjust(state, *wait, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
+    adjust(state, waits, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
   }
   std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
   if (state.budget) divide(plan, std::move(pods), state);

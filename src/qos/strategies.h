@@ -16,6 +16,10 @@ Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, Carryov
 // What a batch pod asked of the lent resources becomes its cgroup values.
 Plan plan_batch_limits(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
+// A dying process frees its memory on its own CPU time, which busy services would deny it at idle priority. So until
+// it has, its priority and quota are waived, and the batch that shares its group is all but stopped.
+Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
 // Caps batch while services wait for a CPU because of it.
 Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 

@@ -10,6 +10,11 @@ constexpr std::string_view kPlugin = "memory-pressure";
 constexpr BasisPoints kUndershoot = 1_pct;  // Of capacity: ends below the threshold, not on it.
 constexpr BasisPoints kNegligible{10};      // Of capacity: not worth anybody's work.
 constexpr Duration kTooCloseForGrace = 500ms;
+constexpr Duration kTimeToFree = 100ms;
+
+Bytes growth_in(const MemoryBound& bound, Duration time) {
+  return {scale(bound.growth_per_second.count, time / 1ms, 1000)};
+}
 
 Duration grace_for(const Pod& pod, const MemoryPolicy& rules) {
   return std::min(pod.grace_period.value_or(rules.grace_period), rules.grace_period);
@@ -17,9 +22,8 @@ Duration grace_for(const Pod& pod, const MemoryPolicy& rules) {
 
 // Why there is no time for a grace period, if there is none.
 std::optional<std::string> urgency(const MemoryBound& bound, const MemoryPolicy& rules) {
-  const Bytes soon{scale(bound.growth_per_second.count, kTooCloseForGrace / 1ms, 1000)};
   if (*bound.used >= share_of(bound.capacity, rules.kill_at)) return "the kernel is about to kill";
-  if (*bound.used + soon < bound.capacity) return std::nullopt;
+  if (*bound.used + growth_in(bound, kTooCloseForGrace) < bound.capacity) return std::nullopt;
   return fmt::format("at {} a second the kernel is about to kill", bound.growth_per_second);
 }
 
@@ -30,7 +34,8 @@ void relieve(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, con
   for (const Pod* pod : snapshot.batch_pods(bound.scope)) {
     if (!pod->usage.memory || pod->ending == Ending::stuck) continue;
     // With no time left, only what has been killed will be free soon enough.
-    const bool on_its_way = pod->ending == Ending::killed || (pod->ending == Ending::terminating && !urgent) ||
+    const bool on_its_way = pod->ending == Ending::killed || pod->ending == Ending::exiting ||
+                            (pod->ending == Ending::terminating && !urgent) ||
                             std::ranges::any_of(plan.evictions, [&](const Eviction& earlier) {
                               return earlier.pod == pod->name && (!urgent || earlier.grace_period == 0s);
                             });
@@ -41,7 +46,9 @@ void relieve(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, con
     }
   }
 
-  for (const Pod* victim : choose_victims(candidates, gap, share_of(bound.capacity, kNegligible))) {
+  // A victim that the growth outruns before it has gone would be lost for nothing.
+  const Bytes wanted = gap > Bytes{} && urgent ? gap + growth_in(bound, kTimeToFree) : gap;
+  for (const Pod* victim : choose_victims(candidates, wanted, share_of(bound.capacity, kNegligible))) {
     plan.evictions.push_back(
         {victim->name, std::string(kPlugin), urgent ? 0s : grace_for(*victim, rules),
          fmt::format("memory is needed back: {} uses {} of {} (over {}){}; this batch workload holds {}",

@@ -8,7 +8,6 @@ namespace {
 constexpr BasisPoints kHysteresis = 2_pct;
 constexpr BasisPoints kSlack = 1_pct;  // Of capacity, shared out: room to keep working and to start.
 constexpr Bytes kLeastSlack = 4_MiB;
-constexpr Millicores kCrawl = 10_mcpu;
 
 void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, const KernelFeatures& kernel) {
   if (kernel.memory_high) {
@@ -19,7 +18,7 @@ void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, 
   plan.skips.push_back(
       {Target::of(pod), Knob::memory_high, "cgroup v1 has none: replaced by a CPU cap once the pod grows"});
   if (pod.usage.memory > ceiling && pod.ending == Ending::no) {
-    plan.writes.push_back({Target::of(pod), Knob::cpu_limit, kCrawl,
+    plan.writes.push_back({Target::of(pod), Knob::cpu_limit, kLeastCpuLimit,
                            fmt::format("it grew past {}, and {}", ceiling, reason), Lifetime::supervised});
   }
 }

@@ -1,3 +1,5 @@
+import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -5,6 +7,15 @@ import pytest
 
 from lab.cgroups import scratch_cgroup
 from tests.host.rig import Rig
+
+
+@pytest.fixture(autouse=True)
+def a_hang_is_a_failure():
+    """Far beyond what any test needs, under emulation too."""
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hung"))
+    signal.alarm(int(os.environ.get("SUBLET_TEST_SECONDS", "600")))
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture

@@ -108,7 +108,8 @@ def knobs(group):
     swap = "memory.swap.max" if group.is_v2 else "memory.memsw.limit_in_bytes"
     optional = {file: group.read(file) for file in ("memory.high", swap) if group.path(file).exists()}
     fixed = {"idle": group.read("cpu.idle"), "weight": group.read(weight_file(group))}
-    return {**fixed, "quota": quota(group), "memory": memory_limit(group), **optional}
+    marks = [name for folder in group.distinct_folders() for name in os.listxattr(folder) if "sublet" in name]
+    return {**fixed, "marks": marks, "quota": quota(group), "memory": memory_limit(group), **optional}
 
 
 def parent(group):

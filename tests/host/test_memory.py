@@ -1,14 +1,17 @@
 """Taking memory back. No test fills a pool with anonymous memory, so none depends on how fast the agent is."""
 
 import os
+import re
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from lab.agent import built, wait_for
 from lab.cgroups import kernel_oom_kills
-from tests.host.rig import MIB, knobs, memory_limit, parent, quota
+from tests.host.rig import MIB, knobs, memory_limit, parent, quota, spin
 
 POOL = ("--memory-capacity", "2Gi")  # 10% of it is 205 MiB.
 
@@ -76,6 +79,47 @@ def test_every_process_of_a_job_is_ended(rig):
     rig.hog("service", "web", 80)
     assert job.wait() == -signal.SIGKILL
     wait_for("all of it to end", lambda: not group.pids())
+
+
+def test_a_killed_job_is_given_the_cpu_to_free_its_memory(rig):
+    """Shared memory, which only the job itself can free, on CPUs that a service keeps busy."""
+    start_evicting_at_ten_percent(rig, killAt="10%")
+    program = (
+        "import mmap, time; m = mmap.mmap(-1, 150 << 20); m[::4096] = b'x' * 38400; print(flush=True); time.sleep(600)"
+    )
+    job, group = rig.launch("batch", "shared", [sys.executable, "-c", program])
+    bystander, its_group = rig.launch("batch", "bystander")
+    rig.launch("service", "busy", spin(2))
+    rig.hog("service", "web", 80)
+    assert job.wait() == -signal.SIGKILL
+    wait_for("idle priority again", lambda: not rig.pod("shared") and parent(group).read("cpu.idle") == "1")
+    wait_for("the bystander's cap to go", lambda: quota(its_group) is None)
+    assert any(entry["target"] == "qos/besteffort" and "waived" in entry["reason"] for entry in rig.actions("restore"))
+    assert bystander.poll() is None
+
+
+def test_the_pool_never_seems_emptier_than_its_workloads(rig):
+    """The kernel can leave a parent's memory.stat stale for seconds while its children's are fresh."""
+    start_evicting_at_ten_percent(rig, "--dry-run")
+    rig.hog("batch", "job", 200)
+    program = "import time\nheld = []\nfor _ in range(200): held.append(b'x' * (1 << 20)); time.sleep(0.01)"
+    service = rig.run("service", [sys.executable, "-c", f"{program}\ntime.sleep(600)"])
+    in_use = 0
+    while in_use < 390 * MIB and service.poll() is None:
+        status = rig.status()
+        in_use = status["memoryBytes"]["used"] + status["memoryBytes"]["lent"]
+        if in_use > 205 * MIB:
+            seen = float(re.search(r"the pool uses ([\d.]+)Mi", status["evictions"][0]["reason"])[1])
+            assert seen >= in_use / MIB - 0.1
+    assert service.poll() is None
+
+
+def test_a_limit_put_around_a_running_agent_is_guarded_too(rig):
+    rig.start_with(memory={"evictAt": "80%", "longestHold": "0s"})
+    job, _ = rig.hog("batch", "job", 500)
+    rig.cgroup.write("memory.max" if rig.cgroup.is_v2 else "memory.limit_in_bytes", 620 * MIB)
+    assert job.wait() == -signal.SIGTERM
+    assert "the enclosing cgroup uses" in job.stderr.read()
 
 
 def read_through_cache(rig, workload_class, name, mebibytes):
@@ -165,5 +209,5 @@ def test_a_dry_run_decides_and_changes_nothing(rig):
     status = rig.status()
     assert [eviction["pod"] for eviction in status["evictions"]] == ["run/job"]
     assert status["writes"] and status["recent"] == []
-    assert job.poll() is None
+    assert job.poll() is None and Path(f"/proc/{job.pid}/oom_score_adj").read_text() != "1000\n"
     assert knobs(parent(parent(group))) == knobs(parent(group)) == knobs(group)

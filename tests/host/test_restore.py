@@ -11,7 +11,7 @@ import pytest
 
 from lab.agent import wait_for
 from lab.cgroups import Cgroup
-from tests.host.rig import MIB, await_idle, is_running, knobs, memory_limit, parent, quota, set_quota, weight_file
+from tests.host.rig import MIB, await_idle, knobs, memory_limit, parent, quota, set_quota, weight_file
 
 SAMPLES = Path(__file__).parent.parent / "data"
 
@@ -69,12 +69,22 @@ def test_drift_is_repaired_and_the_owners_new_value_is_the_one_restored(rig, man
 @pytest.mark.parametrize("owners", [20_000, 90_000])
 def test_a_value_that_its_owner_changed_after_a_crash_is_left_alone(rig, managed, owners):
     group, before = managed
-    watchdog = rig.watchdog()
+    rig.process.send_signal(signal.SIGSTOP)
+    os.kill(rig.watchdog(), signal.SIGKILL)
     rig.kill()
-    wait_for("the watchdog to finish", lambda: not is_running(watchdog))
     set_quota(group, owners)
     assert "its owner has changed it" in rig.restore().stdout
     assert knobs(group) == before | {"quota": owners}
+
+
+def test_a_limit_never_loosens_the_owners_and_a_weight_never_promotes(rig):
+    group, path, _ = rig.foreign_group("job")
+    set_quota(group, 20_000)
+    job = {"name": "job", "class": "batch", "cgroup": path, "cpu": "4"}
+    rig.start_with(cpu={"batchPriority": "weight"}, hostWorkloads=[job])
+    wait_for("the lowest weight", lambda: group.read(weight_file(group)) == ("1" if group.is_v2 else "2"))
+    assert quota(group) == 20_000
+    assert any("its owner's own limit is tighter" in skip["reason"] for skip in rig.status()["skips"])
 
 
 def test_a_group_made_anew_under_the_same_name_is_not_touched(rig, managed):
@@ -114,7 +124,7 @@ def test_workloads_outlive_restore_and_the_last_one_removes_the_groups(agent):
     assert knobs(group) == knobs(parent(group)) == knobs(parent(parent(group)))
     assert (group.read("cpu.idle"), memory_limit(group)) == ("0", None)
     job.terminate()
-    job.wait()
+    job.communicate()  # Its stderr stays open until the tidying is done.
     assert agent.own_groups() == []
 
 

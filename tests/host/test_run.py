@@ -1,16 +1,18 @@
 """`sublet run` stands in for its command as `nice` does."""
 
 import os
-import pty
+import shlex
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from lab.agent import wait_for
-from tests.host.rig import MIB, is_running, memory_limit, parent, quota
+from lab.cgroups import Cgroup
+from tests.host.rig import MIB, SLEEP, memory_limit, parent, quota
 
-ECHO_SIGNALS = "for s in HUP INT USR1; do trap \"echo $s\" $s; done; trap 'exit 7' TERM; echo ready"
+ECHO_SIGNALS = "trap 'echo HUP' HUP; trap 'exit 7' TERM; echo ready"
 STAY = "while :; do sleep 0.05; done"
 
 
@@ -21,39 +23,33 @@ def test_passes_on_streams_arguments_and_exit_status(agent):
     assert job.returncode == 42
 
 
-def test_passes_on_signals(agent):
-    job, _ = agent.launch("service", "traps", ["sh", "-c", f"{ECHO_SIGNALS}; {STAY}"])
-    for number in (signal.SIGHUP, signal.SIGUSR1):
-        job.send_signal(number)
-        assert job.stdout.readline() == f"{number.name[3:]}\n"
-    job.terminate()
-    assert job.wait() == 7
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_it_and_its_command_die_by_the_same_signal(agent, number):
-    job, group = agent.launch("batch", "nap")
-    (pid,) = group.pids()
-    job.send_signal(number)
-    assert job.wait() == -number
-    wait_for("the command to end", lambda: not is_running(pid))
-
-
-def test_ctrl_c_in_a_terminal_arrives_once(agent):
-    leader, follower = pty.openpty()
-    run = agent.command("run", "--class", "batch", "--", "sh", "-c", f"{ECHO_SIGNALS}; {STAY}")
-    job = subprocess.Popen(["setsid", "--ctty", *run], stdin=follower, stdout=subprocess.PIPE, text=True)
-    assert job.stdout.readline() == "ready\n"
-    # While stopped it cannot pass a second one on in time to merge with the first.
+def test_it_becomes_its_command_and_so_takes_signals_as_that_does(agent):
+    job, group = agent.launch("service", "traps", ["sh", "-c", f"{ECHO_SIGNALS}; {STAY}"])
+    assert job.pid in group.pids()
     job.send_signal(signal.SIGSTOP)
-    os.write(leader, b"\x03")
-    assert job.stdout.readline() == "INT\n"
+    assert os.waitid(os.P_PID, job.pid, os.WSTOPPED).si_status == signal.SIGSTOP
     job.send_signal(signal.SIGCONT)
+    job.send_signal(signal.SIGHUP)
+    assert job.stdout.readline() == "HUP\n"
     job.terminate()
-    assert job.communicate()[0] == ""
+    assert job.communicate() == ("", "")
     assert job.returncode == 7
-    os.close(leader)
-    os.close(follower)
+
+
+def test_the_command_inherits_no_child_and_nobody_else_holds_its_streams(agent):
+    job, _ = agent.launch("batch", "quiet", ["sh", "-c", "echo started; exec sleep 600 >&-"])
+    assert job.stdout.read() == ""
+    assert Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text() == ""
+    job.kill()
+    assert job.stderr.read() == ""
+
+
+def test_a_service_started_from_batch_is_not_batch(agent):
+    inner = shlex.join(map(str, agent.command("run", "--class", "service", "--name", "db", "--", *SLEEP)))
+    outer, batch = agent.launch("batch", "outer", ["sh", "-c", f"{inner} & wait"])
+    (pid,) = Cgroup(agent.await_pod("db")["cgroups"]).pids()
+    assert pid not in batch.pids()
+    assert [Path(f"/proc/{each}/oom_score_adj").read_text() for each in (outer.pid, pid)] == ["1000\n", "0\n"]
 
 
 @pytest.mark.parametrize(

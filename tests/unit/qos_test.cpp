@@ -112,6 +112,35 @@ TEST_F(CpuCap, UnknownWaitCapsNobody) {
   EXPECT_EQ(after(std::nullopt), 0);
 }
 
+TEST(CpuCapHarm, OneSaturatedServiceDoesNotHideAnother) {
+  Snapshot snapshot = node_with({batch("a", 1_MiB), service("saturated", 1_MiB), service("web", 1_MiB)});
+  snapshot.cpu_sampled_at += 1s;
+  snapshot.pods[0].usage.cpu = 2000_mcpu;
+  snapshot.pods[1].usage.cpu_wait = 40_pct;
+  snapshot.pods[2].usage.cpu_wait = 35_pct;
+  const Carryover earlier{.cpu_cap = {.harmed_samples = 1, .own_wait = {{"saturated", 40_pct}}}};
+  EXPECT_EQ(agent::decide(snapshot, Policy{}, earlier).carryover.cpu_cap.budget, 1000_mcpu);
+}
+
+TEST(ExitPriority, IsLiftedForAKilledJobAndForAnExitingOneOnlyWhenMemoryIsShort) {
+  const struct {
+    Ending ending;
+    Bytes memory;
+    bool lifted;
+  } rows[] = {{Ending::killed, 100_MiB, true},       {Ending::killed, 1_MiB, false},
+              {Ending::exiting, 100_MiB, false},     {Ending::exiting, 860_MiB, true},
+              {Ending::terminating, 860_MiB, false}, {Ending::stuck, 860_MiB, false}};
+  for (const auto& row : rows) {
+    Snapshot snapshot = node_with({batch("dying", row.memory), batch("other", 1_MiB)});
+    snapshot.pods[0].ending = row.ending;
+    for (Pod& pod : snapshot.pods) pod.in_batch_group = true;
+    const Plan plan = plan_for(snapshot);
+    EXPECT_EQ(plan.waivers.size(), row.lifted ? 4 : 0) << row.memory;
+    EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::cpu_limit) == Value{10_mcpu}, row.lifted)
+        << row.memory;
+  }
+}
+
 TEST(CpuCapShares, ASmallPodLeavesTheRestToTheLargeOnes) {
   Snapshot snapshot = node_with({batch("a", 1_MiB), batch("b", 1_MiB), batch("c", 1_MiB), service("web", 1_MiB)});
   snapshot.pods[0].usage.cpu = 1000_mcpu;

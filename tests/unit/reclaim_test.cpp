@@ -91,6 +91,12 @@ TEST(MemoryEviction, GivesGraceUnlessTheKernelIsAboutToAct) {
   }
 }
 
+TEST(MemoryEviction, InASurgeSparesAJobThatTheGrowthWouldOutrun) {
+  Snapshot snapshot = node_with({batch("large", 700_MiB), batch("small", 30_MiB), service("s", 175_MiB)});
+  snapshot.node.memory[0].growth_per_second = 500_MiB;
+  EXPECT_EQ(evicted(once(plan_memory_eviction, snapshot)), Names{"large"});
+}
+
 TEST(MemoryEviction, AFullPoolCostsOnlyItsOwnPodsAndRelievesTheMachineToo) {
   Snapshot snapshot = node_with({batch("inside", 380_MiB), batch("outside", 60_MiB), service("s", 480_MiB)});
   snapshot.pods[0].memory_scope = MemoryScope::pool;

@@ -1,0 +1,12 @@
+"""The host tests again, on cgroup v2."""
+
+import pytest
+
+from lab.in_guest import run_module
+
+
+@pytest.mark.parametrize("suite", ["cpu", "memory", "policy", "restore", "run"])
+def test_host_suite(guest, suite):
+    result = run_module(guest, ["pytest", "-q", "--tb=short", f"tests/host/test_{suite}.py"], "SUBLET_KILLS=5")
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0

@@ -1,0 +1,187 @@
+"""The standalone agent as a systemd unit, among other units."""
+
+from pathlib import Path
+
+import pytest
+
+from lab.agent import wait_for
+from tests.guest.machine import CGROUPS, Machine
+
+UNIT = (Path(__file__).parents[2] / "deploy" / "sublet.service").read_text()
+BATCH_SLICE = "sublet.slice/sublet-batch.slice"
+SLEEP = "sh -c 'echo started; exec sleep 600'"
+GROW = "sublet-grow --rate 200 --to"
+
+
+@pytest.fixture(scope="module")
+def installed(guest):
+    guest.write("/etc/systemd/system/sublet.service", UNIT)
+    guest.write("/etc/systemd/system/test-job.service", "[Service]\nExecStart=sleep 600\n")
+    guest.write(
+        "/etc/systemd/system/test-tuned.service", "[Service]\nExecStart=sleep 600\nCPUWeight=250\nMemoryMax=1G\n"
+    )
+    guest.run("systemctl daemon-reload")
+    return Machine(guest)
+
+
+@pytest.fixture
+def machine(installed):
+    yield installed
+    print(installed.run("journalctl -I -o cat -u sublet", check=False).stdout)
+    installed.run("systemctl stop sublet 'test-*' 'sublet-*.scope'; rm -f /tmp/*.out; sublet restore")
+    wait_for("the last trace to go", lambda: not installed.traces())
+
+
+def share_of_cpu(machine, service, batch):
+    """The service's part of the next six CPU-seconds that the two use."""
+
+    def used():
+        return [machine.counter(group, "cpu.stat", "usage_usec") for group in (service, batch)]
+
+    before = used()
+    wait_for("six CPU-seconds", lambda: sum(used()) - sum(before) > 6e6)
+    after = used()
+    return (after[0] - before[0]) / (sum(after) - sum(before))
+
+
+def test_a_unit_that_sublet_did_not_start_keeps_its_cpu(machine):
+    service = machine.start_unit("web", "sublet-spin --threads 4")
+    machine.start_unit("rival", "sublet-spin --threads 8")
+    machine.await_output("rival", "spinning")
+    unprotected = share_of_cpu(machine, service, "system.slice/test-rival.service")
+    machine.run("systemctl stop test-rival")
+
+    machine.start_agent()
+    batch = machine.launch("make", "--class batch", "sublet-spin --threads 8", "spinning")
+    assert batch.startswith(f"{BATCH_SLICE}/sublet-make-") and batch.endswith(".scope")
+    assert machine.read("sublet.slice", "cpu.idle") == "1"
+    protected = share_of_cpu(machine, service, batch)
+    print(f"the service's share: {unprotected:.1%} beside a plain unit, {protected:.1%} beside batch")
+    assert unprotected < 0.7 and protected > 0.9
+
+
+def test_a_unit_that_sublet_did_not_start_gets_memory_back(machine):
+    kills = machine.oom_kills()
+    machine.start_agent(memory={"evictAt": "40%"})
+    machine.launch("hog", "--class batch", f"{GROW} 600", "holding")
+    machine.start_unit("web", f"{GROW} 700")
+    machine.await_output("hog", "exit 1")
+    machine.await_output("web", "holding")
+    assert "ending run/hog: memory is needed back: the machine uses" in machine.output("hog")
+    assert machine.oom_kills() == kills
+
+
+def test_workloads_and_values_survive_restarts_and_reloads(machine):
+    machine.start_agent("--memory-capacity 1Gi")
+    job = machine.launch("job", "--class batch --cpu 255m --memory 64Mi", SLEEP, "started")
+    web = machine.launch("web", "--class service", SLEEP, "started")
+    files = {
+        (BATCH_SLICE, "cpu.idle"): "1",
+        ("sublet.slice", "cpu.idle"): "0",
+        ("sublet.slice", "memory.max"): str(1 << 30),
+        ("sublet.slice", "memory.swap.max"): "0",
+        (job, "cpu.max"): "26000 100000",  # systemd keeps a quota in whole percent
+        (job, "memory.max"): str(64 << 20),
+    }
+    processes = [machine.read(group, "cgroup.procs") for group in (job, web)]
+    recent = machine.status()["recent"]
+
+    for command in ("restart sublet", "kill --signal KILL sublet", "stop sublet", "daemon-reload", "start sublet"):
+        machine.run(f"systemctl {command}")
+        assert {key: machine.read(*key) for key in files} == files, command
+    machine.await_agent()
+    status = machine.status()
+    assert [pod["pod"] for pod in status["pods"]] == ["run/job", "run/web"]
+    assert status["recent"] == recent, "nothing was written again"
+
+    machine.run("systemctl stop sublet && sublet restore && systemctl daemon-reload")
+    assert [machine.read(*key) for key in files] == ["0", "0", "max", "max", "max 100000", "max"]
+    assert [machine.read(group, "cgroup.procs") for group in (job, web)] == processes
+
+
+def test_named_units_are_managed_through_restarts_and_restored(machine):
+    def settings():
+        properties = "-p CPUWeight -p CPUQuotaPerSecUSec -p MemoryMax"
+        files = [machine.read(tuned, file) for file in ("cpu.idle", "cpu.weight", "cpu.max", "memory.max")]
+        return machine.run(f"systemctl show {properties} test-job test-tuned").stdout, files
+
+    job, tuned = "system.slice/test-job.service", "system.slice/test-tuned.service"
+    machine.run("systemctl start test-tuned")
+    before = settings()
+    machine.start_agent(
+        hostWorkloads=[
+            {"name": "job", "class": "batch", "unit": "test-job.service"},
+            {"name": "tuned", "class": "batch", "unit": "test-tuned.service", "cpu": "500m", "memory": "100Mi"},
+            {"name": "itself", "class": "batch", "unit": "sublet.service"},
+        ]
+    )
+    skips = {skip["target"]: skip["reason"] for skip in machine.status()["skips"]}
+    assert skips["pod/host/job"] == "test-job.service is not running"
+    assert "holds the agent" in skips["pod/host/itself"]
+
+    for command in ("start test-job", "daemon-reload", "restart test-job test-tuned"):
+        machine.run(f"systemctl {command}")
+        machine.await_value(job, "cpu.idle", "1")
+        machine.await_value(tuned, "cpu.idle", "1")
+        machine.await_value(tuned, "memory.max", str(100 << 20))
+
+    machine.run("systemctl kill --signal KILL sublet; systemctl stop sublet; sublet restore")
+    assert settings() == before
+    assert machine.read(job, "cpu.idle") in (None, "0")
+    assert machine.traces() == []
+
+
+def test_a_pool_limit_below_what_services_use_is_not_given_to_systemd(machine):
+    machine.start_agent("--memory-capacity 1Gi")
+    web = machine.launch("web", "--class service", f"{GROW} 100", "holding")
+    machine.run("systemctl stop sublet")
+    machine.start_agent("--memory-capacity 64Mi")
+    assert any("below what the group already uses" in skip["reason"] for skip in machine.status()["skips"])
+    assert machine.read("sublet.slice", "memory.max") == str(1 << 30)
+    assert machine.read(web, "cgroup.procs")
+
+
+def test_a_hold_that_systemd_wipes_is_put_back(machine):
+    machine.start_agent("--memory-capacity 1Gi", memory={"holdAt": "10%", "longestHold": "10m"})
+    job = machine.launch("hog", "--class batch", f"{GROW} 105", "holding")
+    ceiling = wait_for("the hold", lambda: machine.read(job, "memory.high").strip("max"))
+    machine.run(f"systemctl set-property --runtime {job.rpartition('/')[2]} TasksMax=99 MemoryLow=1M")
+    wait_for("the repair", lambda: machine.status()["repairs"])
+    machine.await_value(job, "memory.high", ceiling)
+    machine.run("systemctl kill --signal KILL --kill-whom main sublet; systemctl stop sublet")
+    machine.await_value(job, "memory.high", "max")
+
+
+def test_an_ordinary_user_works_through_their_own_systemd(machine):
+    machine.run("systemd-run --user --quiet --unit agent sublet agent --standalone", user="tester")
+    job = machine.launch("mine", "--class batch --memory 64Mi", SLEEP, "started", user="tester")
+    assert "/user@1000.service/sublet_" in job
+    assert (machine.read(job, "memory.max"), machine.read(f"{job}/../..", "cpu.idle")) == (str(64 << 20), "1")
+    machine.run(
+        "systemctl --user stop 'sublet-*.scope' && systemctl --user stop agent && sublet restore", user="tester"
+    )
+
+
+def test_an_ordinary_user_works_in_a_delegated_subtree_and_hands_it_back(machine):
+    script = """
+        sublet agent --standalone --memory-capacity 256Mi & agent=$!
+        sublet run --class batch -- sh -c 'group=/sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)
+            echo $group idle $(cat $group/../cpu.idle) limit $(cat $group/../../memory.max)'
+        kill $agent; wait $agent; echo stopped with $?; sleep 600
+    """
+    machine.guest.write("/tmp/delegated.sh", script)
+    unit = machine.start_unit("own", "sh /tmp/delegated.sh", "User=tester", "Delegate=yes")
+    machine.await_output("own", "stopped with 0")
+    assert f"{CGROUPS}/{unit}/sublet_" in machine.output("own")
+    assert f"idle 1 limit {256 << 20}" in machine.output("own")
+    assert machine.read(unit, "cgroup.subtree_control") == ""
+    assert machine.traces() == []
+
+
+@pytest.mark.parametrize(
+    ("delegate", "lack"), [("no", "cannot make groups beneath cgroup"), ("memory", "lacks the cpu controller")]
+)
+def test_an_ordinary_user_is_told_what_is_lacking(machine, delegate, lack):
+    properties = f"-p User=tester -p Delegate={delegate} --slice test-bare"
+    result = machine.run(f"systemd-run --quiet --collect --pipe {properties} sublet agent --standalone", check=False)
+    assert result.returncode == 1 and lack in result.stderr
