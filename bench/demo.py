@@ -53,10 +53,10 @@ def main() -> bool:
     results = interleave([ALONE, *beside_batch("arithmetic")], options.rounds, options.rate, options.seconds)
     caption = (
         f"Medians of {options.rounds} runs of {options.seconds:g} s at {options.rate} requests a second, "
-        f"on {len(CPUS)} CPUs and Linux {platform.release().partition('-')[0]}."
+        f"on {len(CPUS)} CPUs and Linux {platform.release().partition('-')[0]}. Runs this short are noisy."
     )
     print(f"\n{console.table([row(series, results[0]) for series in results])}\n\n{caption}")
-    print("Runs this short are noisy: docs/performance.md has longer ones.\n", flush=True)
+    print("docs/performance.md has longer ones.\n", flush=True)
 
     console.progress(
         f"Memory: batch holds {redis_surge.BATCH_MIB} MiB of a {redis_surge.CAPACITY_MIB} MiB pool, "
