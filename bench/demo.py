@@ -10,6 +10,9 @@ from bench.comparison import ALONE, Series, beside_batch, interleave
 from bench.latency import BATCH_THREADS, CPUS, DEFAULT_REQUESTS_PER_SECOND
 from lab.agent import built
 
+# Twice the share of requests that lie beyond the p99.
+MOST_OUTSIDE_CPU = 0.02
+
 
 def row(series: Series, alone: Series) -> dict[str, str]:
     return {
@@ -23,7 +26,17 @@ def row(series: Series, alone: Series) -> dict[str, str]:
     }
 
 
-def describe(surge: redis_surge.RedisSurge) -> str:
+def describe_interference(results: list[Series]) -> str:
+    outside = [run.outside_cpu for series in results for run in series.runs]
+    disturbed = sum(share > MOST_OUTSIDE_CPU for share in outside)
+    advice = " Do not trust this table: try again on a quieter machine." if disturbed > len(outside) / 4 else ""
+    return (
+        f"Other processes or the hypervisor took over {MOST_OUTSIDE_CPU:.0%} of the CPU in {disturbed} of "
+        f"{len(outside)} runs.{advice}"
+    )
+
+
+def describe_surge(surge: redis_surge.RedisSurge) -> str:
     reason = surge.batch.agents_reason
     return (
         f"Redis grew to {surge.samples[-1].redis_mib:.0f} MiB and kept {surge.values_kept} of its "
@@ -56,7 +69,7 @@ def main() -> bool:
         f"on {len(CPUS)} CPUs and Linux {platform.release().partition('-')[0]}. Runs this short are noisy."
     )
     print(f"\n{console.table([row(series, results[0]) for series in results])}\n\n{caption}")
-    print("docs/performance.md has longer ones.\n", flush=True)
+    print(f"docs/performance.md has longer ones.\n{describe_interference(results)}\n", flush=True)
 
     console.progress(
         f"Memory: batch holds {redis_surge.BATCH_MIB} MiB of a {redis_surge.CAPACITY_MIB} MiB pool, "
@@ -64,7 +77,7 @@ def main() -> bool:
     )
     surge = redis_surge.surge_redis()
     save(options.chart, chart.render(results, surge, caption))
-    print(f"{describe(surge)}\n\nChart: {options.chart}")
+    print(f"{describe_surge(surge)}\n\nChart: {options.chart}")
     return surge.went_well
 
 
