@@ -184,14 +184,23 @@ class Builder {
   Bytes copied_;
 };
 
+// libyaml notices some slips only on the line after.
+std::string_view likely_cause(std::string_view text, std::size_t line_index) {
+  for (std::size_t skipped = 1; skipped < line_index; ++skipped) text.remove_prefix(text.find('\n') + 1);
+  text = text.substr(0, text.find('\n', line_index == 0 ? 0 : text.find('\n') + 1));
+  if (text.contains("\xc2\xa0")) return "; replace the no-break space here or on the line above with a plain one";
+  if (text.contains("```")) return "; remove the Markdown fence";
+  return text.contains('\t') ? "; indent with spaces, not tabs" : "";
+}
+
 std::unexpected<Error> syntax_error(const yaml_parser_t& parser, std::string_view text, const Builder& builder) {
   const std::string_view problem = parser.problem != nullptr ? parser.problem : "out of memory";
   if (parser.error == YAML_READER_ERROR) {
     const auto line = std::ranges::count(text.substr(0, parser.problem_offset), '\n') + 1;
     return builder.refuse({static_cast<int>(line), 1}, fmt::format("{}; save the file as UTF-8 text", problem));
   }
-  const std::string_view hint = problem.contains("cannot start any token") ? "; indent with spaces, not tabs" : "";
-  return builder.refuse(position_of(parser.problem_mark), fmt::format("not valid YAML: {}{}", problem, hint));
+  return builder.refuse(position_of(parser.problem_mark),
+                        fmt::format("not valid YAML: {}{}", problem, likely_cause(text, parser.problem_mark.line)));
 }
 
 }  // namespace

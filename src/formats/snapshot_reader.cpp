@@ -1,5 +1,8 @@
 #include "formats/snapshot_reader.h"
 
+#include <strings.h>
+
+#include <algorithm>
 #include <map>
 
 #include "base/text.h"
@@ -11,10 +14,18 @@
 namespace sublet::formats {
 namespace {
 
+const std::initializer_list<std::string_view> kKinds = {"Node", "Pod", "NodeMetrics", "PodMetrics", "QoSPolicy"};
+
+// Leaving out a "pod" as if it were some other kind would give a plausible but wrong plan.
+bool is_misspelt(const std::string& kind) {
+  return !is_alphanumeric_or(kind, "") || std::ranges::any_of(kKinds, [&](std::string_view known) {
+    return ::strcasecmp(kind.c_str(), std::string(known).c_str()) == 0;
+  });
+}
+
 class Assembler {
  public:
   void take(const Object& object) {
-    constexpr std::string_view kKinds[] = {"Node", "Pod", "NodeMetrics", "PodMetrics", "QoSPolicy"};
     const Field& field = object.field;
     if (object.kind == "Node") {
       claim("Node", field);
@@ -34,18 +45,19 @@ class Assembler {
       const PodName name = read_pod_name(field);
       claim(fmt::format("PodMetrics {}", to_string(name)), field);
       pod_metrics_.emplace(name, read_pod_metrics(field));
-    } else if (field["apiVersion"].text().value_or("").starts_with("sublet.io/")) {
-      std::ignore = field["kind"].one_of({"QoSPolicy"});
+    } else if (field["apiVersion"].text().value_or("").starts_with("sublet.io/") || is_misspelt(object.kind)) {
+      std::ignore = field["kind"].one_of(kKinds);
     } else {
-      const auto meant = closest(object.kind, kKinds);
-      ++left_out_[fmt::format("of kind {}{}", quote(object.kind), meant ? fmt::format(" (is it {}?)", *meant) : "")];
+      ++left_out_[fmt::format("of kind {}", quote(object.kind))];
     }
   }
+
+  void note(std::string text) { notes_.push_back(std::move(text)); }
 
   Result<OfflineNode> finish() && {
     if (!node_ && !pods_.empty())
       return fail("there are Pods but no Node; add the output of `kubectl get node NAME -o yaml`");
-    OfflineNode offline{.policy = std::move(policy_)};
+    OfflineNode offline{.policy = std::move(policy_), .notes = std::move(notes_)};
     if (node_) offline.snapshot = assemble();
     for (const auto& [what, count] : left_out_) {
       offline.notes.push_back(fmt::format("left out {} object{} {}", count, count == 1 ? "" : "s", what));
@@ -82,6 +94,7 @@ class Assembler {
   std::map<PodName, Resources> pod_metrics_;
   std::map<std::string, std::string> claims_;
   std::map<std::string, int> left_out_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
@@ -92,6 +105,7 @@ Result<OfflineNode> read_offline_node(std::span<const Input> inputs) {
   Assembler assembler;
   for (const Input& input : inputs) {
     if (const auto documents = parse_documents(input.text, input.file)) {
+      if (documents->empty()) assembler.note(fmt::format("{} is empty", printable(input.file)));
       for (const Object& object : objects_in(*documents, input.file, faults)) assembler.take(object);
     } else {
       errors.push_back(documents.error().message);
