@@ -4,6 +4,7 @@ Exits with 1 unless it does every time, and the kernel does kill whenever the ag
 """
 
 import argparse
+import os
 import re
 import statistics
 from collections import Counter
@@ -15,6 +16,7 @@ from bench.memory_pool import MIB, BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.workload import Workload, WorkloadError
 from lab.agent import built
+from lab.cgroups import Command
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Case:
     name: str
     ignore_term: bool = False
     agent_stopped: bool = False
+    # A job at idle priority then gets no CPU on which to free its memory, unless the agent gives it some.
+    cpus_busy: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,11 @@ class Trial:
 
 def run_trial(surge: Surge, case: Case) -> Trial:
     with pool_lent_to_batch(surge.capacity_mib, surge.each_mib, ignore_term=case.ignore_term) as pool:
+        if case.cpus_busy:
+            spin: Command = [built("bench/sublet-spin"), "--threads", str(len(os.sched_getaffinity(0)))]
+            busy = Workload("busy", under_agent(pool.agent, "service", "busy"), spin)
+            busy.release()
+            busy.read_line()
         flags = ["--to", str(surge.each_mib), "--rate", str(surge.mib_per_second)]
         service = Workload(
             "service", under_agent(pool.agent, "service", "service"), [built("bench/sublet-grow"), *flags]
@@ -104,6 +113,7 @@ def main() -> bool:
         Case("control: agent stopped", agent_stopped=True): options.controls,
         Case("batch obeys SIGTERM"): options.trials,
         Case("batch ignores SIGTERM", ignore_term=True): options.trials,
+        Case("the same, every CPU busy", ignore_term=True, cpus_busy=True): options.trials,
     }
     results: dict[Case, list[Trial]] = {case: [] for case in repeats}
     for case, trials in results.items():

@@ -142,8 +142,8 @@ def test_a_pool_limit_below_what_services_use_is_not_given_to_systemd(machine):
 
 
 def test_a_hold_that_systemd_wipes_is_put_back(machine):
-    machine.start_agent("--memory-capacity 1Gi", memory={"holdAt": "10%", "longestHold": "10m"})
-    job = machine.launch("hog", "--class batch", f"{GROW} 105", "holding")
+    machine.start_agent("--memory-capacity 256Mi", memory={"longestHold": "10m"})
+    job = machine.launch("hog", "--class batch", f"{GROW} 218", "holding")
     ceiling = wait_for("the hold", lambda: machine.read(job, "memory.high").strip("max"))
     machine.run(f"systemctl set-property --runtime {job.rpartition('/')[2]} TasksMax=99 MemoryLow=1M")
     wait_for("the repair", lambda: machine.status()["repairs"])

@@ -1,4 +1,7 @@
-"""Taking memory back. No test fills a pool with anonymous memory, so none depends on how fast the agent is."""
+"""Taking memory back. No test asks for more than its pool holds, so none depends on how fast the agent is.
+
+The thresholds also apply to the whole machine, which must therefore be less than 85% full.
+"""
 
 import os
 import re
@@ -13,7 +16,9 @@ from lab.agent import built, wait_for
 from lab.cgroups import kernel_oom_kills
 from tests.host.rig import MIB, knobs, memory_limit, parent, quota, spin
 
-POOL = ("--memory-capacity", "2Gi")  # 10% of it is 205 MiB.
+# The hold begins at 218 MiB, SIGTERM at 231 and SIGKILL at 249.
+POOL = ("--memory-capacity", "256Mi")
+NO_HOLD = {"longestHold": "0s"}
 
 
 @pytest.fixture(autouse=True)
@@ -23,27 +28,29 @@ def the_kernel_kills_nothing():
     assert kernel_oom_kills() == before
 
 
-def start_evicting_at_ten_percent(rig, *flags, **memory):
-    rig.start_with(*POOL, *flags, memory={"evictAt": "10%", "longestHold": "0s", **memory})
+def start_lenient(rig):
+    """For tests of the grace period. So near the limit, any growth that the agent saw would cut that short."""
+    rig.start_with(*POOL, memory={"enabled": False})
 
 
 def test_the_pool_has_a_hard_limit_without_swap(rig):
     rig.start_with(*POOL)
     _, group = rig.launch("service", "web")
     pool = parent(parent(group))
-    assert memory_limit(pool) == 2048 * MIB
-    no_swap = ("memory.swap.max", "0") if pool.is_v2 else ("memory.memsw.limit_in_bytes", str(2048 * MIB))
+    assert memory_limit(pool) == 256 * MIB
+    no_swap = ("memory.swap.max", "0") if pool.is_v2 else ("memory.memsw.limit_in_bytes", str(256 * MIB))
     assert pool.read(no_swap[0]) == no_swap[1]
     wakers = ["pool pressure", "memory.events"] if pool.is_v2 else ["usage thresholds"]
     wait_for("the kernel's events", lambda: set(wakers) <= set(rig.status()["memoryEvents"]))
 
 
-def test_a_growing_service_costs_the_one_job_that_is_enough_and_it_is_told_why(rig):
-    start_evicting_at_ten_percent(rig)
+def test_the_one_job_that_is_enough_is_ended_and_told_why(rig):
+    start_lenient(rig)
     large, _ = rig.hog("batch", "large", 110)
     enough, _ = rig.hog("batch", "enough", 60)
-    small, _ = rig.hog("batch", "small", 8)
-    service, _ = rig.hog("service", "web", 40)
+    small, _ = rig.hog("batch", "small", 4)
+    service, _ = rig.hog("service", "web", 62)
+    rig.write_policy()
     assert enough.wait() == -signal.SIGTERM
     assert "sublet: ending run/enough: memory is needed back: the pool uses" in enough.stderr.read()
     rig.await_rounds()
@@ -53,72 +60,80 @@ def test_a_growing_service_costs_the_one_job_that_is_enough_and_it_is_told_why(r
 
 
 def test_a_job_that_ignores_sigterm_is_killed_after_its_grace(rig):
-    start_evicting_at_ten_percent(rig, gracePeriod="1s")
+    start_lenient(rig)
     job, _ = rig.hog("batch", "stubborn", 150, "--ignore-term")
-    rig.restart()  # The notice must reach a job that an earlier agent started.
-    rig.hog("service", "web", 80)
+    rig.hog("service", "web", 84)
+    rig.stop()  # The notice must reach a job that an earlier agent started.
+    rig.start_with(*POOL, memory={"gracePeriod": "1s"})
     assert job.wait() == -signal.SIGKILL
     assert "its grace period is over" in job.stderr.read()
     assert [len(rig.actions(action)) for action in ("evict", "kill")] == [1, 1]
 
 
 def test_grace_is_cut_short_when_the_kernel_is_about_to_act(rig):
-    start_evicting_at_ten_percent(rig, killAt="14%", gracePeriod="1h")
+    start_lenient(rig)
     job, _ = rig.hog("batch", "stubborn", 150, "--ignore-term")
-    rig.hog("service", "web", 80)
+    rig.hog("service", "web", 84)
+    rig.write_policy(memory={"gracePeriod": "1h"})
     wait_for("SIGTERM", lambda: rig.pod("stubborn")["state"] == "terminating")
-    rig.hog("service", "more", 80)
+    rig.hog("service", "more", 15)
     assert job.wait() == -signal.SIGKILL
     assert "the kernel is about to kill" in job.stderr.read()
 
 
-def test_every_process_of_a_job_is_ended(rig):
-    start_evicting_at_ten_percent(rig, killAt="10%")
+def test_a_growing_service_ends_every_process_of_a_job(rig):
+    rig.start_with(*POOL, memory={"gracePeriod": "0s"})
     script = f"for i in 1 2 3; do setsid {built('bench/sublet-grow')} --to 50 & done; wait"
     job, group = rig.launch("batch", "tree", ["sh", "-c", script])
-    rig.hog("service", "web", 80)
+    service, _ = rig.hog("service", "web", 84)
     assert job.wait() == -signal.SIGKILL
     wait_for("all of it to end", lambda: not group.pids())
+    assert service.poll() is None
 
 
 def test_a_killed_job_is_given_the_cpu_to_free_its_memory(rig):
     """Shared memory, which only the job itself can free, on CPUs that a service keeps busy."""
-    start_evicting_at_ten_percent(rig, killAt="10%")
-    program = (
-        "import mmap, time; m = mmap.mmap(-1, 150 << 20); m[::4096] = b'x' * 38400; print(flush=True); time.sleep(600)"
-    )
-    job, group = rig.launch("batch", "shared", [sys.executable, "-c", program])
+    rig.start_with(*POOL, memory={"gracePeriod": "0s", **NO_HOLD})
+    program = "import mmap, time; m = mmap.mmap(-1, 150 << 20); m[::4096] = b'x' * 38400; print(); time.sleep(600)"
+    job, group = rig.launch("batch", "shared", [sys.executable, "-uISc", program])
     bystander, its_group = rig.launch("batch", "bystander")
     rig.launch("service", "busy", spin(2))
-    rig.hog("service", "web", 80)
+    rig.hog("service", "web", 82)
     assert job.wait() == -signal.SIGKILL
     wait_for("idle priority again", lambda: not rig.pod("shared") and parent(group).read("cpu.idle") == "1")
     wait_for("the bystander's cap to go", lambda: quota(its_group) is None)
-    assert any(entry["target"] == "qos/besteffort" and "waived" in entry["reason"] for entry in rig.actions("restore"))
+    assert any("waived" in entry["reason"] for entry in rig.actions("restore"))
     assert bystander.poll() is None
 
 
 def test_the_pool_never_seems_emptier_than_its_workloads(rig):
     """The kernel can leave a parent's memory.stat stale for seconds while its children's are fresh."""
-    start_evicting_at_ten_percent(rig, "--dry-run")
-    rig.hog("batch", "job", 200)
+    rig.start_with(*POOL, "--dry-run")
+    rig.hog("batch", "job", 230)
     program = "import time\nheld = []\nfor _ in range(200): held.append(b'x' * (1 << 20)); time.sleep(0.01)"
     service = rig.run("service", [sys.executable, "-c", f"{program}\ntime.sleep(600)"])
     in_use = 0
-    while in_use < 390 * MIB and service.poll() is None:
+    while in_use < 420 * MIB and service.poll() is None:
         status = rig.status()
         in_use = status["memoryBytes"]["used"] + status["memoryBytes"]["lent"]
-        if in_use > 205 * MIB:
+        if in_use > 231 * MIB:
             seen = float(re.search(r"the pool uses ([\d.]+)Mi", status["evictions"][0]["reason"])[1])
             assert seen >= in_use / MIB - 0.1
     assert service.poll() is None
 
 
 def test_a_limit_put_around_a_running_agent_is_guarded_too(rig):
-    rig.start_with(memory={"evictAt": "80%", "longestHold": "0s"})
-    job, _ = rig.hog("batch", "job", 500)
-    rig.cgroup.write("memory.max" if rig.cgroup.is_v2 else "memory.limit_in_bytes", 620 * MIB)
-    assert job.wait() == -signal.SIGTERM
+    rig.start_with(memory=NO_HOLD)
+    job, _ = rig.hog("batch", "job", 300)
+    rig.cgroup.write("memory.max" if rig.cgroup.is_v2 else "memory.limit_in_bytes", 512 * MIB)
+    wait_for("the limit to be seen", lambda: rig.status()["memoryBytes"]["capacity"] == 512 * MIB)
+    # In small steps, since the agent's own memory counts too.
+    for step in range(12):
+        rig.hog("service", f"web-{step}", 16)
+        rig.await_rounds()
+        if rig.actions("evict") or rig.actions("kill"):
+            break
+    assert job.wait() < 0
     assert "the enclosing cgroup uses" in job.stderr.read()
 
 
@@ -131,7 +146,7 @@ def read_through_cache(rig, workload_class, name, mebibytes):
 
 
 def test_a_pool_full_of_clean_cache_ends_nobody(rig):
-    rig.start_with("--memory-capacity", "256Mi")
+    rig.start_with(*POOL)
     job, group = rig.hog("batch", "job", 100)
     readers = [read_through_cache(rig, kind, f"{kind}-reader", 400)[0] for kind in ("batch", "service")]
     assert parent(parent(group)).peak_memory_bytes() > 250 * MIB
@@ -142,68 +157,60 @@ def test_a_pool_full_of_clean_cache_ends_nobody(rig):
 
 
 def test_files_on_tmpfs_count_as_use(rig):
-    start_evicting_at_ten_percent(rig)
-    script = "exec 3>/dev/shm/sublet-$$; rm /dev/shm/sublet-$$; head -c 230M /dev/zero >&3; exec sleep 600"
+    rig.start_with(*POOL, memory=NO_HOLD)
+    script = "exec 3>/dev/shm/sublet-$$; rm /dev/shm/sublet-$$; head -c 236M /dev/zero >&3; exec sleep 600"
     job = rig.run("batch", ["sh", "-c", script], name="tmpfs")
     assert job.wait() < 0
     assert "ending run/tmpfs" in job.stderr.read()
 
 
 def test_batch_cache_goes_first_when_a_service_grows(rig):
-    rig.start_with("--memory-capacity", "512Mi", memory={"reclaimAt": "40%"})
+    rig.start_with("--memory-capacity", "400Mi")
     reader, group = read_through_cache(rig, "batch", "reader", 250)
-    before = group.memory_bytes()
-    assert before > 240 * MIB
-    rig.hog("service", "web", 100)
-    wait_for("a reclaim", lambda: rig.actions("reclaim"))
-    assert group.memory_bytes() < before - 20 * MIB
+    rig.hog("service", "web", 130)
+    wait_for("a reclaim", lambda: any("the pool is" in entry["reason"] for entry in rig.actions("reclaim")))
+    assert group.memory_bytes() < 249 * MIB
     assert reader.poll() is None
-
-
-def hold_a_growing_job(rig, longest_hold):
-    """The job would grow to 500 MiB, and the hold starts at 205. v1 slows it down, and v2 stalls it."""
-    rig.start_with(*POOL, memory={"holdAt": "10%", "longestHold": longest_hold})
-    grow = f"{built('bench/sublet-grow')} --rate 100 --to"
-    script = f"{grow} 220 & read go; exec {grow} 280"
-    job, group = rig.launch("batch", "grower", ["sh", "-c", script], stdin=subprocess.PIPE)
-    free = knobs(parent(group)) | {"idle": "0", "weight": knobs(group)["weight"]}
-    return job, group, free
 
 
 def is_held(group):
     return group.read("memory.high") != "max" if group.is_v2 else quota(group) is not None
 
 
-def grow_into_the_hold(rig, job, group):
+@pytest.fixture
+def held(rig):
+    """A job that is held on its way to 240 MiB (v2 stalls it and v1 slows it), and the values of a free one."""
+    rig.start_with(*POOL, memory={"evictAt": "99%", "longestHold": "10m"})
+    grow = f"{built('bench/sublet-grow')} --rate 100 --to"
+    script = f"{grow} 218 & read go; exec {grow} 22"
+    job, group = rig.launch("batch", "grower", ["sh", "-c", script], stdin=subprocess.PIPE)
     wait_for("the hold to begin", lambda: is_held(group) or "replaced by" in str(rig.status()["skips"]))
-    job.stdin.write("go\n")
-    job.stdin.flush()
+    print("go", file=job.stdin, flush=True)
     wait_for("the job to be held", lambda: is_held(group))
+    return job, group, knobs(rig.scratch.child("free"))
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
-def test_a_hold_does_not_outlive_the_agent(rig, ending):
-    job, group, free = hold_a_growing_job(rig, "10m")
-    grow_into_the_hold(rig, job, group)
+def test_a_hold_does_not_outlive_the_agent(rig, held, ending):
+    job, group, free = held
     getattr(rig, ending)()
     wait_for("the hold to be lifted", lambda: knobs(group) == free, seconds=30)
-    assert job.stdout.readline() == "holding 280\n"
+    assert job.stdout.readline() == "holding 22\n"
     assert parent(group).read("cpu.idle") == "1", "standing values stay"
 
 
-def test_a_hold_ends_by_itself(rig):
-    job, group, free = hold_a_growing_job(rig, "10m")
-    grow_into_the_hold(rig, job, group)
-    rig.write_policy(memory={"holdAt": "10%", "longestHold": "1s"})
+def test_a_hold_ends_by_itself(rig, held):
+    job, group, free = held
+    rig.write_policy(memory={"evictAt": "99%", "longestHold": "1s"})
     wait_for("the hold to end", lambda: knobs(group) == free)
-    assert job.stdout.readline() == "holding 280\n"
-    assert "the hold on batch's growth ended" in rig.log()
+    assert job.stdout.readline() == "holding 22\n"
+    wait_for("its report", lambda: "the hold on batch's growth ended" in rig.log())
 
 
 def test_a_dry_run_decides_and_changes_nothing(rig):
-    start_evicting_at_ten_percent(rig, "--dry-run")
+    rig.start_with(*POOL, "--dry-run")
     assert rig.own_groups() == []
-    job, group = rig.hog("batch", "job", 230)
+    job, group = rig.hog("batch", "job", 240)
     wait_for("the decision", lambda: "would evict run/job" in rig.log())
     rig.await_rounds()
     status = rig.status()

@@ -61,4 +61,4 @@ def test_a_named_job_past_its_limit_is_evicted_and_not_left_to_the_kernel(rig):
     assert hog.stdout.readline() == "holding 100\n"
     rig.start_with(hostWorkloads=batch(path, memory="32Mi"))
     assert (hog.wait(), sleeper.wait()) == (-15, -15)
-    assert "over its limit of 32Mi" in rig.log()
+    assert "over its limit of 32Mi" in rig.actions("evict")[0]["reason"]

@@ -50,7 +50,7 @@ def test_a_restart_writes_nothing(rig, managed):
     rig.stop()
     audit = rig.query("SELECT * FROM audit")
     rig.start()
-    rig.await_rounds()
+    assert rig.run("batch", ["true"]).wait() == 0
     assert rig.query("SELECT * FROM audit WHERE action != 'remove'") == [row for row in audit if row[1] != "remove"]
     assert job.poll() is None and rig.pod("nap")["limits"]["cpuMilli"] == 1000
 
