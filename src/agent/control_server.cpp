@@ -27,7 +27,7 @@ Result<> ControlServer::listen() {
   const sockaddr_un address = socket_address(state_);
   ::unlink(address.sun_path);
   listener_ = Fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (::bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+  if (!listener_ || ::bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       ::chmod(address.sun_path, 0600) != 0 || ::listen(listener_.get(), SOMAXCONN) != 0) {
     return fail_errno("listening on {}/agent.sock", state_.path());
   }

@@ -17,7 +17,7 @@ constexpr const char* kRootStateDir = "/var/lib/sublet";
 // FNV-1a, because the name must stay the same from one release to the next.
 std::uint32_t stable_hash(std::string_view text) {
   std::uint32_t hash = 2166136261;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 16777619;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619;
   return hash;
 }
 
