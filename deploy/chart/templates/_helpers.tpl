@@ -1,0 +1,56 @@
+{{/* Objects have fixed names, not the release's: a cluster has room for one sublet. */}}
+
+{{- define "sublet.labels" -}}
+app.kubernetes.io/name: sublet
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "sublet.agentSelector" -}}
+app.kubernetes.io/name: sublet
+app.kubernetes.io/component: agent
+{{- end }}
+
+{{/* What every container starts with. */}}
+{{- define "sublet.program" -}}
+{{- with .Values.image -}}
+image: {{ empty .digest | ternary (printf "%s:%s" .repository .tag) (printf "%s@%s" .repository .digest) | quote }}
+imagePullPolicy: {{ .pullPolicy }}
+{{- end }}
+command: [sublet]
+terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}
+
+{{/* A container's securityContext, given the capabilities that it keeps. */}}
+{{- define "sublet.confined" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities:
+  drop: [ALL]
+  {{- with . }}
+  add: {{ toJson . }}
+  {{- end }}
+{{- end }}
+
+{{/* The given nodeSelector, confined to Linux. */}}
+{{- define "sublet.linuxNodes" -}}
+{{ merge (dict "kubernetes.io/os" "linux") (default dict .) | toYaml }}
+{{- end }}
+
+{{- define "sublet.hostMounts" -}}
+- {name: cgroups, mountPath: /sys/fs/cgroup}
+- {name: state, mountPath: /var/lib/sublet}
+- {name: system-bus, mountPath: /run/dbus, readOnly: true}
+- {name: unit-drop-ins, mountPath: /run/systemd/system.control}
+{{- end }}
+
+{{/* A failed Job stays, with its log, until the next attempt. */}}
+{{- define "sublet.uninstallHook" -}}
+name: sublet-uninstall
+labels:
+  {{- include "sublet.labels" . | nindent 2 }}
+annotations:
+  helm.sh/hook: pre-delete
+  helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end }}

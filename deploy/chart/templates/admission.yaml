@@ -1,0 +1,92 @@
+{{- /* CEL: the maps that two variables hold differ in no key but those listed. */ -}}
+{{- define "sublet.differOnlyIn" -}}
+{{- $new := printf "variables.new%s" (first .) }}
+{{- $old := printf "variables.old%s" (first .) }}
+{{- $free := rest . | toJson -}}
+{{ $new }}.all(key, key in {{ $free }} || (key in {{ $old }} && {{ $new }}[key] == {{ $old }}[key])) && {{ $old }}.all(key, key in {{ $free }} || key in {{ $new }})
+{{- end }}
+
+{{- $agent := printf "system:serviceaccount:%s:sublet-agent" .Release.Namespace }}
+{{- $uninstaller := printf "system:serviceaccount:%s:sublet-uninstall" .Release.Namespace -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-own-node
+  labels:
+    {{- include "sublet.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], operations: ["*"], resources: [nodes, nodes/status, pods/eviction]}
+      - {apiGroups: [sublet.io], apiVersions: ["*"], operations: ["*"], resources: [nodereports]}
+  matchConditions:
+    - name: by-an-agent
+      expression: request.userInfo.username == {{ quote $agent }}
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?"authentication.kubernetes.io/node-name"][?0].orValue("")
+  validations:
+    - expression: variables.node != ""
+      reason: Forbidden
+      message: this token names no node; an agent must use the token of its own pod
+    # An Eviction holds only its pod's name, so its node cannot be checked here.
+    - expression: request.resource.resource == "pods" || request.name == variables.node
+      reason: Forbidden
+      message: an agent may write only its own Node and NodeReport
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-lent-resources
+  labels:
+    {{- include "sublet.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [nodes, nodes/status]}
+  matchConditions:
+    - name: by-sublet
+      expression: request.userInfo.username in {{ list $agent $uninstaller | toJson }}
+  # Each part is compared as a map, which also covers the fields that a later Kubernetes adds.
+  variables:
+    {{- range $age, $node := dict "new" "object" "old" "oldObject" }}
+    - {name: {{ $age }}Node, expression: "dyn({{ $node }})"}
+    - {name: {{ $age }}Metadata, expression: "dyn({{ $node }}).metadata"}
+    - {name: {{ $age }}Annotations, expression: "dyn({{ $node }}).metadata.?annotations.orValue({})"}
+    - {name: {{ $age }}Status, expression: "dyn({{ $node }}).?status.orValue({})"}
+    - {name: {{ $age }}Capacity, expression: "dyn({{ $node }}).?status.?capacity.orValue({})"}
+    - {name: {{ $age }}Allocatable, expression: "dyn({{ $node }}).?status.?allocatable.orValue({})"}
+    {{- end }}
+  validations:
+    - expression: {{ include "sublet.differOnlyIn" (list "Node" "metadata" "status") | squote }}
+      reason: Forbidden
+      message: sublet may not change a Node's spec
+    # The API server itself keeps managedFields, and resourceVersion is a precondition.
+    - expression: {{ include "sublet.differOnlyIn" (list "Metadata" "annotations" "managedFields" "resourceVersion") | squote }}
+      reason: Forbidden
+      message: sublet may not change a Node's labels, owners or finalizers
+    - expression: {{ include "sublet.differOnlyIn" (list "Annotations" "sublet.io/lending") | squote }}
+      reason: Forbidden
+      message: sublet may change no annotation of a Node but sublet.io/lending
+    - expression: {{ include "sublet.differOnlyIn" (list "Status" "capacity" "allocatable") | squote }}
+      reason: Forbidden
+      message: sublet may change nothing in a Node's status but capacity and allocatable
+    {{- range list "Capacity" "Allocatable" }}
+    - expression: {{ include "sublet.differOnlyIn" (list . "kubernetes.io/batch-cpu" "kubernetes.io/batch-memory") | squote }}
+      reason: Forbidden
+      message: sublet may change only kubernetes.io/batch-cpu and kubernetes.io/batch-memory in a Node's {{ lower . }}
+    {{- end }}
+{{- range list "sublet-own-node" "sublet-lent-resources" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ . }}
+  labels:
+    {{- include "sublet.labels" $ | nindent 4 }}
+spec:
+  policyName: {{ . }}
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,117 @@
+# It has no status subresource, so that an agent makes or updates its report in one request.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nodereports.sublet.io
+  labels:
+    {{- include "sublet.labels" . | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: sublet.io
+  scope: Cluster
+  names: {kind: NodeReport, listKind: NodeReportList, plural: nodereports, singular: nodereport, categories: [sublet]}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: State, type: string, jsonPath: .status.state}
+        - {name: Lendable-mCPU, type: integer, jsonPath: .status.cpuMilli.lendable}
+        - {name: Lent-mCPU, type: integer, jsonPath: .status.cpuMilli.requested}
+        - {name: Lendable-Bytes, type: integer, jsonPath: .status.memoryBytes.lendable}
+        - {name: Lent-Bytes, type: integer, jsonPath: .status.memoryBytes.requested}
+        - {name: Batch, type: integer, jsonPath: .status.batchPods}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Policies, type: string, jsonPath: .status.policies, priority: 1}
+        - {name: Changed, type: integer, jsonPath: .status.changedValues, priority: 1}
+        - {name: Cgroups, type: string, jsonPath: .status.cgroupMode, priority: 1}
+        - {name: Driver, type: string, jsonPath: .status.cgroupDriver, priority: 1}
+        - {name: Version, type: string, jsonPath: .status.agentVersion, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            What sublet lends and has changed on the node of the same name. That node's agent writes it, and only on a
+            real change, so its age says nothing of the agent's health.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            status:
+              description: The agent's latest account of its node.
+              type: object
+              properties:
+                state:
+                  description: >-
+                    Active: a policy is in force. DryRun: the agent decides but changes nothing. Draining: it is
+                    evicting batch or restoring the node. Idle: it is leaving the node untouched.
+                  type: string
+                  enum: [Active, DryRun, Draining, Idle]
+                agentVersion:
+                  description: The version of sublet on the node.
+                  type: string
+                cgroupMode:
+                  description: "The node's cgroup version: v1, hybrid or v2."
+                  type: string
+                cgroupDriver:
+                  description: "The kubelet's cgroup driver: systemd or cgroupfs."
+                  type: string
+                policies:
+                  description: The names of the policies that select the node.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items: {type: string}
+                policyErrors:
+                  description: The faults of the policies that the agent could not read.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items: {type: string}
+                {{- range $field, $what := dict "cpuMilli" "CPU, in millicores" "memoryBytes" "Memory, in bytes" }}
+                {{ $field }}:
+                  description: {{ $what }}. A figure that is not known is left out.
+                  type: object
+                  properties:
+                    lendable:
+                      description: What batch could have in all, given what services use.
+                      type: integer
+                      format: int64
+                    advertised:
+                      description: What the Node's status offers. It is never below what is requested.
+                      type: integer
+                      format: int64
+                    requested:
+                      description: What the pods on the node have been lent.
+                      type: integer
+                      format: int64
+                {{- end }}
+                batchPods:
+                  description: The number of batch pods on the node.
+                  type: integer
+                changedValues:
+                  description: The number of values that a restore would put back.
+                  type: integer
+                settings:
+                  description: What became of each setting that the policies ask for.
+                  type: array
+                  maxItems: 32
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required: [name, state]
+                    properties:
+                      name:
+                        description: The setting.
+                        type: string
+                      state:
+                        description: >-
+                          Applied: as asked. Replaced: by the mechanism that the reason names. Unsupported: this node
+                          cannot do it. Failed: the write did not succeed.
+                        type: string
+                        enum: [Applied, Replaced, Unsupported, Failed]
+                      targets:
+                        description: The number of cgroups on which it is in this state.
+                        type: integer
+                      reason:
+                        description: Why it is in this state.
+                        type: string

@@ -1,0 +1,162 @@
+# A template, because Helm never upgrades the files in crds/. It has no defaults: policies are overlaid field by field,
+# so a field that is left out must stay left out.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: qospolicies.sublet.io
+  labels:
+    {{- include "sublet.labels" . | nindent 4 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: sublet.io
+  scope: Cluster
+  names: {kind: QoSPolicy, listKind: QoSPolicyList, plural: qospolicies, singular: qospolicy, categories: [sublet]}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: Priority, type: integer, jsonPath: .spec.priority}
+        - {name: Nodes, type: string, jsonPath: .spec.nodeSelector}
+        - {name: Exempt, type: boolean, jsonPath: .spec.exempt}
+        - {name: Drain, type: boolean, jsonPath: .spec.drain}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Namespaces, type: string, jsonPath: .spec.namespaces, priority: 1}
+        - {name: Pods, type: string, jsonPath: .spec.podSelector, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            Says what sublet lends on the nodes that it selects, and when that is taken back. A node that no policy
+            selects is left untouched. Those that select a node are overlaid field by field: the higher priority wins,
+            and then the name that sorts first.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata:
+              type: object
+              properties:
+                name: {type: string, maxLength: 63}
+            spec:
+              description: >-
+                Every field is optional, and an empty spec lends on every node with the default settings. With
+                podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only
+                cpu.batchPriority, memory.gracePeriod and exempt.
+              type: object
+              x-kubernetes-validations:
+                {{- range list "drain" "lending" "cpu.cap" "memory.enabled" "memory.reclaimAt" "memory.holdAt" "memory.evictAt" "memory.killAt" "memory.longestHold" }}
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?{{ . }}.hasValue()"
+                  fieldPath: .{{ . }}
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                {{- end }}
+              properties:
+                nodeSelector:
+                  description: The nodes that the policy applies to, by their labels. Left out or empty, every node.
+                  {{- include "sublet.selector" . | nindent 18 }}
+                podSelector:
+                  description: The pods that the policy applies to, by their labels. It makes the policy pod-scoped.
+                  {{- include "sublet.selector" . | nindent 18 }}
+                namespaces:
+                  description: The namespaces whose pods the policy applies to. It makes the policy pod-scoped.
+                  type: array
+                  minItems: 1
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                priority:
+                  description: Where two policies set the same field, the higher wins. The default is 0.
+                  type: integer
+                  format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
+                exempt:
+                  description: Leave the selected nodes or pods wholly untouched. The default is false.
+                  type: boolean
+                drain:
+                  description: >-
+                    Stop lending, evict the pods that hold lent resources, and then restore the node. The default is
+                    false.
+                  type: boolean
+                lending:
+                  description: How much is offered as kubernetes.io/batch-cpu and kubernetes.io/batch-memory.
+                  type: object
+                  properties:
+                    cpuMargin:
+                      description: The share of the CPUs that is never lent, from 0% to 100%. The default is 10%.
+                      {{- include "sublet.percent" (list 0 100) | nindent 22 }}
+                    memoryMargin:
+                      description: The share of memory that is never lent, from 0% to 100%. The default is 20%.
+                      {{- include "sublet.percent" (list 0 100) | nindent 22 }}
+                cpu:
+                  description: How batch gives way on the CPUs.
+                  type: object
+                  properties:
+                    batchPriority:
+                      description: >-
+                        With idle, the default, batch runs only when nothing else wants the CPU. With weight it has a
+                        low weight, as Kubernetes gives. With unchanged, its priority is not written.
+                      type: string
+                      enum: [idle, weight, unchanged]
+                    cap:
+                      description: A limit on all batch together, while services wait for a CPU because of it.
+                      type: object
+                      properties:
+                        enabled:
+                          description: Whether batch is ever capped. The default is true.
+                          type: boolean
+                        serviceWait:
+                          description: The added waiting that counts as harm, from 1% to 100%. The default is 5%.
+                          {{- include "sublet.percent" (list 1 100) | nindent 26 }}
+                        minimum:
+                          description: The lowest cap, from 10m to 4096 cores. The default is 100m.
+                          {{- include "sublet.cpu" . | nindent 26 }}
+                memory:
+                  description: >-
+                    When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in
+                    that order, and one that is left out moves as far as the others force it to. Between policies the
+                    four move as one unit.
+                  type: object
+                  x-kubernetes-validations:
+                    {{- $earlier := list }}
+                    {{- range $step := list "reclaimAt" "holdAt" "evictAt" "killAt" }}
+                    {{- range $floor := $earlier }}
+                    - rule: >-
+                        {{- range list $floor $step }}
+                        !has(self.{{ . }}) || !{{ include "sublet.isPercent" (print "self." .) }} ||
+                        {{- end }}
+                        {{ include "sublet.percentOf" (print "self." $floor) }} <= {{ include "sublet.percentOf" (print "self." $step) }}
+                      fieldPath: .{{ $step }}
+                      message: this is below {{ $floor }}; raise this or lower that
+                    {{- end }}
+                    {{- $earlier = append $earlier $step }}
+                    {{- end }}
+                  properties:
+                    enabled:
+                      description: When false, no memory is taken back. The default is true.
+                      type: boolean
+                    reclaimAt:
+                      description: >-
+                        The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The
+                        default is 80%.
+                      {{- include "sublet.percent" (list 10 99) | nindent 22 }}
+                    holdAt:
+                      description: The use at which batch may no longer grow, from 10% to 99%. The default is 85%.
+                      {{- include "sublet.percent" (list 10 99) | nindent 22 }}
+                    evictAt:
+                      description: The use at which batch pods are evicted, from 10% to 99%. The default is 90%.
+                      {{- include "sublet.percent" (list 10 99) | nindent 22 }}
+                    killAt:
+                      description: The use at which batch gets no grace, from 10% to 99%. The default is 97%.
+                      {{- include "sublet.percent" (list 10 99) | nindent 22 }}
+                    longestHold:
+                      description: >-
+                        How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is
+                        30s.
+                      {{- include "sublet.duration" "10m" | nindent 22 }}
+                    gracePeriod:
+                      description: An evicted pod's time from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.
+                      {{- include "sublet.duration" "1h" | nindent 22 }}

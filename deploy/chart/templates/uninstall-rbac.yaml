@@ -1,0 +1,42 @@
+# These exist only while the uninstall Job runs.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+rules:
+  - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [sublet.io], resources: [qospolicies], verbs: [create]}
+  - {apiGroups: [sublet.io], resources: [qospolicies], resourceNames: [sublet-uninstall], verbs: [patch, delete]}
+  - {apiGroups: [sublet.io], resources: [nodereports], verbs: [list, delete, deletecollection]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sublet-uninstall}
+subjects:
+  - {kind: ServiceAccount, name: sublet-uninstall, namespace: {{ .Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+rules:
+  - {apiGroups: [apps], resources: [daemonsets], resourceNames: [sublet-agent], verbs: [get, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-uninstall}
+subjects:
+  - {kind: ServiceAccount, name: sublet-uninstall, namespace: {{ .Release.Namespace | quote }}}

@@ -1,0 +1,51 @@
+# A stopping agent cannot tell an upgrade from a removal, so this Job has the agents drain and restore their nodes first.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "sublet.uninstallHook" . | nindent 2 }}
+    helm.sh/hook-weight: "1"
+    helm.sh/hook-output-log-policy: hook-failed
+spec:
+  backoffLimit: 0
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: sublet
+        app.kubernetes.io/component: uninstall
+    spec:
+      restartPolicy: Never
+      serviceAccountName: sublet-uninstall
+      enableServiceLinks: false
+      hostNetwork: {{ .Values.hostNetwork | default false }}
+      nodeSelector:
+        {{- include "sublet.linuxNodes" .Values.uninstall.nodeSelector | nindent 8 }}
+      {{- with .Values.uninstall.tolerations }}
+      tolerations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65534
+        runAsGroup: 65534
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: uninstall
+          {{- include "sublet.program" . | nindent 10 }}
+          args:
+            - uninstall
+            - --daemon-set={{ .Release.Namespace }}/sublet-agent
+            - --timeout={{ .Values.uninstall.timeout }}
+          {{- with .Values.env }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          resources:
+            requests: {cpu: 10m, memory: 32Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            {{- include "sublet.confined" list | nindent 12 }}

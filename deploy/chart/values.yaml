@@ -1,0 +1,53 @@
+# scripts/image builds the image. Push it to your own registry and name it here.
+image:
+  repository: sublet
+  tag: dev
+  # sha256:... It replaces the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Decide and report, but write no cgroup value, lend nothing and evict nobody.
+dryRun: false
+
+# Where the agent runs. It is always confined to Linux.
+nodeSelector: {}
+affinity: {}
+tolerations:
+  - operator: Exists
+
+# No CPU limit: a throttled agent takes memory back late.
+resources:
+  requests: {cpu: 50m, memory: 48Mi}
+  limits: {memory: 256Mi}
+watchdog:
+  resources:
+    requests: {cpu: 10m, memory: 16Mi}
+    limits: {memory: 128Mi}
+
+# The folder on each node for the journal, from which every change is undone. Drain sublet before moving it.
+stateDir: /var/lib/sublet
+# The kubelet's --cgroup-root. Empty, the agent finds it.
+cgroupRoot: ""
+# The SELinux type that may write cgroups, signal other pods and call systemd.
+seLinuxType: spc_t
+
+# For the agent and the uninstall Job. The metrics port is then open on the node's addresses.
+hostNetwork: false
+# Further variables for the agent and the uninstall Job, such as KUBERNETES_SERVICE_HOST.
+env: []
+metrics:
+  # It also serves /healthz and /readyz.
+  port: 9847
+
+podLabels: {}
+podAnnotations: {}
+# How many agents an upgrade replaces at once.
+maxUnavailable: 10%
+
+uninstall:
+  # How long nodes get to drain and restore. Keep it below helm's own --timeout, which is 5m unless given.
+  timeout: 4m
+  # Apart from the agent's, whose tolerations would let the Job land on a dead node.
+  nodeSelector: {}
+  tolerations: []
