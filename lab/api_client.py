@@ -1,0 +1,87 @@
+"""An administrator's connection to an API server on loopback."""
+
+import http.client
+import json
+import select
+import ssl
+import threading
+from pathlib import Path
+from typing import Any
+
+from lab.agent import PATIENCE_SECONDS, Json
+from lab.ports import LOOPBACK
+
+MERGE_PATCH = "application/merge-patch+json"
+
+
+class ApiError(RuntimeError):
+    """The server answered with a failure."""
+
+    def __init__(self, request: str, status: int, reply: Any) -> None:
+        super().__init__(request, status, reply.get("message") if isinstance(reply, dict) else reply)
+        self.status = status
+
+
+class ApiClient:
+    """Keeps one connection open, which threads take in turns."""
+
+    def __init__(self, port: int, ca_file: Path, token: str) -> None:
+        context = ssl.create_default_context(cafile=ca_file)
+        self._connection = http.client.HTTPSConnection(LOOPBACK, port, timeout=PATIENCE_SECONDS, context=context)
+        self._token = token
+        self._turn = threading.Lock()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        content_type: str | None = None,
+        token: str | None = None,
+    ) -> tuple[int, Any]:
+        """The status and the reply: its JSON, or else its text. A PATCH is a merge patch unless told otherwise."""
+        headers = {
+            "Authorization": f"Bearer {self._token if token is None else token}",
+            "Content-Type": content_type or (MERGE_PATCH if method == "PATCH" else "application/json"),
+        }
+        if body is not None and not isinstance(body, str | bytes):
+            body = json.dumps(body)
+        with self._turn:
+            # Between requests, a socket is readable only once the server has hung up.
+            if self._connection.sock and select.select([self._connection.sock], [], [], 0)[0]:
+                self._connection.close()
+            try:
+                self._connection.request(method, path, body.encode() if isinstance(body, str) else body, headers)
+                reply = self._connection.getresponse()
+                text = reply.read().decode(errors="replace")
+            except BaseException:
+                self._connection.close()
+                raise
+        try:
+            return reply.status, json.loads(text)
+        except ValueError:
+            return reply.status, text
+
+    def get(self, path: str) -> Json:
+        return self._succeed("GET", path)
+
+    def create(self, path: str, obj: Json) -> Json:
+        return self._succeed("POST", path, obj)
+
+    def patch(self, path: str, obj: Json) -> Json:
+        return self._succeed("PATCH", path, obj)
+
+    def delete(self, path: str, grace: int | None = None) -> Json:
+        return self._succeed("DELETE", path, None if grace is None else {"gracePeriodSeconds": grace})
+
+    def disconnect(self) -> None:
+        with self._turn:
+            self._connection.close()
+
+    def _succeed(self, method: str, path: str, body: Json | None = None) -> Json:
+        reply: Json
+        status, reply = self.request(method, path, body)
+        if status >= 300:
+            raise ApiError(f"{method} {path}", status, reply)
+        return reply
