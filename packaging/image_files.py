@@ -1,0 +1,60 @@
+"""What the image holds: the program, what it loads at run time, and an account of where those came from."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from image_archive import Entry, File, Folder
+from package_records import package_records
+
+PROGRAM = "/usr/local/bin/sublet"
+ARCHITECTURE_BY_ELF_MACHINE = {21: "ppc64le", 62: "amd64", 183: "arm64", 243: "riscv64"}
+# Not this machine's own bundle, which can hold its owner's private authorities.
+PUBLIC_AUTHORITIES = Path("/usr/share/ca-certificates/mozilla")
+SETTINGS = {
+    "/etc/group": "root:x:0:\nnogroup:x:65534:\n",
+    "/etc/passwd": "root:x:0:0::/:/sbin/nologin\nnobody:x:65534:65534::/:/sbin/nologin\n",
+    # Both sources are inside libc since glibc 2.34.
+    "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
+}
+
+
+def architecture_of(binary: Path) -> str:
+    with binary.open("rb") as program:
+        header = program.read(20)
+    architecture = ARCHITECTURE_BY_ELF_MACHINE.get(int.from_bytes(header[18:], "little"))
+    if not header.startswith(b"\x7fELF") or not architecture:
+        raise ValueError(f"{binary} is not a program for any of {', '.join(ARCHITECTURE_BY_ELF_MACHINE.values())}")
+    return architecture
+
+
+def image_files(binary: Path, licence: Path) -> dict[str, Entry]:
+    libraries = _shared_libraries(binary)
+    authorities = sorted(PUBLIC_AUTHORITIES.glob("*.crt"))
+    files: dict[str, Entry] = {
+        PROGRAM: File(binary.read_bytes(), 0o755),
+        "/usr/share/doc/sublet/LICENSE": File(licence.read_bytes()),
+        "/etc/os-release": File(Path("/etc/os-release").read_bytes()),
+        "/tmp": Folder(0o1777),
+        **{path: Folder() for path in ("/dev", "/proc", "/run", "/sys", "/var/lib/sublet")},
+        **{path: File(text.encode()) for path, text in SETTINGS.items()},
+        **{path: File(source.read_bytes(), 0o755) for path, source in libraries.items()},
+        **package_records([*libraries.values(), *authorities[:1]]),
+    }
+    if authorities:
+        files["/etc/ssl/certs/ca-certificates.crt"] = File(b"\n".join(path.read_bytes() for path in authorities))
+    return files
+
+
+def _shared_libraries(binary: Path) -> dict[str, Path]:
+    """The loader and each library, by its path in the image."""
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"} | {"LC_ALL": "C"}
+    listing = subprocess.check_output(["ldd", binary.absolute()], text=True, env=environment)
+    if missing := re.findall(r"(\S+) => not found", listing):
+        raise ValueError(f"{binary} needs {', '.join(missing)}, which this machine lacks")
+    found = {name: Path(path) for name, path in re.findall(r"^\s*(\S+) => (/.*) \(0x", listing, re.MULTILINE)}
+    found |= {path: Path(path) for path in re.findall(r"^\s*(/\S+) \(0x", listing, re.MULTILINE)}
+    # The image has no ld.so.cache, and the loader always looks beside libc. Its own name is an absolute path.
+    folder = found["libc.so.6"].parent
+    return {str(folder / name): source for name, source in found.items()}
