@@ -47,7 +47,7 @@ x-kubernetes-validations:
 {{- end }}
 
 {{- define "sublet.labelKeyPattern" -}}
-^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
 {{- end }}
 
 {{- define "sublet.labelValue" -}}

@@ -28,8 +28,8 @@ spec:
         openAPIV3Schema:
           description: >-
             Says what sublet lends on the nodes that it selects, and when that is taken back. A node that no policy
-            selects is left untouched. Those that select a node are overlaid field by field: the higher priority wins,
-            and then the name that sorts first.
+            selects, or only pod-scoped ones, is left untouched. Those that select a node are overlaid field by field:
+            the higher priority wins, and then the name that sorts first.
           type: object
           properties:
             apiVersion: {type: string}
@@ -78,8 +78,8 @@ spec:
                   type: boolean
                 drain:
                   description: >-
-                    Stop lending, evict the pods that hold lent resources, and then restore the node. The default is
-                    false.
+                    Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over
+                    exempt. The default is false.
                   type: boolean
                 lending:
                   description: How much is offered as kubernetes.io/batch-cpu and kubernetes.io/batch-memory.
@@ -158,5 +158,6 @@ spec:
                         30s.
                       {{- include "sublet.duration" "10m" | nindent 22 }}
                     gracePeriod:
-                      description: An evicted pod's time from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.
+                      description: >-
+                        The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.
                       {{- include "sublet.duration" "1h" | nindent 22 }}
