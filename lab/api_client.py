@@ -80,8 +80,7 @@ class ApiClient:
             self._connection.close()
 
     def _succeed(self, method: str, path: str, body: Json | None = None) -> Json:
-        reply: Json
         status, reply = self.request(method, path, body)
         if status >= 300:
             raise ApiError(f"{method} {path}", status, reply)
-        return reply
+        return dict(reply)

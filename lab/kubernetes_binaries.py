@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,9 +34,10 @@ class InstallError(RuntimeError):
 class Program:
     oldest: tuple[int, int]  # an older one on this machine is passed over
     version_arguments: tuple[str, ...]
-    conda_package: str
+    package: str  # of conda-forge, unless `from_debian`
     release: str  # the URL of the program, or of a .tar.gz that holds it
     checksums: str  # the URL of its SHA-256, alone or in a list as sha256sum prints it
+    from_debian: bool = False
 
 
 def _kubernetes(name: str, package: str, version_arguments: tuple[str, ...] = ("--version",)) -> Program:
@@ -64,26 +66,31 @@ PROGRAMS = {
         "prometheus",
         f"{_PROMETHEUS}/prometheus-3.5.0.linux-{ARCHITECTURE}.tar.gz",
         f"{_PROMETHEUS}/sha256sums.txt",
+        from_debian=True,
     ),
 }
 
 
 def find(name: str) -> Path:
-    """The program from PATH, KUBEBUILDER_ASSETS or the cache, which is filled from conda-forge or else a release."""
+    """The program from PATH, KUBEBUILDER_ASSETS or the cache, which is filled from a package or else a release."""
     program = PROGRAMS[name]
     for folders in (os.environ.get("PATH"), os.environ.get("KUBEBUILDER_ASSETS")):
         found = shutil.which(name, path=folders or "")
         if found and _version(found, program) >= program.oldest:
             return Path(found).absolute()
 
-    from_conda = cache_folder() / "kubernetes" / program.conda_package.replace("=", "-")
-    from_release = cache_folder() / "kubernetes" / f"{name}-{hashlib.sha256(program.release.encode()).hexdigest()[:8]}"
-    for folder in (from_conda, from_release):
+    cache = cache_folder() / "kubernetes"
+    from_package = cache / program.package.replace("=", "-")
+    from_release = cache / f"{name}-{hashlib.sha256(program.release.encode()).hexdigest()[:8]}"
+    for folder in (from_package, from_release):
         if _is_complete(folder):
             return folder / "bin" / name
-    if installer := shutil.which("micromamba") or shutil.which("conda"):
-        return _install(from_conda, partial(_create_environment, installer, program)) / "bin" / name
-    return _install(from_release, partial(_download_release, name, program)) / "bin" / name
+    if program.from_debian:
+        if shutil.which("apt-get"):
+            return _install(name, from_package, partial(_unpack_from_debian, name, program))
+    elif installer := shutil.which("micromamba") or shutil.which("conda"):
+        return _install(name, from_package, partial(_create_environment, installer, program))
+    return _install(name, from_release, partial(_download_release, name, program))
 
 
 def _version(path: str, program: Program) -> tuple[int, int]:
@@ -103,29 +110,46 @@ def _is_complete(folder: Path) -> bool:
     return (folder / "complete").exists()
 
 
-def _install(folder: Path, fill: Callable[[Path], None]) -> Path:
+def _install(name: str, folder: Path, fill: Callable[[Path], None]) -> Path:
     # A conda environment cannot be renamed into place, so a mark tells a whole one from an interrupted one.
     with locked("kubernetes"):
         if not _is_complete(folder):
             print(f"Installing {folder}; this happens once.", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)
             fill(folder)
+            if not (folder / "bin" / name).exists():
+                raise InstallError(f"what was installed in {folder} holds no {name}")
             (folder / "complete").touch()
-    return folder
+    return folder / "bin" / name
 
 
 def _create_environment(installer: str, program: Program, folder: Path) -> None:
     channel = ("--override-channels", "--channel", "conda-forge")
+    command = [installer, "create", "--yes", "--prefix", str(folder), *channel, program.package]
+    _run(command, cache_folder(), CONDA_PKGS_DIRS=str(folder.parent / "packages"))
+
+
+def _unpack_from_debian(name: str, program: Program, folder: Path) -> None:
+    """Takes one program out of a package, because installing the package would start its server."""
+    with tempfile.TemporaryDirectory() as work:
+        _run(["apt-get", "download", program.package], Path(work))
+        _run(["dpkg-deb", "--extract", *os.listdir(work), "."], Path(work))
+        (folder / "bin").mkdir(parents=True)
+        shutil.move(Path(work, "usr/bin", name), folder / "bin")
+
+
+def _run(command: list[str], folder: Path, **variables: str) -> None:
     done = subprocess.run(
-        [*DIE_WITH_PARENT, installer, "create", "--yes", "--prefix", str(folder), *channel, program.conda_package],
-        env={**os.environ, "CONDA_PKGS_DIRS": str(folder.parent / "packages")},
+        [*DIE_WITH_PARENT, *command],
+        cwd=folder,
+        env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         check=False,
     )
     if done.returncode != 0:
-        raise InstallError(f"{installer} could not install {program.conda_package}:\n{done.stdout}{done.stderr}")
+        raise InstallError(f"{' '.join(command)} exited with status {done.returncode}:\n{done.stdout}{done.stderr}")
 
 
 def _download_release(name: str, program: Program, folder: Path) -> None:
