@@ -350,11 +350,10 @@ class TestLifecycle:
                 "list nodes",
                 "patch nodes/status",
                 "list pods",
-                "create sublet.io qospolicies",
+                "create sublet.io qospolicies sublet-uninstall",
                 "patch sublet.io qospolicies sublet-uninstall",
                 "delete sublet.io qospolicies sublet-uninstall",
                 "list sublet.io nodereports",
-                "delete sublet.io nodereports",
                 "deletecollection sublet.io nodereports",
             }
             here = anywhere | {"get apps daemonsets sublet-agent", "delete apps daemonsets sublet-agent"}

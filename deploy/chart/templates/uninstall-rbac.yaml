@@ -12,9 +12,9 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
-  - {apiGroups: [sublet.io], resources: [qospolicies], verbs: [create]}
-  - {apiGroups: [sublet.io], resources: [qospolicies], resourceNames: [sublet-uninstall], verbs: [patch, delete]}
-  - {apiGroups: [sublet.io], resources: [nodereports], verbs: [list, delete, deletecollection]}
+  # A server-side apply has the name in its URL, so `create` can be confined to it too.
+  - {apiGroups: [sublet.io], resources: [qospolicies], resourceNames: [sublet-uninstall], verbs: [create, patch, delete]}
+  - {apiGroups: [sublet.io], resources: [nodereports], verbs: [list, deletecollection]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
