@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from lab.guest_image import DIE_WITH_PARENT, Image, ensure_image
+from lab.guest_recipe import PLAIN, Variant
 from lab.guest_server import PORT_NAME, Header, Message, receive, send
 
 KERNEL_ARGS = (
@@ -49,8 +50,11 @@ class CommandError(GuestError):
     """A command failed. `result` holds what it had printed."""
 
     def __init__(self, summary: str, result: Result) -> None:
-        super().__init__(f"{summary}\n--- stdout\n{result.stdout}--- stderr\n{result.stderr}")
+        super().__init__(summary, result)
         self.result = result
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}\n--- stdout\n{self.result.stdout}--- stderr\n{self.result.stderr}"
 
 
 class CommandTimeoutError(CommandError):
@@ -60,8 +64,8 @@ class CommandTimeoutError(CommandError):
 class Guest:
     """Boots on entering a `with` block; leaving it discards the machine and all that was written to its disk.
 
-    The machine has no network and no swap. It serves one request at a time, so start long jobs with `&` or
-    `systemd-run`. The kernel kills QEMU when the thread that entered the block ends.
+    The machine has no swap, and no network but what QEMU's `-nic` is given in `nic`. It serves one request at a time,
+    so start long jobs with `&` or `systemd-run`. The kernel kills QEMU when the thread that entered the block ends.
     """
 
     def __init__(
@@ -71,7 +75,11 @@ class Guest:
         memory_mib: int = 3072,
         kernel_args: Sequence[str] = (),
         boot_timeout: float = 300,
+        variant: Variant = PLAIN,
+        nic: str = "none",
     ) -> None:
+        self._variant = variant
+        self._nic = nic
         self._cpus = cpus
         self._memory_mib = memory_mib
         self._kernel_args = (*KERNEL_ARGS, *kernel_args)
@@ -82,7 +90,7 @@ class Guest:
         self._console: IO[bytes] | None = None
 
     def __enter__(self) -> Self:
-        image = ensure_image()
+        image = ensure_image(self._variant)
         deadline = time.monotonic() + self._boot_timeout
         try:
             self._start(image)
@@ -121,7 +129,10 @@ class Guest:
 
     def read(self, path: str) -> str:
         """A file's text. A failure is the same OSError as it would be here."""
-        return _text(self._request(path, {"op": "read", "path": path})[1])
+        return _text(self.read_bytes(path))
+
+    def read_bytes(self, path: str) -> bytes:
+        return self._request(path, {"op": "read", "path": path})[1]
 
     def write(self, path: str, content: str | bytes, mode: int = 0o644) -> None:
         """Writes a file as root and makes its folders. Under /proc, /sys and /dev it only writes."""
@@ -176,7 +187,7 @@ class Guest:
         return [
             *("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"),
             *("-accel", "tcg,thread=multi", "-smp", str(self._cpus), "-m", str(self._memory_mib)),
-            *("-display", "none", "-nic", "none", "-serial", "stdio"),
+            *("-display", "none", "-nic", self._nic, "-serial", "stdio"),
             *("-kernel", str(image.kernel), "-initrd", str(image.initrd), "-append", " ".join(self._kernel_args)),
             *("-drive", f"file={disk},format=raw,if=virtio,snapshot=on"),
             *("-chardev", f"socket,id=control,fd={control}", "-device", "virtio-serial-pci,max_ports=2"),

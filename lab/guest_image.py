@@ -1,6 +1,5 @@
 """Builds the guest's image once and caches it. `python3 -m lab.guest_image` prints its folder."""
 
-import fcntl
 import hashlib
 import os
 import platform
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab import guest_recipe as recipe
+from lab.cache import cache_folder, locked
 
 DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -39,40 +39,38 @@ class Image:
         return self.folder / "disk.raw"
 
 
-def ensure_image() -> Image:
+def ensure_image(variant: recipe.Variant = recipe.PLAIN) -> Image:
     """The cached image of the current recipe. Building a missing one needs root."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "sublet"
-    image = Image(cache / f"guest-{_recipe_hash()}")
+    cache = cache_folder()
+    image = Image(cache / f"{variant.name}-{_recipe_hash(variant)}")
     if image.folder.exists():
         return image
     if os.geteuid() != 0:
         raise ImageError(
-            f"building the guest image needs root: sudo XDG_CACHE_HOME={shlex.quote(str(cache.parent))} "
-            "python3 -m lab.guest_image"
+            f"building the {variant.name} image needs root: "
+            f"run this once under sudo XDG_CACHE_HOME={shlex.quote(str(cache.parent))}"
         )
-    cache.mkdir(parents=True, exist_ok=True)
-    with (cache / "guest.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked("guest"):
         if not image.folder.exists():
             work = cache / "guest.partial"
             shutil.rmtree(work, ignore_errors=True)  # left by a build that was killed
             work.mkdir()
             try:
-                _build(work).folder.rename(image.folder)
+                _build(variant, work).folder.rename(image.folder)
             finally:
                 shutil.rmtree(work, ignore_errors=True)
     return image
 
 
-def _recipe_hash() -> str:
+def _recipe_hash(variant: recipe.Variant) -> str:
     values = {name: value for name, value in vars(recipe).items() if name.isupper()}
-    return hashlib.sha256(repr(values).encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+    return hashlib.sha256(repr((values, variant)).encode() + Path(__file__).read_bytes()).hexdigest()[:16]
 
 
-def _build(work: Path) -> Image:
-    print("Building the guest image; this happens once.", file=sys.stderr)
+def _build(variant: recipe.Variant, work: Path) -> Image:
+    print(f"Building the {variant.name} image; this happens once.", file=sys.stderr)
     root, overlay, image = work / "root", work / "overlay", Image(work / "image")
-    for name, text in {**recipe.FILES, "setup": recipe.SETUP}.items():
+    for name, text in {**recipe.FILES, "setup": recipe.SETUP + variant.setup}.items():
         (overlay / name).parent.mkdir(parents=True, exist_ok=True)
         (overlay / name).write_text(text, encoding="utf-8")
     _step(
@@ -81,7 +79,7 @@ def _build(work: Path) -> Image:
         "--variant=minbase",
         "--architectures=amd64",
         f"--keyring={KEYRING}",
-        f"--include={','.join(recipe.PACKAGES)}",
+        f"--include={','.join(recipe.PACKAGES + variant.packages)}",
         *(f"--aptopt={option}" for option in _apt_options()),
         *(f"--dpkgopt=path-exclude={path}" for path in recipe.EXCLUDED_PATHS),
         *(f"--dpkgopt=path-include={path}" for path in recipe.INCLUDED_PATHS),

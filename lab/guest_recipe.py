@@ -1,8 +1,21 @@
 """What the guest's image holds. A change to any value here makes a new image."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from lab import guest_server
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What an image holds beyond the plain one."""
+
+    name: str
+    packages: tuple[str, ...] = ()
+    setup: str = ""
+
+
+PLAIN = Variant("guest")
 
 SUITE = "trixie"
 DISK_SIZE = "8G"  # sparse

@@ -1,0 +1,83 @@
+"""What turns the guest into a Kubernetes node: its image, its network and its configuration."""
+
+import json
+from typing import Literal
+
+from lab.cluster import SERVICE_ADDRESS
+from lab.guest_recipe import Variant
+from lab.node_workloads import WORKLOAD_IMAGE
+from lab.ports import LOOPBACK
+
+CgroupDriver = Literal["systemd", "cgroupfs"]
+DRIVERS: tuple[CgroupDriver, ...] = ("systemd", "cgroupfs")
+
+NODE_NAME = "guest"
+MEMORY_MIB = 2048
+KUBECONFIG = "/etc/kubernetes/kubelet.kubeconfig"
+STATIC_PODS = "/etc/kubernetes/manifests"
+
+VARIANT = Variant(
+    "node",
+    packages=("apparmor", "containerd", "containernetworking-plugins", "iproute2", "runc"),
+    # The runtime loads its own AppArmor profile. Debian's hundred others would only slow the boot.
+    setup="systemctl disable containerd.service apparmor.service\n",
+)
+
+# QEMU's network holds the API server's Service address, the node and the pods, so nothing needs NAT or kube-proxy.
+NETWORK = "10.96.0.0/16"
+NODE_ADDRESS = "10.96.1.1"
+POD_RANGE = "10.96.2.0/24"
+NETWORK_SETUP = f"""\
+ip address add {NODE_ADDRESS}/16 dev eth0
+ip link set eth0 up
+sysctl -q net.ipv4.ip_forward=1 net.ipv4.conf.eth0.proxy_arp=1 net.ipv4.neigh.eth0.proxy_delay=0
+"""
+
+
+def nic(api_port: int) -> str:
+    """A network from which nothing leads out but to the API server. QEMU starts a relay for each connection."""
+    relay = f"socat - TCP:{LOOPBACK}:{api_port},,nodelay"
+    return (
+        f"user,model=virtio-net-pci,restrict=on,ipv6=off,net={NETWORK},guestfwd=tcp:{SERVICE_ADDRESS}:443-cmd:{relay}"
+    )
+
+
+def configuration(driver: CgroupDriver) -> dict[str, str]:
+    """Files by path. They are written after the boot, so a change here makes no new image."""
+    kubelet = {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "kind": "KubeletConfiguration",
+        "cgroupDriver": driver,
+        "staticPodPath": STATIC_PODS,
+        "kubeReserved": {"memory": "384Mi"},
+        "evictionHard": {"memory.available": "100Mi"},
+        "enableServer": False,  # sublet needs no kubelet port
+        "healthzPort": 0,
+        "resolvConf": "",
+        "makeIPTablesUtilChains": False,
+        "crashLoopBackOff": {"maxContainerRestartPeriod": "5s"},
+        "featureGates": {"KubeletCrashLoopBackOffMax": True},
+    }
+    ipam = {"type": "host-local", "subnet": POD_RANGE, "routes": [{"dst": "0.0.0.0/0"}]}
+    network = {"cniVersion": "1.0.0", "name": "lab", "plugins": [{"type": "ptp", "ipam": ipam}]}
+    return {
+        "/etc/kubernetes/kubelet.json": json.dumps(kubelet),
+        "/etc/cni/net.d/lab.conflist": json.dumps(network),
+        "/etc/containerd/config.toml": f"""\
+version = 2
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "{WORKLOAD_IMAGE}"
+cni.bin_dir = "/usr/lib/cni"
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+runtime_type = "io.containerd.runc.v2"
+options.SystemdCgroup = {json.dumps(driver == "systemd")}
+""",
+        "/etc/systemd/system/kubelet.service": f"""\
+[Unit]
+After=containerd.service
+
+[Service]
+ExecStart=/usr/local/bin/kubelet --config=/etc/kubernetes/kubelet.json --kubeconfig={KUBECONFIG} \\
+    --hostname-override={NODE_NAME} --node-ip={NODE_ADDRESS} --housekeeping-interval=30s
+""",
+    }

@@ -1,0 +1,58 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lab.agent import built
+from lab.node import running_node
+from lab.node_keeper import kept_driver, kept_node
+from lab.node_recipe import DRIVERS
+from tests.node.pods import Pods
+from tests.node.release import CHECKOUT, IMAGE, Release
+
+KEPT = os.environ.get("SUBLET_NODE")  # see lab/node_keeper.py
+
+
+@pytest.fixture(scope="session", params=[kept_driver(Path(KEPT))] if KEPT else DRIVERS)
+def node(request):
+    """One boot for each cgroup driver."""
+    if KEPT:
+        yield kept_node(Path(KEPT))
+    else:
+        with running_node(request.param) as booted:
+            yield booted
+
+
+@pytest.fixture(scope="session")
+def node_with_image(node, tmp_path_factory):
+    archive = tmp_path_factory.mktemp("image") / "sublet.tar"
+    pack = [CHECKOUT / "scripts/image", "--binary", built("sublet"), "--output", archive, "--tag", IMAGE]
+    subprocess.run(pack, check=True)
+    node.import_image(archive.read_bytes())
+    return node
+
+
+@pytest.fixture(scope="module")
+def pods(node):
+    """Starts a module with no test pods. They are not removed afterwards, so that a kept node shows a failure."""
+    pods = Pods(node)
+    pods.remove_all()
+    return pods
+
+
+@pytest.fixture(scope="module")
+def release(node_with_image, pods):
+    """The chart, not installed yet."""
+    release = Release(node_with_image)
+    release.remove_leftovers()
+    return release
+
+
+@pytest.fixture(autouse=True)
+def evidence(node):
+    """Output that pytest shows if the test fails."""
+    yield
+    print(node.cluster.kubectl("get", "pods,events", "--all-namespaces").stdout[-8000:])
+    print(Release(node).log()[-8000:])
+    print(node.journal("kubelet", lines=20))

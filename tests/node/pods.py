@@ -1,0 +1,111 @@
+"""Test pods: their manifests, and their life on the node."""
+
+import json
+
+from lab.node import eventually
+from lab.node_recipe import NODE_NAME, STATIC_PODS
+from lab.node_workloads import WORKLOAD_IMAGE
+
+PODS = "/api/v1/namespaces/default/pods"
+BATCH_CPU = "kubernetes.io/batch-cpu"
+BATCH_MEMORY = "kubernetes.io/batch-memory"
+MIB = 1 << 20
+
+
+def container(name="main", command="sleep inf", *, on_usr1=":", **fields):
+    """Runs `command`, and `on_usr1` at that signal. The shell stays because process 1 gets only signals it handles."""
+    script = (
+        f"trap 'exit 0' TERM; trap '{on_usr1} &' USR1; {command} & echo started; while :; do sleep inf & wait; done"
+    )
+    return {"name": name, "image": WORKLOAD_IMAGE, "command": ["sh", "-c", script], **fields}
+
+
+def lent(*, cpu_request, cpu_limit, mebibytes):
+    memory = f"{mebibytes}Mi"
+    return {
+        "requests": {BATCH_CPU: str(cpu_request), BATCH_MEMORY: memory},
+        "limits": {BATCH_CPU: str(cpu_limit), BATCH_MEMORY: memory},
+    }
+
+
+def manifest(name, *containers, labels=None, **fields):
+    # A network of its own and a token each make a pod slower to start.
+    spec = {"hostNetwork": True, "automountServiceAccountToken": False, "terminationGracePeriodSeconds": 5}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": name, "namespace": "default", "labels": labels or {}},
+        "spec": {**spec, "containers": list(containers or [container()]), **fields},
+    }
+
+
+def statuses(pod):
+    return pod["status"].get("initContainerStatuses", []) + pod["status"].get("containerStatuses", [])
+
+
+class Pods:
+    def __init__(self, node):
+        self.node = node
+
+    def create(self, *manifests):
+        for each in manifests:
+            self.node.cluster.create(PODS, each)
+
+    def create_static(self, pod):
+        """Returns the name of its mirror pod."""
+        name = pod["metadata"]["name"]
+        self.node.guest.write(f"{STATIC_PODS}/{name}.json", json.dumps(pod))
+        return f"{name}-{NODE_NAME}"
+
+    def get(self, name):
+        status, pod = self.node.cluster.request("GET", f"{PODS}/{name}")
+        assert status in (200, 404), pod
+        return pod if status == 200 else None
+
+    def running(self, name):
+        """The pod, once all its containers run."""
+
+        def probe():
+            pod = self.get(name)
+            if pod is None:
+                return None
+            assert pod["status"]["phase"] != "Failed", pod["status"]
+            return pod["status"]["phase"] == "Running" and all(each["started"] for each in statuses(pod)) and pod
+
+        return eventually(f"pod {name} to run", probe)
+
+    def await_output(self, name, text):
+        eventually(f"pod {name} to print {text!r}", lambda: text in self.node.logs(self.running(name)))
+
+    def signal(self, name, signal, container="main"):
+        """Signals a container's process 1."""
+        self.await_output(name, "started")
+        identity = next(each["containerID"] for each in statuses(self.get(name)) if each["name"] == container)
+        self.node.guest.run(f"ctr -n k8s.io tasks kill --signal {signal} {identity.removeprefix('containerd://')}")
+
+    def lives(self, *names):
+        """What changes if any of these pods is restarted, replaced, rejected or being deleted."""
+        return {
+            pod["metadata"]["name"]: (
+                pod["metadata"]["uid"],
+                pod["metadata"].get("deletionTimestamp"),
+                pod["status"]["phase"],
+                [(each["containerID"], each["restartCount"]) for each in statuses(pod)],
+                # The API trails the node, so ask the kernel as well.
+                [self._first_process(pod, each["name"]) for each in statuses(pod)],
+            )
+            for pod in map(self.running, names)
+        }
+
+    def events(self, name):
+        return self.node.cluster.get(f"/api/v1/namespaces/default/events?fieldSelector=involvedObject.name={name}")[
+            "items"
+        ]
+
+    def remove_all(self):
+        self.node.guest.run(f"rm -f {STATIC_PODS}/*")
+        self.node.cluster.kubectl("delete", "pods,poddisruptionbudgets,events", "--all", "--wait=false")
+        eventually("the test pods to go", lambda: not self.node.cluster.get(PODS)["items"])
+
+    def _first_process(self, pod, container):
+        return min(map(int, self.node.guest.read(f"{self.node.container_cgroup(pod, container)}/cgroup.procs").split()))

@@ -1,0 +1,97 @@
+"""sublet on the node, as a platform engineer installs and sees it."""
+
+import json
+from pathlib import Path
+
+from lab.node import NODE_PATH, PATIENCE_SECONDS, eventually
+from lab.node_recipe import NODE_NAME
+from tests.node.pods import BATCH_CPU, BATCH_MEMORY
+
+CHECKOUT = Path(__file__).parents[2]
+NAMESPACE = "sublet-system"
+IMAGE = "sublet:dev"
+AGENT_USER = f"system:serviceaccount:{NAMESPACE}:sublet-agent"
+POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
+REPORT = f"/apis/sublet.io/v1alpha1/nodereports/{NODE_NAME}"
+
+
+class Release:
+    def __init__(self, node):
+        self.node = node
+        self.cluster = node.cluster
+
+    def install(self):
+        self._deploy("install", "--create-namespace")
+
+    def upgrade(self, *flags):
+        self._deploy("upgrade", *flags)
+
+    def uninstall(self):
+        self._helm("uninstall", "sublet", "--wait")
+        self._await_no_pods()
+
+    def remove_leftovers(self):
+        """Clears what an earlier module or a failed run left."""
+        if self._helm("uninstall", "sublet", "--ignore-not-found", check=False).returncode != 0:
+            self._helm("uninstall", "sublet", "--no-hooks")
+        self.cluster.kubectl("delete", "jobs", "--all", "--namespace", NAMESPACE)
+        self._await_no_pods()
+        self.cluster.kubectl("delete", "crds", "--all")
+
+    def apply_policy(self, spec):
+        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "lab"}, "spec": spec}
+        self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
+
+    def agent(self):
+        """The agent's pod, once it is the only one and is Ready."""
+
+        def probe():
+            pods = self._pods()
+            conditions = pods[0]["status"].get("conditions", []) if len(pods) == 1 else []
+            is_ready = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
+            return is_ready and "deletionTimestamp" not in pods[0]["metadata"] and pods[0]
+
+        return eventually("the agent to be Ready", probe)
+
+    def advertised(self, field="allocatable"):
+        resources = self.cluster.get(NODE_PATH)["status"][field]
+        return {name: resources[name] for name in (BATCH_CPU, BATCH_MEMORY) if name in resources}
+
+    def is_marked_as_lending(self):
+        return "sublet.io/lending" in self.cluster.get(NODE_PATH)["metadata"].get("annotations", {})
+
+    def evictions(self, since=0):
+        """The pods that the API server has evicted for the agent, after that many audit events."""
+        return [
+            event["objectRef"]["name"]
+            for event in self.cluster.audit()[since:]
+            if event["user"].get("username") == AGENT_USER
+            and event.get("objectRef", {}).get("subresource") == "eviction"
+            and event["responseStatus"]["code"] == 201
+        ]
+
+    def refusals(self, since=0):
+        """The requests of the chart's accounts that RBAC or admission turned down."""
+        return [
+            f"{event['verb']} {event['requestURI']}"
+            for event in self.cluster.audit()[since:]
+            if event["user"].get("username", "").startswith(f"system:serviceaccount:{NAMESPACE}:")
+            and event["responseStatus"]["code"] in (403, 422)
+        ]
+
+    def log(self):
+        return "".join(map(self.node.logs, self._pods()))
+
+    def _deploy(self, verb, *flags):
+        repository, tag = IMAGE.split(":")
+        values = f"image.repository={repository},image.tag={tag},image.pullPolicy=Never"
+        self._helm(verb, "sublet", CHECKOUT / "deploy/chart", "--set", values, "--wait", *flags)
+
+    def _helm(self, *arguments, check=True):
+        return self.cluster.helm(*arguments, "--namespace", NAMESPACE, f"--timeout={PATIENCE_SECONDS:g}s", check=check)
+
+    def _pods(self):
+        return self.cluster.get(f"/api/v1/namespaces/{NAMESPACE}/pods")["items"]
+
+    def _await_no_pods(self):
+        eventually("sublet's pods to go", lambda: not self._pods())

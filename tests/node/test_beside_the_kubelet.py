@@ -1,0 +1,212 @@
+"""The agent shares its files with the kubelet, the runtime and systemd, and harms none of them."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from lab.node import eventually
+from tests.node.cgroup_files import (
+    assert_becomes,
+    assert_files_become,
+    await_kubelet_update,
+    read_all,
+    recording,
+    settings,
+)
+from tests.node.pods import BATCH_CPU, MIB, PODS, container, lent, manifest, statuses
+
+# An emulated service waits for its CPUs, and the cap would then move the very values that are watched.
+POLICY = {"cpu": {"cap": {"enabled": False}}}
+# Millicores and MiB, by pod and container. A sidecar adds to its pod's total.
+LIMITS = {
+    ("batch", None): (700, 96),
+    ("batch", "main"): (500, 64),
+    ("batch", "sidecar"): (200, 32),
+    ("burstable-batch", None): (300, 48),
+    ("burstable-batch", "main"): (300, 48),
+}
+REQUESTED_CPU = "60"
+
+
+class Scene:
+    """A lending node with a pod of each shape."""
+
+    def __init__(self, node, pods, release):
+        self.node, self.pods = node, pods
+        service = {"requests": {"cpu": "100m", "memory": "32Mi"}, "limits": {"cpu": "500m", "memory": "64Mi"}}
+        pods.create(manifest("service", container(resources=service)), manifest("bystander"))
+        self.others_before = {name: self.settings_of(name) for name in ("service", "bystander")}
+        release.install()
+        release.apply_policy(POLICY)
+
+        main = container(resources=lent(cpu_request=30, cpu_limit=500, mebibytes=64))
+        sidecar = container(
+            "sidecar", restartPolicy="Always", resources=lent(cpu_request=10, cpu_limit=200, mebibytes=32)
+        )
+        mixed = lent(cpu_request=20, cpu_limit=300, mebibytes=48)
+        mixed["requests"]["cpu"] = "100m"
+        pods.create(
+            manifest("batch", main, initContainers=[sidecar]), manifest("burstable-batch", container(resources=mixed))
+        )
+        self.static = pods.create_static(manifest("static", labels={"sublet.io/class": "batch"}))
+        self.batch = ("batch", "burstable-batch", self.static)
+        self.everyone = (*self.batch, "service", "bystander")
+        self.group_bound = f"{node.class_cgroup('BestEffort')}/memory.max"
+
+    def settings_of(self, name):
+        return settings(self.node, self.node.pod_cgroup(self.pods.running(name)))
+
+    def limits(self):
+        wanted = {}
+        for (name, member), (millicores, mebibytes) in LIMITS.items():
+            pod = self.pods.running(name)
+            cgroup = self.node.container_cgroup(pod, member) if member else self.node.pod_cgroup(pod)
+            wanted[f"{cgroup}/cpu.max"] = f"{millicores * 100} 100000"
+            wanted[f"{cgroup}/memory.max"] = str(mebibytes * MIB)
+        return wanted
+
+    def idle(self):
+        return {f"{self.node.pod_cgroup(self.pods.running(name))}/cpu.idle": "1" for name in self.batch}
+
+    def assert_settles(self):
+        assert_files_become(self.node, self.limits() | self.idle())
+        eventually("a bound on the BestEffort group", lambda: self.node.guest.read(self.group_bound) != "max\n")
+
+    @contextmanager
+    def undisturbed(self):
+        """No pod may restart in the block, and no limit lapse. Idle priority may, if it comes back."""
+        self.assert_settles()
+        lives, limits = self.pods.lives(*self.everyone), self.limits()
+        with recording(self.node, [*limits, self.group_bound]) as seen:
+            yield
+            self.assert_settles()
+        assert "max" not in seen.pop(self.group_bound)
+        assert seen == {path: {value} for path, value in limits.items()}
+        assert self.pods.lives(*self.everyone) == lives
+
+    def resize(self, name, resources):
+        """Resizes a pod in place, and waits until the kubelet reports that it is done."""
+        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
+        kind = "application/strategic-merge-patch+json"
+        status, reply = self.node.cluster.request("PATCH", f"{PODS}/{name}/resize", change, content_type=kind)
+        assert status == 200, reply
+
+        def in_force():
+            actual = statuses(self.pods.running(name))[0]["resources"]
+            return {kind: {key: actual[kind][key] for key in values} for kind, values in resources.items()}
+
+        assert_becomes(f"the resize of {name}", in_force, resources)
+
+    def restart_kubelet(self):
+        """Returns once the new kubelet has judged every pod, which it does before it starts a new one."""
+        self.node.restart_kubelet()
+        self.pods.create(manifest("latecomer"))
+        self.pods.running("latecomer")
+        self.node.cluster.kubectl("delete", "pod", "latecomer")
+
+
+@pytest.fixture(scope="module")
+def scene(node, pods, release):
+    return Scene(node, pods, release)
+
+
+def test_containers_sidecars_and_static_pods_get_their_values(scene, pods):
+    assert pods.running("burstable-batch")["status"]["qosClass"] == "Burstable"
+    scene.assert_settles()
+
+
+def test_a_service_and_a_best_effort_pod_that_is_not_batch_are_left_alone(scene, node):
+    scene.assert_settles()
+    assert {name: scene.settings_of(name) for name in scene.others_before} == scene.others_before
+    shared = settings(node, node.class_cgroup("BestEffort"))[node.class_cgroup("BestEffort")]
+    assert (shared["cpu.idle"], shared["cpu.max"], shared["memory.high"]) == ("0", "max 100000", "max")
+
+
+def test_values_hold_through_the_kubelets_update(scene, node):
+    with scene.undisturbed():
+        await_kubelet_update(node)
+
+
+def test_values_hold_through_a_daemon_reload(scene, node):
+    with scene.undisturbed():
+        node.guest.run("systemctl daemon-reload")
+
+
+def test_values_hold_through_a_kubelet_restart(scene):
+    with scene.undisturbed():
+        scene.restart_kubelet()
+
+
+def test_a_service_is_resized_as_it_would_be_without_sublet(scene, node, pods):
+    quota = f"{node.container_cgroup(pods.running('service'), 'main')}/cpu.max"
+    with scene.undisturbed():
+        for millicores in (200, 500):
+            scene.resize("service", {"limits": {"cpu": f"{millicores}m"}})
+            assert read_all(node, [quota]) == {quota: f"{millicores * 100} 100000"}
+
+
+def test_a_resized_batch_pod_keeps_its_lent_limits(scene, pods):
+    scene.assert_settles()
+    lives = pods.lives(*scene.everyone)
+    scene.resize("burstable-batch", {"requests": {"cpu": "200m"}})
+    scene.assert_settles()
+    assert pods.lives(*scene.everyone) == lives
+
+
+def test_overwritten_values_are_repaired(scene, node):
+    scene.assert_settles()
+    for path in [*scene.limits(), scene.group_bound]:
+        node.guest.write(path, "max")
+    for path in scene.idle():
+        node.guest.write(path, "0")
+    scene.assert_settles()
+
+
+def test_a_restarted_container_gets_its_limits_again(scene, node, pods):
+    def cgroup():
+        return node.container_cgroup(pods.running("batch"), "main")
+
+    first = cgroup()
+    pods.signal("batch", "SIGKILL")
+    eventually("a new container", lambda: cgroup() != first)
+    scene.assert_settles()
+
+
+def test_an_upgrade_replaces_the_agent_and_disturbs_no_pod(scene, node, release):
+    old, since = release.agent()["metadata"]["uid"], len(node.cluster.audit())
+    with scene.undisturbed():
+        release.upgrade("--set", "podAnnotations.revision=second")
+        eventually("a new agent", lambda: release.agent()["metadata"]["uid"] != old)
+    assert release.evictions(since) == []
+    assert int(release.advertised("capacity")[BATCH_CPU].replace("k", "000")) >= int(REQUESTED_CPU)
+
+
+def test_a_kubelet_restart_kills_no_batch_pod_while_nothing_is_lendable(scene, node, release):
+    # The budget keeps batch on the node, however long the shortfall lasts.
+    budget = {
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"name": "everyone"},
+        "spec": {"minAvailable": 99, "selector": {}},
+    }
+    node.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(budget))
+    try:
+        with scene.undisturbed():
+            release.apply_policy({**POLICY, "lending": {"cpuMargin": "100%"}})
+            assert_becomes("allocatable", lambda: release.advertised().get(BATCH_CPU), REQUESTED_CPU)
+            scene.restart_kubelet()
+    finally:
+        release.apply_policy(POLICY)
+
+
+def test_the_kubelet_restarts_while_the_agent_is_dead(scene, node, pods, release):
+    # A stopped agent, unlike a killed one, is not replaced before the kubelet has started.
+    agent = node.container_cgroup(release.agent(), "agent")
+    with scene.undisturbed():
+        node.guest.run(f"kill -STOP $(cat {agent}/cgroup.procs)")
+        try:
+            node.restart_kubelet()
+        finally:
+            node.guest.run(f"kill -KILL $(cat {agent}/cgroup.procs)", check=False)
+        eventually("a new agent", lambda: node.container_cgroup(release.agent(), "agent") != agent)
