@@ -53,6 +53,7 @@ def configuration(driver: CgroupDriver) -> dict[str, str]:
         "evictionHard": {"memory.available": "100Mi"},
         "enableServer": False,  # sublet needs no kubelet port
         "healthzPort": 0,
+        "clusterDNS": ["10.96.0.10"],  # nothing answers, but without one each pod gets a warning
         "resolvConf": "",
         "makeIPTablesUtilChains": False,
         "crashLoopBackOff": {"maxContainerRestartPeriod": "5s"},

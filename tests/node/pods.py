@@ -75,13 +75,14 @@ class Pods:
         return eventually(f"pod {name} to run", probe)
 
     def await_output(self, name, text):
-        eventually(f"pod {name} to print {text!r}", lambda: text in self.node.logs(self.running(name)))
+        """The pod, once it has printed `text`."""
+        pod = self.running(name)
+        eventually(f"pod {name} to print {text!r}", lambda: text in self.node.logs(pod))
+        return pod
 
-    def signal(self, name, signal, container="main"):
-        """Signals a container's process 1."""
-        self.await_output(name, "started")
-        identity = next(each["containerID"] for each in statuses(self.get(name)) if each["name"] == container)
-        self.node.guest.run(f"ctr -n k8s.io tasks kill --signal {signal} {identity.removeprefix('containerd://')}")
+    def signal(self, pod, signal):
+        """Signals process 1 of the container `main`, without the API server."""
+        self.node.guest.run(f"kill -{signal} {self._first_process(pod, 'main')}")
 
     def lives(self, *names):
         """What changes if any of these pods is restarted, replaced, rejected or being deleted."""
@@ -98,9 +99,8 @@ class Pods:
         }
 
     def events(self, name):
-        return self.node.cluster.get(f"/api/v1/namespaces/default/events?fieldSelector=involvedObject.name={name}")[
-            "items"
-        ]
+        path = f"/api/v1/namespaces/default/events?fieldSelector=involvedObject.name={name}"
+        return self.node.cluster.get(path)["items"]
 
     def remove_all(self):
         self.node.guest.run(f"rm -f {STATIC_PODS}/*")

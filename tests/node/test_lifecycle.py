@@ -4,18 +4,12 @@ from lab.node import eventually
 from tests.node.cgroup_files import assert_becomes, assert_files_become, kernel_kills, settings
 from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
 from tests.node.release import REPORT
-
-# Either fits under the limit of kubepods, which is about 1590 MiB. Both do not.
-BATCH_MIB, SERVICE_MIB = 560, 1060
+from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog
 
 
 def test_install_lend_schedule_evict_uninstall(node, pods, release):
     since = len(node.cluster.audit())
-    growth = f"sublet-grow --to {SERVICE_MIB} --rate 20"
-    pods.create(
-        manifest("service", container(on_usr1=growth, resources={"requests": {"cpu": "200m", "memory": "1200Mi"}})),
-        manifest("bystander"),
-    )
+    pods.create(growing_service("service"), manifest("bystander"))
     # A static pod cannot be drained, so its values have to be put back under it.
     static = pods.create_static(manifest("static", labels={"sublet.io/class": "batch"}))
     lives = pods.lives("service", "bystander", static)
@@ -26,10 +20,7 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
     # No policy: nothing is lent or written.
     release.install()
     agent = release.agent()
-    hog = container(
-        command=f"sublet-grow --to {BATCH_MIB}", resources=lent(cpu_request=100, cpu_limit=1000, mebibytes=600)
-    )
-    pods.create(manifest("hog", hog))
+    pods.create(hog("hog"))
     eventually("the scheduler to refuse", lambda: any("batch-" in each["message"] for each in pods.events("hog")))
     assert pods.get("hog")["status"]["phase"] == "Pending"
     assert release.advertised("capacity") == {}
@@ -47,20 +38,22 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
     eventually("the node's report", lambda: node.cluster.request("GET", REPORT)[0] == 200)
     wanted = {f"{node.pod_cgroup(pod)}/cpu.idle": "1" for pod in (placed, pods.running("small"), pods.running(static))}
     for cgroup in (node.pod_cgroup(placed), node.container_cgroup(placed, "main")):
-        wanted |= {f"{cgroup}/cpu.max": "100000 100000", f"{cgroup}/memory.max": str(600 * MIB)}
+        wanted |= {f"{cgroup}/cpu.max": "100000 100000", f"{cgroup}/memory.max": str(HOG_LIMIT_MIB * MIB)}
     assert_files_become(node, wanted)
     pods.await_output("hog", "holding")
     lives_with_small = lives | pods.lives("small")
     assert release.evictions(since) == []
 
-    # The service grows: the one batch pod that is enough goes, through the API.
-    pods.signal("service", "SIGUSR1")
+    # The service grows: the one batch pod that is enough goes, through the API, and no other takes its place.
+    pods.create(hog("replacement"))
+    pods.signal(pods.await_output("service", "started"), "USR1")
     pods.await_output("service", "holding")
     eventually("the batch pod to go", lambda: pods.get("hog") is None)
     assert set(release.evictions(since)) == {"hog"}
     eventually("an Event", lambda: any("sublet" in each["reportingComponent"] for each in pods.events("hog")))
     assert pods.lives(*lives_with_small) == lives_with_small
     assert kernel_kills(node) == kills
+    assert "nodeName" not in pods.get("replacement")["spec"]
 
     # Uninstalling drains batch and leaves every file as it was.
     release.uninstall()
