@@ -19,7 +19,7 @@ def package_records(sources: Iterable[Path]) -> dict[str, File]:
         _warn("this is not Debian, so the image has no package list and none of its libraries' licences")
         return {}
     records = {str(path): File(path.read_bytes()) for path in COMMON_LICENCES.glob("*")}
-    for package in sorted({*COMPILED_IN, *filter(None, map(_owner_of, sources))}):
+    for package in sorted({*COMPILED_IN, *_owners_of(sources)}):
         name = package.partition(":")[0]
         if status := _ask_dpkg("--status", package):
             records[f"/var/lib/dpkg/status.d/{name}"] = File(status.encode())
@@ -31,14 +31,18 @@ def package_records(sources: Iterable[Path]) -> dict[str, File]:
     return records
 
 
-def _owner_of(source: Path) -> str | None:
+def _owners_of(sources: Iterable[Path]) -> set[str]:
     # Where /lib is a link to /usr/lib, dpkg knows a file by only one of its two paths.
-    real = str(source.resolve())
-    for line in _ask_dpkg("--search", real, real.removeprefix("/usr")).splitlines():
+    paths = sorted({str(source.resolve()).removeprefix("/usr") for source in sources})
+    owners = {}
+    for line in _ask_dpkg("--search", *paths, *(f"/usr{path}" for path in paths)).splitlines():
         if not line.startswith(("diversion ", "local diversion ")):
-            return line.partition(": ")[0]
-    _warn(f"no package owns {source}, so the image has no record or licence for it")
-    return None
+            package, _, path = line.partition(": ")
+            owners[path.removeprefix("/usr")] = package
+    for path in paths:
+        if path not in owners:
+            _warn(f"no package owns {Path(path).name}, so the image has no record or licence for it")
+    return set(owners.values())
 
 
 def _ask_dpkg(*arguments: str) -> str:
