@@ -15,8 +15,13 @@ Clerk::Clerk(EventLoop& loop, Books& books) : books_(books), worker_(loop) {
 
 void Clerk::announce(const AuditEntry& entry) {
   log::info("{}", to_string(entry));
+  ++counts_[entry.action];
   recent_.push_back(entry);
   if (recent_.size() > kRecentEntries) recent_.pop_front();
+}
+
+std::int64_t Clerk::count_of(const std::string& action) const {
+  return counts_.contains(action) ? counts_.at(action) : 0;
 }
 
 void Clerk::note(AuditEntry entry) {

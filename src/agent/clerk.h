@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "agent/books.h"
 #include "base/worker.h"
@@ -25,6 +26,8 @@ class Clerk {
   // The same for one that a job has put in the journal itself.
   void announce(const AuditEntry& entry);
   [[nodiscard]] const std::deque<AuditEntry>& recent() const { return recent_; }
+  // Since the agent started.
+  [[nodiscard]] std::int64_t count_of(const std::string& action) const;
 
   // Completes all that is pending. The books are then the caller's again.
   void finish();
@@ -34,6 +37,7 @@ class Clerk {
 
   Books& books_;
   std::deque<AuditEntry> recent_;
+  std::map<std::string, std::int64_t> counts_;
   std::vector<AuditEntry> unwritten_;
   bool flushing_ = false;
   bool failing_ = false;

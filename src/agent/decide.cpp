@@ -1,5 +1,7 @@
 #include "agent/decide.h"
 
+#include <algorithm>
+
 #include "qos/strategies.h"
 #include "reclaim/strategies.h"
 
@@ -14,22 +16,32 @@ constexpr Strategy kStrategies[] = {
     qos::plan_batch_limits,         //
     qos::plan_cpu_cap,              //
     qos::plan_exit_priority,        //
+    reclaim::plan_memory_bounds,    //
     reclaim::plan_cache_reclaim,    //
     reclaim::plan_memory_hold,      //
     reclaim::plan_memory_eviction,  //
-    reclaim::plan_limit_eviction,
+    reclaim::plan_limit_eviction,   //
+    reclaim::plan_drain,
 };
 
 }  // namespace
 
 Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover) {
   std::vector<Plan> proposals{qos::plan_pool_limit(snapshot)};
-  if (!policy) {
-    proposals.push_back({.skips = {{.reason = "there is no policy, so nothing is lent, limited or taken back"}}});
-    return {merge(std::move(proposals))};
+  const bool drained = policy && policy->drain && std::ranges::none_of(snapshot.pods, &Pod::borrows);
+  if (!policy || drained) {
+    proposals.push_back({.skips = {{.reason = fmt::format("{}, so nothing is lent, limited or taken back",
+                                                          drained ? "the node is drained" : "there is no policy")}}});
+    carryover = {};
+  } else {
+    for (const Strategy strategy : kStrategies) {
+      proposals.push_back(strategy(snapshot, *policy, carryover));
+      qos::extend_to_containers(proposals.back(), snapshot);
+    }
   }
-  for (const Strategy strategy : kStrategies) proposals.push_back(strategy(snapshot, *policy, carryover));
-  return {merge(std::move(proposals)), std::move(carryover)};
+  Plan plan = merge(std::move(proposals));
+  plan.offer = reclaim::decide_offer(snapshot, policy, plan, carryover);
+  return {std::move(plan), std::move(carryover)};
 }
 
 }  // namespace sublet::agent

@@ -5,7 +5,7 @@
 namespace sublet::agent {
 
 Evictor::Evictor(EventLoop& loop, Clerk& clerk, Notify notify)
-    : clerk_(clerk), notify_(std::move(notify)), reaper_(loop) {}
+    : clerk_(clerk), notify_(std::move(notify)), killer_(loop) {}
 
 bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
   bool signalled = !plan.evictions.empty();
@@ -40,14 +40,9 @@ void Evictor::kill(Workload& workload, const std::string& reason, Instant now) {
   notify_(workload.pod(), reason + " (SIGKILL)");
   const kernel::CgroupDir& group = *workload.site().cgroup.membership();
   std::vector<pid_t> members = group.processes();
-  auto killed = kernel::kill_members(group, members);
-  if (killed) {
-    reaper_.post([processes = std::make_shared<std::vector<Fd>>(std::move(*killed))] {
-      for (const Fd& process : *processes) kernel::release_memory(process);
-    });
-  }
+  const Result<> killed = killer_.kill(group, members);
   workload.begin_departure({reason, now, true, std::move(members)}, now);
-  report("kill", workload, reason, killed ? Result<>{} : std::unexpected(killed.error()));
+  report("kill", workload, reason, killed);
 }
 
 void Evictor::report(const char* action, const Workload& workload, const std::string& reason, const Result<>& outcome) {

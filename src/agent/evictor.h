@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/killer.h"
 #include "agent/workload.h"
 
 namespace sublet::agent {
@@ -22,7 +23,7 @@ class Evictor {
 
   Clerk& clerk_;
   Notify notify_;
-  Worker reaper_;
+  Killer killer_;
 };
 
 }  // namespace sublet::agent

@@ -89,7 +89,8 @@ std::map<Executor::Key, Executor::Wish> Executor::wishes_of(const Plan& plan, co
     Wish* wish = wish_for(write.target, write.knob);
     if (wish == nullptr) {
       declined_.push_back({write.target, write.knob,
-                           fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy))});
+                           fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy)),
+                           Skip::Kind::failed});
       continue;
     }
     const kernel::Scale units = kernel::scale_of(*wish->dir, write.knob);
@@ -111,7 +112,7 @@ void Executor::discover(const Key& key, const Wish& wish) {
   if (const auto found = kernel::read_knob(*wish.dir, knob)) {
     entries_[key] = {{wish.dir->path(), wish.dir->inode(), knob, to_string(wish.target), *found}, wish.dir};
   } else if (!wish.dir->is_gone()) {
-    declined_.push_back({wish.target, knob, found.error().message});
+    declined_.push_back({wish.target, knob, found.error().message, Skip::Kind::failed});
   }
 }
 
@@ -154,7 +155,8 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
 
   std::optional<Level> standing = wish->standing;
   if (standing > setting.original && is_limit(setting.knob)) {
-    declined_.push_back({wish->target, setting.knob, "its owner's own limit is tighter, and stays"});
+    declined_.push_back(
+        {wish->target, setting.knob, "its owner's own limit is tighter, and stays", Skip::Kind::replaced});
     standing.reset();
   }
   if (setting.standing && !standing) return work.to_release.push_back(&entry);
@@ -293,10 +295,16 @@ std::vector<Skip> Executor::failures() const {
   std::vector<Skip> failures = declined_;
   for (const auto& [key, entry] : entries_) {
     const std::string& failure = entry.failure.empty() ? entry.pin_failure : entry.failure;
-    if (!failure.empty() && !(entry.dir && entry.dir->is_gone()))
-      failures.push_back({entry.target, key.second, failure});
+    if (failure.empty() || (entry.dir && entry.dir->is_gone())) continue;
+    failures.push_back(
+        {entry.target, key.second, failure, entry.failure.empty() ? Skip::Kind::replaced : Skip::Kind::failed});
   }
   return failures;
+}
+
+std::int64_t Executor::changed_values() const {
+  return std::ranges::count_if(entries_,
+                               [](const auto& each) { return each.second.setting.standing || each.second.marked; });
 }
 
 std::vector<const CgroupDir*> Executor::managed_dirs() const {

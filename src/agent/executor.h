@@ -31,6 +31,8 @@ class Executor {
   // What the last plan wanted and did not get.
   [[nodiscard]] std::vector<Skip> failures() const;
   [[nodiscard]] std::vector<const kernel::CgroupDir*> managed_dirs() const;
+  // How many values a restore would put back.
+  [[nodiscard]] std::int64_t changed_values() const;
   [[nodiscard]] std::int64_t repairs() const { return repairs_; }
 
   // Waits for the writes in flight.

@@ -6,9 +6,11 @@
 #include "agent/evictor.h"
 #include "agent/launcher.h"
 #include "agent/memory_watch.h"
+#include "agent/metrics.h"
 #include "agent/named_workloads.h"
 #include "agent/reclaimer.h"
 #include "agent/report.h"
+#include "agent/sampler.h"
 #include "agent/status.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -25,11 +27,9 @@ constexpr Duration kWhileEnding = 50ms;
 
 class HostLoop {
  public:
-  HostLoop(HostSetup setup, Books& books, EventLoop& loop, Watchdog& watchdog, kernel::Machine machine,
-           const std::vector<Setting>& inherited)
+  HostLoop(HostSetup setup, EventLoop& loop, kernel::Machine machine, const std::vector<Setting>& inherited)
       : setup_(std::move(setup)),
-        watchdog_(watchdog),
-        clerk_(loop, books),
+        clerk_(loop, setup_.books),
         sampler_(std::move(machine), setup_.mounts, setup_.layout, setup_.options.memory_capacity, workloads_),
         named_(setup_.mounts, setup_.layout),
         server_(loop, setup_.state, std::bind_front(&HostLoop::answer, this),
@@ -44,7 +44,7 @@ class HostLoop {
         executor_(loop, clerk_, inherited, [this] { round_timer_.fire_within(0s); }),
         evictor_(loop, clerk_, std::bind_front(&Launcher::notify, &launcher_)),
         reclaimer_(loop, clerk_),
-        memory_watch_(loop, clerk_, sampler_, [this] { round(); }),
+        memory_watch_(loop, clerk_, std::bind_front(&Sampler::read_bounds, &sampler_), [this] { round(); }),
         write_alarms_(loop, [this] { round_timer_.fire_within(kAfterOutsideWrite); }),
         round_timer_(loop, [this] { round(); }),
         tick_timer_(loop, [this] { tick(); }) {}
@@ -58,13 +58,18 @@ class HostLoop {
   }
 
   // Everything must be found before the first round, which would undo the values of whatever seemed to have gone.
-  Result<> start(Books& books) {
+  Result<> start() {
+    Books& books = setup_.books;
     const auto launches = books.journal.launches();
     RETURN_IF_FAILED(launches);
     launcher_.inherit(*launches);
     named_.learn(NamedWorkloads::find_units(books, named_.units_to_find(named())));
     named_.update(named(), workloads_);
     RETURN_IF_FAILED(server_.listen());
+    auto http = serve_endpoints(setup_.loop, setup_.options,
+                                {std::bind_front(&HostLoop::measure, this), [] { return std::vector<std::string>{}; }});
+    RETURN_IF_FAILED(http);
+    http_ = std::move(*http);
 
     log::info("agent started{}: cgroup {}, {} driver, pool at {}", setup_.options.dry_run ? " in dry run" : "",
               setup_.mounts.mode(), to_string(setup_.layout.home.driver),
@@ -81,7 +86,12 @@ class HostLoop {
  private:
   [[nodiscard]] std::vector<HostWorkload> named() const { return setup_.policy.value_or(Policy{}).host_workloads; }
 
-  void arm_alarms() { memory_watch_.arm(setup_.policy.value_or(Policy{}).memory, setup_.options.memory_capacity); }
+  void arm_alarms() {
+    const Site* pool = sampler_.group(Target::root_group());
+    memory_watch_.arm(setup_.policy.value_or(Policy{}).memory,
+                      pool != nullptr ? pool->cgroup.in(kernel::Hierarchy::memory) : nullptr,
+                      setup_.options.memory_capacity);
+  }
 
   void find_pool() {
     if (sampler_.find_pool()) arm_alarms();
@@ -89,7 +99,7 @@ class HostLoop {
 
   void tick() {
     tick_timer_.fire_within(kTick);
-    if (const auto watched = watchdog_.ensure_running(); !watched) log::error("{}", watched.error().message);
+    if (const auto watched = setup_.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
     named_.update(named(), workloads_);
     sampler_.find_enclosure();
     sampler_.sample_cpu(Clock::now());
@@ -180,31 +190,30 @@ class HostLoop {
   }
 
   [[nodiscard]] Tree status() const {
-    Tree wakers = Tree::list();
-    for (const std::string& name : memory_watch_.armed()) wakers.push(name);
     Tree status = Tree::map({
         {"node", snapshot_.node.name},
         {"dryRun", setup_.options.dry_run},
         {"cgroupMode", setup_.mounts.mode()},
         {"cgroupDriver", to_string(setup_.layout.home.driver)},
-        {"memoryEvents", wakers},
+        {"memoryEvents", list_of(memory_watch_.armed())},
         {"policy", Tree::map({{"name", setup_.policy ? Tree(setup_.policy->name) : Tree()},
                               {"file", setup_.options.policy_file},
                               {"error", policy_error_}})},
     });
-    add_accounts(status, snapshot_, plan_.lendable, workloads_);
-    for (Tree& part : plan_document(plan_, setup_.mounts.version).children) {
-      if (part.kind == Tree::Kind::list) status.push(std::move(part));
-    }
-    status.add("repairs", executor_.repairs());
-    Tree recent = Tree::list();
-    for (const AuditEntry& entry : clerk_.recent()) recent.push(audit_document(entry));
-    status.add("recent", std::move(recent));
+    add_accounts(status, snapshot_, plan_.lendable);
+    Tree pods = Tree::list();
+    for (const auto& [name, each] : workloads_) pods.push(pod_document(each.pod(), &each.site(), each.is_empty()));
+    status.add("pods", std::move(pods));
+    add_activity(status, plan_, setup_.mounts.version, executor_, clerk_);
     return status;
   }
 
+  void measure(Metrics& metrics) const {
+    metrics.add_round(snapshot_, plan_, executor_, clerk_);
+    metrics.add_policy(setup_.policy.has_value(), policy_error_ ? 1 : 0);
+  }
+
   HostSetup setup_;
-  Watchdog& watchdog_;
   Clerk clerk_;
   Workloads workloads_;
   Sampler sampler_;
@@ -218,6 +227,7 @@ class HostLoop {
   kernel::WriteAlarms write_alarms_;
   Timer round_timer_;
   Timer tick_timer_;
+  std::unique_ptr<HttpServer> http_;
 
   Snapshot snapshot_;
   Plan plan_;
@@ -230,13 +240,14 @@ class HostLoop {
 
 }  // namespace
 
-Result<> run_host_loop(HostSetup setup, Books& books, EventLoop& loop, Watchdog& watchdog) {
+Result<> run_host_loop(HostSetup setup) {
+  EventLoop& loop = setup.loop;
   auto machine = kernel::Machine::open();
   RETURN_IF_FAILED(machine);
-  const auto inherited = books.journal.settings();
+  const auto inherited = setup.books.journal.settings();
   RETURN_IF_FAILED(inherited);
-  HostLoop host(std::move(setup), books, loop, watchdog, std::move(*machine), *inherited);
-  RETURN_IF_FAILED(host.start(books));
+  HostLoop host(std::move(setup), loop, std::move(*machine), *inherited);
+  RETURN_IF_FAILED(host.start());
   loop.run();
   return {};
 }

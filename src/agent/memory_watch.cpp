@@ -6,32 +6,30 @@ namespace sublet::agent {
 namespace {
 
 constexpr BasisPoints kMoveThatCounts{25};  // Of capacity.
+constexpr BasisPoints kMoveThatCountsWhenCalm = 1_pct;
 constexpr Duration kShortestGap = 5ms;
 // About twice what a core can fault in. Past eight cores, memory bandwidth is the limit.
 constexpr Bytes kFastestGrowthPerCore = 4_GiB;
 constexpr std::int64_t kMostCores = 8;
 
-bool has_moved(const MemoryBound& before, const MemoryBound& after) {
-  if (!before.used || !after.used) return before.used != after.used;
-  return std::max(*after.used - *before.used, *before.used - *after.used) >= share_of(after.capacity, kMoveThatCounts);
-}
-
 }  // namespace
 
-MemoryWatch::MemoryWatch(EventLoop& loop, Clerk& clerk, Sampler& sampler, Callback moved)
-    : loop_(loop), clerk_(clerk), sampler_(sampler), moved_(std::move(moved)), timer_(loop, [this] { look(); }) {}
+MemoryWatch::MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, Callback moved)
+    : loop_(loop), clerk_(clerk), read_bounds_(std::move(read_bounds)), moved_(std::move(moved)), timer_(loop, [this] {
+        look();
+      }) {}
 
-void MemoryWatch::arm(const MemoryPolicy& policy, std::optional<Bytes> pool_limit) {
+void MemoryWatch::arm(const MemoryPolicy& policy, std::shared_ptr<kernel::CgroupDir> group,
+                      std::optional<Bytes> limit) {
+  calm_below_ = policy.hold_at - kMoveThatCountsWhenCalm * 2;
   std::vector<Bytes> thresholds;
   for (const BasisPoints step : {policy.reclaim_at, policy.hold_at, policy.evict_at, policy.kill_at}) {
-    if (pool_limit) thresholds.push_back(share_of(*pool_limit, step));
+    if (limit) thresholds.push_back(share_of(*limit, step));
   }
-  const Site* pool = sampler_.group(Target::root_group());
   auto alarms = std::make_shared<kernel::MemoryAlarms>(
       loop_, [this] { timer_.fire_within(looked_at_ + kShortestGap - Clock::now()); });
   clerk_.post(
-      [alarms = alarms.get(), thresholds,
-       dir = pool != nullptr ? pool->cgroup.in(kernel::Hierarchy::memory) : nullptr](Books&) {
+      [alarms = alarms.get(), thresholds, dir = std::move(group)](Books&) {
         std::vector<std::string> armed = dir ? alarms->arm_group(*dir, thresholds) : std::vector<std::string>{};
         std::ranges::move(alarms->arm_machine(), std::back_inserter(armed));
         return armed;
@@ -50,11 +48,19 @@ void MemoryWatch::follow(const Snapshot& snapshot, bool enabled) {
   schedule(last_round_);
 }
 
+bool MemoryWatch::has_moved(const MemoryBound& before, const MemoryBound& after) const {
+  if (!before.used || !after.used) return before.used != after.used;
+  const auto [least, most] = std::minmax(*before.used, *after.used);
+  const bool calm = most < share_of(after.capacity, calm_below_);
+  return most - least >= share_of(after.capacity, calm ? kMoveThatCountsWhenCalm : kMoveThatCounts);
+}
+
 void MemoryWatch::look() {
   looked_at_ = Clock::now();
   if (last_round_.empty()) return;
-  const std::vector<MemoryBound> bounds = sampler_.read_bounds(looked_at_);
-  if (std::ranges::equal(last_round_, bounds, std::not_fn(has_moved))) return schedule(bounds);
+  const std::vector<MemoryBound> bounds = read_bounds_(looked_at_);
+  if (std::ranges::equal(last_round_, bounds, std::not_fn(std::bind_front(&MemoryWatch::has_moved, this))))
+    return schedule(bounds);
   moved_();
 }
 

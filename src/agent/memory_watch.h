@@ -1,8 +1,9 @@
 #pragma once
 
-#include "agent/sampler.h"
+#include "agent/clerk.h"
 #include "kernel/alarms.h"
 #include "model/policy.h"
+#include "model/snapshot.h"
 
 namespace sublet::agent {
 
@@ -10,27 +11,31 @@ namespace sublet::agent {
 // a look. So does a timer, the sooner the less room is left, since a full page cache can keep those events silent.
 class MemoryWatch {
  public:
-  MemoryWatch(EventLoop& loop, Clerk& clerk, Sampler& sampler, Callback moved);
+  using ReadBounds = std::function<std::vector<MemoryBound>(Instant)>;
 
-  // Call when the pool or the policy is new.
-  void arm(const MemoryPolicy& policy, std::optional<Bytes> pool_limit);
+  MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, Callback moved);
+
+  // Call when the policy is new, or the group that holds the batch. That can be null.
+  void arm(const MemoryPolicy& policy, std::shared_ptr<kernel::CgroupDir> group, std::optional<Bytes> limit);
   // Call after each round.
   void follow(const Snapshot& snapshot, bool enabled);
+  void look();
 
   [[nodiscard]] const std::vector<std::string>& armed() const { return armed_; }
 
  private:
-  void look();
+  [[nodiscard]] bool has_moved(const MemoryBound& before, const MemoryBound& after) const;
   void schedule(const std::vector<MemoryBound>& bounds);
 
   EventLoop& loop_;
   Clerk& clerk_;
-  Sampler& sampler_;
+  ReadBounds read_bounds_;
   Callback moved_;
   std::shared_ptr<kernel::MemoryAlarms> alarms_;
   std::vector<std::string> armed_;
   std::vector<MemoryBound> last_round_;  // Empty while there is nothing to take back.
   Bytes fastest_growth_;                 // In a second.
+  BasisPoints calm_below_;
   Instant looked_at_;
   Timer timer_;
 };

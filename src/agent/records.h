@@ -80,7 +80,7 @@ struct Home {
 };
 
 struct AuditEntry {
-  std::string action;  // write, restore, leave, remove, reclaim, evict, kill or reboot.
+  std::string action;  // write, restore, leave, remove, reclaim, evict, kill, advertise or reboot.
   std::string target;
   std::string file;
   std::string old_value;

@@ -9,8 +9,6 @@ using kernel::CgroupDir;
 using kernel::Hierarchy;
 using kernel::Level;
 
-constexpr Duration kGrowthWindow = 100ms;
-
 std::optional<Bytes> last_sampled(const Workload& workload) { return workload.pod().usage.memory; }
 
 std::optional<Bytes> read_afresh(const Workload& workload) {
@@ -31,15 +29,9 @@ bool lies_in(const Workload& workload, Hierarchy hierarchy, std::string_view fol
 
 }  // namespace
 
-Bytes Sampler::Growth::per_second(Bytes amount, Instant now) {
-  if (!newer_ || now - newer_->first >= kGrowthWindow) older_ = std::exchange(newer_, std::pair{now, amount});
-  if (!older_) return {};
-  return {scale(at_least_zero(amount - older_->second).count, Duration(1s).count(), (now - older_->first).count())};
-}
-
 Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
                  std::optional<Bytes> memory_limit, Workloads& workloads)
-    : machine_(std::move(machine)),
+    : meter_(std::move(machine)),
       workloads_(workloads),
       memory_mount_(mounts.mounts[Hierarchy::memory].point),
       layout_(std::move(layout)),
@@ -62,7 +54,7 @@ void Sampler::find_enclosure() {
   }
   if (tightest && enclosure_ && tightest->inode() == enclosure_->inode()) return;
   enclosure_ = tightest;
-  growth_.erase(MemoryScope::enclosure);
+  meter_.forget(MemoryScope::enclosure);
 }
 
 bool Sampler::find_pool() {
@@ -82,20 +74,7 @@ const Site* Sampler::group(const Target& target) const {
 
 void Sampler::sample_cpu(Instant now) {
   for (auto& [name, workload] : workloads_) workload.sample_cpu(now);
-  const auto busy = machine_.busy_time();
-  node_.cpu_capacity = kernel::Machine::cpu_capacity();
-  node_.cpu_used.reset();
-  if (busy && busy_time_ && *busy >= *busy_time_ && now > cpu_sampled_at_) {
-    const Millicores used{scale((*busy - *busy_time_).count(), 1000, (now - cpu_sampled_at_).count())};
-    node_.cpu_used = std::min(used, node_.cpu_capacity);
-  }
-  busy_time_ = busy ? std::optional(*busy) : std::nullopt;
-  cpu_sampled_at_ = now;
-}
-
-MemoryBound Sampler::bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now) {
-  if (!use) return {scope, capacity};
-  return {scope, capacity, Bytes{}, use->used, use->cache, growth_[scope].per_second(use->used, now)};
+  meter_.sample_cpu(now, node_);
 }
 
 Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of) const {
@@ -107,16 +86,15 @@ Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of)
 }
 
 std::vector<MemoryBound> Sampler::bounds(UseOf use_of, Instant now) {
-  const auto machine = machine_.memory();
-  std::vector all{machine ? bound(MemoryScope::machine, machine->total, machine->use, now) : MemoryBound{}};
+  std::vector all{meter_.machine_bound(now)};
   const Level limit = enclosure_ ? kernel::read_knob(*enclosure_, Knob::memory_limit).value_or(Level{}) : Level{};
   if (limit != Level::unlimited() && Bytes{limit.number} < all.front().capacity) {
     kernel::refresh_statistics_beneath(*enclosure_);  // It holds more than our workloads.
-    all.push_back(bound(MemoryScope::enclosure, {limit.number}, total_use(*enclosure_, use_of), now));
+    all.push_back(meter_.bound(MemoryScope::enclosure, {limit.number}, total_use(*enclosure_, use_of), now));
   }
   if (memory_limit_) {
     const auto use = root_ ? total_use(*root_->cgroup.in(Hierarchy::memory), use_of) : kernel::MemoryUse{};
-    all.push_back(bound(MemoryScope::pool, *memory_limit_, use, now));
+    all.push_back(meter_.bound(MemoryScope::pool, *memory_limit_, use, now));
   }
   return all;
 }
@@ -136,7 +114,7 @@ Pod Sampler::situate(const Workload& workload) const {
 // Pods are read before the totals. A victim that is freeing its memory then counts for too much, not too little,
 // and no second one is taken for the difference.
 Snapshot Sampler::snapshot(Instant now) {
-  Snapshot snapshot{now, cpu_sampled_at_, node_};
+  Snapshot snapshot{now, meter_.cpu_sampled_at(), node_};
   snapshot.node.pool = Pool{memory_limit_};
   for (auto& [name, workload] : workloads_) {
     workload.sample_memory(now);

@@ -24,24 +24,13 @@ class Sampler {
   Snapshot snapshot(Instant now);
 
  private:
-  // The rate at which an amount grows, over the last 100 to 200 ms or since the last reading.
-  class Growth {
-   public:
-    Bytes per_second(Bytes amount, Instant now);
-
-   private:
-    std::optional<std::pair<Instant, Bytes>> older_;
-    std::optional<std::pair<Instant, Bytes>> newer_;
-  };
-
-  MemoryBound bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now);
   using UseOf = std::optional<Bytes> (*)(const Workload&);
 
   std::vector<MemoryBound> bounds(UseOf use_of, Instant now);
   [[nodiscard]] Result<kernel::MemoryUse> total_use(const kernel::CgroupDir& dir, UseOf use_of) const;
   [[nodiscard]] Pod situate(const Workload& workload) const;
 
-  kernel::Machine machine_;
+  MachineMeter meter_;
   Workloads& workloads_;
   std::string memory_mount_;
   PoolLayout layout_;
@@ -50,9 +39,6 @@ class Sampler {
   std::optional<Site> root_;
   std::optional<Site> batch_;
   Node node_;
-  std::optional<Duration> busy_time_;
-  Instant cpu_sampled_at_;
-  std::map<MemoryScope, Growth> growth_;
 };
 
 }  // namespace sublet::agent

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "agent/report.h"
+
 namespace sublet::agent {
 namespace {
 
@@ -22,26 +24,31 @@ Tree account(const Snapshot& snapshot, Quantity capacity, Quantity lendable, std
       {{"capacity", capacity}, {"reserved", reserved}, {"used", used}, {"lendable", lendable}, {"lent", lent}});
 }
 
-Tree resources_document(const Resources& resources) {
-  return Tree::map({{"cpuMilli", resources.cpu}, {"memoryBytes", resources.memory}});
+const char* state_of(const Pod& pod, const Site* site, bool empty) {
+  if (site == nullptr) return "pending";
+  if (empty) return "empty";
+  if (pod.ending == Ending::no) return "running";
+  return pod.ending == Ending::terminating ? "terminating" : "killed";
 }
 
-const char* state_of(const Workload& workload) {
-  if (workload.is_empty()) return "empty";
-  if (workload.pod().ending == Ending::no) return "running";
-  return workload.pod().ending == Ending::terminating ? "terminating" : "killed";
+}  // namespace
+
+void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable) {
+  const std::vector<MemoryBound>& bounds = snapshot.node.memory;
+  const Bytes memory = bounds.empty() ? Bytes{} : std::ranges::min(bounds, {}, &MemoryBound::capacity).capacity;
+  status.add("cpuMilli", account(snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu, &Usage::cpu));
+  status.add("memoryBytes", account(snapshot, memory, lendable.memory, &Resources::memory, &Usage::memory));
 }
 
-Tree pod_document(const Workload& workload) {
-  const Pod& pod = workload.pod();
-  const kernel::CgroupPaths paths = workload.site().cgroup.paths();
+Tree pod_document(const Pod& pod, const Site* site, bool empty) {
+  const kernel::CgroupPaths paths = site != nullptr ? site->cgroup.paths() : kernel::CgroupPaths{};
   Tree cgroups = Tree::map();
   for (const kernel::Hierarchy hierarchy : kernel::kHierarchies) {
     if (!paths[hierarchy].empty()) cgroups.add(to_string(hierarchy), paths[hierarchy]);
   }
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
-                    {"state", state_of(workload)},
+                    {"state", state_of(pod, site, empty)},
                     {"reserved", resources_document(pod.reserved)},
                     {"limits", resources_document(pod.lent.limits)},
                     {"usage", Tree::map({{"cpuMilli", pod.usage.cpu},
@@ -50,19 +57,29 @@ Tree pod_document(const Workload& workload) {
                                          {"cpuWaitBasisPoints", pod.usage.cpu_wait},
                                          {"throttledBasisPoints", pod.usage.throttled},
                                          {"memoryStallBasisPoints", pod.usage.memory_stall}})},
-                    {"unit", workload.site().unit},
+                    {"unit", site != nullptr ? site->unit : ""},
                     {"cgroups", cgroups}});
 }
 
-}  // namespace
+void add_activity(Tree& status, const Plan& plan, kernel::CgroupVersion version, const Executor& executor,
+                  const Clerk& clerk) {
+  for (Tree& part : plan_document(plan, version).children) {
+    if (part.kind == Tree::Kind::list) status.push(std::move(part));
+  }
+  status.add("repairs", executor.repairs());
+  Tree recent = Tree::list();
+  for (const AuditEntry& entry : clerk.recent()) recent.push(audit_document(entry));
+  status.add("recent", std::move(recent));
+}
 
-void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable, const Workloads& workloads) {
-  const Bytes memory = std::ranges::min(snapshot.node.memory, {}, &MemoryBound::capacity).capacity;
-  status.add("cpuMilli", account(snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu, &Usage::cpu));
-  status.add("memoryBytes", account(snapshot, memory, lendable.memory, &Resources::memory, &Usage::memory));
-  Tree pods = Tree::list();
-  for (const auto& [name, workload] : workloads) pods.push(pod_document(workload));
-  status.add("pods", std::move(pods));
+Tree resources_document(const Resources& resources) {
+  return Tree::map({{"cpuMilli", resources.cpu}, {"memoryBytes", resources.memory}});
+}
+
+Tree list_of(const std::vector<std::string>& texts) {
+  Tree list = Tree::list();
+  for (const std::string& text : texts) list.push(text);
+  return list;
 }
 
 }  // namespace sublet::agent

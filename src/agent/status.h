@@ -1,12 +1,23 @@
 #pragma once
 
-#include "agent/workload.h"
+#include "agent/executor.h"
 #include "formats/tree.h"
+#include "model/snapshot.h"
 
+// The parts of `sublet status` that are the same on a plain host and on Kubernetes.
 namespace sublet::agent {
 
-// Adds to `status` what is reserved, used, lendable and lent, and each pod's share of that.
-void add_accounts(formats::Tree& status, const Snapshot& snapshot, const Lendable& lendable,
-                  const Workloads& workloads);
+// Adds what is reserved, used, lendable and lent.
+void add_accounts(formats::Tree& status, const Snapshot& snapshot, const Lendable& lendable);
+
+// `site` is null for a pod that has no cgroup yet.
+formats::Tree pod_document(const Pod& pod, const Site* site, bool empty);
+
+// Adds the plan in force and the latest actions.
+void add_activity(formats::Tree& status, const Plan& plan, kernel::CgroupVersion version, const Executor& executor,
+                  const Clerk& clerk);
+
+formats::Tree resources_document(const Resources& resources);
+formats::Tree list_of(const std::vector<std::string>& texts);
 
 }  // namespace sublet::agent

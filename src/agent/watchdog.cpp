@@ -10,6 +10,7 @@
 #include "agent/control_socket.h"
 #include "agent/undo.h"
 #include "base/file.h"
+#include "base/log.h"
 
 namespace sublet::agent {
 
@@ -20,7 +21,7 @@ Watchdog::~Watchdog() {
 }
 
 Result<> Watchdog::ensure_running() {
-  if (pid_ != 0 && ::waitpid(pid_, nullptr, WNOHANG) == 0) return {};
+  if (!wanted_ || (pid_ != 0 && ::waitpid(pid_, nullptr, WNOHANG) == 0)) return {};
   pid_ = 0;
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) return fail_errno("starting the watchdog");
@@ -54,6 +55,22 @@ Result<> keep_watch(const std::string& state_dir) {
   ::prctl(PR_SET_NAME, "sublet-watchdog");
   RETURN_IF_FAILED(read_to_end(STDIN_FILENO, 1_KiB));
   return tidy_if_abandoned(state_dir, 25s, "the agent died");
+}
+
+Result<> keep_resident_watch(const std::string& state_dir) {
+  sigset_t stops;
+  sigemptyset(&stops);
+  for (const int number : {SIGTERM, SIGINT}) sigaddset(&stops, number);
+  ::sigprocmask(SIG_BLOCK, &stops, nullptr);
+  constexpr timespec kInterval{.tv_sec = 5};
+  std::string last_failure;
+  while (::sigtimedwait(&stops, nullptr, &kInterval) < 0) {
+    const Result<> tidied = tidy_if_abandoned(state_dir, 0s, "the agent died");
+    const std::string failure = tidied ? "" : tidied.error().message;
+    if (std::exchange(last_failure, failure) != failure && !tidied) log::error("{}", failure);
+  }
+  // The agent is being stopped too, and may be killed before it has tidied.
+  return tidy_if_abandoned(state_dir, 0s, "the agent died");
 }
 
 Result<> tidy_if_abandoned(const std::string& state_dir, Duration patience, std::string_view why) {

@@ -5,24 +5,14 @@
 namespace sublet::agent {
 namespace {
 
-constexpr Duration kShortestWindow = 200ms;
 constexpr Duration kStuckAfter = 1s;
 constexpr Duration kForgetKillAfter = 30s;
 constexpr Bytes kAsGoodAsFreed = 1_MiB;
 
-std::optional<BasisPoints> share_of_time(std::optional<Duration> before, std::optional<Duration> after,
-                                         Duration window) {
-  if (!before || !after || *after < *before) return std::nullopt;
-  return BasisPoints{scale((*after - *before).count(), (100_pct).count, window.count())};
-}
-
 }  // namespace
 
-Workload::Workload(Pod pod, const Resources& resources, Site site)
-    : pod_(std::move(pod)),
-      site_(std::move(site)),
-      counters_(kernel::read_counters(site_.cgroup, !pod_.is_batch())),
-      counted_at_(Clock::now()) {
+Workload::Workload(Pod pod, const Resources& resources, Site site) : pod_(std::move(pod)), site_(std::move(site)) {
+  sample_cpu(Clock::now());
   if (pod_.is_batch()) {
     pod_.lent.limits = resources;
   } else {
@@ -31,18 +21,8 @@ Workload::Workload(Pod pod, const Resources& resources, Site site)
 }
 
 void Workload::sample_cpu(Instant now) {
-  const Duration window = now - counted_at_;
-  if (window < kShortestWindow) return;
-  const kernel::Counters counters = kernel::read_counters(site_.cgroup, !pod_.is_batch());
-  Usage& usage = pod_.usage;
-  const auto busy = share_of_time(counters_.cpu, counters.cpu, window);
-  usage.cpu = busy ? std::optional(share_of(1000_mcpu, *busy)) : std::nullopt;
-  usage.throttled = share_of_time(counters_.throttled, counters.throttled, window);
-  usage.memory_stall = share_of_time(counters_.memory_stall, counters.memory_stall, window);
-  usage.cpu_wait = share_of_time(counters_.cpu_wait, counters.cpu_wait, window);
-  if (usage.cpu_wait) usage.cpu_wait = std::clamp(*usage.cpu_wait - usage.throttled.value_or(0_pct), 0_pct, 100_pct);
-  counters_ = counters;
-  counted_at_ = now;
+  const kernel::Waiting waiting = pod_.is_batch() ? kernel::Waiting::no : kernel::Waiting::yes;
+  if (meter_.is_due(now)) meter_.record(kernel::read_counters(site_.cgroup, waiting), now, pod_.usage);
 }
 
 void Workload::sample_memory(Instant now) {

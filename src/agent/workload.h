@@ -3,7 +3,7 @@
 #include <map>
 
 #include "agent/executor.h"
-#include "kernel/counters.h"
+#include "agent/meters.h"
 
 namespace sublet::agent {
 
@@ -40,8 +40,7 @@ class Workload {
 
   Pod pod_;
   Site site_;
-  kernel::Counters counters_;
-  Instant counted_at_;
+  GroupMeter meter_;
   std::optional<Departure> departure_;
   bool empty_ = false;
   Instant progress_at_;  // When it was last killed, emptied or seen to shrink.

@@ -65,6 +65,7 @@ class EventLoop {
 
  private:
   friend class Subscription;
+  friend class HttpServer;
   void run_posted();
 
   event_base* base_;

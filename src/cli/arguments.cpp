@@ -18,6 +18,8 @@ struct Arguments {
   AgentArguments agent;
   RunArguments run;
   PlanArguments plan;
+  UninstallArguments uninstall;
+  bool resident = false;
 
   [[nodiscard]] Format format() const {
     return output == "json" ? Format::json : output == "yaml" ? Format::yaml : Format::table;
@@ -36,6 +38,49 @@ std::vector<std::string> take_command(std::vector<std::string>& words) {
   return command;
 }
 
+std::vector<CLI::Option*> describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig,
+                                           std::optional<std::string>& context) {
+  return {command
+              .add_option("--kubeconfig", kubeconfig,
+                          "By default $KUBECONFIG, then the pod's service account, then ~/.kube/config")
+              ->type_name("FILE"),
+          command.add_option("--context", context, "The kubeconfig's context to use")->type_name("NAME")};
+}
+
+void describe_agent(CLI::App& command, AgentArguments& arguments) {
+  agent::AgentOptions& options = arguments.options;
+  options.version = SUBLET_VERSION;
+  CLI::Option* standalone =
+      command.add_flag("--standalone", arguments.standalone, "Run on a plain Linux host, with no cluster");
+  command.add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
+  command.add_option("--listen", options.listen, "Serve /metrics, /healthz and /readyz here")->type_name("[HOST]:PORT");
+  command.add_flag("--no-watchdog", options.no_watchdog, "Start none, since `sublet watchdog --resident` runs beside");
+
+  for (CLI::Option* option : {
+           command.add_option("--policy", options.policy_file, "A QoSPolicy, reloaded when it changes")
+               ->type_name("FILE"),
+           command
+               .add_option("--memory-capacity", arguments.memory_capacity,
+                           "Hard limit, without swap, on all that `sublet run` starts")
+               ->type_name("QUANTITY"),
+           command
+               .add_option("--cgroup-driver", options.cgroup_driver,
+                           "Who makes the cgroups: systemd, or the agent beneath its own")
+               ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
+               ->capture_default_str(),
+       }) {
+    option->needs(standalone)->group("On a plain host");
+  }
+
+  std::vector<CLI::Option*> in_cluster = describe_cluster(command, options.kubeconfig, options.context);
+  in_cluster.push_back(command.add_option("--node-name", options.node_name, "This machine's Node")->type_name("NAME"));
+  in_cluster.push_back(command
+                           .add_option("--cgroup-root", options.cgroup_root,
+                                       "Look for the kubelet's cgroups only here; if relative, from the agent's own")
+                           ->type_name("CGROUP"));
+  for (CLI::Option* option : in_cluster) option->excludes(standalone)->group("On Kubernetes");
+}
+
 void describe(CLI::App& app, Arguments& arguments) {
   const auto command = [&](const char* name, const char* summary, const char* example) {
     return app.add_subcommand(name, summary)->footer(fmt::format("Example:\n  {}", example));
@@ -52,21 +97,9 @@ void describe(CLI::App& app, Arguments& arguments) {
     return subcommand;
   };
 
-  agent::StandaloneOptions& options = arguments.agent.options;
-  CLI::App* agent = with_state(command("agent", "Lend idle CPU and memory to batch work, and take it back",
-                                       "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml"));
-  agent->add_flag("--standalone", arguments.agent.standalone, "Run on a plain Linux host, with no cluster");
-  agent->add_option("--policy", options.policy_file, "A QoSPolicy, reloaded when it changes")->type_name("FILE");
-  agent
-      ->add_option("--memory-capacity", arguments.agent.memory_capacity,
-                   "Hard limit, without swap, on all that `sublet run` starts")
-      ->type_name("QUANTITY");
-  agent
-      ->add_option("--cgroup-driver", options.cgroup_driver,
-                   "Who makes the cgroups: systemd, or the agent beneath its own")
-      ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
-      ->capture_default_str();
-  agent->add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
+  describe_agent(*with_state(command("agent", "Lend idle CPU and memory to batch work, and take it back",
+                                     "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml")),
+                 arguments.agent);
 
   CLI::App* run =
       with_state(command("run", "Run a command under the standalone agent: sublet run [OPTIONS] -- COMMAND...",
@@ -93,7 +126,19 @@ void describe(CLI::App& app, Arguments& arguments) {
 
   with_output(
       with_state(command("restore", "Undo all that an agent changed, with the agent stopped", "sudo sublet restore")));
-  with_state(app.add_subcommand("watchdog")->group(""));
+
+  CLI::App* uninstall = command("uninstall", "Drain batch and restore every node, then remove the agents",
+                                "sublet uninstall --daemon-set sublet-system/sublet-agent");
+  uninstall->add_option("--daemon-set", arguments.uninstall.daemon_set, "The agents' DaemonSet")
+      ->required()
+      ->type_name("NAMESPACE/NAME");
+  uninstall->add_option("--timeout", arguments.uninstall.timeout, "How long to wait for the nodes")
+      ->type_name("DURATION")
+      ->capture_default_str();
+  describe_cluster(*uninstall, arguments.uninstall.kubeconfig, arguments.uninstall.context);
+
+  with_state(app.add_subcommand("watchdog")->group(""))
+      ->add_flag("--resident", arguments.resident, "Lift caps and holds whenever no agent is alive, until SIGTERM");
 }
 
 Result<> execute(const std::string& command, Arguments& arguments) {
@@ -102,7 +147,8 @@ Result<> execute(const std::string& command, Arguments& arguments) {
   if (command == "status") return status_command(arguments.state_dir, arguments.format());
   if (command == "plan") return plan_command(arguments.plan, arguments.format());
   if (command == "restore") return restore_command(arguments.state_dir, arguments.format());
-  return agent::keep_watch(arguments.state_dir);
+  if (command == "uninstall") return uninstall_command(arguments.uninstall);
+  return arguments.resident ? agent::keep_resident_watch(arguments.state_dir) : agent::keep_watch(arguments.state_dir);
 }
 
 int report(const Error& error, int status) {

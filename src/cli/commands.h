@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "agent/standalone.h"
+#include "agent/options.h"
 #include "base/error.h"
 
 namespace sublet::cli {
@@ -12,7 +12,7 @@ namespace sublet::cli {
 enum class Format { table, json, yaml };
 
 struct AgentArguments {
-  agent::StandaloneOptions options;
+  agent::AgentOptions options;
   bool standalone = false;
   std::optional<std::string> memory_capacity;
 };
@@ -31,10 +31,18 @@ struct PlanArguments {
   int cgroup_version = 2;
 };
 
+struct UninstallArguments {
+  std::string daemon_set;
+  std::string timeout = "4m";
+  std::optional<std::string> kubeconfig;
+  std::optional<std::string> context;
+};
+
 Result<> agent_command(const AgentArguments& arguments);
 Result<> plan_command(const PlanArguments& arguments, Format format);
 Result<> restore_command(const std::string& state_dir, Format format);
 Result<> status_command(const std::string& state_dir, Format format);
+Result<> uninstall_command(const UninstallArguments& arguments);
 
 // Becomes the command, as nice does. Returns only if it cannot, with an error or the exit status to give.
 Result<int> run_command(const RunArguments& arguments);

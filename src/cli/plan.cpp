@@ -52,7 +52,7 @@ Result<std::vector<Input>> read_inputs(const std::vector<std::string>& paths) {
 }
 
 Result<Plan> plan_for(formats::OfflineNode node, kernel::CgroupVersion version) {
-  if (!node.snapshot && !node.policy) return fail("the input holds neither a Node nor a QoSPolicy");
+  if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
   if (!node.snapshot)
     return Plan{.skips = {{.reason = "the policy is valid, and the input holds no Node to plan for"}}};
   node.snapshot->node.kernel = kernel::mainline_features(version);

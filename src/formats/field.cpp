@@ -40,7 +40,9 @@ Result<> Faults::result() const {
   std::vector<std::string> lines;
   lines.reserve(faults_.size() + 1);
   for (const auto& [file, line, column, message] : faults_) {
-    lines.push_back(fmt::format("{}:{}:{}: {}", file, line, column, message));
+    // What came from the API server has no lines.
+    lines.push_back(line > 0 ? fmt::format("{}:{}:{}: {}", file, line, column, message)
+                             : fmt::format("{}: {}", file, message));
   }
   if (unlisted_ > 0) lines.push_back(fmt::format("and {} more faults", unlisted_));
   return std::unexpected(Error{join(lines, "\n")});
@@ -77,6 +79,13 @@ std::vector<Field> Field::items() const {
   if (!has_kind(Tree::Kind::list)) return items;
   for (const Tree& item : tree_->children) items.push_back(child(item, fmt::format("{}[{}]", path_, items.size())));
   return items;
+}
+
+std::vector<std::pair<std::string, Field>> Field::entries() const {
+  std::vector<std::pair<std::string, Field>> entries;
+  if (!has_kind(Tree::Kind::map)) return entries;
+  for (const Tree& entry : tree_->children) entries.emplace_back(entry.key, child(entry, path_to(path_, entry.key)));
+  return entries;
 }
 
 void Field::allow_only(std::initializer_list<std::string_view> keys) const {

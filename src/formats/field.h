@@ -35,6 +35,8 @@ class Field {
   explicit operator bool() const { return !tree_->is_null(); }
   Field operator[](std::string_view key) const;
   [[nodiscard]] std::vector<Field> items() const;
+  [[nodiscard]] std::vector<std::pair<std::string, Field>> entries() const;
+  [[nodiscard]] const Tree& tree() const { return *tree_; }
 
   // Faults every other key.
   void allow_only(std::initializer_list<std::string_view> keys) const;

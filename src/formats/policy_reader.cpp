@@ -87,17 +87,14 @@ std::vector<HostWorkload> read_host_workloads(const Field& list) {
   return workloads;
 }
 
-LendingPolicy read_lending(const Field& field) {
+void read_lending(const Field& field, LendingPolicy& lending) {
   field.allow_only({"cpuMargin", "memoryMargin"});
-  LendingPolicy lending;
   set_if_given(lending.cpu_margin, field["cpuMargin"].parsed(parse_percent, 0_pct, 100_pct));
   set_if_given(lending.memory_margin, field["memoryMargin"].parsed(parse_percent, 0_pct, 100_pct));
-  return lending;
 }
 
-CpuPolicy read_cpu(const Field& field) {
+void read_cpu(const Field& field, CpuPolicy& cpu) {
   field.allow_only({"batchPriority", "cap"});
-  CpuPolicy cpu;
   if (const auto choice = field["batchPriority"].one_of({"idle", "weight", "unchanged"})) {
     constexpr BatchPriority kPriorities[] = {BatchPriority::idle, BatchPriority::weight, BatchPriority::unchanged};
     cpu.batch_priority = kPriorities[*choice];
@@ -107,22 +104,24 @@ CpuPolicy read_cpu(const Field& field) {
   set_if_given(cpu.cap.enabled, cap["enabled"].boolean());
   set_if_given(cpu.cap.service_wait, cap["serviceWait"].parsed(parse_percent, 1_pct, 100_pct));
   set_if_given(cpu.cap.minimum, cap["minimum"].parsed(parse_workload_cpu));
-  return cpu;
 }
 
-// The steps keep their order. One that is left out moves only as far as the given ones force it to.
+// The steps are given as one, and keep their order. One that is left out moves from its default only as far as the
+// given ones force it to.
 void read_thresholds(const Field& field, MemoryPolicy& memory) {
-  const std::pair<std::string_view, BasisPoints*> steps[] = {{"reclaimAt", &memory.reclaim_at},
-                                                             {"holdAt", &memory.hold_at},
-                                                             {"evictAt", &memory.evict_at},
-                                                             {"killAt", &memory.kill_at}};
+  const std::pair<std::string_view, BasisPoints MemoryPolicy::*> steps[] = {{"reclaimAt", &MemoryPolicy::reclaim_at},
+                                                                            {"holdAt", &MemoryPolicy::hold_at},
+                                                                            {"evictAt", &MemoryPolicy::evict_at},
+                                                                            {"killAt", &MemoryPolicy::kill_at}};
+  if (std::ranges::none_of(steps, [&](const auto& step) { return static_cast<bool>(field[step.first]); })) return;
   std::string_view floor_name;
   BasisPoints floor;
   std::vector<BasisPoints*> left_out;
-  for (const auto& [name, setting] : steps) {
+  for (const auto& [name, step] : steps) {
+    BasisPoints* setting = &(memory.*step);
     const auto given = field[name].parsed(parse_percent, 10_pct, 99_pct);
     if (!given) {
-      *setting = std::max(*setting, floor);
+      *setting = std::max(MemoryPolicy{}.*step, floor);
       left_out.push_back(setting);
       continue;
     }
@@ -135,14 +134,12 @@ void read_thresholds(const Field& field, MemoryPolicy& memory) {
   }
 }
 
-MemoryPolicy read_memory(const Field& field) {
+void read_memory(const Field& field, MemoryPolicy& memory) {
   field.allow_only({"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod"});
-  MemoryPolicy memory;
   set_if_given(memory.enabled, field["enabled"].boolean());
   read_thresholds(field, memory);
   set_if_given(memory.longest_hold, field["longestHold"].parsed<Duration>(parse_duration, 0s, 10min));
   set_if_given(memory.grace_period, field["gracePeriod"].parsed<Duration>(parse_duration, 0s, 1h));
-  return memory;
 }
 
 }  // namespace
@@ -164,18 +161,23 @@ Result<Bytes> parse_workload_memory(std::string_view text) {
   return fail("{} is out of range; use {} or more", quote(text), kLeast);
 }
 
+void overlay(Policy& policy, const Field& spec) {
+  if (spec["hostWorkloads"]) policy.host_workloads = read_host_workloads(spec["hostWorkloads"]);
+  read_lending(spec["lending"], policy.lending);
+  read_cpu(spec["cpu"], policy.cpu);
+  read_memory(spec["memory"], policy.memory);
+  set_if_given(policy.drain, spec["drain"].boolean());
+}
+
 Policy read_policy(const Field& object) {
   object.allow_only({"apiVersion", "kind", "metadata", "spec", "status"});
   std::ignore = object["apiVersion"].required("apiVersion: sublet.io/v1alpha1").one_of({"sublet.io/v1alpha1"});
   const Field spec = object["spec"];
-  spec.allow_only({"hostWorkloads", "lending", "cpu", "memory"});
-  return {
-      .name = object["metadata"]["name"].required("name: default").parsed(parse_name).value_or(""),
-      .host_workloads = read_host_workloads(spec["hostWorkloads"]),
-      .lending = read_lending(spec["lending"]),
-      .cpu = read_cpu(spec["cpu"]),
-      .memory = read_memory(spec["memory"]),
-  };
+  spec.allow_only({"nodeSelector", "podSelector", "namespaces", "priority", "exempt", "drain", "hostWorkloads",
+                   "lending", "cpu", "memory"});
+  Policy policy{.name = object["metadata"]["name"].required("name: default").parsed(parse_name).value_or("")};
+  overlay(policy, spec);
+  return policy;
 }
 
 Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file) {
@@ -187,6 +189,9 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
     if (object.kind != "QoSPolicy") std::ignore = object.field["kind"].one_of({"QoSPolicy"});
     if (policy) object.field.fault("a second policy; keep one in the file");
     policy = read_policy(object.field);
+    for (const char* key : {"nodeSelector", "podSelector", "namespaces", "priority", "exempt", "drain"}) {
+      if (const Field field = object.field["spec"][key]) field.fault("this has a meaning only in a cluster; remove it");
+    }
   }
   RETURN_IF_FAILED(faults.result());
   return policy;

@@ -9,7 +9,7 @@
 #include "formats/kubernetes_reader.h"
 #include "formats/objects.h"
 #include "formats/parser.h"
-#include "formats/policy_reader.h"
+#include "formats/policy_set.h"
 
 namespace sublet::formats {
 namespace {
@@ -31,8 +31,8 @@ class Assembler {
       claim("Node", field);
       node_ = read_node(field);
     } else if (object.kind == "QoSPolicy") {
-      claim("QoSPolicy", field);
-      policy_ = read_policy(field);
+      policies_.push_back(read_policy_object(field));
+      claim(fmt::format("QoSPolicy {}", quote(policies_.back().name)), field);
     } else if (object.kind == "Pod") {
       const PodObject read = read_pod(field);
       claim(fmt::format("Pod {}", to_string(read.pod.name)), field);
@@ -57,8 +57,11 @@ class Assembler {
   Result<OfflineNode> finish() && {
     if (!node_ && !pods_.empty())
       return fail("there are Pods but no Node; add the output of `kubectl get node NAME -o yaml`");
-    OfflineNode offline{.policy = std::move(policy_), .notes = std::move(notes_)};
-    if (node_) offline.snapshot = assemble();
+    OfflineNode offline{.has_policies = !policies_.empty(), .notes = std::move(notes_)};
+    if (node_) {
+      offline.policy = combine(policies_, node_->labels);
+      offline.snapshot = assemble(offline.policy.value_or(Policy{}));
+    }
     for (const auto& [what, count] : left_out_) {
       offline.notes.push_back(fmt::format("left out {} object{} {}", count, count == 1 ? "" : "s", what));
     }
@@ -71,8 +74,8 @@ class Assembler {
     if (!fresh) field.fault(fmt::format("a second {}, after the one at {}; keep one", what, first->second));
   }
 
-  Snapshot assemble() {
-    Snapshot snapshot{.node = std::move(*node_)};
+  Snapshot assemble(const Policy& policy) {
+    Snapshot snapshot{.node = std::move(node_->node)};
     const Resources node_use = node_metrics_[snapshot.node.name];
     snapshot.node.cpu_used = node_use.cpu;
     snapshot.node.memory.front().used = node_use.memory;
@@ -80,15 +83,15 @@ class Assembler {
       // A manifest that has never been to a cluster has neither a node nor a phase.
       const bool here = read.node_name == snapshot.node.name || (read.node_name.empty() && read.phase.empty());
       if (!here) ++left_out_[fmt::format("of kind Pod not bound to {}", snapshot.node.name)];
-      if (!here || read.phase == "Succeeded" || read.phase == "Failed") continue;
+      if (!here || read.has_finished()) continue;
       read.pod.usage = {.cpu = pod_metrics_[name].cpu, .memory = pod_metrics_[name].memory};
-      snapshot.pods.push_back(std::move(read.pod));
+      snapshot.pods.push_back(under_policy(std::move(read.pod), read.labels, policy));
     }
     return snapshot;
   }
 
-  std::optional<Node> node_;
-  std::optional<Policy> policy_;
+  std::optional<NodeObject> node_;
+  std::vector<PolicyObject> policies_;
   std::map<PodName, PodObject> pods_;
   std::map<std::string, Resources> node_metrics_;
   std::map<PodName, Resources> pod_metrics_;

@@ -18,11 +18,12 @@ struct Input {
 
 struct OfflineNode {
   std::optional<Snapshot> snapshot;  // Empty when the input holds no Node, and so no Pods.
-  std::optional<Policy> policy;
+  bool has_policies = false;
+  std::optional<Policy> policy;    // Of those that select the Node.
   std::vector<std::string> notes;  // What was left out.
 };
 
-// One Node, its Pods, their metrics and a QoSPolicy, spread over any number of files.
+// One Node, its Pods, their metrics and QoSPolicies, spread over any number of files.
 Result<OfflineNode> read_offline_node(std::span<const Input> inputs);
 
 }  // namespace sublet::formats

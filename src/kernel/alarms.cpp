@@ -100,7 +100,7 @@ void WriteAlarms::watch(const std::vector<const CgroupDir*>& dirs) {
     if (auto kept = stale.extract(key)) {
       watches_.insert(std::move(kept));
     } else if (!watches_.contains(key)) {
-      watches_[key] = ::inotify_add_watch(inotify_.get(), dir->path().c_str(), IN_MODIFY | IN_ONLYDIR);
+      watches_[key] = ::inotify_add_watch(inotify_.get(), dir->path().c_str(), IN_MODIFY | IN_CREATE | IN_ONLYDIR);
     }
   }
   for (const auto& [key, watch] : stale) ::inotify_rm_watch(inotify_.get(), watch);

@@ -30,7 +30,7 @@ class MemoryAlarms {
   std::unique_ptr<Subscription> subscription_;
 };
 
-// Calls back when somebody writes to a file in a watched cgroup, or the group empties.
+// Calls back when somebody writes to a file in a watched cgroup, or the group empties or gets a child.
 class WriteAlarms {
  public:
   WriteAlarms(EventLoop& loop, Callback raised);

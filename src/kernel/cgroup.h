@@ -14,6 +14,7 @@ class Cgroup {
 
   // Null where it has no folder.
   [[nodiscard]] const std::shared_ptr<CgroupDir>& in(Hierarchy hierarchy) const { return dirs_[hierarchy]; }
+  [[nodiscard]] const auto& dirs() const { return dirs_.all; }
   [[nodiscard]] CgroupPaths paths() const;
 
   // The folder that says which processes belong. It is the memory one if any, since theirs is the memory counted.

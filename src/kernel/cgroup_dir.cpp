@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
@@ -14,6 +15,13 @@ namespace sublet::kernel {
 namespace {
 
 constexpr int kDeepestWalk = 32;
+
+// Keeping files open is a saving, which must not take the descriptors that all else needs. The lowest free one is
+// always given out, so its number tells how many are in use.
+bool can_be_spared(const Fd& file) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_NOFILE, &limit) == 0 && static_cast<rlim_t>(file.get()) < limit.rlim_cur / 4;
+}
 
 }  // namespace
 
@@ -61,7 +69,7 @@ Result<std::string> CgroupDir::read(const char* file) const {
   RETURN_IF_FAILED(opened);
   auto text = reread(opened->get());
   if (!text) return std::unexpected(text.error().during("{}/{}", path_, file));
-  open_files_.emplace(file, std::move(*opened));
+  if (can_be_spared(*opened)) open_files_.emplace(file, std::move(*opened));
   return text;
 }
 

@@ -39,7 +39,7 @@ std::optional<Duration> run_queue_time(const CgroupDir& dir) {
 
 }  // namespace
 
-Counters read_counters(const Cgroup& cgroup, bool with_waiting) {
+Counters read_counters(const Cgroup& cgroup, Waiting waiting) {
   const CgroupDir* cpu = cgroup.in(Hierarchy::cpu).get();
   const CgroupDir* cpuacct = cgroup.in(Hierarchy::cpuacct).get();
   const CgroupDir* unified = cgroup.in(Hierarchy::unified).get();
@@ -51,15 +51,19 @@ Counters read_counters(const Cgroup& cgroup, bool with_waiting) {
   } else if (cpuacct != nullptr) {
     counters.cpu = times(parse_integer(trim(cpuacct->read("cpuacct.usage").value_or(""))), 1ns);
   }
-  if (cpu != nullptr && cpu != unified) {
-    counters.throttled = times(find_counter(cpu->read("cpu.stat").value_or(""), "throttled_time"), 1ns);
-  }
-  if (with_waiting) {
+  if (cpu != nullptr && cpu != unified) counters.throttled = read_throttled_time(*cpu);
+  if (waiting != Waiting::no) {
     counters.cpu_wait = stall_time(unified, "cpu.pressure");
-    if (!counters.cpu_wait) counters.cpu_wait = run_queue_time(*cgroup.membership());
+    if (!counters.cpu_wait && waiting == Waiting::yes) counters.cpu_wait = run_queue_time(*cgroup.membership());
     counters.memory_stall = stall_time(unified, "memory.pressure");
   }
   return counters;
+}
+
+std::optional<Duration> read_throttled_time(const CgroupDir& cpu) {
+  const std::string stat = cpu.read("cpu.stat").value_or("");
+  if (cpu.version() == CgroupVersion::v1) return times(find_counter(stat, "throttled_time"), 1ns);
+  return times(find_counter(stat, "throttled_usec"), 1us);
 }
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
@@ -79,6 +83,7 @@ Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least) {
   if (!charged) return fail("{}: {} is not a byte count", dir.path(), quote(trim(*text)));
   use->used = std::max(std::min(use->used, Bytes{*charged} - use->cache), at_least);
   use->cache = std::min(use->cache, at_least_zero(Bytes{*charged} - use->used));
+  use->uncounted = Bytes{*charged} - use->used - use->cache;
   return use;
 }
 

@@ -15,8 +15,12 @@ struct Counters {
   std::optional<Duration> memory_stall;
 };
 
-// Waiting costs more to read, and matters only for services.
-Counters read_counters(const Cgroup& cgroup, bool with_waiting);
+// Waiting costs more to read, and matters only for services. Without pressure files it takes a read for each thread.
+enum class Waiting { no, if_cheap, yes };
+
+Counters read_counters(const Cgroup& cgroup, Waiting waiting);
+
+std::optional<Duration> read_throttled_time(const CgroupDir& cpu);
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir);
 

@@ -117,12 +117,15 @@ WriteOrder write_order(std::string_view path, Knob knob, Level from, Level to) {
   return to < from ? WriteOrder{true, -depth, index} : WriteOrder{false, depth, -index};
 }
 
-KernelFeatures mainline_features(CgroupVersion version) { return {.memory_high = version == CgroupVersion::v2}; }
+KernelFeatures mainline_features(CgroupVersion version) {
+  return {.memory_high = version == CgroupVersion::v2, .free_quotas = version == CgroupVersion::v2};
+}
 
 KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory) {
   return {.cpu_idle = cpu.has(kIdleFile),
           .memory_high = memory.has(file_of(Knob::memory_high, memory.version())),
-          .swap_limit = memory.has(file_of(Knob::swap_limit, memory.version()))};
+          .swap_limit = memory.has(file_of(Knob::swap_limit, memory.version())),
+          .free_quotas = cpu.version() == CgroupVersion::v2};
 }
 
 }  // namespace sublet::kernel

@@ -15,8 +15,9 @@ namespace sublet::kernel {
 std::optional<std::int64_t> find_counter(std::string_view text, std::string_view key);
 
 struct MemoryUse {
-  Bytes used;   // What only ending a process frees.
-  Bytes cache;  // What the kernel can drop, or write back and drop.
+  Bytes used;       // What only ending a process frees.
+  Bytes cache;      // What the kernel can drop, or write back and drop.
+  Bytes uncounted;  // Charged to the group and in neither. It jumps when the statistics are behind.
 };
 
 Result<MemoryUse> parse_memory_stat(std::string_view text, CgroupVersion version);

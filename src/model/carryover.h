@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "model/pod.h"
+#include "model/policy.h"
+#include "model/target.h"
 
 namespace sublet {
 
@@ -27,11 +28,22 @@ struct MemoryHoldState {
   std::map<std::string, Bytes> ceilings;  // By pod uid.
 };
 
+template <class Quantity>
+struct OfferState {
+  std::optional<Quantity> offer;
+  std::optional<LendingPolicy> basis;  // The margins that it was worked out under.
+  std::optional<Instant> more_since;   // More could have been offered all this time,
+  Quantity least_since;                // and at least this much.
+};
+
 // What strategies remember from one round to the next.
 struct Carryover {
   CpuCapState cpu_cap;
   std::map<MemoryScope, CacheReclaimState> cache_reclaim;
   std::map<MemoryScope, MemoryHoldState> memory_hold;
+  std::map<Target, Bytes> memory_bounds;
+  OfferState<Millicores> cpu_offer;
+  OfferState<Bytes> memory_offer;
 };
 
 }  // namespace sublet

@@ -21,7 +21,7 @@ void merge_eviction(std::vector<Eviction>& evictions, Eviction eviction) {
   const auto same = std::ranges::find(evictions, eviction.pod, &Eviction::pod);
   if (same == evictions.end()) {
     evictions.push_back(std::move(eviction));
-  } else if (eviction.grace_period < same->grace_period) {
+  } else if (std::pair(!eviction.urgent, eviction.grace_period) < std::pair(!same->urgent, same->grace_period)) {
     *same = std::move(eviction);
   }
 }

@@ -57,9 +57,12 @@ struct KnobOf {
 
 // Something wanted that is not done, or is done another way.
 struct Skip {
+  enum class Kind { unsupported, replaced, failed };
+
   Target target;
   std::optional<Knob> knob;
   std::string reason;
+  Kind kind = Kind::unsupported;
 
   friend auto operator<=>(const Skip&, const Skip&) = default;
 };
@@ -74,8 +77,9 @@ struct Reclaim {
 struct Eviction {
   PodName pod;
   std::string plugin;
-  Duration grace_period{};  // Zero kills at once.
+  Duration grace_period{};
   std::string reason;
+  bool urgent = false;  // The kernel is about to kill, so neither the API server nor a budget is waited for.
 };
 
 struct Lendable {
@@ -88,6 +92,7 @@ inline constexpr std::string_view kWaiverReason = "waived while a job that has e
 // The whole desired state, not a difference from the present one.
 struct Plan {
   Lendable lendable;
+  Resources offer;  // For the Node's status. An empty one is withdrawn.
   std::vector<Write> writes;
   std::vector<KnobOf> standby;  // These may have to be written in a hurry, so their old values are recorded now.
   std::vector<KnobOf> waivers;  // These hold their old values for the moment, whatever `writes` says.
@@ -99,7 +104,7 @@ struct Plan {
 // Makes one plan of the strategies' proposals, with one write for a knob:
 // - the tightest value wins, and the earlier proposal on a tie;
 // - a pod that is being evicted gets no CPU cap, so that it can finish;
-// - of two evictions of one pod, the one with less grace wins.
+// - of two evictions of one pod, an urgent one wins, and then the one with less grace.
 Plan merge(std::vector<Plan> proposals);
 
 }  // namespace sublet

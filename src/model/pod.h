@@ -35,7 +35,13 @@ enum class MemoryScope {
   machine,
   enclosure,  // A limit on a cgroup around the agent's own.
   pool,       // The agent's own limit, from --memory-capacity.
+  kubepods,   // The kubelet's limit on all pods.
 };
+
+// Which of the kubelet's groups a pod is in.
+enum class QosClass { guaranteed, burstable, best_effort };
+
+enum class BatchPriority { idle, weight, unchanged };
 
 inline constexpr Millicores kLeastCpuLimit = 10_mcpu;  // The kernel's smallest quota.
 
@@ -54,6 +60,7 @@ struct Demand {
 struct Container {
   std::string name;
   Demand lent;
+  bool has_cpu_limit = false;  // An ordinary one, which its runtime writes.
 };
 
 // An empty field is unknown, which is not zero.
@@ -74,6 +81,17 @@ enum class Ending {
   stuck,    // Killed or ended a while ago, and no longer shrinking: nothing more can be had from it.
 };
 
+// How our request to evict a pod through the API stands.
+enum class EvictionRequest { none, sent, unanswered, refused, accepted };
+
+// What a policy that selects the pod puts in place of the node's settings.
+struct Overrides {
+  std::optional<BatchPriority> batch_priority;
+  std::optional<Duration> longest_grace;
+
+  friend bool operator==(const Overrides&, const Overrides&) = default;
+};
+
 // A Kubernetes pod or a standalone workload.
 struct Pod {
   PodName name;
@@ -81,6 +99,7 @@ struct Pod {
   PodClass pod_class = PodClass::service;
   std::int32_t priority = 0;
   Resources reserved;  // Ordinary requests.
+  Resources limits;    // Ordinary limits, where they cover the whole pod.
   Demand lent;         // What it asks of the lent resources.
   std::vector<Container> containers;
   std::optional<Duration> grace_period;
@@ -88,8 +107,14 @@ struct Pod {
   MemoryScope memory_scope = MemoryScope::machine;
   Ending ending = Ending::no;
   Usage usage;
+  std::optional<QosClass> qos_class;  // On Kubernetes.
+  bool deleting = false;              // Its deletion has begun, so a kubelet that restarts need not admit it.
+  bool resizing = false;              // Its CPU is being changed in place.
+  EvictionRequest eviction = EvictionRequest::none;
+  Overrides overrides;
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
+  [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }
   [[nodiscard]] bool lies_under(MemoryScope scope) const { return memory_scope >= scope; }
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/pod.h"
+#include "model/selector.h"
 
 namespace sublet {
 
@@ -35,8 +36,6 @@ struct CpuCapPolicy {
   friend bool operator==(const CpuCapPolicy&, const CpuCapPolicy&) = default;
 };
 
-enum class BatchPriority { idle, weight, unchanged };
-
 struct CpuPolicy {
   BatchPriority batch_priority = BatchPriority::idle;
   CpuCapPolicy cap;
@@ -56,15 +55,30 @@ struct MemoryPolicy {
   friend bool operator==(const MemoryPolicy&, const MemoryPolicy&) = default;
 };
 
-// A QoSPolicy. The defaults are the built-in policy.
+// A policy that selects pods.
+struct PodRule {
+  std::vector<std::string> namespaces;  // Empty for all.
+  Selector selector;
+  Overrides overrides;
+  std::optional<bool> exempt;
+
+  friend bool operator==(const PodRule&, const PodRule&) = default;
+};
+
+// A QoSPolicy, or all those that select one node, combined. The defaults are the built-in policy.
 struct Policy {
   std::string name = "built-in";
   std::vector<HostWorkload> host_workloads;
   LendingPolicy lending;
   CpuPolicy cpu;
   MemoryPolicy memory;
+  bool drain = false;
+  std::vector<PodRule> pod_rules;  // A later one overrules an earlier.
 
   friend bool operator==(const Policy&, const Policy&) = default;
 };
+
+// The pod with its overrides. An exempt pod becomes `system`, which is measured and never touched.
+Pod under_policy(Pod pod, const Labels& labels, const Policy& policy);
 
 }  // namespace sublet

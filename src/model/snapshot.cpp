@@ -7,6 +7,7 @@ std::string_view describe(MemoryScope scope) {
     case MemoryScope::machine: return "the machine";
     case MemoryScope::enclosure: return "the enclosing cgroup";
     case MemoryScope::pool: return "the pool";
+    case MemoryScope::kubepods: return "the pods' cgroup";
   }
   return {};
 }
@@ -17,6 +18,16 @@ std::vector<const Pod*> Snapshot::batch_pods(MemoryScope scope) const {
     if (pod.is_batch() && pod.lies_under(scope)) batch.push_back(&pod);
   }
   return batch;
+}
+
+Resources Snapshot::borrowed() const {
+  Resources sum{Millicores{}, Bytes{}};
+  for (const Pod& pod : pods) {
+    if (pod.deleting) continue;
+    *sum.cpu += pod.lent.requests.cpu.value_or(Millicores{});
+    *sum.memory += pod.lent.requests.memory.value_or(Bytes{});
+  }
+  return sum;
 }
 
 }  // namespace sublet

@@ -26,12 +26,20 @@ struct KernelFeatures {
   bool cpu_idle = true;
   bool memory_high = true;
   bool swap_limit = true;
+  bool free_quotas = true;  // A group's CPU quota may exceed its parent's.
 };
 
 // The groups that a standalone agent owns.
 struct Pool {
   std::optional<Bytes> memory_limit;
   bool shares_cpu_with_services = false;
+};
+
+// What only a Kubernetes node has.
+struct Kubelet {
+  Resources offered;                       // The lent resources that we have put in the Node's status.
+  std::optional<Bytes> best_effort_use;    // Of the whole group, with the pods that we have yet to hear of.
+  std::optional<Bytes> best_effort_limit;  // As it stands.
 };
 
 struct Node {
@@ -42,6 +50,7 @@ struct Node {
   std::vector<MemoryBound> memory;  // Outermost first.
   std::optional<Pool> pool;
   KernelFeatures kernel;
+  std::optional<Kubelet> kubelet;
 };
 
 // All that a strategy may know about one moment.
@@ -53,6 +62,8 @@ struct Snapshot {
 
   // The batch pods whose memory counts toward `scope`.
   [[nodiscard]] std::vector<const Pod*> batch_pods(MemoryScope scope = MemoryScope::machine) const;
+  // What the pods that are not being deleted request of the lent resources.
+  [[nodiscard]] Resources borrowed() const;
 };
 
 }  // namespace sublet

@@ -23,4 +23,7 @@ Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryove
 // Caps batch while services wait for a CPU because of it.
 Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
+// Carries what a proposal says of a pod's CPU quota down to its containers, where the kernel needs that.
+void extend_to_containers(Plan& proposal, const Snapshot& snapshot);
+
 }  // namespace sublet::qos

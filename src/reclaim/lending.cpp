@@ -50,6 +50,7 @@ std::optional<Bytes> lendable_memory(const Snapshot& snapshot, BasisPoints margi
 }  // namespace
 
 Plan plan_lending(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+  if (policy.drain) return {};
   const auto cpu = lendable_cpu(snapshot, policy.lending.cpu_margin);
   const auto memory = lendable_memory(snapshot, policy.lending.memory_margin);
   Plan plan{.lendable = {cpu.value_or(Millicores{}), memory.value_or(Bytes{})}};

@@ -17,7 +17,8 @@ Bytes growth_in(const MemoryBound& bound, Duration time) {
 }
 
 Duration grace_for(const Pod& pod, const MemoryPolicy& rules) {
-  return std::min(pod.grace_period.value_or(rules.grace_period), rules.grace_period);
+  const Duration longest = pod.overrides.longest_grace.value_or(rules.grace_period);
+  return std::min(pod.grace_period.value_or(longest), longest);
 }
 
 // Why there is no time for a grace period, if there is none.
@@ -37,11 +38,11 @@ void relieve(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, con
     const bool on_its_way = pod->ending == Ending::killed || pod->ending == Ending::exiting ||
                             (pod->ending == Ending::terminating && !urgent) ||
                             std::ranges::any_of(plan.evictions, [&](const Eviction& earlier) {
-                              return earlier.pod == pod->name && (!urgent || earlier.grace_period == 0s);
+                              return earlier.pod == pod->name && (!urgent || earlier.urgent);
                             });
     if (on_its_way) {
       gap -= *pod->usage.memory;
-    } else {
+    } else if (urgent || pod->eviction != EvictionRequest::refused) {
       candidates.push_back(pod);
     }
   }
@@ -53,7 +54,8 @@ void relieve(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, con
         {victim->name, std::string(kPlugin), urgent ? 0s : grace_for(*victim, rules),
          fmt::format("memory is needed back: {} uses {} of {} (over {}){}; this batch workload holds {}",
                      describe(bound.scope), *bound.used, bound.capacity, rules.evict_at,
-                     urgent ? " and " + *urgent : "", *victim->usage.memory)});
+                     urgent ? " and " + *urgent : "", *victim->usage.memory),
+         urgent.has_value()});
     gap -= *victim->usage.memory;
   }
   if (gap > share_of(bound.capacity, kUndershoot)) {
@@ -82,7 +84,8 @@ Plan plan_limit_eviction(const Snapshot& snapshot, const Policy& policy, Carryov
   Plan plan;
   for (const Pod* pod : snapshot.batch_pods()) {
     const std::optional<Bytes> limit = pod->lent.limits.memory;
-    if (!limit || pod->ending != Ending::no || pod->usage.memory <= *limit + *limit / 16 + kCountingError) continue;
+    if (pod->ending != Ending::no || pod->eviction == EvictionRequest::refused) continue;
+    if (!limit || pod->usage.memory <= *limit + *limit / 16 + kCountingError) continue;
     plan.evictions.push_back({pod->name, "memory-limit", grace_for(*pod, policy.memory),
                               fmt::format("it holds {}, over its limit of {}", *pod->usage.memory, *limit)});
   }

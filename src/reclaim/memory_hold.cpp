@@ -15,8 +15,8 @@ void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, 
     return;
   }
   // A hard limit would have the kernel kill. Starving a pod of CPU slows its growth as memory.high does.
-  plan.skips.push_back(
-      {Target::of(pod), Knob::memory_high, "cgroup v1 has none: replaced by a CPU cap once the pod grows"});
+  plan.skips.push_back({Target::of(pod), Knob::memory_high,
+                        "cgroup v1 has none: replaced by a CPU cap once the pod grows", Skip::Kind::replaced});
   if (pod.usage.memory > ceiling && pod.ending == Ending::no) {
     plan.writes.push_back({Target::of(pod), Knob::cpu_limit, kLeastCpuLimit,
                            fmt::format("it grew past {}, and {}", ceiling, reason), Lifetime::supervised});

@@ -18,4 +18,15 @@ Plan plan_memory_eviction(const Snapshot& snapshot, const Policy& policy, Carryo
 // The kernel cannot put a limit on a pod that is already past it, so such a pod is evicted.
 Plan plan_limit_eviction(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
+// On Kubernetes, a hard limit for the batch that has none of its own, or none yet.
+Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// Evicts every pod that requests a lent resource, if the policy says to drain.
+Plan plan_drain(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// What the Node's status should offer to the scheduler, given the merged plan. It is never less than pods have
+// borrowed, since a kubelet that restarts kills those that no longer fit. It falls at once and rises slowly.
+Resources decide_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& plan,
+                       Carryover& carryover);
+
 }  // namespace sublet::reclaim

@@ -8,7 +8,10 @@ namespace {
 
 Bytes size_of(const Pod* pod) { return *pod->usage.memory; }
 
-std::pair<bool, std::int32_t> rank_of(const Pod* pod) { return {pod->ending != Ending::terminating, pod->priority}; }
+std::tuple<bool, bool, bool, std::int32_t> rank_of(const Pod* pod) {
+  return {pod->ending != Ending::terminating, pod->eviction != EvictionRequest::unanswered,
+          pod->eviction == EvictionRequest::refused, pod->priority};
+}
 
 // A large pod taken late can make smaller ones, taken for their low priority, unnecessary.
 void spare_the_unneeded(std::vector<const Pod*>& victims, Bytes surplus) {

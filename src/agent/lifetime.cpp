@@ -1,0 +1,64 @@
+#include "agent/lifetime.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "agent/undo.h"
+#include "base/file.h"
+#include "base/log.h"
+
+namespace sublet::agent {
+namespace {
+
+// The agent matters most when memory is shortest. None of this is needed, and an ordinary user may get none.
+void harden() {
+  const Fd score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  std::ignore = write_all(score.get(), "-999");
+  ::mlockall(MCL_CURRENT | MCL_ONFAULT);
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+}
+
+bool log_outcome(const Undone& undone) {
+  for (const AuditEntry& action : undone.actions) log::info("{}", to_string(action));
+  for (const Error& failure : undone.failures) log::error("{}", failure.message);
+  return undone.failures.empty();
+}
+
+}  // namespace
+
+Result<> live(const AgentOptions& options, const std::function<Result<>(const Footing&)>& serve) {
+  const auto mounts = kernel::probe_mounts();
+  RETURN_IF_FAILED(mounts);
+  const auto state = StateDir::create(options.state_dir);
+  RETURN_IF_FAILED(state);
+  const auto lock = state->lock_agent();
+  RETURN_IF_FAILED(lock);
+
+  harden();
+  // From here on a signal ends the loop, even one that has yet to start, and so is followed by the tidying below.
+  EventLoop loop;
+  const auto on_term = Subscription::signal(loop, SIGTERM, [&] { loop.stop(); });
+  const auto on_interrupt = Subscription::signal(loop, SIGINT, [&] { loop.stop(); });
+  const auto on_hang_up = Subscription::signal(loop, SIGHUP, [] {});  // The policy reloads by itself.
+  Watchdog watchdog(state->path(), !options.no_watchdog);
+  RETURN_IF_FAILED(watchdog.ensure_running());
+  auto books = Books::open(*state, 30s);
+  RETURN_IF_FAILED(books);
+
+  const log::InBackground logging;
+  log_outcome(tidy(*books, "the last agent died"));
+  Result<> served = serve({options, *state, *books, loop, watchdog, *mounts});
+  if (!log_outcome(tidy(*books, "the agent is stopping")) && served) {
+    return fail("some changes could not be lifted; run `sublet restore`");
+  }
+  return served;
+}
+
+}  // namespace sublet::agent

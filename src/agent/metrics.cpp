@@ -1,0 +1,93 @@
+#include "agent/metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+
+#include "agent/status.h"
+#include "base/text.h"
+
+namespace sublet::agent {
+
+void Metrics::add(const std::string& name, const char* help, double value, Labels labels) {
+  Family& family = families_["sublet_" + name];
+  family.help = help;
+  family.series.emplace_back(std::move(labels), value);
+}
+
+void Metrics::add_account(const char* account, const Resources& amounts) {
+  if (amounts.cpu) {
+    add("cpu_cores", "The node's CPU, by account.", static_cast<double>(amounts.cpu->count) / 1000,
+        {{"account", account}});
+  }
+  if (amounts.memory) {
+    add("memory_bytes", "The node's memory, by account.", static_cast<double>(amounts.memory->count),
+        {{"account", account}});
+  }
+}
+
+void Metrics::add_policy(bool in_force, std::size_t refused) {
+  add("policy_in_force", "1 when a policy covers this node.", in_force);
+  add("refused_policies", "Policies whose latest version is refused.", static_cast<double>(refused));
+}
+
+void Metrics::add_round(const Snapshot& snapshot, const Plan& plan, const Executor& executor, const Clerk& clerk) {
+  const auto count = [](auto number) { return static_cast<double>(number); };
+  formats::Tree accounts = formats::Tree::map();
+  add_accounts(accounts, snapshot, plan.lendable);
+  for (const formats::Tree& cpu : accounts["cpuMilli"].children) {
+    add_account(cpu.key.c_str(), {cpu.amount<Millicores>(), accounts["memoryBytes"][cpu.key].amount<Bytes>()});
+  }
+  for (const PodClass pod_class : {PodClass::service, PodClass::batch, PodClass::system}) {
+    add("pods", "Pods or workloads, by class.", count(std::ranges::count(snapshot.pods, pod_class, &Pod::pod_class)),
+        {{"class", std::string(to_string(pod_class))}});
+  }
+  for (const auto& [kind, state] : {std::pair{Skip::Kind::unsupported, "unsupported"},
+                                    {Skip::Kind::replaced, "replaced"},
+                                    {Skip::Kind::failed, "failed"}}) {
+    add("skipped_settings", "What is wanted and is not done, or is done another way.",
+        count(std::ranges::count(plan.skips, kind, &Skip::kind)), {{"state", state}});
+  }
+  add("supervised_values", "Caps and holds in force.",
+      count(std::ranges::count(plan.writes, Lifetime::supervised, &Write::lifetime)));
+  add("changed_values", "Values that a restore would put back.", count(executor.changed_values()));
+  add("repairs_total", "Values written again after somebody else changed them.", count(executor.repairs()));
+  for (const char* action : {"write", "restore", "reclaim", "evict", "kill"}) {
+    add("actions_total", "Entries in the audit trail.", count(clerk.count_of(action)), {{"action", action}});
+  }
+}
+
+std::string Metrics::text() const {
+  std::vector<prometheus::MetricFamily> all;
+  for (const auto& [name, family] : families_) {
+    all.push_back({name, family.help,
+                   name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
+    for (const auto& [labels, value] : family.series) {
+      prometheus::ClientMetric& series = all.back().metric.emplace_back();
+      for (const auto& [key, text] : labels) series.label.push_back({key, text});
+      series.counter.value = series.gauge.value = value;
+    }
+  }
+  return prometheus::TextSerializer().Serialize(all);
+}
+
+Result<std::unique_ptr<HttpServer>> serve_endpoints(EventLoop& loop, const AgentOptions& options, Endpoints endpoints) {
+  if (!options.listen) return nullptr;
+  const auto answer = [&options, endpoints = std::move(endpoints)](std::string_view path) -> HttpServer::Page {
+    if (path == "/healthz") return {200, "ok\n"};  // The loop that takes back is the one that answers.
+    if (path != "/readyz" && path != "/metrics") return {404, "try /metrics, /healthz or /readyz\n"};
+    const std::vector<std::string> problems = endpoints.problems();
+    if (path == "/readyz")
+      return {problems.empty() ? 200 : 503, (problems.empty() ? "ok" : join(problems, "\n")) + '\n'};
+    Metrics metrics;
+    metrics.add("build_info", "Always 1.", 1, {{"version", options.version}});
+    metrics.add("ready", "1 when /readyz passes.", problems.empty());
+    metrics.add("dry_run", "1 when the agent only decides and reports.", options.dry_run);
+    endpoints.measure(metrics);
+    return {200, metrics.text(), "text/plain; version=0.0.4; charset=utf-8"};
+  };
+  return HttpServer::listen(loop, *options.listen, answer);
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <set>
+
+#include "agent/clerk.h"
+#include "agent/node/object_store.h"
+#include "formats/kubernetes_reader.h"
+#include "formats/policy_set.h"
+#include "kube/watch.h"
+
+namespace sublet::agent {
+
+// This node, its pods and the policies, as the API server has them or last had them.
+class ClusterView {
+ public:
+  struct Handlers {
+    // `fault` is what could not be read of it, if anything.
+    std::function<void(formats::PodObject pod, std::string fault)> pod_changed;
+    std::function<void(const std::string& uid)> pod_gone;
+    Callback changed;  // After anything has.
+  };
+
+  ClusterView(EventLoop& loop, Clerk& clerk, std::string node_name, Handlers handlers);
+
+  // Takes up what the last agent stored, and starts to watch.
+  void start(kube::Client& client, const StateDir& state);
+  // Hands the clerk what has yet to be stored.
+  void store();
+
+  // The view is whole, and so can be acted on, though it may be old.
+  [[nodiscard]] bool is_whole() const;
+  // Why it may be old.
+  [[nodiscard]] std::vector<std::string> problems() const;
+
+  [[nodiscard]] const formats::NodeObject& node() const { return *node_; }
+  [[nodiscard]] const std::optional<Policy>& policy() const { return policy_; }
+  // One line for each policy that is refused. Its last good version stays in force.
+  [[nodiscard]] std::vector<std::string> policy_errors() const;
+  [[nodiscard]] const std::map<std::string, std::unique_ptr<kube::Watch>>& watches() const { return watches_; }
+
+ private:
+  Result<> recall(const StateDir& state);
+  void watch(kube::Client& client, kube::Collection collection);
+  void take(const std::string& resource, formats::Tree object);
+  bool decode(const ObjectStore::Key& key, const formats::Tree& object);
+  void drop(const ObjectStore::Key& key);
+  void combine_policies();
+  void note_health();
+
+  EventLoop& loop_;
+  Clerk& clerk_;
+  std::string node_name_;
+  Handlers handlers_;
+  std::map<std::string, std::unique_ptr<kube::Watch>> watches_;  // By resource.
+  std::set<std::string> listed_;
+  std::vector<std::string> logged_problems_;
+  std::optional<Instant> trust_recall_at_;
+
+  std::map<ObjectStore::Key, std::size_t> digests_;
+  std::optional<formats::NodeObject> node_;                // Outlives the Node: its pods run on.
+  std::map<std::string, formats::PolicyObject> policies_;  // By UID, as are the errors.
+  std::map<std::string, std::string> policy_errors_;
+  std::optional<Policy> policy_;
+
+  std::optional<ObjectStore> store_;
+  ObjectStore::Objects unstored_;
+  bool storing_ = false;
+  bool store_fails_ = false;
+  Timer store_timer_;
+};
+
+}  // namespace sublet::agent

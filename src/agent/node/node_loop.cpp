@@ -1,0 +1,345 @@
+#include <algorithm>
+
+#include "agent/control_server.h"
+#include "agent/decide.h"
+#include "agent/lifetime.h"
+#include "agent/memory_watch.h"
+#include "agent/metrics.h"
+#include "agent/node/node_metrics.h"
+#include "agent/node/offer_writer.h"
+#include "agent/node/report_writer.h"
+#include "agent/reclaimer.h"
+#include "agent/report.h"
+#include "agent/status.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "kube/permissions.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Tree;
+using kernel::Hierarchy;
+
+constexpr Duration kTick = 1s;
+constexpr int kTicksBetweenPodSamples = 5;
+constexpr Duration kAfterOutsideChange = 50ms;  // Lets the writer finish, and gathers a burst into one round.
+constexpr Duration kWhileDying = 50ms;
+
+std::vector<kube::Permission> permissions_for(const AgentOptions& options) {
+  std::vector<kube::Permission> needed{{"create", "events.k8s.io", "events"},
+                                       {"create", "sublet.io", "nodereports"},
+                                       {"patch", "sublet.io", "nodereports"}};
+  if (!options.dry_run)
+    needed.insert(needed.end(), {{"patch", "", "nodes", "status"}, {"create", "", "pods", "eviction"}});
+  return needed;
+}
+
+// Where to look for the kubelet's cgroups.
+Result<kernel::CgroupPaths> top_of(const kernel::CgroupMounts& mounts, const std::string& root) {
+  kernel::CgroupPaths top;
+  for (const Hierarchy hierarchy : kernel::kHierarchies) top[hierarchy] = mounts.mounts[hierarchy].point;
+  if (!root.starts_with('/')) {
+    const auto own = kernel::cgroup_of_process(mounts, "self");
+    RETURN_IF_FAILED(own);
+    top = *own;
+  }
+  for (const std::string_view part : split(root, '/')) {
+    if (part != ".." && part != ".") top = beneath(top, part);
+    for (std::string& path : top.all) {
+      if (part == ".." && !path.empty()) path.erase(path.rfind('/'));
+    }
+  }
+  return top;
+}
+
+class NodeLoop {
+ public:
+  NodeLoop(const Footing& footing, std::unique_ptr<kube::Client> client, kernel::Machine machine,
+           kernel::CgroupPaths top, const std::vector<Setting>& inherited)
+      : footing_(footing),
+        options_(footing.options),
+        loop_(footing.loop),
+        client_(std::move(client)),
+        events_(*client_, "sublet.io/agent", options_.node_name),
+        permissions_(loop_, *client_, permissions_for(options_)),
+        clerk_(loop_, footing.books),
+        view_(loop_, clerk_, options_.node_name,
+              {std::bind_front(&NodePods::update, &pods_), std::bind_front(&NodePods::remove, &pods_),
+               [this] { round_after(kAfterOutsideChange); }}),
+        sampler_(std::move(machine), std::move(top), pods_),
+        server_(loop_, footing.state, std::bind_front(&NodeLoop::answer, this), [](Caller) {}),
+        executor_(loop_, clerk_, inherited, [this] { round_after(0s); }),
+        evictor_(loop_, clerk_, *client_, events_, pods_, [this] { round_timer_.fire_within(0s); }),
+        reclaimer_(loop_, clerk_),
+        offers_(loop_, clerk_, *client_, [this] { publish(); }),
+        reports_(loop_, *client_, events_, [this] { publish(); }),
+        memory_watch_(loop_, clerk_, std::bind_front(&NodeLoop::read_bounds, this), [this] { round(); }),
+        write_alarms_(loop_, [this] { round_after(kAfterOutsideChange); }),
+        round_timer_(loop_, [this] { round(); }),
+        tick_timer_(loop_, [this] { tick(); }) {}
+
+  NodeLoop(const NodeLoop&) = delete;
+  NodeLoop& operator=(const NodeLoop&) = delete;
+
+  ~NodeLoop() {
+    view_.store();
+    executor_.finish();
+    clerk_.finish();
+  }
+
+  Result<> start() {
+    RETURN_IF_FAILED(server_.listen());
+    auto http = serve_endpoints(
+        loop_, options_, {std::bind_front(&NodeLoop::measure, this), std::bind_front(&NodeLoop::problems, this)});
+    RETURN_IF_FAILED(http);
+    http_ = std::move(*http);
+    log::info("agent started{} for node {}: cgroup {}, API server {}", options_.dry_run ? " in dry run" : "",
+              options_.node_name, footing_.mounts.mode(), client_->server());
+    view_.start(*client_, footing_.state);
+    tick_timer_.fire_within(kTick);
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::string_view driver() const {
+    if (!sampler_.has_groups()) return "unknown";
+    return to_string(sampler_.kubepods().uses_systemd() ? Driver::systemd : Driver::cgroupfs);
+  }
+
+  // A round costs in proportion to the pods, so those that can wait leave the loop idle most of the time.
+  void round_after(Duration delay) {
+    round_timer_.fire_within(std::max(delay, round_ended_at_ + 4 * last_round_took_ - Clock::now()));
+  }
+
+  // A round without all the pods and their groups would undo the values of whatever seemed to have gone.
+  bool can_see() {
+    if (!view_.is_whole()) return false;
+    const Result<bool> found = sampler_.find_groups();
+    const auto problem = found ? std::nullopt : std::optional(found.error().message);
+    if (std::exchange(cgroup_problem_, problem) != problem && problem) log::error("{}", *problem);
+    if (found.value_or(false)) {
+      log::info("the kubelet's cgroups are at {}, with the {} driver",
+                sampler_.kubepods().group(QosClass::guaranteed)[Hierarchy::memory], driver());
+      armed_for_.reset();
+      sampler_.sample_cpu(Clock::now());
+    }
+    return found.has_value();
+  }
+
+  std::vector<MemoryBound> read_bounds(Instant now) {
+    return sampler_.has_groups() ? sampler_.read_bounds(now) : std::vector<MemoryBound>{};
+  }
+
+  void tick() {
+    tick_timer_.fire_within(kTick);
+    if (const auto watched = footing_.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
+    if (!can_see()) return;
+    const Instant now = Clock::now();
+    sampler_.sample_groups(now);
+    const BasisPoints wait = sampler_.groups().at(QosClass::burstable).usage.cpu_wait.value_or(0_pct);
+    if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects_harm(wait)) {
+      if (now - sampler_.cpu_sampled_at() < kTick / 2) return round();
+      ticks_since_pod_sample_ = 0;
+      wait_at_pod_sample_ = wait;
+      sampler_.sample_cpu(now);
+      round();
+    } else if (pods_.locate(sampler_.kubepods(), now)) {
+      round();
+    } else {
+      memory_watch_.look();
+    }
+  }
+
+  [[nodiscard]] bool suspects_harm(BasisPoints wait_of_services) const {
+    if (carryover_.cpu_cap.budget || carryover_.cpu_cap.harmed_samples > 0) return true;
+    return policy_ && policy_->cpu.cap.enabled &&
+           wait_of_services - wait_at_pod_sample_ > policy_->cpu.cap.service_wait;
+  }
+
+  void round() {
+    if (!can_see()) return;
+    const Instant now = Clock::now();
+    follow_policy();
+    pods_.locate(sampler_.kubepods(), now);
+    snapshot_ = sampler_.snapshot(view_.node().node, policy_.value_or(Policy{}), now);
+    Decision decision = decide(snapshot_, policy_, std::move(carryover_));
+    plan_ = std::move(decision.plan);
+    carryover_ = std::move(decision.carryover);
+    // A pod or container that has yet to start gets its values when it does.
+    std::erase_if(plan_.writes, [&](const Write& write) { return sampler_.site(write.target) == nullptr; });
+    if (!options_.dry_run) act();
+    for (const auto& [uid, pod] : pods_.by_uid()) pod.add_skips(plan_.skips, now);
+    if (snapshot_.node.cpu_used) plan_log_.update(plan_, footing_.mounts.version, options_.dry_run);
+    publish();
+
+    follow_memory();
+    ++rounds_;
+    round_ended_at_ = Clock::now();
+    last_round_took_ = round_ended_at_ - now;
+    rounds_took_ += last_round_took_;
+    if (std::ranges::count(snapshot_.pods, Ending::killed, &Pod::ending) > 0) round_after(kWhileDying);
+  }
+
+  void follow_policy() {
+    if (policy_ == view_.policy()) return;
+    policy_ = view_.policy();
+    log::info("{}", policy_ ? "policies in force: " + policy_->name : "no policy covers this node");
+  }
+
+  void follow_memory() {
+    const std::pair wanted{policy_.value_or(Policy{}).memory, snapshot_.node.memory.back().capacity};
+    if (std::exchange(armed_for_, wanted) != wanted) {
+      memory_watch_.arm(wanted.first, sampler_.site(Target::root_group())->cgroup.in(Hierarchy::memory), wanted.second);
+    }
+    memory_watch_.follow(snapshot_, policy_ && policy_->memory.enabled);
+  }
+
+  // The most urgent first.
+  void act() {
+    const Locate locate = std::bind_front(&NodeSampler::site, &sampler_);
+    if (evictor_.apply(plan_, snapshot_.now)) round_timer_.fire_within(0s);  // To hurry the victims.
+    executor_.apply(plan_, locate);
+    reclaimer_.apply(plan_, locate);
+    std::vector<const kernel::CgroupDir*> watched = executor_.managed_dirs();
+    // To hear at once when the kubelet makes the cgroup of a batch pod.
+    for (const auto& [uid, pod] : pods_.by_uid()) {
+      if (!policy_ || !pod.object().pod.is_batch() || pod.site() != nullptr) continue;
+      for (const auto& dir : sampler_.groups().at(*pod.object().pod.qos_class).site.cgroup.dirs()) {
+        if (dir) watched.push_back(dir.get());
+      }
+    }
+    write_alarms_.watch(watched);
+    std::ranges::move(executor_.failures(), std::back_inserter(plan_.skips));
+    if (reclaimer_.failure()) plan_.skips.push_back(*reclaimer_.failure());
+  }
+
+  // An old view would offer less than newer pods have borrowed.
+  void publish() {
+    if (!snapshot_.node.cpu_used || !view_.problems().empty()) return;
+    if (!options_.dry_run) offers_.publish(plan_.offer, view_.node());
+    reports_.publish(standing());
+  }
+
+  [[nodiscard]] Standing standing() const {
+    return {
+        view_.node(),     snapshot_,        plan_,           policy_, view_.policy_errors(), executor_.changed_values(),
+        options_.dry_run, options_.version, footing_.mounts, driver()};
+  }
+
+  // Each probe of readiness is also the occasion to notice a permission that has been taken away.
+  std::vector<std::string> problems() {
+    std::vector<std::string> problems = view_.problems();
+    std::int64_t refusals = 0;
+    for (const auto& [key, count] : client_->counts()) refusals += key.second == 403 ? count : 0;
+    if (std::exchange(refusals_, refusals) != refusals) permissions_.check_again();
+    std::ranges::move(permissions_.problems(), std::back_inserter(problems));
+    for (const auto& problem : {cgroup_problem_, evictor_.problem(), offers_.problem(), reports_.problem()}) {
+      if (problem) problems.push_back(*problem);
+    }
+    if (problems.empty() && !snapshot_.node.cpu_used) problems.emplace_back("the node has not been measured yet");
+    return problems;
+  }
+
+  void answer(Caller caller, const Tree& request) {
+    const std::string& what = request["request"].text;
+    if (what == "status") return server_.send(caller, status());
+    if (what == "ping") return server_.send(caller, Tree::map());
+    server_.refuse(caller, "this agent runs a Kubernetes node; `sublet run` needs `sublet agent --standalone`");
+  }
+
+  Tree status() {
+    const std::vector<std::string> errors = view_.policy_errors();
+    Tree status = Tree::map({
+        {"node", options_.node_name},
+        {"dryRun", options_.dry_run},
+        {"cgroupMode", footing_.mounts.mode()},
+        {"cgroupDriver", driver()},
+        {"memoryEvents", list_of(memory_watch_.armed())},
+        {"policy", Tree::map({{"name", policy_ ? Tree(policy_->name) : Tree()},
+                              {"file", Tree()},
+                              {"error", errors.empty() ? Tree() : Tree(join(errors, "\n"))}})},
+        {"problems", list_of(problems())},
+        {"advertised", resources_document(advertised())},
+        {"requested", resources_document(snapshot_.borrowed())},
+    });
+    add_accounts(status, snapshot_, plan_.lendable);
+    Tree pods = Tree::list();
+    for (const Pod& pod : snapshot_.pods) pods.push(pod_document(pod, pods_.find(pod.name)->site(), false));
+    status.add("pods", std::move(pods));
+    add_activity(status, plan_, footing_.mounts.version, executor_, clerk_);
+    return status;
+  }
+
+  [[nodiscard]] Resources advertised() const { return snapshot_.node.kubelet.value_or(Kubelet{}).offered; }
+
+  void measure(Metrics& metrics) const {
+    metrics.add_policy(policy_.has_value(), view_.policy_errors().size());
+    add_api_metrics(metrics, *client_, view_, evictor_);
+    if (rounds_ == 0) return;
+    metrics.add_round(snapshot_, plan_, executor_, clerk_);
+    metrics.add_account("advertised", advertised());
+    metrics.add_account("requested", snapshot_.borrowed());
+    add_group_metrics(metrics, sampler_);
+    metrics.add("rounds_total", "Rounds of measuring, deciding and acting.", static_cast<double>(rounds_));
+    metrics.add("round_seconds_total", "Time spent in rounds.", std::chrono::duration<double>(rounds_took_).count());
+  }
+
+  const Footing& footing_;
+  const AgentOptions& options_;
+  EventLoop& loop_;
+  std::unique_ptr<kube::Client> client_;
+  kube::Events events_;
+  kube::Permissions permissions_;
+  Clerk clerk_;
+  NodePods pods_;
+  ClusterView view_;
+  NodeSampler sampler_;
+  ControlServer server_;
+  Executor executor_;
+  NodeEvictor evictor_;
+  Reclaimer reclaimer_;
+  OfferWriter offers_;
+  ReportWriter reports_;
+  MemoryWatch memory_watch_;
+  kernel::WriteAlarms write_alarms_;
+  Timer round_timer_;
+  Timer tick_timer_;
+  std::unique_ptr<HttpServer> http_;
+
+  std::optional<Policy> policy_;
+  Snapshot snapshot_;
+  Plan plan_;
+  Carryover carryover_;
+  PlanLog plan_log_;
+  std::optional<std::string> cgroup_problem_;
+  std::optional<std::pair<MemoryPolicy, Bytes>> armed_for_;
+  int ticks_since_pod_sample_ = 0;
+  BasisPoints wait_at_pod_sample_;
+  std::int64_t refusals_ = 0;
+  std::int64_t rounds_ = 0;
+  Instant round_ended_at_;
+  Duration last_round_took_{};
+  Duration rounds_took_{};
+};
+
+}  // namespace
+
+Result<> run_on_node(const AgentOptions& options) {
+  return live(options, [&](const Footing& footing) -> Result<> {
+    auto client = kube::Client::create(footing.loop, {options.kubeconfig, options.context});
+    RETURN_IF_FAILED(client);
+    auto machine = kernel::Machine::open();
+    RETURN_IF_FAILED(machine);
+    const auto top = top_of(footing.mounts, options.cgroup_root.value_or("/"));
+    RETURN_IF_FAILED(top);
+    const auto inherited = footing.books.journal.settings();
+    RETURN_IF_FAILED(inherited);
+    NodeLoop node(footing, std::move(*client), std::move(*machine), *top, *inherited);
+    RETURN_IF_FAILED(node.start());
+    footing.loop.run();
+    return {};
+  });
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,39 @@
+#include "agent/node/node_metrics.h"
+
+namespace sublet::agent {
+
+void add_api_metrics(Metrics& metrics, const kube::Client& client, const ClusterView& view,
+                     const NodeEvictor& evictor) {
+  for (const auto& [key, count] : client.counts()) {
+    metrics.add("api_requests_total", "Requests to the API server. Code 0 is no answer.", static_cast<double>(count),
+                {{"method", key.first}, {"code", std::to_string(key.second)}});
+  }
+  for (const auto& [resource, watch] : view.watches()) {
+    metrics.add("api_lists_total", "Times that a collection was listed whole.", static_cast<double>(watch->lists()),
+                {{"resource", resource}});
+  }
+  using Kind = kube::EvictionOutcome::Kind;
+  for (const Kind kind : {Kind::accepted, Kind::gone, Kind::budget, Kind::refused, Kind::unanswered}) {
+    const auto& outcomes = evictor.outcomes();
+    metrics.add("eviction_requests_total", "Evictions asked of the API server, by outcome.",
+                outcomes.contains(kind) ? static_cast<double>(outcomes.at(kind)) : 0,
+                {{"outcome", std::string(to_string(kind))}});
+  }
+}
+
+void add_group_metrics(Metrics& metrics, const NodeSampler& sampler) {
+  constexpr std::array kNames = {"kubepods", "burstable", "besteffort"};
+  for (const auto& [qos_class, group] : sampler.groups()) {
+    const Metrics::Labels labels{{"group", kNames.at(static_cast<std::size_t>(qos_class))}};
+    if (const auto cpu = group.usage.cpu) {
+      metrics.add("group_cpu_cores", "CPU that one of the kubelet's groups used in the last second.",
+                  static_cast<double>(cpu->count) / 1000, labels);
+    }
+    if (const auto memory = group.usage.memory) {
+      metrics.add("group_memory_bytes", "Memory that one of the kubelet's groups uses, without page cache.",
+                  static_cast<double>(memory->count), labels);
+    }
+  }
+}
+
+}  // namespace sublet::agent

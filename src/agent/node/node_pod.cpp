@@ -1,0 +1,144 @@
+#include "agent/node/node_pod.h"
+
+#include <algorithm>
+
+namespace sublet::agent {
+namespace {
+
+using kernel::Hierarchy;
+
+constexpr Duration kMissingTooLong = 5s;
+constexpr Duration kStuckAfter = 1s;
+constexpr Duration kForgetKillAfter = 30s;
+constexpr Bytes kNegligibleMemory = 4_MiB;
+constexpr Millicores kNegligibleCpu = 10_mcpu;
+
+// On v1 the folders are made one after another, and it takes them all.
+std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
+  const auto cgroup = paths ? kernel::Cgroup::open(*paths) : fail("it has no path");
+  const auto is_there = [&](Hierarchy hierarchy) { return (*paths)[hierarchy].empty() || cgroup->in(hierarchy); };
+  if (!cgroup || !std::ranges::all_of(std::array{Hierarchy::cpu, Hierarchy::cpuacct, Hierarchy::memory}, is_there)) {
+    return std::nullopt;
+  }
+  return Site{*cgroup, kernel::unit_of((*paths)[Hierarchy::memory])};
+}
+
+}  // namespace
+
+void NodePod::update(formats::PodObject object, std::string fault) {
+  object_ = std::move(object);
+  fault_ = std::move(fault);
+  std::erase_if(containers_, [&](const auto& each) {
+    return std::ranges::count(object_.running, each.second.id, &formats::RunningContainer::id) == 0;
+  });
+}
+
+void NodePod::orphan() {
+  orphan_ = true;
+  object_.pod.deleting = true;
+}
+
+Pod NodePod::describe(const Policy& policy, Instant now) const {
+  Pod pod = under_policy(object_.pod, object_.labels, policy);
+  pod.usage = usage_;
+  pod.memory_scope = MemoryScope::kubepods;
+  pod.eviction = now < request_until_ ? request_ : EvictionRequest::none;
+  pod.deleting = pod.deleting || pod.eviction == EvictionRequest::accepted;
+  if (pod.deleting || pod.eviction == EvictionRequest::sent) pod.ending = Ending::terminating;
+  if (kill_) pod.ending = now - kill_->progress_at < kStuckAfter ? Ending::killed : Ending::stuck;
+  return pod;
+}
+
+const Site* NodePod::site(const std::string& container) const {
+  if (container.empty()) return site_ ? &*site_ : nullptr;
+  const auto found = containers_.find(container);
+  return found != containers_.end() ? &found->second.site : nullptr;
+}
+
+bool NodePod::misses_a_cgroup() const {
+  return !orphan_ && (!site_ || (needs_containers() && containers_.size() < object_.running.size()));
+}
+
+bool NodePod::locate(const kernel::Kubepods& kubepods, Instant now) {
+  const std::size_t before = containers_.size() + (site_ ? 1 : 0);
+  if (misses_a_cgroup() && !site_) {
+    site_ = open_site(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid));
+    meter_ = {};
+    sample_cpu(now);
+  }
+  if (misses_a_cgroup() && site_) {
+    kernel::CgroupPaths parent = site_->cgroup.paths();
+    parent[Hierarchy::cpuacct] = parent[Hierarchy::unified] = "";  // Nothing is read there.
+    for (const auto& [name, id] : object_.running) {
+      if (containers_.contains(name)) continue;
+      if (auto found = open_site(kernel::find_container(parent, id))) containers_.insert({name, {id, *found}});
+    }
+  }
+  const bool missed = misses_a_cgroup() && !object_.running.empty() && !object_.pod.deleting;
+  missing_since_ = missed ? std::optional(missing_since_.value_or(now)) : std::nullopt;
+  return containers_.size() + (site_ ? 1 : 0) > before;
+}
+
+void NodePod::add_skips(std::vector<Skip>& skips, Instant now) const {
+  const Pod& pod = object_.pod;
+  if (!fault_.empty()) skips.push_back({Target::of(pod), std::nullopt, fault_, Skip::Kind::failed});
+  if (!missing_since_ || now - *missing_since_ < kMissingTooLong) return;
+  const auto report = [&](const Target& target) {
+    skips.push_back(
+        {target, std::nullopt, fmt::format("the cgroup of {} cannot be found", to_string(target)), Skip::Kind::failed});
+  };
+  if (!site_) return report(Target::of(pod));
+  for (const auto& [name, id] : object_.running) {
+    if (!containers_.contains(name)) report({Target::Kind::container, pod.name, name});
+  }
+}
+
+void NodePod::sample_cpu(Instant now) {
+  if (!site_ || !meter_.is_due(now)) return;
+  using kernel::Waiting;
+  const Waiting waiting = object_.pod.pod_class != PodClass::service ? Waiting::no
+                          : usage_.cpu >= kNegligibleCpu             ? Waiting::yes
+                                                                     : Waiting::if_cheap;
+  kernel::Counters counters = kernel::read_counters(site_->cgroup, waiting);
+  // Time under a container's own quota looks like waiting too, and is counted only on the container.
+  for (const auto& [name, container] : containers_) {
+    if (!waits_under_limit_ || !counters.throttled) break;
+    *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
+  }
+  meter_.record(counters, now, usage_);
+  if (usage_.cpu_wait > 1_pct && std::ranges::any_of(object_.pod.containers, &Container::has_cpu_limit)) {
+    waits_under_limit_ = true;
+  }
+}
+
+void NodePod::sample_memory(Instant now) {
+  if (!site_) return;
+  const kernel::CgroupDir& dir = *site_->cgroup.in(Hierarchy::memory);
+  const auto use = kernel::read_memory_use(dir);
+  usage_.memory = use ? std::optional(use->used) : std::nullopt;
+  usage_.cache = use ? std::optional(use->cache) : std::nullopt;
+  if (!use && dir.is_gone()) {
+    site_.reset();
+    containers_.clear();
+    usage_ = {};
+    kill_.reset();
+  }
+  if (!use || !kill_) return;
+
+  if (use->used < kill_->least) kill_ = Kill{now, use->used};
+  // The kubelet starts a killed container again, and the new one owes nothing.
+  const Duration still_for = now - kill_->progress_at;
+  const bool lives_again = use->used > kill_->least + kNegligibleMemory;
+  if (still_for >= kForgetKillAfter || (still_for >= kStuckAfter && (lives_again || use->used < kNegligibleMemory))) {
+    kill_.reset();
+  }
+}
+
+void NodePod::note_request(EvictionRequest request, Instant until) {
+  request_ = request;
+  request_until_ = until;
+}
+
+void NodePod::note_kill(Instant now) { kill_ = Kill{now, usage_.memory.value_or(Bytes{})}; }
+
+}  // namespace sublet::agent

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "agent/executor.h"
+#include "agent/meters.h"
+#include "formats/kubernetes_reader.h"
+#include "kernel/kubepods.h"
+#include "model/policy.h"
+
+namespace sublet::agent {
+
+// A Kubernetes pod, the cgroups that it has so far, and how its eviction stands.
+class NodePod {
+ public:
+  void update(formats::PodObject object, std::string fault);
+  // Its object has gone or finished. Its processes can outlive that.
+  void orphan();
+  [[nodiscard]] bool is_orphan() const { return orphan_; }
+  [[nodiscard]] bool is_populated() const { return site_ && site_->cgroup.membership()->is_populated(); }
+
+  [[nodiscard]] const formats::PodObject& object() const { return object_; }
+  // As strategies see it.
+  [[nodiscard]] Pod describe(const Policy& policy, Instant now) const;
+  // Of the pod, or with a name of one of its containers. Null until it is found.
+  [[nodiscard]] const Site* site(const std::string& container = "") const;
+
+  // Looks for the cgroups that are still missing. True if it found one.
+  bool locate(const kernel::Kubepods& kubepods, Instant now);
+  [[nodiscard]] bool misses_a_cgroup() const;
+  // What is wrong with it, for the report.
+  void add_skips(std::vector<Skip>& skips, Instant now) const;
+
+  void sample_cpu(Instant now);
+  void sample_memory(Instant now);
+
+  // An answer is forgotten at `until`.
+  void note_request(EvictionRequest request, Instant until = Instant::max());
+  void note_kill(Instant now);
+
+ private:
+  struct FoundContainer {
+    std::string id;
+    Site site;
+  };
+
+  struct Kill {
+    Instant progress_at;  // When it was killed, or last seen to shrink.
+    Bytes least;
+  };
+
+  [[nodiscard]] bool needs_containers() const { return object_.pod.is_batch() || waits_under_limit_; }
+
+  formats::PodObject object_;
+  std::string fault_;
+  bool orphan_ = false;
+
+  std::optional<Site> site_;
+  std::map<std::string, FoundContainer> containers_;  // By name.
+  std::optional<Instant> missing_since_;              // While the kubelet says that it runs.
+
+  GroupMeter meter_;
+  Usage usage_;
+  bool waits_under_limit_ = false;
+
+  EvictionRequest request_ = EvictionRequest::none;
+  Instant request_until_;
+  std::optional<Kill> kill_;
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,61 @@
+#include "agent/node/node_pods.h"
+
+#include <algorithm>
+
+namespace sublet::agent {
+
+void NodePods::update(formats::PodObject object, std::string fault) {
+  if (object.has_finished()) return remove(object.pod.uid);
+  NodePod& pod = pods_[object.pod.uid];
+  pod.update(std::move(object), std::move(fault));
+}
+
+void NodePods::remove(const std::string& uid) {
+  if (NodePod* pod = find_by_uid(uid)) pod->orphan();
+}
+
+std::vector<Pod> NodePods::describe(const Policy& policy, Instant now) {
+  by_name_.clear();
+  std::erase_if(pods_, [](const auto& each) { return each.second.is_orphan() && !each.second.is_populated(); });
+  std::vector<Pod> described;
+  described.reserve(pods_.size());
+  for (const bool orphans : {false, true}) {
+    for (auto& [uid, pod] : pods_) {
+      if (pod.is_orphan() != orphans) continue;
+      pod.sample_memory(now);
+      Pod& added = described.emplace_back(pod.describe(policy, now));
+      // A pod that was deleted by force can still run when another takes its name.
+      while (!by_name_.emplace(added.name, &pod).second) added.name.name += '~' + uid;
+    }
+  }
+  std::ranges::sort(described, {}, &Pod::name);
+  return described;
+}
+
+NodePod* NodePods::find(const PodName& name) const {
+  const auto found = by_name_.find(name);
+  return found != by_name_.end() ? found->second : nullptr;
+}
+
+NodePod* NodePods::find_by_uid(const std::string& uid) {
+  const auto found = pods_.find(uid);
+  return found != pods_.end() ? &found->second : nullptr;
+}
+
+std::set<std::string> NodePods::cgroup_uids() const {
+  std::set<std::string> uids;
+  for (const auto& [uid, pod] : pods_) uids.insert(pod.object().cgroup_uid);
+  return uids;
+}
+
+bool NodePods::locate(const kernel::Kubepods& kubepods, Instant now) {
+  bool found = false;
+  for (auto& [uid, pod] : pods_) found = pod.locate(kubepods, now) || found;
+  return found;
+}
+
+void NodePods::sample_cpu(Instant now) {
+  for (auto& [uid, pod] : pods_) pod.sample_cpu(now);
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "agent/node/node_pod.h"
+
+namespace sublet::agent {
+
+// The node's pods, from when the API server names them until it has dropped them and their cgroups are empty.
+class NodePods {
+ public:
+  void update(formats::PodObject object, std::string fault);
+  void remove(const std::string& uid);
+
+  // Samples each pod's memory, and gives them as strategies see them. find() answers for the names given last.
+  std::vector<Pod> describe(const Policy& policy, Instant now);
+  [[nodiscard]] NodePod* find(const PodName& name) const;
+  NodePod* find_by_uid(const std::string& uid);
+
+  [[nodiscard]] std::set<std::string> cgroup_uids() const;
+  // Both are as NodePod's.
+  bool locate(const kernel::Kubepods& kubepods, Instant now);
+  void sample_cpu(Instant now);
+
+  [[nodiscard]] const std::map<std::string, NodePod>& by_uid() const { return pods_; }
+
+ private:
+  std::map<std::string, NodePod> pods_;
+  std::map<PodName, NodePod*> by_name_;
+};
+
+}  // namespace sublet::agent

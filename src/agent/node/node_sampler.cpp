@@ -1,0 +1,115 @@
+#include "agent/node/node_sampler.h"
+
+#include <algorithm>
+
+namespace sublet::agent {
+
+using kernel::Hierarchy;
+using kernel::Level;
+
+NodeSampler::NodeSampler(kernel::Machine machine, kernel::CgroupPaths top, NodePods& pods)
+    : meter_(std::move(machine)), top_(std::move(top)), pods_(pods) {}
+
+Result<bool> NodeSampler::find_groups() {
+  const auto is_gone = [](const auto& each) { return each.second.site.cgroup.membership()->is_gone(); };
+  if (kubepods_ && std::ranges::none_of(groups_, is_gone)) return false;
+  kubepods_.reset();
+  groups_.clear();
+  const auto found = kernel::Kubepods::find(top_, pods_.cgroup_uids());
+  RETURN_IF_FAILED(found);
+  for (const QosClass qos_class : {QosClass::guaranteed, QosClass::burstable, QosClass::best_effort}) {
+    const kernel::CgroupPaths paths = found->group(qos_class);
+    const auto cgroup = kernel::Cgroup::open(paths);
+    RETURN_IF_FAILED(cgroup);
+    if (!cgroup->in(Hierarchy::cpu) || !cgroup->in(Hierarchy::memory)) {
+      return fail("{} is not in both the cpu and the memory hierarchy", paths[Hierarchy::memory]);
+    }
+    groups_.insert({qos_class, {{*cgroup, kernel::unit_of(paths[Hierarchy::memory])}}});
+  }
+  const kernel::Cgroup& best_effort = groups_.at(QosClass::best_effort).site.cgroup;
+  node_.kernel = kernel::probe_features(*best_effort.in(Hierarchy::cpu), *best_effort.in(Hierarchy::memory));
+  kubepods_ = *found;
+  meter_.forget(MemoryScope::kubepods);
+  return true;
+}
+
+const Site* NodeSampler::site(const Target& target) const {
+  switch (target.kind) {
+    case Target::Kind::node: return nullptr;
+    case Target::Kind::root_group: return &groups_.at(QosClass::guaranteed).site;
+    case Target::Kind::burstable_group: return &groups_.at(QosClass::burstable).site;
+    case Target::Kind::best_effort_group: return &groups_.at(QosClass::best_effort).site;
+    case Target::Kind::pod:
+    case Target::Kind::container: break;
+  }
+  const NodePod* pod = pods_.find(target.pod);
+  return pod != nullptr ? pod->site(target.container) : nullptr;
+}
+
+const kernel::CgroupDir& NodeSampler::memory_of(QosClass qos_class) const {
+  return *groups_.at(qos_class).site.cgroup.in(Hierarchy::memory);
+}
+
+std::optional<Bytes> NodeSampler::limit_of(QosClass qos_class) const {
+  const Level limit = kernel::read_knob(memory_of(qos_class), Knob::memory_limit).value_or(Level{});
+  return limit == Level::unlimited() ? std::nullopt : std::optional(Bytes{limit.number});
+}
+
+void NodeSampler::sample_groups(Instant now) {
+  for (auto& [qos_class, group] : groups_) {
+    if (!group.meter.is_due(now)) continue;
+    const auto waiting = qos_class == QosClass::burstable ? kernel::Waiting::if_cheap : kernel::Waiting::no;
+    group.meter.record(kernel::read_counters(group.site.cgroup, waiting), now, group.usage);
+    const auto use = kernel::read_memory_use(memory_of(qos_class));
+    group.usage.memory = use ? std::optional(use->used) : std::nullopt;
+  }
+}
+
+void NodeSampler::sample_cpu(Instant now) {
+  pods_.sample_cpu(now);
+  meter_.sample_cpu(now, node_);
+}
+
+std::vector<MemoryBound> NodeSampler::bounds(const Result<kernel::MemoryUse>& of_pods, Instant now) {
+  std::vector all{meter_.machine_bound(now)};
+  if (const auto limit = limit_of(QosClass::guaranteed); limit && *limit < all.front().capacity) {
+    all.push_back(meter_.bound(MemoryScope::kubepods, *limit, of_pods, now));
+  }
+  return all;
+}
+
+// Only reading every pod brings the statistics up to date. Until a snapshot does, what they have missed is taken for
+// use: at worst that calls for a round too many.
+std::vector<MemoryBound> NodeSampler::read_bounds(Instant now) {
+  auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), Bytes{});
+  if (use) use->used += at_least_zero(use->uncounted - uncounted_);
+  return bounds(use, now);
+}
+
+// Pods are read before the totals. A victim that is freeing its memory then counts for too much, not too little,
+// and no second one is taken for the difference.
+Snapshot NodeSampler::snapshot(const Node& listed, const Policy& policy, Instant now) {
+  Snapshot snapshot{now, meter_.cpu_sampled_at(), node_, pods_.describe(policy, now)};
+  Bytes of_all;
+  Bytes of_best_effort;
+  for (const Pod& pod : snapshot.pods) {
+    of_all += pod.usage.memory.value_or(Bytes{});
+    if (pod.qos_class == QosClass::best_effort) of_best_effort += pod.usage.memory.value_or(Bytes{});
+  }
+  Node& node = snapshot.node;
+  node.name = listed.name;
+  node.cpu_reserved = listed.cpu_reserved;
+  node.kubelet = listed.kubelet;
+  if (const auto use = kernel::read_total_memory_use(memory_of(QosClass::best_effort), of_best_effort)) {
+    node.kubelet->best_effort_use = use->used;
+  }
+  node.kubelet->best_effort_limit = limit_of(QosClass::best_effort);
+
+  const auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), of_all);
+  if (use) uncounted_ = use->uncounted;
+  node.memory = bounds(use, Clock::now());
+  node.memory.front().reserved = listed.memory.front().reserved;
+  return snapshot;
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,49 @@
+#include "agent/node/object_store.h"
+
+namespace sublet::agent {
+namespace {
+
+constexpr const char* kSchema = R"(
+CREATE TABLE IF NOT EXISTS objects (
+  resource TEXT NOT NULL, uid TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (resource, uid));
+PRAGMA user_version = 1;
+)";
+
+}  // namespace
+
+Result<ObjectStore> ObjectStore::open(const std::string& path) {
+  auto database = Database::open(path);
+  RETURN_IF_FAILED(database);
+  const auto header = database->query("PRAGMA user_version");
+  RETURN_IF_FAILED(header);
+  const std::string version = header->at(0).at(0).value_or("");
+  if (version != "0" && version != std::to_string(kFormatVersion)) {
+    return database->refuse(fmt::format("its format is version {} and this sublet reads {}", version, kFormatVersion));
+  }
+  // The latest changes may be lost with the power, since the API server has them too.
+  RETURN_IF_FAILED(
+      database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16"));
+  if (version == "0") RETURN_IF_FAILED(database->run_script(kSchema));
+  return ObjectStore(std::move(*database));
+}
+
+Result<ObjectStore::Objects> ObjectStore::load() {
+  auto rows = database_.query("SELECT resource, uid, json FROM objects");
+  RETURN_IF_FAILED(rows);
+  Objects objects;
+  for (Database::Row& row : *rows) objects.emplace(Key{row[0].value_or(""), row[1].value_or("")}, std::move(row[2]));
+  return objects;
+}
+
+Result<> ObjectStore::change(const Objects& objects) {
+  return database_.atomically([&]() -> Result<> {
+    for (const auto& [key, json] : objects) {
+      RETURN_IF_FAILED(
+          json ? database_.execute("REPLACE INTO objects VALUES (?, ?, ?)", {key.first, key.second, json})
+               : database_.execute("DELETE FROM objects WHERE resource = ? AND uid = ?", {key.first, key.second}));
+    }
+    return {};
+  });
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "agent/database.h"
+
+namespace sublet::agent {
+
+// What the API server last said, kept so that an agent that starts while it is away can go on. Every call can block.
+class ObjectStore {
+ public:
+  static constexpr int kFormatVersion = 1;
+
+  using Key = std::pair<std::string, std::string>;            // The resource and the UID.
+  using Objects = std::map<Key, std::optional<std::string>>;  // As JSON. Nothing stands for one that has gone.
+
+  static Result<ObjectStore> open(const std::string& path);
+
+  Result<Objects> load();
+  // All of them or none.
+  Result<> change(const Objects& objects);
+
+ private:
+  explicit ObjectStore(Database database) : database_(std::move(database)) {}
+
+  Database database_;
+};
+
+}  // namespace sublet::agent

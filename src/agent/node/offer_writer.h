@@ -1,0 +1,24 @@
+#pragma once
+
+#include "agent/clerk.h"
+#include "agent/node/object_writer.h"
+#include "formats/kubernetes_reader.h"
+
+namespace sublet::agent {
+
+// Puts the lent resources in the Node's status. What was there before goes into an annotation in the same request,
+// so that any later agent can put it back.
+class OfferWriter {
+ public:
+  OfferWriter(EventLoop& loop, Clerk& clerk, kube::Client& client, Callback ready);
+
+  void publish(const Resources& offer, const formats::NodeObject& node);
+  [[nodiscard]] const std::optional<std::string>& problem() const { return writer_.problem(); }
+
+ private:
+  Clerk& clerk_;
+  ObjectWriter writer_;
+  std::optional<Resources> written_;
+};
+
+}  // namespace sublet::agent

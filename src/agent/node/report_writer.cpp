@@ -1,0 +1,153 @@
+#include "agent/node/report_writer.h"
+
+#include <algorithm>
+
+#include "agent/status.h"
+#include "base/text.h"
+#include "formats/printer.h"
+#include "kernel/knobs.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Tree;
+
+constexpr std::size_t kLongestList = 32;
+constexpr Duration kBetweenChanges = 5s;
+constexpr Duration kBetweenDrifts = 5min;
+constexpr BasisPoints kDriftThatCounts = 5_pct;  // Of capacity.
+
+// The worst first, so that those are what a long list keeps.
+constexpr std::array kStates = {"Failed", "Unsupported", "Replaced", "Applied"};
+
+std::size_t state_of(Skip::Kind kind) { return kind == Skip::Kind::failed ? 0 : kind == Skip::Kind::replaced ? 2 : 1; }
+
+Tree settings_of(const Standing& standing) {
+  const kernel::CgroupVersion version = standing.mounts.version;
+  std::map<std::tuple<std::size_t, std::string_view, std::string_view>, std::int64_t> targets;
+  std::vector<KnobOf> failed;
+  for (const Skip& skip : standing.plan.skips) {
+    const char* whole = skip.target == Target::node() ? "node" : "pod";
+    ++targets[{state_of(skip.kind), skip.knob ? kernel::file_of(*skip.knob, version) : whole, skip.reason}];
+    if (skip.knob && skip.kind == Skip::Kind::failed) failed.push_back({skip.target, *skip.knob});
+  }
+  std::ranges::sort(failed);
+  for (const Write& write : standing.plan.writes) {
+    if (standing.dry_run || std::ranges::binary_search(failed, KnobOf{write.target, write.knob})) continue;
+    const char* file = kernel::file_write(write.knob, kernel::to_level(write.value, {version}), version).file;
+    ++targets[{kStates.size() - 1, file, ""}];
+  }
+
+  Tree settings = Tree::list();
+  for (const auto& [key, count] : targets) {
+    if (settings.children.size() == kLongestList) break;
+    const auto& [state, name, reason] = key;
+    settings.push(Tree::map({{"name", name}, {"state", kStates.at(state)}, {"targets", count}}));
+    if (!reason.empty()) settings.children.back().add("reason", printable(reason));
+  }
+  return settings;
+}
+
+template <class Quantity>
+Tree amounts(std::optional<Quantity> lendable, std::optional<Quantity> advertised, std::optional<Quantity> requested) {
+  Tree tree = Tree::map({{"lendable", lendable}, {"advertised", advertised}, {"requested", requested}});
+  std::erase_if(tree.children, std::mem_fn(&Tree::is_null));
+  return tree;
+}
+
+Tree first_of(std::vector<std::string> texts) {
+  texts.resize(std::min(texts.size(), kLongestList));
+  return list_of(texts);
+}
+
+Tree report_of(const Standing& standing, const Tree& settings, const Resources& lendable) {
+  const std::string& name = standing.node.node.name;
+  const Resources& advertised = standing.node.node.kubelet->offered;
+  const Resources requested = standing.snapshot.borrowed();
+  const auto policies = standing.policy ? split(standing.policy->name, ',') : std::vector<std::string_view>{};
+  Tree owners = Tree::list();
+  owners.push(Tree::map({{"apiVersion", "v1"}, {"kind", "Node"}, {"name", name}, {"uid", standing.node.uid}}));
+  const Tree status = Tree::map({
+      {"state", standing.state()},
+      {"agentVersion", standing.version},
+      {"cgroupMode", standing.mounts.mode()},
+      {"cgroupDriver", standing.driver},
+      {"policies", first_of({policies.begin(), policies.end()})},
+      {"policyErrors", first_of(standing.policy_errors)},
+      {"cpuMilli", amounts(lendable.cpu, advertised.cpu, requested.cpu)},
+      {"memoryBytes", amounts(lendable.memory, advertised.memory, requested.memory)},
+      {"batchPods", std::ssize(standing.snapshot.batch_pods())},
+      {"changedValues", standing.changed_values},
+      {"settings", settings},
+  });
+  return Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
+                    {"kind", "NodeReport"},
+                    {"metadata", Tree::map({{"name", name}, {"ownerReferences", owners}})},
+                    {"status", status}});
+}
+
+template <class Quantity>
+bool has_drifted(Quantity before, Quantity after, Quantity capacity) {
+  return std::max(before - after, after - before) > share_of(capacity, kDriftThatCounts);
+}
+
+}  // namespace
+
+std::string_view Standing::state() const {
+  if (dry_run) return "DryRun";
+  if (policy && !policy->drain) return "Active";
+  const bool drains = policy && std::ranges::any_of(snapshot.pods, &Pod::borrows);
+  return drains || node.lending || changed_values > 0 ? "Draining" : "Idle";
+}
+
+ReportWriter::ReportWriter(EventLoop& loop, kube::Client& client, kube::Events& events, Callback ready)
+    : events_(events), writer_(loop, client, "the NodeReport", std::move(ready)) {}
+
+void ReportWriter::publish(const Standing& standing) {
+  record_events(standing);
+  const Tree settings = settings_of(standing);
+  const std::string essence = to_json_line(report_of(standing, settings, {}));
+  const Lendable lendable = standing.plan.lendable;
+  const Node& node = standing.snapshot.node;
+  const bool drifted = has_drifted(written_lendable_.cpu, lendable.cpu, node.cpu_capacity) ||
+                       has_drifted(written_lendable_.memory, lendable.memory, node.memory.back().capacity);
+  if (essence == written_ && !drifted) return writer_.rest();
+
+  const kube::Request request{
+      .method = "PATCH",
+      .path = fmt::format("/apis/sublet.io/v1alpha1/nodereports/{}?fieldManager=sublet&force=true", node.name),
+      .body = to_json_line(report_of(standing, settings, {lendable.cpu, lendable.memory})),
+      .content_type = "application/apply-patch+yaml",
+  };
+  const Duration gap = state_ != written_state_ ? 0s : essence != written_ ? kBetweenChanges : kBetweenDrifts;
+  writer_.write(request, gap, [=, this, state = state_] {
+    written_ = essence;
+    written_state_ = state;
+    written_lendable_ = lendable;
+  });
+}
+
+void ReportWriter::record_events(const Standing& standing) {
+  const auto record = [&](bool warning, std::string reason, std::string note) {
+    events_.record({"Node",
+                    {"", standing.node.node.name},
+                    standing.node.uid,
+                    warning,
+                    std::move(reason),
+                    "Lend",
+                    std::move(note)});
+  };
+  // A restart is no news.
+  const std::string before = std::exchange(state_, standing.state());
+  if (before != state_ && (!before.empty() || (state_ == "Active" && !standing.node.lending))) {
+    if (state_ == "Active") record(false, "LendingStarted", "lending under the policies " + standing.policy->name);
+    if (state_ == "Draining") record(false, "LendingStopping", "nothing more is lent, and the node is being restored");
+    if (state_ == "Idle") record(false, "LendingStopped", "the lent resources are withdrawn and all is restored");
+  }
+  for (const std::string& error : standing.policy_errors) {
+    if (std::ranges::count(policy_errors_, error) == 0) record(true, "PolicyRefused", error);
+  }
+  policy_errors_ = standing.policy_errors;
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "agent/node/object_writer.h"
+#include "formats/kubernetes_reader.h"
+#include "kernel/mounts.h"
+#include "kube/events.h"
+#include "model/plan.h"
+#include "model/policy.h"
+
+namespace sublet::agent {
+
+// What a NodeReport is made from.
+struct Standing {
+  const formats::NodeObject& node;
+  const Snapshot& snapshot;
+  const Plan& plan;
+  const std::optional<Policy>& policy;
+  std::vector<std::string> policy_errors;
+  std::int64_t changed_values = 0;
+  bool dry_run = false;
+  std::string_view version;
+  const kernel::CgroupMounts& mounts;
+  std::string_view driver;
+
+  // Active, DryRun, Draining or Idle.
+  [[nodiscard]] std::string_view state() const;
+};
+
+// Keeps the node's NodeReport, and records an event on the Node when its state changes.
+class ReportWriter {
+ public:
+  ReportWriter(EventLoop& loop, kube::Client& client, kube::Events& events, Callback ready);
+
+  void publish(const Standing& standing);
+  [[nodiscard]] const std::optional<std::string>& problem() const { return writer_.problem(); }
+
+ private:
+  void record_events(const Standing& standing);
+
+  kube::Events& events_;
+  ObjectWriter writer_;
+  std::string state_;
+  std::vector<std::string> policy_errors_;
+  std::string written_state_;
+  std::string written_;  // The report without the lendable amounts, which never stand still.
+  Lendable written_lendable_;
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "base/units.h"
+
+namespace sublet::agent {
+
+struct AgentOptions {
+  std::string state_dir;
+  std::string version;
+  std::optional<std::string> listen;
+  bool dry_run = false;
+  bool no_watchdog = false;
+
+  // On a plain host.
+  std::optional<std::string> policy_file;
+  std::optional<Bytes> memory_capacity;
+  std::string cgroup_driver = "auto";
+
+  // On Kubernetes.
+  std::string node_name;
+  std::optional<std::string> kubeconfig;
+  std::optional<std::string> context;
+  std::optional<std::string> cgroup_root;
+};
+
+// Each runs an agent until SIGTERM or SIGINT.
+Result<> run_standalone(const AgentOptions& options);
+Result<> run_on_node(const AgentOptions& options);
+
+}  // namespace sublet::agent

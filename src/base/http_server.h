@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "base/event_loop.h"
+
+struct bufferevent;
+struct evhttp;
+struct evhttp_request;
+
+namespace sublet {
+
+// Answers GET and HEAD on the loop, one request a connection. Whatever clients do, it holds a bounded number of them.
+class HttpServer {
+ public:
+  struct Page {
+    int status = 200;
+    std::string body;
+    const char* content_type = "text/plain; charset=utf-8";
+  };
+  using Handler = std::function<Page(std::string_view path)>;
+
+  // `address` is "HOST:PORT", "[HOST]:PORT", or ":PORT" for every address.
+  static Result<std::unique_ptr<HttpServer>> listen(EventLoop& loop, const std::string& address, Handler handler);
+
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
+
+ private:
+  struct Connection {
+    bufferevent* stream;
+    Instant deadline;
+  };
+
+  HttpServer(EventLoop& loop, Fd socket, Handler handler);
+  bufferevent* admit(event_base* base);
+  void sweep();
+  void drop_oldest();
+  void answer(evhttp_request* request);
+
+  Handler handler_;
+  Fd socket_;
+  evhttp* http_;
+  std::deque<Connection> connections_;  // The oldest first.
+  Timer sweep_;
+};
+
+}  // namespace sublet

@@ -1,0 +1,73 @@
+#include "formats/policy_set.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/policy_reader.h"
+#include "formats/selector_reader.h"
+
+namespace sublet::formats {
+namespace {
+
+Result<std::string> parse_namespace(std::string_view text) {
+  if (text.size() <= 63 && is_alphanumeric_or(text, "-")) return std::string(text);
+  return fail(R"({} is not a namespace; use up to 63 letters, digits and "-")", quote(text));
+}
+
+PodRule read_pod_rule(const Field& spec, const Policy& settings) {
+  for (const Field& field : {spec["hostWorkloads"], spec["lending"], spec["drain"], spec["cpu"]["cap"],
+                             spec["memory"]["enabled"], spec["memory"]["reclaimAt"], spec["memory"]["holdAt"],
+                             spec["memory"]["evictAt"], spec["memory"]["killAt"], spec["memory"]["longestHold"]}) {
+    if (field) field.fault("this is for a whole node; move it to a policy without podSelector and namespaces");
+  }
+  PodRule rule{.selector = read_selector(spec["podSelector"]), .exempt = spec["exempt"].boolean()};
+  for (const Field& item : spec["namespaces"].items()) {
+    rule.namespaces.push_back(item.required("jobs").parsed(parse_namespace).value_or(""));
+  }
+  if (spec["namespaces"] && rule.namespaces.empty()) spec["namespaces"].fault("empty; name one, or leave it out");
+  if (spec["cpu"]["batchPriority"]) rule.overrides.batch_priority = settings.cpu.batch_priority;
+  if (spec["memory"]["gracePeriod"]) rule.overrides.longest_grace = settings.memory.grace_period;
+  return rule;
+}
+
+}  // namespace
+
+PolicyObject read_policy_object(const Field& object) {
+  using Priority = std::numeric_limits<std::int32_t>;
+  const Policy settings = read_policy(object);
+  const Field spec = object["spec"];
+  return {
+      .name = settings.name,
+      .priority = static_cast<std::int32_t>(spec["priority"].integer(Priority::min(), Priority::max()).value_or(0)),
+      .nodes = read_selector(spec["nodeSelector"]),
+      .pods = spec["podSelector"] || spec["namespaces"] ? std::optional(read_pod_rule(spec, settings)) : std::nullopt,
+      .exempt = spec["exempt"].boolean(),
+      .spec = spec.tree(),
+  };
+}
+
+std::optional<Policy> combine(std::vector<PolicyObject> policies, const Labels& node_labels) {
+  std::erase_if(policies, [&](const PolicyObject& each) { return !each.nodes.matches(node_labels); });
+  if (std::ranges::all_of(policies, [](const PolicyObject& each) { return each.pods.has_value(); })) return {};
+  // The weakest first.
+  std::ranges::sort(policies, [](const PolicyObject& a, const PolicyObject& b) {
+    return std::tie(a.priority, b.name) < std::tie(b.priority, a.name);
+  });
+
+  Policy combined{.name = ""};
+  bool exempt = false;
+  Faults none;
+  for (const PolicyObject& policy : policies) {
+    combined.name = combined.name.empty() ? policy.name : fmt::format("{},{}", policy.name, combined.name);
+    if (policy.pods) {
+      combined.pod_rules.push_back(*policy.pods);
+    } else {
+      overlay(combined, Field(policy.spec, policy.name, none));
+      exempt = policy.exempt.value_or(exempt);
+    }
+  }
+  if (!combined.drain) return exempt ? std::nullopt : std::optional(combined);
+  return combined;
+}
+
+}  // namespace sublet::formats

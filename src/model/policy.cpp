@@ -1,0 +1,20 @@
+#include "model/policy.h"
+
+#include <algorithm>
+
+namespace sublet {
+
+Pod under_policy(Pod pod, const Labels& labels, const Policy& policy) {
+  bool exempt = false;
+  for (const PodRule& rule : policy.pod_rules) {
+    const bool in_scope = rule.namespaces.empty() || std::ranges::count(rule.namespaces, pod.name.space) > 0;
+    if (!in_scope || !rule.selector.matches(labels)) continue;
+    if (rule.overrides.batch_priority) pod.overrides.batch_priority = rule.overrides.batch_priority;
+    if (rule.overrides.longest_grace) pod.overrides.longest_grace = rule.overrides.longest_grace;
+    exempt = rule.exempt.value_or(exempt);
+  }
+  if (exempt) pod.pod_class = PodClass::system;
+  return pod;
+}
+
+}  // namespace sublet

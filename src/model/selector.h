@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sublet {
+
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+// A Kubernetes label selector. An empty one matches everything.
+struct Selector {
+  // With no values, it asks only whether the label is there.
+  struct Requirement {
+    std::string key;
+    std::vector<std::string> values;
+    bool negated = false;
+
+    friend bool operator==(const Requirement&, const Requirement&) = default;
+  };
+
+  std::vector<Requirement> requirements;
+
+  [[nodiscard]] bool matches(const Labels& labels) const;
+  friend bool operator==(const Selector&, const Selector&) = default;
+};
+
+}  // namespace sublet

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "qos/strategies.h"
+
+namespace sublet::qos {
+namespace {
+
+// The containers of the pod whose quota this is. None for any other target or knob.
+std::span<const Container> beneath(const Snapshot& snapshot, const Target& target, Knob knob) {
+  if (target.kind != Target::Kind::pod || knob != Knob::cpu_limit) return {};
+  const auto pod = std::ranges::lower_bound(snapshot.pods, target.pod, {}, &Pod::name);
+  if (pod == snapshot.pods.end() || pod->name != target.pod) return {};
+  return pod->containers;
+}
+
+Target within(const Target& pod, const Container& container) {
+  return {Target::Kind::container, pod.pod, container.name};
+}
+
+void extend(std::vector<KnobOf>& knobs, const Snapshot& snapshot) {
+  for (const KnobOf& of : std::vector(knobs)) {
+    for (const Container& container : beneath(snapshot, of.target, of.knob)) {
+      knobs.push_back({within(of.target, container), of.knob});
+    }
+  }
+}
+
+}  // namespace
+
+void extend_to_containers(Plan& proposal, const Snapshot& snapshot) {
+  extend(proposal.waivers, snapshot);
+  if (snapshot.node.kernel.free_quotas) return;
+  extend(proposal.standby, snapshot);
+
+  for (Write& write : std::exchange(proposal.writes, {})) {
+    const std::span<const Container> containers = beneath(snapshot, write.target, write.knob);
+    // The runtime's write of a container's own quota would fail beneath a smaller one, and with it the start.
+    const bool spares_the_pod = std::ranges::any_of(containers, &Container::has_cpu_limit);
+    if (write.lifetime == Lifetime::supervised) {
+      for (const Container& container : containers) {
+        const Millicores share = std::get<Millicores>(write.value) / (spares_the_pod ? std::ssize(containers) : 1);
+        proposal.writes.push_back({within(write.target, container), write.knob, std::max(share, kLeastCpuLimit),
+                                   write.reason, write.lifetime});
+      }
+    }
+    if (spares_the_pod) {
+      proposal.skips.push_back({write.target, write.knob,
+                                "on cgroup v1 it could keep a container with a CPU limit from starting: "
+                                "replaced by quotas on the containers",
+                                Skip::Kind::replaced});
+    } else {
+      proposal.writes.push_back(std::move(write));
+    }
+  }
+}
+
+}  // namespace sublet::qos
