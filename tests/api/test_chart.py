@@ -2,13 +2,14 @@
 
 import itertools
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 import yaml
 
-from lab.agent import wait_for
+from lab.agent import built, wait_for
 from lab.cluster import Cluster
 
 CHART = Path(__file__).parents[2] / "deploy/chart"
@@ -314,6 +315,22 @@ class TestLifecycle:
         wait_for("the Job", lambda: cluster.request("GET", JOB)[1]["metadata"].get("uid") not in (None, earlier))
         return helm
 
+    def run_job(self, cluster, token):
+        """Runs the Job's own command with the Job's own rights, on nodes that have nothing to restore."""
+        cluster.request("DELETE", REPORTS)
+        for node in cluster.get("/api/v1/nodes")["items"]:
+            cluster.patch(
+                f"/api/v1/nodes/{node['metadata']['name']}", {"metadata": {"annotations": {"sublet.io/lending": None}}}
+            )
+        kubeconfig = cluster.write_kubeconfig(cluster.folder / "job.kubeconfig", token=token)
+        arguments = cluster.get(JOB)["spec"]["template"]["spec"]["containers"][0]["args"]
+        command = [built("sublet"), *arguments, f"--kubeconfig={kubeconfig}"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+            wait_for("the deletion", lambda: job.poll() or "deletionTimestamp" in cluster.get(DAEMON_SET)["metadata"])
+            cluster.patch(DAEMON_SET, {"metadata": {"finalizers": None}})  # as the garbage collector would
+            output = job.communicate()[0]
+        assert job.returncode == 0, output
+
     def end_job(self, cluster, succeeded):
         """Stands in for the kubelet and the Job controller."""
         moment = cluster.get(JOB)["metadata"]["creationTimestamp"]
@@ -366,7 +383,7 @@ class TestLifecycle:
             relabel = ("PATCH", "/api/v1/nodes/other/status?dryRun=All", {"metadata": {"labels": {"a": "b"}}})
             wait_for("admission to confine the hook", lambda: cluster.request(*relabel, token=token)[0] == 403)
 
-            cluster.delete(DAEMON_SET)  # as the hook does
+            self.run_job(cluster, token)
             self.end_job(cluster, succeeded=True)
             assert helm.result().returncode == 0, helm.result().stderr
         assert self.installed(cluster) == {"qospolicies.sublet.io", "nodereports.sublet.io"}
