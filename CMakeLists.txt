@@ -34,5 +34,6 @@ endif()
 
 add_subdirectory(src)
 if(SUBLET_UNIT_TESTS)
+  add_subdirectory(tests/probe)
   add_subdirectory(tests/unit)
 endif()

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "kube/lister.h"
+
+namespace sublet::controller {
+
+// The API for a command that does one thing after another. Each call runs the loop until it has its answer.
+class Session {
+ public:
+  // No request takes longer than `patience`, but for the pages of a list.
+  Session(EventLoop& loop, kube::Client& client, Duration patience);
+
+  kube::Reply ask(kube::Request request);
+  // Several at a time. The replies are in the same order, and only a failure keeps its body.
+  std::vector<kube::Reply> ask_all(std::vector<kube::Request> requests);
+  kube::Lister::Outcome list(kube::Collection collection, std::function<void(const formats::Tree&)> seen);
+
+ private:
+  EventLoop& loop_;
+  kube::Client& client_;
+  Duration patience_;
+};
+
+}  // namespace sublet::controller

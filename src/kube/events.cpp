@@ -1,0 +1,82 @@
+#include "kube/events.h"
+
+#include <cstdlib>
+
+#include "base/log.h"
+#include "formats/printer.h"
+#include "kube/encoding.h"
+
+namespace sublet::kube {
+namespace {
+
+using formats::Tree;
+
+constexpr Duration kRepeatAfter = 10min;
+constexpr Duration kSteadyInterval = 10s;
+constexpr std::int64_t kBurst = 50;
+
+// The API's limits, in bytes.
+constexpr std::size_t kLongestNote = 1024;
+constexpr std::size_t kLongestWord = 128;
+constexpr std::size_t kLongestName = 253;
+
+std::string unique_name(std::string_view subject) {
+  const std::string suffix = fmt::format(".{:x}{:08x}", unix_milliseconds(), ::arc4random());
+  subject = subject.substr(0, kLongestName - suffix.size());
+  return std::string(subject.substr(0, subject.find_last_not_of(".-") + 1)) + suffix;
+}
+
+// The API takes exactly six decimals.
+std::string micro_time() {
+  std::string time = to_rfc3339(unix_milliseconds());
+  return time.insert(time.size() - 1, "000");
+}
+
+}  // namespace
+
+Events::Events(Client& client, std::string controller, std::string instance)
+    : client_(client),
+      controller_(std::move(controller)),
+      instance_(std::move(instance)),
+      allowance_(kSteadyInterval, kBurst) {}
+
+void Events::record(const Event& event) {
+  const Instant now = Clock::now();
+  std::erase_if(recent_, [&](const auto& entry) { return now - entry.second >= kRepeatAfter; });
+  const std::string key =
+      fmt::format("{} {} {} {}", to_string(event.subject), event.uid, event.reason, abridge(event.note, kLongestNote));
+  if (recent_.contains(key) || !allowance_.take(now)) return;
+  recent_[key] = now;
+
+  const std::string space = event.subject.space.empty() ? "default" : event.subject.space;
+  client_.send({.method = "POST",
+                .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", url_escape(space)),
+                .body = body_of(event, space)},
+               lifeline_.guard([this, key](const Reply& reply) {
+                 if (reply.status == 0 || reply.status == 429 || reply.status >= 500) recent_.erase(key);
+                 if (!reply.ok() && !failing_) log::warning("{}", explain(reply, "create", "events.events.k8s.io"));
+                 failing_ = !reply.ok();
+               }));
+}
+
+std::string Events::body_of(const Event& event, const std::string& space) const {
+  return formats::to_json_line(Tree::map({
+      {"apiVersion", "events.k8s.io/v1"},
+      {"kind", "Event"},
+      {"metadata", Tree::map({{"name", unique_name(event.subject.name)}, {"namespace", space}})},
+      {"eventTime", micro_time()},
+      {"reportingController", controller_},
+      {"reportingInstance", abridge(instance_, kLongestWord)},
+      {"type", event.warning ? "Warning" : "Normal"},
+      {"reason", abridge(event.reason, kLongestWord)},
+      {"action", abridge(event.action, kLongestWord)},
+      {"note", abridge(event.note, kLongestNote)},
+      {"regarding", Tree::map({{"apiVersion", "v1"},
+                               {"kind", event.kind},
+                               {"namespace", event.subject.space},
+                               {"name", event.subject.name},
+                               {"uid", event.uid}})},
+  }));
+}
+
+}  // namespace sublet::kube

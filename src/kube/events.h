@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kube/client.h"
+#include "kube/lifeline.h"
+#include "kube/pacing.h"
+#include "model/pod.h"
+
+namespace sublet::kube {
+
+struct Event {
+  std::string kind;  // "Pod" or "Node".
+  PodName subject;   // A node has no namespace.
+  std::string uid;
+  bool warning = false;
+  std::string reason;  // One word, in CamelCase.
+  std::string action;
+  std::string note;
+};
+
+// Records events as well as it can. A repeat within ten minutes is dropped, and so is a flood.
+class Events {
+ public:
+  // `controller` is like "sublet.io/agent", and `instance` like a node's name.
+  Events(Client& client, std::string controller, std::string instance);
+
+  void record(const Event& event);
+
+ private:
+  [[nodiscard]] std::string body_of(const Event& event, const std::string& space) const;
+
+  Client& client_;
+  std::string controller_;
+  std::string instance_;
+  TokenBucket allowance_;
+  std::map<std::string, Instant> recent_;
+  bool failing_ = false;
+  Lifeline lifeline_;
+};
+
+}  // namespace sublet::kube

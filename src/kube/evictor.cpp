@@ -1,0 +1,151 @@
+#include "kube/evictor.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/json.h"
+#include "formats/printer.h"
+#include "kube/encoding.h"
+
+namespace sublet::kube {
+namespace {
+
+using formats::Tree;
+using Kind = EvictionOutcome::Kind;
+
+constexpr Duration kPatience = 5s;
+
+// A status code alone may be a gateway's, or mean several things, so the Status decides.
+Kind kind_of(const Reply& reply, const Tree& status) {
+  const std::string& message = status["message"].text;
+  const Tree& details = status["details"];
+  if (reply.ok()) return status["status"].text == "Success" ? Kind::accepted : Kind::unanswered;
+  switch (reply.status) {
+    case 0:
+    case 408: return Kind::unanswered;
+    case 404:
+      return details["kind"].text == "pods" || details["kind"].text == "namespaces" ? Kind::gone : Kind::refused;
+    case 409: return message.contains("UID") ? Kind::gone : Kind::unanswered;  // Else it lost a race for the budget.
+    case 429: {
+      const auto is_budget = [](const Tree& cause) { return cause["reason"].text == "DisruptionBudget"; };
+      return std::ranges::any_of(details["causes"].children, is_budget) ? Kind::budget : Kind::unanswered;
+    }
+    default:
+      return reply.status < 500 || message.contains("more than one PodDisruptionBudget") ? Kind::refused
+                                                                                         : Kind::unanswered;
+  }
+}
+
+std::string body_of(const Eviction& eviction, const std::string& uid, const std::string& api_version) {
+  // With no grace at all the pod leaves the API at once, while its processes still hold their memory.
+  const std::int64_t grace =
+      std::max<std::int64_t>(std::chrono::ceil<std::chrono::seconds>(eviction.grace_period) / 1s, 1);
+  return formats::to_json_line(Tree::map({
+      {"apiVersion", api_version},
+      {"kind", "Eviction"},
+      {"metadata", Tree::map({{"name", eviction.pod.name}, {"namespace", eviction.pod.space}})},
+      {"deleteOptions", Tree::map({{"gracePeriodSeconds", grace}, {"preconditions", Tree::map({{"uid", uid}})}})},
+  }));
+}
+
+}  // namespace
+
+std::string_view to_string(Kind kind) {
+  constexpr std::string_view kNames[] = {"accepted", "gone", "budget", "refused", "unanswered"};
+  return kNames[static_cast<int>(kind)];
+}
+
+EvictionOutcome read_eviction_reply(const Reply& reply) {
+  const Tree status = formats::parse_json(reply.body).value_or(Tree());
+  EvictionOutcome outcome{kind_of(reply, status), reply.message(), reply.retry_after, reply.status};
+  if (outcome.kind == Kind::accepted) outcome.detail.clear();
+  if (outcome.kind == Kind::refused) outcome.detail = explain(reply, "create", "pods/eviction");
+  if (outcome.kind == Kind::budget) {
+    // Only the cause names the budget.
+    const std::string& cause = status["details"]["causes"].children.front()["message"].text;
+    if (!cause.empty()) outcome.detail = abridge(cause, 400);
+  }
+  return outcome;
+}
+
+Evictor::Evictor(EventLoop& loop, Client& client, Events& events)
+    : loop_(loop), client_(client), events_(events), retry_(loop, [this] { discover(); }) {
+  discover();
+}
+
+const std::optional<std::string>& Evictor::problem() const { return problem_; }
+
+void Evictor::evict(const Eviction& eviction, const std::string& uid, std::function<void(const EvictionOutcome&)> done,
+                    bool dry_run) {
+  if (problem_ || uid.empty()) {
+    const EvictionOutcome outcome{Kind::refused, problem_.value_or("the pod's UID is not known")};
+    loop_.post(lifeline_.guard([done = std::move(done), outcome] { done(outcome); }));
+    return;
+  }
+  client_.send({.method = "POST",
+                .path = fmt::format("/api/v1/namespaces/{}/pods/{}/eviction{}", url_escape(eviction.pod.space),
+                                    url_escape(eviction.pod.name), dry_run ? "?dryRun=All" : ""),
+                .body = body_of(eviction, uid, api_version_),
+                .timeout = kPatience,
+                .urgent = true},
+               lifeline_.guard([this, eviction, uid, dry_run, done = std::move(done)](const Reply& reply) {
+                 const EvictionOutcome outcome = read_eviction_reply(reply);
+                 if (!dry_run) record(eviction, uid, outcome);
+                 done(outcome);
+               }));
+}
+
+void Evictor::record(const Eviction& eviction, const std::string& uid, const EvictionOutcome& outcome) {
+  if (outcome.kind == Kind::gone || outcome.kind == Kind::unanswered) return;
+  const bool accepted = outcome.kind == Kind::accepted;
+  // A refusal leaves out the reason, whose figures would make each repeat look new.
+  events_.record({.kind = "Pod",
+                  .subject = eviction.pod,
+                  .uid = uid,
+                  .warning = true,
+                  .reason = accepted                       ? "Evicted"
+                            : outcome.kind == Kind::budget ? "EvictionBlocked"
+                                                           : "EvictionFailed",
+                  .action = "Evict",
+                  .note = fmt::format("{}: {}", eviction.plugin, accepted ? eviction.reason : outcome.detail)});
+}
+
+void Evictor::discover() {
+  client_.send({.path = "/api/v1"}, lifeline_.guard([this](const Reply& reply) { take_resources(reply); }));
+}
+
+void Evictor::take_resources(const Reply& reply) {
+  const auto listed = formats::parse_json(reply.body, {"", {{"resources", {{"name"}, {"group"}, {"version"}}}}});
+  if (!reply.ok() || !listed || (*listed)["resources"].children.empty()) return discover_later(problem_);
+  for (const Tree& resource : (*listed)["resources"].children) {
+    if (resource["name"].text != "pods/eviction") continue;
+    if (!resource["group"].text.empty() && !resource["version"].text.empty()) {
+      return adopt(resource["group"].text + '/' + resource["version"].text);
+    }
+    return client_.send({.path = "/apis/policy"}, lifeline_.guard([this](const Reply& group) { take_group(group); }));
+  }
+  discover_later("the API server offers no eviction API: /api/v1 does not list pods/eviction");
+}
+
+void Evictor::take_group(const Reply& reply) {
+  if (reply.status == 404) return discover_later("the API server offers no eviction API: it lacks the group policy");
+  const Tree group = formats::parse_json(reply.body).value_or(Tree());
+  const std::string& preferred = group["preferredVersion"]["groupVersion"].text;
+  preferred.empty() ? discover_later(problem_) : adopt(preferred);
+}
+
+void Evictor::adopt(const std::string& api_version) {
+  if (api_version != "policy/v1" && api_version != "policy/v1beta1") {
+    return discover_later(fmt::format(
+        "the API server offers the eviction API as {}; sublet knows policy/v1 and v1beta1", quote(api_version)));
+  }
+  api_version_ = api_version;
+  problem_.reset();
+}
+
+void Evictor::discover_later(std::optional<std::string> problem) {
+  problem_ = std::move(problem);
+  retry_.fire_within(backoff_.next());
+}
+
+}  // namespace sublet::kube

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "formats/json.h"
+#include "kube/client.h"
+#include "kube/lifeline.h"
+
+namespace sublet::kube {
+
+struct Collection {
+  std::string path;      // "/api/v1/pods".
+  std::string resource;  // As RBAC names it: "pods", "qospolicies.sublet.io".
+  std::string field_selector;
+  formats::FieldMask mask;  // Of an object. metadata.uid and metadata.resourceVersion are always kept.
+};
+
+// Reads a whole collection as it is now, never an older copy, holding one page at a time.
+class Lister {
+ public:
+  using Outcome = std::expected<std::string, Reply>;  // The list's resourceVersion, or the reply that ended it.
+
+  // Pages shrink when their objects are large.
+  Lister(Client& client, Collection collection, std::int64_t page_size);
+
+  // One at a time. After a failure, some objects may have been seen.
+  void list(std::function<void(const formats::Tree& object)> seen, std::function<void(const Outcome&)> done);
+
+  [[nodiscard]] const Collection& collection() const { return collection_; }
+  // The collection's path with `query` and its selector.
+  [[nodiscard]] std::string path_with(std::string_view query) const;
+
+ private:
+  void ask(const std::string& token, std::int64_t limit);
+  void take_page(const Reply& reply, std::int64_t limit);
+
+  Client& client_;
+  Collection collection_;
+  formats::FieldMask page_mask_;
+  std::int64_t page_size_;
+  std::function<void(const formats::Tree&)> seen_;
+  std::function<void(const Outcome&)> done_;
+  Lifeline lifeline_;
+};
+
+}  // namespace sublet::kube
