@@ -46,9 +46,11 @@ def statuses(pod):
 class Pods:
     def __init__(self, node):
         self.node = node
+        self._manifests = {}
 
     def create(self, *manifests):
         for each in manifests:
+            self._manifests[each["metadata"]["name"]] = each
             self.node.cluster.create(PODS, each)
 
     def create_static(self, pod):
@@ -61,6 +63,17 @@ class Pods:
         status, pod = self.node.cluster.request("GET", f"{PODS}/{name}")
         assert status in (200, 404), pod
         return pod if status == 200 else None
+
+    def admitted(self, name):
+        """A batch pod, once it runs. It gets the second try that a Job would give it.
+
+        The kubelet rejects a pod if it hears of the binding before it hears that the Node has started to lend.
+        """
+        eventually(f"the kubelet to judge pod {name}", lambda: self.get(name)["status"]["phase"] != "Pending")
+        if self.get(name)["status"].get("reason", "").startswith("OutOfkubernetes.io/batch-"):
+            self.node.cluster.delete(f"{PODS}/{name}", grace=0)
+            self.create(self._manifests[name])
+        return self.running(name)
 
     def running(self, name):
         """The pod, once all its containers run."""

@@ -79,6 +79,12 @@ class Release:
             and event["responseStatus"]["code"] in (403, 422)
         ]
 
+    def status(self):
+        """What `sublet status` prints in the agent's container."""
+        process = self.node.guest.read(f"{self.node.container_cgroup(self.agent(), 'agent')}/cgroup.procs").split()[0]
+        program = f"nsenter --target {process} --mount $(readlink /proc/{process}/exe)"
+        return json.loads(self.node.guest.run(f"{program} status --state-dir /var/lib/sublet -o json").stdout)
+
     def log(self):
         return "".join(map(self.node.logs, self._pods()))
 

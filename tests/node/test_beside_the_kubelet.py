@@ -18,12 +18,13 @@ from tests.node.pods import BATCH_CPU, MIB, PODS, container, lent, manifest, sta
 # An emulated service waits for its CPUs, and the cap would then move the very values that are watched.
 POLICY = {"cpu": {"cap": {"enabled": False}}}
 # Millicores and MiB, by pod and container. A sidecar adds to its pod's total.
+# The runtime starts a container under its pod's CPU limit, which takes minutes under emulation if that is low.
 LIMITS = {
-    ("batch", None): (700, 96),
-    ("batch", "main"): (500, 64),
-    ("batch", "sidecar"): (200, 32),
-    ("burstable-batch", None): (300, 48),
-    ("burstable-batch", "main"): (300, 48),
+    ("batch", None): (1500, 96),
+    ("batch", "main"): (800, 64),
+    ("batch", "sidecar"): (700, 32),
+    ("burstable-batch", None): (900, 48),
+    ("burstable-batch", "main"): (900, 48),
 }
 REQUESTED_CPU = "60"
 
@@ -35,22 +36,24 @@ class Scene:
         self.node, self.pods = node, pods
         service = {"requests": {"cpu": "100m", "memory": "32Mi"}, "limits": {"cpu": "500m", "memory": "64Mi"}}
         pods.create(manifest("service", container(resources=service)), manifest("bystander"))
-        self.others_before = {name: self.settings_of(name) for name in ("service", "bystander")}
+        self.static = pods.create_static(manifest("static"))
+        self.others_before = {name: self.settings_of(name) for name in ("service", "bystander", self.static)}
         release.install()
         release.apply_policy(POLICY)
 
-        main = container(resources=lent(cpu_request=30, cpu_limit=500, mebibytes=64))
+        main = container(resources=lent(cpu_request=30, cpu_limit=800, mebibytes=64))
         sidecar = container(
-            "sidecar", restartPolicy="Always", resources=lent(cpu_request=10, cpu_limit=200, mebibytes=32)
+            "sidecar", restartPolicy="Always", resources=lent(cpu_request=10, cpu_limit=700, mebibytes=32)
         )
-        mixed = lent(cpu_request=20, cpu_limit=300, mebibytes=48)
+        mixed = lent(cpu_request=20, cpu_limit=900, mebibytes=48)
         mixed["requests"]["cpu"] = "100m"
         pods.create(
             manifest("batch", main, initContainers=[sidecar]), manifest("burstable-batch", container(resources=mixed))
         )
-        self.static = pods.create_static(manifest("static", labels={"sublet.io/class": "batch"}))
-        self.batch = ("batch", "burstable-batch", self.static)
-        self.everyone = (*self.batch, "service", "bystander")
+        self.batch = ("batch", "burstable-batch")
+        for name in self.batch:
+            pods.admitted(name)
+        self.everyone = (*self.batch, *self.others_before)
         self.group_bound = f"{node.class_cgroup('BestEffort')}/memory.max"
 
     def settings_of(self, name):
@@ -110,12 +113,21 @@ def scene(node, pods, release):
     return Scene(node, pods, release)
 
 
-def test_containers_sidecars_and_static_pods_get_their_values(scene, pods):
+def test_pods_containers_and_sidecars_get_their_values(scene, pods):
     assert pods.running("burstable-batch")["status"]["qosClass"] == "Burstable"
     scene.assert_settles()
 
 
-def test_a_service_and_a_best_effort_pod_that_is_not_batch_are_left_alone(scene, node):
+def test_a_static_pod_is_found_and_measured(scene, node, pods, release):
+    def measured():
+        listed = {each["pod"]: each for each in release.status()["pods"]}[f"default/{scene.static}"]
+        return listed["usage"]["memoryBytes"] and listed
+
+    found = eventually("the static pod to be measured", measured)
+    assert found["cgroups"]["memory"] == node.pod_cgroup(pods.running(scene.static))
+
+
+def test_pods_that_are_not_batch_are_left_alone_even_if_best_effort(scene, node):
     scene.assert_settles()
     assert {name: scene.settings_of(name) for name in scene.others_before} == scene.others_before
     shared = settings(node, node.class_cgroup("BestEffort"))[node.class_cgroup("BestEffort")]

@@ -10,9 +10,9 @@ from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog
 def test_install_lend_schedule_evict_uninstall(node, pods, release):
     since = len(node.cluster.audit())
     pods.create(growing_service("service"), manifest("bystander"))
-    # A static pod cannot be drained, so its values have to be put back under it.
-    static = pods.create_static(manifest("static", labels={"sublet.io/class": "batch"}))
-    lives = pods.lives("service", "bystander", static)
+    # It borrows nothing and so is not drained: its values have to be put back under it.
+    pods.create(manifest("labelled", labels={"sublet.io/class": "batch"}))
+    lives = pods.lives("service", "bystander", "labelled")
     kills = kernel_kills(node)
     kubepods = node.class_cgroup("Guaranteed")
     before = settings(node, kubepods)
@@ -31,12 +31,13 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
 
     # A policy: the scheduler places batch, and its cgroups hold its limits.
     release.apply_policy({})
-    pods.create(manifest("small", container(resources=lent(cpu_request=50, cpu_limit=100, mebibytes=16))))
-    placed = pods.running("hog")
+    pods.create(manifest("small", container(resources=lent(cpu_request=50, cpu_limit=800, mebibytes=32))))
+    placed = pods.admitted("hog")
+    pods.admitted("small")
     assert release.advertised().keys() == {BATCH_CPU, BATCH_MEMORY}
     assert release.is_marked_as_lending()
     eventually("the node's report", lambda: node.cluster.request("GET", REPORT)[0] == 200)
-    wanted = {f"{node.pod_cgroup(pod)}/cpu.idle": "1" for pod in (placed, pods.running("small"), pods.running(static))}
+    wanted = {f"{node.pod_cgroup(pods.running(name))}/cpu.idle": "1" for name in ("hog", "small", "labelled")}
     for cgroup in (node.pod_cgroup(placed), node.container_cgroup(placed, "main")):
         wanted |= {f"{cgroup}/cpu.max": "100000 100000", f"{cgroup}/memory.max": str(HOG_LIMIT_MIB * MIB)}
     assert_files_become(node, wanted)

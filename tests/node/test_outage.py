@@ -10,6 +10,7 @@ def test_an_agent_that_restarts_in_an_outage_still_protects_a_service(node, pods
     service = pods.await_output("service", "started")
     release.install()
     release.apply_policy({})
+    pods.admitted("hog")
     batch = pods.await_output("hog", "holding")
     assert_files_become(node, {f"{node.pod_cgroup(batch)}/cpu.idle": "1"})
     agent, lives, kills = release.agent(), pods.lives("service"), kernel_kills(node)
