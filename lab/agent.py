@@ -59,13 +59,17 @@ class Agent:
     def command(self, verb: str, *arguments: str | Path) -> Command:
         return [built("sublet"), verb, "--state-dir", self.state_dir, *arguments]
 
+    def agent_command(self) -> Command:
+        return self.command("agent", "--standalone", "--cgroup-driver", "cgroupfs", *self.flags)
+
     def spawn(self) -> None:
         """Starts the agent without waiting for it."""
         # A v2 group that hands out controllers admits no process, so a successor starts where the last agent moved to.
         closed = self.cgroup.is_v2 and self.cgroup.read("cgroup.subtree_control")
-        command = self.command("agent", "--standalone", "--cgroup-driver", "cgroupfs", *self.flags)
         with self._log_path.open("a") as log:
-            self.process = (self._last_home if closed else self.cgroup).start(command, stdout=log, stderr=log)
+            self.process = (self._last_home if closed else self.cgroup).start(
+                self.agent_command(), stdout=log, stderr=log
+            )
 
     def start(self) -> None:
         """Starts the agent and waits until it answers."""

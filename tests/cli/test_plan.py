@@ -72,6 +72,29 @@ def test_plans_for_cgroup_v1():
     }
 
 
+def test_policies_are_combined_as_the_agent_combines_them():
+    def other(name, spec):
+        return f"---\n{HEADER.replace('name: p', f'name: {name}')}spec: {spec}\n"
+
+    elsewhere = other("far", "{priority: 9, nodeSelector: {matchLabels: {zone: b}}, drain: true}")
+    assert plan(SNAPSHOT + elsewhere) == plan(SNAPSHOT)
+    spared = plan(SNAPSHOT + other("spare", "{podSelector: {matchLabels: {sublet.io/class: batch}}, exempt: true}"))
+    assert (writes(spared, "pod/jobs/thumbnails"), spared["evictions"][0]["pod"]) == ({}, "jobs/etl")
+    assert 'a second QoSPolicy "default"' in refusal(SNAPSHOT + other("default", "{}"))
+    assert "spec.lending: this is for a whole node" in refusal(other("p", "{namespaces: [a], lending: {}}"))
+
+
+def test_an_agent_must_be_told_where_it_runs(tmp_path):
+    agent = ("agent", "--state-dir", tmp_path)
+    assert "--node-name, or add --standalone" in sublet(*agent)[2]
+    assert sublet(*agent, "--policy", "p.yaml", "--node-name", "n")[0] == 2
+    (tmp_path / "p.yaml").write_text(HEADER + "spec: {drain: true}")
+    assert (
+        "spec.drain: this has a meaning only in a cluster"
+        in sublet(*agent, "--standalone", "--policy", tmp_path / "p.yaml")[2]
+    )
+
+
 def test_no_policy_no_writes():
     result = plan(NODE)
     assert (result["writes"], result["evictions"]) == ([], [])
@@ -187,7 +210,7 @@ def test_a_policy_file_without_end_is_refused(tmp_path):
     assert (status, errors) == (1, "sublet: /dev/zero: larger than the limit of 1Mi\n")
 
 
-@pytest.mark.parametrize("command", ["agent", "run", "status", "plan", "restore"])
+@pytest.mark.parametrize("command", ["agent", "run", "status", "plan", "restore", "uninstall"])
 def test_help_has_an_example(command):
     status, output, _ = sublet(command, "--help")
     assert status == 0 and f"sublet {command}" in output.partition("Example:")[2]

@@ -74,6 +74,33 @@ TEST(Property, APlanWritesEachKnobOnceAndIgnoresTheOrderOfPods) {
   });
 }
 
+TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
+  check([] {
+    Carryover carryover;
+    Resources offered;
+    for (Duration elapsed{}; elapsed < 3min; elapsed += 20s + 1s * below(40)) {
+      Snapshot snapshot = any_node();
+      snapshot.now += elapsed;
+      snapshot.node.cpu_used = Millicores{below(4000)};
+      snapshot.node.kubelet = Kubelet{offered};
+      Bytes in_group;
+      for (Pod& pod : snapshot.pods) {
+        if (!pod.is_batch()) continue;
+        pod.lent.requests = {Millicores{below(2000)}, 1_MiB * below(200)};
+        pod.qos_class = QosClass::best_effort;
+        pod.deleting = below(4) == 0;
+        in_group += *pod.usage.memory;
+      }
+      const auto [plan, next] = agent::decide(snapshot, Policy{}, carryover);
+      carryover = next;
+      offered = plan.offer;
+      RC_ASSERT(*offered.cpu >= *snapshot.borrowed().cpu);
+      RC_ASSERT(*offered.memory >= *snapshot.borrowed().memory);
+      RC_ASSERT(std::get<Bytes>(*value_of(plan, Target::best_effort_group(), Knob::memory_limit)) > in_group);
+    }
+  });
+}
+
 TEST(Property, AQuantityIsTheSameInEverySpelling) {
   check([] {
     const std::int64_t kibibytes = below(std::int64_t{1} << 30);

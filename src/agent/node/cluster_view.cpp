@@ -50,6 +50,7 @@ void ClusterView::start(kube::Client& client, const StateDir& state) {
                  kPolicies,
                  "",
                  {"", {{"apiVersion"}, {"metadata", {{"name"}, {"uid"}}}, {"spec"}}}});
+  logged_problems_ = problems();  // That nothing has been listed yet is no news.
 }
 
 Result<> ClusterView::recall(const StateDir& state) {

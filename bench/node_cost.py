@@ -1,0 +1,206 @@
+"""What does the Kubernetes agent cost on a full node, and does it still win a memory surge there?
+
+Exits with 1 unless the smallest node meets every target, and cost grows no faster than the pods.
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import console
+from lab.agent import Json, built, wait_for
+from lab.cgroups import Command, kernel_oom_kills, scratch_cgroup
+from lab.cluster import Cluster
+from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, install_chart, policy
+from lab.stand_in_kubelet import RunningPod, StandInKubelet
+
+MIB = 1 << 20
+PODS = "/api/v1/namespaces/default/pods"
+MOST_MILLICORES = 10
+MOST_RESIDENT_MIB = 25
+MOST_WRITES_A_MINUTE = 2
+MOST_REPAIR_SECONDS = 10
+# The offer rises a minute after the last pod has been measured, and the node is steady only then.
+SETTLING_SECONDS = 80
+# Wakes each second, so that the kernel has new statistics to gather.
+TICKER: Command = ["bash", "-c", "exec 3<> <(:); while :; do read -t 1 -u 3; done"]
+
+
+@dataclass(frozen=True)
+class Node:
+    agent: ClusterAgent
+    kubelet: StandInKubelet
+    pods: list[RunningPod]
+
+
+@dataclass(frozen=True)
+class Cost:
+    pods: int
+    millicores: float
+    resident_mib: float
+    peak_mib: float
+    charged_mib: float
+    writes_a_minute: float
+    repair_seconds: float
+
+
+def manifest(name: str, node: str, resources: Json, containers: int = 2) -> Json:
+    """About the size of a Deployment's pod, most of it of no use to the agent."""
+    environment = [{"name": f"SETTING_{number}", "value": "x" * 40} for number in range(15)]
+    probe = {"httpGet": {"path": "/healthz", "port": 8080}}
+    container = {"image": "example.com/app:1", "env": environment, "livenessProbe": probe, "resources": resources}
+    labels = {f"app.kubernetes.io/{key}": name for key in ("name", "instance", "component", "part-of", "version")}
+    return {
+        "metadata": {"name": name, "labels": labels, "annotations": {"example.com/config": "y" * 500}},
+        "spec": {"nodeName": node, "containers": [{"name": f"c{each}", **container} for each in range(containers)]},
+    }
+
+
+def borrowing(memory: str) -> Json:
+    amounts = {BATCH_CPU: "1000", BATCH_MEMORY: memory}
+    return {"requests": {**amounts, BATCH_CPU: "1"}, "limits": amounts}
+
+
+SERVICE = {"requests": {"cpu": "10m", "memory": "16Mi"}, "limits": {"cpu": "1", "memory": "4Gi"}}
+
+
+@contextmanager
+def full_node(cluster: Cluster, count: int) -> Iterator[Node]:
+    """Every second pod is batch. The agent starts last, as after an upgrade."""
+    name = f"node-{count}"
+    cluster.add_node(name)
+    with (
+        tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp") as folder,
+        scratch_cgroup() as scratch,
+        closing(ClusterAgent(cluster, name, scratch, Path(folder))) as agent,
+    ):
+        kubelet = StandInKubelet(cluster, scratch)
+        pods = []
+        for number in range(count):
+            resources = borrowing("16Mi") if number % 2 else SERVICE
+            pod = kubelet.start(cluster.create(PODS, manifest(f"{name}-{number}", name, resources)))
+            pod.containers["c0"].start(TICKER)
+            pod.containers["c1"].start(["sleep", "1d"])
+            pods.append(pod)
+        agent.start()
+        agent.await_ready()
+        yield Node(agent, kubelet, pods)
+        agent.stop()
+
+
+def memory_mib(pid: int, field: str) -> float:
+    return int(re.findall(rf"{field}:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
+def slowest_repair(node: Node) -> float:
+    """Of a batch container's quota, wiped from outside."""
+    times = []
+    for pod in node.pods[1:20:2]:
+        group = pod.containers["c0"]
+        file, unlimited = ("cpu.max", "max") if group.is_v2 else ("cpu.cfs_quota_us", "-1")
+        wanted, started = group.read(file), time.monotonic()
+        if wanted.startswith(unlimited):
+            raise RuntimeError("the agent never wrote the quota")
+        group.write(file, unlimited)
+        wait_for("the repair", lambda: group.read(file) == wanted)  # noqa: B023
+        times.append(time.monotonic() - started)
+    return max(times)
+
+
+def measure(node: Node, seconds: float) -> Cost:
+    agent = node.agent
+    time.sleep(SETTLING_SECONDS)
+    writes, cpu_seconds, started = len(agent.api_writes()), agent.cgroup.cpu_seconds(), time.monotonic()
+    while time.monotonic() - started < seconds:
+        agent.page("/metrics")
+        agent.page("/readyz")
+        agent.page("/healthz")
+        time.sleep(10)
+    elapsed = time.monotonic() - started
+    return Cost(
+        pods=len(node.pods),
+        millicores=(agent.cgroup.cpu_seconds() - cpu_seconds) / elapsed * 1000,
+        resident_mib=memory_mib(agent.process.pid, "VmRSS"),
+        peak_mib=memory_mib(agent.process.pid, "VmHWM"),
+        charged_mib=agent.cgroup.memory_bytes() / MIB,
+        writes_a_minute=(len(agent.api_writes()) - writes) / elapsed * 60,
+        repair_seconds=slowest_repair(node),
+    )
+
+
+def survives_surge(node: Node, number: int) -> bool:
+    """Batch holds 1.5 GiB of the 2 GiB that are free, and a service grows by as much at 1 GiB/s."""
+    cluster, grow = node.agent.cluster, built("bench/sublet-grow")
+    kills, evictions = kernel_oom_kills(), node.agent.metrics()['sublet_actions_total{action="evict"}']
+    pair = []
+    for name, resources, flags in (("job", borrowing("2Gi"), ["--ignore-term"]), ("web", SERVICE, [])):
+        pod = node.kubelet.start(cluster.create(PODS, manifest(f"{name}-{number}", node.agent.node, resources, 1)))
+        time.sleep(1)
+        command: Command = [grow, "--to", "1536", "--rate", "1024", *flags]
+        process = pod.containers["c0"].start(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        pair.append((pod, process.stdout is not None and bool(process.stdout.readline())))
+    time.sleep(1)
+    evicted = node.agent.metrics()['sublet_actions_total{action="evict"}'] - evictions
+    only_the_job = evicted == 1 and "deletionTimestamp" in cluster.get(pair[0][0].path)["metadata"]
+    for pod, _ in pair:
+        node.kubelet.finish(pod)
+    return only_the_job and all(grew for _, grew in pair) and kernel_oom_kills() == kills
+
+
+def row(cost: Cost) -> dict[str, str]:
+    return {
+        "Pods": str(cost.pods),
+        "Millicores": f"{cost.millicores:.1f}",
+        "Resident MiB": f"{cost.resident_mib:.1f}",
+        "Peak MiB": f"{cost.peak_mib:.1f}",
+        "Charged MiB": f"{cost.charged_mib:.1f}",
+        "API writes a minute": f"{cost.writes_a_minute:.1f}",
+        "Slowest repair s": f"{cost.repair_seconds:.2f}",
+    }
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(prog="python3 -m bench.node_cost", description=__doc__)
+    parser.add_argument("--pods", type=console.count, nargs="+", default=[250, 2500], help="the nodes' sizes")
+    parser.add_argument("--seconds", type=console.seconds, default=120, help="how long to measure each")
+    parser.add_argument("--surges", type=int, default=20, help="trials on the first node")
+    options = parser.parse_args()
+
+    costs: list[Cost] = []
+    won: list[bool] = []
+    with Cluster() as cluster:
+        install_chart(cluster)
+        cluster.create(POLICIES, policy("default"))
+        for count in options.pods:
+            console.progress(f"starting {count} pods")
+            with full_node(cluster, count) as node:
+                costs.append(measure(node, options.seconds))
+                console.progress(f"  {costs[-1]}")
+                if len(costs) == 1:
+                    node.kubelet.limit_memory(node.kubelet.root.memory_bytes() + 2048 * MIB)
+                    won = [survives_surge(node, number) for number in range(options.surges)]
+
+    first = costs[0]
+    growth = max(cost.millicores / cost.pods for cost in costs) / (first.millicores / first.pods)
+    print(console.table([row(cost) for cost in costs]), end="\n\n")
+    verdicts = {
+        f"at most {MOST_MILLICORES} millicores": first.millicores <= MOST_MILLICORES,
+        f"at most {MOST_RESIDENT_MIB} MiB resident": first.resident_mib <= MOST_RESIDENT_MIB,
+        f"at most {MOST_WRITES_A_MINUTE} writes a minute": first.writes_a_minute <= MOST_WRITES_A_MINUTE,
+        f"drift repaired in {MOST_REPAIR_SECONDS} s": first.repair_seconds <= MOST_REPAIR_SECONDS,
+        f"only the one job lost, and no kernel kill, in {sum(won)} of {len(won)} surges": all(won),
+        f"CPU for each pod no higher on a larger node (at worst {growth:.2f} times)": growth <= 1,
+    }
+    for target, met in verdicts.items():
+        print(f"{'Met' if met else 'MISSED'}: {target}")
+    return all(verdicts.values())
+
+
+if __name__ == "__main__":
+    console.run_main(main)

@@ -1,0 +1,102 @@
+"""The real Kubernetes agent on this machine, with the rights that the Helm chart gives it and no others."""
+
+import contextlib
+import http.client
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.agent import PATIENCE_SECONDS, Agent, Json, wait_for
+from lab.cgroups import Cgroup, Command
+from lab.cluster import Cluster
+from lab.ports import LOOPBACK, reserve_port
+
+CHART = Path(__file__).parent.parent / "deploy/chart"
+NAMESPACE = "sublet-system"
+ACCOUNT = "sublet-agent"
+POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
+BATCH_CPU = "kubernetes.io/batch-cpu"
+BATCH_MEMORY = "kubernetes.io/batch-memory"
+
+
+def install_chart(cluster: Cluster) -> None:
+    cluster.helm("upgrade", "--install", "sublet", CHART, "--namespace", NAMESPACE, "--create-namespace")
+    wait_for("the CRDs to be served", lambda: cluster.request("GET", POLICIES)[0] == 200)
+
+
+def policy(name: str, **spec: object) -> Json:
+    return {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
+
+
+class ClusterAgent(Agent):
+    """It looks for the kubelet's cgroups only in `scratch`, and cannot reach this machine's systemd."""
+
+    def __init__(self, cluster: Cluster, node: str, scratch: Cgroup, folder: Path, server: str | None = None) -> None:
+        super().__init__(scratch, folder)
+        self.cluster = cluster
+        self.node = node
+        self.extra_flags: Sequence[str] = ()
+        self.environment = [f"DBUS_SYSTEM_BUS_ADDRESS=unix:path={folder}/no-bus"]
+        self._port = reserve_port()
+        self.port: int = self._port.getsockname()[1]
+        self._token_file = folder / "token"
+        self._token_holders: list[str] = []
+        self.rotate_token()
+        self._kubeconfig = cluster.write_kubeconfig(folder / "kubeconfig", server=server, token_file=self._token_file)
+
+    def rotate_token(self) -> None:
+        """Puts a new token in the file, and voids the last by deleting the pod that it was bound to."""
+        pods = f"/api/v1/namespaces/{NAMESPACE}/pods"
+        name = f"{self.node}-agent-{len(self._token_holders)}"
+        spec = {"nodeName": self.node, "serviceAccountName": ACCOUNT, "containers": [{"name": "a", "image": "none"}]}
+        self.cluster.create(pods, {"metadata": {"name": name}, "spec": spec})
+        draft = self._token_file.with_suffix(".new")
+        draft.write_text(self.cluster.token(NAMESPACE, ACCOUNT, pod=name))
+        draft.rename(self._token_file)
+        if self._token_holders:
+            self.cluster.delete(f"{pods}/{self._token_holders[-1]}", grace=0)
+        self._token_holders.append(name)
+
+    def agent_command(self) -> Command:
+        place = ["--node-name", self.node, "--cgroup-root", "..", "--listen", f"{LOOPBACK}:{self.port}"]
+        agent = self.command("agent", "--kubeconfig", self._kubeconfig, *place, *self.extra_flags)
+        return ["env", *self.environment, *agent]
+
+    def page(self, path: str) -> tuple[int, str]:
+        with contextlib.closing(http.client.HTTPConnection(LOOPBACK, self.port, PATIENCE_SECONDS)) as connection:
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
+    def await_ready(self, seconds: float = PATIENCE_SECONDS) -> None:
+        try:
+            wait_for("the agent to be ready", lambda: self.page("/readyz")[0] == 200, seconds)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}: {self.page('/readyz')[1]}") from error
+
+    def metrics(self) -> dict[str, float]:
+        """By the series, as it is printed."""
+        lines = (line.rpartition(" ") for line in self.page("/metrics")[1].splitlines() if not line.startswith("#"))
+        return {series: float(value) for series, _, value in lines}
+
+    def offer(self) -> dict[str, str]:
+        """The lent resources in the Node's status."""
+        allocatable = self.cluster.get(f"/api/v1/nodes/{self.node}")["status"]["allocatable"]
+        return {name: amount for name, amount in allocatable.items() if name in (BATCH_CPU, BATCH_MEMORY)}
+
+    def report(self) -> Json:
+        """The NodeReport's status, empty until there is one."""
+        status, report = self.cluster.request("GET", f"/apis/sublet.io/v1alpha1/nodereports/{self.node}")
+        return dict(report["status"]) if status == 200 else {}
+
+    def api_writes(self) -> list[str]:
+        """The path of each request to store something that this node's agents have made, by the audit log."""
+        return [
+            event["requestURI"]
+            for event in self.cluster.audit()
+            if event["verb"] not in ("get", "list", "watch")
+            and event["user"].get("extra", {}).get("authentication.kubernetes.io/node-name") == [self.node]
+            and not event["requestURI"].endswith("/selfsubjectaccessreviews")
+        ]
+
+    def close(self) -> None:
+        self._port.close()

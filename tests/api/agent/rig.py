@@ -1,0 +1,109 @@
+"""A Node with an agent, a stand-in for its kubelet, and what the tests ask of them."""
+
+import secrets
+
+from lab.agent import wait_for
+from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
+from lab.stand_in_kubelet import StandInKubelet, pod_path
+from tests.host.rig import MIB, grow, memory_limit
+
+PODS = "/api/v1/namespaces/default/pods"
+CAPACITY_MIB = 1000
+
+
+def lent(cpu=None, memory=None):
+    amounts = {name: str(amount) for name, amount in ((BATCH_CPU, cpu), (BATCH_MEMORY, memory)) if amount}
+    return {"requests": amounts, "limits": amounts}
+
+
+def container(name="main", resources=None, **more):
+    return {"name": name, "image": "none", "resources": resources or {}, **more}
+
+
+def mebibytes(quantity):
+    return int(quantity.removesuffix("Mi")) if quantity != "0" else 0
+
+
+class NodeRig(ClusterAgent):
+    def __init__(self, cluster, scratch, folder, proxy):
+        node = f"node-{secrets.token_hex(3)}"
+        cluster.add_node(node)
+        super().__init__(cluster, node, scratch, folder, server=f"https://127.0.0.1:{proxy.port}")
+        self.proxy = proxy
+        self.folder = folder
+
+    def boot(self, parent=None, **layout):
+        """Lays out the kubelet's groups, and starts the agent."""
+        self.kubelet = StandInKubelet(self.cluster, parent or self.scratch, **layout)
+        self.kubelet.limit_memory(CAPACITY_MIB * MIB)
+        self.start()
+        self.await_ready()
+
+    def apply(self, name="default", **spec):
+        path = f"{POLICIES}/{name}?fieldManager=test"
+        status, reply = self.cluster.request(
+            "PATCH", path, policy(name, **spec), content_type="application/apply-patch+yaml"
+        )
+        assert status < 300, reply
+
+    def lend(self, **spec):
+        self.apply(**spec)
+        wait_for("the Node to offer lent resources", self.offer)
+
+    def offered_mib(self):
+        return mebibytes(self.offer()[BATCH_MEMORY])
+
+    def create(self, name, *containers, bound=True, labels=None, annotations=None, **spec):
+        place = {"nodeName": self.node} if bound else {"nodeSelector": {"kubernetes.io/hostname": self.node}}
+        metadata = {"name": name, "labels": labels, "annotations": annotations}
+        return self.cluster.create(PODS, {"metadata": metadata, "spec": {**place, "containers": containers, **spec}})
+
+    def launch(self, name, resources, command=None, **options):
+        """A pod of one container, started once its command has printed a line."""
+        pod = self.kubelet.start(self.create(name, container(resources=resources), **options), {"main": command})
+        assert command is None or pod.processes["main"].stdout.readline()
+        return pod
+
+    def batch(self, name, size_mib, limit_mib=None, **options):
+        limit_mib = limit_mib or size_mib + 20
+        pod = self.launch(name, lent(memory=f"{limit_mib}Mi"), grow(size_mib), **options)
+        wait_for(f"the limit of {name}", lambda: memory_limit(pod.group) == limit_mib * MIB)
+        return pod
+
+    def service(self, name, size_mib):
+        return self.launch(name, {"requests": {"cpu": "100m"}}, grow(size_mib))
+
+    def is_deleting(self, pod):
+        return "deletionTimestamp" in self.cluster.get(pod.path)["metadata"]
+
+    def placement(self, pod):
+        """The pod's node, or else the scheduler's reason for leaving it Pending, or else nothing yet."""
+        now = self.cluster.get(pod_path(pod))
+        return now["spec"].get("nodeName") or next(
+            (each["message"] for each in now["status"].get("conditions", [])), ""
+        )
+
+    def events(self, name):
+        listed = self.cluster.get("/apis/events.k8s.io/v1/namespaces/default/events")["items"]
+        ours = (each for each in listed if each.get("reportingInstance") == self.node)
+        return {each["reason"]: each["note"] for each in ours if each["regarding"]["name"] == name}
+
+    def await_setting(self, state, words):
+        def listed():
+            settings = self.report().get("settings", [])
+            return [each for each in settings if each["state"] == state and words in each.get("reason", each["name"])]
+
+        return wait_for(f"the report to say {state}: {words}", listed)
+
+    def await_rounds(self, count=2):
+        before = self.metrics()["sublet_rounds_total"]
+        wait_for("more rounds", lambda: self.metrics()["sublet_rounds_total"] >= before + count)
+
+    def await_view(self):
+        """Returns once the agent has seen all pods as they are now, and acted on them."""
+        name = f"marker-{secrets.token_hex(3)}"
+        self.create(name, container())
+        wait_for("the agent to see a new pod", lambda: f"default/{name}" in self.pod_names())
+
+    def pod_names(self):
+        return {pod["pod"] for pod in self.status()["pods"]}

@@ -1,0 +1,85 @@
+"""Taking memory back through the Eviction API, and without it."""
+
+from lab.agent import wait_for
+from lab.cgroups import kernel_oom_kills
+from lab.cluster_agent import BATCH_MEMORY
+from tests.api.agent.rig import container, lent
+from tests.host.rig import grow
+
+BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
+
+
+def protect(node, name):
+    budget = {"metadata": {"name": name}, "spec": {"maxUnavailable": 0, "selector": {"matchLabels": {"app": name}}}}
+    node.cluster.create(BUDGETS, budget)
+    counts = {"observedGeneration": 1, "disruptionsAllowed": 0, "currentHealthy": 1, "desiredHealthy": 1}
+    node.cluster.patch(f"{BUDGETS}/{name}/status", {"status": {**counts, "expectedPods": 1}})
+
+
+def creep_to(node, name, mebibytes):
+    """A service whose last steps are too small to look like a surge."""
+    pod = node.service(name, mebibytes - 60)
+    pod.containers["main"].start([*grow(60)[:-1], "20"])
+    return pod
+
+
+def test_a_growing_service_costs_one_batch_pod_whose_replacement_stays_pending(node):
+    node.lend()
+    large, small = node.batch("large", 300), node.batch("small", 100)
+    kills = kernel_oom_kills()
+    web = creep_to(node, "web", 530)
+    wait_for("the eviction", lambda: node.is_deleting(small))
+    wait_for("only the survivor's request", lambda: node.offered_mib() == 320)
+    assert node.cluster.get(small.path)["metadata"]["deletionGracePeriodSeconds"] == 10
+    assert "memory is needed back" in "".join(wait_for("an event", lambda: node.events("small")).values())
+    assert small.processes["main"].poll() is None, "it has its grace period"
+
+    node.kubelet.finish(small)
+    again = node.create("again", container(resources=lent(memory="120Mi")), bound=False)
+    assert f"Insufficient {BATCH_MEMORY}" in wait_for("the scheduler's verdict", lambda: node.placement(again))
+    assert not node.is_deleting(large) and web.processes["main"].poll() is None and kernel_oom_kills() == kills
+
+
+def test_when_a_budget_refuses_one_victim_the_next_is_tried(node):
+    node.lend()
+    protect(node, "small")
+    large, small = node.batch("large", 300), node.batch("small", 100, labels={"app": "small"})
+    creep_to(node, "web", 530)
+    wait_for("the eviction", lambda: node.is_deleting(large))
+    assert not node.is_deleting(small) and small.processes["main"].poll() is None
+    assert node.metrics()['sublet_eviction_requests_total{outcome="budget"}'] >= 1
+    wait_for("the survivor's request", lambda: node.offered_mib() == 120)
+
+
+def test_a_budget_does_not_hold_when_the_kernel_is_about_to_kill(node):
+    node.lend(memory={"evictAt": "80%", "killAt": "85%"})
+    protect(node, "job")
+    job = node.batch("job", 400, labels={"app": "job"})
+    kills = kernel_oom_kills()
+    web = node.service("web", 700)
+    assert job.processes["main"].wait() == -9
+    wait_for("an event", lambda: "KilledForMemory" in node.events("job"))
+    assert web.processes["main"].poll() is None and kernel_oom_kills() == kills
+
+
+def test_a_pod_found_over_its_limit_is_evicted(node):
+    job = node.launch("job", lent(memory="20Mi"), grow(100))
+    node.lend()
+    wait_for("the eviction", lambda: node.is_deleting(job))
+
+
+def test_with_the_api_server_away_a_restarted_agent_still_protects_services(node):
+    node.lend(memory={"evictAt": "80%", "killAt": "85%"})
+    job = node.batch("job", 400)
+    web = node.service("web", 10)
+    node.await_view()
+    node.proxy.refuse()
+    node.restart()
+    wait_for("the stored view", lambda: "default/web" in node.pod_names())
+    assert node.page("/readyz")[0] == 503 and node.page("/healthz")[0] == 200
+    kills = kernel_oom_kills()
+    assert web.containers["main"].start(grow(700), stdout=-1).stdout.readline()
+    assert job.processes["main"].wait() == -9
+    assert kernel_oom_kills() == kills
+    node.proxy.heal()
+    node.await_ready()

@@ -1,0 +1,205 @@
+// The decisions that only a Kubernetes node calls for.
+#include <gtest/gtest.h>
+
+#include "agent/decide.h"
+#include "builders.h"
+
+namespace sublet {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Pod borrower(const std::string& name, Bytes request, Bytes use) {
+  Pod pod = batch(name, use);
+  pod.lent.requests.memory = request;
+  pod.qos_class = QosClass::best_effort;
+  return pod;
+}
+
+Snapshot kubernetes_node(std::vector<Pod> pods) {
+  Snapshot snapshot = node_with(std::move(pods));
+  snapshot.node.kubelet = Kubelet{};
+  snapshot.node.cpu_used = 0_mcpu;
+  return snapshot;
+}
+
+Plan plan_for(const Snapshot& snapshot, const std::optional<Policy>& policy = Policy{}) {
+  return agent::decide(snapshot, policy, {}).plan;
+}
+
+// A node on which a job has borrowed 200 MiB, and the memory that it offers as a service's use changes.
+class Offer : public testing::Test {
+ protected:
+  std::optional<Bytes> after(Duration time, std::optional<Bytes> service_use) {
+    Snapshot snapshot = kubernetes_node({job, service("web", service_use.value_or(0_MiB))});
+    snapshot.now = now_ += time;
+    snapshot.node.kubelet->offered = offered;
+    if (!service_use) snapshot.node.memory[0].used.reset();
+    agent::Decision decision = agent::decide(snapshot, policy, carryover_);
+    carryover_ = decision.carryover;
+    offered = decision.plan.offer;
+    return offered.memory;
+  }
+
+  Pod job = borrower("job", 200_MiB, 10_MiB);
+  std::optional<Policy> policy = Policy{};
+  Resources offered;
+
+ private:
+  Instant now_;
+  Carryover carryover_;
+};
+
+TEST_F(Offer, FallsAtOnceAndRisesToTheLeastOfAMinute) {
+  EXPECT_EQ(after(0s, 100_MiB), 700_MiB);
+  EXPECT_EQ(after(1s, 150_MiB), 700_MiB) << "five percent is no change";
+  EXPECT_EQ(after(1s, 300_MiB), 500_MiB);
+  EXPECT_EQ(after(1s, 0_MiB), 500_MiB);
+  EXPECT_EQ(after(30s, 200_MiB), 500_MiB);
+  EXPECT_EQ(after(29s, 0_MiB), 500_MiB);
+  EXPECT_EQ(after(1s, 0_MiB), 600_MiB);
+}
+
+TEST_F(Offer, IsNeverLessThanPodsHoldAndExactlyThatWhenNothingIsSpare) {
+  EXPECT_EQ(after(0s, 590_MiB), 210_MiB);
+  EXPECT_EQ(after(1s, 700_MiB), 200_MiB);
+  job.lent.requests.memory = 260_MiB;
+  EXPECT_EQ(after(1s, 700_MiB), 260_MiB);
+  job.deleting = true;
+  EXPECT_EQ(after(1s, 700_MiB), 100_MiB);
+}
+
+TEST_F(Offer, UnknownUseLendsNothingNewAndTakesNothingBack) {
+  EXPECT_EQ(after(0s, std::nullopt), std::nullopt);
+  EXPECT_EQ(after(1s, 100_MiB), 700_MiB);
+  EXPECT_EQ(after(5min, std::nullopt), 700_MiB);
+}
+
+TEST_F(Offer, KeepsAVictimsShareUntilItsEvictionIsAccepted) {
+  after(0s, 100_MiB);
+  job.eviction = EvictionRequest::sent;
+  EXPECT_EQ(after(1s, 100_MiB), 200_MiB);
+  job.eviction = EvictionRequest::accepted;
+  job.deleting = true;
+  EXPECT_EQ(after(1s, 100_MiB), 0_MiB);
+  job = service("other", 0_MiB);
+  EXPECT_EQ(after(1s, 100_MiB), 0_MiB);
+  EXPECT_EQ(after(1min, 100_MiB), 700_MiB);
+}
+
+TEST_F(Offer, FollowsANewMarginAtOnce) {
+  after(0s, 100_MiB);
+  policy->lending.memory_margin = 10_pct;
+  EXPECT_EQ(after(1s, 100_MiB), 800_MiB);
+}
+
+TEST_F(Offer, IsWithdrawnOnlyOnceTheLastBorrowerHasGone) {
+  after(0s, 100_MiB);
+  policy.reset();
+  EXPECT_EQ(after(1s, 100_MiB), 200_MiB);
+  job.deleting = true;
+  EXPECT_EQ(after(1s, 100_MiB), 0_MiB);
+  job = service("other", 0_MiB);
+  EXPECT_EQ(after(1s, 100_MiB), std::nullopt);
+}
+
+TEST_F(Offer, IsNotMadeForAnotherProductsBorrowers) {
+  policy.reset();
+  EXPECT_EQ(after(0s, 100_MiB), std::nullopt);
+}
+
+TEST(GroupBound, StopsShortOfTheKernelAndLeavesRoomForAllThatIsInTheGroup) {
+  Pod proxy = service("kube-proxy", 30_MiB);
+  proxy.qos_class = QosClass::best_effort;
+  const struct {
+    const char* about;
+    Bytes service_use;
+    std::optional<Bytes> present;
+    Bytes want;
+  } rows[] = {
+      {"97% less what is outside", 400_MiB, std::nullopt, 570_MiB},
+      {"the request, twice the system pod and 5%", 800_MiB, std::nullopt, 310_MiB},
+      {"a limit that is near stays", 400_MiB, 590_MiB, 590_MiB},
+      {"one that is far does not", 400_MiB, 600_MiB, 570_MiB},
+  };
+  for (const auto& row : rows) {
+    Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB), proxy, service("web", row.service_use)});
+    snapshot.node.kubelet->best_effort_limit = row.present;
+    const Plan plan = plan_for(snapshot);
+    EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::memory_limit), Value{row.want}) << row.about;
+    EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::memory_high), std::nullopt) << row.about;
+  }
+}
+
+TEST(GroupBound, BatchOutsideTheGroupGetsItsOwnUnlessItHasALimit) {
+  Snapshot snapshot = kubernetes_node({batch("free", 100_MiB), batch("limited", 100_MiB), service("web", 300_MiB)});
+  snapshot.pods[1].limits.memory = 150_MiB;
+  const Plan plan = plan_for(snapshot);
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::memory_limit), Value{570_MiB});
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::memory_limit), std::nullopt);
+}
+
+TEST(Victims, ARefusedPodIsPassedOverUntilTheBrinkAndAnUnansweredOneIsAskedAgain) {
+  const struct {
+    EvictionRequest of_small;
+    EvictionRequest of_large;
+    Bytes service_use;
+    Names want;
+  } rows[] = {
+      {EvictionRequest::none, EvictionRequest::none, 510_MiB, {"small"}},
+      {EvictionRequest::refused, EvictionRequest::none, 510_MiB, {"large"}},
+      {EvictionRequest::refused, EvictionRequest::refused, 510_MiB, {}},
+      {EvictionRequest::none, EvictionRequest::unanswered, 510_MiB, {"large"}},
+      {EvictionRequest::refused, EvictionRequest::none, 575_MiB, {"large"}},
+      {EvictionRequest::refused, EvictionRequest::refused, 575_MiB, {"small"}},
+  };
+  for (const auto& row : rows) {
+    Snapshot snapshot = node_with({batch("large", 300_MiB), batch("small", 100_MiB), service("web", row.service_use)});
+    snapshot.pods[0].eviction = row.of_large;
+    snapshot.pods[1].eviction = row.of_small;
+    const Plan plan = plan_for(snapshot);
+    EXPECT_EQ(evicted(plan), row.want) << &row - rows;
+    for (const Eviction& eviction : plan.evictions) EXPECT_EQ(eviction.urgent, row.service_use > 570_MiB);
+  }
+}
+
+TEST(Victims, APodWithNoGraceOfItsOwnIsNotKilledBehindTheApiServersBack) {
+  Snapshot snapshot = node_with({batch("a", 920_MiB)});
+  snapshot.pods[0].grace_period = 0s;
+  EXPECT_FALSE(plan_for(snapshot).evictions.at(0).urgent);
+}
+
+TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
+  const Policy drain{.drain = true};
+  Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB), batch("labelled", 10_MiB)});
+  EXPECT_EQ(evicted(plan_for(snapshot, drain)), Names{"job"});
+  EXPECT_EQ(value_of(plan_for(snapshot, drain), Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
+  snapshot.pods.erase(snapshot.pods.begin());
+  const Plan plan = plan_for(snapshot, drain);
+  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+}
+
+TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQuotas) {
+  Snapshot snapshot = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
+  snapshot.node.kernel.free_quotas = false;
+  snapshot.pods[1].usage.cpu_wait = 0_pct;
+  Pod& pod = snapshot.pods[0];
+  pod.containers = {{"big", {.limits = {.cpu = 2000_mcpu}}}, {"small", {.limits = {.cpu = 100_mcpu}}}};
+  const auto quotas = [&] {
+    const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 600_mcpu}}).plan;
+    std::vector<std::int64_t> all;
+    for (const Target& each :
+         {Target::of(pod), Target::of(pod, pod.containers[0]), Target::of(pod, pod.containers[1])}) {
+      all.push_back(std::get<Millicores>(value_of(plan, each, Knob::cpu_limit).value_or(0_mcpu)).count);
+    }
+    return all;
+  };
+  EXPECT_EQ(quotas(), (std::vector<std::int64_t>{600, 600, 100}));
+  pod.containers[0].has_cpu_limit = true;
+  EXPECT_EQ(quotas(), (std::vector<std::int64_t>{0, 300, 100}));
+  snapshot.node.kernel.free_quotas = true;
+  EXPECT_EQ(quotas(), (std::vector<std::int64_t>{600, 2000, 100}));
+}
+
+}  // namespace
+}  // namespace sublet
