@@ -1,10 +1,13 @@
 #include "agent/lifetime.h"
 
 #include <fcntl.h>
+#include <link.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <span>
 
 #include "agent/undo.h"
 #include "base/file.h"
@@ -13,10 +16,28 @@
 namespace sublet::agent {
 namespace {
 
+constexpr Duration kBetweenTrims = 30s;
+
+// Starting touches much library code that never runs again, such as libcurl's other protocols, and locking would pin
+// it all. What is needed comes back from the page cache.
+int unmap_library_code(dl_phdr_info* library, std::size_t, void*) {
+  if (!std::string_view(library->dlpi_name).starts_with('/')) return 0;
+  const auto page = static_cast<std::uintptr_t>(::sysconf(_SC_PAGESIZE));
+  for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+    const std::uintptr_t first = (library->dlpi_addr + segment.p_vaddr + page - 1) / page * page;
+    const std::uintptr_t last = (library->dlpi_addr + segment.p_vaddr + segment.p_filesz) / page * page;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+    if (first < last) ::madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+  }
+  return 0;
+}
+
 // The agent matters most when memory is shortest. None of this is needed, and an ordinary user may get none.
 void harden() {
   const Fd score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
   std::ignore = write_all(score.get(), "-999");
+  ::dl_iterate_phdr(unmap_library_code, nullptr);
   ::mlockall(MCL_CURRENT | MCL_ONFAULT);
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
@@ -47,6 +68,12 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   const auto on_term = Subscription::signal(loop, SIGTERM, [&] { loop.stop(); });
   const auto on_interrupt = Subscription::signal(loop, SIGINT, [&] { loop.stop(); });
   const auto on_hang_up = Subscription::signal(loop, SIGHUP, [] {});  // The policy reloads by itself.
+  // A relist or a burst of pods leaves holes in the heap, which free() does not give back.
+  Timer trim(loop, [&] {
+    ::malloc_trim(0);
+    trim.fire_within(kBetweenTrims);
+  });
+  trim.fire_within(kBetweenTrims);
   Watchdog watchdog(state->path(), !options.no_watchdog);
   RETURN_IF_FAILED(watchdog.ensure_running());
   auto books = Books::open(*state, 30s);
