@@ -29,7 +29,7 @@ constexpr std::string_view kReports = "nodereports.sublet.io";
 constexpr const char* kPolicyPath = "/apis/sublet.io/v1alpha1/qospolicies/sublet-uninstall";
 constexpr const char* kReportsPath = "/apis/sublet.io/v1alpha1/nodereports";
 
-constexpr std::int64_t kRequestsPerSecond = 100;
+constexpr std::int64_t kRequestsPerSecond = 200;
 constexpr Duration kShortestPause = 500ms;
 constexpr Duration kLeastTimeToRemove = 45s;
 constexpr std::size_t kMostNodesAskedSingly = 20;

@@ -71,8 +71,12 @@ std::string readable_path(const Entry& entry, const Field& field) {
   if (written.empty()) return "";
   std::string path = entry.path_to(written);
   if (const auto content = read_file(path); !content) {
-    const bool may_be_the_secret = written.size() > 255 || written.contains('\n');
-    field.fault(may_be_the_secret ? "not the path of a file" : content.error().message);
+    // What was meant to be a path may be the secret itself.
+    const int code = content.error().code;
+    const bool is_surely_a_path = written.starts_with('/') || written.starts_with('.');
+    field.fault(is_surely_a_path || code == 0
+                    ? content.error().message
+                    : errno_error(code).during("not the path of a file beside this one").message);
   }
   return path;
 }
