@@ -1,0 +1,229 @@
+"""`sublet uninstall` with only the rights that the chart gives it. The tests play the agents."""
+
+from pathlib import Path
+
+import pytest
+
+from lab.agent import wait_for
+from lab.cluster import Cluster
+from lab.fault_proxy import FaultProxy
+from lab.ports import LOOPBACK
+from tests.probe.driver import Probe, plain_kubeconfig
+from tests.probe.fake_server import FakeServer, status
+
+CHART = Path(__file__).parents[2] / "deploy/chart"
+NODES = "/api/v1/nodes"
+PODS = "/api/v1/namespaces/default/pods"
+POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
+DRAIN = f"{POLICIES}/sublet-uninstall"
+REPORTS = "/apis/sublet.io/v1alpha1/nodereports"
+DAEMON_SETS = "/apis/apps/v1/namespaces/sublet/daemonsets"
+AGENTS = f"{DAEMON_SETS}/sublet-agent"
+CPU, MEMORY = "kubernetes.io/batch-cpu", "kubernetes.io/batch-memory"
+
+
+@pytest.fixture(scope="module")
+def own_cluster():
+    """Not the shared one, since uninstalling acts on every node and report."""
+    with Cluster() as cluster:
+        cluster.create("/api/v1/namespaces", {"metadata": {"name": "sublet"}})
+        parts = [f"--show-only=templates/{name}.yaml" for name in ("crd-nodereport", "crd-qospolicy", "uninstall-rbac")]
+        rendered = cluster.helm("template", "sublet", CHART, "--namespace=sublet", "--kube-version=1.34.0", *parts)
+        cluster.kubectl("create", "-f", "-", stdin=rendered.stdout)
+        wait_for("the CRDs", lambda: exists(cluster, POLICIES) and exists(cluster, REPORTS))
+        yield cluster
+
+
+@pytest.fixture
+def cluster(own_cluster):
+    labels = {"app": "agent"}
+    template = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "agent", "image": "none"}]}}
+    spec = {"selector": {"matchLabels": labels}, "template": template}
+    own_cluster.create(DAEMON_SETS, {"metadata": {"name": "sublet-agent"}, "spec": spec})
+    yield own_cluster
+    own_cluster.request("PATCH", AGENTS, {"metadata": {"finalizers": None}})
+    for path in (DAEMON_SETS, POLICIES, REPORTS, PODS, NODES):
+        own_cluster.delete(path, grace=0)
+
+
+@pytest.fixture
+def uninstall(cluster, tmp_path):
+    started = []
+
+    def start(seconds=60, server=None, token=None):
+        token = token or cluster.token("sublet", "sublet-uninstall")
+        config = cluster.write_kubeconfig(tmp_path / "config", server=server, token=token)
+        started.append(Probe(config, uninstall="sublet/sublet-agent", timeoutMs=int(seconds * 1000)))
+        return started[-1]
+
+    yield start
+    for run in started:
+        run.process.kill()
+        run.finish()
+
+
+def exists(cluster, path):
+    return cluster.request("GET", path)[0] == 200
+
+
+def await_line(run, text):
+    wait_for(repr(text), lambda: any(text in line["text"] for line in run.lines))
+
+
+def add_node(cluster, name, *, lending=False, state=None, changed=0):
+    lent = {CPU: "4000", MEMORY: "8Gi"} if lending else {}
+    metadata = {"name": name, "annotations": {"sublet.io/lending": "true"} if lending else {}}
+    cluster.create(NODES, {"metadata": metadata, "status": {"capacity": {"cpu": "8", **lent}}})
+    if state:
+        add_report(cluster, name, {"state": state, "changedValues": changed})
+
+
+def add_report(cluster, name, state):
+    report = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport", "metadata": {"name": name}, "status": state}
+    cluster.create(REPORTS, report)
+
+
+def add_pod(cluster, name, node, cpu, memory, phase="Running"):
+    container = {"name": "main", "image": "none", "resources": {"limits": {CPU: cpu, MEMORY: memory}}}
+    cluster.create(PODS, {"metadata": {"name": name}, "spec": {"nodeName": node, "containers": [container]}})
+    cluster.patch(f"{PODS}/{name}/status", {"status": {"phase": phase}})
+
+
+def offered(cluster, node):
+    state = cluster.get(f"{NODES}/{node}")["status"]
+    assert state["capacity"] == state["allocatable"]
+    return state["capacity"]
+
+
+def collect_garbage(cluster, run):
+    """Does the garbage collector's part of a deletion in the foreground."""
+    await_line(run, "waiting for the pods of the DaemonSet")
+    assert cluster.get(AGENTS)["metadata"]["finalizers"] == ["foregroundDeletion"]
+    assert exists(cluster, DRAIN), "an agent could start lending again"
+    cluster.patch(AGENTS, {"metadata": {"finalizers": None}})
+
+
+def test_it_waits_for_every_node_then_removes_the_agents_and_can_be_run_again(cluster, uninstall):
+    add_node(cluster, "lending", lending=True, state="Active", changed=9)
+    add_node(cluster, "restoring", state="Idle", changed=2)
+    add_node(cluster, "unreported", lending=True)
+    add_node(cluster, "watching", state="DryRun")
+    add_node(cluster, "untouched")
+    add_report(cluster, "removed", {"state": "Active", "changedValues": 5})
+    run = uninstall()
+    await_line(run, "waiting for 3 nodes: lending, restoring, unreported")
+    assert cluster.get(DRAIN)["spec"] == {"priority": 2**31 - 1, "drain": True}
+
+    for name in ("lending", "restoring"):
+        cluster.patch(f"{REPORTS}/{name}", {"status": {"state": "Idle", "changedValues": 0}})
+    await_line(run, "waiting for 2 nodes: lending, unreported")
+    assert "deletionTimestamp" not in cluster.get(AGENTS)["metadata"]
+    for name in ("lending", "unreported"):
+        cluster.patch(f"{NODES}/{name}", {"metadata": {"annotations": None}})
+    collect_garbage(cluster, run)
+    assert run.finish() == 0, run.log()
+    assert cluster.get(POLICIES)["items"] == cluster.get(REPORTS)["items"] == []
+
+    again = uninstall()
+    assert again.finish() == 0, again.log()
+    assert not exists(cluster, DRAIN)
+
+
+def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(cluster, uninstall):
+    add_node(cluster, "down", lending=True, state="Draining", changed=7)
+    add_pod(cluster, "a", "down", "500", "1Gi")
+    add_pod(cluster, "b", "down", "250", "1Gi", phase="Pending")
+    add_pod(cluster, "finished", "down", "1000", "1Gi", phase="Succeeded")
+    add_pod(cluster, "terminating", "down", "1000", "1Gi")
+    cluster.delete(f"{PODS}/terminating")
+    add_node(cluster, "overfull", lending=True)
+    add_pod(cluster, "large", "overfull", "9000", "1Gi")
+    add_node(cluster, "silent")
+    add_report(cluster, "silent", {"state": "Idle"})
+
+    run = uninstall(seconds=0.2)
+    assert run.finish() == 1
+    assert offered(cluster, "down") == {"cpu": "8", CPU: "750", MEMORY: str(2 << 30)}
+    assert offered(cluster, "overfull") == {"cpu": "8", CPU: "4k", MEMORY: str(1 << 30)}
+    assert offered(cluster, "silent") == {"cpu": "8"}
+    assert exists(cluster, DRAIN)
+    assert "deletionTimestamp" not in cluster.get(AGENTS)["metadata"]
+    for said in (
+        "3 nodes not restored within 200ms",
+        "node down: its agent last reported the state Draining and 7 changed values",
+        "node overfull: it has the annotation sublet.io/lending",
+        "node silent: its agent has not reported",
+        "`sublet restore`",
+        "`helm uninstall --no-hooks`",
+    ):
+        assert said in run.log()
+
+
+def test_many_nodes_are_listed_in_pages_and_their_pods_at_once(cluster, uninstall):
+    for index in range(260):
+        add_node(cluster, f"n{index:03}", lending=index >= 230)
+    add_pod(cluster, "a", "n259", "500", "1Gi")
+    requests_before = len(cluster.audit())
+    run = uninstall(seconds=0.2)
+    assert run.finish() == 1
+    assert run.log().count("it offers no more than its batch pods request") == 30
+    assert [offered(cluster, name)[CPU] for name in ("n230", "n259")] == ["0", "500"]
+    ours = [event["requestURI"] for event in cluster.audit()[requests_before:] if event.get("userAgent") == "sublet"]
+    assert sum(uri.startswith("/api/v1/pods") for uri in ours) == 1
+    assert any(uri.startswith(NODES) and "continue=" in uri for uri in ours)
+
+
+def test_agents_that_do_not_end_leave_the_drain_policy_in_place(cluster, uninstall):
+    run = uninstall(seconds=0.2)
+    assert run.finish() == 1
+    assert "gave up: waiting for the pods of the DaemonSet sublet/sublet-agent to end" in run.log()
+    assert exists(cluster, DRAIN)
+
+
+def test_it_outlasts_an_api_server_that_is_away(cluster, uninstall):
+    with FaultProxy(cluster.port) as proxy:
+        proxy.refuse()
+        run = uninstall(server=f"https://{LOOPBACK}:{proxy.port}")
+        await_line(run, "cannot create and patch qospolicies.sublet.io")
+        proxy.heal()
+        collect_garbage(cluster, run)
+        assert run.finish() == 0, run.log()
+
+
+def test_a_missing_permission_fails_at_once_and_is_named(cluster, uninstall):
+    cluster.create("/api/v1/namespaces/sublet/serviceaccounts", {"metadata": {"name": "powerless"}})
+    run = uninstall(seconds=600, token=cluster.token("sublet", "powerless"))
+    assert run.finish() == 1
+    assert "no permission to create and patch qospolicies.sublet.io" in run.log()
+
+
+def test_a_node_that_changes_meanwhile_is_read_again_before_it_is_lowered(tmp_path):
+    def answer(request):
+        patched = any(earlier.path.endswith("/status") for earlier in server.requests)
+        metadata = {"name": "n", "uid": "1", "resourceVersion": "7", "annotations": {"sublet.io/lending": ""}}
+        node = {"metadata": metadata, "status": {"capacity": {CPU: "0" if patched else "9"}}}
+        if request.method == "GET":
+            return 200, {"metadata": {"resourceVersion": "7"}, "items": [node] if request.path == NODES else []}
+        return (409, status(409)) if patched else (200, {})
+
+    with FakeServer(answer) as server:
+        run = Probe(plain_kubeconfig(tmp_path, server.url), uninstall="a/b", timeoutMs=1)
+        assert run.finish() == 1
+    (patch,) = [request.body for request in server.requests if request.path.endswith("/status")]
+    assert b'"resourceVersion":"7"' in patch
+    assert "it offers no more than its batch pods request" in run.log()
+
+
+def test_without_the_crds_there_is_nothing_to_wait_for(tmp_path):
+    no_nodes = (200, {"metadata": {"resourceVersion": "1"}, "items": []})
+    with FakeServer(lambda request: no_nodes if request.path == NODES else (404, status(404))) as server:
+        run = Probe(plain_kubeconfig(tmp_path, server.url), uninstall="a/b")
+        assert run.finish() == 0, run.log()
+    await_line(run, "the QoSPolicy CRD is not installed")
+
+
+@pytest.mark.parametrize("name", ["sublet-agent", "a/b/c", "a/b?x"])
+def test_a_daemon_set_needs_its_namespace(name):
+    run = Probe(uninstall=name)
+    assert run.finish() == 1
+    assert "is not NAMESPACE/NAME" in run.log()
