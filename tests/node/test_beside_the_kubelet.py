@@ -16,7 +16,8 @@ from tests.node.cgroup_files import (
 from tests.node.pods import BATCH_CPU, MIB, PODS, container, lent, manifest, statuses
 
 # An emulated service waits for its CPUs, and the cap would then move the very values that are watched.
-POLICY = {"cpu": {"cap": {"enabled": False}}}
+# The node has little CPU to spare, too, so none is kept as a margin.
+POLICY = {"cpu": {"cap": {"enabled": False}}, "lending": {"cpuMargin": "0%"}}
 # Millicores and MiB, by pod and container. A sidecar adds to its pod's total.
 # The runtime starts a container under its pod's CPU limit, which takes minutes under emulation if that is low.
 LIMITS = {
