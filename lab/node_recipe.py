@@ -36,7 +36,8 @@ sysctl -q net.ipv4.ip_forward=1 net.ipv4.conf.eth0.proxy_arp=1 net.ipv4.neigh.et
 
 def nic(api_port: int) -> str:
     """A network from which nothing leads out but to the API server. QEMU starts a relay for each connection."""
-    relay = f"socat - TCP:{LOOPBACK}:{api_port},,nodelay"
+    # Its stderr is the connection too, where a complaint would pass for the server's reply.
+    relay = f"socat -lf/dev/null - TCP:{LOOPBACK}:{api_port},,nodelay"
     return (
         f"user,model=virtio-net-pci,restrict=on,ipv6=off,net={NETWORK},guestfwd=tcp:{SERVICE_ADDRESS}:443-cmd:{relay}"
     )
