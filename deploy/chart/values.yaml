@@ -27,7 +27,7 @@ watchdog:
 
 # The folder on each node for the journal, from which every change is undone. Drain sublet before moving it.
 stateDir: /var/lib/sublet
-# The kubelet's --cgroup-root. Empty, the agent finds it.
+# A path beneath the cgroup mount, such as /kubelet.slice, to look for kubepods only there.
 cgroupRoot: ""
 # The SELinux type that may write cgroups, signal other pods and call systemd.
 seLinuxType: spc_t

@@ -1,7 +1,5 @@
 #include "agent/decide.h"
 
-#include <algorithm>
-
 #include "qos/strategies.h"
 #include "reclaim/strategies.h"
 
@@ -28,12 +26,14 @@ constexpr Strategy kStrategies[] = {
 
 Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover) {
   std::vector<Plan> proposals{qos::plan_pool_limit(snapshot)};
-  const bool drained = policy && policy->drain && std::ranges::none_of(snapshot.pods, &Pod::borrows);
+  const bool drained = policy && policy->drain && !snapshot.has_borrowers();
   if (!policy || drained) {
     proposals.push_back({.skips = {{.reason = fmt::format("{}, so nothing is lent, limited or taken back",
                                                           drained ? "the node is drained" : "there is no policy")}}});
-    carryover = {};
+    proposals.push_back(reclaim::plan_latecomers(snapshot, carryover));
+    carryover = {.last_borrowers = std::move(carryover.last_borrowers)};
   } else {
+    carryover.last_borrowers.reset();
     for (const Strategy strategy : kStrategies) {
       proposals.push_back(strategy(snapshot, *policy, carryover));
       qos::extend_to_containers(proposals.back(), snapshot);

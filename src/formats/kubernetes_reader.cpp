@@ -115,7 +115,7 @@ void read_resources(const Field& spec, Pod& pod) {
                         read_demand(field["resources"], lent)};
     container.lent.limits = without_zeros(container.lent.limits);
     const Demand own = read_demand(field["resources"], ordinary);
-    container.has_cpu_limit = own.limits.cpu > Millicores{};
+    pod.has_cpu_limit = pod.has_cpu_limit || own.limits.cpu > Millicores{};
     qos.add(own);
     reserved.add(own.requests, keeps_running);
     limits.add(without_zeros(own.limits), keeps_running);
@@ -168,6 +168,12 @@ std::string cgroup_uid_of(const Pod& pod, const Field& metadata) {
   return !pod.is_batch() && is_alphanumeric_or(hash, "") ? hash : pod.uid;
 }
 
+Duration read_seconds(const Field& field, std::int64_t otherwise) {
+  constexpr std::int64_t kAsGoodAsForEver = std::numeric_limits<std::int32_t>::max();
+  return 1s *
+         std::min(field.integer(0, std::numeric_limits<std::int64_t>::max()).value_or(otherwise), kAsGoodAsForEver);
+}
+
 PodClass classify(const Field& label, const Pod& pod) {
   constexpr PodClass kClasses[] = {PodClass::service, PodClass::batch, PodClass::system};
   const auto labelled = label.one_of({"service", "batch", "system"});
@@ -215,7 +221,7 @@ PodObject read_pod(const Field& object) {
   Pod pod{.name = read_pod_name(object)};
   pod.uid = metadata["uid"].text().value_or(to_string(pod.name));
   pod.priority = static_cast<std::int32_t>(spec["priority"].integer(Int32::min(), Int32::max()).value_or(0));
-  pod.grace_period = 1s * spec["terminationGracePeriodSeconds"].integer(0, Int32::max()).value_or(30);
+  pod.grace_period = read_seconds(spec["terminationGracePeriodSeconds"], 30);
   pod.deleting = static_cast<bool>(metadata["deletionTimestamp"]);
   pod.ending = pod.deleting ? Ending::terminating : Ending::no;
   read_resources(spec, pod);
@@ -227,6 +233,7 @@ PodObject read_pod(const Field& object) {
   }
   PodObject read{pod, spec["nodeName"].text().value_or(""), status["phase"].text().value_or(""), read_labels(object),
                  cgroup_uid_of(pod, metadata)};
+  read.deletion_grace = read_seconds(metadata["deletionGracePeriodSeconds"], 0);
   read_statuses(spec["initContainers"], status["initContainerStatuses"], read);
   read_statuses(spec["containers"], status["containerStatuses"], read);
   return read;
@@ -235,18 +242,23 @@ PodObject read_pod(const Field& object) {
 FieldMask pod_mask() {
   const std::vector<FieldMask> container{{"name"}, {"restartPolicy"}, {"resources"}};
   const std::vector<FieldMask> status{{"name"}, {"containerID"}, {"resources"}, {"state", {{"running"}}}};
-  return {
-      "",
-      {{"metadata",
-        {{"name"}, {"namespace"}, {"uid"}, {"labels"}, {"deletionTimestamp"}, {"annotations", {{kMirrorAnnotation}}}}},
-       {"spec",
-        {{"priority"},
-         {"terminationGracePeriodSeconds"},
-         {"resources"},
-         {"overhead"},
-         {"initContainers", container},
-         {"containers", container}}},
-       {"status", {{"phase"}, {"qosClass"}, {"initContainerStatuses", status}, {"containerStatuses", status}}}}};
+  return {"",
+          {{"metadata",
+            {{"name"},
+             {"namespace"},
+             {"uid"},
+             {"labels"},
+             {"deletionTimestamp"},
+             {"deletionGracePeriodSeconds"},
+             {"annotations", {{kMirrorAnnotation}}}}},
+           {"spec",
+            {{"priority"},
+             {"terminationGracePeriodSeconds"},
+             {"resources"},
+             {"overhead"},
+             {"initContainers", container},
+             {"containers", container}}},
+           {"status", {{"phase"}, {"qosClass"}, {"initContainerStatuses", status}, {"containerStatuses", status}}}}};
 }
 
 Resources read_node_metrics(const Field& object) { return ordinary(object["usage"]); }

@@ -24,6 +24,7 @@ struct NodeObject {
   std::optional<std::string> lending;  // The annotation.
   Resources lent_capacity;
   Resources lent_allocatable;
+  bool lending_is_lost = false;  // Somebody has removed the annotation, and `lending` is the last one seen.
 };
 
 NodeObject read_node(const Field& object);
@@ -41,6 +42,7 @@ struct PodObject {
   Labels labels;
   std::string cgroup_uid;  // What the kubelet calls it: for a static pod, not its mirror's UID.
   std::vector<RunningContainer> running;
+  Duration deletion_grace{};
 
   [[nodiscard]] bool has_finished() const { return phase == "Succeeded" || phase == "Failed"; }
 };

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/policy.h"
@@ -32,8 +33,8 @@ template <class Quantity>
 struct OfferState {
   std::optional<Quantity> offer;
   std::optional<LendingPolicy> basis;  // The margins that it was worked out under.
-  std::optional<Instant> more_since;   // More could have been offered all this time,
-  Quantity least_since;                // and at least this much.
+  std::optional<Instant> off_since;    // The right offer has been to one side of it all this time,
+  Quantity nearest;                    // and this is the nearest that it came.
 };
 
 // What strategies remember from one round to the next.
@@ -42,6 +43,7 @@ struct Carryover {
   std::map<MemoryScope, CacheReclaimState> cache_reclaim;
   std::map<MemoryScope, MemoryHoldState> memory_hold;
   std::map<Target, Bytes> memory_bounds;
+  std::optional<std::set<std::string>> last_borrowers;  // By uid: those that were there when the policy went.
   OfferState<Millicores> cpu_offer;
   OfferState<Bytes> memory_offer;
 };

@@ -60,7 +60,6 @@ struct Demand {
 struct Container {
   std::string name;
   Demand lent;
-  bool has_cpu_limit = false;  // An ordinary one, which its runtime writes.
 };
 
 // An empty field is unknown, which is not zero.
@@ -110,6 +109,7 @@ struct Pod {
   std::optional<QosClass> qos_class;  // On Kubernetes.
   bool deleting = false;              // Its deletion has begun, so a kubelet that restarts need not admit it.
   bool resizing = false;              // Its CPU is being changed in place.
+  bool has_cpu_limit = false;         // Some container has an ordinary one, which its runtime writes.
   EvictionRequest eviction = EvictionRequest::none;
   Overrides overrides;
 

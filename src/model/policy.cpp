@@ -17,4 +17,8 @@ Pod under_policy(Pod pod, const Labels& labels, const Policy& policy) {
   return pod;
 }
 
+Duration longest_wait_for(const Pod& pod, const Policy& policy) {
+  return std::max<Duration>(pod.overrides.longest_grace.value_or(policy.memory.grace_period), 1min);
+}
+
 }  // namespace sublet

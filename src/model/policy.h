@@ -81,4 +81,7 @@ struct Policy {
 // The pod with its overrides. An exempt pod becomes `system`, which is measured and never touched.
 Pod under_policy(Pod pod, const Labels& labels, const Policy& policy);
 
+// The longest grace period that a pod is left, when nothing is short yet or it is already stopping.
+Duration longest_wait_for(const Pod& pod, const Policy& policy);
+
 }  // namespace sublet

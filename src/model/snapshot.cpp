@@ -1,5 +1,7 @@
 #include "model/snapshot.h"
 
+#include <algorithm>
+
 namespace sublet {
 
 std::string_view describe(MemoryScope scope) {
@@ -18,6 +20,10 @@ std::vector<const Pod*> Snapshot::batch_pods(MemoryScope scope) const {
     if (pod.is_batch() && pod.lies_under(scope)) batch.push_back(&pod);
   }
   return batch;
+}
+
+bool Snapshot::has_borrowers() const {
+  return node.kubelet && node.kubelet->offered != Resources{} && std::ranges::any_of(pods, &Pod::borrows);
 }
 
 Resources Snapshot::borrowed() const {

@@ -64,6 +64,8 @@ struct Snapshot {
   [[nodiscard]] std::vector<const Pod*> batch_pods(MemoryScope scope = MemoryScope::machine) const;
   // What the pods that are not being deleted request of the lent resources.
   [[nodiscard]] Resources borrowed() const;
+  // Some pod holds a lent resource, and it is we that offer them and not another product.
+  [[nodiscard]] bool has_borrowers() const;
 };
 
 }  // namespace sublet

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "qos/strategies.h"
@@ -7,12 +6,12 @@
 namespace sublet::qos {
 namespace {
 
-// The containers of the pod whose quota this is. None for any other target or knob.
-std::span<const Container> beneath(const Snapshot& snapshot, const Target& target, Knob knob) {
-  if (target.kind != Target::Kind::pod || knob != Knob::cpu_limit) return {};
+// The pod whose quota this is. For any other target or knob, one with no containers.
+const Pod& owner_of(const Snapshot& snapshot, const Target& target, Knob knob) {
+  static const Pod kNone;
+  if (target.kind != Target::Kind::pod || knob != Knob::cpu_limit) return kNone;
   const auto pod = std::ranges::lower_bound(snapshot.pods, target.pod, {}, &Pod::name);
-  if (pod == snapshot.pods.end() || pod->name != target.pod) return {};
-  return pod->containers;
+  return pod != snapshot.pods.end() && pod->name == target.pod ? *pod : kNone;
 }
 
 Target within(const Target& pod, const Container& container) {
@@ -21,7 +20,7 @@ Target within(const Target& pod, const Container& container) {
 
 void extend(std::vector<KnobOf>& knobs, const Snapshot& snapshot) {
   for (const KnobOf& of : std::vector(knobs)) {
-    for (const Container& container : beneath(snapshot, of.target, of.knob)) {
+    for (const Container& container : owner_of(snapshot, of.target, of.knob).containers) {
       knobs.push_back({within(of.target, container), of.knob});
     }
   }
@@ -35,9 +34,10 @@ void extend_to_containers(Plan& proposal, const Snapshot& snapshot) {
   extend(proposal.standby, snapshot);
 
   for (Write& write : std::exchange(proposal.writes, {})) {
-    const std::span<const Container> containers = beneath(snapshot, write.target, write.knob);
+    const Pod& pod = owner_of(snapshot, write.target, write.knob);
+    const std::vector<Container>& containers = pod.containers;
     // The runtime's write of a container's own quota would fail beneath a smaller one, and with it the start.
-    const bool spares_the_pod = std::ranges::any_of(containers, &Container::has_cpu_limit);
+    const bool spares_the_pod = pod.has_cpu_limit;
     if (write.lifetime == Lifetime::supervised) {
       for (const Container& container : containers) {
         const Millicores share = std::get<Millicores>(write.value) / (spares_the_pod ? std::ssize(containers) : 1);

@@ -16,6 +16,7 @@ class Bounder {
       : earlier_(std::exchange(carryover.memory_bounds, {})), bounds_(carryover.memory_bounds) {
     for (const MemoryBound& bound : snapshot.node.memory) {
       room_ = std::min(room_, share_of(bound.capacity, kRoom));
+      ceiling_ = std::min(ceiling_, share_of(bound.capacity, rules.kill_at));
       known_ = known_ && bound.used;
       free_ = std::min(free_, share_of(bound.capacity, rules.kill_at) - bound.used.value_or(Bytes{}));
     }
@@ -28,7 +29,7 @@ class Bounder {
     const auto earlier = earlier_.find(target);
     std::optional<Bytes> limit = earlier != earlier_.end() ? std::optional(earlier->second) : std::nullopt;
     if (known_ && used) {
-      const Bytes wanted = std::max(*used + free_, std::max(*used, needed) + room_);
+      const Bytes wanted = std::max(*used + free_, std::max(*used, std::min(needed, ceiling_ - room_)) + room_);
       // Each change is journaled, so small ones are not made.
       if (!limit || std::max(*limit - wanted, wanted - *limit) > room_ / 2)
         limit = 1_MiB * (wanted / (1_MiB).count).count;
@@ -42,6 +43,7 @@ class Bounder {
   std::map<Target, Bytes> earlier_;
   std::map<Target, Bytes>& bounds_;
   Bytes room_{std::numeric_limits<std::int64_t>::max()};
+  Bytes ceiling_ = room_;
   Bytes free_ = room_;
   bool known_ = true;
 };
@@ -60,14 +62,20 @@ Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryove
   Bytes needed;
   for (const Pod& pod : snapshot.pods) {
     const Bytes used = pod.usage.memory.value_or(Bytes{});
+    // A pod can ask for anything. Only one that the kubelet has admitted has a cgroup to be measured in.
+    const Bytes request =
+        pod.usage.memory ? std::max(pod.lent.requests.memory, pod.reserved.memory).value_or(Bytes{}) : Bytes{};
     if (pod.qos_class == QosClass::best_effort) {
       in_group += used;
       // Those that are not batch, such as kube-proxy, can double at once.
-      needed += pod.is_batch() ? std::max(used, pod.lent.requests.memory.value_or(Bytes{})) : used * 2;
-    } else if (pod.is_batch() && !pod.lent.limits.memory && !pod.limits.memory) {
-      bounder.bound(plan, Target::of(pod), pod.usage.memory,
-                    std::max(pod.lent.requests.memory, pod.reserved.memory).value_or(Bytes{}),
-                    "it has no limit of its own, and may not fill the node");
+      needed += pod.is_batch() ? std::max(used, request) : used * 2;
+    } else if (pod.is_batch()) {
+      bounder.bound(plan, Target::of(pod), pod.usage.memory, request, "a batch pod may not fill the node");
+      // Its own limit stays where that is the tighter.
+      const auto is_moot = [&](const Write& write) {
+        return write.target.pod == pod.name && pod.limits.memory && std::get<Bytes>(write.value) >= *pod.limits.memory;
+      };
+      if (!plan.writes.empty() && is_moot(plan.writes.back())) plan.writes.pop_back();
     }
   }
   if (kubelet->best_effort_limit) bounder.remember(Target::best_effort_group(), *kubelet->best_effort_limit);

@@ -8,7 +8,7 @@ namespace {
 
 // Each change is a write to the API server, from every node.
 constexpr BasisPoints kChangeThatCounts = 5_pct;  // Of capacity.
-constexpr Duration kRiseAfter = 1min;
+constexpr Duration kPatience = 1min;
 
 template <class Quantity>
 struct Figures {
@@ -16,6 +16,7 @@ struct Figures {
   std::optional<Quantity> lendable;
   Quantity borrowed;
   Quantity capacity;
+  bool falls_at_once = true;
 };
 
 template <class Quantity>
@@ -27,21 +28,24 @@ std::optional<Quantity> follow(OfferState<Quantity>& state, const Figures<Quanti
   if (!figures.lendable) return offer;
 
   const Quantity wanted = std::max(*figures.lendable, figures.borrowed);
-  const Quantity step = share_of(figures.capacity, kChangeThatCounts);
   const bool new_margins = std::exchange(state.basis, margins) != margins;
-  if (!offer || wanted == figures.borrowed || wanted < *offer - step || (new_margins && wanted > *offer + step)) {
-    offer = wanted;
-  }
-  // From nothing to spare, any rise is worth a write.
-  if (wanted <= *offer + (*offer == figures.borrowed ? Quantity{} : step)) {
-    state.more_since.reset();
+  if (!offer) offer = wanted;
+  const bool falls = wanted < *offer;
+  // To or from having nothing to spare, any change is worth a write.
+  const Quantity step = share_of(figures.capacity, kChangeThatCounts);
+  const Quantity change = falls ? *offer - wanted : wanted - *offer;
+  const bool counts = change > (std::min(wanted, *offer) == figures.borrowed ? Quantity{} : step);
+  if (!counts || (falls && figures.falls_at_once) || (new_margins && change > step)) {
+    if (counts) offer = wanted;
+    state.off_since.reset();
     return offer;
   }
-  state.least_since = state.more_since ? std::min(state.least_since, wanted) : wanted;
-  state.more_since = state.more_since.value_or(now);
-  if (now - *state.more_since >= kRiseAfter) {
-    offer = std::max(state.least_since, figures.borrowed);
-    state.more_since.reset();
+
+  if (!state.off_since || falls != (state.nearest < *offer)) state = {offer, margins, now, wanted};
+  state.nearest = falls ? std::max(state.nearest, wanted) : std::min(state.nearest, wanted);
+  if (now - *state.off_since >= kPatience) {
+    offer = std::max(state.nearest, figures.borrowed);
+    state.off_since.reset();
   }
   return offer;
 }
@@ -57,11 +61,11 @@ Resources decide_offer(const Snapshot& snapshot, const std::optional<Policy>& po
   if (!policy || policy->drain) {
     carryover.cpu_offer = {};
     carryover.memory_offer = {};
-    const bool still_needed = offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows);
-    return still_needed ? borrowed : Resources{};
+    return snapshot.has_borrowers() ? borrowed : Resources{};
   }
 
-  Figures<Millicores> cpu{offered.cpu, std::nullopt, *borrowed.cpu, node.cpu_capacity};
+  // CPU use comes in spikes, and idle priority takes it back whatever is on offer.
+  Figures<Millicores> cpu{offered.cpu, std::nullopt, *borrowed.cpu, node.cpu_capacity, false};
   Figures<Bytes> memory{offered.memory, std::nullopt, *borrowed.memory,
                         std::ranges::min(node.memory, {}, &MemoryBound::capacity).capacity};
   if (node.cpu_used) cpu.lendable = plan.lendable.cpu;
@@ -72,6 +76,7 @@ Resources decide_offer(const Snapshot& snapshot, const std::optional<Policy>& po
   if (!plan.evictions.empty() || std::ranges::any_of(snapshot.pods, [](const Pod& pod) {
         return pod.eviction == EvictionRequest::sent || pod.eviction == EvictionRequest::accepted;
       })) {
+    cpu.falls_at_once = true;
     cpu.lendable = Millicores{};
     memory.lendable = Bytes{};
   }

@@ -9,7 +9,7 @@ namespace {
 Bytes size_of(const Pod* pod) { return *pod->usage.memory; }
 
 std::tuple<bool, bool, bool, std::int32_t> rank_of(const Pod* pod) {
-  return {pod->ending != Ending::terminating, pod->eviction != EvictionRequest::unanswered,
+  return {pod->ending != Ending::terminating && !pod->deleting, pod->eviction != EvictionRequest::unanswered,
           pod->eviction == EvictionRequest::refused, pod->priority};
 }
 

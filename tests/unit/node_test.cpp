@@ -108,6 +108,22 @@ TEST_F(Offer, IsNotMadeForAnotherProductsBorrowers) {
   EXPECT_EQ(after(0s, 100_MiB), std::nullopt);
 }
 
+TEST(CpuOffer, ChangesOnceAMinuteAtMostHoweverUseJumps) {
+  Snapshot snapshot = kubernetes_node({});
+  Carryover carryover;
+  const auto after = [&](Duration time, Millicores use) {
+    snapshot.now += time;
+    snapshot.node.cpu_used = use;
+    const agent::Decision decision = agent::decide(snapshot, Policy{}, carryover);
+    carryover = decision.carryover;
+    return decision.plan.offer.cpu;
+  };
+  EXPECT_EQ(after(0s, 1000_mcpu), 2600_mcpu);
+  for (const Millicores use : {4000_mcpu, 0_mcpu, 3000_mcpu, 0_mcpu, 3000_mcpu}) EXPECT_EQ(after(40s, use), 2600_mcpu);
+  EXPECT_EQ(after(30s, 2000_mcpu), 2600_mcpu);
+  EXPECT_EQ(after(30s, 4000_mcpu), 1600_mcpu);
+}
+
 TEST(GroupBound, StopsShortOfTheKernelAndLeavesRoomForAllThatIsInTheGroup) {
   Pod proxy = service("kube-proxy", 30_MiB);
   proxy.qos_class = QosClass::best_effort;
@@ -137,6 +153,14 @@ TEST(GroupBound, BatchOutsideTheGroupGetsItsOwnUnlessItHasALimit) {
   const Plan plan = plan_for(snapshot);
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::memory_limit), Value{570_MiB});
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::memory_limit), std::nullopt);
+}
+
+TEST(GroupBound, NoRequestOrLimitLiftsIt) {
+  Snapshot snapshot = kubernetes_node({batch("outside", 100_MiB), borrower("greedy", 1024_GiB, 0_MiB)});
+  snapshot.pods[0].lent.limits.memory = snapshot.pods[0].limits.memory = 1024_GiB;
+  const Plan plan = plan_for(snapshot);
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::memory_limit), Value{970_MiB});
+  EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::memory_limit), Value{970_MiB});
 }
 
 TEST(Victims, ARefusedPodIsPassedOverUntilTheBrinkAndAnUnansweredOneIsAskedAgain) {
@@ -172,11 +196,26 @@ TEST(Victims, APodWithNoGraceOfItsOwnIsNotKilledBehindTheApiServersBack) {
 TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
   const Policy drain{.drain = true};
   Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB), batch("labelled", 10_MiB)});
+  EXPECT_EQ(evicted(plan_for(snapshot, drain)), Names{}) << "the offer is another product's";
+  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  snapshot.pods[0].grace_period = 24h;
   EXPECT_EQ(evicted(plan_for(snapshot, drain)), Names{"job"});
+  EXPECT_EQ(plan_for(snapshot, drain).evictions.at(0).grace_period, 1min);
   EXPECT_EQ(value_of(plan_for(snapshot, drain), Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
   snapshot.pods.erase(snapshot.pods.begin());
   const Plan plan = plan_for(snapshot, drain);
   EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+}
+
+TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
+  Snapshot snapshot = kubernetes_node({borrower("early", 200_MiB, 10_MiB)});
+  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  const auto [plan, carryover] = agent::decide(snapshot, std::nullopt, {});
+  EXPECT_EQ(evicted(plan), Names{});
+  snapshot.pods.push_back(borrower("late", 200_MiB, 10_MiB));
+  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{"late"});
+  snapshot.node.kubelet->offered = {};
+  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{});
 }
 
 TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQuotas) {
@@ -195,7 +234,7 @@ TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQu
     return all;
   };
   EXPECT_EQ(quotas(), (std::vector<std::int64_t>{600, 600, 100}));
-  pod.containers[0].has_cpu_limit = true;
+  pod.has_cpu_limit = true;
   EXPECT_EQ(quotas(), (std::vector<std::int64_t>{0, 300, 100}));
   snapshot.node.kernel.free_quotas = true;
   EXPECT_EQ(quotas(), (std::vector<std::int64_t>{600, 2000, 100}));

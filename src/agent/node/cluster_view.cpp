@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/node/offer_writer.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "formats/printer.h"
@@ -118,7 +119,9 @@ bool ClusterView::decode(const ObjectStore::Key& key, const Tree& object) {
     return true;
   }
   if (resource == kNodes) {
-    node_ = formats::read_node(field);
+    formats::NodeObject node = formats::read_node(field);
+    if (node_) keep_claim(node, *node_);
+    node_ = std::move(node);
   } else if (formats::PolicyObject policy = formats::read_policy_object(field); faults.result()) {
     policies_[uid] = std::move(policy);
     policy_errors_.erase(uid);
@@ -151,7 +154,7 @@ void ClusterView::combine_policies() {
 
 void ClusterView::store() {
   if (!store_) unstored_.clear();
-  if (unstored_.empty() || listed_.size() < watches_.size() || std::exchange(storing_, true)) return;
+  if (unstored_.empty() || !has_listed() || std::exchange(storing_, true)) return;
   auto objects = std::make_shared<ObjectStore::Objects>(std::exchange(unstored_, {}));
   clerk_.post([this, objects](Books&) { return store_->change(*objects); },
               [this, objects](const Result<>& stored) {
@@ -177,7 +180,12 @@ void ClusterView::note_health() {
 
 bool ClusterView::is_whole() const {
   if (!node_ || node_->node.name != node_name_) return false;
-  return listed_.size() == watches_.size() || (trust_recall_at_ && Clock::now() >= *trust_recall_at_);
+  return has_listed() || (trust_recall_at_ && Clock::now() >= *trust_recall_at_);
+}
+
+bool ClusterView::knows_the_pods() const {
+  return has_listed() && digests_.contains({kNodes, node_ ? node_->uid : ""}) && !watches_.at(kNodes)->problem() &&
+         !watches_.at(kPods)->problem();
 }
 
 std::vector<std::string> ClusterView::problems() const {

@@ -29,6 +29,10 @@ class ClusterView {
 
   // The view is whole, and so can be acted on, though it may be old.
   [[nodiscard]] bool is_whole() const;
+  // None of it is left from the last agent.
+  [[nodiscard]] bool has_listed() const { return listed_.size() == watches_.size(); }
+  // And the Node and its pods are up to date.
+  [[nodiscard]] bool knows_the_pods() const;
   // Why it may be old.
   [[nodiscard]] std::vector<std::string> problems() const;
 

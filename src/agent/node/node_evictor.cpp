@@ -12,6 +12,7 @@ using Kind = kube::EvictionOutcome::Kind;
 constexpr std::size_t kMostInFlight = 4;
 constexpr Duration kAfterRefusal = 10s;
 constexpr Duration kAfterSilence = 2s;
+constexpr int kErrorsThatRefuse = 3;
 constexpr Duration kLongestWait = 1min;
 constexpr Bytes kLargestSandbox = 4_MiB;
 
@@ -49,7 +50,9 @@ bool NodeEvictor::apply(const Plan& plan, Instant now) {
     began = began || eviction.urgent;
 
     const std::string uid = pod.object().pod.uid;
-    if (pod.object().pod.deleting || in_flight_.contains(uid) || ask_after_.contains(uid)) continue;
+    const bool goes_anyway =
+        pod.object().pod.deleting && pod.object().deletion_grace <= std::max<Duration>(eviction.grace_period, 1s);
+    if (goes_anyway || in_flight_.contains(uid) || ask_after_.contains(uid)) continue;
     if (!eviction.urgent && in_flight_.size() >= kMostInFlight) continue;
     in_flight_.insert(uid);
     pod.note_request(EvictionRequest::sent);
@@ -86,7 +89,10 @@ void NodeEvictor::conclude(const std::string& uid, const Eviction& eviction, con
     if (outcome.kind == Kind::accepted) clerk_.note({.action = "evict", .target = target, .reason = eviction.reason});
     note(EvictionRequest::accepted, kLongestWait, 24h);
   } else {
-    const bool silent = outcome.kind == Kind::unanswered;
+    // A webhook that is down fails for one pod and not for the next.
+    NodePod* pod = pods_.find_by_uid(uid);
+    const bool keeps_failing = outcome.status != 0 && pod != nullptr && pod->note_error() >= kErrorsThatRefuse;
+    const bool silent = outcome.kind == Kind::unanswered && !keeps_failing;
     const Duration least = silent ? kAfterSilence : kAfterRefusal;
     const Duration wait = std::clamp(outcome.retry_after.value_or(least), least, kLongestWait);
     log::warning("could not evict {}: {}", target, outcome.detail);

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "kube/permissions.h"
+#include "reclaim/strategies.h"
 
 namespace sublet::agent {
 namespace {
@@ -168,6 +169,11 @@ class NodeLoop {
     carryover_ = std::move(decision.carryover);
     // A pod or container that has yet to start gets its values when it does.
     std::erase_if(plan_.writes, [&](const Write& write) { return sampler_.site(write.target) == nullptr; });
+    // A drain can wait for the server's word, and the stored one may be that of an uninstall long ago.
+    if (!view_.has_listed()) {
+      std::erase_if(plan_.evictions, [](const Eviction& each) { return each.plugin == reclaim::kDrainPlugin; });
+      carryover_.last_borrowers.reset();
+    }
     if (!options_.dry_run) act();
     for (const auto& [uid, pod] : pods_.by_uid()) pod.add_skips(plan_.skips, now);
     if (snapshot_.node.cpu_used) plan_log_.update(plan_, footing_.mounts.version, options_.dry_run);
@@ -216,7 +222,7 @@ class NodeLoop {
 
   // An old view would offer less than newer pods have borrowed.
   void publish() {
-    if (!snapshot_.node.cpu_used || !view_.problems().empty()) return;
+    if (!snapshot_.node.cpu_used || !view_.knows_the_pods()) return;
     if (!options_.dry_run) offers_.publish(plan_.offer, view_.node());
     reports_.publish(standing());
   }
@@ -236,6 +242,11 @@ class NodeLoop {
     std::ranges::move(permissions_.problems(), std::back_inserter(problems));
     for (const auto& problem : {cgroup_problem_, evictor_.problem(), offers_.problem(), reports_.problem()}) {
       if (problem) problems.push_back(*problem);
+    }
+    if (options_.dry_run && (advertised() != Resources{} || executor_.changed_values() > 0)) {
+      problems.emplace_back(
+          "an earlier agent's offer or values stand, and a dry run neither guards nor undoes them; "
+          "drain the node without --dry-run first");
     }
     if (problems.empty() && !snapshot_.node.cpu_used) problems.emplace_back("the node has not been measured yet");
     return problems;

@@ -26,6 +26,8 @@ std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
 }  // namespace
 
 void NodePod::update(formats::PodObject object, std::string fault) {
+  // A label can make a pod batch that was measured, by its annotation, in a static pod's cgroup.
+  if (object.cgroup_uid != object_.cgroup_uid) forget_cgroups();
   object_ = std::move(object);
   fault_ = std::move(fault);
   std::erase_if(containers_, [&](const auto& each) {
@@ -33,9 +35,17 @@ void NodePod::update(formats::PodObject object, std::string fault) {
   });
 }
 
+void NodePod::forget_cgroups() {
+  site_.reset();
+  containers_.clear();
+  usage_ = {};
+  kill_.reset();
+}
+
 void NodePod::orphan() {
   orphan_ = true;
   object_.pod.deleting = true;
+  object_.deletion_grace = 0s;
 }
 
 Pod NodePod::describe(const Policy& policy, Instant now) const {
@@ -44,7 +54,10 @@ Pod NodePod::describe(const Policy& policy, Instant now) const {
   pod.memory_scope = MemoryScope::kubepods;
   pod.eviction = now < request_until_ ? request_ : EvictionRequest::none;
   pod.deleting = pod.deleting || pod.eviction == EvictionRequest::accepted;
-  if (pod.deleting || pod.eviction == EvictionRequest::sent) pod.ending = Ending::terminating;
+  // One that has been given hours to stop frees nothing soon. Evicting it again shortens them.
+  const bool leaves_soon = pod.deleting && object_.deletion_grace <= longest_wait_for(pod, policy);
+  const bool is_asked = pod.eviction == EvictionRequest::sent || pod.eviction == EvictionRequest::accepted;
+  pod.ending = leaves_soon || is_asked ? Ending::terminating : Ending::no;
   if (kill_) pod.ending = now - kill_->progress_at < kStuckAfter ? Ending::killed : Ending::stuck;
   return pod;
 }
@@ -106,7 +119,7 @@ void NodePod::sample_cpu(Instant now) {
     *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
   }
   meter_.record(counters, now, usage_);
-  if (usage_.cpu_wait > 1_pct && std::ranges::any_of(object_.pod.containers, &Container::has_cpu_limit)) {
+  if (usage_.cpu_wait > 1_pct && object_.pod.has_cpu_limit) {
     waits_under_limit_ = true;
   }
 }
@@ -117,12 +130,7 @@ void NodePod::sample_memory(Instant now) {
   const auto use = kernel::read_memory_use(dir);
   usage_.memory = use ? std::optional(use->used) : std::nullopt;
   usage_.cache = use ? std::optional(use->cache) : std::nullopt;
-  if (!use && dir.is_gone()) {
-    site_.reset();
-    containers_.clear();
-    usage_ = {};
-    kill_.reset();
-  }
+  if (!use && dir.is_gone()) forget_cgroups();
   if (!use || !kill_) return;
 
   if (use->used < kill_->least) kill_ = Kill{now, use->used};

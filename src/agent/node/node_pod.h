@@ -34,6 +34,8 @@ class NodePod {
 
   // An answer is forgotten at `until`.
   void note_request(EvictionRequest request, Instant until = Instant::max());
+  // Gives how many errors the API server has now answered with.
+  int note_error() { return ++errors_; }
   void note_kill(Instant now);
 
  private:
@@ -47,6 +49,7 @@ class NodePod {
     Bytes least;
   };
 
+  void forget_cgroups();
   [[nodiscard]] bool needs_containers() const { return object_.pod.is_batch() || waits_under_limit_; }
 
   formats::PodObject object_;
@@ -63,6 +66,7 @@ class NodePod {
 
   EvictionRequest request_ = EvictionRequest::none;
   Instant request_until_;
+  int errors_ = 0;
   std::optional<Kill> kill_;
 };
 

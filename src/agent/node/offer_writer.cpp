@@ -39,12 +39,21 @@ std::string describe(const Resources& amounts) {
 
 }  // namespace
 
+void keep_claim(formats::NodeObject& node, const formats::NodeObject& earlier) {
+  if (node.lending || !earlier.lending || node.uid != earlier.uid) return;
+  if (node.lent_capacity != earlier.lent_capacity || node.lent_capacity == before_of(*earlier.lending)) return;
+  node.lending = earlier.lending;
+  node.lending_is_lost = true;
+  node.node.kubelet->offered = node.lent_capacity;
+}
+
 OfferWriter::OfferWriter(EventLoop& loop, Clerk& clerk, kube::Client& client, Callback ready)
     : clerk_(clerk), writer_(loop, client, "the Node's status", std::move(ready)) {}
 
 void OfferWriter::publish(const Resources& offer, const formats::NodeObject& node) {
   const bool withdraws = offer == Resources{};
-  const bool stands = node.lending && node.lent_capacity == offer && node.lent_allocatable == offer;
+  const bool stands =
+      node.lending && !node.lending_is_lost && node.lent_capacity == offer && node.lent_allocatable == offer;
   if (withdraws ? !node.lending : stands || !offer.cpu || !offer.memory) return writer_.rest();
 
   const Tree amounts = resource_list(withdraws ? before_of(*node.lending) : offer);

@@ -6,6 +6,10 @@
 
 namespace sublet::agent {
 
+// If the annotation has gone and the offer has not, takes the offer to be ours still, and not for what was there
+// before.
+void keep_claim(formats::NodeObject& node, const formats::NodeObject& earlier);
+
 // Puts the lent resources in the Node's status. What was there before goes into an annotation in the same request,
 // so that any later agent can put it back.
 class OfferWriter {

@@ -96,8 +96,7 @@ bool has_drifted(Quantity before, Quantity after, Quantity capacity) {
 std::string_view Standing::state() const {
   if (dry_run) return "DryRun";
   if (policy && !policy->drain) return "Active";
-  const bool drains = policy && std::ranges::any_of(snapshot.pods, &Pod::borrows);
-  return drains || node.lending || changed_values > 0 ? "Draining" : "Idle";
+  return node.lending || changed_values > 0 ? "Draining" : "Idle";
 }
 
 ReportWriter::ReportWriter(EventLoop& loop, kube::Client& client, kube::Events& events, Callback ready)

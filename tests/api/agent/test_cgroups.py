@@ -6,8 +6,8 @@ import pytest
 
 from lab.agent import wait_for
 from lab.stand_in_kubelet import CONTAINER_NAMES, StandInKubelet
-from tests.api.agent.rig import container, lent
-from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota
+from tests.api.agent.rig import PODS, container, lent
+from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota
 
 
 def pod_status(node, name):
@@ -76,7 +76,21 @@ def test_a_static_pod_is_measured_and_a_forged_mirror_escapes_nothing(node):
     wait_for("its use", lambda: (pod_status(node, "etcd").get("usage", {}).get("memoryBytes") or 0) > 50 * MIB)
     forger = node.launch("forger", lent(memory="10Mi"), annotations=mirror)
     wait_for("the forger's own limit", lambda: memory_limit(forger.group) == 10 * MIB)
-    assert knobs(etcd.group) == untouched
+    node.create("turncoat", container(), annotations=mirror)
+    wait_for("it to pass for etcd", lambda: pod_status(node, "turncoat").get("cgroups"))
+    node.cluster.patch(f"{PODS}/turncoat", {"metadata": {"labels": {"sublet.io/class": "batch"}}})
+    wait_for("it to be batch", lambda: pod_status(node, "turncoat")["class"] == "batch")
+    assert (pod_status(node, "turncoat")["cgroups"], knobs(etcd.group)) == ({}, untouched)
+
+
+def test_a_pods_quota_never_keeps_an_init_container_from_starting(node):
+    node.lend()
+    setup = container("setup", {"limits": {"cpu": "1", **lent(200)["limits"]}})
+    pod = node.kubelet.start(node.create("job", container("main", lent(200)), initContainers=[setup]))
+    wait_for("the container's quota", lambda: quota(pod.containers["main"]) == 20_000)
+    node.await_view()
+    set_quota(pod.group.child("setup"), 100_000)
+    assert quota(pod.group) == (20_000 if pod.group.is_v2 else None)
 
 
 def test_a_pod_is_not_idle_while_its_cpu_is_resized(node):

@@ -3,10 +3,12 @@
 from lab.agent import wait_for
 from lab.cgroups import kernel_oom_kills
 from lab.cluster_agent import BATCH_MEMORY
+from lab.ports import reserve_port
 from tests.api.agent.rig import container, lent
 from tests.host.rig import grow
 
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
 
 
 def protect(node, name):
@@ -49,6 +51,37 @@ def test_when_a_budget_refuses_one_victim_the_next_is_tried(node):
     assert not node.is_deleting(small) and small.processes["main"].poll() is None
     assert node.metrics()['sublet_eviction_requests_total{outcome="budget"}'] >= 1
     wait_for("the survivor's request", lambda: node.offered_mib() == 120)
+
+
+def test_when_a_webhook_keeps_failing_for_one_victim_the_next_is_tried(node):
+    node.lend()
+    large, small = node.batch("large", 300), node.batch("small", 100)
+    with reserve_port() as down:
+        webhook = {
+            "name": "down.example.com",
+            "clientConfig": {"url": f"https://127.0.0.1:{down.getsockname()[1]}/"},
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["pods/eviction"]}],
+            "matchConditions": [{"name": "small", "expression": "request.name == 'small'"}],
+            "sideEffects": "None",
+            "admissionReviewVersions": ["v1"],
+        }
+        node.cluster.create(WEBHOOKS, {"metadata": {"name": "down"}, "webhooks": [webhook]})
+        try:
+            trial = (f"{small.path}/eviction?dryRun=All", {"metadata": {"name": "small"}})
+            wait_for("the webhook", lambda: node.cluster.request("POST", *trial)[0] == 500)
+            creep_to(node, "web", 530)
+            wait_for("the eviction", lambda: node.is_deleting(large))
+        finally:
+            node.cluster.delete(f"{WEBHOOKS}/down")
+
+
+def test_a_pod_that_was_given_a_day_to_stop_is_hurried(node):
+    node.lend()
+    other, slow = node.batch("other", 100), node.batch("slow", 300, terminationGracePeriodSeconds=86400)
+    node.cluster.delete(slow.path)
+    creep_to(node, "web", 530)
+    wait_for("a shorter grace", lambda: node.cluster.get(slow.path)["metadata"]["deletionGracePeriodSeconds"] <= 10)
+    assert not node.is_deleting(other)
 
 
 def test_a_budget_does_not_hold_when_the_kernel_is_about_to_kill(node):

@@ -111,6 +111,22 @@ def test_a_stored_view_of_format_1_is_taken_up(rig):
     wait_for("the stored pod's quota", lambda: quota(group) == 50_000)
 
 
+def test_a_stored_drain_waits_for_the_servers_word(node):
+    node.lend()
+    job = node.batch("job", 10)
+    node.await_view()
+    node.stop()
+    with closing(sqlite3.connect(node.state_dir / "cluster.db")) as store, store:
+        drain = """UPDATE objects SET json = json_set(json, '$.spec.drain', json('true')) WHERE resource LIKE 'qos%'"""
+        assert store.execute(drain).rowcount == 1
+    with without_rights_to(node.cluster, "qospolicies"):
+        node.start()
+        wait_for("the stored view", lambda: "default/job" in node.pod_names())
+        assert node.status()["evictions"] == []
+    node.await_ready()
+    assert not node.is_deleting(job)
+
+
 def test_a_damaged_stored_view_does_not_stop_the_agent(rig):
     rig.state_dir.mkdir(mode=0o700)
     (rig.state_dir / "cluster.db").write_text("not a database, but long enough to be mistaken for one\n" * 100)

@@ -47,6 +47,10 @@ def test_no_policy_no_writes_and_removing_it_restores_all(node):
     wait_for("every value to be as it was", lambda: tree(node, pod) == before)
     wait_for("only what is borrowed", lambda: node.offer() == {BATCH_CPU: "500", BATCH_MEMORY: "100Mi"})
 
+    late = node.launch("late", lent(memory="100Mi"))
+    wait_for("a latecomer's eviction", lambda: node.is_deleting(late))
+    assert not node.is_deleting(pod)
+    node.kubelet.finish(late)
     node.kubelet.finish(pod)
     wait_for("the withdrawal", lambda: node.report()["state"] == "Idle")
     assert node.offer() == {}
@@ -56,12 +60,25 @@ def test_no_policy_no_writes_and_removing_it_restores_all(node):
 def test_what_another_product_advertised_is_left_alone_and_then_put_back(node):
     theirs = {BATCH_CPU: "123", BATCH_MEMORY: "45Mi"}
     node.cluster.patch(f"/api/v1/nodes/{node.node}/status", {"status": {"capacity": theirs, "allocatable": theirs}})
-    node.await_view()
-    assert node.offer() == theirs
+    job = node.launch("theirs", lent(cpu=100))
+    node.apply("stop", drain=True)
+    wait_for("the drain to be seen", lambda: node.report().get("policies") == ["stop"])
+    assert (node.offer(), node.report()["state"], node.is_deleting(job), quota(job.group)) == (
+        theirs,
+        "Idle",
+        False,
+        None,
+    )
+    node.kubelet.finish(job)
+    node.cluster.delete(f"{POLICIES}/stop")
     node.apply()
     wait_for("our own offer", lambda: node.offered_mib() > 700)
     kept = node.cluster.get(f"/api/v1/nodes/{node.node}")["metadata"]["annotations"]["sublet.io/lending"]
     assert json.loads(kept) == {"version": 1, "before": {"cpuMilli": 123, "memoryBytes": 45 * MIB}}
+    node.cluster.patch(f"/api/v1/nodes/{node.node}", {"metadata": {"annotations": None}})
+    wait_for(
+        "the annotation to be back", lambda: "annotations" in node.cluster.get(f"/api/v1/nodes/{node.node}")["metadata"]
+    )
     node.apply(exempt=True)
     wait_for("theirs again", lambda: node.offer() == theirs)
 
@@ -179,6 +196,13 @@ def test_a_dry_run_only_reports(rig):
     wait_for("the verdict", lambda: "would evict default/job" in rig.log())
     wait_for("the report", lambda: rig.report().get("policies") == ["default"])
     assert (rig.report()["state"], rig.offer(), rig.is_deleting(pod), tree(rig, pod)) == ("DryRun", {}, False, before)
+
+
+def test_a_dry_run_over_an_earlier_agents_offer_is_not_ready(node):
+    node.lend()
+    node.extra_flags = ["--dry-run"]
+    node.restart()
+    wait_for("the reason", lambda: "drain the node without --dry-run" in node.page("/readyz")[1])
 
 
 def test_the_resident_watchdog_lifts_what_a_killed_agent_left(rig):
