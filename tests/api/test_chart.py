@@ -113,7 +113,6 @@ class TestValues:
             "/sys/fs/cgroup": "Directory",
             "/var/lib/sublet": "DirectoryOrCreate",
             "/run/dbus": "DirectoryOrCreate",
-            "/run/systemd/system.control": "DirectoryOrCreate",
         }
         assert pod["automountServiceAccountToken"] is False
         assert "api-access" not in [mount["name"] for mount in watchdog["volumeMounts"]]

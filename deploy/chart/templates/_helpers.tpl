@@ -42,7 +42,6 @@ capabilities:
 - {name: cgroups, mountPath: /sys/fs/cgroup}
 - {name: state, mountPath: /var/lib/sublet}
 - {name: system-bus, mountPath: /run/dbus, readOnly: true}
-- {name: unit-drop-ins, mountPath: /run/systemd/system.control}
 {{- end }}
 
 {{/* A failed Job stays, with its log, until the next attempt. */}}

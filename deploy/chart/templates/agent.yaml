@@ -118,12 +118,9 @@ spec:
           hostPath: {path: /sys/fs/cgroup, type: Directory}
         - name: state
           hostPath: {path: {{ quote .Values.stateDir }}, type: DirectoryOrCreate}
-        # The folder, not the socket, which a restart of the bus can replace. Without systemd these two stay empty.
+        # The folder, not the socket, which a restart of the bus can replace. Without systemd it stays empty.
         - name: system-bus
           hostPath: {path: /run/dbus, type: DirectoryOrCreate}
-        # Never /run/systemd/system: making that folder would tell every program on the host that systemd runs.
-        - name: unit-drop-ins
-          hostPath: {path: /run/systemd/system.control, type: DirectoryOrCreate}
         - name: api-access
           projected:
             sources:
