@@ -31,7 +31,7 @@ std::string heading(const Tree& status) {
                                  printable(status["cgroupMode"].text), printable(status["cgroupDriver"].text),
                                  policy["name"].is_null() ? "no policy" : "policy " + printable(policy["name"].text),
                                  status["dryRun"].text == "true" ? ", dry run" : "");
-  if (!policy["error"].is_null()) text += "A policy is refused, and its last good version is in force:\n";
+  if (!policy["error"].is_null()) text += "A policy is refused, and the last good policy is in force:\n";
   for (const std::string_view line : split(policy["error"].text, '\n')) text += fmt::format("  {}\n", printable(line));
   for (const Tree& problem : status["problems"].children)
     text += fmt::format("Not ready: {}\n", printable(problem.text));
