@@ -46,6 +46,7 @@ class Cost:
     resident_mib: float
     peak_mib: float
     charged_mib: float
+    open_files: int
     writes_a_minute: float
     repair_seconds: float
 
@@ -71,7 +72,7 @@ SERVICE = {"requests": {"cpu": "10m", "memory": "16Mi"}, "limits": {"cpu": "1", 
 
 
 @contextmanager
-def full_node(cluster: Cluster, count: int) -> Iterator[Node]:
+def full_node(cluster: Cluster, count: int, files_per_pod: int | None) -> Iterator[Node]:
     """Every second pod is batch. The agent starts last, as after an upgrade."""
     name = f"node-{count}"
     cluster.add_node(name)
@@ -88,6 +89,7 @@ def full_node(cluster: Cluster, count: int) -> Iterator[Node]:
             pod.containers["c0"].start(TICKER)
             pod.containers["c1"].start(["sleep", "1d"])
             pods.append(pod)
+        agent.most_open_files = files_per_pod * count if files_per_pod else None
         agent.start()
         agent.await_ready()
         yield Node(agent, kubelet, pods)
@@ -129,6 +131,7 @@ def measure(node: Node, seconds: float) -> Cost:
         resident_mib=memory_mib(agent.process.pid, "VmRSS"),
         peak_mib=memory_mib(agent.process.pid, "VmHWM"),
         charged_mib=agent.cgroup.memory_bytes() / MIB,
+        open_files=len(list(Path(f"/proc/{agent.process.pid}/fd").iterdir())),
         writes_a_minute=(len(agent.api_writes()) - writes) / elapsed * 60,
         repair_seconds=slowest_repair(node),
     )
@@ -160,6 +163,7 @@ def row(cost: Cost) -> dict[str, str]:
         "Resident MiB": f"{cost.resident_mib:.1f}",
         "Peak MiB": f"{cost.peak_mib:.1f}",
         "Charged MiB": f"{cost.charged_mib:.1f}",
+        "Open files": str(cost.open_files),
         "API writes a minute": f"{cost.writes_a_minute:.1f}",
         "Slowest repair s": f"{cost.repair_seconds:.2f}",
     }
@@ -170,6 +174,9 @@ def main() -> bool:
     parser.add_argument("--pods", type=console.count, nargs="+", default=[250, 2500], help="the nodes' sizes")
     parser.add_argument("--seconds", type=console.seconds, default=120, help="how long to measure each")
     parser.add_argument("--surges", type=int, default=20, help="trials on the first node")
+    parser.add_argument(
+        "--files-per-pod", type=console.count, help="limit the agent's open files in step with the pods"
+    )
     options = parser.parse_args()
 
     costs: list[Cost] = []
@@ -179,7 +186,7 @@ def main() -> bool:
         cluster.create(POLICIES, policy("default"))
         for count in options.pods:
             console.progress(f"starting {count} pods")
-            with full_node(cluster, count) as node:
+            with full_node(cluster, count, options.files_per_pod) as node:
                 costs.append(measure(node, options.seconds))
                 console.progress(f"  {costs[-1]}")
                 if len(costs) == 1:

@@ -35,6 +35,7 @@ class ClusterAgent(Agent):
         self.cluster = cluster
         self.node = node
         self.extra_flags: Sequence[str] = ()
+        self.most_open_files: int | None = None
         self.environment = [f"DBUS_SYSTEM_BUS_ADDRESS=unix:path={folder}/no-bus"]
         self._port = reserve_port()
         self.port: int = self._port.getsockname()[1]
@@ -59,7 +60,8 @@ class ClusterAgent(Agent):
     def agent_command(self) -> Command:
         place = ["--node-name", self.node, "--cgroup-root", "..", "--listen", f"{LOOPBACK}:{self.port}"]
         agent = self.command("agent", "--kubeconfig", self._kubeconfig, *place, *self.extra_flags)
-        return ["env", *self.environment, *agent]
+        limit = ["prlimit", f"--nofile={self.most_open_files}"] if self.most_open_files else []
+        return [*limit, "env", *self.environment, *agent]
 
     def page(self, path: str) -> tuple[int, str]:
         with contextlib.closing(http.client.HTTPConnection(LOOPBACK, self.port, PATIENCE_SECONDS)) as connection:
