@@ -128,6 +128,22 @@ def test_a_static_pod_is_found_and_measured(scene, node, pods, release):
     assert found["cgroups"]["memory"] == node.pod_cgroup(pods.running(scene.static))
 
 
+def test_a_pod_with_pod_level_resources_is_found_and_reserves_them(scene, node, pods, release):
+    amounts = {"cpu": "600m", "memory": "64Mi"}
+    pods.create(manifest("whole", resources={"requests": amounts, "limits": amounts}))
+    pod = pods.running("whole")
+    assert pod["status"]["qosClass"] == "Guaranteed"
+
+    def measured():
+        listed = {each["pod"]: each for each in release.status()["pods"]}.get("default/whole")
+        return listed and listed["usage"]["memoryBytes"] and listed
+
+    found = eventually("the pod to be measured", measured)
+    assert found["cgroups"]["memory"] == node.pod_cgroup(pod)
+    assert found["reserved"] == {"cpuMilli": 600, "memoryBytes": 64 * MIB}
+    node.cluster.kubectl("delete", "pod", "whole")
+
+
 def test_pods_that_are_not_batch_are_left_alone_even_if_best_effort(scene, node):
     scene.assert_settles()
     assert {name: scene.settings_of(name) for name in scene.others_before} == scene.others_before
