@@ -29,6 +29,10 @@ KERNEL_ARGS = (
     "cryptomgr.notests",
     "norandmaps",  # QEMU reuses translated code only at the same address
 )
+# The kernel patches its scheduler's code when the first CPU quota appears and when the last one goes. QEMU can leave
+# another busy CPU with the breakpoint used for patching, and the kernel panics. So one quota is set while all is idle,
+# on an empty slice, and stays.
+QUOTA_SLICE = "[Slice]\nCPUQuota=100%\n"
 # In the loader's built-in search path, so nothing needs ldconfig or LD_LIBRARY_PATH.
 LIBRARY_FOLDER = "/usr/lib/x86_64-linux-gnu"
 # Seconds of silence, beyond a command's own timeout, after which the guest counts as hung.
@@ -99,6 +103,8 @@ class Guest:
             booted = self.run("systemctl is-system-running --wait", check=False, timeout=deadline - time.monotonic())
             if booted.returncode != 0:
                 raise self._error(f"systemd is {booted.stdout}{self.run('systemctl --failed').stdout}")
+            self.write("/etc/systemd/system/quota.slice", QUOTA_SLICE)
+            self.run("systemctl start quota.slice")
         except CommandError as error:
             with self._cleanup:
                 raise self._error(f"the guest did not finish booting: {error}") from error

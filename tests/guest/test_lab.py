@@ -23,6 +23,11 @@ def test_systemd_runs_and_can_reload(guest: Guest) -> None:
     assert guest.run("systemctl is-active redis-server", check=False).stdout == "inactive\n"
 
 
+def test_one_cpu_quota_always_stands(guest):
+    guest.run("systemctl daemon-reload")
+    assert guest.read("/sys/fs/cgroup/quota.slice/cpu.max") == "100000 100000\n"
+
+
 def test_status_and_streams_come_back(guest: Guest) -> None:
     result = guest.run("seq 100000; echo oops >&2; exit 3", check=False)
     assert (result.returncode, result.stderr) == (3, "oops\n")
