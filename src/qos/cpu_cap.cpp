@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "qos/strategies.h"
@@ -20,14 +21,42 @@ Waits waits_of_services(const Snapshot& snapshot) {
   return waits;
 }
 
+// The pod gets a CPU only when no service wants it. A group that ranks low only among its siblings does not count.
+bool ranks_last(const Pod& pod, const Node& node, const CpuPolicy& policy) {
+  const bool is_idle = pod.overrides.batch_priority.value_or(policy.batch_priority) == BatchPriority::idle;
+  if (!is_idle || !node.kernel.cpu_idle) return false;
+  return node.pool ? pod.in_batch_group && !node.pool->shares_cpu_with_services
+                   : pod.qos_class == QosClass::best_effort;
+}
+
+// The share of the time in which work that comes at random keeps every CPU busy: Erlang's C formula.
+BasisPoints time_with_no_free_cpu(Millicores use, Millicores capacity) {
+  if (use >= capacity) return 100_pct;
+  const double load = static_cast<double>(use.count) / 1000;
+  double refused = 1;
+  for (int cpus = 1; 1000_mcpu * cpus <= capacity; ++cpus) refused = load * refused / (cpus + load * refused);
+  const double busy = static_cast<double>(use.count) / static_cast<double>(capacity.count);
+  return {std::llround(static_cast<double>((100_pct).count) * refused / (1 - busy * (1 - refused)))};
+}
+
+// How long services can be expected to wait for each other. Batch that competes with them holds their use down, and
+// then that use tells nothing.
+BasisPoints expected_wait(const Node& node, const std::vector<const Pod*>& batch, Millicores batch_use,
+                          const CpuPolicy& policy) {
+  const auto yields = [&](const Pod* pod) { return ranks_last(*pod, node, policy); };
+  if (!node.cpu_used || !std::ranges::all_of(batch, yields)) return 0_pct;
+  return time_with_no_free_cpu(at_least_zero(*node.cpu_used - batch_use), node.cpu_capacity);
+}
+
 // Gives the wait of the service that is harmed most, if any is. Each baseline sinks slowly toward a lower wait, so it
 // lies near the bottom of services' waits for each other, which swing by about as much again.
-std::optional<BasisPoints> harm(Waits& baselines, const Waits& waits, BasisPoints tolerated) {
+std::optional<BasisPoints> harm(Waits& baselines, const Waits& waits, BasisPoints expected, BasisPoints tolerated) {
   std::erase_if(baselines, [&](const auto& each) { return !waits.contains(each.first); });
   std::optional<BasisPoints> worst;
   for (const auto& [uid, wait] : waits) {
     BasisPoints& own = baselines[uid];
-    if (wait - own - std::min(own, kWidestSwing) > tolerated) worst = std::max(worst.value_or(wait), wait);
+    const BasisPoints without_batch = std::max(own + std::min(own, kWidestSwing), expected);
+    if (wait - without_batch > tolerated) worst = std::max(worst.value_or(wait), wait);
     if (wait < own) own -= (own - wait) / 8;
   }
   return worst;
@@ -35,10 +64,10 @@ std::optional<BasisPoints> harm(Waits& baselines, const Waits& waits, BasisPoint
 
 // Halves the budget while services are harmed, and raises it slowly once they are not. Services also wait for
 // each other: waiting that remains while batch is all but stopped is not held against batch.
-void adjust(CpuCapState& state, const Waits& waits, Millicores batch_use, Millicores capacity,
+void adjust(CpuCapState& state, const Waits& waits, BasisPoints expected, Millicores batch_use, Millicores capacity,
             const CpuCapPolicy& policy) {
   const Millicores allowed_use = std::min(batch_use, state.budget.value_or(batch_use));
-  const std::optional<BasisPoints> harmed = harm(state.own_wait, waits, policy.service_wait);
+  const std::optional<BasisPoints> harmed = harm(state.own_wait, waits, expected, policy.service_wait);
   if (allowed_use <= policy.minimum && (harmed || !state.budget)) {
     state = {.sampled_at = state.sampled_at, .own_wait = waits};
     return;
@@ -98,7 +127,8 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   // An unmeasured pod could be the cause, so it must not make batch look negligible.
   const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
   if (informative && std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
-    adjust(state, waits, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
+    const BasisPoints expected = expected_wait(snapshot.node, pods, batch_use, policy.cpu);
+    adjust(state, waits, expected, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
   }
   std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
   plan.batch_cpu = state.budget;

@@ -130,6 +130,71 @@ TEST(CpuCapHarm, OneSaturatedServiceDoesNotHideAnother) {
   EXPECT_EQ(agent::decide(snapshot, Policy{}, earlier).carryover.cpu_cap.budget, 1000_mcpu);
 }
 
+// A second bad sample on a Kubernetes node whose idle CPU is all taken by one BestEffort batch pod.
+Snapshot crowded_node(int cpus, Millicores of_services, BasisPoints wait) {
+  Snapshot snapshot = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
+  snapshot.cpu_sampled_at += 1s;
+  snapshot.node.cpu_used = snapshot.node.cpu_capacity = 1000_mcpu * cpus;
+  snapshot.pods[0].qos_class = QosClass::best_effort;
+  snapshot.pods[0].usage.cpu = snapshot.node.cpu_capacity - of_services;
+  snapshot.pods[1].usage.cpu_wait = wait;
+  return snapshot;
+}
+
+bool is_capped(const Snapshot& snapshot) {
+  return agent::decide(snapshot, Policy{}, {.cpu_cap = {.harmed_samples = 1}}).carryover.cpu_cap.budget.has_value();
+}
+
+TEST(CpuCapHarm, IdleBatchIsNotBlamedForTheTimeInWhichServicesFillEveryCpu) {
+  const struct {
+    int cpus;
+    Millicores of_services;
+    BasisPoints longest_harmless;  // Erlang's C, plus the 5% that is tolerated, rounded down.
+  } rows[] = {{1, 500_mcpu, 55_pct},   {2, 1000_mcpu, 38_pct},  {2, 400_mcpu, 11_pct},  {2, 0_mcpu, 5_pct},
+              {10, 8000_mcpu, 45_pct}, {64, 32000_mcpu, 5_pct}, {512, 1000_mcpu, 5_pct}};
+  for (const auto& [cpus, use, wait] : rows) {
+    EXPECT_FALSE(is_capped(crowded_node(cpus, use, wait))) << use << " of " << cpus;
+    EXPECT_TRUE(is_capped(crowded_node(cpus, use, wait + 1_pct))) << use << " of " << cpus;
+  }
+}
+
+TEST(CpuCapHarm, BatchThatCanOutrankAServiceGetsNoSuchAllowance) {
+  const auto in_pool = [](Snapshot& each) {
+    each.node.pool = Pool{};
+    each.pods[0].qos_class.reset();
+    each.pods[0].in_batch_group = true;
+  };
+  const struct {
+    const char* about;
+    std::function<void(Snapshot&)> change;
+    bool capped;
+  } rows[] = {
+      {"in the pool", in_pool, false},
+      {"in a pool with services",
+       [&](Snapshot& each) {
+         in_pool(each);
+         each.node.pool->shares_cpu_with_services = true;
+       },
+       true},
+      {"a unit of the host",
+       [&](Snapshot& each) {
+         in_pool(each);
+         each.pods[0].in_batch_group = false;
+       },
+       true},
+      {"Burstable", [](Snapshot& each) { each.pods[0].qos_class = QosClass::burstable; }, true},
+      {"at its own weight", [](Snapshot& each) { each.pods[0].overrides.batch_priority = BatchPriority::weight; },
+       true},
+      {"an old kernel", [](Snapshot& each) { each.node.kernel.cpu_idle = false; }, true},
+      {"the node's use is unknown", [](Snapshot& each) { each.node.cpu_used.reset(); }, true},
+  };
+  for (const auto& row : rows) {
+    Snapshot snapshot = crowded_node(2, 1000_mcpu, 20_pct);
+    row.change(snapshot);
+    EXPECT_EQ(is_capped(snapshot), row.capped) << row.about;
+  }
+}
+
 TEST(ExitPriority, IsLiftedForAKilledJobAndForAnExitingOneOnlyWhenMemoryIsShort) {
   const struct {
     Ending ending;
