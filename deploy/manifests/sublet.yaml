@@ -36,6 +36,7 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 ---
+# Made here, empty, so that the controller needs no right to create Secrets.
 apiVersion: v1
 kind: Secret
 metadata:
@@ -134,7 +135,7 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 rules:
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [get, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [list, watch, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -475,7 +476,7 @@ webhooks:
     timeoutSeconds: 3
     sideEffects: NoneOnDryRun
 ---
-# This and the Secret are made here, empty, because RBAC cannot limit `create` to a name.
+# Made here so that it goes with the release.
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata:

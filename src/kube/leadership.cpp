@@ -38,15 +38,14 @@ Leadership::Leadership(EventLoop& loop, Client& client, Candidacy candidacy, Cal
   timer_.fire_within(0s);
 }
 
-std::string Leadership::collection() const {
-  return fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", url_escape(candidacy_.space));
+std::string Leadership::path() const {
+  return fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases/{}", url_escape(candidacy_.space),
+                     url_escape(candidacy_.name));
 }
 
 void Leadership::look() {
   if (resigned_) return;
-  client_.send({.path = collection() + '/' + url_escape(candidacy_.name),
-                .timeout = candidacy_.renew_deadline / 2,
-                .urgent = true},
+  client_.send({.path = path(), .timeout = candidacy_.renew_deadline / 2, .urgent = true},
                lifeline_.guard([this, asked_at = Clock::now()](const Reply& reply) { consider(reply, asked_at); }));
 }
 
@@ -85,10 +84,10 @@ Request Leadership::write_of(const std::string& holder) const {
       {"renewTime", now},
       {"leaseTransitions", before["leaseTransitions"].integer().value_or(-1) + (is_renewal ? 0 : 1)},
   });
-  // With its resourceVersion, so that of two candidates only one succeeds.
+  // Of two candidates only one succeeds: the server refuses a stale resourceVersion, or none for a Lease that exists.
   const Tree metadata = lease_.is_null() ? Tree::map({{"name", candidacy_.name}}) : lease_["metadata"];
-  return {.method = lease_.is_null() ? "POST" : "PUT",
-          .path = lease_.is_null() ? collection() : collection() + '/' + url_escape(candidacy_.name),
+  return {.method = "PUT",  // Also to create it: RBAC can limit that to a name, and cannot limit a POST.
+          .path = path(),
           .body = to_json_line(Tree::map(
               {{"apiVersion", "coordination.k8s.io/v1"}, {"kind", "Lease"}, {"metadata", metadata}, {"spec", spec}})),
           .timeout = candidacy_.renew_deadline / 2,

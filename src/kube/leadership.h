@@ -37,7 +37,7 @@ class Leadership {
   void take(const Reply& reply, Instant asked_at);
   void fail_round(const Reply& reply, std::string_view verb);
   [[nodiscard]] Request write_of(const std::string& holder) const;
-  [[nodiscard]] std::string collection() const;
+  [[nodiscard]] std::string path() const;
 
   Client& client_;
   Candidacy candidacy_;

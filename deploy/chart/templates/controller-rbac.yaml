@@ -33,7 +33,7 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   {{- include "sublet.controllerMetadata" . | nindent 2 }}
 rules:
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [get, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
   {{- if not .Values.controller.certificate.secretName }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [list, watch, patch]}
   {{- end }}

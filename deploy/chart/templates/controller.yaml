@@ -99,7 +99,7 @@ spec:
   ports:
     - {name: webhook, port: 443, targetPort: webhook}
 ---
-# This and the Secret are made here, empty, because RBAC cannot limit `create` to a name.
+# Made here so that it goes with the release.
 apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata:
@@ -107,6 +107,7 @@ metadata:
   {{- include "sublet.controllerMetadata" . | nindent 2 }}
 {{- if not $own.certificate.secretName }}
 ---
+# Made here, empty, so that the controller needs no right to create Secrets.
 apiVersion: v1
 kind: Secret
 metadata:

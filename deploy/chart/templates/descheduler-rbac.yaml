@@ -41,9 +41,7 @@ kind: Role
 metadata:
   {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
 rules:
-  # RBAC cannot limit `create` to a name.
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-descheduler], verbs: [get, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-descheduler], verbs: [create, get, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -6,7 +6,7 @@ import pytest
 
 from lab.agent import wait_for
 from lab.cluster_agent import CHART, NAMESPACE
-from lab.controller import NAME
+from lab.controller import LEASE, NAME
 from lab.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
@@ -37,9 +37,26 @@ def test_rbac_grants_these_and_no_more(cluster):
         *each("get", "nodes", "pods"),
         "create events.k8s.io events",
     }
-    own = each("get update", f"coordination.k8s.io leases {NAME}") | each("list watch patch", f"secrets {NAME}")
+    lease = each("create get update", f"coordination.k8s.io leases {NAME}")
+    own = lease | each("list watch patch", f"secrets {NAME}")
     assert granted(cluster, NAME, "default") == anywhere
     assert granted(cluster, NAME, NAMESPACE) == anywhere | own
+
+
+def test_a_deleted_lease_is_made_again_and_no_other_can_be(fleet, cluster):
+    controller = fleet.start()
+    wait_for("a leader", controller.is_leading)
+    before = cluster.get(LEASE)["metadata"]["uid"]
+    cluster.delete(LEASE)
+    wait_for("a new Lease", lambda: cluster.request("GET", LEASE)[0] == 200)
+    lease = cluster.get(LEASE)
+    assert lease["metadata"]["uid"] != before and lease["spec"]["holderIdentity"]
+
+    token = cluster.token(NAMESPACE, NAME)
+    rival = {"metadata": {"name": NAME}, "spec": {"holderIdentity": "rival"}}
+    assert cluster.request("PUT", LEASE, rival, token=token)[0] in (409, 422), "one who also found none must lose"
+    assert cluster.request("PUT", f"{LEASE}-2", {"metadata": {"name": f"{NAME}-2"}}, token=token)[0] == 403
+    assert cluster.request("POST", LEASE.rpartition("/")[0], {"metadata": {"name": "another"}}, token=token)[0] == 403
 
 
 def test_it_cannot_widen_or_redirect_its_webhooks_or_relabel_a_node(cluster, nodes):

@@ -24,10 +24,7 @@ READS = {
 
 def test_rbac_grants_these_and_no_more(cluster):
     everywhere = READS | {"create pods/eviction", "create events.k8s.io events"}
-    leases = {
-        "create coordination.k8s.io leases",
-        *(f"{verb} coordination.k8s.io leases {NAME}" for verb in ("get", "update")),
-    }
+    leases = {f"{verb} coordination.k8s.io leases {NAME}" for verb in ("create", "get", "update")}
     assert granted(cluster, NAME, "kube-system") == everywhere
     assert granted(cluster, NAME, NAMESPACE) == everywhere | leases
     assert granted(cluster, NAME, "default") == everywhere | {"get secrets prometheus"}
