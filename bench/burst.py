@@ -121,8 +121,7 @@ def main() -> bool:
             }
         )
     print(console.table(rows), end="\n\n")
-    print(f"{'Met' if met else 'MISSED'}: with both, 90% fewer throttled periods and half the p99")
-    return met
+    return console.conclude({"with both, 90% fewer throttled periods and half the p99": met})
 
 
 if __name__ == "__main__":

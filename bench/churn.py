@@ -13,9 +13,10 @@ from contextlib import closing
 from pathlib import Path
 
 from bench import console
-from bench.node_cost import ALL_QOS, MIB, PODS, SERVICE, Node, borrowing, full_node, manifest
+from bench.node_cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
 from bench.process_cost import memory_mib
 from lab.agent import wait_for
+from lab.cgroups import MIB
 from lab.cluster_agent import POLICIES, ClusterAgent, policy
 from lab.guest_cluster import cluster_with_chart
 from lab.stand_in_kubelet import RunningPod
@@ -140,9 +141,7 @@ def main() -> bool:
     _, middle, last = peaks(samples, 3)
     verdicts = {f"{name} flat": last[name] <= middle[name] + slack for name, slack in SLACK.items()}
     verdicts["the journal holds nothing of a pod that has gone"] = forgot
-    for target, met in verdicts.items():
-        print(f"{'Met' if met else 'MISSED'}: {target}")
-    return all(verdicts.values())
+    return console.conclude(verdicts)
 
 
 if __name__ == "__main__":

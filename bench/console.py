@@ -4,7 +4,7 @@ import argparse
 import math
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import NoReturn
 
@@ -37,6 +37,13 @@ def table(rows: Sequence[dict[str, str]]) -> str:
 
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
     return "\n".join(map(line, [list(rows[0]), rule, *(list(row.values()) for row in rows)]))
+
+
+def conclude(verdicts: Mapping[str, bool]) -> bool:
+    """Says of each target whether it was met, and returns whether all were."""
+    for target, met in verdicts.items():
+        print(f"{'Met' if met else 'MISSED'}: {target}")
+    return all(verdicts.values())
 
 
 def run_main(main: Callable[[], bool]) -> NoReturn:

@@ -131,9 +131,7 @@ def main() -> bool:
     verdicts = {f"under {MOST_MIB} MiB": costs[-1].peak_mib < MOST_MIB}
     if len(costs) > 1:
         verdicts[f"CPU for each node no higher in the largest fleet ({growth:.2f} times)"] = growth <= 1
-    for target, met in verdicts.items():
-        print(f"{'Met' if met else 'MISSED'}: {target}")
-    return all(verdicts.values())
+    return console.conclude(verdicts)
 
 
 if __name__ == "__main__":

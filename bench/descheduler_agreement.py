@@ -53,7 +53,7 @@ def verdict(strategy: str, plan: Json, theirs: list[set[str]], nodes: dict[str, 
         return VERDICTS[0]
     if any(essence(ours) == essence(each) for each in theirs):
         return VERDICTS[1]
-    if any(not essence(each) - essence(ours | unfit) and essence(each) - essence(ours) for each in theirs):
+    if any(essence(ours) < essence(each) <= essence(ours | unfit) for each in theirs):
         return VERDICTS[2]
     return VERDICTS[-1]
 

@@ -5,6 +5,8 @@ Exits with 1 unless a cycle takes 1/50 of the peer's CPU, start and sync no more
 
 import argparse
 import json
+import math
+import re
 import statistics
 import time
 from collections.abc import Sequence
@@ -24,6 +26,7 @@ from lab.populate import populate
 
 LOADERS = 4
 CYCLES = 3
+SAME_WORK = 0.1
 Program = Sequence[str | Path]
 
 
@@ -50,6 +53,12 @@ def load(cluster: Cluster, nodes: int) -> None:
     console.progress(f"{len(pods)} pods of {len(json.dumps(sample, separators=(',', ':'))) // len(sample)} bytes")
 
 
+def victims_in(cycle: str) -> int:
+    """The peer logs each victim in every cycle. sublet logs each once, and a count in every cycle."""
+    counted = re.search(r"cycle ended: (\d+)", cycle)
+    return int(counted[1]) if counted else cycle.count("Evicted pod in dry run")
+
+
 def measure(program: Program, cluster: Cluster) -> Cost:
     # With no strategy it only starts and syncs, and can be out of dry run, in which the peer keeps a second copy.
     with descheduler(program, cluster, manifests.policy({"DefaultEvictor": {}}), "--descheduling-interval=1h") as idle:
@@ -65,7 +74,7 @@ def measure(program: Program, cluster: Cluster) -> Cost:
                 logs = busy.await_cycles(count)
                 used.append(busy.cpu_seconds())
             cycles.append(statistics.fmean(late - early for early, late in pairwise(used)))
-            evictions.append(logs[-1].count("Evicted pod in dry run") or logs[0].count("would evict"))
+            evictions.append(victims_in(logs[-1]))
             peaks.append(busy.peak_mib())
     return Cost(start, idle_peak, tuple(cycles), tuple(evictions), max(peaks))
 
@@ -103,9 +112,11 @@ def main() -> bool:
     ]
     print(console.table(rows), end="\n\n")
     print(f"Evictions in a cycle, without nodeFit and with it: sublet {ours.evictions}, the peer {theirs.evictions}")
-    met = all(own * target <= peer for _, own, peer, target in figures)
-    print("Met" if met else "MISSED")
-    return met
+    verdicts = {f"{name}: 1/{target}": own * target <= peer for name, own, peer, target in figures}
+    verdicts[f"as many victims as the peer, to within {SAME_WORK:.0%}"] = all(
+        math.isclose(own, peer, rel_tol=SAME_WORK) for own, peer in zip(ours.evictions, theirs.evictions, strict=True)
+    )
+    return console.conclude(verdicts)
 
 
 if __name__ == "__main__":

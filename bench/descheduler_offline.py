@@ -84,8 +84,7 @@ def main() -> bool:
     ratios = sorted(large[0] / small[0] for small, large in rounds)
     met = statistics.median(ratios) <= 12 and max(large[1] for _, large in rounds) < 400
     spread = f"{ratios[0]:.1f} to {ratios[-1]:.1f}"
-    print(f"{'Met' if met else 'MISSED'}: {statistics.median(ratios):.1f} times as long ({spread})")
-    return met
+    return console.conclude({f"{statistics.median(ratios):.1f} times as long ({spread})": met})
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from bench.process_cost import cpu_seconds, memory_mib
@@ -14,7 +15,7 @@ from lab.agent import Json, wait_for
 from lab.cluster import Cluster
 from lab.guest_image import DIE_WITH_PARENT
 
-CYCLE_END = re.compile(r"Number of evictions/requests|cycle ended")
+CYCLE_END = re.compile(r"^.*(?:Number of evictions/requests|cycle ended).*\n", re.MULTILINE)
 LONGEST_CYCLE_SECONDS = 600
 
 
@@ -26,7 +27,9 @@ class Process:
         """What it logged in each cycle that has ended."""
         if self._process.poll() is not None:
             raise RuntimeError(f"the descheduler ended: {self._log.read_text()[-2000:]}")
-        return CYCLE_END.split(self._log.read_text())[:-1]
+        log = self._log.read_text()
+        ends = [end.end() for end in CYCLE_END.finditer(log)]
+        return [log[start:end] for start, end in pairwise([0, *ends])]
 
     def await_cycles(self, count: int) -> list[str]:
         wait_for(f"cycle {count}", lambda: len(self.cycles()) >= count, LONGEST_CYCLE_SECONDS)

@@ -10,7 +10,6 @@ from bench.workload import Workload
 from lab.agent import Agent, built, running_agent
 from lab.cgroups import Cgroup, kernel_oom_kills
 
-MIB = 1 << 20
 ENDING_NOTICE = "sublet: ending run/batch: "
 
 

@@ -14,15 +14,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import console
-from bench.process_cost import memory_mib
+from bench.process_cost import memory_with_helpers_mib
 from lab.agent import Json, built, wait_for
-from lab.cgroups import Cgroup, Command, kernel_oom_kills, scratch_cgroup
+from lab.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
 from lab.cluster import Cluster
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
 from lab.guest_cluster import HostsCluster, cluster_with_chart
 from lab.stand_in_kubelet import RunningPod, StandInKubelet
 
-MIB = 1 << 20
 PODS = "/api/v1/namespaces/default/pods"
 KOORDINATOR_CLASS = "koordinator.sh/qosClass"
 MOST_MILLICORES = 10
@@ -135,12 +134,11 @@ def slowest_repair(node: Node) -> float:
     times = []
     for pod in node.pods[1:20:2]:
         group = pod.containers["c0"]
-        file, unlimited = ("cpu.max", "max") if group.is_v2 else ("cpu.cfs_quota_us", "-1")
-        wanted, started = group.read(file), time.monotonic()
-        if wanted.startswith(unlimited):
+        wanted, started = group.cpu_quota(), time.monotonic()
+        if wanted is None:
             raise RuntimeError("the agent never wrote the quota")
-        group.write(file, unlimited)
-        wait_for("the repair", lambda: group.read(file) == wanted)  # noqa: B023
+        group.limit_cpu(None)
+        wait_for("the repair", lambda: group.cpu_quota() == wanted)  # noqa: B023
         times.append(time.monotonic() - started)
     return max(times)
 
@@ -162,9 +160,9 @@ def measure(node: Node, seconds: float) -> Cost:
     return Cost(
         pods=len(node.pods),
         millicores=(agent.cgroup.cpu_seconds() - cpu_seconds) / elapsed * 1000,
-        resident_mib=memory_mib(agent.process.pid, "VmRSS"),
-        heap_mib=memory_mib(agent.process.pid, "RssAnon"),
-        peak_mib=memory_mib(agent.process.pid, "VmHWM"),
+        resident_mib=memory_with_helpers_mib(agent.process.pid, agent.cgroup, "VmRSS"),
+        heap_mib=memory_with_helpers_mib(agent.process.pid, agent.cgroup, "RssAnon"),
+        peak_mib=memory_with_helpers_mib(agent.process.pid, agent.cgroup, "VmHWM"),
         charged_mib=agent.cgroup.memory_bytes() / MIB,
         open_files=len(list(Path(f"/proc/{agent.process.pid}/fd").iterdir())),
         writes_a_minute=(api_writes() - writes) / elapsed * 60,
@@ -236,25 +234,18 @@ def main() -> bool:
     growth = max(cost.millicores / cost.pods for cost in costs) / (first.millicores / first.pods)
     print(console.table([row(cost) for cost in costs]), end="\n\n")
     verdicts = {
-        f"at most {MOST_MILLICORES} millicores": first.millicores <= MOST_MILLICORES,
         f"at most {MOST_TIMES_THE_FLOOR} times the floor ({over_floor:.2f})": over_floor <= MOST_TIMES_THE_FLOOR,
         f"at most {MOST_RESIDENT_MIB} MiB resident": first.resident_mib <= MOST_RESIDENT_MIB,
-        f"at most {MOST_WRITES_A_MINUTE} writes a minute": first.writes_a_minute <= MOST_WRITES_A_MINUTE,
         f"drift repaired in {MOST_REPAIR_SECONDS} s": first.repair_seconds <= MOST_REPAIR_SECONDS,
-        f"only the one job lost, and no kernel kill, in {sum(won)} of {len(won)} surges": all(won),
-        f"CPU for each pod no higher on a larger node (at worst {growth:.2f} times)": growth <= 1,
     }
-    if not won:
-        verdicts = {target: met for target, met in verdicts.items() if "surges" not in target}
-    if len(costs) == 1:
-        verdicts = {target: met for target, met in verdicts.items() if "larger node" not in target}
-    if math.isnan(first.writes_a_minute):  # In the guest, where CPU time is that of emulation.
-        verdicts = {
-            target: met for target, met in verdicts.items() if "millicores" not in target and "writes" not in target
-        }
-    for target, met in verdicts.items():
-        print(f"{'Met' if met else 'MISSED'}: {target}")
-    return all(verdicts.values())
+    if not math.isnan(first.writes_a_minute):  # The guest has no audit log, and its CPU time is that of emulation.
+        verdicts[f"at most {MOST_MILLICORES} millicores"] = first.millicores <= MOST_MILLICORES
+        verdicts[f"at most {MOST_WRITES_A_MINUTE} writes a minute"] = first.writes_a_minute <= MOST_WRITES_A_MINUTE
+    if won:
+        verdicts[f"only the one job lost, and no kernel kill, in {sum(won)} of {len(won)} surges"] = all(won)
+    if len(costs) > 1:
+        verdicts[f"CPU for each pod no higher on a larger node (at worst {growth:.2f} times)"] = growth <= 1
+    return console.conclude(verdicts)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from functools import partial
 
 from bench.workload import Launcher
 from lab.agent import Agent, WorkloadClass, running_agent
-from lab.cgroups import Cgroup, scratch_cgroup
+from lab.cgroups import MIB, Cgroup, scratch_cgroup
 
 CPUS = os.sched_getaffinity(0)
 # Together one CPU, so that an instance for each CPU fits the machine.
@@ -116,18 +116,17 @@ def _names(role: str, demand: Demand) -> list[str]:
 
 def _limited(batch: Cgroup, demand: Demand) -> Cgroup:
     if demand.batch_limit_mib:
-        batch.write("memory.max" if batch.is_v2 else "memory.limit_in_bytes", demand.batch_limit_mib << 20)
+        batch.limit_memory(demand.batch_limit_mib * MIB)
     return batch
 
 
 @contextmanager
 def _quota(group: Cgroup, micros: int) -> Iterator[None]:
-    file, unlimited = ("cpu.max", "max") if group.is_v2 else ("cpu.cfs_quota_us", "-1")
-    group.write(file, micros)  # A new group's period is PERIOD_MICROS.
+    group.limit_cpu(micros)  # A new group's period is PERIOD_MICROS.
     try:
         yield
     finally:
-        group.write(file, unlimited)
+        group.limit_cpu(None)
 
 
 def _weighted_child(parent: Cgroup, name: str, shares: int) -> Cgroup:

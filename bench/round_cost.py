@@ -79,8 +79,7 @@ def main() -> bool:
                 )
     print(console.table(rows), end="\n\n")
     met = max(shares) < LARGEST_SHARE
-    print(f"{'Met' if met else 'MISSED'}: lending and eviction cost under {LARGEST_SHARE:.0%} of reading")
-    return met
+    return console.conclude({f"lending and eviction cost under {LARGEST_SHARE:.0%} of reading": met})
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from bench import console
-from bench.memory_pool import MIB, BatchEnding, pool_lent_to_batch
+from bench.memory_pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.workload import Workload, WorkloadError
 from lab.agent import built
-from lab.cgroups import Command
+from lab.cgroups import MIB, Command
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from typing import IO
 Command = Sequence[str | Path]
 Stream = int | IO[str] | None
 
+MIB = 1 << 20
 V1_CONTROLLERS = ("cpu", "cpuacct", "memory")
 V2_CONTROLLERS = ("cpu", "memory")
 # Only for the groups that ask for them. By hierarchy, their names on v2.
@@ -101,6 +102,18 @@ class Cgroup:
         )
         self._started.append(process)
         return process
+
+    def cpu_quota(self) -> int | None:
+        """In microseconds a period."""
+        quota = self.read("cpu.max" if self.is_v2 else "cpu.cfs_quota_us").split()[0]
+        return None if quota in ("max", "-1") else int(quota)
+
+    def limit_cpu(self, quota: int | None) -> None:
+        file, unlimited = ("cpu.max", "max") if self.is_v2 else ("cpu.cfs_quota_us", "-1")
+        self.write(file, unlimited if quota is None else quota)
+
+    def limit_memory(self, limit: int) -> None:
+        self.write("memory.max" if self.is_v2 else "memory.limit_in_bytes", limit)
 
     def pids(self) -> set[int]:
         """The processes here and in every descendant."""

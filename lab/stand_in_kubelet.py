@@ -52,7 +52,7 @@ class StandInKubelet:
         _set_least_weight(self.groups["BestEffort"])
 
     def limit_memory(self, size: int) -> None:
-        self.root.write("memory.max" if self.root.is_v2 else "memory.limit_in_bytes", size)
+        self.root.limit_memory(size)
 
     def make_pod_group(self, pod: Json, uid: str | None = None) -> RunningPod:
         qos_class = pod["status"]["qosClass"]
@@ -84,8 +84,8 @@ class StandInKubelet:
             (running.group, whole),
             *((running.containers[name], limits[name]) for name in limits),
         ):
-            group.write("cpu.max" if group.is_v2 else "cpu.cfs_quota_us", cpu * 100)
-            group.write("memory.max" if group.is_v2 else "memory.limit_in_bytes", memory)
+            group.limit_cpu(cpu * 100)
+            group.limit_memory(memory)
 
     def restart_container(self, pod: RunningPod, name: str, command: Command | None = None) -> None:
         _remove(pod.containers[name])

@@ -9,8 +9,9 @@ from typing import Any
 
 from bench import console
 from bench.peers import report
-from bench.peers.stage import MIB, POOL_MIB, THRESHOLD_BYTES
+from bench.peers.stage import POOL_MIB, THRESHOLD_BYTES
 from lab.agent import Json
+from lab.cgroups import MIB
 from lab.guest import Guest
 from lab.guest_cluster import guest_with_cluster, introduce
 from lab.in_guest import run_module, ship

@@ -9,7 +9,7 @@ from bench.node_cost import ALL_QOS, SETTLING_SECONDS, fill, floor_millicores
 from bench.peers.contenders import Daemon, running_sublet
 from bench.peers.koordlet import EVERYTHING_ON, running_koordlet
 from bench.peers.stage import StandInStage
-from bench.process_cost import memory_mib
+from bench.process_cost import memory_with_helpers_mib
 from lab.agent import Json
 
 # Each agent has work that it does once in so long.
@@ -22,8 +22,8 @@ def _window(daemon: Daemon) -> Json:
     time.sleep(max(0, started + WINDOW_SECONDS - time.monotonic()))
     return {
         "millicores": (daemon.cgroup.cpu_seconds() - cpu_seconds) / (time.monotonic() - started) * 1000,
-        "resident": memory_mib(daemon.process.pid, "VmRSS"),
-        "anonymous": memory_mib(daemon.process.pid, "RssAnon"),
+        "resident": memory_with_helpers_mib(daemon.process.pid, daemon.cgroup, "VmRSS"),
+        "anonymous": memory_with_helpers_mib(daemon.process.pid, daemon.cgroup, "RssAnon"),
     }
 
 

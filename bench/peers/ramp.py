@@ -10,7 +10,8 @@ import sys
 import time
 from pathlib import Path
 
-from bench.peers.stage import MIB, POOL_MIB, machine_use
+from bench.peers.stage import POOL_MIB, machine_use
+from lab.cgroups import MIB
 
 MIB_PER_SECOND = 100
 STEP = 2 * MIB  # One huge page.

@@ -11,10 +11,11 @@ from dataclasses import asdict, replace
 
 from bench import console
 from bench.peers.contenders import Contender, Gauge
-from bench.peers.stage import MIB, Stage
+from bench.peers.stage import Stage
 from bench.placements import in_cgroup
 from bench.workload import Workload
 from lab.agent import PATIENCE_SECONDS, Json
+from lab.cgroups import MIB
 from lab.inotify import IN_MODIFY, watching
 from lab.stand_in_kubelet import RunningPod
 

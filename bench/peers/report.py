@@ -98,6 +98,4 @@ def show(results: Json) -> bool:
     for measure, present in {"reaction": _reaction, "surge": _surge, "cost": _cost}.items():
         if measure in results:
             verdicts |= present(results[measure])
-    for target, met in verdicts.items():
-        print(f"{'Met' if met else 'MISSED'}: {target}")
-    return all(verdicts.values())
+    return console.conclude(verdicts)

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from bench.node_cost import KOORDINATOR_CLASS, PODS
 from lab.agent import Json, built, wait_for
-from lab.cgroups import Cgroup, Command, scratch_cgroup
+from lab.cgroups import MIB, Cgroup, Command, scratch_cgroup
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY
 from lab.guest_cluster import HostsCluster
 from lab.node import NODE_PATH, eventually
@@ -27,7 +27,6 @@ from lab.node_workloads import WORKLOAD_IMAGE
 from lab.ports import LOOPBACK
 from lab.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
 
-MIB = 1 << 20
 POOL_MIB = 2048
 THRESHOLD_PERCENT = 90
 THRESHOLD_BYTES = POOL_MIB * MIB * THRESHOLD_PERCENT // 100

@@ -98,13 +98,11 @@ def weight_file(group):
 
 
 def quota(group):
-    """In microseconds, or None without one."""
-    text = group.read("cpu.max" if group.is_v2 else "cpu.cfs_quota_us").split()[0]
-    return None if text in ("max", "-1") else int(text)
+    return group.cpu_quota()
 
 
 def set_quota(group, microseconds):
-    group.write("cpu.max" if group.is_v2 else "cpu.cfs_quota_us", microseconds)
+    group.limit_cpu(microseconds)
 
 
 def memory_limit(group):

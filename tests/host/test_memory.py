@@ -128,7 +128,7 @@ def test_a_limit_put_around_a_running_agent_is_guarded_too(rig):
     # The agent's own memory counts too, and a sanitized one may have been charged for all of its program.
     charged = int(rig.cgroup.read("memory.current" if rig.cgroup.is_v2 else "memory.usage_in_bytes"))
     limit = (charged // MIB + 128) * MIB
-    rig.cgroup.write("memory.max" if rig.cgroup.is_v2 else "memory.limit_in_bytes", limit)
+    rig.cgroup.limit_memory(limit)
     wait_for("the limit to be seen", lambda: rig.status()["memoryBytes"]["capacity"] == limit)
     for step in range(limit // MIB // 16):
         rig.hog("service", f"web-{step}", 16)

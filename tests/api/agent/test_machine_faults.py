@@ -143,7 +143,7 @@ def test_a_cgroup_that_is_made_anew_under_its_name_is_managed_and_restored_as_a_
     await_limits()
     with node.paused():  # Between two looks, and with another owner's value.
         make_anew()
-        pod.group.write("memory.max" if pod.group.is_v2 else "memory.limit_in_bytes", 77 * MIB)
+        pod.group.limit_memory(77 * MIB)
     await_limits()
     assert node.stop() == 0 and node.restore().returncode == 0
     assert [(quota(each), memory_limit(each)) for each in groups] == [(None, None), (None, 77 * MIB)]
