@@ -82,11 +82,13 @@ Result<> Executor::file_all(Books& books, std::vector<Filing>& filings) {
   return {};
 }
 
-Executor::Executor(EventLoop& loop, Clerk& clerk, const std::vector<Setting>& inherited, Callback progressed)
+Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed)
     : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
-  for (const Setting& setting : inherited) {
-    const auto dir = CgroupDir::open(setting.path).value_or(nullptr);
-    add(setting, dir && dir->inode() == setting.inode ? dir : nullptr);
+  std::ranges::sort(inherited, {}, &Setting::path);
+  for (std::shared_ptr<CgroupDir> dir; Setting & setting : inherited) {
+    if (!dir || dir->path() != setting.path) dir = CgroupDir::open(setting.path).value_or(nullptr);
+    const bool is_same = dir && dir->inode() == setting.inode;
+    add(std::move(setting), is_same ? dir : nullptr);
   }
 }
 
@@ -133,6 +135,7 @@ Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const Site
     declined_.push_back({target, knob, found.error().message, Skip::Kind::failed});
   }
   if (entry == nullptr || entry->setting.inode != dir->inode() || !entry->dir) return nullptr;
+  entry->dir = dir;  // One that was inherited has had a descriptor of its own.
   entry->asked.target = &target;
   entry->asked.site = site;
   return entry;

@@ -26,7 +26,7 @@ std::shared_ptr<kernel::CgroupDir> folder_of(const Site* site, Knob knob);
 class Executor {
  public:
   // `progressed` asks for another apply(): something that was waiting can now go on.
-  Executor(EventLoop& loop, Clerk& clerk, const std::vector<Setting>& inherited, Callback progressed);
+  Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed);
 
   // Never blocks. What needs the disk, systemd or a slow write is started here and finished later.
   void apply(const Plan& plan, const Locate& locate);

@@ -44,7 +44,7 @@ Result<Tree> policies_document(const std::optional<PolicyFile>& file) {
 
 class HostLoop {
  public:
-  HostLoop(HostSetup setup, EventLoop& loop, kernel::Machine machine, const std::vector<Setting>& inherited)
+  HostLoop(HostSetup setup, EventLoop& loop, kernel::Machine machine, std::vector<Setting> inherited)
       : setup_(std::move(setup)),
         clerk_(loop, setup_.books),
         sampler_(std::move(machine), setup_.mounts, setup_.layout, setup_.options.memory_capacity, workloads_),
@@ -58,7 +58,7 @@ class HostLoop {
                     find_pool();
                     round_timer_.fire_within(0s);
                   }),
-        executor_(loop, clerk_, inherited, [this] { round_timer_.fire_within(0s); }),
+        executor_(loop, clerk_, std::move(inherited), [this] { round_timer_.fire_within(0s); }),
         evictor_(loop, clerk_, std::bind_front(&Launcher::notify, &launcher_)),
         reclaimer_(loop, clerk_),
         memory_watch_(loop, clerk_, std::bind_front(&Sampler::read_bounds, &sampler_), [this] { round(); }),
@@ -298,9 +298,9 @@ Result<> run_host_loop(HostSetup setup) {
   EventLoop& loop = setup.loop;
   auto machine = kernel::Machine::open();
   RETURN_IF_FAILED(machine);
-  const auto inherited = setup.books.journal.settings();
+  auto inherited = setup.books.journal.settings();
   RETURN_IF_FAILED(inherited);
-  HostLoop host(std::move(setup), loop, std::move(*machine), *inherited);
+  HostLoop host(std::move(setup), loop, std::move(*machine), std::move(*inherited));
   RETURN_IF_FAILED(host.start());
   loop.run();
   return {};

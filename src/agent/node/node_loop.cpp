@@ -56,7 +56,7 @@ Result<kernel::CgroupPaths> top_of(const kernel::CgroupMounts& mounts, const std
 class NodeLoop {
  public:
   NodeLoop(const Footing& footing, std::unique_ptr<kube::Client> client, kernel::Machine machine,
-           kernel::CgroupPaths top, const std::vector<Setting>& inherited)
+           kernel::CgroupPaths top, std::vector<Setting> inherited)
       : footing_(footing),
         options_(footing.options),
         loop_(footing.loop),
@@ -68,7 +68,7 @@ class NodeLoop {
               {std::bind_front(&NodeLoop::take_pod, this), std::bind_front(&NodePods::remove, &pods_),
                [this] { round_after(kAfterOutsideChange); }}),
         sampler_(std::move(machine), std::move(top), footing.mounts.mounts[Hierarchy::blkio].point, pods_),
-        executor_(loop_, clerk_, inherited, [this] { round_after(0s); }),
+        executor_(loop_, clerk_, std::move(inherited), [this] { round_after(0s); }),
         evictor_(loop_, clerk_, *client_, events_, pods_, [this] { round_timer_.fire_within(0s); }),
         reclaimer_(loop_, clerk_),
         background_reclaimer_(loop_, clerk_, true),
@@ -405,9 +405,9 @@ Result<> run_on_node(const AgentOptions& options) {
     RETURN_IF_FAILED(machine);
     const auto top = top_of(footing.mounts, options.cgroup_root.value_or("/"));
     RETURN_IF_FAILED(top);
-    const auto inherited = footing.books.journal.settings();
+    auto inherited = footing.books.journal.settings();
     RETURN_IF_FAILED(inherited);
-    NodeLoop node(footing, std::move(*client), std::move(*machine), *top, *inherited);
+    NodeLoop node(footing, std::move(*client), std::move(*machine), *top, std::move(*inherited));
     RETURN_IF_FAILED(node.start());
     footing.loop.run();
     return {};

@@ -1,7 +1,10 @@
 """From a policy to capacity that the stock scheduler uses, and back."""
 
 import json
+import os
 import subprocess
+from collections import Counter
+from pathlib import Path
 
 from lab.agent import wait_for
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
@@ -117,6 +120,21 @@ def test_a_steady_node_and_a_restart_write_nothing(node):
     node.await_rounds(1)
     assert (tree(node, pod), node.status()["recent"]) == (values, actions)
     assert all("/nodereports/" in each for each in node.api_writes()[len(writes) :])
+
+
+def test_a_restarted_agent_holds_each_folder_once(node):
+    pod = node.launch("job", lent(cpu=500, memory="100Mi"))
+    node.lend()
+    wait_for("the quota", lambda: quota(pod.group))
+    node.restart()
+    node.await_ready()
+    folders = {str(folder) for folder in pod.containers["main"].distinct_folders()}
+
+    def held():
+        links = (os.path.realpath(each) for each in Path(f"/proc/{node.process.pid}/fd").iterdir())
+        return Counter(link for link in links if link in folders)
+
+    wait_for("one descriptor for each", lambda: set(held().values()) == {1})
 
 
 def test_drift_is_repaired_and_restore_needs_no_api_server(node):
