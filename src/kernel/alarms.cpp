@@ -83,7 +83,7 @@ WriteAlarms::WriteAlarms(EventLoop& loop, Callback raised) : inotify_(::inotify_
 void WriteAlarms::watch(const std::vector<const CgroupDir*>& dirs) {
   auto stale = std::exchange(watches_, {});
   for (const CgroupDir* dir : dirs) {
-    const std::pair key{dir->path(), dir->inode()};
+    const std::pair key{dir->inode(), dir->path()};
     if (auto kept = stale.extract(key)) {
       watches_.insert(std::move(kept));
     } else if (!watches_.contains(key)) {

@@ -40,7 +40,7 @@ class WriteAlarms {
 
  private:
   Fd inotify_;
-  std::map<std::pair<std::string, std::int64_t>, int> watches_;  // By path and inode.
+  std::map<std::pair<std::int64_t, std::string>, int> watches_;  // By inode and path.
   std::unique_ptr<Subscription> subscription_;
 };
 

@@ -137,7 +137,8 @@ struct Reclaim {
 struct Probe {
   PodName pod;
   bool cpu = false;
-  bool memory = false;
+  // Their memory is dear to read, and is wanted only once the whole pod's, with its cache, may have reached this.
+  std::optional<Bytes> memory_from;
 };
 
 struct Eviction {

@@ -70,6 +70,9 @@ struct Usage {
   std::optional<BasisPoints> cpu_wait;      // Share of the time spent waiting for a CPU, its own quota aside.
   std::optional<BasisPoints> throttled;     // Share of the time stopped by its own quota.
   std::optional<BasisPoints> memory_stall;  // Share of the time spent waiting for memory.
+
+  // Its memory and cache together are known to be less.
+  [[nodiscard]] bool is_below(Bytes mark) const { return memory && cache && *memory + *cache < mark; }
 };
 
 struct Container {

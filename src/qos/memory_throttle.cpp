@@ -34,6 +34,25 @@ MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, Carryover& carryover)
   std::erase_if(lifted_until_, [&](const auto& each) { return each.second <= snapshot.now; });
 }
 
+Bytes MemoryThrottle::ceiling_of(const MemoryAmounts& amounts) const {
+  return std::max(amounts.limit.value_or(allocatable_), amounts.request);
+}
+
+Bytes MemoryThrottle::high_of(const MemoryAmounts& amounts, BasisPoints share) const {
+  return amounts.request + share_of(ceiling_of(amounts) - amounts.request, share);
+}
+
+std::optional<Bytes> MemoryThrottle::lowest_mark(const Pod& pod, const MemorySettings& settings) const {
+  std::optional<Bytes> lowest;
+  const auto lower_to = [&](Bytes mark) { lowest = std::min(lowest.value_or(mark), mark); };
+  for (const Container& container : pod.containers) {
+    const MemoryAmounts amounts = amounts_of(pod, container);
+    if (settings.high > 0_pct) lower_to(share_of(high_of(amounts, *settings.high), kAtTheMark));
+    if (settings.reclaim_at > 0_pct && amounts.limit) lower_to(share_of(*amounts.limit, *settings.reclaim_at));
+  }
+  return lowest;
+}
+
 // The kernel never kills for memory.high. With no cache left to give up, a group would crawl there for ever.
 void MemoryThrottle::hold_at(Plan& plan, const Target& target, Bytes high, const Usage& usage, bool stalls,
                              std::string reason) {
@@ -58,13 +77,14 @@ void MemoryThrottle::hold(Plan& plan, const Pod& pod, const Tuned<MemorySettings
         {Target::node(), Knob::memory_high, "without PSI, a stall on page cache is not seen or lifted"});
   }
   const auto hold_between = [&](const Target& target, const MemoryAmounts& amounts, const Usage& usage) {
-    const Bytes limit = std::max(amounts.limit.value_or(allocatable_), amounts.request);
-    hold_at(plan, target, amounts.request + share_of(limit - amounts.request, share), usage,
-            pod.usage.memory_stall >= kStalling,
-            fmt::format("{} of the way from {} to {}, by {}", share, amounts.request, limit, tuned.source));
+    hold_at(
+        plan, target, high_of(amounts, share), usage, pod.usage.memory_stall >= kStalling,
+        fmt::format("{} of the way from {} to {}, by {}", share, amounts.request, ceiling_of(amounts), tuned.source));
   };
+  // No container holds more than its pod.
+  const bool is_far = pod.usage.is_below(lowest_mark(pod, tuned.settings).value_or(Bytes{}));
   for (const Container& container : pod.containers) {
-    hold_between(Target::of(pod, container), amounts_of(pod, container), container.usage);
+    hold_between(Target::of(pod, container), amounts_of(pod, container), is_far ? pod.usage : container.usage);
   }
   if (pod.shares_memory_limit) hold_between(Target::of(pod), amounts_of(pod), snapshot_.steady ? Usage{} : pod.usage);
 }

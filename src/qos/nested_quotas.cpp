@@ -44,6 +44,10 @@ void extend_to_containers(Plan& proposal, const Snapshot& snapshot) {
   if (snapshot.node.kernel.free_quotas) return;
   extend(proposal.standby, snapshot);
 
+  const auto is_affected = [&](const Write& write) {
+    return is_cap(write) || owner_of(snapshot, write.target, write.knob).has_cpu_limit;
+  };
+  if (std::ranges::none_of(proposal.writes, is_affected)) return;
   for (Write& write : std::exchange(proposal.writes, {})) {
     const Pod& pod = owner_of(snapshot, write.target, write.knob);
     const std::vector<Container>& containers = pod.containers;

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <functional>
+
 #include "agent/decide.h"
 #include "builders.h"
 

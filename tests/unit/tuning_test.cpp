@@ -112,6 +112,32 @@ TEST(MemoryHigh, IsLiftedBeforeItStallsAndComesBackLater) {
   EXPECT_FALSE(is_held(5s, {.memory = 135_MiB}));
 }
 
+TEST(MemoryHigh, ContainersAreReadOnlyOnceTheirPodHasReachedTheLowestMark) {
+  Snapshot snapshot = node_with({limited_service()});
+  snapshot.node.kubelet = Kubelet{};
+  const auto plan_with = [&](const MemorySettings& settings) {
+    Policy policy;
+    policy.memory_qos.classes[0] = settings;
+    Carryover carryover;
+    return plan_memory_qos(snapshot, policy, carryover);
+  };
+  const auto read_from = [&](const MemorySettings& settings) { return plan_with(settings).probes.at(0).memory_from; };
+  EXPECT_EQ(read_from({.enabled = true, .min = 50_pct}), std::nullopt);
+  EXPECT_EQ(read_from({.enabled = true, .high = 50_pct}), 135_MiB);
+  EXPECT_EQ(read_from({.enabled = true, .high = 50_pct, .reclaim_at = 90_pct}), 135_MiB);
+  EXPECT_EQ(read_from({.enabled = true, .high = 50_pct, .reclaim_at = 40_pct}), 80_MiB);
+
+  const auto is_held_unread = [&](const Usage& of_the_pod) {
+    snapshot.pods[0].usage = of_the_pod;
+    snapshot.pods[0].containers[0].usage = {};
+    const Plan plan = plan_with({.enabled = true, .high = 50_pct});
+    return value_of(plan, Target::of(snapshot.pods[0], {"main"}), Knob::memory_high) == Value(150_MiB);
+  };
+  EXPECT_TRUE(is_held_unread({.memory = 34_MiB, .cache = 100_MiB, .memory_stall = 50_pct}));
+  EXPECT_FALSE(is_held_unread({.memory = 35_MiB, .cache = 100_MiB}));
+  EXPECT_FALSE(is_held_unread({.memory = 34_MiB}));
+}
+
 TEST(BackgroundReclaim, GoesToAStepBelowItsMarkIfThatCanBeReached) {
   const struct {
     const char* about;

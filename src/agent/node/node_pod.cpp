@@ -158,7 +158,7 @@ void NodePod::add_skips(std::vector<Skip>& skips, Instant now) const {
 
 bool NodePod::follow(std::optional<Probe> probe) {
   const auto wants = [](const std::optional<Probe>& of) {
-    return std::tuple(of.has_value(), of && of->cpu, of && of->memory);
+    return std::tuple(of.has_value(), of && of->cpu, of ? of->memory_from : std::nullopt);
   };
   if (wants(probe) == wants(probe_)) return false;
   probe_ = std::move(probe);
@@ -205,20 +205,27 @@ CpuSet NodePod::read_exclusive_cpus(const kernel::CgroupPaths& top, const CpuSet
 }
 
 void NodePod::sample(FoundContainer& container, Instant now) const {
-  if (!probe_) return;
-  const kernel::Cgroup& cgroup = container.site.cgroup;
-  if (probe_->cpu) container.meter.record(kernel::read_counters(cgroup, kernel::Waiting::no), now, container.usage);
-  if (!probe_->memory) return;
-  const auto use = kernel::read_memory_use(*cgroup.in(Hierarchy::memory));
-  container.usage.memory = use ? std::optional(use->used) : std::nullopt;
-  container.usage.cache = use ? std::optional(use->cache) : std::nullopt;
+  container.usage.memory = container.usage.cache = std::nullopt;  // The next snapshot reads them, if it needs them.
+  if (!probe_ || !probe_->cpu) return;
+  container.meter.record(kernel::read_counters(container.site.cgroup, kernel::Waiting::no), now, container.usage);
+}
+
+void NodePod::sample_memory_of_containers() {
+  if (!probe_ || !probe_->memory_from || usage_.is_below(*probe_->memory_from)) return;
+  for (auto& [name, container] : containers_) {
+    if (container.usage.memory) continue;
+    if (const auto use = kernel::read_memory_use(*container.site.cgroup.in(Hierarchy::memory))) {
+      container.usage.memory = use->used;
+      container.usage.cache = use->cache;
+    }
+  }
 }
 
 void NodePod::sample_cpu(Instant now) {
   if (!site_ || !meter_.is_due(now)) return;
   for (auto& [name, container] : containers_) sample(container, now);
   using kernel::Waiting;
-  Waiting waiting = probe_ && probe_->memory ? Waiting::if_cheap : Waiting::no;
+  Waiting waiting = probe_ && probe_->memory_from ? Waiting::if_cheap : Waiting::no;
   if (object_.pod.pod_class == PodClass::service) {
     waiting = usage_.cpu >= kNegligibleCpu ? Waiting::yes : Waiting::if_cheap;
   }
@@ -243,6 +250,7 @@ void NodePod::sample_memory(Instant now) {
   usage_.memory = use ? std::optional(use->used) : std::nullopt;
   usage_.cache = use ? std::optional(use->cache) : std::nullopt;
   if (!use && dir.is_gone()) forget_cgroups();
+  sample_memory_of_containers();
   if (!use || !kill_) return;
 
   if (use->used < kill_->least) kill_ = Kill{now, use->used};

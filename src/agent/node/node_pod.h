@@ -80,6 +80,7 @@ class NodePod {
   void take_announced();
   void note_deletion();
   void sample(FoundContainer& container, Instant now) const;
+  void sample_memory_of_containers();
   [[nodiscard]] bool needs_containers() const {
     return object_.pod.may_be_batch() || waits_under_limit_ || confines_containers_ || probe_;
   }

@@ -65,7 +65,8 @@ bool NodePods::follow(const std::vector<Probe>& probes) {
   std::map<const NodePod*, Probe> wanted;
   for (const Probe& probe : probes) {
     Probe& all = wanted[find(probe.pod)];
-    all = {.cpu = all.cpu || probe.cpu, .memory = all.memory || probe.memory};
+    all.cpu = all.cpu || probe.cpu;
+    if (probe.memory_from) all.memory_from = std::min(all.memory_from.value_or(*probe.memory_from), *probe.memory_from);
   }
   bool is_new = false;
   for (auto& [uid, pod] : pods_) {
