@@ -21,12 +21,10 @@ Waits waits_of_services(const Snapshot& snapshot) {
   return waits;
 }
 
-// The pod gets a CPU only when no service wants it. A group that ranks low only among its siblings does not count.
+// The pod gets a CPU only when no service wants it. That takes an idle group at the top, which only a pool has.
 bool ranks_last(const Pod& pod, const Node& node, const CpuPolicy& policy) {
   const bool is_idle = pod.overrides.batch_priority.value_or(policy.batch_priority) == BatchPriority::idle;
-  if (!is_idle || !node.kernel.cpu_idle) return false;
-  return node.pool ? pod.in_batch_group && !node.pool->shares_cpu_with_services
-                   : pod.qos_class == QosClass::best_effort;
+  return is_idle && node.kernel.cpu_idle && pod.in_batch_group && node.pool && !node.pool->shares_cpu_with_services;
 }
 
 // The share of the time in which work that comes at random keeps every CPU busy: Erlang's C formula.

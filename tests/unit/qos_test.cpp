@@ -132,12 +132,13 @@ TEST(CpuCapHarm, OneSaturatedServiceDoesNotHideAnother) {
   EXPECT_EQ(agent::decide(snapshot, Policy{}, earlier).carryover.cpu_cap.budget, 1000_mcpu);
 }
 
-// A second bad sample on a Kubernetes node whose idle CPU is all taken by one BestEffort batch pod.
+// A second bad sample on a host whose idle CPU is all taken by one job in the pool.
 Snapshot crowded_node(int cpus, Millicores of_services, BasisPoints wait) {
   Snapshot snapshot = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
   snapshot.cpu_sampled_at += 1s;
   snapshot.node.cpu_used = snapshot.node.cpu_capacity = 1000_mcpu * cpus;
-  snapshot.pods[0].qos_class = QosClass::best_effort;
+  snapshot.node.pool = Pool{};
+  snapshot.pods[0].in_batch_group = true;
   snapshot.pods[0].usage.cpu = snapshot.node.cpu_capacity - of_services;
   snapshot.pods[1].usage.cpu_wait = wait;
   return snapshot;
@@ -161,30 +162,15 @@ TEST(CpuCapHarm, IdleBatchIsNotBlamedForTheTimeInWhichServicesFillEveryCpu) {
 }
 
 TEST(CpuCapHarm, BatchThatCanOutrankAServiceGetsNoSuchAllowance) {
-  const auto in_pool = [](Snapshot& each) {
-    each.node.pool = Pool{};
-    each.pods[0].qos_class.reset();
-    each.pods[0].in_batch_group = true;
-  };
   const struct {
     const char* about;
     std::function<void(Snapshot&)> change;
     bool capped;
   } rows[] = {
-      {"in the pool", in_pool, false},
-      {"in a pool with services",
-       [&](Snapshot& each) {
-         in_pool(each);
-         each.node.pool->shares_cpu_with_services = true;
-       },
-       true},
-      {"a unit of the host",
-       [&](Snapshot& each) {
-         in_pool(each);
-         each.pods[0].in_batch_group = false;
-       },
-       true},
-      {"Burstable", [](Snapshot& each) { each.pods[0].qos_class = QosClass::burstable; }, true},
+      {"in the pool", [](Snapshot&) {}, false},
+      {"in a pool with services", [](Snapshot& each) { each.node.pool->shares_cpu_with_services = true; }, true},
+      {"a unit of the host", [](Snapshot& each) { each.pods[0].in_batch_group = false; }, true},
+      {"on Kubernetes, where the group above is not idle", [](Snapshot& each) { each.node.pool.reset(); }, true},
       {"at its own weight", [](Snapshot& each) { each.pods[0].overrides.batch_priority = BatchPriority::weight; },
        true},
       {"an old kernel", [](Snapshot& each) { each.node.kernel.cpu_idle = false; }, true},
