@@ -53,23 +53,30 @@ void Leadership::consider(const Reply& reply, Instant asked_at) {
   if (resigned_) return;
   formats::Tree seen = reply.ok() ? lease_in(reply) : formats::Tree();
   if (reply.status != 404 && seen["metadata"]["resourceVersion"].text.empty()) return fail_round(reply, "get");
+  // The holder of a deleted Lease may not know yet, and makes it again if it can.
+  if (reply.status == 404 && is_anothers_term()) return stand_by();
   if (to_json_line(seen["spec"]) != to_json_line(lease_["spec"])) changed_at_ = Clock::now();
   const std::string holder = seen["spec"]["holderIdentity"].text;
   const bool is_anothers = !holder.empty() && holder != candidacy_.identity;
   if (is_anothers && holder != lease_["spec"]["holderIdentity"].text) log::info("{} leads", abridge(holder, 200));
   lease_ = std::move(seen);
-  if (is_anothers) {
-    leading_until_ = {};
-    const Duration term =
-        1s * std::clamp<std::int64_t>(lease_["spec"]["leaseDurationSeconds"].integer().value_or(0), 0, INT32_MAX);
-    if (Clock::now() < changed_at_ + term) {
-      problem_.reset();
-      return timer_.fire_within(jittered(candidacy_.retry_period, candidacy_.retry_period * 6 / 5));
-    }
-  }
+  if (is_anothers) leading_until_ = {};
+  if (is_anothers_term()) return stand_by();
   is_writing_ = true;
   client_.send(write_of(candidacy_.identity),
                lifeline_.guard([this, asked_at](const Reply& answer) { take(answer, asked_at); }));
+}
+
+bool Leadership::is_anothers_term() const {
+  const formats::Tree& spec = lease_["spec"];
+  const std::string& holder = spec["holderIdentity"].text;
+  const Duration term = 1s * std::clamp<std::int64_t>(spec["leaseDurationSeconds"].integer().value_or(0), 0, INT32_MAX);
+  return !holder.empty() && holder != candidacy_.identity && Clock::now() < changed_at_ + term;
+}
+
+void Leadership::stand_by() {
+  problem_.reset();
+  timer_.fire_within(jittered(candidacy_.retry_period, candidacy_.retry_period * 6 / 5));
 }
 
 Request Leadership::write_of(const std::string& holder) const {
@@ -98,7 +105,8 @@ void Leadership::take(const Reply& reply, Instant asked_at) {
   is_writing_ = false;
   if (reply.ok()) lease_ = lease_in(reply);
   if (resigned_) return resign(resigned_);
-  if (reply.status == 409) return timer_.fire_within(candidacy_.retry_period);
+  const bool lost_the_race = reply.status == 409 || (reply.status == 422 && reply.body.contains("resourceVersion"));
+  if (lost_the_race) return timer_.fire_within(candidacy_.retry_period);
   if (!reply.ok()) return fail_round(reply, lease_.is_null() ? "create" : "update");
   problem_.reset();
   const bool was_leading = is_leading();

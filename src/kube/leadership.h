@@ -36,6 +36,8 @@ class Leadership {
   void consider(const Reply& reply, Instant asked_at);
   void take(const Reply& reply, Instant asked_at);
   void fail_round(const Reply& reply, std::string_view verb);
+  void stand_by();
+  [[nodiscard]] bool is_anothers_term() const;
   [[nodiscard]] Request write_of(const std::string& holder) const;
   [[nodiscard]] std::string path() const;
 

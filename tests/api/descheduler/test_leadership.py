@@ -1,5 +1,7 @@
 """Only the holder of the Lease evicts."""
 
+import re
+
 import pytest
 
 from lab.agent import wait_for
@@ -12,6 +14,7 @@ from tests.cases.descheduling import NODES
 
 LEASES = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases"
 LEASE = f"{LEASES}/sublet-descheduler"
+NOT_FOUND = r'^apiserver_request_total{code="404".*resource="leases".*verb="GET".*} (\S+)$'
 
 
 def standing(lease="1h", deadline="30m"):
@@ -53,6 +56,22 @@ def test_a_leader_that_is_cut_off_stands_down_and_is_succeeded(rig, cluster):
         assert "sublet_descheduler_leading 0" in leader.page("/metrics")[1]
         proxy.refuse()
         assert leader.stop() == 0
+
+
+def test_deleting_the_lease_does_not_end_its_holders_term(rig, cluster):
+    rig.add(*NODES)
+    held = {"holderIdentity": "another", "leaseDurationSeconds": 3600}
+    cluster.create(LEASES, {"metadata": {"name": "sublet-descheduler"}, "spec": held})
+    follower = rig.start(policy({}), *standing())
+    follower.await_log("another leads")
+    cluster.delete(LEASE)
+
+    def looks():
+        return sum(map(float, re.findall(NOT_FOUND, cluster.request("GET", "/metrics")[1], re.MULTILINE)))
+
+    before = looks()
+    wait_for("it to find none, several times", lambda: looks() >= before + 5)
+    assert cluster.request("GET", LEASE)[0] == 404 and follower.cycles() == []
 
 
 def test_a_lease_that_is_lost_in_a_cycle_ends_it(rig, cluster):
