@@ -90,6 +90,8 @@ spec:
     spec:
       # A second try would have the policy's limits afresh.
       backoffLimit: 0
+      # A pod that cannot start would otherwise hold up every later run, even after an upgrade has mended the cause.
+      activeDeadlineSeconds: 3600
       template:
         {{- include "sublet.deschedulerPod" . | nindent 8 }}
 {{- end }}
