@@ -6,8 +6,6 @@
 namespace sublet::formats {
 namespace {
 
-constexpr BasisPoints kLargestRatio = 100'000_pct;
-
 std::optional<Duration> read_duration(const Field& field, Duration longest) {
   return field.parsed<Duration>(parse_duration, 0s, longest);
 }

@@ -5,6 +5,8 @@
 
 namespace sublet::formats {
 
+inline constexpr BasisPoints kLargestRatio = 100'000_pct;
+
 // Puts what `spec.eviction` gives in place of the policy's settings.
 void read_eviction(const Field& field, EvictionPolicy& eviction);
 

@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "formats/eviction_reader.h"
 
 namespace sublet::formats {
 namespace {
 
 constexpr std::size_t kMostNotes = 100;
-constexpr BasisPoints kLargestRatio = 100'000_pct;
 
 bool says_something(const Tree& tree) { return tree.is_scalar() ? !tree.text.empty() : !tree.children.empty(); }
 
