@@ -25,7 +25,7 @@ from lab.cluster import Cluster
 from lab.populate import populate
 
 LOADERS = 4
-CYCLES = 3
+CYCLES = 10
 SAME_WORK = 0.1
 Program = Sequence[str | Path]
 
