@@ -1,9 +1,11 @@
 // A memory surge: touches anonymous memory up to a size, prints `holding MIB`, and stays until a signal ends it.
 // The rate that it achieved goes to stderr, since a machine may not manage the one asked for.
+// Time lost to a stall is made up in a burst, unless the rate is to be `--steady`.
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <thread>
@@ -31,6 +33,7 @@ std::span<volatile char> map_untouched(std::size_t bytes) {
 void grow(Flags& flags) {
   const std::uint64_t mebibytes = flags.required_number("--to", 1, kMostMebibytes);
   const auto rate = flags.number("--rate", 1, kMostMebibytes);
+  const bool steady = flags.present("--steady");
   const bool ignore_term = flags.present("--ignore-term");
   flags.finish();
   if (ignore_term && std::signal(SIGTERM, SIG_IGN) == SIG_ERR) throw_errno("ignoring SIGTERM");
@@ -38,10 +41,13 @@ void grow(Flags& flags) {
   const auto memory = map_untouched(mebibytes * kMebibyte);
   const auto page_bytes = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const auto start = Clock::now();
+  Seconds due{};
   for (std::size_t held = 1; held <= mebibytes; ++held) {
     for (std::size_t at = (held - 1) * kMebibyte; at < held * kMebibyte; at += page_bytes) memory[at] = 1;
-    // Paced from the start, so that time lost to a stall is made up.
-    if (rate) std::this_thread::sleep_until(start + Seconds(static_cast<double>(held) / static_cast<double>(*rate)));
+    if (!rate) continue;
+    due += Seconds(1 / static_cast<double>(*rate));
+    if (steady) due = std::max<Seconds>(due, Clock::now() - start);
+    std::this_thread::sleep_until(start + due);
   }
   const Seconds took = Clock::now() - start;
 
@@ -55,5 +61,5 @@ void grow(Flags& flags) {
 
 int main(int argc, char** argv) {
   return workload::run_main({argv, static_cast<std::size_t>(argc)},
-                            "sublet-grow --to MIB [--rate MIB_PER_SECOND] [--ignore-term]", workload::grow);
+                            "sublet-grow --to MIB [--rate MIB_PER_SECOND [--steady]] [--ignore-term]", workload::grow);
 }

@@ -10,7 +10,7 @@ from tests.guest.machine import CGROUPS, Machine
 UNIT = (Path(__file__).parents[2] / "deploy" / "sublet.service").read_text()
 BATCH_SLICE = "sublet.slice/sublet-batch.slice"
 SLEEP = "sh -c 'echo started; exec sleep 600'"
-GROW = "sublet-grow --rate 200 --to"
+GROW = "sublet-grow --rate 200 --steady --to"
 
 
 @pytest.fixture(scope="module")

@@ -138,6 +138,6 @@ def spin(threads_per_cpu):
     return [built("bench/sublet-spin"), "--threads", str(threads_per_cpu * os.cpu_count())]
 
 
-def grow(mebibytes, *flags):
-    """Slowly enough that the pools in these tests are never half a second from full."""
-    return [built("bench/sublet-grow"), "--to", str(mebibytes), "--rate", "200", *flags]
+def grow(mebibytes, *flags, rate=200):
+    """Slowly enough that the pools in these tests are never half a second from full, even after a stall."""
+    return [built("bench/sublet-grow"), "--to", str(mebibytes), "--rate", str(rate), "--steady", *flags]

@@ -186,7 +186,7 @@ def is_held(group):
 def held(rig):
     """A job that is held on its way to 240 MiB (v2 stalls it and v1 slows it), and the values of a free one."""
     rig.start_with(*POOL, memory={"evictAt": "99%", "longestHold": "10m"})
-    grow = f"{built('bench/sublet-grow')} --rate 100 --to"
+    grow = f"{built('bench/sublet-grow')} --rate 100 --steady --to"
     script = f"{grow} 218 & read go; exec {grow} 22"
     job, group = rig.launch("batch", "grower", ["sh", "-c", script], stdin=subprocess.PIPE)
     wait_for("the hold to begin", lambda: is_held(group) or "replaced by" in str(rig.status()["skips"]))

@@ -13,4 +13,4 @@ def hog(name):
 def growing_service(name):
     """Grows into its request at SIGUSR1, no faster than an emulated kubelet ends a pod."""
     resources = {"requests": {"cpu": "200m", "memory": "1200Mi"}}
-    return manifest(name, container(on_usr1="sublet-grow --to 1060 --rate 15", resources=resources))
+    return manifest(name, container(on_usr1="sublet-grow --to 1060 --rate 15 --steady", resources=resources))

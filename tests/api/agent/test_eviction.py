@@ -23,7 +23,7 @@ def protect(node, name):
 def creep_to(node, name, mebibytes):
     """A service whose last steps are too small to look like a surge."""
     pod = node.service(name, mebibytes - 60)
-    pod.containers["main"].start([*grow(60)[:-1], "20"])
+    pod.containers["main"].start(grow(60, rate=20))
     return pod
 
 
