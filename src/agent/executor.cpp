@@ -28,30 +28,6 @@ Result<> check_fits(const CgroupDir& dir, Knob knob, const Level& found, const s
   return fail("a limit of {} is below what the group already uses", Bytes{limit->number});
 }
 
-bool is_limit(Knob knob) {
-  return knob == Knob::cpu_limit || knob == Knob::memory_limit || !kernel::spec_of(knob).key.empty();
-}
-
-// What a kubelet with its own MemoryQoS writes.
-bool is_memory_qos(const Target& target, Knob knob) {
-  return knob == Knob::memory_min || knob == Knob::memory_low ||
-         (knob == Knob::memory_high && target.kind == Target::Kind::container);
-}
-
-// Setting a property has systemd write all of a unit's memory files, and so wipe the runtime's memory.oom.group.
-// Only the kubelet's own groups, which it updates each minute, need one for their protection to last.
-bool needs_a_pin(const Target& target, Knob knob) { return target.pod.name.empty() || !is_memory_qos(target, knob); }
-
-// None of these takes anything back, so they can wait for a thread of their own, and for a later round's repair.
-bool is_tuning(const Target& target, Knob knob) {
-  return knob == Knob::cpu_burst || knob.kind >= Knob::oom_group || is_memory_qos(target, knob);
-}
-
-// systemd rounds a quota up to a whole percent of a CPU.
-bool is_about(const Level& found, const Level& expected) {
-  return found.kind == expected.kind && found.number >= expected.number && found.number <= expected.number + 1000;
-}
-
 Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const Level& level) {
   const Result<> written = kernel::write_knob(dir, knob, level);
   const auto found = kernel::read_knob(dir, knob);
@@ -59,12 +35,6 @@ Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const Level& level
   RETURN_IF_FAILED(written);
   RETURN_IF_FAILED(found);
   return fail("wrote {} to {} and read back {}", to_string(level), dir.path(), to_string(*found));
-}
-
-// systemd saves a quota in whole percent, and would write that back after a reload.
-Level as_systemd_keeps(const Level& level, Knob knob, const kernel::Scale& units) {
-  const std::int64_t percent = std::max<std::int64_t>(units.period_us / 100, 1);
-  return knob == Knob::cpu_limit ? Level::of((level.number + percent - 1) / percent * percent) : level;
 }
 
 }  // namespace
@@ -159,29 +129,6 @@ void Executor::take_in(const Plan& plan, const Locate& locate) {
   }
 }
 
-Executor::Wish Executor::wish_of(const Entry& entry, const Asked& asked, const Plan& plan) {
-  const Knob knob = entry.setting.knob;
-  Wish wish{.target = asked.target, .version = entry.dir->version(), .on_standby = asked.on_standby};
-  if (asked.site != nullptr && needs_a_pin(*asked.target, knob)) wish.unit = asked.site->unit;
-  if (asked.write == nullptr) return wish;
-
-  const Write& write = *asked.write;
-  const kernel::Scale units = kernel::scale_of(*entry.dir, knob);
-  const bool supervised = write.lifetime == Lifetime::supervised;
-  if (supervised) wish.supervised = kernel::to_level(write.value, units);
-  if (const auto* raised = std::get_if<Raised>(&write.value)) wish.raises = kernel::to_level(raised->from, units);
-  if (const auto* confinement = std::get_if<Confinement>(&write.value)) wish.given_away = confinement->given_away;
-  wish.pinning = std::get_if<Pinning>(&write.value);
-  if (const std::optional<Value> standing = supervised ? write.beneath : write.value) {
-    const Level level = kernel::to_level(*standing, units);
-    wish.standing = wish.unit.empty() ? level : as_systemd_keeps(level, knob, units);
-  }
-  wish.on_standby = wish.on_standby || supervised;
-  wish.reason = write.reason;
-  wish.waived = !plan.waivers.empty() && std::ranges::binary_search(plan.waivers, KnobOf{write.target, knob});
-  return wish;
-}
-
 // Nothing for a knob that is read in every round: a group's, a list of CPUs, or one that is taking something back.
 std::optional<Executor::Gist> Executor::gist_of(const Entry& entry, const Asked& asked, const Plan& plan) {
   const Knob knob = entry.setting.knob;
@@ -206,7 +153,7 @@ void Executor::check(Entry& entry, const Asked& asked, const Plan& plan, Instant
   entry.trap = entry.place->trap;
   entry.read_at = now;
 
-  const Wish wish = wish_of(entry, asked, plan);
+  const Wish wish = wish_of(*entry.dir, entry.setting.knob, asked, plan);
   const std::size_t declined = declined_.size();
   entry.is_right = false;
   examine(entry, &wish, work);
@@ -259,20 +206,7 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
     entry.saved = false;
   }
 
-  std::optional<Level> standing = wish->standing;
-  if (standing > setting.original && is_limit(setting.knob)) {
-    declined_.push_back(
-        {*wish->target, setting.knob, "its owner's own limit is tighter, and stays", Skip::Kind::replaced});
-    standing.reset();
-  }
-  if (is_theirs(setting, *wish) && (standing || wish->supervised)) {
-    const char* owner = wish->pinning == nullptr       ? "MemoryQoS"
-                        : setting.knob == Knob::cpuset ? "CPU manager"
-                                                       : "memory manager";
-    declined_.push_back({*wish->target, setting.knob,
-                         fmt::format("the kubelet's {}, or another owner, has set it", owner), Skip::Kind::replaced});
-    standing.reset();
-  }
+  const std::optional<Level> standing = standing_of(setting, *wish, declined_);
   if (setting.standing && !standing) return work.to_release.push_back(&entry);
 
   entry.place->target = *wish->target;
@@ -291,35 +225,9 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
                           kernel::scale_of(*entry.dir, setting.knob)});
 }
 
-bool Executor::is_theirs(const KnobState& setting, const Wish& wish) {
-  if (wish.pinning != nullptr)
-    return !setting.original.cpus.empty() && !(wish.pinning->all - setting.original.cpus).empty();
-  return is_memory_qos(*wish.target, setting.knob) &&
-         setting.original != kernel::default_level(setting.knob, wish.version);
-}
-
-Level Executor::goal_of(const KnobState& setting, const Wish& wish) {
-  if (wish.waived || is_theirs(setting, wish)) return setting.original;
-  if (!wish.supervised) return setting.resting();
-  if (setting.knob == Knob::cpu_burst) return *wish.supervised;
-  const auto decline = [&](const char* why) {
-    declined_.push_back({*wish.target, setting.knob, why, Skip::Kind::replaced});
-  };
-  if (wish.raises) {
-    if (is_about(setting.original, *wish.raises)) return std::max(setting.original, *wish.supervised);
-    decline("its quota is not the one that its limit gives, and stays");
-    return setting.original;
-  }
-  Level goal = kernel::within(setting.original, *wish.supervised);
-  if (*wish.target == Target::best_effort_group() && goal != *wish.supervised) {
-    decline("a tighter limit that sublet did not set holds it, and stays");
-  }
-  return goal;
-}
-
 void Executor::aim(Entry& entry, const Wish& wish, const Level& found, Work& work) {
   const KnobState& setting = entry.setting;
-  const Level goal = goal_of(setting, wish);
+  const Level goal = goal_of(setting, wish, declined_);
   // A standing value that is set aside from the start takes no write, and still has to be marked.
   if (goal != setting.resting() && (goal != found || goal != entry.written || !entry.marked)) {
     // Both, since we can be killed between the mark and the write.

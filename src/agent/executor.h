@@ -3,17 +3,12 @@
 #include <unordered_map>
 
 #include "agent/clerk.h"
+#include "agent/wish.h"
 #include "kernel/cgroup.h"
 #include "kernel/write_traps.h"
 #include "model/plan.h"
 
 namespace sublet::agent {
-
-// Where a target is.
-struct Site {
-  kernel::Cgroup cgroup;
-  std::string unit;  // The systemd unit that owns it, if any.
-};
 
 // Null for a target that cannot be found.
 using Locate = std::function<const Site*(const Target&)>;
@@ -55,28 +50,6 @@ class Executor {
 
   struct KeyHash {
     std::size_t operator()(const Key& key) const { return std::hash<std::string_view>{}(key.first) + key.second.kind; }
-  };
-
-  // These two borrow from the plan and the site, and last for one apply().
-  struct Asked {
-    const Target* target = nullptr;
-    const Site* site = nullptr;
-    const Write* write = nullptr;
-    bool on_standby = false;
-  };
-
-  struct Wish {
-    const Target* target = nullptr;
-    kernel::CgroupVersion version{};
-    std::string_view unit;
-    std::optional<kernel::Level> standing;
-    std::optional<kernel::Level> supervised;
-    std::optional<kernel::Level> raises;  // The quota that `supervised` is to rise from.
-    CpuSet given_away;
-    const Pinning* pinning = nullptr;
-    bool on_standby = false;
-    bool waived = false;
-    std::string_view reason;
   };
 
   // Enough of what was asked to tell that the same is asked again.
@@ -149,12 +122,9 @@ class Executor {
   Entry& add(Setting setting, std::shared_ptr<kernel::CgroupDir> dir);
   Entry* entry_for(const Target& target, Knob knob, const Site* site);
   void take_in(const Plan& plan, const Locate& locate);
-  static Wish wish_of(const Entry& entry, const Asked& asked, const Plan& plan);
   static std::optional<Gist> gist_of(const Entry& entry, const Asked& asked, const Plan& plan);
   void check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work);
   void examine(Entry& entry, const Wish* wish, Work& work);
-  static bool is_theirs(const KnobState& setting, const Wish& wish);
-  kernel::Level goal_of(const KnobState& setting, const Wish& wish);
   void aim(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
   static void settle(Entry& entry, const kernel::Level& level);
   void save(std::vector<Filing> unsaved);
