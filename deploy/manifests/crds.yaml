@@ -148,6 +148,9 @@ spec:
                         type: object
                         properties:
                           members: {description: Its pods here. By nodes it is the node itself., type: integer}
+                          notServices:
+                            description: The members that are not services or, by nodes, have none. They do not count in the group's size.
+                            type: integer
                           oomKills: {description: The members that were hit., type: integer}
                           restarts: {description: The members that were hit., type: integer}
                           evictions: {description: The members that were hit., type: integer}
@@ -181,6 +184,9 @@ spec:
                         type: object
                         properties:
                           members: {description: Its pods here. By nodes it is the node itself., type: integer}
+                          notServices:
+                            description: The members that are not services or, by nodes, have none. They do not count in the group's size.
+                            type: integer
                           oomKills: {description: The members that were hit., type: integer}
                           restarts: {description: The members that were hit., type: integer}
                           evictions: {description: The members that were hit., type: integer}

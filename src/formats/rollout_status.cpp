@@ -108,9 +108,12 @@ rollout::Tally read_tally(const Tree& tree) {
     tally.times[signal] = {read_sums(lost["known"]), read_sums(lost["newcomers"])};
   }
   const std::int64_t members = std::clamp<std::int64_t>(tree["members"].integer().value_or(0), 0, kMostOfANode);
+  const std::int64_t services =
+      members - std::clamp<std::int64_t>(tree["notServices"].integer().value_or(0), 0, members);
   for (std::size_t signal = kTimeSignals; signal < index_of(rollout::Signal::silence); ++signal) {
+    const std::int64_t among = signal == index_of(rollout::Signal::plain_harm) ? services : members;
     const std::int64_t hit = tree[kSignalNames[signal]].integer().value_or(0);
-    tally[static_cast<rollout::Signal>(signal)] = {members, std::clamp<std::int64_t>(hit, 0, members)};
+    tally[static_cast<rollout::Signal>(signal)] = {among, std::clamp<std::int64_t>(hit, 0, among)};
   }
   return tally;
 }
@@ -118,6 +121,7 @@ rollout::Tally read_tally(const Tree& tree) {
 Tree tally_tree(const rollout::Tally& tally) {
   if (tally.members() == 0) return {};
   Tree tree = Tree::map({{"members", tally.members()}});
+  if (tally.members() > tally.services()) tree.add("notServices", tally.members() - tally.services());
   for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
     const auto& [known, newcomers] = tally.times[signal];
     tree.add(kSignalNames[signal],

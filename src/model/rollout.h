@@ -84,7 +84,9 @@ struct Tally {
 
   Incidence& operator[](Signal event) { return events.at(index_of(event) - kTimeSignals); }
   const Incidence& operator[](Signal event) const { return events.at(index_of(event) - kTimeSignals); }
+  // Any pod can be killed or evicted, but only a service can be harmed, so only services make up a group's size.
   [[nodiscard]] std::int64_t members() const { return (*this)[Signal::restarts].members; }
+  [[nodiscard]] std::int64_t services() const { return (*this)[Signal::plain_harm].members; }
   Tally& operator+=(const Tally& more);
 };
 

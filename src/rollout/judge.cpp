@@ -98,6 +98,8 @@ void Dossier::add(const Trial& trial, const std::string& node, const Evidence* s
   if (!seen->withdrawn.empty() && withdrawn++ == 0) first_withdrawal = fmt::format("on {}, {}", node, seen->withdrawn);
   const bool is_drawn = trial.by == Unit::nodes && trial.draws(node);
   drawn += is_drawn ? 1 : 0;
+  const bool runs_it = !seen->is_moot && (is_drawn || trial.by == Unit::pods);
+  exposed += runs_it || !seen->withdrawn.empty() ? 1 : 0;
   if (seen->share != trial.share) return;
   const bool has_held = !is_silent && seen->watched >= trial.hold;
   held += has_held ? 1 : 0;
@@ -113,16 +115,20 @@ Judgement judge(const Dossier& dossier, const Trial& trial, const Rules& rules) 
   const std::vector<Finding> findings = weigh(dossier, trial, rules);
   const auto first = [&](Verdict verdict) { return std::ranges::find(findings, verdict, &Finding::verdict); };
   if (first(Verdict::worse) != findings.end()) return {Verdict::worse, in_words(*first(Verdict::worse)), findings};
+  // A node that has withdrawn gives no more evidence, so what is left can look harmless.
+  if (dossier.withdrawn > 0 && 2 * dossier.withdrawn >= dossier.exposed) {
+    return {Verdict::worse, "it harmed half or more of the nodes that ran it", findings};
+  }
   if (dossier.nodes > 0 && dossier.moot == dossier.nodes) return {Verdict::no_worse, "it changes no node", findings};
-  if (trial.share == 100_pct && dossier.canary.members() > 0) {
+  if (trial.share == 100_pct && dossier.canary.services() > 0) {
     return {Verdict::no_worse, "no plain harm is widespread", findings};
   }
 
-  if (std::min(dossier.canary.members(), dossier.control.members()) < kFewestMembers) {
+  if (std::min(dossier.canary.services(), dossier.control.services()) < kFewestMembers) {
     return {Verdict::unclear,
             fmt::format("{} {} report in the canary and {} in the control group, and each needs {}",
-                        dossier.canary.members(), trial.by == Unit::pods ? "pods" : "nodes", dossier.control.members(),
-                        kFewestMembers),
+                        dossier.canary.services(), trial.by == Unit::pods ? "services" : "nodes with services",
+                        dossier.control.services(), kFewestMembers),
             findings};
   }
   const std::span times(findings.data(), kTimeSignals);

@@ -8,9 +8,10 @@ namespace sublet::rollout {
 struct Dossier {
   Tally canary;
   Tally control;
-  std::int64_t nodes = 0;  // That take part, and of those:
-  std::int64_t held = 0;   // that have watched this step for its whole hold,
-  std::int64_t moot = 0;   // on which the revision changes nothing,
+  std::int64_t nodes = 0;    // That take part, and of those:
+  std::int64_t held = 0;     // that have watched this step for its whole hold,
+  std::int64_t moot = 0;     // and on which the revision changes nothing.
+  std::int64_t exposed = 0;  // Nodes that have run the revision, silent ones too, and how many of them have withdrawn.
   std::int64_t withdrawn = 0;
   std::string first_withdrawal;
   std::int64_t drawn = 0;  // By nodes: those of the canary, silent ones too, and how many of them have held it.

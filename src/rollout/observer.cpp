@@ -14,6 +14,7 @@ constexpr double kNextToNothing = 0.01;    // In basis points. It keeps the rati
 constexpr std::array kPlainShares = {25_pct, 25_pct, 10_pct};
 constexpr BasisPoints kPlainIfCutShort = 1_pct;  // The stall may have had only the end of a sample.
 constexpr double kPlainRise = 5;
+constexpr double kLargestCommonRise = 2;  // An idle control group's rise can be any number, and must hide no harm.
 constexpr Duration kPlainAfter = 30s;
 constexpr Duration kGraveAfter = 3min;
 constexpr std::int64_t kWidespread = 4;  // One pod in so many.
@@ -36,6 +37,7 @@ Tally as_one_member(const Tally& pods) {
   for (std::size_t event = 0; event < node.events.size(); ++event) {
     node.events[event] = {1, std::min<std::int64_t>(pods.events[event].hit, 1)};
   }
+  node[Signal::plain_harm].members = std::min<std::int64_t>(pods.services(), 1);
   node[Signal::silence] = {};
   return node;
 }
@@ -107,8 +109,31 @@ void Observer::record(std::span<const Reading> readings, Duration elapsed) {
   }
 }
 
+// More traffic makes every service lose more time. Taken for harm, it would make many nodes withdraw at once.
+Observer::Rises Observer::rise_of_control(const Study& study, std::span<const Reading> readings) {
+  std::array<double, kTimeSignals> before{};
+  std::array<double, kTimeSignals> now{};
+  for (const Reading& reading : readings) {
+    const auto subject = study.subjects.find(reading.uid);
+    if (subject == study.subjects.end() || subject->second.is_canary) continue;
+    for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
+      const auto past = subject->second.before[signal].value();
+      if (!past || !reading.shares[signal]) continue;
+      before[signal] += *past;
+      now[signal] += static_cast<double>(reading.shares[signal]->count);
+    }
+  }
+  Rises rises;
+  rises.fill(1);
+  for (std::size_t signal = 0; signal < kTimeSignals && study.assignment.trial.by == Unit::pods; ++signal) {
+    rises[signal] = std::clamp(now[signal] / (before[signal] + kNextToNothing), 1.0, kLargestCommonRise);
+  }
+  return rises;
+}
+
 void Observer::record_in(Study& study, std::span<const Reading> readings, Duration elapsed) const {
   const double seconds = in_seconds(elapsed);
+  const Rises common = rise_of_control(study, readings);
   for (const Reading& reading : readings) {
     const auto [place, is_new] = study.subjects.try_emplace(reading.uid);
     Subject& subject = place->second;
@@ -123,7 +148,7 @@ void Observer::record_in(Study& study, std::span<const Reading> readings, Durati
       subject.during[signal].sum += static_cast<double>(share->count) * seconds;
       subject.during[signal].seconds += seconds;
     }
-    watch_for_harm(study, subject, reading, elapsed);
+    watch_for_harm(study, subject, reading, common, elapsed);
   }
   std::erase_if(study.subjects, [&](const auto& each) {
     const bool has_gone = !habits_.contains(each.first);
@@ -134,7 +159,8 @@ void Observer::record_in(Study& study, std::span<const Reading> readings, Durati
 }
 
 // The control group is put to the same test, so that the controller can tell harm from bad luck.
-void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& reading, Duration elapsed) {
+void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& reading, const Rises& common,
+                              Duration elapsed) {
   for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
     const BasisPoints share = reading.shares[signal].value_or(0_pct);
     const auto before = subject.before[signal].value();
@@ -143,7 +169,7 @@ void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& rea
     // Many a service is always short of CPU, but none always stalls on memory, so only that needs no past.
     const bool hurts = !study.assignment.ignored[signal] && (before || is_memory) &&
                        share >= (is_cut_short ? kPlainIfCutShort : kPlainShares[signal]) &&
-                       static_cast<double>(share.count) >= kPlainRise * before.value_or(0);
+                       static_cast<double>(share.count) >= kPlainRise * common[signal] * before.value_or(0);
     Duration& lasted = subject.hurting_for[signal];
     lasted = hurts ? lasted + elapsed : 0s;
     if (!hurts || (lasted < (before ? kPlainAfter : kGraveAfter) && !is_cut_short)) continue;
@@ -180,6 +206,7 @@ void Observer::add(Evidence& evidence, const Subject& subject) {
     if (during && !before) tally.times[signal].newcomers += Sums::of_one(1, root_of(*during));
   }
   for (const Signal event : {Signal::oom_kills, Signal::restarts, Signal::evictions, Signal::plain_harm}) {
+    if (event == Signal::plain_harm && !subject.is_service) continue;
     ++tally[event].members;
     tally[event].hit += subject.hit[index_of(event)] ? 1 : 0;
   }
@@ -214,7 +241,7 @@ Evidence Observer::sum_up(const Study& study) const {
   if (const Trial& trial = study.assignment.trial; trial.by == Unit::nodes) {
     Tally& own = trial.draws(node_name_) ? evidence.canary : evidence.control;
     own = as_one_member(own);
-    own[Signal::plain_harm].hit = study.is_frozen ? 1 : 0;
+    own[Signal::plain_harm].hit = study.is_frozen ? own.services() : 0;
   }
   return evidence;
 }

@@ -51,6 +51,7 @@ class Observer {
     [[nodiscard]] std::optional<double> value() const;
   };
   using Means = std::array<Mean, kTimeSignals>;
+  using Rises = std::array<double, kTimeSignals>;
 
   struct Habit {
     Means recent;
@@ -79,7 +80,9 @@ class Observer {
   void begin_step(Study& study) const;
   [[nodiscard]] bool is_canary(const Trial& trial, const std::string& pod) const;
   void record_in(Study& study, std::span<const Reading> readings, Duration elapsed) const;
-  static void watch_for_harm(Study& study, Subject& subject, const Reading& reading, Duration elapsed);
+  static Rises rise_of_control(const Study& study, std::span<const Reading> readings);
+  static void watch_for_harm(Study& study, Subject& subject, const Reading& reading, const Rises& common,
+                             Duration elapsed);
   static void add(Evidence& evidence, const Subject& subject);
   void guard(Study& study) const;
   [[nodiscard]] Evidence sum_up(const Study& study) const;

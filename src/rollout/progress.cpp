@@ -120,7 +120,7 @@ State follow_evidence(State state, const Rules& rules, const Dossier& dossier, c
   const std::string withdrawals =
       dossier.withdrawn == 0
           ? ""
-          : fmt::format("; {} of {} nodes withdrew: {}", dossier.withdrawn, dossier.nodes, dossier.first_withdrawal);
+          : fmt::format("; {} of {} nodes withdrew: {}", dossier.withdrawn, dossier.exposed, dossier.first_withdrawal);
   if (judgement.verdict == Verdict::worse) {
     return reject(std::move(state), Phase::rolled_back, judgement.reason + withdrawals, now);
   }

@@ -102,6 +102,73 @@ TEST(RolloutJudge, DoesNotCountEvidenceOfAnotherStep) {
   EXPECT_EQ(dossier.canary.members(), 0);
 }
 
+TEST(RolloutJudge, CondemnsARevisionFromWhichHalfOfItsNodesWithdrew) {
+  const struct {
+    const char* about;
+    Unit by;
+    BasisPoints share;
+    int withdrawn, calm, moot;
+    Verdict want;
+  } rows[] = {
+      {"none", Unit::pods, 50_pct, 0, 4, 0, Verdict::no_worse},
+      {"under half", Unit::pods, 50_pct, 2, 3, 0, Verdict::no_worse},
+      {"half", Unit::pods, 50_pct, 2, 2, 0, Verdict::worse},
+      {"all", Unit::pods, 50_pct, 2, 0, 0, Verdict::worse},
+      {"half, at the last step", Unit::pods, 100_pct, 1, 1, 0, Verdict::worse},
+      {"half of those that it changes", Unit::pods, 50_pct, 2, 2, 20, Verdict::worse},
+      {"under half of the canary's", Unit::nodes, 10_pct, 2, 3, 0, Verdict::no_worse},
+      {"half of the canary's", Unit::nodes, 10_pct, 3, 3, 0, Verdict::worse},
+  };
+  for (const auto& row : rows) {
+    const Trial trial{"a-2", row.by, row.share};
+    Dossier dossier;
+    // As at a later step, where a node that has withdrawn reports nothing else.
+    for (int number = 0, added = 0; added < row.withdrawn + row.calm + row.moot; ++number) {
+      const std::string node = fmt::format("node-{}", number);
+      Evidence seen{.share = row.share};
+      if (row.by == Unit::nodes && !trial.draws(node)) {
+        seen.control = pods_stalling(10, 1);
+      } else if (added++ < row.withdrawn) {
+        seen.withdrawn = "a/b was killed for memory";
+      } else if (added <= row.withdrawn + row.calm) {
+        seen.canary = seen.control = pods_stalling(10, 1);
+      } else {
+        seen.is_moot = true;
+      }
+      dossier.add(trial, node, &seen, false);
+    }
+    EXPECT_EQ(judge(dossier, trial, {}).verdict, row.want) << row.about;
+  }
+}
+
+// What the controller reads of a node with that many services and batch pods, all in one group.
+Evidence reported_by(const std::string& node, const Trial& trial, int services, int batch) {
+  std::vector<Reading> readings;
+  for (int number = 0; number < services + batch; ++number) {
+    const std::string name = fmt::format("shop/{}", number);
+    readings.push_back({name, name, number < services, {0_pct, 0_pct, 1_pct}});
+  }
+  Observer observer(node);
+  observer.follow(std::array{Assignment{trial}});
+  observer.record(readings, 10s);
+  observer.note(readings.back().uid, Signal::evictions);
+  return formats::read_evidence(formats::to_tree(observer.evidence().front()));
+}
+
+TEST(RolloutEvidence, CountsOnlyServicesInAGroupsSizeAndAnyPodsEviction) {
+  const Tally pods = reported_by("node", {"a-2", Unit::pods, 100_pct}, 2, 7).canary;
+  EXPECT_EQ(pods.services(), 2);
+  EXPECT_EQ(std::pair(pods[Signal::evictions].hit, pods[Signal::evictions].members), std::pair(1L, 9L));
+  EXPECT_EQ(judge(held_with(pods), {.share = 10_pct}, {}).reason,
+            "2 services report in the canary and 100 in the control group, and each needs 3");
+
+  const Trial by_nodes{"a-2", Unit::nodes, 100_pct};
+  EXPECT_EQ(reported_by("node", by_nodes, 2, 7).canary.services(), 1);
+  const Tally only_batch = reported_by("node", by_nodes, 0, 7).canary;
+  EXPECT_EQ(std::pair(only_batch.services(), only_batch[Signal::evictions].hit), std::pair(0L, 1L));
+  EXPECT_EQ(judge(held_with(only_batch, {}), by_nodes, {}).verdict, Verdict::unclear);
+}
+
 State through_its_status(const State& state) {
   const formats::Tree status = formats::to_status(state, {}, "now");
   formats::Faults faults;
@@ -140,22 +207,23 @@ TEST(RolloutProgress, NeverSkipsOrRepeatsAStep) {
   });
 }
 
-// Ten services, of which the first `drawn` are in the canary. Each stalled for 1% of its time before the trial.
+// Ten services, of which the first `drawn` are in the canary. Each stalled for the same share of its time before the
+// trial.
 class WatchedNode {
  public:
-  explicit WatchedNode(std::size_t drawn, Duration past = 1min) {
+  explicit WatchedNode(std::size_t drawn, Duration past = 1min, BasisPoints stalled = 1_pct) {
     for (int number = 0; readings_.size() < 10; ++number) {
       const std::string name = fmt::format("shop/{}", number);
       if (trial_.draws(name) == (readings_.size() < drawn)) {
-        readings_.push_back({name, name, true, {0_pct, 0_pct, 1_pct}});
+        readings_.push_back({name, name, true, {0_pct, 0_pct, stalled}});
       }
     }
     live(past);
     observer_.follow(std::array{Assignment{trial_}});
   }
 
-  void stall(std::size_t from, std::size_t to) {
-    for (; from < to; ++from) readings_.at(from).shares.back() = 30_pct;
+  void stall(std::size_t from, std::size_t to, BasisPoints share = 30_pct) {
+    for (; from < to; ++from) readings_.at(from).shares.back() = share;
   }
   void kill_first(bool is_habitual) { observer_.note(readings_.front().uid, Signal::oom_kills, is_habitual); }
   void widen() { observer_.follow(std::array{Assignment{{trial_.id, trial_.by, 100_pct}}}); }
@@ -186,6 +254,26 @@ TEST(RolloutGuard, WithdrawsOnlyFromPlainHarmToTheCanary) {
     WatchedNode node(row.drawn);
     node.stall(row.stalled_from, row.stalled_to);
     EXPECT_EQ(!node.live(row.lasting).withdrawn.empty(), row.withdraws) << row.about;
+  }
+}
+
+TEST(RolloutGuard, AllowsForARiseThatTheControlGroupShares) {
+  const struct {
+    const char* about;
+    BasisPoints canary, control;
+    bool withdraws;
+  } rows[] = {
+      {"sixfold, alone", 12_pct, 2_pct, true},
+      {"sixfold, as the rest doubles", 12_pct, 4_pct, false},
+      {"elevenfold, as the rest doubles", 22_pct, 4_pct, true},
+      {"elevenfold, as the rest quadruples", 22_pct, 8_pct, true},
+      {"fourfold, as the rest halves", 8_pct, 1_pct, false},
+  };
+  for (const auto& row : rows) {
+    WatchedNode node(2, 1min, 2_pct);
+    node.stall(0, 2, row.canary);
+    node.stall(2, 10, row.control);
+    EXPECT_EQ(!node.live(1min).withdrawn.empty(), row.withdraws) << row.about;
   }
 }
 

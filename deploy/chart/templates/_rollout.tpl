@@ -137,6 +137,9 @@ moot: {description: The revision changes nothing on this node., type: boolean}
   type: object
   properties:
     members: {description: Its pods here. By nodes it is the node itself., type: integer}
+    notServices:
+      description: The members that are not services or, by nodes, have none. They do not count in the group's size.
+      type: integer
     {{- range list "oomKills" "restarts" "evictions" "plainHarm" }}
     {{ . }}: {description: The members that were hit., type: integer}
     {{- end }}
