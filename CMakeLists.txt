@@ -3,6 +3,7 @@ project(sublet VERSION 0.1.0 LANGUAGES CXX)
 
 option(SUBLET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SUBLET_UNIT_TESTS "Build the unit tests" OFF)
+option(SUBLET_BENCHMARKS "Build the benchmarks that no whole-program test runs" ON)
 option(SUBLET_FUZZ "Build the fuzzer, which takes clang" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -12,7 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Without these, ccache passes over whatever uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 # Designated initialisers leave fields out on purpose.
@@ -45,7 +47,12 @@ add_subdirectory(bench)
 if(SUBLET_SANITIZE)
   # After bench/: its workloads must use exactly the memory that they are told to.
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  # The tests start the program thousands of times, and each start would relocate the sanitizers' tables.
+  add_link_options(-fsanitize=address,undefined -no-pie)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ would also register each of UBSan's half a million records as a global. Indexes into ours are still checked.
+    add_compile_options(--param=asan-globals=0)
+  endif()
 endif()
 if(SUBLET_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,float-cast-overflow)
@@ -53,7 +60,9 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(bench/numa)
-add_subdirectory(bench/rollout)
+if(SUBLET_BENCHMARKS)
+  add_subdirectory(bench/rollout)
+endif()
 if(SUBLET_UNIT_TESTS)
   add_subdirectory(tests/probe)
   add_subdirectory(tests/unit)

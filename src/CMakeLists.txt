@@ -13,7 +13,18 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libevent REQUIRED IMPORTED_TARGET libevent_core libevent_extra)
 pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
+# g++ implies its feature macros, and given outright they would void the precompiled headers.
+set_property(TARGET PkgConfig::ncurses PROPERTY INTERFACE_COMPILE_OPTIONS)
 pkg_check_modules(libyaml REQUIRED IMPORTED_TARGET yaml-0.1)
+
+# The libraries' headers that nearly every file reads are compiled once. Ours are not, which would undo the layers.
+set(common_headers algorithm array chrono cmath deque expected functional map memory mutex optional set span string
+                   string_view thread unordered_map variant vector fmt/core.h)
+list(TRANSFORM common_headers REPLACE ".+" "<\\0>")
+file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+add_library(common_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp)
+target_precompile_headers(common_headers PRIVATE ${common_headers})
+target_link_libraries(common_headers PRIVATE fmt::fmt)
 
 # src/ is on no include path. Each layer exports a folder that holds only a link to itself,
 # so including a layer that is not listed under USES fails to compile.
@@ -26,6 +37,7 @@ function(add_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${exported}/${name} SYMBOLIC)
   add_library(${name} STATIC ${sources})
   group_by_folder(${name} ${sources})
+  target_precompile_headers(${name} REUSE_FROM common_headers)
   target_include_directories(${name} PUBLIC ${exported})
   target_link_libraries(${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()

@@ -55,7 +55,7 @@ Result<> Executor::file_all(Books& books, std::vector<Filing>& filings) {
 Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed)
     : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
   std::ranges::sort(inherited, {}, &Setting::path);
-  for (std::shared_ptr<CgroupDir> dir; Setting & setting : inherited) {
+  for (std::shared_ptr<CgroupDir> dir; Setting& setting : inherited) {
     if (!dir || dir->path() != setting.path) dir = CgroupDir::open(setting.path).value_or(nullptr);
     const bool is_same = dir && dir->inode() == setting.inode;
     add(std::move(setting), is_same ? dir : nullptr);

@@ -14,6 +14,7 @@
 #include "agent/report.h"
 #include "agent/sampler.h"
 #include "agent/status.h"
+#include "agent/tick.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "formats/objects.h"
@@ -24,7 +25,6 @@ namespace {
 
 using formats::Tree;
 
-constexpr Duration kTick = 1s;
 constexpr Duration kFirstTick = 250ms;
 constexpr Duration kAfterOutsideWrite = 50ms;  // Lets the writer finish, and bounds the cost of a fight with one.
 constexpr Duration kWhileEnding = 50ms;
@@ -138,7 +138,7 @@ class HostLoop {
   }
 
   void tick() {
-    tick_timer_.fire_within(kTick);
+    tick_timer_.fire_within(tick_period());
     if (const auto watched = setup_.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
     named_.update(named(), workloads_);
     sampler_.find_enclosure();

@@ -23,7 +23,7 @@ struct Asked {
 
 struct Wish {
   const Target* target = nullptr;
-  kernel::CgroupVersion version{};
+  kernel::CgroupVersion version = kernel::CgroupVersion::v2;
   std::string_view unit;
   std::optional<kernel::Level> standing;
   std::optional<kernel::Level> supervised;

@@ -31,7 +31,7 @@ std::string findings_for_people(const char* heading, const Tree& findings) {
     }
     text += fmt::format("{:21}{}{}\n", printable(finding["name"].text),
                         in_tone(tone_of_finding(state), fmt::format("{:10}", state)),
-                        join(lines, '\n' + std::string(kIndent, ' ')));
+                        join(lines, fmt::format("\n{:{}}", "", kIndent)));
   }
   return text;
 }

@@ -48,7 +48,7 @@ class Copier {
  public:
   Code copy(ondemand::value value, const FieldMask& mask, std::size_t depth, Tree& tree) {
     if (++values_ > kMostValues) return Code::CAPACITY;
-    ondemand::json_type type{};
+    auto type = ondemand::json_type::null;
     if (const Code code = value.type().get(type)) return code;
     if (type == ondemand::json_type::string) {
       std::string_view text;

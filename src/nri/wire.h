@@ -14,7 +14,7 @@ enum class Channel : std::uint8_t {
 };
 
 struct Message {
-  Channel channel{};
+  Channel channel = Channel::plugin;
   std::uint32_t stream = 0;
   bool is_request = false;
   std::string body;

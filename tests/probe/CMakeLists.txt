@@ -1,5 +1,6 @@
 add_executable(kube-probe kube_probe.cpp)
 target_link_libraries(kube-probe PRIVATE kube)
+target_precompile_headers(kube-probe REUSE_FROM common_headers)
 set_target_properties(kube-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 add_library(fault-shim MODULE fault_shim.cpp)

@@ -39,7 +39,7 @@ TEST(CpuSet, IsJournaledApartFromANumberAndKeptWithinItsOwners) {
 std::vector<Cpu> machine(int nodes, int cores_each, int threads) {
   const int cores = nodes * cores_each;
   std::vector<Cpu> all(static_cast<std::size_t>(cores * threads));
-  for (int id = 0; Cpu & cpu : all) {
+  for (int id = 0; Cpu& cpu : all) {
     cpu = {id, id % cores, id % cores / cores_each};
     ++id;
   }

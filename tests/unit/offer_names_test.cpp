@@ -12,7 +12,7 @@
 namespace sublet {
 namespace {
 
-Pod borrower(const std::string& name, Bytes as_batch, Bytes as_reclaimed) {
+Pod borrower_of_both(const std::string& name, Bytes as_batch, Bytes as_reclaimed) {
   Pod pod = batch(name, 1_MiB);
   pod.lent.requests.memory = as_batch + as_reclaimed;
   pod.reclaimed.memory = as_reclaimed;
@@ -48,9 +48,9 @@ using Memory = Lender::Memory;
 TEST(OfferNames, EachLeavesOutWhatIsHeldUnderTheOther) {
   Lender node;
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(700_MiB, 700_MiB));
-  node.snapshot.pods = {borrower("a", 10_MiB, 0_MiB)};
+  node.snapshot.pods = {borrower_of_both("a", 10_MiB, 0_MiB)};
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(700_MiB, 690_MiB)) << "however small";
-  node.snapshot.pods.push_back(borrower("b", 0_MiB, 200_MiB));
+  node.snapshot.pods.push_back(borrower_of_both("b", 0_MiB, 200_MiB));
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(500_MiB, 690_MiB));
   node.carryover = {};
   EXPECT_EQ(node.offer(lending_under(true, true), {.lendable = {2000_mcpu, 710_MiB}}), Memory(500_MiB, 690_MiB))
@@ -59,7 +59,7 @@ TEST(OfferNames, EachLeavesOutWhatIsHeldUnderTheOther) {
 
 TEST(OfferNames, ANameThatLeavesCoversItsPodsAndIsThenWithdrawn) {
   Lender node;
-  node.snapshot.pods = {borrower("a", 100_MiB, 0_MiB), borrower("b", 0_MiB, 200_MiB)};
+  node.snapshot.pods = {borrower_of_both("a", 100_MiB, 0_MiB), borrower_of_both("b", 0_MiB, 200_MiB)};
   node.offer(lending_under(true, true));
   EXPECT_EQ(node.offer(lending_under(true, false)), Memory(500_MiB, 200_MiB));
   EXPECT_EQ(node.offer(Policy{.lending = {.enabled = false}}), Memory(100_MiB, 200_MiB));
@@ -69,7 +69,7 @@ TEST(OfferNames, ANameThatLeavesCoversItsPodsAndIsThenWithdrawn) {
 
 TEST(OfferNames, APodUnderNamesThatWeNeverOfferedIsAnotherProducts) {
   Lender node;
-  node.snapshot.pods = {borrower("theirs", 0_MiB, 200_MiB)};
+  node.snapshot.pods = {borrower_of_both("theirs", 0_MiB, 200_MiB)};
   EXPECT_EQ(node.offer(lending_under(true, false)), Memory(500_MiB, std::nullopt));
   EXPECT_FALSE(node.snapshot.has_borrowers());
   EXPECT_EQ(node.offer(std::nullopt), Memory());
@@ -77,7 +77,7 @@ TEST(OfferNames, APodUnderNamesThatWeNeverOfferedIsAnotherProducts) {
 
 TEST(OfferNames, NothingIsSpareWhileAPressureActs) {
   Lender node;
-  node.snapshot.pods = {borrower("a", 0_MiB, 200_MiB)};
+  node.snapshot.pods = {borrower_of_both("a", 0_MiB, 200_MiB)};
   Plan plan{.lendable = {2000_mcpu, 700_MiB}, .pressures = {{.plugin = "any"}}};
   EXPECT_EQ(node.offer(lending_under(true, true), plan), Memory(500_MiB, 700_MiB));
   plan.pressures[0].acts = true;
@@ -108,8 +108,8 @@ TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
       if (below(5) == 0) node.carryover = {};
       if (!pods.empty() && below(3) == 0) pods.erase(pods.begin());
       const Kubelet& before = *node.snapshot.node.kubelet;
-      pods.push_back(borrower(std::to_string(step), 1_MiB * (before.offered.memory ? below(2) * below(200) : 0),
-                              1_MiB * (before.offered_reclaimed.memory ? below(2) * below(200) : 0)));
+      pods.push_back(borrower_of_both(std::to_string(step), 1_MiB * (before.offered.memory ? below(2) * below(200) : 0),
+                                      1_MiB * (before.offered_reclaimed.memory ? below(2) * below(200) : 0)));
       const std::int64_t names = below(4);
       const auto policy = names == 0 ? std::nullopt : lending_under(names != 1, names != 2);
       const Bytes lendable = 1_MiB * below(1000);
@@ -143,7 +143,7 @@ TEST(LendingAnnotation, EachVersionIsReadAndWrittenAsItsSample) {
       {"lending-2.json", {Resources{123_mcpu}, Resources{.memory = 4_KiB}}},
   };
   for (const auto& [name, claim] : rows) {
-    std::ifstream file(std::filesystem::path(SUBLET_TEST_DATA) / name);
+    std::ifstream file(std::filesystem::path(SUBLET_CHECKOUT) / "tests/data" / name);
     std::string sample;
     std::getline(file, sample);
     EXPECT_EQ(formats::read_claim(sample), claim) << name;

@@ -19,6 +19,7 @@
 #include "agent/node/usage_writer.h"
 #include "agent/reclaimer.h"
 #include "agent/report.h"
+#include "agent/tick.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "qos/suppression_budget.h"
@@ -30,7 +31,6 @@ namespace {
 
 using kernel::Hierarchy;
 
-constexpr Duration kTick = 1s;
 constexpr int kTicksBetweenPodSamples = 5;
 constexpr Duration kAfterOutsideChange = 50ms;  // Lets the writer finish, and gathers a burst into one round.
 constexpr Duration kWhileDying = 50ms;
@@ -123,7 +123,7 @@ class NodeLoop {
     trials_.recall(footing_.state);
     view_.withdraw(trials_.withdrawn());
     view_.start(*client_, footing_.state);
-    tick_timer_.fire_within(kTick);
+    tick_timer_.fire_within(tick_period());
     return {};
   }
 
@@ -157,7 +157,7 @@ class NodeLoop {
   }
 
   void tick() {
-    tick_timer_.fire_within(kTick);
+    tick_timer_.fire_within(tick_period());
     if (const auto watched = footing_.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
     if (!can_see()) return;
     const Instant now = Clock::now();
@@ -165,7 +165,7 @@ class NodeLoop {
     const BasisPoints wait = sampler_.groups().at(QosClass::burstable).usage.cpu_wait.value_or(0_pct);
     if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects_harm(wait) ||
         suppression_lags() || plan_.is_stepping) {
-      if (now - sampler_.cpu_sampled_at() < kTick / 2) return round();
+      if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return round();
       ticks_since_pod_sample_ = 0;
       wait_at_pod_sample_ = wait;
       sampler_.sample_cpu(now);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "agent/status.h"
+#include "agent/tick.h"
 #include "base/text.h"
 #include "formats/printer.h"
 #include "formats/rollout_status.h"
@@ -16,7 +17,7 @@ namespace {
 using formats::Tree;
 
 constexpr std::size_t kLongestList = 32;
-constexpr Duration kBetweenChanges = 5s;
+constexpr int kTicksBetweenChanges = 5;
 constexpr Duration kBetweenDrifts = 5min;
 constexpr BasisPoints kDriftThatCounts = 5_pct;  // Of capacity.
 
@@ -144,7 +145,8 @@ void ReportWriter::publish(const Standing& standing) {
       .body = to_json_line(with_latest_figures(report, standing, heartbeat_)),
       .content_type = "application/apply-patch+yaml",
   };
-  const Duration gap = state_ != written_state_ || is_due ? 0s : essence != written_ ? kBetweenChanges : kBetweenDrifts;
+  const Duration unhurried = essence != written_ ? kTicksBetweenChanges * tick_period() : kBetweenDrifts;
+  const Duration gap = state_ != written_state_ || is_due ? 0s : unhurried;
   writer_.write(request, gap, [=, this, state = state_] {
     written_ = essence;
     written_state_ = state;

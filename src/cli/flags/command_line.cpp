@@ -51,9 +51,13 @@ Result<> CommandLine::execute() const {
 }
 
 const CLI::App& command_named(const CLI::App& parent, std::span<const std::string> words) {
-  const auto named =
-      parent.get_subcommands([&](const CLI::App* each) { return !words.empty() && each->get_name() == words[0]; });
-  return named.empty() ? parent : command_named(*named.front(), words.subspan(1));
+  const CLI::App* command = &parent;
+  for (const std::string& word : words) {
+    const auto named = command->get_subcommands([&](const CLI::App* each) { return each->get_name() == word; });
+    if (named.empty()) break;
+    command = named.front();
+  }
+  return *command;
 }
 
 std::vector<const CLI::App*> visible_commands(const CLI::App& parent) {

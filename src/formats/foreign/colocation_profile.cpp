@@ -92,7 +92,7 @@ Translation translate(std::vector<ColocationProfile> profiles) {
     return std::pair(each.spec["admission"]["onboard"].text == "never", each.name);
   });
   Translation translation;
-  for (std::int64_t priority = -std::ssize(profiles); ColocationProfile & profile : profiles) {
+  for (std::int64_t priority = -std::ssize(profiles); ColocationProfile& profile : profiles) {
     profile.spec.add("priority", priority++);
     translation.policies.push_back({fmt::format("{} {}", kColocationProfile, profile.name),
                                     Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
