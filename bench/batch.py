@@ -11,7 +11,8 @@ from pathlib import Path
 
 from bench.placements import CPUS
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.agent import built, wait_for
+from lab.agent import built
+from lab.waiting import wait_for
 
 BATCH_KINDS = ("arithmetic", "stream", "fork", "cache")
 BATCH_THREADS = 2 * len(CPUS)

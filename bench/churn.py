@@ -15,11 +15,11 @@ from pathlib import Path
 from bench import console
 from bench.node_cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
 from bench.process_cost import memory_mib
-from lab.agent import wait_for
 from lab.cgroups import MIB
 from lab.cluster_agent import POLICIES, ClusterAgent, policy
 from lab.guest_cluster import cluster_with_chart
 from lab.stand_in_kubelet import RunningPod
+from lab.waiting import wait_for
 
 Sample = dict[str, float]
 

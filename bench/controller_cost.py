@@ -11,12 +11,13 @@ from dataclasses import dataclass
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.agent import Json, wait_for
+from lab.agent import Json
 from lab.cluster import Cluster
 from lab.cluster_agent import POLICIES, REPORTS, apply, install_chart, policy
 from lab.controller import Controller, running_controller
 from lab.manifests import ago
 from lab.rollouts import group, report
+from lab.waiting import wait_for
 
 MOST_MIB = 100
 MEAN_PERIOD_SECONDS = 52.5  # An agent writes after 75% to 100% of the chart's heartbeat.

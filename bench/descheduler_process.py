@@ -11,9 +11,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.agent import Json, wait_for
+from lab.agent import Json
 from lab.cluster import Cluster
 from lab.guest_image import DIE_WITH_PARENT
+from lab.waiting import wait_for
 
 CYCLE_END = re.compile(r"^.*(?:Number of evictions/requests|cycle ended).*\n", re.MULTILINE)
 LONGEST_CYCLE_SECONDS = 600

@@ -14,7 +14,7 @@ from bench.batch import Batch, RunningBatch
 from bench.placements import CPUS, Demand, Placement
 from bench.redis import Redis
 from bench.workload import Launcher, Workload
-from lab.agent import PATIENCE_SECONDS
+from lab.waiting import PATIENCE_SECONDS
 
 WARM_UP_SECONDS = 0.25
 # Keeps a finished command's cgroup from being removed before its CPU time has been read.

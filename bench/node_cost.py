@@ -15,12 +15,13 @@ from pathlib import Path
 
 from bench import console
 from bench.process_cost import memory_with_helpers_mib
-from lab.agent import Json, built, wait_for
+from lab.agent import Json, built
 from lab.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
 from lab.cluster import Cluster
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
 from lab.guest_cluster import HostsCluster, cluster_with_chart
 from lab.stand_in_kubelet import RunningPod, StandInKubelet
+from lab.waiting import wait_for
 
 PODS = "/api/v1/namespaces/default/pods"
 KOORDINATOR_CLASS = "koordinator.sh/qosClass"
@@ -138,7 +139,7 @@ def slowest_repair(node: Node) -> float:
         if wanted is None:
             raise RuntimeError("the agent never wrote the quota")
         group.limit_cpu(None)
-        wait_for("the repair", lambda: group.cpu_quota() == wanted)  # noqa: B023
+        wait_for("the repair", lambda: group.cpu_quota() == wanted, longest_pause=0.02)  # noqa: B023
         times.append(time.monotonic() - started)
     return max(times)
 

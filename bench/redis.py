@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.agent import PATIENCE_SECONDS, built, wait_for
+from lab.agent import built
 from lab.cgroups import Command
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
 # A request counts the followers that two accounts have in common: about 0.35 ms of work on a 2 GHz core.
 FOLLOWERS = 2000

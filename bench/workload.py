@@ -5,8 +5,8 @@ import select
 import subprocess
 from collections.abc import Callable
 
-from lab.agent import PATIENCE_SECONDS
 from lab.cgroups import Command, cgroup_of
+from lab.waiting import PATIENCE_SECONDS
 
 # Starts a command with all three of its streams on pipes.
 Launcher = Callable[[Command], "subprocess.Popen[str]"]

@@ -8,22 +8,20 @@ with running_agent(memory_capacity="2Gi") as agent:
 import json
 import os
 import signal
+import socket
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from lab.cgroups import Cgroup, Command, Stream, cgroup_of, scratch_cgroup
+from lab.daemon import Daemon
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
-T = TypeVar("T")
 Json = dict[str, Any]
 WorkloadClass = Literal["service", "batch"]
-
-# Long enough for an emulated guest. Only a failure waits it out.
-PATIENCE_SECONDS = 60.0
 
 
 def built(program: str) -> Path:
@@ -31,22 +29,11 @@ def built(program: str) -> Path:
     return Path(os.environ.get("SUBLET_BUILD") or Path(__file__).parent.parent / "build").absolute() / program
 
 
-def wait_for(what: str, probe: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
-    """Polls until `probe` gives something true, and returns that."""
-    deadline = time.monotonic() + seconds
-    while not (result := probe()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"waited {seconds:g} s for {what}")
-        time.sleep(0.02)
-    return result
-
-
-class Agent:
+class Agent(Daemon):
     """An agent that can be started and ended any number of times over one state folder."""
 
-    process: "subprocess.Popen[str]"
-
     def __init__(self, scratch: Cgroup, folder: Path, flags: Sequence[str | Path] = ()) -> None:
+        super().__init__(folder / "agent.log")
         self.scratch = scratch
         # The agent nests its groups beneath this one. On v2 it must be alone there, so `sublet run` starts elsewhere.
         self.cgroup = scratch.child("agent")
@@ -55,7 +42,6 @@ class Agent:
         self.wrapper: Command = []  # Goes before each of its commands.
         self._clients = scratch.child("clients")
         self._last_home = self.cgroup
-        self._log_path = folder / "agent.log"
 
     def command(self, verb: str, *arguments: str | Path) -> Command:
         return [*self.wrapper, built("sublet"), *verb.split(), "--state-dir", self.state_dir, *arguments]
@@ -67,32 +53,22 @@ class Agent:
         """Starts the agent without waiting for it."""
         # A v2 group that hands out controllers admits no process, so a successor starts where the last agent moved to.
         closed = self.cgroup.is_v2 and self.cgroup.read("cgroup.subtree_control")
+        home = self._last_home if closed else self.cgroup
         with self._log_path.open("a") as log:
-            self.process = (self._last_home if closed else self.cgroup).start(
-                self.agent_command(), stdout=log, stderr=log
-            )
+            self._adopt(home.start(self.agent_command(), stdout=log, stderr=log))
 
     def start(self) -> None:
         """Starts the agent and waits until it answers."""
 
         def answers() -> bool:
-            if self.process.poll() is not None:
-                raise RuntimeError(f"the agent exited with status {self.process.returncode}:\n{self.log()}")
-            return self._ask("status", "-o", "json").returncode == 0
+            self._check_alive()
+            with suppress(OSError):
+                return bool(self.status())
+            return False
 
         self.spawn()
         wait_for("the agent to answer", answers)
         self._last_home = cgroup_of(self.process.pid)
-
-    def stop(self) -> int:
-        """Sends SIGTERM and returns the exit status."""
-        self.process.terminate()
-        return self.process.wait(PATIENCE_SECONDS)
-
-    def kill(self) -> None:
-        """`kill -9`, which spares the watchdog."""
-        self.process.kill()
-        self.process.wait(PATIENCE_SECONDS)
 
     def restart(self) -> None:
         """Stops the agent if it is running, and starts another."""
@@ -111,15 +87,17 @@ class Agent:
     def restore(self) -> "subprocess.CompletedProcess[str]":
         return self._ask("restore")
 
-    def log(self) -> str:
-        """What every agent on this state folder has printed."""
-        return self._log_path.read_text()
-
     def status(self) -> Json:
-        answer = self._ask("status", "-o", "json")
-        if answer.returncode != 0:
-            raise RuntimeError(f"sublet status failed: {answer.stderr}\nThe agent's log:\n{self.log()}")
-        status: Json = json.loads(answer.stdout)
+        """What `sublet status -o json` prints. It is polled, so it is asked for without starting that program."""
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(PATIENCE_SECONDS)
+            connection.connect(f"/proc/{self.process.pid}/root{self.state_dir}/agent.sock")  # As the agent sees it.
+            connection.sendall(b'{"request": "status"}\n')
+            with connection.makefile() as answers:
+                answer = answers.readline()
+        if not answer:
+            raise ConnectionError(f"the agent hung up:\n{self.log()}")
+        status: Json = json.loads(answer)
         return status
 
     def pod(self, name: str) -> Json | None:
@@ -154,13 +132,16 @@ class Agent:
 
 @contextmanager
 def running_agent(*, policy: Path | None = None, memory_capacity: str | None = None) -> Iterator[Agent]:
-    """An agent that answers. Leaving the block kills it and its workloads, and removes their cgroups and its state."""
+    """An agent that answers. Leaving the block ends it and its workloads, and removes their cgroups and its state."""
     flags: list[str | Path] = []
     if policy:
         flags += ["--policy", policy]
     if memory_capacity:
         flags += ["--memory-capacity", memory_capacity]
-    with tempfile.TemporaryDirectory(prefix="sublet-") as folder, scratch_cgroup() as scratch:
-        agent = Agent(scratch, Path(folder), flags)
+    with (
+        tempfile.TemporaryDirectory(prefix="sublet-") as folder,
+        scratch_cgroup() as scratch,
+        closing(Agent(scratch, Path(folder), flags)) as agent,
+    ):
         agent.start()
         yield agent

@@ -8,8 +8,9 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from lab.agent import PATIENCE_SECONDS, Json
+from lab.agent import Json
 from lab.ports import LOOPBACK
+from lab.waiting import PATIENCE_SECONDS
 
 MERGE_PATCH = "application/merge-patch+json"
 

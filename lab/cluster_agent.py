@@ -1,20 +1,22 @@
-"""The real Kubernetes agent on this machine, with the rights that the Helm chart gives it and no others."""
+"""The real Kubernetes agent on this machine, with only the rights and capabilities that the Helm chart gives it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.agent import Agent, Json, wait_for
+from lab.agent import Agent, Json, built
 from lab.api_client import ApiError
 from lab.cgroups import Cgroup, Command
 from lab.cluster import Cluster
 from lab.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
+from lab.waiting import wait_for
 
 CHART = Path(__file__).parent.parent / "deploy/chart"
 NAMESPACE = "sublet-system"
 ACCOUNT = "sublet-agent"
 POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
 REPORTS = "/apis/sublet.io/v1alpha1/nodereports"
+DAEMON_SET = f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/sublet-agent"
 BATCH_CPU = "kubernetes.io/batch-cpu"
 BATCH_MEMORY = "kubernetes.io/batch-memory"
 RECLAIMED_CPU = "resource.katalyst.kubewharf.io/reclaimed_millicpu"
@@ -76,9 +78,17 @@ class ClusterAgent(Agent, Endpoint):
     def agent_command(self) -> Command:
         place = ["--node-name", self.node, "--cgroup-root", "..", "--listen", f"{LOOPBACK}:{self.port}"]
         place += ["--own-pod", self.own_pod] if self.serves_views else []
-        agent = self.command("agent", "--kubeconfig", self._kubeconfig, *place, *self.extra_flags)
+        agent = self.as_deployed("agent", "--kubeconfig", self._kubeconfig, *place, *self.extra_flags)
         limit = ["prlimit", f"--nofile={self.most_open_files}"] if self.most_open_files else []
         return [*limit, "env", *self.environment, *agent]
+
+    def as_deployed(self, container: str, *arguments: str | Path) -> Command:
+        """`sublet agent` or `sublet watchdog`, with the capabilities of the chart's container of that name."""
+        containers = self.cluster.get(DAEMON_SET)["spec"]["template"]["spec"]["containers"]
+        (granted,) = (each["securityContext"]["capabilities"] for each in containers if each["name"] == container)
+        changes = [sign + name.lower() for sign, key in (("-", "drop"), ("+", "add")) for name in granted.get(key, [])]
+        confined = ["setpriv", "--no-new-privs", "--inh-caps=-all", f"--bounding-set={','.join(changes)}"]
+        return [*self.wrapper, *confined, built("sublet"), container, "--state-dir", self.state_dir, *arguments]
 
     def publish_views(self) -> None:
         """The API server's calls to any pod go to a relay on loopback, so the address is never dialled."""
@@ -114,3 +124,4 @@ class ClusterAgent(Agent, Endpoint):
         if self.port in self.cluster.webhook_ports:
             self.cluster.webhook_ports.remove(self.port)
         self._port.close()
+        super().close()

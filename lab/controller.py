@@ -6,23 +6,24 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from lab.agent import PATIENCE_SECONDS, built, wait_for
+from lab.agent import built
 from lab.cluster import Cluster
 from lab.cluster_agent import NAMESPACE
+from lab.daemon import Daemon
 from lab.endpoint import Endpoint
 from lab.guest_image import DIE_WITH_PARENT
 from lab.ports import LOOPBACK, reserve_port
+from lab.waiting import wait_for
 
 NAME = "sublet-controller"
 LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/{NAME}"
 
 
-class Controller(Endpoint):
+class Controller(Daemon, Endpoint):
     def __init__(self, process: "subprocess.Popen[bytes]", log: Path, port: int, webhook_port: int) -> None:
-        self.process, self._log, self.port, self.webhook_port = process, log, port, webhook_port
-
-    def log(self) -> str:
-        return self._log.read_text()
+        super().__init__(log)
+        self._adopt(process)
+        self.port, self.webhook_port = port, webhook_port
 
     def is_leading(self) -> bool:
         return self.metrics()["sublet_controller_leading"] == 1
@@ -33,14 +34,6 @@ class Controller(Endpoint):
             wait_for("no problems", lambda: self.page("/readyz") == (200, "ok\n"))
         except TimeoutError as error:
             raise TimeoutError(f"{error}: {self.page('/readyz')[1]}") from error
-
-    def stop(self) -> int:
-        self.process.terminate()
-        return self.process.wait(PATIENCE_SECONDS)
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait(PATIENCE_SECONDS)
 
 
 @contextlib.contextmanager
@@ -62,7 +55,7 @@ def running_controller(
         log = stack.enter_context((folder / "log").open("wb"))
         process = subprocess.Popen([*DIE_WITH_PARENT, *command], stdout=log, stderr=log)
         controller = Controller(process, folder / "log", port, webhook_port)
-        stack.callback(controller.stop)
+        stack.callback(controller.close)
         try:
             controller.await_ready()
         except OSError as error:

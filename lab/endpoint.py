@@ -3,8 +3,8 @@
 import contextlib
 import http.client
 
-from lab.agent import PATIENCE_SECONDS, wait_for
 from lab.ports import LOOPBACK
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
 
 class Endpoint:

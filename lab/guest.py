@@ -8,7 +8,6 @@ import re
 import shlex
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -18,7 +17,6 @@ from pathlib import Path
 from typing import IO, Self
 
 from lab.guest_image import DIE_WITH_PARENT, Image, ensure_image
-from lab.guest_recipe import PLAIN, Variant
 from lab.guest_server import PORT_NAME, Header, Message, receive, send
 
 KERNEL_ARGS = (
@@ -29,6 +27,10 @@ KERNEL_ARGS = (
     "no_timer_check",  # the check can fail when the host is busy
     "mitigations=off",
     "cryptomgr.notests",
+    "init_on_alloc=0",
+    "tsc=reliable",  # a busy host can make it look unstable, and the other clocks are slow to emulate
+    "maxcpus=1",  # see QUOTA_SLICE: booting patches much code, so the other CPUs are started afterwards
+    "noreplace-smp",
     "norandmaps",  # QEMU reuses translated code only at the same address
 )
 # The kernel patches its own code when the first CPU quota or cpuset appears, and when the last one goes. QEMU can leave
@@ -38,9 +40,6 @@ QUOTA_SLICE = "[Slice]\nCPUQuota=100%\nAllowedCPUs=0\n"
 REAL_TIME = ("-accel", "tcg,thread=multi")
 # Each instruction takes a nanosecond on the guest's clock, however long it takes to emulate. Use it with one CPU.
 COUNTED_TIME = ("-accel", "tcg", "-icount", "shift=0")
-# Booting patches much other code, and on a busy host can meet the same fault. No test has begun by then.
-PATCHING_PANIC = "int3"
-BOOT_ATTEMPTS = 4
 # In the loader's built-in search path, so nothing needs ldconfig or LD_LIBRARY_PATH.
 LIBRARY_FOLDER = "/usr/lib/x86_64-linux-gnu"
 # Seconds of silence, beyond a command's own timeout, after which the guest counts as hung.
@@ -88,12 +87,10 @@ class Guest:
         numa_nodes: int = 1,
         kernel_args: Sequence[str] = (),
         boot_timeout: float = 300,
-        variant: Variant = PLAIN,
         nic: str = "none",
         counts_instructions: bool = False,
     ) -> None:
         self._timing = COUNTED_TIME if counts_instructions else REAL_TIME
-        self._variant = variant
         self._nic = nic
         self._cpus = cpus
         self._memory_mib = memory_mib
@@ -106,17 +103,7 @@ class Guest:
         self._console: IO[bytes] | None = None
 
     def __enter__(self) -> Self:
-        image = ensure_image(self._variant)
-        for _ in range(BOOT_ATTEMPTS - 1):
-            try:
-                return self._boot(image)
-            except GuestError as error:
-                if PATCHING_PANIC not in str(error):
-                    raise
-                print("The guest's kernel met a stale breakpoint while booting; booting again.", file=sys.stderr)
-        return self._boot(image)
-
-    def _boot(self, image: Image) -> Self:
+        image = ensure_image()
         deadline = time.monotonic() + self._boot_timeout
         try:
             self._start(image)
@@ -127,6 +114,8 @@ class Guest:
                 raise self._error(f"systemd is {booted.stdout}{self.run('systemctl --failed').stdout}")
             self.write("/etc/systemd/system/quota.slice", QUOTA_SLICE)
             self.run("systemctl start quota.slice")
+            for cpu in range(1, self._cpus):
+                self.write(f"/sys/devices/system/cpu/cpu{cpu}/online", "1")
         except CommandError as error:
             with self._cleanup:
                 raise self._error(f"the guest did not finish booting: {error}") from error

@@ -39,15 +39,15 @@ class Image:
         return self.folder / "disk.raw"
 
 
-def ensure_image(variant: recipe.Variant = recipe.PLAIN) -> Image:
+def ensure_image() -> Image:
     """The cached image of the current recipe. Building a missing one needs root."""
     cache = cache_folder()
-    image = Image(cache / f"{variant.name}-{_recipe_hash(variant)}")
+    image = Image(cache / f"guest-{_recipe_hash()}")
     if image.folder.exists():
         return image
     if os.geteuid() != 0:
         raise ImageError(
-            f"building the {variant.name} image needs root: "
+            "building the guest's image needs root: "
             f"run this once under sudo XDG_CACHE_HOME={shlex.quote(str(cache.parent))}"
         )
     with locked("guest"):
@@ -56,7 +56,7 @@ def ensure_image(variant: recipe.Variant = recipe.PLAIN) -> Image:
             shutil.rmtree(work, ignore_errors=True)  # left by a build that was killed
             work.mkdir()
             try:
-                _build(variant, work).folder.rename(image.folder)
+                _build(work).folder.rename(image.folder)
             finally:
                 shutil.rmtree(work, ignore_errors=True)
     return image
@@ -69,15 +69,15 @@ def bootstrap(suite: str, root: Path, *flags: str) -> None:
     _step("mmdebstrap", *common, *flags, suite, root, f"deb {_mirror()} {suite} main")
 
 
-def _recipe_hash(variant: recipe.Variant) -> str:
+def _recipe_hash() -> str:
     values = {name: value for name, value in vars(recipe).items() if name.isupper()}
-    return hashlib.sha256(repr((values, variant)).encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+    return hashlib.sha256(repr(values).encode() + Path(__file__).read_bytes()).hexdigest()[:16]
 
 
-def _build(variant: recipe.Variant, work: Path) -> Image:
-    print(f"Building the {variant.name} image; this happens once.", file=sys.stderr)
+def _build(work: Path) -> Image:
+    print("Building the guest's image; this happens once.", file=sys.stderr)
     root, overlay, image = work / "root", work / "overlay", Image(work / "image")
-    for name, text in {**recipe.FILES, "setup": recipe.SETUP + variant.setup}.items():
+    for name, text in {**recipe.FILES, "setup": recipe.SETUP}.items():
         (overlay / name).parent.mkdir(parents=True, exist_ok=True)
         (overlay / name).write_text(text, encoding="utf-8")
     bootstrap(
@@ -85,7 +85,7 @@ def _build(variant: recipe.Variant, work: Path) -> Image:
         root,
         "--variant=minbase",
         "--architectures=amd64",
-        f"--include={','.join(recipe.PACKAGES + variant.packages)}",
+        f"--include={','.join(recipe.PACKAGES)}",
         *(f"--dpkgopt=path-exclude={path}" for path in recipe.EXCLUDED_PATHS),
         *(f"--dpkgopt=path-include={path}" for path in recipe.INCLUDED_PATHS),
     )

@@ -1,21 +1,8 @@
 """What the guest's image holds. A change to any value here makes a new image."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from lab import guest_server
-
-
-@dataclass(frozen=True)
-class Variant:
-    """What an image holds beyond the plain one."""
-
-    name: str
-    packages: tuple[str, ...] = ()
-    setup: str = ""
-
-
-PLAIN = Variant("guest")
 
 SUITE = "trixie"
 DISK_SIZE = "8G"  # sparse
@@ -38,6 +25,8 @@ PACKAGES = (
     "tiny-initramfs",  # unused: the kernel package insists on a generator, and this is the smallest
     "udev",
     "util-linux",
+    # For a Kubernetes node.
+    *("apparmor", "containerd", "containernetworking-plugins", "iproute2", "runc"),
 )
 
 # Never unpacked. With its hooks gone, the kernel package generates no initrd of its own.
@@ -113,7 +102,8 @@ exec /busybox switch_root /root /sbin/init
 SETUP = f"""\
 useradd --uid 1000 --create-home --shell /bin/bash tester
 systemctl enable lab-control.service
-systemctl disable redis-server.service
+# The runtime loads its own AppArmor profile. Debian's hundred others would only slow the boot.
+systemctl disable redis-server.service containerd.service apparmor.service
 systemctl mask {" ".join(MASKED_UNITS)}
 systemctl set-default multi-user.target
 rm -f /etc/machine-id /etc/apt/apt.conf.d/99mmdebstrap  # the latter may name a proxy and its password

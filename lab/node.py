@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from lab import node_recipe as recipe
-from lab.agent import Json, wait_for
+from lab.agent import Json
 from lab.cluster import SERVICE_ADDRESS, Cluster
 from lab.guest import Guest, GuestError
 from lab.kubernetes_binaries import find
 from lab.node_recipe import NODE_NAME, CgroupDriver
 from lab.node_workloads import workload_archive
 from lab.ports import reserve_port
+from lab.waiting import wait_for
 
 T = TypeVar("T")
 
@@ -122,7 +123,6 @@ def running_node(
             memory_mib=memory_mib,
             numa_nodes=numa_nodes,
             kernel_args=["net.ifnames=0"],
-            variant=recipe.VARIANT,
             nic=recipe.nic(cluster.port, webhook.getsockname()[1]),
         ) as guest,
     ):

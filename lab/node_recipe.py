@@ -4,7 +4,6 @@ import json
 from typing import Literal
 
 from lab.cluster import SERVICE_ADDRESS
-from lab.guest_recipe import Variant
 from lab.node_workloads import WORKLOAD_IMAGE
 from lab.ports import LOOPBACK
 
@@ -17,13 +16,6 @@ KUBECONFIG = "/etc/kubernetes/kubelet.kubeconfig"
 KUBELET_CONFIG = "/etc/kubernetes/kubelet.json"
 CHECKPOINT = "/var/lib/kubelet/memory_manager_state"
 STATIC_PODS = "/etc/kubernetes/manifests"
-
-VARIANT = Variant(
-    "node",
-    packages=("apparmor", "containerd", "containernetworking-plugins", "iproute2", "runc"),
-    # The runtime loads its own AppArmor profile. Debian's hundred others would only slow the boot.
-    setup="systemctl disable containerd.service apparmor.service\n",
-)
 
 # QEMU's network holds the API server's Service address, the node and the pods, so nothing needs NAT or kube-proxy.
 NETWORK = "10.96.0.0/16"

@@ -42,24 +42,3 @@ build_preset() {
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)"
 }
-
-# Runs the named functions at once, and fails if any does. The first one's output shows as it comes, and the others' after it.
-side_by_side() {
-  local logs name status=0
-  local -A pids
-  logs=$(mktemp -d)
-  trap 'kill "${pids[@]}" 2>/dev/null; rm -rf "$logs"; exit 130' INT TERM
-  "$1" &
-  pids[$1]=$!
-  for name in "${@:2}"; do
-    "$name" >"$logs/$name" 2>&1 &
-    pids[$name]=$!
-  done
-  for name in "$@"; do
-    wait "${pids[$name]}" || status=$?
-    [[ $name == "$1" ]] || cat "$logs/$name"
-  done
-  trap - INT TERM
-  rm -rf "$logs"
-  return "$status"
-}

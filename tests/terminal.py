@@ -5,7 +5,7 @@ import os
 import shlex
 import subprocess
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 
 
 class Terminal:

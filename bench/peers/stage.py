@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.node_cost import KOORDINATOR_CLASS, PODS
-from lab.agent import Json, built, wait_for
+from lab.agent import Json, built
 from lab.cgroups import MIB, Cgroup, Command, scratch_cgroup
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY
 from lab.guest_cluster import HostsCluster
@@ -26,6 +26,7 @@ from lab.node_recipe import NODE_NAME
 from lab.node_workloads import WORKLOAD_IMAGE
 from lab.ports import LOOPBACK
 from lab.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
+from lab.waiting import wait_for
 
 POOL_MIB = 2048
 THRESHOLD_PERCENT = 90

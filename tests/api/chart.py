@@ -1,25 +1,15 @@
 """For tests of the Helm chart: what it renders, its CRDs, and what its accounts may do."""
 
 import itertools
-from contextlib import contextmanager
 
 import yaml
 
-from lab.cluster import Cluster
 from lab.cluster_agent import CHART, NAMESPACE
-
-
-@contextmanager
-def cluster_with_crds():
-    with Cluster() as own:
-        own.helm("install", "sublet", CHART, f"--namespace={NAMESPACE}", "--create-namespace")
-        own.kubectl("wait", "--for=condition=Established", "crds", "--all")
-        yield own
 
 
 def render(cluster, *flags):
     text = cluster.helm("template", "sublet", CHART, "--namespace", NAMESPACE, *flags).stdout
-    return {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(text) if each}
+    return {(each["kind"], each["metadata"]["name"]): each for each in yaml.load_all(text, yaml.CSafeLoader) if each}
 
 
 def add_pod(cluster, name, node, account="default"):

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from lab.agent import built, wait_for
+from lab.agent import built
 from lab.cluster import Cluster
-from lab.cluster_agent import CHART, NAMESPACE, POLICIES, REPORTS
+from lab.cluster_agent import CHART, DAEMON_SET, NAMESPACE, POLICIES, REPORTS
+from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
 
-DAEMON_SET = f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/sublet-agent"
 JOB = f"/apis/batch/v1/namespaces/{NAMESPACE}/jobs/sublet-uninstall"
 LENT = {
     "kubernetes.io/batch-cpu": "1500",

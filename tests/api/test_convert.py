@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tests.api.chart import cluster_with_crds
 from tests.cases.objects import RECLAIMED_CPU, admin_qos, node, node_slo, slo_config
 from tests.cases.planning import conversion, output_of, text_of
 
@@ -57,10 +56,8 @@ KATALYST = [
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    """Not the shared one, whose agents would obey these policies."""
-    with cluster_with_crds() as own:
-        yield own
+def cluster(cluster_with_crds):
+    return cluster_with_crds
 
 
 @pytest.mark.parametrize("form", ["yaml", "json"])

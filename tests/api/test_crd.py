@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.agent import built, wait_for
-from tests.api.chart import cluster_with_crds
+from lab.agent import built
+from lab.waiting import wait_for
 from tests.api.policy_values import ADMISSION, EVICTION, ONLY_IN_FILES, POD_FIELDS, THRESHOLDS, TUNING, VALUES
 from tests.cases.examples import EXAMPLES, objects_of
+
+pytestmark = pytest.mark.optimised
 
 CHECKOUT = Path(__file__).parents[2]
 NODE = (CHECKOUT / "examples/node.yaml").read_text()
@@ -20,10 +22,8 @@ GROUP = "/apis/sublet.io/v1alpha1"
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    """Not the shared one, into which other modules install the chart."""
-    with cluster_with_crds() as own:
-        yield own
+def cluster(cluster_with_crds):
+    return cluster_with_crds
 
 
 def schema_of(cluster, plural):

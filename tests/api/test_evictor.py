@@ -5,9 +5,9 @@ import secrets
 
 import pytest
 
-from lab.agent import wait_for
 from lab.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
 from tests.probe.fake_server import SILENCE, FakeServer, status
 

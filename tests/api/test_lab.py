@@ -18,11 +18,11 @@ from pathlib import Path
 import pytest
 
 from lab import kubernetes_binaries
-from lab.agent import PATIENCE_SECONDS, wait_for
 from lab.api_client import ApiError
 from lab.cluster import Cluster
 from lab.fault_proxy import FaultProxy
 from lab.kubernetes_binaries import InstallError, find
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
 PODS = "/api/v1/namespaces/default/pods"
 ACCOUNTS = "/api/v1/namespaces/default/serviceaccounts"
@@ -95,9 +95,9 @@ def test_the_controller_manager_gives_pods_a_token():
     assert pod["spec"]["volumes"][0]["name"].startswith("kube-api-access")
 
 
-def test_the_servers_die_with_a_killed_parent(tmp_path, monkeypatch):
+def test_the_servers_die_with_a_killed_parent(tmp_path_factory, monkeypatch):
     script = "from lab.cluster import Cluster\nwith Cluster() as c: print(c.port, flush=True); input()"
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))  # Short, for the sockets beneath it.
     monkeypatch.chdir(Path(__file__).parents[2])
     with subprocess.Popen([sys.executable, "-Bc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         port = int(parent.stdout.readline())

@@ -5,10 +5,12 @@ import subprocess
 import pytest
 import yaml
 
-from lab.agent import built, wait_for
+from lab.agent import built
 from lab.cluster import Cluster
 from lab.controller import running_controller
+from lab.waiting import wait_for
 from tests.packages import CHECKOUT, package
+from tests.pinned import assert_golden
 
 CHART = CHECKOUT / "deploy/chart"
 MANIFESTS = CHECKOUT / "deploy/manifests"
@@ -48,6 +50,12 @@ def render(cluster, chart, *flags):
 
 def test_they_are_what_the_chart_renders(cluster):
     assert read(MANIFESTS) == render(cluster, CHART), STALE
+
+
+@pytest.mark.parametrize("plural", ["nodereports", "qospolicies"])
+def test_the_crds_are_as_users_know_them(cluster, plural):
+    spec = render(cluster, CHART)["CustomResourceDefinition", f"{plural}.sublet.io"]["spec"]
+    assert_golden(f"crd-{plural}.yaml", yaml.safe_dump(spec, width=120))
 
 
 def test_the_packaged_chart_and_manifests_differ_only_in_the_image(cluster, tmp_path):

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, running_agent, wait_for
+from lab.agent import built, running_agent
 from lab.cgroups import scratch_cgroup
 from lab.cluster import Cluster
 from lab.cluster_agent import POLICIES, ClusterAgent
 from lab.stand_in_kubelet import StandInKubelet
+from lab.waiting import wait_for
 from tests.api.agent.foreign import ADMIN_QOS, CRDS
 from tests.api.agent.rig import container
 from tests.cli.test_command_line import help_of, leaves
@@ -24,7 +25,7 @@ from tests.packages import package
 
 # What is not typed here, with the test that does the same, or else why none can.
 ELSEWHERE = {
-    r"scripts/(build|test)$|cmake --preset|build/dev/|SUBLET_BUILD=": "they are how these tests are built and run",
+    r"scripts/(build|test)\b|cmake --preset|build/dev/|SUBLET_BUILD=": "they are how these tests are built and run",
     r"python3 -B -m |build/bench/": "benchmarks, which take minutes and an idle machine",
     r"SUBLET_SEED=": "tests/api/agent/test_kills.py",
     r"skopeo ": "it needs a registry",
@@ -40,7 +41,7 @@ ELSEWHERE = {
     r"sublet controller|sublet rollout (?!status)|kubectl wait qospolicy": "tests/api/controller/test_rollouts.py",
     r"sublet uninstall": "tests/api/test_uninstall.py",
     r".*(build/packages/manifests|-f uninstall|-f crds.yaml|=Complete)": "tests/api/test_manifests.py",
-    r"helm uninstall": "tests/node/test_lifecycle.py",
+    r"helm uninstall": "tests/node/test_smoke.py",
     r".* rollout status daemonset|.* logs (job/|\$AGENT)": "they need a kubelet, with a port that the lab's lacks",
 }
 FIRST = r"kubectl (create|label) namespace|helm install"

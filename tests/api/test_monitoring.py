@@ -13,7 +13,6 @@ import pytest
 import yaml
 
 from lab import manifests
-from lab.agent import wait_for
 from lab.cgroups import scratch_cgroup
 from lab.cluster import Cluster
 from lab.cluster_agent import CHART, NAMESPACE, install_chart
@@ -22,13 +21,16 @@ from lab.fault_proxy import FaultProxy
 from lab.kubernetes_binaries import find
 from lab.ports import LOOPBACK
 from lab.prometheus import running_prometheus
+from lab.waiting import wait_for
 from tests.api.agent.rig import NodeRig, lent
 from tests.api.agent.test_eviction import creep_to, protect
 from tests.api.chart import render
 from tests.api.descheduler import rig as descheduling
 from tests.cases import alerts as cases
-from tests.host.conftest import a_hang_is_a_failure  # noqa: F401
 from tests.host.rig import MIB, SLEEP, grow
+from tests.pinned import assert_golden, metric_names
+
+pytestmark = pytest.mark.usefixtures("a_hang_is_a_failure")
 
 DOCS = CHART.parents[1] / "docs"
 ALERTS = CHART / "monitoring/alerts.yaml"
@@ -97,7 +99,7 @@ def fleet(cluster):
         prometheus = stack.enter_context(running_prometheus(folder, config))
 
         node.boot()
-        stack.callback(lambda: print(node.stop(), node.log()))
+        stack.callback(lambda: print(node.log()))
         node.lend(lending={"cpuFormula": "request"})  # So that this machine's own load does not count.
         protect(node, "job")
         job = node.launch("job", lent(cpu=1000, memory="420Mi"), grow(400), labels={"app": "job"})
@@ -191,6 +193,7 @@ class TestOnARealPrometheus:
             fleet.node.launch("idle", {"requests": {"cpu": "10m"}}, SLEEP)
         await_data(fleet, "sublet_service_lost_ratio" if program == "node" else "sublet_group_cpu_cores")
         text = getattr(fleet, program).page("/metrics")[1]
+        assert_golden(f"{program}-metrics.txt", metric_names(text))
         served = {name: set() for name in re.findall(r"^# TYPE (\w+)", text, re.M)}
         for name, labels in re.findall(r"^(\w+)\{(.*)\}", text, re.M):
             family = name if name in served else name.rpartition("_")[0]
@@ -236,7 +239,8 @@ class TestOnARealPrometheus:
     def test_an_agent_that_is_cut_off_and_then_dead_and_a_dead_controller_raise_theirs(self, fleet):
         fleet.node.proxy.refuse()
         await_alerts(fleet, "SubletAgentNotReady")
-        assert fleet.node.stop() == 0 and fleet.controller.stop() == 0
+        fleet.node.stop()
+        fleet.controller.stop()
         await_alerts(fleet, "SubletAgentDown", "SubletControllerDown")
         await_panel(fleet, "Agents failing", 1)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, wait_for
+from lab.agent import built
 from lab.cluster import Cluster
 from lab.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
 from tests.probe.fake_server import FakeServer, status
 

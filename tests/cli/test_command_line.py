@@ -14,6 +14,8 @@ from lab.ports import LOOPBACK
 from tests.probe.driver import plain_kubeconfig
 from tests.terminal import terminal
 
+pytestmark = pytest.mark.optimised
+
 # They print no result: three run until they are stopped, and one prints a script.
 WITHOUT_OUTPUT = {"agent", "controller", "run", "completion"}
 

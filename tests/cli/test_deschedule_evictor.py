@@ -5,6 +5,8 @@ import pytest
 from lab.manifests import ZONE, ago, budget, merged, node, pod, policy, replicas, shuns, taint
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted, names, why_kept
 
+pytestmark = pytest.mark.optimised
+
 PREFIX = "descheduler.alpha.kubernetes.io"
 UNREADY = {"conditions": [{"type": "Ready", "status": "False"}]}
 FIT = policy({"DefaultEvictor": {"nodeFit": True}, **EVERY_POD})

@@ -1,11 +1,15 @@
 """Koordinator's DeschedulerConfiguration: LowNodeLoad and the MigrationController."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
-from lab.manifests import ago, koordinator_policy, merged, node, pod, replicas
+from lab.manifests import koordinator_policy, merged, node, pod, replicas
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted, names
 
 GIB = 1 << 30
+# A report is stale by the newest one's time, so all share one, however long the tests take.
+REPORTED = datetime.now(UTC) - timedelta(days=1)
 LOAD = {"lowThresholds": {"cpu": 30}, "highThresholds": {"cpu": 60}}
 UNPACED = {
     "skipEvictionGates": [
@@ -21,7 +25,12 @@ def report(name, millicores, age=0, **pods):
     listed = [
         {"namespace": "shop", "name": each, "cpuMilli": used, "memoryBytes": GIB // 8} for each, used in pods.items()
     ]
-    usage = {"time": ago(86400 + age), "cpuMilli": millicores, "memoryBytes": GIB, "pods": listed}
+    usage = {
+        "time": f"{REPORTED - timedelta(seconds=age):%Y-%m-%dT%H:%M:%SZ}",
+        "cpuMilli": millicores,
+        "memoryBytes": GIB,
+        "pods": listed,
+    }
     return {
         "apiVersion": "sublet.io/v1alpha1",
         "kind": "NodeReport",

@@ -24,6 +24,8 @@ from lab.manifests import (
 )
 from tests.cases.descheduling import NODES, cycle, evicted
 
+pytestmark = pytest.mark.optimised
+
 FIT = {"DefaultEvictor": {"nodeFit": True}}
 ZONES = [node(name, labels={ZONE: name}) for name in "abc"]
 LOW = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}

@@ -5,6 +5,8 @@ import pytest
 from tests.cases.objects import GIB, RECLAIMED_CPU, RECLAIMED_MEMORY, admin_qos, node, pod, reported, slo_config
 from tests.cases.planning import conversion, plan_of, planned, reasons, refusal, text_of, victims
 
+pytestmark = pytest.mark.optimised
+
 PLUGIN = "reclaimed-resource-pressure-eviction-plugin"
 FOUR_CORES = reported({RECLAIMED_CPU: "4k"})
 ENHANCEMENT = "katalyst.kubewharf.io/memory_enhancement"

@@ -7,6 +7,8 @@ import pytest
 from tests.cases.objects import BATCH_CPU, BATCH_MEMORY, node, node_slo, own_policy, pod, slo_config
 from tests.cases.planning import conversion, planned, reasons, refusal, victims, written
 
+pytestmark = pytest.mark.optimised
+
 BE = {"koordinator.sh/qosClass": "BE"}
 OPTS_IN = {"koordinator.sh/eviction-enabled": "true"}
 STRATEGY = "node.koordinator.sh/colocation-strategy"

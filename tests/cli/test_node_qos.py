@@ -7,6 +7,8 @@ import pytest
 from tests.cases.objects import BATCH_MEMORY, node, node_slo, own_policy, pod, slo_config
 from tests.cases.planning import conversion, plan_of, planned, reasons, refusal, sublet, text_of, written
 
+pytestmark = pytest.mark.optimised
+
 MIB = 1 << 20
 MAIN = "container/default/web/main"
 BURST, MEMORY_QOS = "koordinator.sh/cpuBurst", "koordinator.sh/memoryQOS"

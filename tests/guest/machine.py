@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 
 CGROUPS = "/sys/fs/cgroup"
 POLICY = "/etc/sublet/policy.yaml"

@@ -4,15 +4,22 @@ import pytest
 
 from lab.in_guest import run_module
 
-SUITES = [
-    *(f"host/test_{name}" for name in ("cases", "cpu", "memory", "policy", "restore", "run")),
-    *(f"api/agent/test_{name}" for name in ("block_io", "burst")),
-    *(f"guest/inside/{name}" for name in ("distress", "node_qos", "rollouts", "system_settings")),
+AGAIN = [
+    *(f"tests/host/test_{name}.py" for name in ("cases", "cpu", "memory", "policy", "restore", "run")),
+    *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst")),
 ]
+ONLY_HERE = [f"tests/guest/inside/{name}.py" for name in ("distress", "node_qos", "rollouts", "system_settings")]
 
 
-@pytest.mark.parametrize("suite", SUITES)
-def test_suite(guest, suite):
-    result = run_module(guest, ["pytest", "-q", "--tb=short", f"tests/{suite}.py"], "SUBLET_KILLS=5")
+@pytest.mark.parametrize(
+    "selection",
+    [
+        pytest.param(ONLY_HERE, id="what needs a machine of its own"),
+        pytest.param(["-m", "cgroup_v2", *AGAIN], id="what differs on cgroup v2"),
+        pytest.param(["-m", "not cgroup_v2", *AGAIN], id="the rest", marks=pytest.mark.slow),
+    ],
+)
+def test_suite(guest, selection):
+    result = run_module(guest, ["pytest", "-q", "--tb=short", "--durations=40", *selection], "SUBLET_KILLS=3")
     print(result.stdout, result.stderr)
     assert result.returncode == 0

@@ -18,6 +18,10 @@ def test_has_cgroup_v2_and_psi_but_no_swap_or_route_out(guest: Guest) -> None:
     assert [line.split()[0] for line in guest.run("busybox ip route").stdout.splitlines()] == [NETWORK]
 
 
+def test_commands_run_on_both_cpus(guest: Guest) -> None:
+    assert guest.run("nproc; systemd-run --quiet --pipe nproc").stdout == "2\n2\n"
+
+
 def test_systemd_runs_and_can_reload(guest: Guest) -> None:
     guest.run("systemctl daemon-reload")
     assert guest.run("systemctl is-active multi-user.target").stdout == "active\n"

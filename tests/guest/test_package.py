@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.guest.machine import POLICY, Machine
 from tests.packages import package
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.guest.machine import CGROUPS, Machine
 
 UNIT = (Path(__file__).parents[2] / "deploy" / "sublet.service").read_text()

@@ -2,13 +2,15 @@
 
 import json
 import os
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lab.agent import Agent, built, wait_for
+from lab.agent import Agent, built
 from lab.cgroups import Cgroup
+from lab.waiting import wait_for
 
 MIB = 1 << 20
 SLEEP = ["sh", "-c", "echo started; exec sleep 1d"]
@@ -88,7 +90,8 @@ def preload_faults(rig):
     """Gives the folder whose files turn on the faults of tests/probe/fault_shim.cpp, for all of the rig's commands."""
     folder = rig.folder / "faults"
     folder.mkdir()
-    variables = [f"LD_PRELOAD={built('fault-shim.so')}", f"FAULTS={folder}", "ASAN_OPTIONS=verify_asan_link_order=0"]
+    shim = shutil.copy(built("fault-shim.so"), rig.folder)  # Without capabilities, root cannot read a user's checkout.
+    variables = [f"LD_PRELOAD={shim}", f"FAULTS={folder}", "ASAN_OPTIONS=verify_asan_link_order=0"]
     rig.wrapper = [*rig.wrapper, "env", *variables]
     return folder
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
 import yaml
 
 from lab.agent import built
@@ -36,11 +37,12 @@ def lay_out(scratch, objects):
     return groups
 
 
+@pytest.mark.cgroup_v2
 def test_the_kernel_takes_each_write():
     files = set()
-    for case in CASES:
-        with scratch_cgroup() as scratch:
-            groups = lay_out(scratch, yaml.safe_load_all(case.read_text()))
+    with scratch_cgroup() as scratch:
+        for case in CASES:
+            groups = lay_out(scratch.child(case.parent.name), yaml.load_all(case.read_text(), yaml.CSafeLoader))
             command = [built("sublet"), "plan", "-f", case, "-o", "json", f"--cgroup-version={1 + scratch.is_v2}"]
             for write in json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["writes"]:
                 if write["target"] == "node":  # A sysctl, which is not this test's to write.

@@ -1,20 +1,33 @@
-"""The cap. Idle priority is turned off here, since with it on batch does not harm the service."""
+"""The cap, on the machine's real CPUs."""
 
 import os
 import signal
 import subprocess
 
-from lab.agent import wait_for
-from tests.host.rig import is_running, quota, set_quota, spin
+import pytest
 
+from lab.waiting import wait_for
+from tests.host.rig import await_idle, is_running, quota, set_quota, spin
+
+pytestmark = pytest.mark.alone
+
+# With idle priority on, batch in the pool does not harm a service.
 UNRANKED = {"batchPriority": "unchanged"}
 
 
-def test_batch_is_capped_while_a_service_waits_and_freed_afterwards(rig):
-    rig.start_with(cpu=UNRANKED)
-    _, group = rig.launch("batch", "busy", spin(2))
+@pytest.mark.cgroup_v2
+def test_by_default_idle_batch_is_capped_while_a_service_waits_and_freed_afterwards(rig):
+    """Idle priority ranks a group only among its siblings, and this one's parent competes with the service."""
+    team, path, sleeper = rig.foreign_group("team")
+    sleeper.kill()
+    sleeper.wait()
+    group = team.child("job")
+    group.start(spin(2), stdout=subprocess.DEVNULL)
+    rig.start_with(hostWorkloads=[{"name": "job", "class": "batch", "cgroup": f"{path}/job"}])
+    await_idle(group)
     service, _ = rig.launch("service", "web", spin(1))
     wait_for("a cap", lambda: quota(group))
+    assert group.read("cpu.idle") == "1"
     wait_for(
         "its record", lambda: any("a service waited for a CPU" in entry["reason"] for entry in rig.actions("write"))
     )

@@ -5,13 +5,15 @@ import platform
 import shutil
 import subprocess
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from lab.agent import Agent, wait_for
+from lab.agent import Agent
 from lab.cgroups import Cgroup, scratch_cgroup
 from lab.guest_image import bootstrap
+from lab.waiting import wait_for
 from tests.host.rig import SLEEP
 from tests.packages import package
 
@@ -31,9 +33,10 @@ def run(root, *command):
 class PackagedAgent(Agent):
     """With the package's program and policy."""
 
-    def __init__(self, scratch, root, *common_flags):
+    def __init__(self, scratch, root, state_dir=None):
         super().__init__(scratch, root.parent, ["--policy", "/etc/sublet/policy.yaml"])
-        self.root, self.common_flags = root, common_flags
+        self.root, self.common_flags = root, ["--state-dir", state_dir] if state_dir else []
+        self.state_dir = Path(state_dir or "/var/lib/sublet")
 
     def command(self, verb, *arguments):
         return inside(self.root, "sublet", *verb.split(), *self.common_flags, *arguments)
@@ -82,7 +85,7 @@ def test_it_installs_runs_batch_at_idle_priority_and_leaves_nothing(root):
         assert refused.returncode == 1 and "an agent is already running" in refused.stderr
         assert group.read(limit) == str(64 << 20)
 
-        assert agent.stop() == 0
+        agent.stop()
         removed = run(root, "dpkg", "--remove", "sublet")
         assert removed.returncode == 0, removed.stderr
         assert int(group.read(limit).replace("max", str(1 << 62))) > 1 << 40
@@ -100,11 +103,11 @@ def test_removal_restores_from_the_state_folder_that_the_flags_name(root):
     with (root / "etc/default/sublet").open("a") as settings:
         settings.write('SUBLET_FLAGS="--state-dir /srv/state --dry-run"\n#SUBLET_FLAGS=--state-dir=/old\n')
     with scratch_cgroup() as scratch:
-        agent = PackagedAgent(scratch, root, "--state-dir", "/srv/state")
+        agent = PackagedAgent(scratch, root, "/srv/state")
         agent.start()
         job = agent.run("batch", SLEEP, name="job")
         assert job.stdout.readline() == "started\n"
-        assert agent.stop() == 0
+        agent.stop()
         assert "run/job is still running" in run(root, "dpkg", "--purge", "sublet").stdout
     assert (root / "srv/state/journal.db").exists()
 
@@ -119,8 +122,8 @@ def test_a_kubernetes_agents_state_is_left_alone(root):
 
 
 def test_a_forced_purge_leaves_a_running_agent_its_journal(root):
-    with scratch_cgroup() as scratch:
-        PackagedAgent(scratch, root).start()
+    with scratch_cgroup() as scratch, closing(PackagedAgent(scratch, root)) as agent:
+        agent.start()
         purged = run(root, "env", "SUBLET_SKIP_RESTORE=1", "dpkg", "--purge", "sublet")
     assert purged.returncode == 0 and "keeping /var/lib/sublet" in purged.stderr
     assert (root / "var/lib/sublet/journal.db").exists() and not (root / "usr/bin/sublet").exists()

@@ -11,8 +11,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab.agent import PATIENCE_SECONDS, built, wait_for
+from lab.agent import built
 from lab.cgroups import Cgroup, scratch_cgroup
+from lab.waiting import PATIENCE_SECONDS, wait_for
+
+pytestmark = pytest.mark.alone  # In its surge the kernel may kill, which other tests count.
 
 DEMO = Path(__file__).parents[2] / "scripts" / "demo"
 SCENARIOS = ["alone", "unmanaged", "Kubernetes weights", "sublet"]

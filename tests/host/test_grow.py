@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.host.rig import grow
 
 SIZE_MIB, RATE = 40, 20

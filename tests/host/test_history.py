@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.host.rig import MIB, grow
 
 POOL = ("--memory-capacity", "1000Mi")

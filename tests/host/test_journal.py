@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from lab.agent import wait_for
-from lab.mounts import SmallDisk, private_mounts
+from lab.mounts import SmallDisk
+from lab.waiting import wait_for
 from tests.host.rig import knobs, memory_limit, preload_faults, quota, set_quota, spin
 from tests.host.test_memory import POOL
 from tests.host.test_restore import await_values, managed  # noqa: F401
@@ -59,7 +59,7 @@ def test_a_running_agent_writes_its_journal_anew(rig, managed, fault):  # noqa: 
     with rig.paused():
         (rig.state_dir / "journal.db").unlink() if fault == "removed" else overwrite(rig)
     if fault.endswith("stop"):
-        assert rig.stop() == 0
+        rig.stop()
     else:
         wait_for("a new journal", lambda: rig.actions("journal"))
         rig.kill()
@@ -69,6 +69,7 @@ def test_a_running_agent_writes_its_journal_anew(rig, managed, fault):  # noqa: 
     assert knobs(group) == before
 
 
+@pytest.mark.alone
 def test_with_every_record_lost_a_successor_still_lifts_a_cap(rig):
     group, path, _ = rig.foreign_group("job")
     owners = os.cpu_count() * 100_000
@@ -106,7 +107,7 @@ def test_a_journal_that_could_not_be_read_at_the_start_is_not_overwritten(rig, m
     rig.start()
     assert rig.status()["problems"]
     fault.unlink()
-    assert rig.process.wait() == 1 and "start the agent anew" in rig.log()
+    assert rig.await_exit() == 1 and "start the agent anew" in rig.log()
     fault.touch()
     assert "the journal keeps the rest for another try" in rig.restore().stderr
     fault.unlink()
@@ -114,23 +115,21 @@ def test_a_journal_that_could_not_be_read_at_the_start_is_not_overwritten(rig, m
     assert knobs(group) == before
 
 
-def test_on_a_full_disk_it_starts_refuses_new_work_and_recovers(rig):
-    with private_mounts() as mounts:
-        disk = SmallDisk(mounts, rig.state_dir)
-        rig.wrapper = mounts.wrapper
-        disk.fill()
-        group, path, _ = rig.foreign_group("job")
-        job = {"name": "job", "class": "batch", "cgroup": path, "cpu": "500m", "memory": "100Mi"}
-        rig.start_with(hostWorkloads=[job])
-        assert "the journal cannot be written" in rig.status()["problems"][0]
-        refused = rig.run("batch", ["true"])
-        assert "journal.db" in refused.communicate()[1] and refused.returncode == 125
-        assert (quota(group), memory_limit(group), rig.own_groups()) == (None, None, [])
+def test_on_a_full_disk_it_starts_refuses_new_work_and_recovers(rig, mounts):
+    disk = SmallDisk(mounts, rig.state_dir)
+    disk.fill()
+    group, path, _ = rig.foreign_group("job")
+    job = {"name": "job", "class": "batch", "cgroup": path, "cpu": "500m", "memory": "100Mi"}
+    rig.start_with(hostWorkloads=[job])
+    assert "the journal cannot be written" in rig.status()["problems"][0]
+    refused = rig.run("batch", ["true"])
+    assert "journal.db" in refused.communicate()[1] and refused.returncode == 125
+    assert (quota(group), memory_limit(group), rig.own_groups()) == (None, None, [])
 
-        disk.heal()
-        await_values(group)
-        rig.await_rounds()
-        assert rig.stop() == 0
-        disk.protect()
-        assert rig.restore().returncode == 0, "undoing takes no write to the disk"
-        assert (quota(group), memory_limit(group), rig.own_groups()) == (None, None, [])
+    disk.heal()
+    await_values(group)
+    rig.await_rounds()
+    rig.stop()
+    disk.protect()
+    assert rig.restore().returncode == 0, "undoing takes no write to the disk"
+    assert (quota(group), memory_limit(group), rig.own_groups()) == (None, None, [])

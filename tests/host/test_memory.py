@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, wait_for
+from lab.agent import built
 from lab.cgroups import kernel_oom_kills
+from lab.waiting import wait_for
 from tests.host.rig import MIB, knobs, memory_limit, parent, quota, spin
 
 # The hold begins at 218 MiB, SIGTERM at 231 and SIGKILL at 249.
@@ -33,6 +34,7 @@ def start_lenient(rig):
     rig.start_with(*POOL, memory={"enabled": False})
 
 
+@pytest.mark.cgroup_v2
 def test_the_pool_has_a_hard_limit_without_swap(rig):
     rig.start_with(*POOL)
     _, group = rig.launch("service", "web")
@@ -44,6 +46,7 @@ def test_the_pool_has_a_hard_limit_without_swap(rig):
     wait_for("the kernel's events", lambda: set(wakers) <= set(rig.status()["memoryEvents"]))
 
 
+@pytest.mark.cgroup_v2
 def test_the_one_job_that_is_enough_is_ended_and_told_why(rig):
     start_lenient(rig)
     large, _ = rig.hog("batch", "large", 110)
@@ -81,6 +84,7 @@ def test_grace_is_cut_short_when_the_kernel_is_about_to_act(rig):
     assert "the kernel is about to kill" in job.stderr.read()
 
 
+@pytest.mark.cgroup_v2
 def test_a_growing_service_ends_every_process_of_a_job(rig):
     rig.start_with(*POOL, memory={"gracePeriod": "0s"})
     script = f"for i in 1 2 3; do setsid {built('bench/sublet-grow')} --to 50 & done; wait"
@@ -106,6 +110,7 @@ def test_a_killed_job_is_given_the_cpu_to_free_its_memory(rig):
     assert bystander.poll() is None
 
 
+@pytest.mark.cgroup_v2
 def test_the_pool_never_seems_emptier_than_its_workloads(rig):
     """The kernel can leave a parent's memory.stat stale for seconds while its children's are fresh."""
     rig.start_with(*POOL, "--dry-run")
@@ -122,6 +127,7 @@ def test_the_pool_never_seems_emptier_than_its_workloads(rig):
     assert service.poll() is None
 
 
+@pytest.mark.cgroup_v2
 def test_a_limit_put_around_a_running_agent_is_guarded_too(rig):
     rig.start_with(memory=NO_HOLD)
     job, _ = rig.hog("batch", "job", 300)
@@ -147,6 +153,7 @@ def read_through_cache(rig, workload_class, name, mebibytes):
     return rig.launch(workload_class, name, ["sh", "-c", f"cat {file} >/dev/null && echo read && exec sleep 600"])
 
 
+@pytest.mark.cgroup_v2
 def test_a_pool_full_of_clean_cache_ends_nobody(rig):
     rig.start_with(*POOL)
     job, group = rig.hog("batch", "job", 100)
@@ -158,6 +165,7 @@ def test_a_pool_full_of_clean_cache_ends_nobody(rig):
     assert rig.status()["memoryBytes"]["lendable"] > 180 * MIB
 
 
+@pytest.mark.cgroup_v2
 def test_files_on_tmpfs_count_as_use(rig):
     rig.start_with(*POOL, memory=NO_HOLD)
     script = "exec 3>/dev/shm/sublet-$$; rm /dev/shm/sublet-$$; head -c 236M /dev/zero >&3; exec sleep 600"
@@ -166,13 +174,17 @@ def test_files_on_tmpfs_count_as_use(rig):
     assert "ending run/tmpfs" in job.stderr.read()
 
 
+@pytest.mark.cgroup_v2
 def test_batch_cache_goes_first_when_a_service_grows(rig):
     rig.start_with("--memory-capacity", "400Mi")
     reader, group = read_through_cache(rig, "batch", "reader", 250)
-    # In two steps, since the kernel's statistics can lag for the whole of one.
-    rig.hog("service", "web", 90)
-    rig.await_rounds()
-    rig.hog("service", "api", 40)
+
+    def sees_only_cache():
+        pool = min(rig.status()["machine"]["memoryLimits"], key=lambda each: each["capacityBytes"])
+        return pool["usedBytes"] < 20 * MIB and rig.pod("reader")["usage"]["cacheBytes"] > 240 * MIB
+
+    wait_for("the kernel's statistics, which can lag for seconds", sees_only_cache)
+    rig.hog("service", "web", 130)
     wait_for("a reclaim", lambda: any("the pool is" in entry["reason"] for entry in rig.actions("reclaim")))
     assert group.memory_bytes() < 249 * MIB
     assert reader.poll() is None
@@ -196,6 +208,7 @@ def held(rig):
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
+@pytest.mark.cgroup_v2
 def test_a_hold_does_not_outlive_the_agent(rig, held, ending):
     job, group, free = held
     getattr(rig, ending)()
@@ -204,6 +217,7 @@ def test_a_hold_does_not_outlive_the_agent(rig, held, ending):
     assert parent(group).read("cpu.idle") == "1", "standing values stay"
 
 
+@pytest.mark.cgroup_v2
 def test_a_hold_ends_by_itself(rig, held):
     job, group, free = held
     rig.write_policy(memory={"evictAt": "99%", "longestHold": "1s"})

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.cases.examples import example
 from tests.host.rig import await_idle, grow, knobs, parent
 
@@ -44,7 +44,7 @@ def test_a_bad_policy_starts_nothing(rig):
     rig.write_policy(cpu={"batchPriority": "idel"})
     rig.flags = ["--policy", rig.policy]
     rig.spawn()
-    assert rig.process.wait() == 1
+    assert rig.await_exit() == 1
     assert 'spec.cpu.batchPriority: "idel" is not known; did you mean "idle"?' in rig.log()
     assert rig.own_groups() == [] and not rig.state_dir.exists()
 

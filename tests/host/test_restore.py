@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cgroups import Cgroup
 from lab.inotify import IN_ACCESS, watching
+from lab.waiting import wait_for
 from tests.host.rig import MIB, await_idle, knobs, memory_limit, parent, quota, set_quota, weight_file
 
 SAMPLES = Path(__file__).parent.parent / "data"
@@ -36,9 +36,10 @@ def await_values(group):
     wait_for("our values", lambda: (group.read("cpu.idle"), quota(group), memory_limit(group)) == wanted)
 
 
+@pytest.mark.cgroup_v2
 def test_a_stop_leaves_standing_values_and_restore_takes_them_away(rig, managed):
     group, before = managed
-    assert rig.stop() == 0
+    rig.stop()
     await_values(group)
     result = rig.restore()
     assert result.returncode == 0 and "pod/host/job" in result.stdout
@@ -57,6 +58,7 @@ def test_a_restart_writes_nothing(rig, managed):
     assert job.poll() is None and rig.pod("nap")["limits"]["cpuMilli"] == 1000
 
 
+@pytest.mark.cgroup_v2
 def test_drift_is_repaired_and_the_owners_new_value_is_the_one_restored(rig, managed):
     group, before = managed
     group.write("cpu.idle", 0)
@@ -95,6 +97,7 @@ def test_a_value_that_its_owner_changed_after_a_crash_is_left_alone(rig, managed
     assert knobs(group) == before | {"quota": owners}
 
 
+@pytest.mark.cgroup_v2
 def test_a_limit_never_loosens_the_owners_and_a_weight_never_promotes(rig):
     group, path, _ = rig.foreign_group("job")
     set_quota(group, 20_000)
@@ -134,6 +137,7 @@ def test_one_state_folder_has_one_agent(agent):
     agent.await_rounds()
 
 
+@pytest.mark.cgroup_v2
 def test_workloads_outlive_restore_and_the_last_one_removes_the_groups(agent):
     job, group = agent.launch("batch", "nap", memory="64Mi")
     agent.kill()
@@ -146,6 +150,7 @@ def test_workloads_outlive_restore_and_the_last_one_removes_the_groups(agent):
     assert agent.own_groups() == []
 
 
+@pytest.mark.cgroup_v2
 def test_kill_9_at_any_moment_loses_nothing(rig, managed):
     """Kills agents as they start, apply and place, and `restore` as it undoes. SUBLET_KILLS sets how many."""
     group, before = managed

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cgroups import Cgroup
+from lab.waiting import wait_for
 from tests.host.rig import MIB, SLEEP, memory_limit, parent, quota
 
 ECHO_SIGNALS = "trap 'echo HUP' HUP; trap 'exit 7' TERM; echo ready"
@@ -81,6 +81,7 @@ def test_does_not_run_the_command_without_an_agent(rig):
     assert "no agent is running" in errors
 
 
+@pytest.mark.cgroup_v2
 def test_batch_is_idle_and_limited_before_it_starts(agent):
     _, group = agent.launch("batch", "job", cpu="250m", memory="64Mi")
     assert (quota(group), memory_limit(group)) == (25_000, 64 * MIB)
@@ -102,6 +103,7 @@ def test_a_name_is_taken_only_while_it_runs(agent):
     assert agent.run("batch", ["true"], name="job").wait() == 0
 
 
+@pytest.mark.cgroup_v2
 def test_a_workload_lasts_until_its_last_process_ends(agent):
     job, group = agent.launch("batch", "daemon", ["sh", "-c", "sleep 600 >/dev/null 2>&1 & echo started"])
     assert job.wait() == 0

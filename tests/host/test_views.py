@@ -7,9 +7,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 import yaml
 
-from lab.agent import built, wait_for
+from lab.agent import built
+from lab.waiting import wait_for
 from tests.host.rig import MIB, spin
 from tests.terminal import terminal
 
@@ -45,6 +47,7 @@ def test_doctor_agrees_with_the_agent_and_the_kernel(rig):
     assert all(each["remedy"] for each in features.values() if each["state"] in ("replaced", "missing"))
 
 
+@pytest.mark.alone
 def test_doctor_names_a_rival(rig):
     rival = rig.scratch.child("rival").start([shutil.copy("/bin/sleep", rig.folder / "koordlet"), "600"])
     wait_for("it to start", lambda: Path(f"/proc/{rival.pid}/comm").read_text() == "koordlet\n")
@@ -83,7 +86,7 @@ def test_top_follows_the_agent_in_a_terminal(agent):
         assert re.search(r"^reserved +■+·+ +500m +\d+% +■+·+ +64Mi", screen, re.M)
         assert re.search(r"^lent +·+ +0", screen, re.M)
 
-        agent.run("batch", spin(1), name="busy")
+        agent.run("batch", spin(1), name="busy", cpu=f"{100 * os.cpu_count()}m")
         shown.await_text("BATCH (1)", "run/busy", "write", "lent      ■")
         for number in range(12):
             agent.launch("service", f"idle-{number:02}")

@@ -7,7 +7,8 @@ import subprocess
 import tempfile
 import threading
 
-from lab.agent import PATIENCE_SECONDS, built, wait_for
+from lab.agent import built
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
 
 class Probe:

@@ -1,4 +1,5 @@
 import tempfile
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,6 @@ from lab.cluster_agent import POLICIES
 from lab.fault_proxy import FaultProxy
 from lab.guest_cluster import cluster_with_chart
 from tests.api.agent.rig import PODS, NodeRig
-from tests.host.conftest import a_hang_is_a_failure  # noqa: F401
 
 
 @pytest.fixture(scope="package")
@@ -18,25 +18,25 @@ def cluster():
         yield own
 
 
+def clear(cluster, node):
+    cluster.start()
+    for collection in (POLICIES, PODS, "/apis/policy/v1/namespaces/default/poddisruptionbudgets"):
+        cluster.delete(collection, grace=0)
+    cluster.delete(f"/api/v1/nodes/{node}")
+
+
 @pytest.fixture
-def rig(cluster, request):
-    """A Node whose agent has not been started yet. Any that is still running at the end must stop cleanly."""
-    with (
-        tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp") as folder,
-        scratch_cgroup(**getattr(request, "param", {})) as scratch,
-        FaultProxy(cluster.port) as proxy,
-    ):
-        rig = NodeRig(cluster, scratch, Path(folder), proxy)
+def rig(cluster, mounts, request):
+    """A Node whose agent has not been started yet. Any death that the test does not cause fails it."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp"))
+        scratch = stack.enter_context(scratch_cgroup(**getattr(request, "param", {})))
+        rig = NodeRig(cluster, scratch, Path(folder), stack.enter_context(FaultProxy(cluster.port)))
+        stack.callback(clear, cluster, rig.node)
+        stack.enter_context(closing(rig))
+        rig.wrapper = mounts.wrapper
         yield rig
-        status = rig.stop() if rig.process.poll() is None else 0
-        rig.close()
-        cluster.start()
-        for collection in (POLICIES, PODS, "/apis/policy/v1/namespaces/default/poddisruptionbudgets"):
-            cluster.delete(collection, grace=0)
-        cluster.delete(f"/api/v1/nodes/{rig.node}")
         print(rig.log())
-        assert status == 0
-        assert "Sanitizer" not in rig.log() and "runtime error" not in rig.log()
 
 
 @pytest.fixture

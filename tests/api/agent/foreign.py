@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.api.agent.rig import container
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"

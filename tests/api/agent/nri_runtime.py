@@ -4,7 +4,7 @@ import itertools
 import socket
 import struct
 
-from lab.agent import PATIENCE_SECONDS
+from lab.waiting import PATIENCE_SECONDS
 
 PLUGIN, RUNTIME = 1, 2
 

@@ -3,9 +3,9 @@
 import json
 import secrets
 
-from lab.agent import wait_for
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
 from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.waiting import wait_for
 from tests.host.rig import MIB, grow, memory_limit
 
 PODS = "/api/v1/namespaces/default/pods"

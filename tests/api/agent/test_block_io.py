@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 
 pytestmark = pytest.mark.parametrize("rig", [{"blkio": True}], indirect=True, ids=["blkio"])
@@ -25,6 +25,7 @@ def disk_limits(group):
     return [None if values.get(key, "max") == "max" else int(values[key]) for key in ("rbps", "wiops")]
 
 
+@pytest.mark.cgroup_v2
 def test_limits_are_set_repaired_and_restored_and_what_cannot_be_is_said(node):
     path, number = some_disk()
     group = node.kubelet.groups["BestEffort"]

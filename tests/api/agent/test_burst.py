@@ -1,10 +1,11 @@
-"""CPU burst, canaries, annotations and `sublet explain`. The guest runs these again on cgroup v2."""
+"""CPU burst, canaries, annotations and `sublet explain`."""
 
 import subprocess
 
 import pytest
 
-from lab.agent import built, wait_for
+from lab.agent import built
+from lab.waiting import wait_for
 from tests.api.agent.rig import limits
 from tests.host.rig import knobs, quota, set_quota
 
@@ -60,6 +61,7 @@ def test_burst_is_capped_at_the_quota_reaches_sidecars_and_is_explained(node):
     await_bursts(pod, 0, 0, 0)
 
 
+@pytest.mark.cgroup_v2
 def test_a_resize_below_the_burst_completes_and_one_above_it_is_followed(node):
     pod = node.limited("web", 500)
     main = pod.containers["main"]
@@ -92,6 +94,7 @@ def test_a_throttled_service_gets_more_quota_until_it_no_longer_needs_it(node):
     assert not [each for each in node.status()["skips"] if "Invalid argument" in each["reason"]]
 
 
+@pytest.mark.cgroup_v2
 def test_a_dead_agent_leaves_neither_burst_nor_a_raised_quota(node):
     node.apply(cpu={"burst": {**SCALE, "mode": "both"}})
     pod, _ = raised(node)

@@ -1,9 +1,9 @@
 """Taking memory back through the Eviction API, and without it."""
 
-from lab.agent import wait_for
 from lab.cgroups import kernel_oom_kills
 from lab.cluster_agent import BATCH_MEMORY
 from lab.ports import reserve_port
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.host.rig import grow
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import PATIENCE_SECONDS, wait_for
 from lab.cluster_agent import POLICIES
 from lab.kubernetes_binaries import find
 from lab.ports import LOOPBACK
 from lab.stand_in_kubelet import StandInKubelet
+from lab.waiting import PATIENCE_SECONDS, wait_for
 from tests.api.agent.rig import lent
 from tests.host.rig import await_idle, knobs, quota
 

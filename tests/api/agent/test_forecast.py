@@ -1,6 +1,6 @@
 """The forecast on a Kubernetes node."""
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.host.rig import MIB, grow
 
 

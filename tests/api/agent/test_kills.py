@@ -6,14 +6,14 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
 
-from lab.agent import wait_for
-from lab.mounts import private_mounts
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.test_numa import NO_POLICY
-from tests.host.rig import MIB, SLEEP, Rig, is_running, knobs, memory_limit, quota
+from tests.host.rig import MIB, SLEEP, Rig, is_running, knobs, memory_limit, preload_faults, quota
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 NODE_KIB = 64 << 10
@@ -114,6 +114,17 @@ class Trial:
             pass
         time.sleep(self.dice.uniform(0, 0.002))
 
+    @contextmanager
+    def stuck_midway(self, faults):
+        """Memory limits cannot be written, so what starts in the block gets only part of the way."""
+        self.at_first = self.values()
+        (faults / "hung-memory").touch()
+        yield
+        (faults / "hung-memory").unlink()
+
+    def await_change(self):
+        wait_for("a value to change", lambda: self.values() != self.at_first)
+
     def note(self, what, is_done):
         stage = "after" if is_done else "before" if self.values() == self.at_first else "midway"
         self.caught[what, stage] += 1
@@ -141,7 +152,7 @@ class Trial:
 
     def resume(self, pins):
         """A successor applies everything, and moves no pod that was ever pinned."""
-        self.node.spawn()
+        self.node.start()
         self.await_applied()
         assert pins.items() <= self.pins().items()
         assert max(Counter(self.pins().values()).values()) <= 2
@@ -154,45 +165,62 @@ def seconds(work):
 
 
 @pytest.mark.parametrize("rig", [{"cpuset": True}], indirect=True, ids=["cpuset"])
-def test_kill_9_at_any_moment_loses_no_value_and_moves_no_pod(rig):
+def test_kill_9_at_any_moment_loses_no_value_and_moves_no_pod(rig, mounts):
     assert len(CPUS) == 2, "this test needs two CPUs"
-    with private_mounts() as mounts:
-        show_two_numa_nodes(mounts, rig.folder / "nodes")
-        (rig.folder / "memory_manager_state").write_text(NO_POLICY)
-        rig.wrapper, rig.extra_flags = mounts.wrapper, ["--kubelet-dir", rig.folder]
-        rig.boot()
-        trial = Trial(rig, int(os.environ.get("SUBLET_SEED", "1")))
-        rig.apply(**POLICY)
-        trial.await_applied()
-        pins = trial.pins()
-        rig.stop()
-        restoring = seconds(trial.restore)
-        applying = seconds(lambda: trial.resume(pins))
+    show_two_numa_nodes(mounts, rig.folder / "nodes")
+    (rig.folder / "memory_manager_state").write_text(NO_POLICY)
+    faults = preload_faults(rig)
+    rig.extra_flags = ["--kubelet-dir", rig.folder]
+    rig.boot()
+    trial = Trial(rig, int(os.environ.get("SUBLET_SEED", "1")))
+    rig.apply(**POLICY)
+    trial.await_applied()
+    pins = trial.pins()
+    rig.stop()
+    restoring = seconds(trial.restore)
+    applying = seconds(lambda: trial.resume(pins))
 
-        # Each turn begins and ends with an agent that has applied everything.
-        for turn in range(int(os.environ.get("SUBLET_KILLS", "3"))):
-            if turn % 3 == 0:
-                rig.stop()
-                trial.restore()
-                rig.spawn()
-                trial.pause(applying)
-                trial.kill_agent("applying")
-            elif turn % 3 == 1:
-                rig.stop()
-                with subprocess.Popen(rig.command("restore"), stdout=subprocess.DEVNULL) as interrupted:
-                    trial.pause(restoring)
-                    interrupted.kill()
-                trial.note("restoring", trial.values() == trial.originals)
-            else:
-                del pins[trial.remove_pinned()]
-                trial.add_pinned()
-                trial.pause(0.1)
-                trial.kill_agent("placing")
-                pins = trial.pins() | pins
-            if trial.dice.random() < 0.5:
-                trial.restore()
-            trial.resume(pins)
-            pins = trial.pins()
-        rig.stop()
-        trial.restore()
+    # Luck may put no kill midway, so two are made to land there.
+    rig.stop()
+    with trial.stuck_midway(faults), subprocess.Popen(rig.command("restore"), stdout=subprocess.DEVNULL) as stuck:
+        try:
+            trial.await_change()
+        finally:
+            stuck.kill()
+    trial.note("restoring", trial.values() == trial.originals)
+    trial.restore()
+    with trial.stuck_midway(faults):
+        rig.spawn()
+        trial.await_change()
+        trial.kill_agent("applying")
+    assert trial.caught == {("restoring", "midway"): 1, ("applying", "midway"): 1}
+    trial.restore()
+    trial.resume(pins)
+
+    # Each turn begins and ends with an agent that has applied everything.
+    for turn in range(int(os.environ.get("SUBLET_KILLS", "3"))):
+        if turn % 3 == 0:
+            rig.stop()
+            trial.restore()
+            rig.spawn()
+            trial.pause(applying)
+            trial.kill_agent("applying")
+        elif turn % 3 == 1:
+            rig.stop()
+            with subprocess.Popen(rig.command("restore"), stdout=subprocess.DEVNULL) as interrupted:
+                trial.pause(restoring)
+                interrupted.kill()
+            trial.note("restoring", trial.values() == trial.originals)
+        else:
+            del pins[trial.remove_pinned()]
+            trial.add_pinned()
+            trial.pause(0.1)
+            trial.kill_agent("placing")
+            pins = trial.pins() | pins
+        if trial.dice.random() < 0.5:
+            trial.restore()
+        trial.resume(pins)
+        pins = trial.pins()
+    rig.stop()
+    trial.restore()
     print(*(f"{what}, {stage}: {count}" for (what, stage), count in sorted(trial.caught.items())), sep="\n")

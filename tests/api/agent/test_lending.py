@@ -6,9 +6,11 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from lab.agent import wait_for
+import pytest
+
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota, weight_file
 
@@ -104,22 +106,24 @@ def test_an_offer_that_somebody_removes_is_made_again(node):
     wait_for("the offer to be back", lambda: BATCH_MEMORY in node.offer())
 
 
-def test_a_steady_node_and_a_restart_write_nothing(node):
-    pod = node.launch("job", lent(cpu=500, memory="100Mi"))
-    node.lend(lending={"cpuMargin": "100%"})  # So that this machine's own load does not count.
-    wait_for("all to be reported", lambda: node.report().get("changedValues") == 7 and node.events(node.node))
-    wait_for("the offer to be reported", lambda: "advertised" in node.report()["memoryBytes"])
-    node.await_rounds(1)
-    writes, values, actions = node.api_writes(), tree(node, pod), node.status()["recent"]
+def test_a_steady_node_and_a_restart_write_nothing(rig, monkeypatch):
+    monkeypatch.delenv("SUBLET_TICK_MS")  # A round's 5 s outlast the pause before a write is repeated.
+    rig.boot()
+    pod = rig.launch("job", lent(cpu=500, memory="100Mi"))
+    rig.lend(lending={"cpuMargin": "100%"})  # So that this machine's own load does not count.
+    wait_for("all to be reported", lambda: rig.report().get("changedValues") == 7 and rig.events(rig.node))
+    wait_for("the offer to be reported", lambda: "advertised" in rig.report()["memoryBytes"])
+    rig.await_rounds(1)
+    writes, values, actions = rig.api_writes(), tree(rig, pod), rig.status()["recent"]
     assert writes
-    node.await_rounds(2)
-    assert node.api_writes() == writes
+    rig.await_rounds(2)
+    assert rig.api_writes() == writes
 
-    node.restart()
-    node.await_ready()
-    node.await_rounds(1)
-    assert (tree(node, pod), node.status()["recent"]) == (values, actions)
-    assert all("/nodereports/" in each for each in node.api_writes()[len(writes) :])
+    rig.restart()
+    rig.await_ready()
+    rig.await_rounds(1)
+    assert (tree(rig, pod), rig.status()["recent"]) == (values, actions)
+    assert all("/nodereports/" in each for each in rig.api_writes()[len(writes) :])
 
 
 def test_a_restarted_agent_holds_each_folder_once(node):
@@ -150,6 +154,7 @@ def test_drift_is_repaired_and_restore_needs_no_api_server(node):
     assert tree(node, pod) == before
 
 
+@pytest.mark.alone
 def test_the_group_bound_covers_a_pod_that_the_agent_has_not_seen_and_spares_the_system_pod(node):
     node.lend()
     web = node.service("web", 400)
@@ -227,12 +232,15 @@ def test_the_resident_watchdog_lifts_what_a_killed_agent_left(rig):
     rig.extra_flags = ["--no-watchdog"]
     rig.kubelet = StandInKubelet(rig.cluster, rig.scratch)
     rig.kubelet.limit_memory(1000 * MIB)
-    watchdog = rig.scratch.child("watchdog").start(rig.command("watchdog", "--resident"), stderr=subprocess.PIPE)
+    watchdog = rig.scratch.child("watchdog").start(rig.as_deployed("watchdog", "--resident"), stderr=subprocess.PIPE)
     rig.start()
     rig.lend(memory={"holdAt": "40%", "longestHold": "10m"})
     rig.service("web", 420)
     job = rig.launch("job", lent(cpu=1000, memory="400Mi"))
-    wait_for("the limit", lambda: quota(job.containers["main"]) == 100_000)
+    await_idle(job.group)
+    wanted = [(100_000, 400 * MIB)] * 2
+    groups = (job.group, job.containers["main"])
+    wait_for("the limits", lambda: [(quota(each), memory_limit(each)) for each in groups] == wanted)
     free = knobs(job.group) | {"marks": [], **({"memory.high": "max"} if job.group.is_v2 else {})}
     job.containers["main"].start(grow(100))
     wait_for("a hold", lambda: knobs(job.group)["marks"] and knobs(job.group) | {"marks": []} != free)

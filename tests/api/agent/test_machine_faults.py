@@ -4,9 +4,9 @@ import contextlib
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cgroups import kernel_oom_kills
-from lab.mounts import SmallDisk, private_mounts
+from lab.mounts import SmallDisk
+from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import await_pressure, borrowers, eviction_requests, lend
 from tests.host.rig import MIB, await_idle, knobs, memory_limit, preload_faults, quota
@@ -40,46 +40,42 @@ def assert_a_surge_costs_the(job, node):
 
 
 @pytest.mark.parametrize("fault", ["full at the start", "read-only at the start", "full", "read-only"])
-def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, fault):
-    with private_mounts() as mounts:
-        disk = SmallDisk(mounts, rig.state_dir)
-        rig.wrapper = mounts.wrapper
-        faults = preload_faults(rig)
-        rig.boot()
-        before = knobs(rig.kubelet.groups["BestEffort"])
-        job = start_job(rig)
-        await_idle(job.group)
-        if fault.endswith("at the start"):
-            rig.stop()
-            disk.fill() if fault.startswith("full") else disk.protect()
-            assert "pod/default/job" in rig._ask("audit").stdout
-            rig.spawn()
-        else:
-            disk.fill() if fault == "full" else (faults / "read-only").touch()
+def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mounts, fault):
+    disk = SmallDisk(mounts, rig.state_dir)
+    faults = preload_faults(rig)
+    rig.boot()
+    before = knobs(rig.kubelet.groups["BestEffort"])
+    job = start_job(rig)
+    await_idle(job.group)
+    if fault.endswith("at the start"):
+        rig.stop()
+        disk.fill() if fault.startswith("full") else disk.protect()
+        assert "pod/default/job" in rig._ask("audit").stdout
+        rig.spawn()
+    else:
+        disk.fill() if fault == "full" else (faults / "read-only").touch()
 
-        late = rig.launch("late", lent(cpu=100, memory="10Mi"))
-        await_unwritable(rig)
-        rig.await_setting("Failed", "since it could not be undone")
-        wait_for("the offer to be what is held", lambda: rig.offered_mib() == 118)
-        assert (quota(late.group), memory_limit(late.group), late.group.read("cpu.idle")) == (None, None, "0")
-        assert memory_limit(job.group) == 108 * MIB
-        assert_a_surge_costs_the(job, rig)
+    late = rig.launch("late", lent(cpu=100, memory="10Mi"))
+    await_unwritable(rig)
+    rig.await_setting("Failed", "since it could not be undone")
+    wait_for("the offer to be what is held", lambda: rig.offered_mib() == 118)
+    assert (quota(late.group), memory_limit(late.group), late.group.read("cpu.idle")) == (None, None, "0")
+    assert memory_limit(job.group) == 108 * MIB
+    assert_a_surge_costs_the(job, rig)
 
-        disk.heal()
-        (faults / "read-only").unlink(missing_ok=True)
-        wait_for("the late pod's quota", lambda: quota(late.group) == 10_000)
-        rig.await_ready()
-        wait_for("its socket", lambda: rig._ask("status").returncode == 0)
-        rig.kill()
-        assert rig.restore().returncode == 0
-        assert (knobs(rig.kubelet.groups["BestEffort"]), quota(late.group), memory_limit(job.group)) == (
-            before,
-            None,
-            None,
-        )
-        assert "pod/default/job" in rig._ask("audit", "--action", "kill").stdout, (
-            "the trail has what happened meanwhile"
-        )
+    disk.heal()
+    (faults / "read-only").unlink(missing_ok=True)
+    wait_for("the late pod's quota", lambda: quota(late.group) == 10_000)
+    rig.await_ready()
+    wait_for("its socket", lambda: rig._ask("status").returncode == 0)
+    rig.kill()
+    assert rig.restore().returncode == 0
+    assert (knobs(rig.kubelet.groups["BestEffort"]), quota(late.group), memory_limit(job.group)) == (
+        before,
+        None,
+        None,
+    )
+    assert "pod/default/job" in rig._ask("audit", "--action", "kill").stdout, "the trail has what happened meanwhile"
 
 
 def test_a_jump_of_the_clock_neither_ends_a_tolerance_nor_delays_taking_back(rig):
@@ -145,6 +141,7 @@ def test_a_cgroup_that_is_made_anew_under_its_name_is_managed_and_restored_as_a_
         make_anew()
         pod.group.limit_memory(77 * MIB)
     await_limits()
-    assert node.stop() == 0 and node.restore().returncode == 0
+    node.stop()
+    assert node.restore().returncode == 0
     assert [(quota(each), memory_limit(each)) for each in groups] == [(None, None), (None, 77 * MIB)]
     assert not node.is_deleting(pod)

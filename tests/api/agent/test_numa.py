@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.api.agent.nri_runtime import Runtime, encode, resources, sandbox
 from tests.api.agent.rig import container, lent
 from tests.cases.examples import example

@@ -2,8 +2,8 @@
 
 import time
 
-from lab.agent import wait_for
 from lab.cluster_agent import BATCH_MEMORY
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.test_eviction import BUDGETS, protect
 from tests.host.rig import grow

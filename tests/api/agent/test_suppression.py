@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, wait_for
+from lab.agent import built
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.host.rig import SLEEP, knobs, quota, set_quota
 
@@ -93,7 +94,7 @@ def test_without_an_agent_each_pod_has_its_own_limit_again(node):
     untouched = [knobs(each) for each in job.groups]
     suppress(node, "quota")
     job.await_held()
-    assert node.stop() == 0
+    node.stop()
     assert tuple(map(quota, job.groups)) == (None, job.OWN, job.OWN)
     node.start()
     job.await_held()
@@ -117,7 +118,7 @@ def test_batch_leaves_a_cpu_that_becomes_exclusive_and_is_not_put_back_on_it(nod
     wait_for("batch to leave it", lambda: affinity(job) == affinity(bystander) == shared)
     # The kubelet's own write comes later, and changes nothing that the agent could see.
     node.kubelet.assign_cpus(job, "main", shared)
-    assert node.stop() == 0
+    node.stop()
     assert (affinity(job), affinity(database)) == (shared, {FIRST})
     assert "default/db" not in node.log()
 

@@ -8,8 +8,9 @@ import subprocess
 import pytest
 import yaml
 
-from lab.agent import Agent, built, wait_for
+from lab.agent import Agent, built
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.workstation import Workstation
 from tests.host.rig import MIB
@@ -112,7 +113,7 @@ def test_doctor_names_a_bus_that_hangs_and_does_not_hold_up_the_exit(rig):
         rig.publish_views()
         answer = Workstation(rig).run("doctor", "--node", rig.node)
         assert (answer.returncode, answer.stderr) == (1, "sublet: not ready: see systemd\n")
-        assert rig.stop() == 0
+        rig.stop()
 
 
 def test_a_standalone_agent_keeps_off_a_nodes_state(node):

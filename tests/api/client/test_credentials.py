@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from lab.agent import wait_for
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.api.client.helpers import kubeconfig, review_self, who
 from tests.probe.driver import Probe
 

@@ -1,7 +1,7 @@
 """How the API client finds out what it may not do."""
 
-from lab.agent import wait_for
 from lab.ports import LOOPBACK, reserve_port
+from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
 
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from lab.agent import wait_for
+from lab.waiting import wait_for
 from tests.api.client.helpers import grant, kubeconfig
 from tests.probe.driver import Probe, plain_kubeconfig
 from tests.probe.fake_server import SILENCE, FakeServer, status

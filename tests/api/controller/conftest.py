@@ -4,7 +4,7 @@ import pytest
 
 from lab.cluster import Cluster
 from lab.cluster_agent import install_chart
-from tests.api.agent.conftest import a_hang_is_a_failure, rig  # noqa: F401
+from tests.api.agent.conftest import rig  # noqa: F401
 from tests.api.controller.rig import NO_PODS, Fleet
 
 

@@ -1,7 +1,7 @@
 """`sublet status --cluster`."""
 
-from lab.agent import wait_for
 from lab.manifests import ago
+from lab.waiting import wait_for
 
 
 def test_it_sums_the_fresh_reports_and_names_the_nodes_that_need_a_look(fleet, cluster):

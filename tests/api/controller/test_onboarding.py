@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, NAMESPACE, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS, apply
+from lab.waiting import wait_for
 from tests.api.agent.foreign import Kind
 from tests.api.controller.rig import ASKS, manifest
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cluster_agent import CHART, NAMESPACE
 from lab.controller import LEASE, NAME
 from lab.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
 
 HOOKS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/" + NAME

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cluster_agent import POLICIES, apply, policy
 from lab.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
 from lab.rollouts import group
+from lab.waiting import wait_for
 from tests.api.controller.rig import steps
 
 CHANGE = {"cpu": {"burst": {"mode": "scale"}}}
@@ -73,6 +73,19 @@ def test_a_worse_canary_is_rolled_back_before_its_hold_and_stays_so_until_a_retr
     assert (again["step"], again["canary"]["revision"]) == ("1/1", 3) and again["canary"]["id"] != uid
     assert outcomes(fleet.apply(rollout=steps(5))) == [(1, "RolledOut"), (2, "RolledBack"), (3, "Superseded")]
     assert fleet.status()["phase"] == "Complete"
+
+
+def test_a_revision_from_which_half_of_the_nodes_withdrew_is_rolled_back(fleet):
+    fleet.start()
+    canary, luck = begin(fleet, 10, 50)["canary"], random.Random(1)
+    seen = {"id": canary["id"], "basisPoints": canary["basisPoints"], "seconds": 0}
+    for node in "ab":
+        fleet.report(node, rollouts=[{**seen, "canary": group(10, luck), "control": group(30, luck)}])
+    withdrawn = {**seen, "withdrawn": "shop/web was killed for memory"}
+    fleet.report("c", rollouts=[withdrawn])
+    fleet.await_status(phase="Progressing", says="1 of 3 nodes withdrew")
+    fleet.report("d", rollouts=[withdrawn])
+    fleet.await_status(phase="RolledBack", says="2 of 4 nodes withdrew: on c, shop/web was killed for memory")
 
 
 def test_a_paused_rollout_stays_at_its_step_and_is_still_rolled_back(fleet):

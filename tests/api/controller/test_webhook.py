@@ -10,11 +10,11 @@ import ssl
 
 import pytest
 
-from lab.agent import wait_for
 from lab.certificates import Authority
 from lab.cluster_agent import NAMESPACE, install_chart
 from lab.controller import NAME
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.api.controller.rig import ASKS, NO_PODS, manifest
 
 SECRET = f"/api/v1/namespaces/{NAMESPACE}/secrets/{NAME}"
@@ -103,7 +103,7 @@ def test_a_malformed_or_oversized_request_gets_a_clear_refusal(fleet):
 def test_pods_are_created_while_it_is_dead_or_hung(fleet, ending):
     controller = fleet.start()
     onboard_all(fleet)
-    controller.process.send_signal(ending)
+    controller.kill() if ending == signal.SIGKILL else controller.process.send_signal(ending)
     status, pod = fleet.try_pod("default")
     controller.kill()
     assert (status, pod["spec"]["containers"][0]["resources"]) == (201, ASKS)

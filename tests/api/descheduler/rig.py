@@ -4,13 +4,15 @@ import http.client
 import json
 import ssl
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
 
-from lab.agent import PATIENCE_SECONDS, built, wait_for
+from lab.agent import built
 from lab.cluster_agent import NAMESPACE
+from lab.daemon import Daemon
 from lab.guest_image import DIE_WITH_PARENT
 from lab.populate import depopulate, populate
 from lab.ports import LOOPBACK, reserve_port
+from lab.waiting import PATIENCE_SECONDS, wait_for
 
 SHOP = {"kind": "Namespace", "metadata": {"name": "shop"}}
 PODS = "/api/v1/namespaces/shop/pods"
@@ -18,19 +20,17 @@ SECRET = {"secretReference": {"namespace": "default", "name": "prometheus"}}
 RUNNING = {"PodLifeTime": {"states": ["Running"]}}
 
 
-class Process:
+class Process(Daemon):
     """One that runs on an interval, and prints a line of JSON for each cycle."""
 
     def __init__(self, command, stem):
+        super().__init__(stem.with_suffix(".log"))
         self._reservation = reserve_port()
         self.port = self._reservation.getsockname()[1]
-        self.output, self._log = stem.with_suffix(".out"), stem.with_suffix(".log")
+        self.output = stem.with_suffix(".out")
         serving = [f"--bind-address={LOOPBACK}", f"--secure-port={self.port}"]
-        with self.output.open("w") as output, self._log.open("w") as log:
-            self.process = subprocess.Popen([*command, *serving], stdout=output, stderr=log)
-
-    def log(self):
-        return self._log.read_text()
+        with self.output.open("w") as output, self._log_path.open("w") as log:
+            self._adopt(subprocess.Popen([*command, *serving], stdout=output, stderr=log))
 
     def cycles(self):
         return [json.loads(line) for line in self.output.read_text().split("\n")[:-1]]
@@ -54,10 +54,9 @@ class Process:
             reply = server.getresponse()
             return reply.status, reply.read().decode()
 
-    def stop(self):
-        self.process.terminate()
+    def close(self):
         self._reservation.close()
-        return self.process.wait(PATIENCE_SECONDS)
+        super().close()
 
 
 class Rig:
@@ -106,7 +105,8 @@ class Rig:
         return [(each["type"], each["reason"], each["note"]) for each in listed if each["regarding"]["uid"] == uid]
 
     def close(self):
-        statuses = [each.stop() for each in self.processes]
         print(*(each.log() for each in self.processes), sep="\n")
-        depopulate(self.cluster, self._objects)
-        assert set(statuses) <= {0}
+        with ExitStack() as stack:
+            stack.callback(depopulate, self.cluster, self._objects)
+            for each in self.processes:
+                stack.callback(each.close)

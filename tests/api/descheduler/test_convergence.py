@@ -3,9 +3,9 @@
 from collections import Counter
 from contextlib import closing
 
-from lab.agent import wait_for
 from lab.cluster import Cluster
 from lab.manifests import ANTI_AFFINITY, HOSTNAME, SPREAD, ZONE, node, policy, prefers, shuns, spread, taint
+from lab.waiting import wait_for
 from tests.api.descheduler.rig import PODS, Rig
 
 QUIET_CYCLES = 25

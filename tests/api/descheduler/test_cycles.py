@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from lab.agent import PATIENCE_SECONDS, wait_for
 from lab.certificates import Authority
 from lab.fault_proxy import FaultProxy
 from lab.kubernetes_binaries import find
 from lab.manifests import budget, node, pod, policy, replicas
 from lab.ports import LOOPBACK
 from lab.random_cluster import STRATEGIES, random_cluster
+from lab.waiting import wait_for
 from tests.api.descheduler.rig import PODS, RUNNING
 from tests.cases.descheduling import NODES, cycle, names
 from tests.probe.fake_server import SILENCE, FakeServer, status
@@ -121,7 +121,7 @@ def test_what_changes_during_a_single_cycle_keeps_its_pod_and_probes_are_answere
     cluster.patch(f"{PODS}/relabelled", {"metadata": {"labels": {"keep": "yes"}}})
     for name in "bc":  # One's node, and the other's destination.
         cluster.patch(f"/api/v1/nodes/{name}", {"spec": {"unschedulable": True}})
-    assert process.process.wait(PATIENCE_SECONDS) == 0
+    assert process.await_exit() == 0
     assert rig.staying() == {"relabelled", "stranded", "web"}
     assert [each["check"] for each in json.loads(process.output.read_text())["kept"]] == ["changed"] * 3
 

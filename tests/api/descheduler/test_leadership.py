@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cluster_agent import NAMESPACE
 from lab.fault_proxy import FaultProxy
 from lab.manifests import pod, policy, replicas
 from lab.ports import LOOPBACK
+from lab.waiting import wait_for
 from tests.api.descheduler.rig import RUNNING
 from tests.cases.descheduling import NODES
 
@@ -40,7 +40,7 @@ def test_a_follower_evicts_nobody_until_the_leader_hands_over(rig, cluster):
     assert (follower.cycles(), rig.staying()) == ([], {"web"})
     assert "sublet_descheduler_leading 0" in follower.page("/metrics")[1]
 
-    assert leader.stop() == 0
+    leader.stop()
     assert wait_for("the follower to act", follower.evicted) == ["web"]
     assert cluster.get(LEASE)["spec"]["leaseTransitions"] == 1
 
@@ -55,7 +55,7 @@ def test_a_leader_that_is_cut_off_stands_down_and_is_succeeded(rig, cluster):
         follower.await_log("leading, by the Lease")
         assert "sublet_descheduler_leading 0" in leader.page("/metrics")[1]
         proxy.refuse()
-        assert leader.stop() == 0
+        leader.stop()
 
 
 def test_deleting_the_lease_does_not_end_its_holders_term(rig, cluster):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, wait_for
-from tests.host.conftest import a_hang_is_a_failure, rig  # noqa: F401
+from lab.agent import built
+from lab.waiting import wait_for
+from tests.host.conftest import rig  # noqa: F401
 
 SCALE_FACTOR = Path("/proc/sys/vm/watermark_scale_factor")
 OFF = {"enabled": False}

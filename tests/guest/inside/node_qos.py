@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
 from lab.cgroups import kernel_oom_kills
-from tests.api.agent.conftest import a_hang_is_a_failure, cluster, node, rig  # noqa: F401
+from lab.waiting import wait_for
+from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.agent.rig import lent, limits
 from tests.api.agent.test_block_io import disk_limits, some_disk
 from tests.host.rig import MIB, grow

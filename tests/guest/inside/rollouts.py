@@ -1,44 +1,64 @@
-"""Rollouts of memory QoS over two real agents, judged by what the kernel does to the services. Only for the guest."""
+"""An agent's half of a rollout of memory QoS, judged by what the kernel does to the services. Only for the guest.
 
-import contextlib
+The tests write the policy's status as a controller would. tests/api/controller has the controller's half.
+"""
+
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from lab.agent import wait_for
-from lab.cgroups import scratch_cgroup
 from lab.cluster_agent import POLICIES
-from lab.fault_proxy import FaultProxy
 from lab.rollouts import pod_names
-from tests.api.agent.conftest import a_hang_is_a_failure, cluster  # noqa: F401
-from tests.api.agent.rig import PODS, NodeRig
-from tests.api.controller.conftest import fleet  # noqa: F401
+from lab.waiting import wait_for
+from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.controller.rig import steps
 from tests.host.rig import MIB, grow
 
 FILES = ("memory.min", "memory.low", "memory.high")
+TRIAL = "0a1b2c3d-2"
 
 
 @pytest.fixture
-def nodes(fleet):  # noqa: F811
-    with contextlib.ExitStack() as stack:
-        rigs = []
-        for _ in range(2):
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp")))
-            proxy = stack.enter_context(FaultProxy(fleet.cluster.port))
-            rig = NodeRig(fleet.cluster, stack.enter_context(scratch_cgroup()), folder, proxy)
-            stack.callback(fleet.cluster.delete, f"/api/v1/nodes/{rig.node}")
-            stack.callback(rig.close)
-            # As the chart's is.
-            own_pod = "/api/v1/namespaces/{}/pods/{}".format(*rig.own_pod.split("/"))
-            fleet.cluster.patch(own_pod, {"metadata": {"labels": {"sublet.io/class": "system"}}})
-            rig.boot()
-            stack.callback(lambda rig=rig: print(rig.stop(), rig.log()))
-            rigs.append(rig)
-        stack.callback(fleet.cluster.delete, PODS, grace=0)
-        yield rigs
+def agent(node):  # noqa: F811
+    # As the chart's is.
+    own_pod = "/api/v1/namespaces/{}/pods/{}".format(*node.own_pod.split("/"))
+    node.cluster.patch(own_pod, {"metadata": {"labels": {"sublet.io/class": "system"}}})
+    return node
+
+
+def begin(agent, qos):
+    """Gives two services that the first step draws and three that it does not, and their values before it."""
+    canary, control = (
+        [agent.limited(name, 2000, 4, 68) for name in pod_names("web", count, [TRIAL], 25, drawn)]
+        for count, drawn in ((2, True), (3, False))
+    )
+    for pod in canary + control:
+        pod.containers["main"].start(["sleep", "3600"])
+    before = values(canary), values(control)
+    settings = {"memory": {"qos": {"enabled": True, **qos}}}
+    agent.apply(**settings, rollout=steps(25, 100, hold="20s"))
+    trial = {"id": TRIAL, "by": "pods", "basisPoints": 2500, "holdMilliseconds": 20_000, "step": 1, "steps": 2}
+    revisions = {"stable": {"revision": 1, "settings": {}}, "canary": {"revision": 2, "settings": settings, **trial}}
+    status = {"version": 1, "observedGeneration": 1, "phase": "Progressing", **revisions}
+    agent.cluster.patch(f"{POLICIES}/default/status", {"status": status})
+    return canary, control, before
+
+
+def evidence(agent):
+    return next(iter(agent.report().get("rollouts", [])), {})
+
+
+def await_samples_of(agent, **counts):
+    """Until the report holds that many services' memory stalls in each group."""
+
+    def count(seen, group):
+        return sum(sums[0] for sums in seen.get(group, {}).get("memoryStall", {}).values())
+
+    def probe():
+        seen = evidence(agent)
+        return all(count(seen, group) == wanted for group, wanted in counts.items()) and seen
+
+    return wait_for(f"samples of {counts}", probe)
 
 
 def values(pods):
@@ -57,46 +77,36 @@ def anonymous_bytes(pod):
     return int(dict(map(str.split, pod.containers["main"].read("memory.stat").splitlines()))["anon"])
 
 
-def test_a_harmful_policy_is_rolled_back_at_its_first_step_and_a_harmless_one_reaches_all(fleet, nodes):  # noqa: F811
-    fleet.start(webhook=False)
-    fleet.apply()
-    trials = [fleet.cluster.get(f"{POLICIES}/default")["metadata"]["uid"][:8] + f"-{number}" for number in (2, 3)]
+def start_growing(pods):
+    return [pod.containers["main"].start(grow(16), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for pod in pods]
 
-    def services(count, drawn):
-        return [
-            node.limited(name, 2000, 4, 68) for node in nodes for name in pod_names(node.node, count, trials, 25, drawn)
-        ]
 
-    canary, control = services(2, drawn=True), services(5, drawn=False)
-    everyone = canary + control
-    for pod in everyone:
-        pod.containers["main"].start(["sleep", "3600"])
-    before = values(everyone)
-
-    fleet.apply(memory={"qos": {"enabled": True, "services": {"high": "6.25%"}}}, rollout=steps(25, 100, hold="1h"))
+def test_a_revision_that_stalls_the_canary_is_withdrawn_from(agent):
+    canary, control, before = begin(agent, {"services": {"high": "6.25%"}})
     wait_for("the canary's memory.high", lambda: read_all(canary, "memory.high") == {str(8 * MIB)})
-    assert values(control) == before[-len(values(control)) :]
-    for node in nodes:
-        node.await_rounds(3)
-    # An agent lifts memory.high at its next sample. They are held so that the load reaches every pod within one.
-    with nodes[0].paused(), nodes[1].paused():
-        growers = [
-            pod.containers["main"].start(grow(16), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-            for pod in everyone
-        ]
-        wait_for("the canary to stall", lambda: min(map(stalled_seconds, canary)) > 1)
-        # Short of this the agents would let it go on, and the controller's statistics might come first.
-        wait_for("the canary to fill its memory.high", lambda: min(map(anonymous_bytes, canary)) > 7.5 * MIB)
-    status = fleet.await_status(phase="RolledBack", says="at step 1 of 2: ")
-    assert "memoryStall" in status["message"]
-    assert any("back to the stable revision" in node.log() for node in nodes)
-    print(status["message"])
-    wait_for("the old values", lambda: values(everyone) == before)
+    assert values(control) == before[1]
+    await_samples_of(agent, canary=2, control=3)
 
-    # The canary now catches up, and its waits must not fall in the next revision's first sample.
+    # The agent lifts memory.high once a pod reaches it. It is held, so that the stall is a long one.
+    with agent.paused():
+        growers = start_growing(canary + control)
+        wait_for("the canary to stall", lambda: min(map(stalled_seconds, canary)) > 1)
+        wait_for("the canary to fill its memory.high", lambda: min(map(anonymous_bytes, canary)) > 7.5 * MIB)
+    assert wait_for("the withdrawal", lambda: evidence(agent).get("withdrawn")).startswith("memoryStall of default/web")
+    assert evidence(agent)["canary"]["plainHarm"] > 0 == evidence(agent)["control"]["plainHarm"]
+    wait_for("the old values", lambda: (values(canary), values(control)) == before)
     assert all(grower.stdout.readline() for grower in growers)
-    for node in nodes:
-        node.await_rounds(3)
-    fleet.apply(memory={"qos": {"enabled": True}}, rollout=steps(25, 100, hold="10s"))
-    print(fleet.await_status(phase="Complete", says="revision 3 is in force", seconds=240)["evidence"])
-    wait_for("all to be protected", lambda: read_all(everyone, "memory.low") == {str(4 * MIB)})
+
+
+def test_a_harmless_revision_is_kept_and_only_services_are_measured(agent):
+    agent.launch("job", {}, labels={"sublet.io/class": "batch"})
+    canary, control, before = begin(agent, {})
+    wait_for("the canary to be protected", lambda: read_all(canary, "memory.low") == {str(4 * MIB)})
+    assert all(grower.stdout.readline() for grower in start_growing(canary + control))
+    grown_at = evidence(agent).get("seconds", 0)
+    wait_for("a later sample", lambda: evidence(agent).get("seconds", 0) > grown_at + 5)
+
+    seen = await_samples_of(agent, canary=2, control=3)
+    assert "withdrawn" not in seen and read_all(canary, "memory.low") == {str(4 * MIB)}
+    assert [seen[group]["members"] - seen[group].get("notServices", 0) for group in ("canary", "control")] == [2, 3]
+    assert values(control) == before[1]

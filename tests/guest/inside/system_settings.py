@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lab.agent import wait_for
-from tests.host.conftest import a_hang_is_a_failure, rig  # noqa: F401
+from lab.waiting import wait_for
+from tests.host.conftest import rig  # noqa: F401
 
 MIN_FREE, SCALE = (Path("/proc/sys/vm", name) for name in ("min_free_kbytes", "watermark_scale_factor"))
 

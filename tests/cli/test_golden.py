@@ -1,0 +1,39 @@
+"""What the offline commands print, byte for byte."""
+
+import pytest
+
+from tests.cases.planning import output_of
+from tests.cli.test_command_line import help_of, leaves
+from tests.manual import CHECKOUT
+from tests.pinned import assert_golden
+
+NODE = "-f examples/node.yaml -f examples/default.yaml"
+TUNED = f"{NODE} -f examples/batch-pod.yaml -f examples/cpu-burst.yaml -f examples/memory-protection.yaml"
+KOORDINATOR = "-f tests/cases/koordinator/memory-evict-takes-largest-of-lowest-priority/input.yaml"
+KATALYST = "-f tests/cases/katalyst/cpu-over-threshold-evicts-largest/input.yaml"
+DESCHEDULER = "--policy-config-file examples/descheduler/policy.yaml -f examples/descheduler/cluster.yaml"
+NUMA = "--machine-info examples/numa/machine.yaml --kubelet-config examples/numa/kubelet.yaml"
+COMMANDS = {
+    "plan-default": f"plan {NODE}",
+    "plan-tuned": f"plan {TUNED}",
+    "plan-tuned-cgroup-v1": f"plan {TUNED} --cgroup-version 1",
+    "plan-koordinator": f"plan {KOORDINATOR}",
+    "plan-katalyst": f"plan {KATALYST}",
+    "convert-koordinator": "convert -f examples/migrating/slo-controller-config.yaml",
+    "convert-katalyst": f"convert {KATALYST}",
+    "deschedule": f"deschedule {DESCHEDULER}",
+    "numa-plan": f"numa plan {NUMA} -f examples/numa/pods.yaml",
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_json(name, monkeypatch):
+    monkeypatch.chdir(CHECKOUT)
+    assert_golden(f"{name}.json", output_of(*COMMANDS[name].split(), "-o", "json"))
+
+
+def test_help():
+    commands = sorted({leaf[:length] for leaf in leaves() for length in range(len(leaf) + 1)})
+    assert_golden(
+        "help.txt", "".join(f"$ {' '.join(['sublet', *each])} --help\n{help_of(*each)}\n" for each in commands)
+    )

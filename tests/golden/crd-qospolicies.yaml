@@ -1,0 +1,2848 @@
+group: sublet.io
+names:
+  categories:
+  - sublet
+  kind: QoSPolicy
+  listKind: QoSPolicyList
+  plural: qospolicies
+  singular: qospolicy
+scope: Cluster
+versions:
+- additionalPrinterColumns:
+  - jsonPath: .spec.priority
+    name: Priority
+    type: integer
+  - jsonPath: .spec.nodeSelector
+    name: Nodes
+    type: string
+  - jsonPath: .spec.exempt
+    name: Exempt
+    type: boolean
+  - jsonPath: .spec.drain
+    name: Drain
+    type: boolean
+  - jsonPath: .metadata.creationTimestamp
+    name: Age
+    type: date
+  - jsonPath: .status.phase
+    name: Phase
+    type: string
+  - jsonPath: .status.step
+    name: Step
+    type: string
+  - jsonPath: .status.message
+    name: Message
+    type: string
+  - jsonPath: .spec.namespaces
+    name: Namespaces
+    priority: 1
+    type: string
+  - jsonPath: .spec.podSelector
+    name: Pods
+    priority: 1
+    type: string
+  name: v1alpha1
+  schema:
+    openAPIV3Schema:
+      description: 'Says what sublet lends on the nodes that it selects, and when that is taken back. A node that no policy
+        selects, or only pod-scoped ones, is left untouched. Those that select a node are overlaid field by field: the higher
+        priority wins, and then the name that sorts first.'
+      properties:
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        metadata:
+          properties:
+            name:
+              maxLength: 63
+              type: string
+          type: object
+        spec:
+          description: Every field is optional, and an empty spec lends on every node with the default settings. With podSelector
+            or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod,
+            eviction.protected, admission and exempt.
+          properties:
+            admission:
+              description: What is done to the selected pods as they are created. It needs the controller.
+              properties:
+                annotations:
+                  additionalProperties:
+                    type: string
+                  description: Annotations to set.
+                  maxProperties: 64
+                  type: object
+                  x-kubernetes-validations:
+                  - message: write each key as a label's name, like "team" or "example.com/team"
+                    rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                cap:
+                  description: The most that all the pods of each of the policy's namespaces may borrow.
+                  properties:
+                    cpu:
+                      description: Of lent CPU.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of CPU from 0m to 1000000 cores, like "2" or "500m"
+                        rule: 'type(self) == int ? self >= 0 && self <= 1000000 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
+                          *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''1000000''))'
+                    memory:
+                      description: Of lent memory.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of memory, like "512Mi" or "4Gi"
+                        rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                  type: object
+                labels:
+                  additionalProperties:
+                    maxLength: 63
+                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                    type: string
+                  description: Labels to set.
+                  maxProperties: 64
+                  type: object
+                  x-kubernetes-validations:
+                  - message: write each key as a label's name, like "team" or "example.com/team"
+                    rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                namespaceSelector:
+                  description: Only the pods of namespaces with these labels are changed.
+                  properties:
+                    matchExpressions:
+                      description: Requirements that must all hold.
+                      items:
+                        properties:
+                          key:
+                            description: The label's name.
+                            maxLength: 317
+                            pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                            type: string
+                          operator:
+                            description: How the label is tested. NotIn also holds where the label is absent.
+                            enum:
+                            - In
+                            - NotIn
+                            - Exists
+                            - DoesNotExist
+                            type: string
+                          values:
+                            description: At least one for In and NotIn, and none for Exists and DoesNotExist.
+                            items:
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - key
+                        - operator
+                        type: object
+                        x-kubernetes-validations:
+                        - message: In and NotIn need values, and Exists and DoesNotExist take none
+                          rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    matchLabels:
+                      additionalProperties:
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                        type: string
+                      description: Labels that must all be present, with these values.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                      - message: write each key as a label's name, like "team" or "example.com/team"
+                        rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                  type: object
+                  x-kubernetes-map-type: atomic
+                onboard:
+                  description: With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand,
+                    the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.
+                  enum:
+                  - always
+                  - never
+                  - byPriorityBand
+                  type: string
+                percent:
+                  description: The share of the selected pods that is changed, drawn at random. The default is 100%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                priorityClassName:
+                  description: The PriorityClass to give them.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+                resourceNames:
+                  description: Which of lending.resourceNames they ask for. The default is batch.
+                  enum:
+                  - batch
+                  - reclaimed
+                  type: string
+                schedulerName:
+                  description: The scheduler to give them.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+              type: object
+            annotations:
+              description: What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do.
+              properties:
+                cpuBurst:
+                  description: The most that a bounded annotation can take, laid over cpu.burst.
+                  properties:
+                    amount:
+                      description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is
+                        the default.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 10000%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 10000.0
+                    budget:
+                      description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
+                        is 5m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self == ''unlimited'' || self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    ceiling:
+                      description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 100% to 10000%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          99.99 && double(self.find('[0-9.]+')) <= 10000.0
+                    mode:
+                      description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
+                        none.
+                      enum:
+                      - none
+                      - kernel
+                      - scale
+                      - both
+                      type: string
+                  type: object
+                memoryQoS:
+                  description: The most that a bounded annotation can take, laid over the pod's class in memory.qos.
+                  properties:
+                    enabled:
+                      description: Whether these pods get memory QoS at all.
+                      type: boolean
+                    high:
+                      description: Where a container is throttled, as a share of the way from its request to its limit.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    low:
+                      description: The share of the request that is reclaimed only when nothing else is left.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    min:
+                      description: The share of the request that is never reclaimed.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    oomGroup:
+                      description: The widest group that an OOM kill ends as one. The default is unchanged.
+                      enum:
+                      - unchanged
+                      - process
+                      - container
+                      - pod
+                      - class
+                      type: string
+                    reclaimAt:
+                      description: The share of its limit at which a container's page cache is reclaimed in the background.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    reclaimStep:
+                      description: The share of its limit that background reclaim frees below that.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                  type: object
+                use:
+                  description: Bounded, the default, lets them take no more than this policy allows.
+                  enum:
+                  - bounded
+                  - trusted
+                  - ignored
+                  type: string
+              type: object
+            canaries:
+              description: Other settings for a stable share of some pods. A later one wins, and one of a stronger policy.
+              items:
+                properties:
+                  cpuBurst:
+                    description: Laid over cpu.burst.
+                    properties:
+                      amount:
+                        description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which
+                          is the default.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 10000%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 10000.0
+                      budget:
+                        description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
+                          is 5m.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                          rule: 'type(self) == int ? self == 0 : self == ''unlimited'' || self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                            *$'') && duration(self.trim()) <= duration(''24h'')'
+                      ceiling:
+                        description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 100% to 10000%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > 99.99 && double(self.find('[0-9.]+')) <= 10000.0
+                      mode:
+                        description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
+                          none.
+                        enum:
+                        - none
+                        - kernel
+                        - scale
+                        - both
+                        type: string
+                    type: object
+                  memoryQoS:
+                    description: Laid over the pod's class in memory.qos.
+                    properties:
+                      enabled:
+                        description: Whether these pods get memory QoS at all.
+                        type: boolean
+                      high:
+                        description: Where a container is throttled, as a share of the way from its request to its limit.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      low:
+                        description: The share of the request that is reclaimed only when nothing else is left.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      min:
+                        description: The share of the request that is never reclaimed.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      oomGroup:
+                        description: The widest group that an OOM kill ends as one. The default is unchanged.
+                        enum:
+                        - unchanged
+                        - process
+                        - container
+                        - pod
+                        - class
+                        type: string
+                      reclaimAt:
+                        description: The share of its limit at which a container's page cache is reclaimed in the background.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      reclaimStep:
+                        description: The share of its limit that background reclaim frees below that.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    type: object
+                  name:
+                    description: It decides which pods are drawn, so keep it while widening.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  namespaces:
+                    description: The namespaces to draw from. Left out, all.
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  percent:
+                    description: The share of the selected pods. A wider one keeps every pod of a narrower.
+                    maxLength: 16
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a percentage from 0% to 100%, with its % sign
+                      rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                        && double(self.find('[0-9.]+')) <= 100.0
+                  podSelector:
+                    description: The pods to draw from, by their labels. Left out or empty, all.
+                    properties:
+                      matchExpressions:
+                        description: Requirements that must all hold.
+                        items:
+                          properties:
+                            key:
+                              description: The label's name.
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            operator:
+                              description: How the label is tested. NotIn also holds where the label is absent.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: At least one for In and NotIn, and none for Exists and DoesNotExist.
+                              items:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values, and Exists and DoesNotExist take none
+                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          type: string
+                        description: Labels that must all be present, with these values.
+                        maxProperties: 64
+                        type: object
+                        x-kubernetes-validations:
+                        - message: write each key as a label's name, like "team" or "example.com/team"
+                          rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - name
+                - percent
+                type: object
+                x-kubernetes-validations:
+                - message: it changes nothing; give cpuBurst or memoryQoS
+                  rule: has(self.cpuBurst) || has(self.memoryQoS)
+              maxItems: 8
+              type: array
+              x-kubernetes-list-map-keys:
+              - name
+              x-kubernetes-list-type: map
+            classes:
+              description: Which pods are batch.
+              properties:
+                by:
+                  description: 'What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator''s
+                    QoS label or Katalyst''s QoS annotation. By default all four, in that order.'
+                  items:
+                    enum:
+                    - request
+                    - label
+                    - koordinatorLabel
+                    - katalystAnnotation
+                    type: string
+                  type: array
+                  x-kubernetes-list-type: atomic
+              type: object
+            cpu:
+              description: How batch gives way on the CPUs, and how services can burst.
+              properties:
+                batchPriority:
+                  description: With idle, the default, batch runs only when nothing else wants the CPU. With weight it has
+                    a low weight, as Kubernetes gives. With unchanged, its priority is not written.
+                  enum:
+                  - idle
+                  - weight
+                  - unchanged
+                  type: string
+                burst:
+                  description: Lets services run past their CPU limits for a while.
+                  properties:
+                    amount:
+                      description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is
+                        the default.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 10000%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 10000.0
+                    budget:
+                      description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
+                        is 5m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self == ''unlimited'' || self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    ceiling:
+                      description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 100% to 10000%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          99.99 && double(self.find('[0-9.]+')) <= 10000.0
+                    decayAfter:
+                      description: A raised quota falls by a fifth whenever it has not been needed this long, up to 1h. The
+                        default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    mode:
+                      description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
+                        none.
+                      enum:
+                      - none
+                      - kernel
+                      - scale
+                      - both
+                      type: string
+                    nodeThreshold:
+                      description: Raised quotas come down when services use this much of the node's CPUs. The default is
+                        50%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                  type: object
+                cap:
+                  description: A limit on all batch together, while services wait for a CPU because of it.
+                  properties:
+                    enabled:
+                      description: Whether batch is ever capped. The default is true.
+                      type: boolean
+                    minimum:
+                      description: The lowest cap, from 10m to 4096 cores. The default is 100m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of CPU from 10m to 4096 cores, like "2" or "500m"
+                        rule: 'type(self) == int ? self >= 1 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
+                          *$'') && quantity(self.trim()).isGreaterThan(quantity(''9m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
+                    serviceWait:
+                      description: The added waiting that counts as harm, from 1% to 100%. The default is 5%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 1% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          0.99 && double(self.find('[0-9.]+')) <= 100.0
+                  type: object
+                suppress:
+                  description: Holds the BestEffort group to the CPU that all else leaves below a threshold.
+                  properties:
+                    by:
+                      description: With a quota, with a cpuset, or not at all. The default is none.
+                      enum:
+                      - none
+                      - quota
+                      - cpuset
+                      type: string
+                    minimum:
+                      description: The share of the CPUs that the group always gets. The default is 0%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    threshold:
+                      description: The share of the CPUs that all pods may use together. The default is 65%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                  type: object
+              type: object
+            drain:
+              description: Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over
+                exempt. The default is false.
+              type: boolean
+            eviction:
+              description: Which plugins evict, and how the manager paces them.
+              properties:
+                batchMemoryUsage:
+                  description: Evicts batch by the node's memory use.
+                  properties:
+                    at:
+                      description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    until:
+                      description: The use that the victims bring it down to. By default two points less.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                    wholePercents:
+                      description: Round the use down to a whole percent, as Koordinator does. The default is false.
+                      type: boolean
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .until
+                    message: give at too, and keep until <= at
+                    rule: '!has(self.until) || (has(self.at) && ( !self.at.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *%
+                      *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                      <= double(self.at.find(''[0-9.]+''))))'
+                conditionHold:
+                  description: How long the Node's BatchPressure condition outlasts the pressure, from 0s to 1h. The default
+                    is 1m.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''1h'')'
+                cpuStarvation:
+                  description: Evicts while batch gets too little of the CPU that it requests, so that the rest can get on.
+                  properties:
+                    at:
+                      description: The supply, as a share of batch's requests, that meets the threshold. The default is 20%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    busy:
+                      description: How much of the supply batch must be using, if it is a core or more. The default is 90%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    evict:
+                      description: The requests that the supply cannot carry, or as in Koordinator only as much as the supply
+                        falls short. The default is excess.
+                      enum:
+                      - excess
+                      - shortfall
+                      type: string
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is soft.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    supply:
+                      description: What batch can get now, or what is lendable. The default is available.
+                      enum:
+                      - available
+                      - lendable
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 5m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    until:
+                      description: The share that the victims bring it up to. By default the same.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .until
+                    message: give at too, and keep until >= at
+                    rule: '!has(self.until) || (has(self.at) && ( !self.at.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *%
+                      *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                      >= double(self.at.find(''[0-9.]+''))))'
+                cpuUsage:
+                  description: Evicts pods that opt in, by the node's CPU use.
+                  properties:
+                    at:
+                      description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 20s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    until:
+                      description: The use that the victims bring it down to. By default two points less.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is optedIn.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                    wholePercents:
+                      description: Round the use down to a whole percent, as Koordinator does. The default is false.
+                      type: boolean
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .until
+                    message: give at too, and keep until <= at
+                    rule: '!has(self.until) || (has(self.at) && ( !self.at.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *%
+                      *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                      <= double(self.at.find(''[0-9.]+''))))'
+                memoryLimit:
+                  description: Evicts a batch pod that is found well past its own memory limit.
+                  properties:
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                  type: object
+                memoryPressure:
+                  description: Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds.
+                  properties:
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                  type: object
+                memoryStall:
+                  description: Evicts while memory is full and services stall on it. It needs pressure stall information.
+                  properties:
+                    at:
+                      description: The share of the time that a service must stall, from 1% to 100%. The default is 10%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 1% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          0.99 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    services:
+                      description: How many services must stall. The default is 1.
+                      maximum: 1000
+                      minimum: 1
+                      type: integer
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 15s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                memoryUsage:
+                  description: Evicts pods that opt in, by the node's memory use.
+                  properties:
+                    at:
+                      description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    until:
+                      description: The use that the victims bring it down to. By default two points less.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is optedIn.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                    wholePercents:
+                      description: Round the use down to a whole percent, as Koordinator does. The default is false.
+                      type: boolean
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .until
+                    message: give at too, and keep until <= at
+                    rule: '!has(self.until) || (has(self.at) && ( !self.at.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *%
+                      *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                      <= double(self.at.find(''[0-9.]+''))))'
+                memoryWatermark:
+                  description: Evicts while the kernel's background reclaim cannot keep memory free.
+                  properties:
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    minimum:
+                      description: It also evicts while less than this is available, page cache included. The default is 0.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of memory, like "512Mi" or "4Gi"
+                        rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 10s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                numaLentMemory:
+                  description: Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised.
+                  properties:
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is true.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 15s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                numaMemoryPressure:
+                  description: Evicts batch from NUMA nodes that hold pinned pods and are nearly full.
+                  properties:
+                    at:
+                      description: The nodes' use, as a share of their memory, that meets the threshold. The default is 90%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is true.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is hard.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    until:
+                      description: The use that the victims bring it down to. By default two points less.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .until
+                    message: give at too, and keep until <= at
+                    rule: '!has(self.until) || (has(self.at) && ( !self.at.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *%
+                      *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                      <= double(self.at.find(''[0-9.]+''))))'
+                numaUnplaced:
+                  description: Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.
+                  properties:
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is soft.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is shared.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                ownerInterval:
+                  description: How long soft thresholds wait between two pods of one controller on a node, from 0s to 1h.
+                    The default is 30s.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''1h'')'
+                perMinute:
+                  description: The most pods that soft thresholds evict from a node in a minute. The default is 6.
+                  maximum: 1000
+                  minimum: 1
+                  type: integer
+                podAnnotations:
+                  description: 'Let pods spare themselves, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy,
+                    by rss_overuse_threshold, and by claiming to be static. The default is false.'
+                  type: boolean
+                protected:
+                  description: In a pod-scoped policy, evict these pods only in a drain or when the kernel is about to kill.
+                  type: boolean
+                reclaimedResources:
+                  description: Evicts while batch requests more than is lendable.
+                  properties:
+                    cpu:
+                      description: The threshold for cpu.
+                      properties:
+                        above:
+                          description: Requests, as a share of what is lendable, from 0% to 100000%. The default is 150%.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100000%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
+                        enabled:
+                          description: Whether this resource is checked. The default is true.
+                          type: boolean
+                        skipAtZero:
+                          description: Do not check it while nothing is lendable. The default is false.
+                          type: boolean
+                        until:
+                          description: The share that the victims bring them down to. By default the same.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100000%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .until
+                        message: give above too, and keep until <= above
+                        rule: '!has(self.until) || (has(self.above) && ( !self.above.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)
+                          *% *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                          <= double(self.above.find(''[0-9.]+''))))'
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is true. It follows memory.enabled.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    memory:
+                      description: The threshold for memory.
+                      properties:
+                        above:
+                          description: Requests, as a share of what is lendable, from 0% to 100000%. The default is 120%.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100000%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
+                        enabled:
+                          description: Whether this resource is checked. The default is true.
+                          type: boolean
+                        skipAtZero:
+                          description: Do not check it while nothing is lendable. The default is false.
+                          type: boolean
+                        until:
+                          description: The share that the victims bring them down to. By default the same.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100000%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .until
+                        message: give above too, and keep until <= above
+                        rule: '!has(self.until) || (has(self.above) && ( !self.above.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)
+                          *% *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
+                          <= double(self.above.find(''[0-9.]+''))))'
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is soft.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 5m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+                rssOveruse:
+                  description: Evicts a pod that holds more memory than it requests, page cache aside.
+                  properties:
+                    above:
+                      description: Use, as a share of the request, from 1% to 100000%. The default is 105%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 1% to 100000%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          0.99 && double(self.find('[0-9.]+')) <= 100000.0
+                    dryRun:
+                      description: Report the victims, and evict none. The default is false.
+                      type: boolean
+                    enabled:
+                      description: Whether the plugin runs. The default is false.
+                      type: boolean
+                    gracePeriod:
+                      description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    graceRule:
+                      description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
+                      enum:
+                      - atMost
+                      - exactly
+                      - podsOwn
+                      type: string
+                    highestPriority:
+                      description: The highest priority of a victim that has opted in. The default is 5999.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    order:
+                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
+                        set that just closes the gap.
+                      enum:
+                      - leastWork
+                      - largest
+                      - priority
+                      - busiest
+                      - evictionPriority
+                      type: string
+                    pause:
+                      description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''1h'')'
+                    request:
+                      description: Whether lent memory counts as a request, or only ordinary memory. The default is any.
+                      enum:
+                      - any
+                      - ordinary
+                      type: string
+                    severity:
+                      description: With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go
+                        at once. The default is soft.
+                      enum:
+                      - soft
+                      - hard
+                      type: string
+                    tolerance:
+                      description: How long the threshold must be met without a break, from 0s to 24h. The default is 1m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                        rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                          *$'') && duration(self.trim()) <= duration(''24h'')'
+                    victims:
+                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
+                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      enum:
+                      - batch
+                      - optedIn
+                      - shared
+                      type: string
+                  type: object
+              type: object
+            exempt:
+              description: Leave the selected nodes or pods wholly untouched. The default is false.
+              type: boolean
+            io:
+              description: Block I/O.
+              properties:
+                batch:
+                  description: What the BestEffort group, and each batch pod outside it, may do on each disk.
+                  items:
+                    properties:
+                      device:
+                        description: A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.
+                        maxLength: 64
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write it like "/dev/sda" or "8:0", or "*" for every disk
+                          rule: self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')
+                      readBytes:
+                        description: The most that it may read in a second.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write an amount of memory, like "512Mi" or "4Gi"
+                          rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                      readOperations:
+                        description: The most reads in a second.
+                        maximum: 1000000000
+                        minimum: 2
+                        type: integer
+                      weight:
+                        description: Against the usual 100. It needs BFQ or io.cost.qos on that disk.
+                        maximum: 1000
+                        minimum: 1
+                        type: integer
+                      writeBytes:
+                        description: The most that it may write in a second.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write an amount of memory, like "512Mi" or "4Gi"
+                          rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                      writeOperations:
+                        description: The most writes in a second.
+                        maximum: 1000000000
+                        minimum: 2
+                        type: integer
+                    required:
+                    - device
+                    type: object
+                  maxItems: 32
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - device
+                  x-kubernetes-list-type: map
+              type: object
+            lending:
+              description: How much is lent, and under which names.
+              properties:
+                average:
+                  description: Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast. The
+                    default is 0s.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''1h'')'
+                batchBy:
+                  description: 'Whose use may be lent: that of batch pods, or of pods in Koordinator''s batch and free priority
+                    bands. The default is class.'
+                  enum:
+                  - class
+                  - priorityBand
+                  type: string
+                cpuCeiling:
+                  description: The most that is lent, as a share of the node's cpu. The default is 100%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                cpuEvictionFloor:
+                  description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of CPU from 0m to 4096 cores, like "2" or "500m"
+                    rule: 'type(self) == int ? self >= 0 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
+                      *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
+                cpuFormula:
+                  description: 'What is set aside for all that is not batch: its forecast peak, its use, its requests, or
+                    for each pod the greater of those two. The default is forecast.'
+                  enum:
+                  - forecast
+                  - usage
+                  - request
+                  - maxUsageRequest
+                  type: string
+                cpuMargin:
+                  description: The share of the node's cpu that is never lent, from 0% to 100%. The default is 10%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                cpuReserve:
+                  description: An amount that is never lent, besides the margin. The default is 0.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of CPU from 0m to 4096 cores, like "2" or "500m"
+                    rule: 'type(self) == int ? self >= 0 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
+                      *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
+                enabled:
+                  description: When false, nothing is offered and what is lendable is not worked out. The default is true.
+                  type: boolean
+                memoryCeiling:
+                  description: The most that is lent, as a share of the node's memory. The default is 100%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                memoryEvictionFloor:
+                  description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of memory, like "512Mi" or "4Gi"
+                    rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                memoryFormula:
+                  description: 'What is set aside for all that is not batch: its forecast peak, its use, its requests, or
+                    for each pod the greater of those two. The default is forecast.'
+                  enum:
+                  - forecast
+                  - usage
+                  - request
+                  - maxUsageRequest
+                  type: string
+                memoryMargin:
+                  description: The share of the node's memory that is never lent, from 0% to 100%. The default is 20%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                memoryReserve:
+                  description: An amount that is never lent, besides the margin. The default is 0.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of memory, like "512Mi" or "4Gi"
+                    rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                resourceNames:
+                  description: 'What the Node offers: batch, the default, for kubernetes.io/batch-cpu and batch-memory, and
+                    reclaimed for Katalyst''s reclaimed_millicpu and reclaimed_memory.'
+                  items:
+                    enum:
+                    - batch
+                    - reclaimed
+                    type: string
+                  minItems: 1
+                  type: array
+                  x-kubernetes-list-type: atomic
+                warmUp:
+                  description: The forecast counts a new service at its request for this long, from 0s to 24h. The default
+                    is 10m.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''24h'')'
+              type: object
+            memory:
+              description: When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in
+                that order, and one that is left out moves as far as the others force it to. Between policies the four move
+                as one unit.
+              properties:
+                enabled:
+                  description: When false, no memory is taken back. The default is true.
+                  type: boolean
+                evictAt:
+                  description: The use at which batch pods are evicted, from 10% to 99%. The default is 90%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 10% to 99%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
+                      && double(self.find('[0-9.]+')) <= 99.0
+                gracePeriod:
+                  description: The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''1h'')'
+                holdAt:
+                  description: The use at which batch may no longer grow, from 10% to 99%. The default is 85%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 10% to 99%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
+                      && double(self.find('[0-9.]+')) <= 99.0
+                killAt:
+                  description: The use at which batch gets no grace, from 10% to 99%. The default is 97%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 10% to 99%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
+                      && double(self.find('[0-9.]+')) <= 99.0
+                longestHold:
+                  description: How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default
+                    is 30s.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''10m'')'
+                qos:
+                  description: Protects and throttles the memory of each class. It needs cgroup v2.
+                  properties:
+                    batch:
+                      description: For batch, or Koordinator's BE. By default it sets nothing.
+                      properties:
+                        enabled:
+                          description: Whether these pods get memory QoS at all.
+                          type: boolean
+                        high:
+                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        low:
+                          description: The share of the request that is reclaimed only when nothing else is left.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        min:
+                          description: The share of the request that is never reclaimed.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        oomGroup:
+                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          enum:
+                          - unchanged
+                          - process
+                          - container
+                          - pod
+                          - class
+                          type: string
+                        reclaimAt:
+                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        reclaimStep:
+                          description: The share of its limit that background reclaim frees below that.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      type: object
+                    bestEffortHigh:
+                      description: Throttles the whole BestEffort group at this share of allocatable memory. The default,
+                        0%, does not.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    classBy:
+                      description: Whether sublet's class or Koordinator's QoS class picks a pod's settings. The default is
+                        class.
+                      enum:
+                      - class
+                      - koordinator
+                      type: string
+                    enabled:
+                      description: Turns on each class that does not say, but system. The default is false.
+                      type: boolean
+                    minCeiling:
+                      description: The most of a memory limit that min may protect. The default is 80%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 0% to 100%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                    pinned:
+                      description: For Koordinator's LSE and LSR, under classBy koordinator. It has the defaults of services.
+                      properties:
+                        enabled:
+                          description: Whether these pods get memory QoS at all.
+                          type: boolean
+                        high:
+                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        low:
+                          description: The share of the request that is reclaimed only when nothing else is left.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        min:
+                          description: The share of the request that is never reclaimed.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        oomGroup:
+                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          enum:
+                          - unchanged
+                          - process
+                          - container
+                          - pod
+                          - class
+                          type: string
+                        reclaimAt:
+                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        reclaimStep:
+                          description: The share of its limit that background reclaim frees below that.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      type: object
+                    services:
+                      description: For services, or Koordinator's LS. By default min is 50% and low is 100%.
+                      properties:
+                        enabled:
+                          description: Whether these pods get memory QoS at all.
+                          type: boolean
+                        high:
+                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        low:
+                          description: The share of the request that is reclaimed only when nothing else is left.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        min:
+                          description: The share of the request that is never reclaimed.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        oomGroup:
+                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          enum:
+                          - unchanged
+                          - process
+                          - container
+                          - pod
+                          - class
+                          type: string
+                        reclaimAt:
+                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        reclaimStep:
+                          description: The share of its limit that background reclaim frees below that.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      type: object
+                    system:
+                      description: For system pods. It is off unless it says otherwise.
+                      properties:
+                        enabled:
+                          description: Whether these pods get memory QoS at all.
+                          type: boolean
+                        high:
+                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        low:
+                          description: The share of the request that is reclaimed only when nothing else is left.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        min:
+                          description: The share of the request that is never reclaimed.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        oomGroup:
+                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          enum:
+                          - unchanged
+                          - process
+                          - container
+                          - pod
+                          - class
+                          type: string
+                        reclaimAt:
+                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                        reclaimStep:
+                          description: The share of its limit that background reclaim frees below that.
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a percentage from 0% to 100%, with its % sign
+                            rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                              > -0.01 && double(self.find('[0-9.]+')) <= 100.0
+                      type: object
+                  type: object
+                reclaimAt:
+                  description: The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The
+                    default is 80%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 10% to 99%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
+                      && double(self.find('[0-9.]+')) <= 99.0
+              type: object
+              x-kubernetes-validations:
+              - fieldPath: .holdAt
+                message: this is below reclaimAt; raise this or lower that
+                rule: '!has(self.reclaimAt) || !self.reclaimAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.holdAt)
+                  || !self.holdAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.reclaimAt.find(''[0-9.]+''))
+                  <= double(self.holdAt.find(''[0-9.]+''))'
+              - fieldPath: .evictAt
+                message: this is below reclaimAt; raise this or lower that
+                rule: '!has(self.reclaimAt) || !self.reclaimAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.evictAt)
+                  || !self.evictAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.reclaimAt.find(''[0-9.]+''))
+                  <= double(self.evictAt.find(''[0-9.]+''))'
+              - fieldPath: .evictAt
+                message: this is below holdAt; raise this or lower that
+                rule: '!has(self.holdAt) || !self.holdAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.evictAt)
+                  || !self.evictAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.holdAt.find(''[0-9.]+''))
+                  <= double(self.evictAt.find(''[0-9.]+''))'
+              - fieldPath: .killAt
+                message: this is below reclaimAt; raise this or lower that
+                rule: '!has(self.reclaimAt) || !self.reclaimAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.killAt)
+                  || !self.killAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.reclaimAt.find(''[0-9.]+''))
+                  <= double(self.killAt.find(''[0-9.]+''))'
+              - fieldPath: .killAt
+                message: this is below holdAt; raise this or lower that
+                rule: '!has(self.holdAt) || !self.holdAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.killAt)
+                  || !self.killAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.holdAt.find(''[0-9.]+''))
+                  <= double(self.killAt.find(''[0-9.]+''))'
+              - fieldPath: .killAt
+                message: this is below evictAt; raise this or lower that
+                rule: '!has(self.evictAt) || !self.evictAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || !has(self.killAt)
+                  || !self.killAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.evictAt.find(''[0-9.]+''))
+                  <= double(self.killAt.find(''[0-9.]+''))'
+            namespaces:
+              description: The namespaces whose pods the policy applies to. It makes the policy pod-scoped.
+              items:
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+              minItems: 1
+              type: array
+              x-kubernetes-list-type: atomic
+            nodeNames:
+              description: The nodes that the policy applies to, by name. They must match nodeSelector too.
+              items:
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+              minItems: 1
+              type: array
+              x-kubernetes-list-type: atomic
+            nodeSelector:
+              description: The nodes that the policy applies to, by their labels. Left out or empty, every node.
+              properties:
+                matchExpressions:
+                  description: Requirements that must all hold.
+                  items:
+                    properties:
+                      key:
+                        description: The label's name.
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                        type: string
+                      operator:
+                        description: How the label is tested. NotIn also holds where the label is absent.
+                        enum:
+                        - In
+                        - NotIn
+                        - Exists
+                        - DoesNotExist
+                        type: string
+                      values:
+                        description: At least one for In and NotIn, and none for Exists and DoesNotExist.
+                        items:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - key
+                    - operator
+                    type: object
+                    x-kubernetes-validations:
+                    - message: In and NotIn need values, and Exists and DoesNotExist take none
+                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                  maxItems: 64
+                  type: array
+                  x-kubernetes-list-type: atomic
+                matchLabels:
+                  additionalProperties:
+                    maxLength: 63
+                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                    type: string
+                  description: Labels that must all be present, with these values.
+                  maxProperties: 64
+                  type: object
+                  x-kubernetes-validations:
+                  - message: write each key as a label's name, like "team" or "example.com/team"
+                    rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+              type: object
+              x-kubernetes-map-type: atomic
+            numa:
+              description: Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.
+              properties:
+                keepBatchOut:
+                  description: Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins
+                    them. The default is true.
+                  type: boolean
+                memoryPolicy:
+                  description: Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory
+                    is local when it can be. The default is None.
+                  enum:
+                  - None
+                  - Static
+                  - BestEffort
+                  type: string
+                preferClosest:
+                  description: As the kubelet's prefer-closest-numa-nodes. The default is false.
+                  type: boolean
+                reservedMemory:
+                  description: Where the memory lies that the kubelet keeps from pods. It must add up to that. By default
+                    it is split evenly among the nodes that have CPUs.
+                  items:
+                    properties:
+                      limits:
+                        description: What is reserved there.
+                        properties:
+                          memory:
+                            description: Of ordinary memory.
+                            maxLength: 32
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: write an amount of memory, like "512Mi" or "4Gi"
+                              rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                        type: object
+                        x-kubernetes-validations:
+                        - message: it may not be zero; leave the node out
+                          rule: '!has(self.memory) || string(self.memory).matches(''[1-9]'')'
+                      numaNode:
+                        description: The node's id.
+                        maximum: 63
+                        minimum: 0
+                        type: integer
+                    required:
+                    - numaNode
+                    - limits
+                    type: object
+                  maxItems: 64
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - numaNode
+                  x-kubernetes-list-type: map
+                scope:
+                  description: Whether each container gets nodes of its own, or the whole pod. The default is container.
+                  enum:
+                  - container
+                  - pod
+                  type: string
+                topologyPolicy:
+                  description: As the kubelet's topologyManagerPolicy. The default is none.
+                  enum:
+                  - none
+                  - best-effort
+                  - restricted
+                  - single-numa-node
+                  type: string
+              type: object
+            podSelector:
+              description: The pods that the policy applies to, by their labels. It makes the policy pod-scoped.
+              properties:
+                matchExpressions:
+                  description: Requirements that must all hold.
+                  items:
+                    properties:
+                      key:
+                        description: The label's name.
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                        type: string
+                      operator:
+                        description: How the label is tested. NotIn also holds where the label is absent.
+                        enum:
+                        - In
+                        - NotIn
+                        - Exists
+                        - DoesNotExist
+                        type: string
+                      values:
+                        description: At least one for In and NotIn, and none for Exists and DoesNotExist.
+                        items:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - key
+                    - operator
+                    type: object
+                    x-kubernetes-validations:
+                    - message: In and NotIn need values, and Exists and DoesNotExist take none
+                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                  maxItems: 64
+                  type: array
+                  x-kubernetes-list-type: atomic
+                matchLabels:
+                  additionalProperties:
+                    maxLength: 63
+                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                    type: string
+                  description: Labels that must all be present, with these values.
+                  maxProperties: 64
+                  type: object
+                  x-kubernetes-validations:
+                  - message: write each key as a label's name, like "team" or "example.com/team"
+                    rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+              type: object
+              x-kubernetes-map-type: atomic
+            priority:
+              description: Where two policies set the same field, the higher wins. The default is 0.
+              format: int32
+              maximum: 2147483647
+              minimum: -2147483648
+              type: integer
+            rollout:
+              description: Tries each change of this policy's settings on a growing share of the fleet, and rolls it back
+                if that share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs
+                the controller.
+              properties:
+                by:
+                  description: What a step's share is of. The default is pods, but a change of anything that is set for a
+                    whole node goes by nodes.
+                  enum:
+                  - pods
+                  - nodes
+                  type: string
+                ignore:
+                  description: Signals that the change is meant to worsen.
+                  items:
+                    enum:
+                    - throttling
+                    - cpuStall
+                    - memoryStall
+                    - oomKills
+                    - restarts
+                    - evictions
+                    - plainHarm
+                    - silence
+                    type: string
+                  type: array
+                  x-kubernetes-list-type: atomic
+                steps:
+                  description: Rising shares. After the last, the change is in force everywhere.
+                  items:
+                    properties:
+                      hold:
+                        description: The least time that the nodes watch this step for, from 0s to 168h.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write a duration from 0s to 168h, like "500ms", "10s" or "2m"
+                          rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                            *$'') && duration(self.trim()) <= duration(''168h'')'
+                      percent:
+                        description: The canary's share. It keeps every member of the step before.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a percentage from 0.01% to 100%, with its % sign
+                          rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
+                            > 0.00 && double(self.find('[0-9.]+')) <= 100.0
+                    required:
+                    - percent
+                    - hold
+                    type: object
+                  maxItems: 10
+                  minItems: 1
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  x-kubernetes-validations:
+                  - message: each step's percent must be above the one before
+                    rule: self.exists(step, !step.percent.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$')) || [1, 2,
+                      3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || double(self[at].percent.find('[0-9.]+')) - double(self[at
+                      - 1].percent.find('[0-9.]+')) > 0.00999999)
+                tolerance:
+                  description: How much worse than the control group the canary may be, from 1% to 1000%. The default is 25%.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 1% to 1000%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99
+                      && double(self.find('[0-9.]+')) <= 1000.0
+              required:
+              - steps
+              type: object
+            system:
+              description: Settings of the whole kernel. Each is put back when it leaves the policy.
+              properties:
+                memcgReaper:
+                  description: The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged.
+                  enum:
+                  - unchanged
+                  - enabled
+                  - disabled
+                  type: string
+                minFree:
+                  description: vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside
+                    10Mi to 10Gi. The default, 0%, leaves it unchanged.
+                  maxLength: 16
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a percentage from 0% to 100%, with its % sign
+                    rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
+                      && double(self.find('[0-9.]+')) <= 100.0
+                watermarkScaleFactor:
+                  description: vm.watermark_scale_factor. A node skips one outside 10 to 400. The default, 0, leaves it unchanged.
+                  maximum: 10000
+                  minimum: 0
+                  type: integer
+              type: object
+          type: object
+          x-kubernetes-validations:
+          - fieldPath: .drain
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()'
+          - fieldPath: .classes
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()'
+          - fieldPath: .lending
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.hasValue()'
+          - fieldPath: .cpu.cap
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()'
+          - fieldPath: .cpu.suppress
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.suppress.hasValue()'
+          - fieldPath: .cpu.burst
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.burst.hasValue()'
+          - fieldPath: .annotations
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?annotations.hasValue()'
+          - fieldPath: .canaries
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?canaries.hasValue()'
+          - fieldPath: .system
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?system.hasValue()'
+          - fieldPath: .io
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?io.hasValue()'
+          - fieldPath: .numa
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?numa.hasValue()'
+          - fieldPath: .rollout
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?rollout.hasValue()'
+          - fieldPath: .memory.enabled
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()'
+          - fieldPath: .memory.reclaimAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.reclaimAt.hasValue()'
+          - fieldPath: .memory.holdAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.holdAt.hasValue()'
+          - fieldPath: .memory.evictAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.evictAt.hasValue()'
+          - fieldPath: .memory.killAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.killAt.hasValue()'
+          - fieldPath: .memory.longestHold
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()'
+          - fieldPath: .memory.qos
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()'
+          - fieldPath: .eviction.batchMemoryUsage
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.batchMemoryUsage.hasValue()'
+          - fieldPath: .eviction.conditionHold
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.conditionHold.hasValue()'
+          - fieldPath: .eviction.cpuStarvation
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuStarvation.hasValue()'
+          - fieldPath: .eviction.cpuUsage
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuUsage.hasValue()'
+          - fieldPath: .eviction.memoryLimit
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryLimit.hasValue()'
+          - fieldPath: .eviction.memoryPressure
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryPressure.hasValue()'
+          - fieldPath: .eviction.memoryStall
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryStall.hasValue()'
+          - fieldPath: .eviction.memoryUsage
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryUsage.hasValue()'
+          - fieldPath: .eviction.memoryWatermark
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryWatermark.hasValue()'
+          - fieldPath: .eviction.numaLentMemory
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaLentMemory.hasValue()'
+          - fieldPath: .eviction.numaMemoryPressure
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaMemoryPressure.hasValue()'
+          - fieldPath: .eviction.numaUnplaced
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaUnplaced.hasValue()'
+          - fieldPath: .eviction.ownerInterval
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.ownerInterval.hasValue()'
+          - fieldPath: .eviction.perMinute
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.perMinute.hasValue()'
+          - fieldPath: .eviction.podAnnotations
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.podAnnotations.hasValue()'
+          - fieldPath: .eviction.reclaimedResources
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.reclaimedResources.hasValue()'
+          - fieldPath: .eviction.rssOveruse
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.rssOveruse.hasValue()'
+          - fieldPath: .eviction.protected
+            message: this is for some pods; add a podSelector or namespaces
+            reason: FieldValueForbidden
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
+          - fieldPath: .admission
+            message: this is for some pods; add a podSelector or namespaces
+            reason: FieldValueForbidden
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?admission.hasValue()
+          - fieldPath: .admission
+            message: a new pod has no node yet; remove nodeSelector and nodeNames
+            reason: FieldValueForbidden
+            rule: '!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))'
+          - fieldPath: .admission.cap
+            message: this is for each of some namespaces; add namespaces
+            reason: FieldValueForbidden
+            rule: has(self.namespaces) || !self.?admission.cap.hasValue()
+        status:
+          description: Which revision is in force, and how a rollout stands. The controller and `sublet rollout` write it.
+          properties:
+            canary:
+              description: The revision on trial.
+              properties:
+                basisPoints:
+                  description: The share that is drawn. 10000 is all.
+                  type: integer
+                by:
+                  description: What is drawn.
+                  enum:
+                  - pods
+                  - nodes
+                  type: string
+                holdMilliseconds:
+                  description: The step's hold.
+                  format: int64
+                  type: integer
+                id:
+                  description: It decides who is drawn and names the trial in NodeReports.
+                  type: string
+                revision:
+                  description: Its number.
+                  type: integer
+                settings:
+                  description: The spec that it had, without the fields that act at once.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                step:
+                  description: The step. The first is 1.
+                  type: integer
+                steps:
+                  description: The number of steps.
+                  type: integer
+              type: object
+            conditions:
+              description: Progressing, RolledOut and RolledBack, for `kubectl wait`.
+              items:
+                properties:
+                  lastTransitionTime:
+                    description: When the status last changed.
+                    format: date-time
+                    type: string
+                  observedGeneration:
+                    description: The generation of the spec.
+                    format: int64
+                    type: integer
+                  reason:
+                    description: The phase.
+                    type: string
+                  status:
+                    description: True or False.
+                    type: string
+                  type:
+                    description: The condition.
+                    type: string
+                required:
+                - type
+                - status
+                type: object
+              type: array
+              x-kubernetes-list-map-keys:
+              - type
+              x-kubernetes-list-type: map
+            evidence:
+              description: The latest comparison of the canary with the control group.
+              items:
+                properties:
+                  canary:
+                    description: Its mean share of time lost or the members that were hit.
+                    type: string
+                  control:
+                    description: The same of the control group.
+                    type: string
+                  ratio:
+                    description: How many times more the canary's loss has grown. Its likely range follows.
+                    type: string
+                  signal:
+                    description: What was compared.
+                    type: string
+                  verdict:
+                    description: The canary's.
+                    enum:
+                    - NoWorse
+                    - Unclear
+                    - Worse
+                    - Unmeasured
+                    - Ignored
+                    type: string
+                type: object
+              type: array
+              x-kubernetes-list-type: atomic
+            history:
+              description: The last ten revisions that ended, the oldest first.
+              items:
+                properties:
+                  outcome:
+                    description: RolledOut, RolledBack, Aborted or Superseded.
+                    type: string
+                  reason:
+                    description: Why.
+                    type: string
+                  revision:
+                    description: Its number.
+                    type: integer
+                  time:
+                    description: When it ended.
+                    format: date-time
+                    type: string
+                type: object
+              type: array
+              x-kubernetes-list-type: atomic
+            message:
+              description: What is awaited or was decided.
+              type: string
+            observedGeneration:
+              description: The generation of the spec that this is about.
+              format: int64
+              type: integer
+            phase:
+              description: Waiting is a step that has been held for long enough, with too little evidence.
+              enum:
+              - Complete
+              - Progressing
+              - Waiting
+              - Paused
+              - RolledBack
+              - Aborted
+              type: string
+            rejected:
+              description: A digest of the settings that are not tried again without a retry.
+              type: string
+            stable:
+              description: The revision of all that are not in the canary.
+              properties:
+                revision:
+                  description: Its number.
+                  type: integer
+                settings:
+                  description: The spec that it had, without the fields that act at once.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              type: object
+            step:
+              description: The step and the number of steps, like 1/3.
+              type: string
+            version:
+              description: The version of this format.
+              type: integer
+          type: object
+      type: object
+      x-kubernetes-validations:
+      - fieldPath: .spec.rollout
+        message: no controller has recorded this policy's settings, so steps would take it out of force; start the controller
+          first
+        rule: '!self.?spec.rollout.hasValue() || oldSelf.?spec.rollout.hasValue() || has(oldSelf.status)'
+  served: true
+  storage: true
+  subresources:
+    status: {}
