@@ -15,6 +15,7 @@ constexpr std::array kPlainShares = {25_pct, 25_pct, 10_pct};
 constexpr BasisPoints kPlainIfCutShort = 1_pct;  // The stall may have had only the end of a sample.
 constexpr double kPlainRise = 5;
 constexpr double kLargestCommonRise = 2;  // An idle control group's rise can be any number, and must hide no harm.
+constexpr BasisPoints kNearlyAll = 90_pct;
 constexpr Duration kPlainAfter = 30s;
 constexpr Duration kGraveAfter = 3min;
 constexpr std::int64_t kWidespread = 4;  // One pod in so many.
@@ -22,6 +23,11 @@ constexpr std::int64_t kWidespread = 4;  // One pod in so many.
 double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 double root_of(double basis_points) { return std::round(kRootScale * std::sqrt(basis_points + kNextToNothing)); }
+
+// A service that loses nearly all of its time can rise no further, whatever the rest do.
+bool has_risen(BasisPoints share, double before, double common_rise) {
+  return static_cast<double>(share.count) >= kPlainRise * before * (share >= kNearlyAll ? 1 : common_rise);
+}
 
 // Pods on one node share its fate, so when nodes are drawn, all of them together count once.
 Tally as_one_member(const Tally& pods) {
@@ -169,7 +175,7 @@ void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& rea
     // Many a service is always short of CPU, but none always stalls on memory, so only that needs no past.
     const bool hurts = !study.assignment.ignored[signal] && (before || is_memory) &&
                        share >= (is_cut_short ? kPlainIfCutShort : kPlainShares[signal]) &&
-                       static_cast<double>(share.count) >= kPlainRise * common[signal] * before.value_or(0);
+                       has_risen(share, before.value_or(0), is_cut_short ? 1 : common[signal]);
     Duration& lasted = subject.hurting_for[signal];
     lasted = hurts ? lasted + elapsed : 0s;
     if (!hurts || (lasted < (before ? kPlainAfter : kGraveAfter) && !is_cut_short)) continue;

@@ -7,7 +7,7 @@ from pathlib import Path
 from lab.agent import built
 from lab.node import NODE_PATH, PATIENCE_SECONDS, eventually
 from lab.node_recipe import NODE_NAME
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY
+from tests.node.pods import BATCH_CPU, BATCH_MEMORY, statuses
 
 CHECKOUT = Path(__file__).parents[2]
 NAMESPACE = "sublet-system"
@@ -103,6 +103,11 @@ class Release:
         process = self.process()
         program = f"nsenter --target {process} --mount $(readlink /proc/{process}/exe)"
         return json.loads(self.node.guest.run(f"{program} {command} --state-dir /var/lib/sublet -o json").stdout)
+
+    def restarts(self):
+        """Of the chart's containers, by name, for those that have had any."""
+        containers = (each for pod in self._pods() for each in statuses(pod))
+        return {each["name"]: each["restartCount"] for each in containers if each["restartCount"]}
 
     def log(self):
         return "".join(map(self.node.logs, self._pods()))

@@ -56,6 +56,8 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
     assert kernel_kills(node) == kills
     assert "nodeName" not in pods.get("replacement")["spec"]
 
+    assert release.restarts() == {}
+
     # Uninstalling drains batch and leaves every file as it was.
     release.uninstall()
     assert pods.get("small") is None

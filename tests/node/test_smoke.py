@@ -30,6 +30,7 @@ def test_install_lend_evict_uninstall(node, pods, release):
     pods.signal(pods.await_output("service", "started"), "USR1")
     eventually("the job to go", lambda: pods.get("job") is None)
     assert set(release.evictions()) == {"job"}
+    assert release.agent() and release.restarts() == {}
 
     release.uninstall()
     assert (release.advertised("capacity"), release.is_marked_as_lending()) == ({}, False)

@@ -275,6 +275,10 @@ TEST(RolloutGuard, AllowsForARiseThatTheControlGroupShares) {
     node.stall(2, 10, row.control);
     EXPECT_EQ(!node.live(1min).withdrawn.empty(), row.withdraws) << row.about;
   }
+  WatchedNode busy(2, 1min, 15_pct);
+  busy.stall(0, 2, 95_pct);
+  busy.stall(2, 10, 30_pct);
+  EXPECT_NE(busy.live(1min).withdrawn, "") << "it cannot rise tenfold";
 }
 
 TEST(RolloutGuard, MindsALongStallInAServiceWithNoPast) {
