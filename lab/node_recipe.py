@@ -50,6 +50,7 @@ def configuration(driver: CgroupDriver, **kubelet_settings: object) -> dict[str,
         "staticPodPath": STATIC_PODS,
         "kubeReserved": {"memory": "384Mi"},
         "evictionHard": {"memory.available": "100Mi"},
+        "evictionPressureTransitionPeriod": "5s",  # or a test's surge would keep the next one's pods out for minutes
         "enableServer": False,  # sublet needs no kubelet port
         "healthzPort": 0,
         "clusterDNS": ["10.96.0.10"],  # nothing answers, but without one each pod gets a warning

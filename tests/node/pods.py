@@ -2,7 +2,7 @@
 
 import json
 
-from lab.node import eventually
+from lab.node import NODE_PATH, eventually
 from lab.node_recipe import NODE_NAME, STATIC_PODS
 from lab.node_workloads import WORKLOAD_IMAGE
 from tests.node.cgroup_files import assert_becomes
@@ -137,6 +137,12 @@ class Pods:
         self.node.guest.run(f"rm -f {STATIC_PODS}/*")
         self.node.cluster.kubectl("delete", "pods,poddisruptionbudgets,events", "--all", "--wait=false")
         eventually("the test pods to go", lambda: not self.node.cluster.get(PODS)["items"])
+
+        def is_pressed():
+            conditions = self.node.cluster.get(NODE_PATH)["status"]["conditions"]
+            return any(each["type"] == "MemoryPressure" and each["status"] == "True" for each in conditions)
+
+        eventually("the kubelet to admit pods again", lambda: not is_pressed())
 
     def _first_process(self, pod, container):
         return min(map(int, self.node.guest.read(f"{self.node.container_cgroup(pod, container)}/cgroup.procs").split()))

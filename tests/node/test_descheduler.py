@@ -4,6 +4,7 @@ import json
 
 from lab.manifests import policy
 from lab.node import eventually
+from lab.node_recipe import NODE_NAME
 from tests.node.pods import manifest
 from tests.node.release import NAMESPACE
 
@@ -12,7 +13,7 @@ POLICY = policy({"PodLifeTime": {"states": ["Running"], "labelSelector": {"match
 
 def test_it_evicts_as_a_cron_job_and_as_a_deployment(node, pods, release):
     def start_victim(name):
-        victim = manifest(name, labels={"role": "victim"})
+        victim = manifest(name, labels={"role": "victim"}, nodeName=NODE_NAME)  # The other node has no kubelet.
         victim["metadata"]["annotations"] = {"descheduler.alpha.kubernetes.io/evict": "true"}
         pods.create(victim)
 
