@@ -14,7 +14,7 @@ constexpr double kNextToNothing = 0.01;    // In basis points. It keeps the rati
 constexpr std::array kPlainShares = {25_pct, 25_pct, 10_pct};
 constexpr BasisPoints kPlainIfCutShort = 1_pct;  // The stall may have had only the end of a sample.
 constexpr double kPlainRise = 5;
-constexpr double kLargestCommonRise = 2;  // An idle control group's rise can be any number, and must hide no harm.
+constexpr double kLargestCommonRise = 2;  // A revision can hurt its neighbours too, which must not hide its harm.
 constexpr BasisPoints kNearlyAll = 90_pct;
 constexpr Duration kPlainAfter = 30s;
 constexpr Duration kGraveAfter = 3min;
@@ -116,25 +116,24 @@ void Observer::record(std::span<const Reading> readings, Duration elapsed) {
 }
 
 // More traffic makes every service lose more time. Taken for harm, it would make many nodes withdraw at once.
+// It is the median, so that a control service's own spike does not excuse it where a canary's would count.
 Observer::Rises Observer::rise_of_control(const Study& study, std::span<const Reading> readings) {
-  std::array<double, kTimeSignals> before{};
-  std::array<double, kTimeSignals> now{};
-  for (const Reading& reading : readings) {
-    const auto subject = study.subjects.find(reading.uid);
-    if (subject == study.subjects.end() || subject->second.is_canary) continue;
-    for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
-      const auto past = subject->second.before[signal].value();
-      if (!past || !reading.shares[signal]) continue;
-      before[signal] += *past;
-      now[signal] += static_cast<double>(reading.shares[signal]->count);
-    }
-  }
-  Rises rises;
-  rises.fill(1);
+  Rises common;
+  common.fill(1);
   for (std::size_t signal = 0; signal < kTimeSignals && study.assignment.trial.by == Unit::pods; ++signal) {
-    rises[signal] = std::clamp(now[signal] / (before[signal] + kNextToNothing), 1.0, kLargestCommonRise);
+    std::vector<double> rises;
+    for (const Reading& reading : readings) {
+      const auto subject = study.subjects.find(reading.uid);
+      if (subject == study.subjects.end() || subject->second.is_canary || !reading.shares[signal]) continue;
+      const double before = subject->second.before[signal].value().value_or(0);
+      if (before >= 1) rises.push_back(static_cast<double>(reading.shares[signal]->count) / before);
+    }
+    if (rises.empty()) continue;
+    const auto middle = rises.begin() + (std::ssize(rises) - 1) / 2;
+    std::ranges::nth_element(rises, middle);
+    common[signal] = std::clamp(*middle, 1.0, kLargestCommonRise);
   }
-  return rises;
+  return common;
 }
 
 void Observer::record_in(Study& study, std::span<const Reading> readings, Duration elapsed) const {
