@@ -53,11 +53,14 @@ class Release:
         policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "lab"}, "spec": spec}
         self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
 
+    def agents(self):
+        return self._pods("app.kubernetes.io/component=agent")
+
     def agent(self):
         """The agent's pod, once it is the only one and is Ready."""
 
         def probe():
-            pods = self._pods("app.kubernetes.io/component=agent")
+            pods = self.agents()
             conditions = pods[0]["status"].get("conditions", []) if len(pods) == 1 else []
             is_ready = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
             return is_ready and "deletionTimestamp" not in pods[0]["metadata"] and pods[0]

@@ -205,7 +205,8 @@ def test_best_effort_leaves_the_cpus_that_the_kubelet_gives_out(node, pods, rele
         cpuManagerPolicy="static", reservedSystemCPUs="0", cpuManagerPolicyOptions={"strict-cpu-reservation": "true"}
     )
     place(release, "BestEffort")
-    pods.create(guaranteed("pooled", 64))
+    # One CPU is left, of which sublet's own pods request a ninth.
+    pods.create(grower("pooled", {"limits": {"cpu": "500m", "memory": "64Mi"}}, 8))
     assert first_look(node, pods, "pooled")["cpus"] == "1"
     eventually("the report", lambda: "the kubelet's CPU manager, or another owner, has set it" in release.log())
     assert release.status("numa show")["groups"][0]["nodes"] == [0]

@@ -46,7 +46,7 @@ def test_it_survives_a_kubelet_restart_with_nothing_lendable(node, pods, lives):
 
 def test_it_survives_one_without_the_agent_and_an_uninstall_drains_it(node, pods, release, lives):
     release.upgrade("--set", "nodeSelector.pool=none")
-    eventually("the agent to go", lambda: not release.log())
+    eventually("the agent to go", lambda: not release.agents())
     restart_kubelet(node, pods)
     assert (pods.lives("reclaimed"), listed(node)) == (lives, HELD)
     release.upgrade("--reset-values")
