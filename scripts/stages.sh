@@ -15,7 +15,7 @@ start() {
   (
     set +em
     local began=$SECONDS status TIMEFORMAT='%0U %0S' user kernel
-    { time (set -e && "${@:2}" </dev/null &>"$stage_logs/$1.log"); } 2>"$stage_logs/$1.cpu"
+    { time { (set -e && "${@:2}") </dev/null &>"$stage_logs/$1.log"; }; } 2>"$stage_logs/$1.cpu"
     status=$?
     read -r user kernel < <(tail -n 1 "$stage_logs/$1.cpu")
     printf '%7d %7d %7d  %s\n' "$began" $((SECONDS - began)) $((user + kernel)) "$1" >>"$stage_logs/times"

@@ -32,7 +32,10 @@ def test_json(name, monkeypatch):
     assert_golden(f"{name}.json", output_of(*COMMANDS[name].split(), "-o", "json"))
 
 
-def test_help():
+def test_help(monkeypatch):
+    # Without a home, --state-dir has root's default for every user.
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)
     commands = sorted({leaf[:length] for leaf in leaves() for length in range(len(leaf) + 1)})
     assert_golden(
         "help.txt", "".join(f"$ {' '.join(['sublet', *each])} --help\n{help_of(*each)}\n" for each in commands)
