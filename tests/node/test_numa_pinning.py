@@ -156,11 +156,13 @@ def test_best_effort_gives_cpus_and_lets_memory_spill(node, pods, release):
     grow = node.guest.install(built("bench/sublet-grow"))
     node.guest.run(f"systemd-run --unit hog --property AllowedMemoryNodes=1 {grow} --to 500")
     eventually("the hog", lambda: "holding" in node.journal("hog"))
+    # The kernel spills before it drops cache, so node 1 gives about what is free there, which varies.
+    free = int(re.search(r"MemFree: +(\d+)", node.guest.read("/sys/devices/system/node/node1/meminfo"))[1]) // 1024
     pods.create(guaranteed("spills", 1150, 1000))
     seen = first_look(node, pods, "spills")
     assert (seen["cpus"], seen["mems"]) == ("1", "0-1")
     held = mebibytes_by_node(node, pods, "spills")
-    assert held[1] > held[0] > 0 and held[0] + held[1] >= 999
+    assert held[1] > free / 2 and held[0] > 0 and held[0] + held[1] >= 999, (free, held)
     assert pods.running("spills")["status"]["containerStatuses"][0]["restartCount"] == 0
     remove(node, "spills")
     node.guest.run("systemctl stop hog")

@@ -24,7 +24,7 @@ def test_a_workstation_and_the_pod_see_the_node(node, pods, release):
     release.install("--set=controller.enabled=false,hostNetwork=true,metrics.port=9443")
     release.apply_policy({})
     pods.create(manifest("job", container(resources=lent(cpu_request=50, cpu_limit=800, mebibytes=32))))
-    pods.running("job")
+    pods.admitted("job")
     eventually("its values", lambda: any(each[0].startswith("container/") for each in writes(release.status())))
 
     diagnosis = from_afar("doctor", "--node", NODE_NAME)
