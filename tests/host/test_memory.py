@@ -145,11 +145,16 @@ def test_a_limit_put_around_a_running_agent_is_guarded_too(rig):
     assert "the enclosing cgroup uses" in job.stderr.read()
 
 
-def read_through_cache(rig, workload_class, name, mebibytes):
+def sparse_file(rig, name, mebibytes):
     """Holes read as clean pages, and need no disk."""
     file = rig.folder / name
     file.touch()
     os.truncate(file, mebibytes * MIB)
+    return file
+
+
+def read_through_cache(rig, workload_class, name, mebibytes):
+    file = sparse_file(rig, name, mebibytes)
     return rig.launch(workload_class, name, ["sh", "-c", f"cat {file} >/dev/null && echo read && exec sleep 600"])
 
 
@@ -177,16 +182,14 @@ def test_files_on_tmpfs_count_as_use(rig):
 @pytest.mark.cgroup_v2
 def test_batch_cache_goes_first_when_a_service_grows(rig):
     rig.start_with("--memory-capacity", "400Mi")
-    reader, group = read_through_cache(rig, "batch", "reader", 250)
-
-    def sees_only_cache():
-        pool = min(rig.status()["machine"]["memoryLimits"], key=lambda each: each["capacityBytes"])
-        return pool["usedBytes"] < 20 * MIB and rig.pod("reader")["usage"]["cacheBytes"] > 240 * MIB
-
-    wait_for("the kernel's statistics, which can lag for seconds", sees_only_cache)
+    # Mapped, because some hosts run DAMON to drop unmapped cache, and then there is room without the agent.
+    descriptor = f"os.open('{sparse_file(rig, 'data', 250)}', os.O_RDONLY)"
+    mapping = f"mmap.mmap({descriptor}, 0, mmap.MAP_SHARED | mmap.MAP_POPULATE, mmap.PROT_READ)"
+    program = f"import mmap, os, time; m = {mapping}; print(); time.sleep(600)"
+    reader, group = rig.launch("batch", "reader", [sys.executable, "-uISc", program])
     rig.hog("service", "web", 130)
     wait_for("a reclaim", lambda: any("the pool is" in entry["reason"] for entry in rig.actions("reclaim")))
-    assert group.memory_bytes() < 249 * MIB
+    wait_for("the cache to shrink", lambda: group.memory_bytes() < 245 * MIB)
     assert reader.poll() is None
 
 
