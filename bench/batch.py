@@ -1,70 +1,95 @@
 """The kinds of batch work that run beside a service."""
 
+import base64
 import os
-import subprocess
+import signal
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.placements import CPUS
+from bench.files import drop_cache, write_noise
+from bench.placements import CPUS, POOL_MIB
 from bench.workload import Launcher, Workload, WorkloadError
 from lab.agent import built
-from lab.waiting import wait_for
+from lab.cgroups import Command
 
-BATCH_KINDS = ("arithmetic", "stream", "fork", "cache")
+BATCH_KINDS = ("arithmetic", "stream", "fork", "scan", "write")
+# Real programs, on which nothing in sublet was tuned. Their unit is a millisecond of CPU time.
+UNTUNED_KINDS = ("sort", "tar")
+DISK_KINDS = ("scan", "write", *UNTUNED_KINDS)
 BATCH_THREADS = 2 * len(CPUS)
-CACHE_LIMIT_MIB = max(64, 4 * BATCH_THREADS)
-CACHE_FILE_MIB = 8 * CACHE_LIMIT_MIB
+FILE_MIB = 3 * POOL_MIB
+SORTED_MIB = 1024
+ARCHIVED_FILES, ARCHIVED_KIB = 16384, 128
+SCRIPTS = {
+    "sort": 'LC_ALL=C sort --buffer-size=128M --temporary-directory="$1" "$1/lines" | wc -c',
+    "tar": 'tar -c -C "$1" files | wc -c',
+}
 
 
 @dataclass(frozen=True)
 class Batch:
     kind: str
-    # What the kind `cache` reads.
-    file: Path | None = None
-
-    @property
-    def limit_mib(self) -> int | None:
-        return CACHE_LIMIT_MIB if self.file else None
+    # What it reads or writes, if it uses the disk.
+    data: Path | None = None
 
 
-@contextmanager
-def prepared(kind: str, disk: Path) -> Iterator[Batch]:
-    """Batch of that kind. The file for `cache` has no name in `disk`, so it goes even after `kill -9`."""
-    if kind != "cache":
-        yield Batch(kind)
-        return
-    with tempfile.TemporaryFile(dir=disk) as file:
-        filesystem = subprocess.check_output(["stat", "--file-system", "--format=%T", "--", disk], text=True).strip()
-        if filesystem in ("tmpfs", "ramfs"):
-            raise WorkloadError(f"{disk} is on {filesystem}: give --disk a folder on a disk")
-        for _ in range(CACHE_FILE_MIB):
-            file.write(os.urandom(1 << 20))  # Zeros might be compressed, or stored as a hole.
-        file.flush()
-        os.fsync(file)
-        yield Batch(kind, Path(f"/proc/{os.getpid()}/fd/{file.fileno()}"))
+def prepare(kind: str, folder: Path, file_mib: int = FILE_MIB) -> Batch:
+    """Batch of that kind, with its data beneath `folder`."""
+    if kind not in DISK_KINDS:
+        return Batch(kind)
+    data = folder / (kind if kind in UNTUNED_KINDS else "large-file")
+    if kind == "sort":
+        data.mkdir()
+        with (data / "lines").open("wb") as file:
+            for _ in range(SORTED_MIB):
+                file.write(base64.encodebytes(os.urandom(3 << 18)))
+    elif kind == "tar":
+        (data / "files").mkdir(parents=True)
+        block = os.urandom(ARCHIVED_KIB << 10)
+        for number in range(ARCHIVED_FILES):
+            (data / "files" / str(number)).write_bytes(block)
+    elif not data.exists():
+        write_noise(data, file_mib)
+    return Batch(kind, data)
 
 
 class RunningBatch:
-    """At its steady pace once constructed. Ends with the cgroup that `launch` puts it in."""
+    """Waits in its cgroup until `start`, and ends with that cgroup."""
 
     def __init__(self, batch: Batch, launch: Launcher, folder: Path) -> None:
-        self._counter = folder / "units"
-        flags = ["--threads", str(BATCH_THREADS), "--kind", batch.kind, "--counter", str(self._counter)]
-        if batch.file:
-            flags += ["--file", str(batch.file)]
-            with batch.file.open("rb") as file:  # Pages charged to an earlier cgroup would escape this one's limit.
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        self.workload = Workload("batch", launch, [built("bench/sublet-spin"), *flags])
+        self._counter = None if batch.kind in UNTUNED_KINDS else folder / "units"
+        if batch.data:
+            for leftover in batch.data.glob("sort*"):
+                leftover.unlink()
+            drop_cache(batch.data)
+        self.workload = Workload("batch", launch, self._command(batch))
+
+    def _command(self, batch: Batch) -> Command:
+        if not self._counter:
+            return [
+                "sh",
+                "-c",
+                f"echo started; while :; do {SCRIPTS[batch.kind]} >/dev/null; done",
+                "sh",
+                str(batch.data),
+            ]
+        flags: Command = ["--threads", str(BATCH_THREADS), "--kind", batch.kind, "--counter", self._counter]
+        return [built("bench/sublet-spin"), *flags, *(["--file", str(batch.data)] if batch.data else [])]
+
+    def start(self) -> None:
         self.workload.release()
         self.workload.read_line()
-        if batch.file:  # A unit is 1 MiB, and a few of them are read twice.
-            wait_for("batch to fill its memory limit", lambda: self.units() > 1.25 * CACHE_LIMIT_MIB)
 
-    def units(self) -> int:
+    def stop(self) -> None:
+        for pid in self.workload.cgroup.pids():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def units(self) -> float:
         if not self.workload.is_running:
             raise WorkloadError(f"batch ended early: {self.workload.last_words()}")
+        if not self._counter:
+            return self.workload.cgroup.cpu_seconds() * 1000
         return int.from_bytes(self._counter.read_bytes(), sys.byteorder)

@@ -11,8 +11,8 @@ WIDTH, HEIGHT = 880, 560
 SERVICE, SERVICE_PALE, BATCH = "#1f66ad", "#a6c8e8", "#e8963a"
 INK, MUTED, IDLE = "#1f2328", "#59636e", "#e6e9ed"
 MARGIN = 24
-ROWS_TOP, ROW_HEIGHT, BAR_HEIGHT = 84, 38, 22
-LATENCY_LEFT, LATENCY_WIDTH = 170, 270
+ROWS_TOP, ROW_HEIGHT, BAR_HEIGHT = 84, 34, 22
+LATENCY_LEFT, LATENCY_WIDTH = 220, 220
 CPU_LEFT, CPU_WIDTH = 540, 270
 TRACE_LEFT, TRACE_TOP, TRACE_WIDTH, TRACE_HEIGHT = 84, 326, 726, 176
 
@@ -39,7 +39,7 @@ def _latency_panel(results: Sequence[Series]) -> list[str]:
     for index, series in enumerate(results):
         top = ROWS_TOP + index * ROW_HEIGHT
         parts += [
-            _text(LATENCY_LEFT - 12, top + 16, series.scenario.name, anchor="end"),
+            _text(LATENCY_LEFT - 12, top + 16, series.label, anchor="end"),
             _box(LATENCY_LEFT, top, series.p99_ms * scale, BAR_HEIGHT, SERVICE_PALE),
             _box(LATENCY_LEFT, top, series.p50_ms * scale, BAR_HEIGHT, SERVICE),
             _text(LATENCY_LEFT + series.p99_ms * scale + 8, top + 16, f"{series.p99_ms:.2f} ms"),

@@ -1,62 +1,42 @@
-"""What does batch work cost a service, and how much of the idle CPU does it get? Exits with 1 on a missed target.
-
-A load is the share of all CPUs that the service uses when alone: a redis and a load generator for each CPU.
-"""
+"""What does batch work cost a service, and how much work does it get done? Exits with 1 on a missed target."""
 
 import argparse
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from bench import console
-from bench.batch import BATCH_KINDS, BATCH_THREADS, Batch, prepared
-from bench.colocation_report import Level, report
-from bench.comparison import ALONE, KOORDLET, KUBERNETES, SUBLET, UNMANAGED, Series, beside, interleave
-from bench.latency import Service, measure
-from bench.placements import CPUS
+from bench.batch import BATCH_KINDS, BATCH_THREADS, UNTUNED_KINDS, Batch, prepare
+from bench.colocation_report import FreeRates, Results, report
+from bench.comparison import ALONE, AWAKE, KOORDLET, KUBERNETES, SUBLET, UNMANAGED, Series, beside, interleave
+from bench.files import folder_on
+from bench.latency import Timing, free_rate, measure
+from bench.placements import CPUS, POOL_MIB
+from bench.services import SERVICES, UNTUNED_SERVICES, Service
 
-LOAD_PERCENTS = (20, 50, 70)
-# Only where calibration starts.
-GUESSED_CPU_SECONDS_PER_REQUEST = 0.0003
-CALIBRATION_TRIES = 6
-CALIBRATION_TOLERANCE = 0.01
+SCENARIOS = {"unmanaged": UNMANAGED, "kubernetes": KUBERNETES, "koordlet": KOORDLET}
 
 
-def observe(requests_per_second: float, seconds: float) -> Service:
-    """The service at about that rate, with the CPU that it then uses alone."""
-    service = Service(len(CPUS), max(1, round(requests_per_second / len(CPUS))))
-    cpu = measure(ALONE, service, seconds, seed=0).service_cpu
-    console.progress(f"  calibrating  {service.requests_per_second:>5}/s  {cpu:.1%} of the CPUs")
-    return replace(service, cpu=cpu)
-
-
-def calibrate(load: float, seconds: float) -> Service:
-    """Takes several steps, because a request costs less on a busier server."""
-    tried = [observe(load * len(CPUS) / GUESSED_CPU_SECONDS_PER_REQUEST, seconds)]
-    while abs(tried[-1].cpu - load) > CALIBRATION_TOLERANCE and len(tried) < CALIBRATION_TRIES:
-        tried.append(observe(tried[-1].requests_per_second * load / tried[-1].cpu, seconds))
-    return min(tried, key=lambda service: abs(service.cpu - load))
-
-
-def plan_level(name: str, service: Service, batches: Sequence[Batch], scenarios: Sequence[str]) -> Level:
+def plan(service: Service, batches: Sequence[Batch], scenarios: Sequence[str]) -> Results:
+    if KOORDLET in scenarios:
+        service.cpu = measure(ALONE, service, Timing(2, alone=1, settling=0), seed=0).service_cpu
     cells = {batch.kind: {each.name: Series(each, service) for each in beside(batch, scenarios)} for batch in batches}
-    return Level(name, Series(ALONE, service), cells)
+    return Results(Series(ALONE, service), Series(AWAKE, service), cells)
 
 
-def save_runs(path: Path, levels: Sequence[Level]) -> None:
+def save_runs(path: Path, results: Sequence[Results]) -> None:
     runs = [
         {
+            "service": series.service.name,
             "scenario": series.scenario.name,
             "batch": series.scenario.batch.kind if series.scenario.batch else None,
-            "load": level.name,
-            "requests_per_second": series.service.requests_per_second,
             "round": number,
             **asdict(run),
         }
-        for level in levels
-        for series in level.series
+        for each in results
+        for series in each.series
         for number, run in enumerate(series.runs, 1)
     ]
     path.write_text(json.dumps(runs, indent=2) + "\n")
@@ -64,20 +44,16 @@ def save_runs(path: Path, levels: Sequence[Level]) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench.colocation", description=__doc__)
-    parser.add_argument("--rounds", type=console.count, default=9, help="runs of each scenario")
-    parser.add_argument("--seconds", type=console.seconds, default=1.5, help="length of a run")
-    load = parser.add_mutually_exclusive_group()
-    load.add_argument("--load", type=console.count, metavar="PERCENT", help="only this load, not 20, 50 and 70")
-    load.add_argument("--rate", type=console.count, help="only this many requests a second, over all servers")
-    parser.add_argument("--batch", choices=BATCH_KINDS, help="only this kind of batch work")
-    parser.add_argument("--unmanaged", action="store_true", help="also run batch at the service's weight")
+    parser.add_argument("--rounds", type=console.count, default=3, help="runs of each scenario")
+    parser.add_argument("--seconds", type=console.count, default=20, help="measured length of a run")
+    parser.add_argument("--services", nargs="+", choices=[*SERVICES, *UNTUNED_SERVICES], default=list(SERVICES))
+    parser.add_argument("--batch", nargs="+", choices=[*BATCH_KINDS, *UNTUNED_KINDS], default=BATCH_KINDS)
     parser.add_argument(
-        "--disk", type=Path, default=Path("/var/tmp"), metavar="FOLDER", help="where cache batch has its file"
+        "--also", nargs="*", choices=["koordlet", "unmanaged"], default=["koordlet"], help="beside stock and sublet"
     )
+    parser.add_argument("--disk", type=Path, default=Path("/var/tmp"), metavar="FOLDER", help="where all files go")
     parser.add_argument("--runs", type=Path, metavar="FILE", help="also save every run, as JSON")
     options = parser.parse_args()
-    if options.load and options.load > 90:
-        parser.error("--load: must be at most 90")
     if options.runs and not options.runs.parent.is_dir():
         parser.error(f"--runs: there is no folder {options.runs.parent}")
     return options
@@ -85,24 +61,25 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> bool:
     options = parse_options()
-    kinds = [options.batch] if options.batch else BATCH_KINDS
-    scenarios = [*[UNMANAGED] * options.unmanaged, KUBERNETES, KOORDLET, SUBLET]
+    scenarios = [KUBERNETES, *(SCENARIOS[name] for name in options.also), SUBLET]
+    timing = Timing(options.seconds)
     with ExitStack() as stack:
-        batches = [stack.enter_context(prepared(kind, options.disk)) for kind in kinds]
-        if options.rate:
-            services = {f"{options.rate}/s": observe(options.rate, options.seconds)}
-        else:
-            percents = [options.load] if options.load else LOAD_PERCENTS
-            services = {f"{percent}%": calibrate(percent / 100, options.seconds) for percent in percents}
-        levels = [plan_level(name, service, batches, scenarios) for name, service in services.items()]
+        folder = stack.enter_context(folder_on(options.disk))
+        batches = [prepare(kind, folder) for kind in options.batch]
+        results = [plan((SERVICES | UNTUNED_SERVICES)[name](folder), batches, scenarios) for name in options.services]
         if options.runs:
-            stack.callback(save_runs, options.runs, levels)  # An interrupted benchmark keeps what it has.
-        interleave([level.series for level in levels], options.rounds, options.seconds)
+            stack.callback(save_runs, options.runs, results)  # An interrupted benchmark keeps what it has.
+        free: FreeRates = {batch.kind: {KUBERNETES: [], SUBLET: []} for batch in batches if batch.data}
+        for number in range(1, options.rounds + 1):
+            interleave([each.series for each in results], number, timing)
+            for batch in batches:
+                for scenario in beside(batch, list(free.get(batch.kind, {}))):
+                    free[batch.kind][scenario.name].append(free_rate(scenario, Timing(options.seconds / 2)))
     print(
-        f"Medians of {options.rounds} runs of {options.seconds:g} s: {len(CPUS)} CPUs, a redis for each, "
-        f"{BATCH_THREADS} batch threads. The verdicts give 95% bootstrap intervals.\n"
+        f"Medians of {options.rounds} runs of {options.seconds} s, which begin {timing.settling:g} s after batch does: "
+        f"{len(CPUS)} CPUs, {POOL_MIB} MiB, {BATCH_THREADS} batch threads.\n"
     )
-    return report(levels)
+    return report(results, free)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from bench import placements
 from bench.batch import Batch
 from bench.console import progress
-from bench.latency import Run, Scenario, Service, measure, percentile
+from bench.latency import Run, Scenario, Timing, measure
+from bench.services import Service
 
 ALONE = Scenario("alone", placements.equal_weights, None)
+# An idle virtual CPU is slow to wake, so any batch that keeps it awake can seem to speed a service up.
+AWAKE = Scenario("alone, CPUs kept awake", placements.idle_batch, Batch("awake"))
 UNMANAGED, KUBERNETES, KOORDLET, SUBLET = "unmanaged", "Kubernetes weights", "koordlet's values", "sublet"
 PLACEMENTS = {
     UNMANAGED: placements.equal_weights,
@@ -18,7 +21,6 @@ PLACEMENTS = {
     KOORDLET: placements.koordlet_values,
     SUBLET: placements.sublet,
 }
-RESAMPLES = 4000
 
 
 @dataclass
@@ -28,6 +30,11 @@ class Series:
     scenario: Scenario
     service: Service
     runs: list[Run] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        batch = self.scenario.batch
+        return f"{batch.kind}, {self.scenario.name}" if batch and self.scenario != AWAKE else self.scenario.name
 
     def median(self, figure: Callable[[Run], float]) -> float:
         return statistics.median(map(figure, self.runs))
@@ -57,32 +64,18 @@ def beside(batch: Batch, names: Sequence[str]) -> list[Scenario]:
     return [Scenario(name, PLACEMENTS[name], batch) for name in names]
 
 
-def ratio_interval(series: Series, reference: Series) -> tuple[float, float]:
-    """A 95% bootstrap interval for the ratio of median p99s. It resamples whole rounds, which share their arrivals."""
-    rounds = [(run.p99_ms, other.p99_ms) for run, other in zip(series.runs, reference.runs, strict=True)]
-    draw = random.Random(0)
-    ratios = []
-    for _ in range(RESAMPLES):
-        ours, theirs = zip(*draw.choices(rounds, k=len(rounds)), strict=True)
-        ratios.append(statistics.median(ours) / statistics.median(theirs))
-    return percentile(ratios, 0.025), percentile(ratios, 0.975)
-
-
-def interleave(groups: Sequence[Sequence[Series]], rounds: int, seconds: float) -> None:
-    """Adds a run to every series in each round.
+def interleave(groups: Sequence[Sequence[Series]], number: int, timing: Timing) -> None:
+    """Adds the round of that number to every series.
 
     A group's series, which are to be compared, run one after another on the same arrivals. The order is shuffled, so
     that drift favours none.
     """
-    for number in range(1, rounds + 1):
-        order = random.Random(number)
-        for group in groups:
-            for series in order.sample(group, len(group)):
-                scenario = series.scenario
-                run = measure(scenario, series.service, seconds, seed=number)
-                series.runs.append(run)
-                label = f"{scenario.name}, {scenario.batch.kind}" if scenario.batch else scenario.name
-                progress(
-                    f"  round {number} of {rounds}  {series.service.requests_per_second:>5}/s  {label:<31} "
-                    f"p99 {run.p99_ms:6.2f} ms"
-                )
+    order = random.Random(number)
+    for group in groups:
+        for series in order.sample(group, len(group)):
+            run = measure(series.scenario, series.service, timing, seed=number)
+            series.runs.append(run)
+            progress(
+                f"  round {number}  {series.service.name:<15}  {series.label:<30} p50 {run.p50_ms:6.2f} ms  "
+                f"p99 {run.p99_ms:7.2f} ms  batch {run.batch_units_per_second:5.0f}/s  {'; '.join(run.limits)}"
+            )

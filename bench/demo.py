@@ -1,4 +1,4 @@
-"""Runs redis beside a batch job in four ways, then lets its memory surge, and prints and charts what happened."""
+"""Runs redis beside a job that computes and one that scans files, lets its memory surge, and charts what happened."""
 
 import argparse
 import os
@@ -6,10 +6,12 @@ import platform
 from pathlib import Path
 
 from bench import chart, console, redis_surge
-from bench.batch import BATCH_THREADS, Batch
-from bench.comparison import ALONE, KUBERNETES, SUBLET, UNMANAGED, Series, beside, interleave
-from bench.latency import Service
+from bench.batch import BATCH_THREADS, Batch, prepare
+from bench.comparison import ALONE, KUBERNETES, SUBLET, Series, beside, interleave
+from bench.files import folder_on
+from bench.latency import Timing
 from bench.placements import CPUS
+from bench.services import RedisService
 from lab.agent import built
 
 # Twice the share of requests that lie beyond the p99.
@@ -18,11 +20,10 @@ MOST_OUTSIDE_CPU = 0.02
 
 def row(series: Series, alone: Series) -> dict[str, str]:
     return {
-        "Redis runs": series.scenario.name,
+        "Redis runs": series.label,
         "p50 ms": f"{series.p50_ms:.2f}",
         "p99 ms": f"{series.p99_ms:.2f}",
         "p99 / alone": f"{series.p99_ms / alone.p99_ms:.2f}",
-        "Worst run's p99": f"{max(run.p99_ms for run in series.runs):.2f}",
         "Batch units/s": f"{series.batch_units_per_second:.0f}",
         "CPU used": f"{series.utilisation:.0%}",
     }
@@ -56,23 +57,34 @@ def save(path: Path, text: str) -> None:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
-    parser.add_argument("--rounds", type=console.count, default=5, help="runs of each of the four")
-    parser.add_argument("--seconds", type=console.seconds, default=2.0, help="length of a run")
+    parser.add_argument("--rounds", type=console.count, default=1, help="runs of each scenario")
+    parser.add_argument("--seconds", type=console.seconds, default=12.0, help="length of a run")
     parser.add_argument("--rate", type=console.count, default=1000, help="requests a second")
+    parser.add_argument("--disk", type=Path, default=Path("/var/tmp"), metavar="FOLDER", help="for the scanned file")
+    parser.add_argument("--file-mib", type=console.count, default=3072, help="its size")
     parser.add_argument("--chart", type=Path, default=built("demo.svg"), metavar="FILE", help="where the chart goes")
     options = parser.parse_args()
     if not options.chart.parent.is_dir():
         parser.error(f"--chart: there is no folder {options.chart.parent}")
 
-    console.progress(f"CPU: redis serves {options.rate} requests a second, beside {BATCH_THREADS} busy batch threads.")
-    scenarios = [ALONE, *beside(Batch("arithmetic"), [UNMANAGED, KUBERNETES, SUBLET])]
-    results = [Series(scenario, Service(1, options.rate)) for scenario in scenarios]
-    interleave([results], options.rounds, options.seconds)
+    console.progress(f"Redis serves {options.rate} requests a second, beside {BATCH_THREADS} batch threads.")
+    # The agent sees the service alone for a moment, and has a few seconds to act.
+    timing = Timing(options.seconds, alone=min(2, options.seconds), settling=min(4, options.seconds))
+    with folder_on(options.disk) as folder:
+        service = RedisService(folder)
+        service.requests_per_second = options.rate
+        jobs = [Batch("arithmetic"), prepare("scan", folder, options.file_mib)]
+        scenarios = [ALONE, *(each for job in jobs for each in beside(job, [KUBERNETES, SUBLET]))]
+        results = [Series(scenario, service) for scenario in scenarios]
+        for number in range(1, options.rounds + 1):
+            interleave([results], number, timing)
     caption = (
-        f"Medians of {options.rounds} runs of {options.seconds:g} s at {options.rate} requests a second, "
+        f"Runs of {options.seconds:g} s at {options.rate} requests a second, "
         f"on {len(CPUS)} CPUs and Linux {platform.release().partition('-')[0]}. Runs this short are noisy."
     )
     print(f"\n{console.table([row(series, results[0]) for series in results])}\n\n{caption}")
+    for limit in results[-1].runs[-1].limits:
+        print(f"Beside the scan, sublet said: {limit}.")
     print(f"docs/performance.md has longer ones.\n{describe_interference(results)}\n", flush=True)
 
     console.progress(

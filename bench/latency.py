@@ -1,6 +1,5 @@
-"""One run: redis under an open-loop load, in a given placement, with or without batch work."""
+"""One run: a service under its load, in a given placement, with or without batch work."""
 
-import json
 import math
 import os
 import tempfile
@@ -12,11 +11,10 @@ from pathlib import Path
 
 from bench.batch import Batch, RunningBatch
 from bench.placements import CPUS, Demand, Placement
-from bench.redis import Redis
-from bench.workload import Launcher, Workload
+from bench.services import Service
+from bench.workload import Workload
 from lab.waiting import PATIENCE_SECONDS
 
-WARM_UP_SECONDS = 0.25
 # Keeps a finished command's cgroup from being removed before its CPU time has been read.
 RUN_AND_LINGER = '"$@" && read -r _'
 
@@ -29,17 +27,12 @@ class Scenario:
 
 
 @dataclass(frozen=True)
-class Service:
-    """So many redis servers, each with a load generator of its own."""
+class Timing:
+    """In seconds. The service works alone, then batch starts, and only after it has settled is anything measured."""
 
-    instances: int
-    requests_per_second_each: int
-    # The share of all CPUs that they use when alone, once that has been measured.
-    cpu: float = 0
-
-    @property
-    def requests_per_second(self) -> int:
-        return self.instances * self.requests_per_second_each
+    measured: float
+    alone: float = 3
+    settling: float = 4
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,6 @@ class Run:
 
     p50_ms: float
     p99_ms: float
-    unanswered: int
     batch_units_per_second: float
     service_cpu: float
     batch_cpu: float
@@ -56,8 +48,8 @@ class Run:
     manager_cpu: float
     # Other processes and the hypervisor's steal time: what tells a disturbed run from a bad one.
     outside_cpu: float
-    # Idle while some task waited for the disk.
-    disk_wait_cpu: float
+    # What the agent held batch to at the end, and why.
+    limits: list[str]
 
     @property
     def idle_cpu_to_batch(self) -> float:
@@ -70,71 +62,77 @@ def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
-def measure(scenario: Scenario, service: Service, seconds: float, seed: int) -> Run:
-    demand = Demand(service.instances, service.cpu, scenario.batch.limit_mib if scenario.batch else None)
-    with tempfile.TemporaryDirectory(prefix="sublet-") as folder, scenario.place(demand) as placement:
-        servers, generators = [], []
-        for index in range(service.instances):
-            redis = _start_redis(placement.redis[index], Path(folder, str(index)))
-            load = redis.load_command(service.requests_per_second_each, seconds, seed * service.instances + index)
-            servers.append(redis.workload)
-            generators.append(Workload("the load", placement.load[index], ["sh", "-c", RUN_AND_LINGER, "sh", *load]))
-        batch = RunningBatch(scenario.batch, placement.batch, Path(folder)) if scenario.batch else None
+def measure(scenario: Scenario, service: Service, timing: Timing, seed: int) -> Run:
+    demand = Demand(service.request_mib, service.cpu)
+    skipped = timing.alone + timing.settling
+    # In memory, so that the load's own log never waits for the disk.
+    with tempfile.TemporaryDirectory(prefix="sublet-", dir="/dev/shm") as name, scenario.place(demand) as placement:
+        folder = Path(name)
+        batch = RunningBatch(scenario.batch, placement.batch, folder) if scenario.batch else None
+        server = service.start(placement.server, folder)
+        command = service.load(skipped + timing.measured, skipped, seed, folder)
+        load = Workload("the load", placement.load, ["sh", "-c", RUN_AND_LINGER, "sh", *command])
 
         def totals() -> dict[str, float]:
             return {
                 "seconds": time.monotonic(),
                 "units": batch.units() if batch else 0,
-                "service": sum(workload.cgroup.cpu_seconds() for workload in servers + generators),
+                "service": server.cgroup.cpu_seconds() + load.cgroup.cpu_seconds(),
                 "batch": batch.workload.cgroup.cpu_seconds() if batch else 0,
                 "ours": placement.everything.cpu_seconds(),
-                **_unused_seconds(),
+                "unused": _unused_seconds(),
             }
 
+        load.release()
+        load.read_line()
+        start = time.monotonic()
+        time.sleep(timing.alone)
+        if batch:
+            batch.start()
         with placement.cap():
-            time.sleep(WARM_UP_SECONDS)
+            time.sleep(max(0, start + skipped - time.monotonic()))
             before = totals()
-            report_lines = _play(generators, seconds)
+            last_line = load.read_line(timing.measured + PATIENCE_SECONDS)
             spent = {name: total - before[name] for name, total in totals().items()}
+        limits = placement.agent.status()["harmLimits"] if placement.agent else []
+        latencies = service.latencies_micros(last_line, folder)
+        if batch:
+            batch.stop()
+        service.stop(server)
 
-    reports = [json.loads(line) for line in report_lines]
-    latencies = [micros for report in reports for micros in report["latenciesMicros"]]
     if not latencies:
-        raise RuntimeError("no request fell in the run: raise --rate or --seconds")
+        raise RuntimeError("no request fell in the run: raise --seconds")
     capacity = spent["seconds"] * len(CPUS)
     return Run(
         p50_ms=percentile(latencies, 0.50) / 1000,
         p99_ms=percentile(latencies, 0.99) / 1000,
-        unanswered=sum(report["unanswered"] for report in reports),
         batch_units_per_second=spent["units"] / spent["seconds"],
         service_cpu=spent["service"] / capacity,
         batch_cpu=spent["batch"] / capacity,
         # The counters are read one after another, so a difference near zero can come out below it.
         manager_cpu=max(0, spent["ours"] - spent["service"] - spent["batch"]) / capacity,
-        outside_cpu=max(0, capacity - spent["idle"] - spent["disk wait"] - spent["ours"]) / capacity,
-        disk_wait_cpu=max(0, spent["disk wait"]) / capacity,
+        outside_cpu=max(0, capacity - spent["unused"] - spent["ours"]) / capacity,
+        limits=[f"{limit['limit']}: {limit['reason']}" for limit in limits],
     )
 
 
-def _start_redis(launch: Launcher, folder: Path) -> Redis:
-    folder.mkdir()
-    redis = Redis(launch, folder)
-    redis.add_followers()
-    return redis
+def free_rate(scenario: Scenario, timing: Timing) -> float:
+    """Batch's units in a second, with no service."""
+    assert scenario.batch
+    with (
+        tempfile.TemporaryDirectory(prefix="sublet-", dir="/dev/shm") as name,
+        scenario.place(Demand(4, 0)) as placement,
+    ):
+        batch = RunningBatch(scenario.batch, placement.batch, Path(name))
+        batch.start()
+        time.sleep(timing.settling)
+        start, before = time.monotonic(), batch.units()
+        time.sleep(timing.measured)
+        return (batch.units() - before) / (time.monotonic() - start)
 
 
-def _play(generators: Sequence[Workload], seconds: float) -> list[str]:
-    """Lets them all go at once, and returns each one's report."""
-    for generator in generators:
-        generator.release()
-    for generator in generators:
-        generator.read_line()
-    return [generator.read_line(seconds + PATIENCE_SECONDS) for generator in generators]
-
-
-def _unused_seconds() -> dict[str, float]:
+def _unused_seconds() -> float:
     names = {f"cpu{number}" for number in CPUS}
     lines = Path("/proc/stat").read_text().splitlines()  # cpu0 user nice system idle iowait
     rows = [row for row in map(str.split, lines) if row[0] in names]
-    columns = {"idle": 4, "disk wait": 5}
-    return {name: sum(int(row[column]) for row in rows) / os.sysconf("SC_CLK_TCK") for name, column in columns.items()}
+    return sum(int(row[4]) + int(row[5]) for row in rows) / os.sysconf("SC_CLK_TCK")

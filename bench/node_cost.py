@@ -117,7 +117,7 @@ def full_node(cluster: Cluster, count: int, files_per_pod: int | None) -> Iterat
     cluster.add_node(name)
     with (
         tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp") as folder,
-        scratch_cgroup(blkio=True) as scratch,
+        scratch_cgroup() as scratch,
         closing(ClusterAgent(cluster, name, scratch, Path(folder))) as agent,
     ):
         kubelet = StandInKubelet(cluster, scratch)

@@ -1,4 +1,4 @@
-"""The ways of sharing a machine that are compared: each gives a launcher for redis, its load and batch."""
+"""The ways of sharing a machine that are compared: each gives a launcher for a service, its load and batch."""
 
 import os
 import subprocess
@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from bench.workload import Launcher
 from lab.agent import Agent, WorkloadClass, running_agent
 from lab.cgroups import MIB, Cgroup, scratch_cgroup
 
 CPUS = os.sched_getaffinity(0)
-# Together one CPU, so that an instance for each CPU fits the machine.
-REDIS_REQUEST_MILLICORES = 750
+# The machine's memory, as far as the workloads can tell.
+POOL_MIB = 1536
+SERVER_REQUEST_MILLICORES = 750
 LOAD_REQUEST_MILLICORES = 250
 BEST_EFFORT_SHARES = 2
 KOORDLET_THRESHOLD = 0.65
@@ -23,10 +25,9 @@ PERIOD_MICROS = 100_000
 
 @dataclass(frozen=True)
 class Demand:
-    instances: int
-    # The share of all CPUs that the instances use when alone.
+    request_mib: int
+    # The share of all CPUs that the service uses when alone.
     service_cpu: float
-    batch_limit_mib: int | None
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class Placement:
     """The load generator is placed as a service: it shares the CPUs, and its delays count as latency."""
 
     everything: Cgroup
-    redis: list[Launcher]
-    load: list[Launcher]
+    server: Launcher
+    load: Launcher
     batch: Launcher
     # Entered once batch is under way, since under a small quota it would take seconds to start and to end.
     cap: Callable[[], AbstractContextManager[None]] = nullcontext
+    agent: Agent | None = None
 
 
 def in_cgroup(group: Cgroup) -> Launcher:
@@ -52,30 +54,35 @@ def under_agent(
 
 
 @contextmanager
-def equal_weights(demand: Demand) -> Iterator[Placement]:
+def equal_weights(_demand: Demand) -> Iterator[Placement]:
     """A cgroup each at the default weight, as systemd services or plain containers get."""
     with scratch_cgroup() as scratch:
-        yield Placement(
-            scratch,
-            redis=[in_cgroup(scratch.child(name)) for name in _names("redis", demand)],
-            load=[in_cgroup(scratch.child(name)) for name in _names("load", demand)],
-            batch=in_cgroup(_limited(scratch.child("batch"), demand)),
-        )
+        scratch.limit_memory(POOL_MIB * MIB)
+        server, load, batch = (in_cgroup(scratch.child(name)) for name in ("server", "load", "batch"))
+        yield Placement(scratch, server, load, batch)
 
 
 @contextmanager
-def kubernetes_weights(demand: Demand) -> Iterator[Placement]:
+def idle_batch(demand: Demand) -> Iterator[Placement]:
+    with equal_weights(demand) as placement:
+        placement.everything.descendant("batch").write("cpu.idle", 1)
+        yield placement
+
+
+@contextmanager
+def kubernetes_weights(_demand: Demand) -> Iterator[Placement]:
     """The kubelet's tree and weights, with the services Burstable and batch BestEffort."""
     with scratch_cgroup() as scratch:
-        redis_shares = REDIS_REQUEST_MILLICORES * 1024 // 1000
+        scratch.limit_memory(POOL_MIB * MIB)
+        server_shares = SERVER_REQUEST_MILLICORES * 1024 // 1000
         load_shares = LOAD_REQUEST_MILLICORES * 1024 // 1000
-        burstable = _weighted_child(scratch, "burstable", demand.instances * (redis_shares + load_shares))
+        burstable = _weighted_child(scratch, "burstable", server_shares + load_shares)
         best_effort = _weighted_child(scratch, "besteffort", BEST_EFFORT_SHARES)
         yield Placement(
             scratch,
-            redis=[in_cgroup(_weighted_child(burstable, name, redis_shares)) for name in _names("redis", demand)],
-            load=[in_cgroup(_weighted_child(burstable, name, load_shares)) for name in _names("load", demand)],
-            batch=in_cgroup(_limited(_weighted_child(best_effort, "batch", BEST_EFFORT_SHARES), demand)),
+            server=in_cgroup(_weighted_child(burstable, "server", server_shares)),
+            load=in_cgroup(_weighted_child(burstable, "load", load_shares)),
+            batch=in_cgroup(_weighted_child(best_effort, "batch", BEST_EFFORT_SHARES)),
         )
 
 
@@ -97,27 +104,17 @@ def koordlet_quota_micros(service_cpu: float) -> int:
 
 
 @contextmanager
-def sublet(demand: Demand) -> Iterator[Placement]:
-    """`sublet run` under a fresh agent with its built-in policy."""
-    with running_agent() as agent:
-        service = partial(under_agent, agent, "service")
-        limit = f"{demand.batch_limit_mib}Mi" if demand.batch_limit_mib else None
+def sublet(demand: Demand, policy: Path | None = None) -> Iterator[Placement]:
+    """`sublet run` under a fresh agent with its built-in policy, unless another is given."""
+    request = f"{demand.request_mib}Mi" if demand.request_mib else None
+    with running_agent(policy=policy, memory_capacity=f"{POOL_MIB}Mi") as agent:
         yield Placement(
             agent.scratch,
-            redis=[service(name, f"{REDIS_REQUEST_MILLICORES}m") for name in _names("redis", demand)],
-            load=[service(name, f"{LOAD_REQUEST_MILLICORES}m") for name in _names("load", demand)],
-            batch=under_agent(agent, "batch", "batch", memory=limit),
+            server=under_agent(agent, "service", "server", f"{SERVER_REQUEST_MILLICORES}m", request),
+            load=under_agent(agent, "service", "load", f"{LOAD_REQUEST_MILLICORES}m"),
+            batch=under_agent(agent, "batch", "batch"),
+            agent=agent,
         )
-
-
-def _names(role: str, demand: Demand) -> list[str]:
-    return [f"{role}-{index}" for index in range(demand.instances)]
-
-
-def _limited(batch: Cgroup, demand: Demand) -> Cgroup:
-    if demand.batch_limit_mib:
-        batch.limit_memory(demand.batch_limit_mib * MIB)
-    return batch
 
 
 @contextmanager

@@ -19,12 +19,12 @@ class Redis:
     """Ends with the cgroup that `launch` puts it in. Its socket and any files go in `folder`."""
 
     def __init__(self, launch: Launcher, folder: Path) -> None:
-        self._port = _free_port()
+        self.port = free_port()
         # Our own commands go by this socket, so they cannot reach another server that took the port first.
         self._socket_path = folder / "redis.sock"
         command: Command = [
             _server_program(folder),
-            *("--bind", "127.0.0.1", "--port", str(self._port), "--unixsocket", self._socket_path),
+            *("--bind", "127.0.0.1", "--port", str(self.port), "--unixsocket", self._socket_path),
             *("--dir", folder, "--save", "", "--logfile", "/dev/stderr", "--loglevel", "warning"),
         ]
         self.workload = Workload("redis-server", launch, command)
@@ -56,13 +56,13 @@ class Redis:
         self.call("SADD", "followers:b", *(f"user:{2 * number}" for number in range(FOLLOWERS)))
 
     def load_command(self, per_second: int, seconds: float, seed: int, spike: int = 1) -> Command:
-        flags = {"--port": self._port, "--rate": per_second, "--milliseconds": round(seconds * 1000), "--seed": seed}
-        return [
-            built("bench/sublet-redis-load"),
-            *(str(word) for pair in flags.items() for word in pair),
-            *("--spike", str(spike), "--"),
-            *REQUEST,
-        ]
+        return [*open_loop(self.port, per_second, seconds, seed), "--spike", str(spike), "--", *REQUEST]
+
+
+def open_loop(port: int, per_second: int, seconds: float, seed: int) -> Command:
+    """The load generator's command, but for its request."""
+    flags = {"--port": port, "--rate": per_second, "--milliseconds": round(seconds * 1000), "--seed": seed}
+    return [built("bench/sublet-redis-load"), *(str(word) for pair in flags.items() for word in pair)]
 
 
 def _server_program(folder: Path) -> Path:
@@ -77,7 +77,7 @@ def _server_program(folder: Path) -> Path:
     return link
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])

@@ -25,7 +25,8 @@ class Workload:
         self.name = name
         self.process = launch(["sh", "-c", REPORT_PID_AND_WAIT, "sh", *command])
         self._unread = b""
-        self.cgroup = cgroup_of(int(self.read_line()))
+        self.pid = int(self.read_line())
+        self.cgroup = cgroup_of(self.pid)
 
     def release(self) -> None:
         assert self.process.stdin

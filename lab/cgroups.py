@@ -27,9 +27,9 @@ Stream = int | IO[str] | None
 MIB = 1 << 20
 V1_CONTROLLERS = ("cpu", "cpuacct", "memory")
 V2_CONTROLLERS = ("cpu", "memory")
-# Only for the groups that ask for them. By hierarchy, their names on v2.
-CPUSET, BLKIO = "cpuset", "blkio"
-FURTHER_CONTROLLERS = {CPUSET: "cpuset", BLKIO: "io"}
+# Wherever the machine has them. By hierarchy, their names on v2.
+OPTIONAL_CONTROLLERS = {"blkio": "io", "pids": "pids"}
+CPUSET = "cpuset"  # Only for the groups that ask for it.
 SCRATCH_PREFIX = "lab_scratch_"
 # On v2 a cgroup that hands out controllers may hold no process, so those in ours wait in this leaf.
 HARNESS_LEAF = "lab_harness"
@@ -128,11 +128,15 @@ class Cgroup:
     def memory_bytes(self) -> int:
         return int(self.read("memory.current" if self.is_v2 else "memory.usage_in_bytes"))
 
+    def major_faults(self) -> int:
+        return _counter(self.path("memory.stat"), "pgmajfault" if self.is_v2 else "total_pgmajfault")
+
     def peak_memory_bytes(self) -> int:
         return int(self.read("memory.peak" if self.is_v2 else "memory.max_usage_in_bytes"))
 
     def _switch_controllers(self, sign: str) -> None:
-        controllers = [*V2_CONTROLLERS, *(name for key, name in FURTHER_CONTROLLERS.items() if key in self.folders)]
+        optional = set(OPTIONAL_CONTROLLERS.values()) & set(self.read("cgroup.controllers").split())
+        controllers = [*V2_CONTROLLERS, *optional, *[CPUSET] * (CPUSET in self.folders)]
         self.write("cgroup.subtree_control", " ".join(sign + controller for controller in controllers))
 
     def _reap(self) -> None:
@@ -150,30 +154,30 @@ def kernel_oom_kills() -> int:
     return _counter(Path("/proc/vmstat"), "oom_kill")
 
 
-def cgroup_of(pid: int, *, cpuset: bool = False, blkio: bool = False) -> Cgroup:
+def cgroup_of(pid: int, *, cpuset: bool = False) -> Cgroup:
     """The cgroup that a process is in."""
-    controllers_wanted = [*V1_CONTROLLERS, *[CPUSET] * cpuset, *[BLKIO] * blkio]
+    controllers_wanted = [*V1_CONTROLLERS, *[CPUSET] * cpuset]
     paths: dict[str, str] = {}
     for line in Path(f"/proc/{pid}/cgroup").read_text().splitlines():  # 4:cpu,cpuacct:/user.slice
         _, controllers, path = line.split(":", 2)
         paths |= dict.fromkeys((controllers or "unified").split(","), path)
     folders = {
         hierarchy: mount_point / Path(paths[hierarchy]).relative_to(root)
-        for hierarchy, root, mount_point in _mounts(controllers_wanted)
+        for hierarchy, root, mount_point in _mounts([*controllers_wanted, *OPTIONAL_CONTROLLERS])
         if hierarchy in paths and Path(paths[hierarchy]).is_relative_to(root)
     }
     if set(folders) == {"unified"}:
-        folders |= dict.fromkeys(controllers_wanted, folders["unified"])
+        folders |= dict.fromkeys([*controllers_wanted, *OPTIONAL_CONTROLLERS], folders["unified"])
     if missing := [controller for controller in controllers_wanted if controller not in folders]:
         raise CgroupsUnavailableError(f"no cgroup hierarchy is mounted for {', '.join(missing)}")
     return Cgroup(folders)
 
 
 @contextmanager
-def scratch_cgroup(*, cpuset: bool = False, blkio: bool = False) -> Iterator[Cgroup]:
+def scratch_cgroup(*, cpuset: bool = False) -> Iterator[Cgroup]:
     """A new cgroup beneath this process's own. Leaving the block ends every process in it and removes it."""
     with ExitStack() as stack:
-        parent = cgroup_of(os.getpid(), cpuset=cpuset, blkio=blkio)
+        parent = cgroup_of(os.getpid(), cpuset=cpuset)
         if parent.is_v2 and parent.folders["unified"].name == HARNESS_LEAF:
             parent = Cgroup(dict.fromkeys(parent.folders, parent.folders["unified"].parent))
         for folder in parent.distinct_folders():

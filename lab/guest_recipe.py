@@ -11,6 +11,7 @@ PACKAGES = (
     "busybox-static",  # for the initrd
     "dbus",
     "dbus-user-session",
+    "dmsetup",
     "kmod",
     "libpam-systemd",
     "linux-image-amd64",
@@ -42,6 +43,7 @@ EXCLUDED_PATHS = (
 INCLUDED_PATHS = (
     "/usr/lib/modules/*/kernel/drivers/block/*",
     "/usr/lib/modules/*/kernel/drivers/char/virtio*",
+    "/usr/lib/modules/*/kernel/drivers/md/dm-mod.ko*",
     "/usr/lib/modules/*/kernel/drivers/virtio/*",
     *(f"/usr/lib/modules/*/kernel/drivers/net/{name}.ko*" for name in ("net_failover", "veth", "virtio_net")),
 )

@@ -177,7 +177,7 @@ def stand_in_stage(cluster: HostsCluster, node: str, *, pooled: bool = True) -> 
     context = ssl.create_default_context(cafile=cluster.ca_file)
     with (
         tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp") as folder,
-        scratch_cgroup(cpuset=True, blkio=True) as scratch,
+        scratch_cgroup(cpuset=True) as scratch,
         contextlib.closing(http.client.HTTPSConnection(LOOPBACK, cluster.port, context=context)) as connection,
     ):
         stage = StandInStage(cluster, node, scratch, Path(folder))

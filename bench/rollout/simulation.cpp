@@ -113,7 +113,8 @@ class Fleet {
     luck_.drift(service.mood, 0.3);
     service.spike_left = luck_.happens(0.2 / kSamplesAnHour) ? 2 : std::max(service.spike_left - 1, 0);
     const double level = mood_ + machine.mood + service.mood + (service.spike_left > 0 ? std::log(8) : 0);
-    for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
+    // No service here states an objective.
+    for (std::size_t signal = 0; signal < index_of(Signal::latency); ++signal) {
       double share = service.usual[signal] * (signal == index_of(Signal::memory_stall) ? harm : 1);
       if (share > 0) share *= std::exp(level + 0.5 * luck_.normal());
       reading.shares[signal] = std::min(BasisPoints{static_cast<std::int64_t>(share)}, 100_pct);

@@ -8,10 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <functional>
 #include <latch>
+#include <memory>
 #include <random>
 #include <stdexcept>
 #include <thread>
@@ -25,7 +27,7 @@ using Counter = std::atomic_ref<std::uint64_t>;
 // What a thread does. One that fails throws, which ends the whole program.
 using Work = std::function<void(const std::stop_token&, Counter, std::latch&)>;
 
-constexpr off_t kBytesPerRead = off_t{1} << 20U;
+constexpr off_t kBlockBytes = off_t{1} << 20U;
 
 // Stays in registers, so it takes nothing from a neighbour but CPU time.
 void do_arithmetic(const std::stop_token& stop, Counter done, std::latch& started) {
@@ -37,6 +39,13 @@ void do_arithmetic(const std::stop_token& stop, Counter done, std::latch& starte
     for (int step = 0; step < kStepsPerUnit; ++step) state = (state ^ (state >> 29U)) * 0x9e3779b97f4a7c15U;
     result = state;
     done.fetch_add(1, std::memory_order_relaxed);
+  }
+}
+
+// Does nothing but keep a CPU from going idle.
+void stay_awake(const std::stop_token& stop, Counter, std::latch& started) {
+  started.count_down();
+  while (!stop.stop_requested()) {
   }
 }
 
@@ -71,31 +80,60 @@ void start_processes(const std::stop_token& stop, Counter done, std::latch& star
   }
 }
 
-// Reads at random places. Under a memory limit well below the file's size, most reads evict what a later one needs.
-Work read_through_cache(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) throw_errno("opening the file to read");
-  const off_t places = ::lseek(file, 0, SEEK_END) / kBytesPerRead;
-  if (places < 1) throw std::invalid_argument("--file must hold at least 1 MiB");
-  ::posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);  // Read-ahead differs by machine, and could fill a small limit.
-  return [file, places](const std::stop_token& stop, Counter done, std::latch& started) {
-    std::vector<char> buffer(kBytesPerRead);
+struct File {
+  int descriptor;
+  off_t blocks;
+};
+
+File open_file(const std::string& path, int flags) {
+  const int file = ::open(path.c_str(), flags | O_CLOEXEC);
+  if (file < 0) throw_errno("opening --file");
+  const off_t blocks = ::lseek(file, 0, SEEK_END) / kBlockBytes;
+  if (blocks < 1) throw std::invalid_argument("--file must hold at least 1 MiB");
+  return {file, blocks};
+}
+
+// Each thread goes round its own part of the file, a block for each unit.
+Work go_round(const std::string& path, off_t parts, int flags,
+              void (*step)(int file, std::span<char> buffer, off_t block)) {
+  return [=, taken = std::make_shared<std::atomic<off_t>>()](const std::stop_token& stop, Counter done,
+                                                             std::latch& started) {
+    const File file = open_file(path, flags);  // The kernel follows a sequence by descriptor.
     std::minstd_rand random(std::random_device{}());
-    std::uniform_int_distribution<off_t> place(0, places - 1);
+    std::vector<char> buffer(kBlockBytes);
+    std::ranges::generate(buffer, [&] { return static_cast<char>(random()); });
+    const off_t length = std::max<off_t>(file.blocks / parts, 1);
+    const off_t first = taken->fetch_add(1) * length % file.blocks;
     started.count_down();
-    while (!stop.stop_requested()) {
-      if (::pread(file, buffer.data(), buffer.size(), place(random) * kBytesPerRead) < 0) throw_errno("reading");
+    for (off_t block = 0; !stop.stop_requested(); block = (block + 1) % length) {
+      step(file.descriptor, buffer, first + block);
       done.fetch_add(1, std::memory_order_relaxed);
     }
   };
 }
 
-Work work_of_kind(const std::string& kind, const std::optional<std::string>& file) {
-  if (file.has_value() != (kind == "cache")) throw std::invalid_argument("--kind cache and --file go together");
+// Through the page cache, as `grep` or a backup does.
+void read_block(int file, std::span<char> buffer, off_t block) {
+  if (::pread(file, buffer.data(), buffer.size(), block * kBlockBytes) < 0) throw_errno("reading");
+}
+
+// It syncs, since cgroup v1 takes background writeback for nobody's.
+void write_block(int file, std::span<char> buffer, off_t block) {
+  constexpr off_t kBlocksPerSync = 64;
+  if (::pwrite(file, buffer.data(), buffer.size(), block * kBlockBytes) < 0) throw_errno("writing");
+  if ((block + 1) % kBlocksPerSync == 0 && ::fdatasync(file) != 0) throw_errno("syncing");
+}
+
+Work work_of_kind(const std::string& kind, const std::optional<std::string>& file, off_t threads) {
+  if (file.has_value() != (kind == "scan" || kind == "write")) {
+    throw std::invalid_argument("--file goes with --kind scan or write");
+  }
   if (kind == "arithmetic") return do_arithmetic;
+  if (kind == "awake") return stay_awake;
   if (kind == "stream") return stream_memory;
   if (kind == "fork") return start_processes;
-  if (kind == "cache") return read_through_cache(*file);
+  if (kind == "scan") return go_round(*file, threads, O_RDONLY, read_block);
+  if (kind == "write") return go_round(*file, threads, O_WRONLY, write_block);
   throw std::invalid_argument(fmt::format("unknown kind {}", kind));
 }
 
@@ -114,7 +152,7 @@ void spin(Flags& flags) {
   const auto counter_path = flags.text("--counter");
   const auto file = flags.text("--file");
   flags.finish();
-  const Work work = work_of_kind(kind, file);
+  const Work work = work_of_kind(kind, file, static_cast<off_t>(thread_count));
 
   // Blocked before the threads start, so that they inherit the mask and only sigwait sees these.
   sigset_t endings;
@@ -142,5 +180,6 @@ void spin(Flags& flags) {
 int main(int argc, char** argv) {
   return workload::run_main(
       {argv, static_cast<std::size_t>(argc)},
-      "sublet-spin [--threads N] [--kind arithmetic|stream|fork|cache] [--file FILE] [--counter FILE]", workload::spin);
+      "sublet-spin [--threads N] [--kind arithmetic|awake|stream|fork|scan|write] [--file FILE] [--counter FILE]",
+      workload::spin);
 }

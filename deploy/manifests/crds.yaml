@@ -179,6 +179,14 @@ spec:
                             properties:
                               known: {description: Those measured before the trial., type: array, items: {type: integer, format: int64}}
                               newcomers: {description: The others. Their B is 1., type: array, items: {type: integer, format: int64}}
+                          latency:
+                            description: >-
+                              Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times the root of the basis
+                              points of time lost before the trial, and D the same during the step.
+                            type: object
+                            properties:
+                              known: {description: Those measured before the trial., type: array, items: {type: integer, format: int64}}
+                              newcomers: {description: The others. Their B is 1., type: array, items: {type: integer, format: int64}}
                       control:
                         description: What happened to the control group.
                         type: object
@@ -208,6 +216,14 @@ spec:
                               known: {description: Those measured before the trial., type: array, items: {type: integer, format: int64}}
                               newcomers: {description: The others. Their B is 1., type: array, items: {type: integer, format: int64}}
                           memoryStall:
+                            description: >-
+                              Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times the root of the basis
+                              points of time lost before the trial, and D the same during the step.
+                            type: object
+                            properties:
+                              known: {description: Those measured before the trial., type: array, items: {type: integer, format: int64}}
+                              newcomers: {description: The others. Their B is 1., type: array, items: {type: integer, format: int64}}
+                          latency:
                             description: >-
                               Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times the root of the basis
                               points of time lost before the trial, and D the same during the step.
@@ -393,7 +409,8 @@ spec:
               description: >-
                 Every field is optional, and an empty spec lends on every node with the default settings. With
                 podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only
-                cpu.batchPriority, memory.gracePeriod, eviction.protected, admission and exempt.
+                cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and
+                exempt.
               type: object
               x-kubernetes-validations:
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()"
@@ -404,8 +421,8 @@ spec:
                   fieldPath: .classes
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.hasValue()"
-                  fieldPath: .lending
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()"
+                  fieldPath: .processes
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()"
@@ -470,6 +487,10 @@ spec:
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()"
                   fieldPath: .memory.qos
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()"
+                  fieldPath: .memory.workingSets
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.batchMemoryUsage.hasValue()"
@@ -540,8 +561,76 @@ spec:
                   fieldPath: .eviction.rssOveruse
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.average.hasValue()"
+                  fieldPath: .lending.average
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.batchBy.hasValue()"
+                  fieldPath: .lending.batchBy
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuCeiling.hasValue()"
+                  fieldPath: .lending.cpuCeiling
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuEvictionFloor.hasValue()"
+                  fieldPath: .lending.cpuEvictionFloor
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuFormula.hasValue()"
+                  fieldPath: .lending.cpuFormula
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuMargin.hasValue()"
+                  fieldPath: .lending.cpuMargin
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuReserve.hasValue()"
+                  fieldPath: .lending.cpuReserve
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.enabled.hasValue()"
+                  fieldPath: .lending.enabled
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryCeiling.hasValue()"
+                  fieldPath: .lending.memoryCeiling
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryEvictionFloor.hasValue()"
+                  fieldPath: .lending.memoryEvictionFloor
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryFormula.hasValue()"
+                  fieldPath: .lending.memoryFormula
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryMargin.hasValue()"
+                  fieldPath: .lending.memoryMargin
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryReserve.hasValue()"
+                  fieldPath: .lending.memoryReserve
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.resourceNames.hasValue()"
+                  fieldPath: .lending.resourceNames
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()"
+                  fieldPath: .lending.warmUp
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 - rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
                   fieldPath: .eviction.protected
+                  reason: FieldValueForbidden
+                  message: this is for some pods; add a podSelector or namespaces
+                - rule: has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()
+                  fieldPath: .lending.keepRequests
+                  reason: FieldValueForbidden
+                  message: this is for some pods; add a podSelector or namespaces
+                - rule: has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()
+                  fieldPath: .latency
                   reason: FieldValueForbidden
                   message: this is for some pods; add a podSelector or namespaces
                 - rule: has(self.podSelector) || has(self.namespaces) || !self.?admission.hasValue()
@@ -698,6 +787,9 @@ spec:
                   properties:
                     enabled:
                       description: When false, nothing is offered and what is lendable is not worked out. The default is true.
+                      type: boolean
+                    keepRequests:
+                      description: For some pods. What they request is never lent, however little of it they use. The default is false.
                       type: boolean
                     cpuMargin:
                       description: The share of the node's cpu that is never lent, from 0% to 100%. The default is 10%.
@@ -2186,10 +2278,33 @@ spec:
                       description: The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged.
                       type: string
                       enum: [unchanged, enabled, disabled]
+                processes:
+                  description: The bound on the number of batch's processes and threads.
+                  type: object
+                  properties:
+                    enabled:
+                      description: Whether batch has one. The default is true.
+                      type: boolean
                 io:
                   description: Block I/O.
                   type: object
                   properties:
+                    cap:
+                      description: A limit on batch's rate on each disk, while services suffer because of it.
+                      type: object
+                      properties:
+                        enabled:
+                          description: Whether batch is ever limited so. The default is true.
+                          type: boolean
+                        minimum:
+                          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 40%.
+                          type: string
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: >-
+                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
+                                double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 75.0
+                              message: write a percentage from 1% to 75%, with its % sign
                     batch:
                       description: What the BestEffort group, and each batch pod outside it, may do on each disk.
                       type: array
@@ -2240,6 +2355,88 @@ spec:
                             type: integer
                             minimum: 2
                             maximum: 1000000000
+                latency:
+                  description: For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.
+                  type: object
+                  required: [target]
+                  x-kubernetes-validations:
+                    - rule: has(self.endpoint) != has(self.prometheus)
+                      message: give exactly one of endpoint and prometheus
+                    - rule: type(self.target) == string && self.target.matches('[1-9]')
+                      fieldPath: .target
+                      message: no request takes no time; raise it
+                  properties:
+                    target:
+                      description: The most that the figure should be, up to 1h.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == int ? self == 0 :
+                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
+                            duration(self.trim()) <= duration('1h')
+                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    window:
+                      description: >-
+                        How far back the figure looks, and so how long a change takes to show in it, up to 10m. The default is 3s for an
+                        endpoint and 30s for Prometheus.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == int ? self == 0 :
+                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
+                            duration(self.trim()) <= duration('10m')
+                          message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
+                    unit:
+                      description: What the figure counts. The default is seconds.
+                      type: string
+                      enum: [seconds, milliseconds, microseconds]
+                    endpoint:
+                      description: A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format.
+                      type: object
+                      required: [port, metric]
+                      properties:
+                        port:
+                          description: On the pod's own address.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        path:
+                          description: The default is /metrics.
+                          type: string
+                          maxLength: 256
+                          pattern: ^/[-A-Za-z0-9/._~%?=&\[\]]*$
+                        metric:
+                          description: Its name, without labels.
+                          type: string
+                          maxLength: 256
+                          pattern: ^[A-Za-z0-9_:]+$
+                        labels:
+                          description: Only the series with these labels count.
+                          type: object
+                          maxProperties: 16
+                          additionalProperties: {type: string}
+                        quantile:
+                          description: Of a histogram or a summary. The default is 0.99.
+                          type: number
+                          minimum: 0.5
+                          maximum: 0.9999
+                    prometheus:
+                      description: An instant query, whose greatest sample is the figure. No credentials are sent.
+                      type: object
+                      required: [url, query]
+                      properties:
+                        url:
+                          description: The server, like http://prometheus.monitoring:9090.
+                          type: string
+                          maxLength: 256
+                          pattern: ^https?://[-A-Za-z0-9/._~%:\[\]]+$
+                        query:
+                          description: In it, $namespace, $pod and $node stand for those of each pod.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
                 numa:
                   description: Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.
                   type: object
@@ -2362,7 +2559,7 @@ spec:
                       x-kubernetes-list-type: atomic
                       items:
                         type: string
-                        enum: [throttling, cpuStall, memoryStall, oomKills, restarts, evictions, plainHarm, silence]
+                        enum: [throttling, cpuStall, memoryStall, latency, oomKills, restarts, evictions, plainHarm, silence]
                 admission:
                   description: What is done to the selected pods as they are created. It needs the controller.
                   type: object
@@ -2899,6 +3096,9 @@ spec:
                               enum: [unchanged, process, container, pod, class]
                     enabled:
                       description: When false, no memory is taken back. The default is true.
+                      type: boolean
+                    workingSets:
+                      description: Whether page cache that services keep using counts as their use. The default is true.
                       type: boolean
                     reclaimAt:
                       description: >-

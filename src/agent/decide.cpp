@@ -26,8 +26,12 @@ constexpr Strategy kNodeStrategies[] = {
     qos::plan_cpu_burst,        //
     qos::plan_memory_qos,       //
     qos::plan_advice_faults,    //
+    qos::plan_latency_faults,   //
     qos::plan_system_settings,  //
-    qos::plan_block_io,
+    qos::plan_block_io,         //
+    qos::plan_disk_cap,         //
+    qos::plan_process_limit,    //
+    qos::plan_cache_protection,
 };
 
 }  // namespace

@@ -63,7 +63,7 @@ Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited
 }
 
 std::shared_ptr<CgroupDir> folder_of(const Site* site, Knob knob) {
-  const kernel::KnobSpec& spec = kernel::spec_of(knob);
+  const KnobSpec& spec = spec_of(knob);
   if (spec.folder != nullptr) return CgroupDir::open(spec.folder).value_or(nullptr);
   return site != nullptr ? site->cgroup.in(spec.hierarchy) : nullptr;
 }
@@ -74,8 +74,8 @@ Setting Executor::Entry::whole() const {
 
 Executor::Entry& Executor::add(Setting setting, std::shared_ptr<CgroupDir> dir) {
   std::shared_ptr<Place> place;
-  for (int kind = 0; kind <= Knob::memcg_reaper && !place; ++kind) {
-    const auto sibling = entries_.find({setting.path, static_cast<Knob::Kind>(kind)});
+  for (const KnobSpec& spec : knob_specs()) {
+    const auto sibling = entries_.find({setting.path, spec.kind});
     const bool is_same = sibling != entries_.end() && sibling->second.setting.inode == setting.inode;
     if (is_same && sibling->second.place->name == setting.target) place = sibling->second.place;
   }
@@ -123,7 +123,7 @@ void Executor::take_in(const Plan& plan, const Locate& locate) {
       entry->asked.write = &write;
     } else if (!folder_of(site, write.knob)) {
       declined_.push_back({write.target, write.knob,
-                           fmt::format("it has no {} cgroup", to_string(kernel::spec_of(write.knob).hierarchy)),
+                           fmt::format("it has no {} cgroup", to_string(spec_of(write.knob).hierarchy)),
                            Skip::Kind::failed});
     }
   }
@@ -132,9 +132,9 @@ void Executor::take_in(const Plan& plan, const Locate& locate) {
 // Nothing for a knob that is read in every round: a group's, a list of CPUs, or one that is taking something back.
 std::optional<Executor::Gist> Executor::gist_of(const Entry& entry, const Asked& asked, const Plan& plan) {
   const Knob knob = entry.setting.knob;
-  if (asked.target->pod.name.empty() || kernel::spec_of(knob).hierarchy == kernel::Hierarchy::cpuset) return {};
+  if (asked.target->pod.name.empty() || spec_of(knob).hierarchy == kernel::Hierarchy::cpuset) return {};
   const bool is_supervised = asked.write != nullptr && asked.write->lifetime == Lifetime::supervised;
-  if (!is_tuning(*asked.target, knob) && (is_supervised || !plan.waivers.empty())) return {};
+  if (lane_of(*asked.target, knob) != Lane::tuning && (is_supervised || !plan.waivers.empty())) return {};
   if (asked.write == nullptr) return Gist{.on_standby = asked.on_standby};
   const Level level = kernel::to_level(asked.write->value, {.version = entry.dir->version()});
   return Gist{level.number, level.kind, asked.on_standby};
@@ -146,7 +146,7 @@ void Executor::check(Entry& entry, const Asked& asked, const Plan& plan, Instant
   const auto is_set = [](const Trap& trap) { return trap && !trap->has_sprung; };
   const std::optional<Gist> gist = gist_of(entry, asked, plan);
   if (gist && gist == entry.right_for) {
-    const Duration if_touched = is_tuning(*asked.target, entry.setting.knob) ? kBetweenTuningChecks : 0s;
+    const Duration if_touched = lane_of(*asked.target, entry.setting.knob) == Lane::tuning ? kBetweenTuningChecks : 0s;
     if (now - entry.read_at < (is_set(entry.trap) ? kLongestUnread : if_touched)) return;
   }
   if (gist && !is_set(entry.place->trap)) entry.place->trap = traps_.set(*entry.dir);
@@ -310,9 +310,9 @@ void Executor::perform(const Step& step) {
   const Knob knob = entry.setting.knob;
   // A resize may have written it since it was read, and its quota must not be lost.
   if (knob == Knob::cpu_limit && kernel::read_knob(*entry.dir, knob) != step.from) return progressed_();
-  if (!kernel::spec_of(knob).can_block) return conclude(step, write_and_read_back(*entry.dir, knob, step.to));
+  if (!spec_of(knob).can_block) return conclude(step, write_and_read_back(*entry.dir, knob, step.to));
   entry.busy = true;
-  (is_tuning(entry.place->target, knob) ? tuning_writer_ : slow_writer_)
+  (lane_of(entry.place->target, knob) == Lane::urgent ? slow_writer_ : tuning_writer_)
       .post(
           [dir = entry.dir, knob, level = step.to] {
             const kernel::Deadline deadline(kLongestWrite);
@@ -387,7 +387,7 @@ std::int64_t Executor::changed_values() const {
 std::vector<const CgroupDir*> Executor::managed_dirs() const {
   std::vector<const CgroupDir*> dirs;
   for (const auto& [key, entry] : entries_) {
-    if (is_tuning(entry.place->target, key.second)) continue;
+    if (lane_of(entry.place->target, key.second) == Lane::tuning) continue;
     if (entry.dir) dirs.push_back(entry.dir.get());
   }
   std::ranges::sort(dirs);

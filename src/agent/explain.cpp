@@ -29,15 +29,8 @@ Result<const Pod*> pod_called(const Snapshot& snapshot, std::string_view name) {
 }
 
 bool bears_on(const Target& target, const Pod& pod) {
-  switch (target.kind) {
-    case Target::Kind::node: return true;
-    case Target::Kind::root_group: return pod.qos_class || pod.in_batch_group || pod.memory_scope == MemoryScope::pool;
-    case Target::Kind::burstable_group: return pod.qos_class == QosClass::burstable;
-    case Target::Kind::best_effort_group: return pod.qos_class == QosClass::best_effort || pod.in_batch_group;
-    case Target::Kind::pod:
-    case Target::Kind::container: break;
-  }
-  return target.pod == pod.name;
+  if (target.kind >= Target::Kind::pod) return target.pod == pod.name;
+  return target == Target::node() || std::ranges::count(groups_above(pod), target) > 0;
 }
 
 Tree setting_document(const LastRound& round, const Write& write, const Pod& pod) {
@@ -71,6 +64,10 @@ Tree explanation_of(const LastRound& round, const Pod& pod) {
                        [&](const Skip& skip) { return bears_on(skip.target, pod); });
   std::ranges::copy_if(round.plan.evictions, std::back_inserter(rest.evictions),
                        [&](const Eviction& eviction) { return eviction.pod == pod.name; });
+  // A service is shown the limits that are there for its sake, or for that of every service.
+  std::ranges::copy_if(round.plan.limits, std::back_inserter(rest.limits), [&](const HarmLimit& limit) {
+    return pod.is_batch() || limit.complaint.service.value_or(pod.name) == pod.name;
+  });
   const Tree planned = plan_document(rest, round.version);
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
@@ -78,6 +75,8 @@ Tree explanation_of(const LastRound& round, const Pod& pod) {
                     {"policy", round.policy ? Tree(round.policy->name) : Tree()},
                     {"dryRun", round.dry_run},
                     {"settings", settings},
+                    {"latency", latency_document(pod)},
+                    {"harmLimits", limits_document(rest.limits)},
                     {"skips", planned["skips"]},
                     {"evictions", planned["evictions"]}});
 }

@@ -16,6 +16,7 @@ using kernel::CgroupDir;
 using kernel::Hierarchy;
 
 constexpr std::string_view kControllers[] = {"cpu", "memory"};
+constexpr std::string_view kOptionalControllers[] = {"io", "pids"};
 constexpr std::string_view kHowToDelegate =
     "run as root, or in a delegated cgroup v2 subtree (a systemd unit with Delegate=yes)";
 
@@ -32,6 +33,14 @@ Result<> check_controllers(const CgroupDir& home) {
                 home.path(), controller);
   }
   return {};
+}
+
+std::vector<std::string> controllers_for(const CgroupDir& dir) {
+  std::vector<std::string> wanted(std::begin(kControllers), std::end(kControllers));
+  for (const std::string_view controller : kOptionalControllers) {
+    if (lists(dir, "cgroup.controllers", controller)) wanted.emplace_back(controller);
+  }
+  return wanted;
 }
 
 Result<> switch_controllers(const CgroupDir& dir, char sign, std::string_view controllers) {
@@ -53,11 +62,13 @@ Result<> move_processes(const CgroupDir& from, const CgroupDir& to) {
 
 Result<> enable_controllers(Journal& journal, Home home, const CgroupDir& dir, std::string_view shelter_name) {
   std::string missing;
-  for (const std::string_view controller : kControllers) {
-    if (!lists(dir, "cgroup.subtree_control", controller)) missing += fmt::format("{} ", controller);
+  for (const std::string& controller : controllers_for(dir)) {
+    if (lists(dir, "cgroup.subtree_control", controller)) continue;
+    missing += fmt::format("{} ", controller);
+    if (has_word(home.controllers, ' ', controller)) continue;
+    home.controllers += fmt::format("{}{}", home.controllers.empty() ? "" : " ", controller);
   }
   if (missing.empty()) return {};
-  if (home.controllers.empty()) home.controllers = trim(missing);
   // Only the root, which alone has no cgroup.type, may hold both processes and children with controllers.
   if (dir.has("cgroup.type")) home.shelter = fmt::format("{}/{}", dir.path(), shelter_name);
   RETURN_IF_FAILED(journal.save(home));
@@ -89,10 +100,23 @@ Result<Home> own_home(const kernel::CgroupMounts& mounts) {
   if ((*paths)[Hierarchy::cpu].empty() || (*paths)[Hierarchy::memory].empty()) {
     return fail("this process's cgroup is outside those that are mounted here");
   }
-  // On a hybrid host it only adds pressure figures.
-  std::string& unified = (*paths)[Hierarchy::unified];
-  if (mounts.version == kernel::CgroupVersion::v1 && !is_writable(unified)) unified.clear();
+  // The agent can do without these.
+  for (const Hierarchy hierarchy : {Hierarchy::unified, Hierarchy::blkio, Hierarchy::pids}) {
+    std::string& path = (*paths)[hierarchy];
+    if (mounts.version == kernel::CgroupVersion::v1 && !is_writable(path)) path.clear();
+  }
   return Home{Driver::cgroupfs, std::move(*paths)};
+}
+
+// Version 1 of the journal has no place for it in these two hierarchies.
+Home completed(Home kept, Books& books, const kernel::CgroupMounts& mounts) {
+  if (!kept.paths[Hierarchy::blkio].empty() || !kept.paths[Hierarchy::pids].empty()) return kept;
+  const Home fresh = (kept.driver == Driver::systemd ? systemd_home(books, mounts) : own_home(mounts)).value_or(kept);
+  for (const Hierarchy hierarchy : {Hierarchy::blkio, Hierarchy::pids}) {
+    const bool is_v2 = mounts.version == kernel::CgroupVersion::v2;
+    kept.paths[hierarchy] = is_v2 ? kept.paths[Hierarchy::memory] : fresh.paths[hierarchy];
+  }
+  return kept;
 }
 
 }  // namespace
@@ -105,7 +129,7 @@ Result<Home> choose_home(Books& books, const kernel::CgroupMounts& mounts, std::
       log::warning("keeping to the {} driver until `sublet restore` has removed all its groups",
                    to_string((*kept)->driver));
     }
-    return **kept;
+    return completed(**kept, books, mounts);
   }
   if (wanted == Driver::cgroupfs) return own_home(mounts);
   auto home = systemd_home(books, mounts);
@@ -136,6 +160,10 @@ Result<> enter_home(Journal& journal, Home home, std::string_view shelter_name) 
   }
   if (home.driver == Driver::systemd || (*dir)->version() == kernel::CgroupVersion::v1) return {};
   return enable_controllers(journal, std::move(home), **dir, shelter_name);
+}
+
+Result<> hand_down_controllers(const CgroupDir& dir) {
+  return switch_controllers(dir, '+', join(controllers_for(dir), " "));
 }
 
 Result<> leave_home(Journal& journal) {

@@ -13,4 +13,7 @@ Result<> enter_home(Journal& journal, Home home, std::string_view shelter_name);
 // Undoes that, once none of our groups is left.
 Result<> leave_home(Journal& journal);
 
+// Turns on, for the children of a v2 group, those controllers that sublet uses and the group has.
+Result<> hand_down_controllers(const kernel::CgroupDir& dir);
+
 }  // namespace sublet::agent

@@ -6,6 +6,7 @@
 #include "agent/evictor.h"
 #include "agent/explain.h"
 #include "agent/history/historian.h"
+#include "agent/latency/latency_source.h"
 #include "agent/launcher.h"
 #include "agent/memory_watch.h"
 #include "agent/metrics.h"
@@ -19,6 +20,7 @@
 #include "base/text.h"
 #include "formats/objects.h"
 #include "formats/parser.h"
+#include "qos/strategies.h"
 
 namespace sublet::agent {
 namespace {
@@ -150,7 +152,10 @@ class HostLoop {
   }
 
   void round() {
-    snapshot_ = sampler_.snapshot(Clock::now());
+    const Policy policy = setup_.policy.value_or(Policy{});
+    snapshot_ = sampler_.snapshot(policy, Clock::now());
+    latencies_.fill(snapshot_, policy);
+    qos::count_working_sets(snapshot_, policy, carryover_.working_sets);
     Decision decision = decide(snapshot_, setup_.policy, std::move(carryover_));
     plan_ = std::move(decision.plan);
     carryover_ = std::move(decision.carryover);
@@ -255,7 +260,15 @@ class HostLoop {
     add_accounts(status, snapshot_, plan_.lendable);
     add_machine(status, snapshot_);
     Tree pods = Tree::list();
-    for (const auto& [name, each] : workloads_) pods.push(pod_document(each.pod(), &each.site(), each.is_empty()));
+    for (const auto& [name, each] : workloads_) {
+      // The last round knew more of it, unless it has come since.
+      Pod pod = each.pod();
+      if (const auto seen = std::ranges::find(snapshot_.pods, pod.uid, &Pod::uid); seen != snapshot_.pods.end()) {
+        pod.usage.working_cache = seen->usage.working_cache;
+        pod.latency = seen->latency;
+      }
+      pods.push(pod_document(pod, &each.site(), each.is_empty()));
+    }
     status.add("pods", std::move(pods));
     add_activity(status, plan_, setup_.mounts.version, executor_, clerk_);
     return status;
@@ -272,6 +285,7 @@ class HostLoop {
   Workloads workloads_;
   Sampler sampler_;
   NamedWorkloads named_;
+  LatencySource latencies_{setup_.loop};
   ControlServer server_;
   Launcher launcher_;
   Executor executor_;

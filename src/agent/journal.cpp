@@ -32,6 +32,17 @@ CREATE TABLE audit (
   value TEXT NOT NULL, reason TEXT NOT NULL, time_ms INTEGER NOT NULL);
 )";
 
+// A new journal is made as version 1, and takes the same step as an old one.
+constexpr const char* kToVersion2 = R"(
+PRAGMA user_version = 2;
+ALTER TABLE home ADD blkio TEXT NOT NULL DEFAULT '';
+ALTER TABLE home ADD pids TEXT NOT NULL DEFAULT '';
+ALTER TABLE groups ADD blkio TEXT NOT NULL DEFAULT '';
+ALTER TABLE groups ADD pids TEXT NOT NULL DEFAULT '';
+ALTER TABLE launches ADD blkio TEXT NOT NULL DEFAULT '';
+ALTER TABLE launches ADD pids TEXT NOT NULL DEFAULT '';
+)";
+
 constexpr const char* kForgetAll = "DELETE FROM home; DELETE FROM groups; DELETE FROM launches; DELETE FROM settings";
 
 // systemd's "unset", the largest unsigned number, is stored as -1.
@@ -55,6 +66,13 @@ class RowReader {
   std::int64_t number() { return parsed(parse_integer); }
   std::uint64_t unsigned_number() { return static_cast<std::uint64_t>(number()); }
   kernel::CgroupPaths paths() { return {{text(), text(), text(), text()}}; }
+
+  // Version 1 lacks these, and is read as it is where it cannot be written.
+  void finish_paths(kernel::CgroupPaths& paths) {
+    for (const Hierarchy hierarchy : {Hierarchy::blkio, Hierarchy::pids}) {
+      if (next_ < row_.size()) paths[hierarchy] = text();
+    }
+  }
 
   template <class T>
   std::optional<T> nullable(std::optional<T> (*parse)(std::string_view)) {
@@ -125,7 +143,7 @@ Setting read_setting(RowReader& row) {
   Setting setting;
   setting.path = row.text();
   setting.inode = row.number();
-  setting.knob = row.parsed(kernel::parse_knob);
+  setting.knob = row.parsed(parse_knob);
   setting.target = row.text();
   setting.original = row.parsed(kernel::parse_level);
   setting.standing = row.nullable(kernel::parse_level);
@@ -138,7 +156,11 @@ Setting read_setting(RowReader& row) {
   return setting;
 }
 
-Group read_group(RowReader& row) { return {row.paths(), row.text()}; }
+Group read_group(RowReader& row) {
+  Group group{row.paths(), row.text()};
+  row.finish_paths(group.paths);
+  return group;
+}
 
 Launch read_launch(RowReader& row) {
   return {row.text(),
@@ -149,15 +171,18 @@ Launch read_launch(RowReader& row) {
 }
 
 Home read_home(RowReader& row) {
-  return {row.text() == to_string(Driver::systemd) ? Driver::systemd : Driver::cgroupfs, row.paths(), row.text(),
-          row.text()};
+  row.number();
+  Home home{row.text() == to_string(Driver::systemd) ? Driver::systemd : Driver::cgroupfs, row.paths(), row.text(),
+            row.text()};
+  row.finish_paths(home.paths);
+  return home;
 }
 
 AuditEntry read_audit(RowReader& row) {
   return {row.text(), row.text(), row.text(), row.text(), row.text(), row.text(), row.number()};
 }
 
-constexpr const char* kSelectHome = "SELECT driver, cpu, cpuacct, memory, unified, controllers, shelter FROM home";
+constexpr const char* kSelectHome = "SELECT * FROM home";
 
 Records salvage(Database& database, bool& is_whole) {
   Records records{salvage_table(database, read_setting, "SELECT * FROM settings", is_whole),
@@ -185,9 +210,9 @@ Result<Journal> Journal::open_to_read(const std::string& path) {
   }
   RETURN_IF_FAILED(database);
   Journal journal(std::move(*database));
-  const Result<bool> blank = journal.check_format();
-  RETURN_IF_FAILED(blank);
-  if (*blank) return journal.database_.refuse("no agent has written to it yet");
+  const auto version = journal.check_format();
+  RETURN_IF_FAILED(version);
+  if (*version == 0) return journal.database_.refuse("no agent has written to it yet");
   return journal;
 }
 
@@ -213,7 +238,8 @@ Journal Journal::stand_in_for(Database* source, const std::string& path, const s
     // With the boot unknown, a record still has to match its cgroup's inode and value before anything is undone.
     const bool has_nothing = cell_of("SELECT count(*) FROM sqlite_schema") == "0" ||
                              cell_of("SELECT id FROM boot").value_or(boot_id) != boot_id;
-    const bool is_ours = cell_of("PRAGMA user_version") == std::to_string(kFormatVersion);
+    const auto version = parse_integer(cell_of("PRAGMA user_version").value_or(""));
+    const bool is_ours = version >= 1 && version <= kFormatVersion;
     if (!has_nothing && (!is_ours || !journal.take(salvage(*source, journal.is_whole_)))) journal.is_whole_ = false;
   }
   journal.stands_in_for_ = std::move(fault);
@@ -225,9 +251,9 @@ Result<> Journal::verify(const std::string& path) {
   auto opened = Database::open(path, Database::Access::peek);
   RETURN_IF_FAILED(opened);
   Journal journal(std::move(*opened));
-  const Result<bool> blank = journal.check_format();
-  RETURN_IF_FAILED(blank);
-  return *blank ? Result<>{} : journal.verify();
+  const auto version = journal.check_format();
+  RETURN_IF_FAILED(version);
+  return *version == 0 ? Result<>{} : journal.verify();
 }
 
 void Journal::glance() { std::ignore = database_.run_script("PRAGMA shrink_memory; SELECT id FROM boot"); }
@@ -268,7 +294,7 @@ Result<> Journal::take_over(Journal& stand_in) {
   });
 }
 
-Result<bool> Journal::check_format() {
+Result<std::int64_t> Journal::check_format() {
   const auto header = database_.query(
       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
       "FROM pragma_application_id, pragma_user_version");
@@ -276,23 +302,33 @@ Result<bool> Journal::check_format() {
   RowReader row(header->at(0));
   const bool ours = row.text() == kApplicationId;
   const std::int64_t version = row.number();
-  const bool blank = row.number() == 0;
-  if (!blank && !ours) return database_.refuse("this is not a sublet journal");
-  if (!blank && version != kFormatVersion) {
+  if (row.number() == 0) return 0;
+  if (!ours || version < 1) return database_.refuse("this is not a sublet journal");
+  if (version > kFormatVersion) {
     return database_.refuse(
         fmt::format("its format is version {} and this sublet reads {}; use the newer sublet that wrote it", version,
                     kFormatVersion));
   }
-  return blank;
+  // A damaged page is no reason to refuse it: verify() deals with that.
+  std::vector<Database::Row> knobs;
+  std::ignore = database_.gather(knobs, "SELECT DISTINCT knob FROM settings");
+  for (const Database::Row& knob : knobs) {
+    const std::string name = knob.at(0).value_or("");
+    if (parse_knob(name) || !is_alphanumeric_or(name, "-: ")) continue;
+    return database_.refuse(fmt::format(
+        "it holds the setting {}, which this sublet does not know; use the newer sublet that wrote it", quote(name)));
+  }
+  return version;
 }
 
 Result<> Journal::prepare(const std::string& boot_id) {
-  const Result<bool> blank = check_format();
-  RETURN_IF_FAILED(blank);
+  const auto version = check_format();
+  RETURN_IF_FAILED(version);
   RETURN_IF_FAILED(
       database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = 16"));
   return atomically([&]() -> Result<> {
-    if (*blank) RETURN_IF_FAILED(database_.run_script(kSchema));
+    if (*version < 1) RETURN_IF_FAILED(database_.run_script(kSchema));
+    if (*version < 2) RETURN_IF_FAILED(database_.run_script(kToVersion2));
     const auto boot = database_.query("SELECT id FROM boot");
     RETURN_IF_FAILED(boot);
     if (!boot->empty() && boot->front()[0] == boot_id) return {};
@@ -313,7 +349,7 @@ Result<std::vector<Setting>> Journal::settings() {
 Result<> Journal::save(const Setting& setting) {
   if (stands_in_for_) {
     const auto known = load(database_, read_setting, "SELECT * FROM settings WHERE path = ? AND knob = ?",
-                            {setting.path, kernel::name_of(setting.knob)});
+                            {setting.path, name_of(setting.knob)});
     Setting wider = setting;
     wider.supervised = true;
     if (!is_among(known, setting) && !is_among(known, wider)) return cannot_save();
@@ -322,15 +358,14 @@ Result<> Journal::save(const Setting& setting) {
   const auto if_pinned = [&](const Cell& value) { return setting.pin ? value : std::nullopt; };
   return database_.execute(
       "REPLACE INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {setting.path, cell(setting.inode), kernel::name_of(setting.knob), setting.target, to_string(setting.original),
+      {setting.path, cell(setting.inode), name_of(setting.knob), setting.target, to_string(setting.original),
        cell(setting.standing), cell(setting.previous), cell(setting.supervised), if_pinned(pin.unit),
        if_pinned(pin.property), if_pinned(cell(pin.original)), if_pinned(cell(pin.ours)), if_pinned(cell(pin.previous)),
        if_pinned(cell(pin.had_drop_in))});
 }
 
 Result<> Journal::forget(const Setting& setting) {
-  return database_.execute("DELETE FROM settings WHERE path = ? AND knob = ?",
-                           {setting.path, kernel::name_of(setting.knob)});
+  return database_.execute("DELETE FROM settings WHERE path = ? AND knob = ?", {setting.path, name_of(setting.knob)});
 }
 
 Result<std::vector<Group>> Journal::groups() {
@@ -339,9 +374,11 @@ Result<std::vector<Group>> Journal::groups() {
 
 Result<> Journal::save(const Group& group) {
   if (stands_in_for_ && !is_among(groups(), group)) return cannot_save();
-  const auto& [cpu, cpuacct, memory, unified, no_cpuset, no_blkio] = group.paths.all;
-  return database_.execute("INSERT OR IGNORE INTO groups VALUES (?, ?, ?, ?, ?)",
-                           {cpu, cpuacct, memory, unified, group.unit});
+  const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = group.paths.all;
+  return database_.execute(
+      "INSERT INTO groups VALUES (?, ?, ?, ?, ?, ?6, ?7) "
+      "ON CONFLICT DO UPDATE SET blkio = ?6, pids = ?7 WHERE (blkio, pids) != (?6, ?7)",
+      {cpu, cpuacct, memory, unified, group.unit, blkio, pids});
 }
 
 Result<> Journal::forget(const Group& group) {
@@ -354,10 +391,11 @@ Result<std::vector<Launch>> Journal::launches() {
 
 Result<> Journal::save(const Launch& launch) {
   if (stands_in_for_ && !is_among(launches(), launch)) return cannot_save();
-  const auto& [cpu, cpuacct, memory, unified, no_cpuset, no_blkio] = launch.group.paths.all;
-  return database_.execute("REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                           {launch.uid, launch.name, Cell(to_string(launch.pod_class)), cell(launch.resources.cpu),
-                            cell(launch.resources.memory), cpu, cpuacct, memory, unified, launch.group.unit});
+  const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = launch.group.paths.all;
+  return database_.execute(
+      "REPLACE INTO launches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {launch.uid, launch.name, Cell(to_string(launch.pod_class)), cell(launch.resources.cpu),
+       cell(launch.resources.memory), cpu, cpuacct, memory, unified, launch.group.unit, blkio, pids});
 }
 
 Result<> Journal::forget(const Launch& launch) {
@@ -372,10 +410,10 @@ Result<std::optional<Home>> Journal::home() {
 
 Result<> Journal::save(const Home& home) {
   if (stands_in_for_ && this->home() != home) return cannot_save();
-  const auto& [cpu, cpuacct, memory, unified, no_cpuset, no_blkio] = home.paths.all;
+  const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = home.paths.all;
   return database_.execute(
-      "REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?)",
-      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter});
+      "REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter, blkio, pids});
 }
 
 Result<> Journal::forget_home() { return database_.execute("DELETE FROM home"); }

@@ -19,7 +19,7 @@ struct AuditFilter {
 // What the agent has changed and how to undo it. A change is on disk when its call returns, so every call can block.
 class Journal {
  public:
-  static constexpr int kFormatVersion = 1;
+  static constexpr int kFormatVersion = 2;
   static constexpr int kMostAuditEntries = 20'000;
 
   // A reboot has undone everything, so a journal from another boot keeps only its audit trail.
@@ -79,8 +79,8 @@ class Journal {
 
  private:
   explicit Journal(Database database) : database_(std::move(database)) {}
-  // True when it is blank.
-  Result<bool> check_format();
+  // Its format's version, which is 0 when it is blank.
+  Result<std::int64_t> check_format();
   Result<> prepare(const std::string& boot_id);
   static Journal stand_in_for(Database* source, const std::string& path, const std::string& boot_id, Error fault);
   [[nodiscard]] std::unexpected<Error> cannot_save() const { return std::unexpected(*stands_in_for_); }

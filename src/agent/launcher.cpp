@@ -56,7 +56,7 @@ std::vector<Launch> Launcher::launches() const {
 }
 
 Result<> Launcher::add(const Launch& launch) {
-  const auto cgroup = kernel::Cgroup::open(launch.group.paths);
+  const auto cgroup = kernel::Cgroup::open(launch.group.paths, kernel::kHostHierarchies);
   RETURN_IF_FAILED(cgroup);
   const PodName name = pod_name(launch.name);
   workloads_.insert_or_assign(

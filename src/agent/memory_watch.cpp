@@ -42,7 +42,10 @@ void MemoryWatch::follow(const Snapshot& snapshot, bool enabled) {
 void MemoryWatch::look() {
   looked_at_ = Clock::now();
   if (last_round_.empty()) return;
-  const std::vector<MemoryBound> bounds = read_bounds_(looked_at_);
+  std::vector<MemoryBound> bounds = read_bounds_(looked_at_);
+  for (std::size_t at = 0; at < std::min(bounds.size(), last_round_.size()); ++at) {
+    bounds[at].working_cache = last_round_[at].working_cache;
+  }
   const auto is_much_the_same = std::not_fn(std::bind_front(reclaim::calls_for_a_round, std::cref(policy_)));
   if (std::ranges::equal(last_round_, bounds, is_much_the_same)) return schedule(bounds);
   moved_();

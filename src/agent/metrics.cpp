@@ -24,6 +24,33 @@ void Metrics::add_policy(bool in_force, std::size_t refused) {
   add("refused_policies", "Policies whose latest version is refused.", static_cast<double>(refused));
 }
 
+void Metrics::add_harm(const Snapshot& snapshot, const Plan& plan) {
+  std::map<Labels, double> limits;
+  for (const HarmLimit& limit : plan.limits) {
+    const Labels labels{{"resource", std::string(to_string(limit.resource))},
+                        {"device", limit.device},
+                        {"symptom", std::string(to_string(limit.complaint.symptom))}};
+    limits[labels] += static_cast<double>(limit.amount) / (limit.resource == HarmLimit::Resource::cpu ? 1000 : 1);
+  }
+  for (const auto& [labels, amount] : limits) {
+    add("harm_limit", "A limit on batch that follows harm, in cores, bytes a second or bytes.", amount, labels);
+  }
+  Bytes cache;
+  Bytes refaults;
+  std::map<std::string, double> objectives{{"met", 0}, {"missed", 0}, {"unknown", 0}};
+  for (const Pod& pod : snapshot.pods) {
+    cache += pod.usage.working_cache;
+    if (!pod.is_batch()) refaults += pod.usage.refaults.value_or(Bytes{});
+    if (pod.latency)
+      ++objectives[!pod.latency->value ? "unknown" : pod.latency->value > pod.latency->target ? "missed" : "met"];
+  }
+  add("service_working_cache_bytes", "Page cache that counts as services' use.", static_cast<double>(cache.count));
+  add("service_refault_bytes_per_second", "Page cache that services had lost and have just read again.",
+      static_cast<double>(refaults.count));
+  for (const auto& [state, count] : objectives)
+    add("latency_objectives", "Services with a latency objective.", count, {{"state", state}});
+}
+
 void Metrics::add_round(const Snapshot& snapshot, const Plan& plan, const Executor& executor, const Clerk& clerk) {
   const auto count = [](auto number) { return static_cast<double>(number); };
   formats::Tree accounts = formats::Tree::map();
@@ -37,13 +64,15 @@ void Metrics::add_round(const Snapshot& snapshot, const Plan& plan, const Execut
   }
   for (const auto& [lost, cause] : {std::pair{&Usage::cpu_wait, "cpu_wait"},
                                     {&Usage::throttled, "throttling"},
-                                    {&Usage::memory_stall, "memory_stall"}}) {
+                                    {&Usage::memory_stall, "memory_stall"},
+                                    {&Usage::io_stall, "io_stall"}}) {
     std::optional<BasisPoints> worst;
     for (const Pod& pod : snapshot.pods) worst = pod.is_batch() ? worst : std::max(worst, pod.usage.*lost);
     if (!worst) continue;
     add("service_lost_ratio", "The share of its time that the worst-off service has just lost.",
         count(worst->count) / count((100_pct).count), {{"cause", cause}});
   }
+  add_harm(snapshot, plan);
   for (const auto& [kind, state] : {std::pair{Skip::Kind::unsupported, "unsupported"},
                                     {Skip::Kind::replaced, "replaced"},
                                     {Skip::Kind::failed, "failed"}}) {

@@ -16,6 +16,9 @@ class Metrics : public MetricSet {
   void add_account(const char* account, const Resources& amounts);
   void add_policy(bool in_force, std::size_t refused);
   void add_round(const Snapshot& snapshot, const Plan& plan, const Executor& executor, const Clerk& clerk);
+
+ private:
+  void add_harm(const Snapshot& snapshot, const Plan& plan);
 };
 
 struct Endpoints {

@@ -57,15 +57,16 @@ void NamedWorkloads::learn(UnitPlaces found) {
 
 Result<Site> NamedWorkloads::open(const HostWorkload& named) const {
   if (named.unit.empty()) {
-    const auto cgroup = kernel::Cgroup::open(named.cgroup.starts_with('/') ? mounts_.locate(named.cgroup)
-                                                                           : kernel::beneath(home_, named.cgroup));
+    const auto cgroup = kernel::Cgroup::open(
+        named.cgroup.starts_with('/') ? mounts_.locate(named.cgroup) : kernel::beneath(home_, named.cgroup),
+        kernel::kHostHierarchies);
     if (!cgroup) return std::unexpected(cgroup.error().during("its cgroup is not there"));
     return Site{*cgroup};
   }
   const auto place = units_.find(named.unit);
   if (place == units_.end()) return fail("systemd has not said where {} is", named.unit);
   RETURN_IF_FAILED(place->second.cgroup);
-  const auto cgroup = kernel::Cgroup::open(mounts_.locate(*place->second.cgroup));
+  const auto cgroup = kernel::Cgroup::open(mounts_.locate(*place->second.cgroup), kernel::kHostHierarchies);
   if (!cgroup) return fail("{} is not running", named.unit);
   return Site{*cgroup, place->second.ours_to_set ? named.unit : ""};
 }

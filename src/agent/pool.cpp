@@ -51,7 +51,7 @@ Result<> make_parent(Books& books, const Group& group) {
   if (version_of(group) == CgroupVersion::v1) return {};
   const auto dir = CgroupDir::open(path);
   RETURN_IF_FAILED(dir);
-  return (*dir)->write("cgroup.subtree_control", "+cpu +memory");
+  return hand_down_controllers(**dir);
 }
 
 Result<> attach(const Group& group, pid_t pid) {
@@ -90,7 +90,7 @@ Group PoolLayout::parent_of(PodClass pod_class) const {
   }
   const kernel::CgroupPaths inside = beneath(root().paths, batch ? "batch" : "services");
   Group group{beneath(home.paths, name + "_services")};
-  for (const Hierarchy hierarchy : kernel::kHierarchies) {
+  for (const Hierarchy hierarchy : kernel::kHostHierarchies) {
     const bool holds_memory = home.paths[hierarchy] == home.paths[Hierarchy::memory];
     if (batch || (memory_is_limited && holds_memory)) group.paths[hierarchy] = inside[hierarchy];
   }

@@ -29,7 +29,7 @@ struct KnobState {
   kernel::Level original;
   std::optional<kernel::Level> standing;
   std::optional<kernel::Level> previous;
-  bool supervised = false;  // The agent may write tighter values without recording each first.
+  bool supervised = false;  // The agent may write stronger values without recording each first.
 
   // What belongs there when no agent is alive.
   [[nodiscard]] kernel::Level resting() const { return standing.value_or(original); }

@@ -77,6 +77,31 @@ Tree plan_document(const Plan& plan, kernel::CgroupVersion version) {
   return document;
 }
 
+Tree limits_document(const std::vector<HarmLimit>& limits) {
+  Tree list = Tree::list();
+  for (const HarmLimit& limit : limits) {
+    const auto& [symptom, service, text] = limit.complaint;
+    list.push(Tree::map({{"resource", to_string(limit.resource)},
+                         {"device", limit.device},
+                         {"amount", limit.amount},
+                         {"limit", describe(limit)},
+                         {"stage", to_string(limit.stage)},
+                         {"lastedSeconds", limit.lasted / 1s},
+                         {"symptom", to_string(symptom)},
+                         {"service", service ? Tree(to_string(*service)) : Tree()},
+                         {"reason", text}}));
+  }
+  return list;
+}
+
+Tree latency_document(const Pod& pod) {
+  if (!pod.latency) return {};
+  const Latency& latency = *pod.latency;
+  return Tree::map({{"targetMicroseconds", latency.target / 1us},
+                    {"microseconds", latency.value ? Tree(*latency.value / 1us) : Tree()},
+                    {"problem", latency.problem.empty() ? Tree() : Tree(latency.problem)}});
+}
+
 Tree audit_document(const AuditEntry& entry) {
   return Tree::map({{"time", to_rfc3339(entry.time_ms)},
                     {"action", entry.action},

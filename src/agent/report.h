@@ -10,6 +10,10 @@
 namespace sublet::agent {
 
 formats::Tree plan_document(const Plan& plan, kernel::CgroupVersion version);
+formats::Tree limits_document(const std::vector<HarmLimit>& limits);
+// A null for a pod without an objective.
+formats::Tree latency_document(const Pod& pod);
+
 formats::Tree audit_document(const AuditEntry& entry);
 
 // Logs what a plan leaves undone, once for as long as that lasts. In a dry run that is all of it.

@@ -17,7 +17,7 @@ std::optional<Bytes> read_afresh(const Workload& workload) {
 }
 
 std::optional<Site> open_site(const Group& group) {
-  const auto cgroup = kernel::Cgroup::open(group.paths);
+  const auto cgroup = kernel::Cgroup::open(group.paths, kernel::kHostHierarchies);
   if (!cgroup || !cgroup->in(Hierarchy::cpu) || !cgroup->in(Hierarchy::memory)) return std::nullopt;
   return Site{*cgroup, group.unit};
 }
@@ -31,7 +31,7 @@ bool lies_in(const Workload& workload, Hierarchy hierarchy, std::string_view fol
 
 Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
                  std::optional<Bytes> memory_limit, Workloads& workloads)
-    : meter_(std::move(machine)),
+    : meter_(std::move(machine), mounts.mounts[Hierarchy::blkio].point),
       workloads_(workloads),
       memory_mount_(mounts.mounts[Hierarchy::memory].point),
       layout_(std::move(layout)),
@@ -58,6 +58,9 @@ void Sampler::find_enclosure() {
 }
 
 bool Sampler::find_pool() {
+  // It is made with the first service.
+  if (!services_ || services_->cgroup.membership()->is_gone())
+    services_ = open_site(layout_.parent_of(PodClass::service));
   if (batch_ && !batch_->cgroup.membership()->is_gone()) return false;
   root_ = open_site(layout_.root());
   batch_ = open_site(layout_.parent_of(PodClass::batch));
@@ -69,12 +72,14 @@ bool Sampler::find_pool() {
 const Site* Sampler::group(const Target& target) const {
   if (root_ && target == Target::root_group()) return &*root_;
   if (batch_ && target == Target::best_effort_group()) return &*batch_;
+  if (services_ && target == Target::burstable_group()) return &*services_;
   return nullptr;
 }
 
 void Sampler::sample_cpu(Instant now) {
-  for (auto& [name, workload] : workloads_) workload.sample_cpu(now);
-  meter_.sample_cpu(now, node_);
+  meter_.sample(now, node_);
+  const bool with_disks = has_a_busy_disk(node_);
+  for (auto& [name, workload] : workloads_) workload.sample_rates(now, with_disks);
 }
 
 Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of) const {
@@ -108,21 +113,28 @@ Pod Sampler::situate(const Workload& workload) const {
     pod.memory_scope = MemoryScope::pool;
   }
   pod.in_batch_group = batch_ && lies_in(workload, Hierarchy::cpu, batch_->cgroup.in(Hierarchy::cpu)->path());
+  pod.in_service_group = services_ && lies_in(workload, Hierarchy::memory, services_->cgroup.membership()->path());
   return pod;
 }
 
 // Pods are read before the totals. A victim that is freeing its memory then counts for too much, not too little,
 // and no second one is taken for the difference.
-Snapshot Sampler::snapshot(Instant now) {
+Snapshot Sampler::snapshot(const Policy& policy, Instant now) {
   Snapshot snapshot{now, meter_.cpu_sampled_at(), node_};
   snapshot.node.pool = Pool{memory_limit_};
   for (auto& [name, workload] : workloads_) {
     workload.sample_memory(now);
-    snapshot.pods.push_back(situate(workload));
+    snapshot.pods.push_back(under_policy(situate(workload), policy));
     if (root_ && !workload.pod().is_batch() &&
         lies_in(workload, Hierarchy::cpu, root_->cgroup.in(Hierarchy::cpu)->path())) {
       snapshot.node.pool->shares_cpu_with_services = true;
     }
+  }
+  if (batch_) {
+    const CgroupDir& dir = *batch_->cgroup.in(Hierarchy::memory);
+    if (const auto use = total_use(dir, last_sampled)) snapshot.node.best_effort_use = use->used;
+    const Level limit = kernel::read_knob(dir, Knob::memory_limit).value_or(Level{});
+    if (limit != Level::unlimited()) snapshot.node.best_effort_limit = Bytes{limit.number};
   }
   snapshot.node.memory = bounds(last_sampled, Clock::now());
   return snapshot;

@@ -2,6 +2,7 @@
 
 #include "agent/pool.h"
 #include "agent/workload.h"
+#include "model/policy.h"
 
 namespace sublet::agent {
 
@@ -21,7 +22,7 @@ class Sampler {
   void sample_cpu(Instant now);
   // Cheap enough to call every few milliseconds.
   std::vector<MemoryBound> read_bounds(Instant now);
-  Snapshot snapshot(Instant now);
+  Snapshot snapshot(const Policy& policy, Instant now);
 
  private:
   using UseOf = std::optional<Bytes> (*)(const Workload&);
@@ -38,6 +39,7 @@ class Sampler {
   std::shared_ptr<kernel::CgroupDir> enclosure_;
   std::optional<Site> root_;
   std::optional<Site> batch_;
+  std::optional<Site> services_;
   Node node_;
 };
 

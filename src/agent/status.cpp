@@ -13,12 +13,12 @@ using formats::Tree;
 
 template <class Quantity>
 Tree account(const Snapshot& snapshot, Quantity capacity, Quantity lendable, std::optional<Quantity> Resources::* asked,
-             std::optional<Quantity> Usage::* measured) {
+             std::optional<Quantity> (*measured)(const Usage&)) {
   Quantity reserved;
   Quantity used;
   Quantity lent;
   for (const Pod& pod : snapshot.pods) {
-    const Quantity use = (pod.usage.*measured).value_or(Quantity{});
+    const Quantity use = measured(pod.usage).value_or(Quantity{});
     reserved += (pod.reserved.*asked).value_or(Quantity{});
     (pod.is_batch() ? lent : used) += use;
   }
@@ -52,15 +52,21 @@ Tree begin_status(const StatusHeading& heading) {
 void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable) {
   const std::vector<MemoryBound>& bounds = snapshot.node.memory;
   const Bytes memory = bounds.empty() ? Bytes{} : std::ranges::min(bounds, {}, &MemoryBound::capacity).capacity;
-  status.add("cpuMilli", account(snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu, &Usage::cpu));
-  status.add("memoryBytes", account(snapshot, memory, lendable.memory, &Resources::memory, &Usage::memory));
+  status.add("cpuMilli", account(
+                             snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu,
+                             +[](const Usage& usage) { return usage.cpu; }));
+  status.add("memoryBytes", account(
+                                snapshot, memory, lendable.memory, &Resources::memory,
+                                +[](const Usage& usage) { return usage.working_set(); }));
 }
 
 void add_machine(Tree& status, const Snapshot& snapshot) {
   Tree limits = Tree::list();
   for (const MemoryBound& bound : snapshot.node.memory) {
-    limits.push(
-        Tree::map({{"of", describe(bound.scope)}, {"capacityBytes", bound.capacity}, {"usedBytes", bound.used}}));
+    limits.push(Tree::map({{"of", describe(bound.scope)},
+                           {"capacityBytes", bound.capacity},
+                           {"usedBytes", bound.used},
+                           {"workingCacheBytes", bound.working_cache}}));
   }
   Tree stalls = Tree::map();
   for (const char* resource : {"cpu", "memory", "io"}) stalls.add(resource, kernel::Machine::stall(resource));
@@ -80,9 +86,10 @@ void add_machine(Tree& status, const Snapshot& snapshot) {
 }
 
 Tree pod_document(const Pod& pod, const Site* site, bool empty) {
-  const kernel::CgroupPaths paths = site != nullptr ? site->cgroup.paths() : kernel::CgroupPaths{};
+  const kernel::CgroupPaths paths =
+      site != nullptr ? site->cgroup.paths(kernel::kHostHierarchies) : kernel::CgroupPaths{};
   Tree cgroups = Tree::map();
-  for (const kernel::Hierarchy hierarchy : kernel::kHierarchies) {
+  for (const kernel::Hierarchy hierarchy : kernel::kHostHierarchies) {
     if (!paths[hierarchy].empty()) cgroups.add(to_string(hierarchy), paths[hierarchy]);
   }
   return Tree::map({{"pod", to_string(pod.name)},
@@ -95,7 +102,11 @@ Tree pod_document(const Pod& pod, const Site* site, bool empty) {
                                          {"cacheBytes", pod.usage.cache},
                                          {"cpuWaitBasisPoints", pod.usage.cpu_wait},
                                          {"throttledBasisPoints", pod.usage.throttled},
-                                         {"memoryStallBasisPoints", pod.usage.memory_stall}})},
+                                         {"memoryStallBasisPoints", pod.usage.memory_stall},
+                                         {"ioStallBasisPoints", pod.usage.io_stall},
+                                         {"workingCacheBytes", pod.usage.working_cache},
+                                         {"refaultBytesPerSecond", pod.usage.refaults}})},
+                    {"latency", latency_document(pod)},
                     {"unit", site != nullptr ? site->unit : ""},
                     {"cgroups", cgroups}});
 }
@@ -105,6 +116,7 @@ void add_activity(Tree& status, const Plan& plan, kernel::CgroupVersion version,
   for (Tree& part : plan_document(plan, version).children) {
     if (part.kind == Tree::Kind::list) status.push(std::move(part));
   }
+  status.add("harmLimits", limits_document(plan.limits));
   status.add("repairs", executor.repairs());
   Tree recent = Tree::list();
   for (const AuditEntry& entry : clerk.recent()) recent.push(audit_document(entry));

@@ -26,11 +26,12 @@ bool is_gone(const Setting& setting) {
 }
 
 // Caps, holds and waivers are not journaled as they are written, but marked on the cgroup. On a kernel without marks,
-// anything tighter than the resting value has to be taken for ours, as has an old value in place of a standing one.
+// anything stronger than the resting value has to be taken for ours, as has an old value in place of a standing one.
 bool is_supervised(const CgroupDir& dir, const Setting& setting, const Level& found) {
   if (const auto mark = kernel::read_mark(dir, setting.knob)) return mark->has(found);
   if (setting.knob == Knob::cpu_burst || kernel::is_raised(setting.knob, found)) return setting.supervised;
-  return setting.supervised && (found == setting.original ? setting.standing.has_value() : found < setting.resting());
+  return setting.supervised && (found == setting.original ? setting.standing.has_value()
+                                                          : is_stronger(setting.knob, found, setting.resting()));
 }
 
 // By what each file holds, which only the kernel knows of a supervised value.

@@ -7,10 +7,6 @@ namespace {
 
 using kernel::Level;
 
-bool is_limit(Knob knob) {
-  return knob == Knob::cpu_limit || knob == Knob::memory_limit || !kernel::spec_of(knob).key.empty();
-}
-
 // What a kubelet with its own MemoryQoS writes.
 bool is_memory_qos(const Target& target, Knob knob) {
   return knob == Knob::memory_min || knob == Knob::memory_low ||
@@ -41,8 +37,8 @@ bool is_theirs(const KnobState& setting, const Wish& wish) {
 
 }  // namespace
 
-bool is_tuning(const Target& target, Knob knob) {
-  return knob == Knob::cpu_burst || knob.kind >= Knob::oom_group || is_memory_qos(target, knob);
+Lane lane_of(const Target& target, Knob knob) {
+  return is_memory_qos(target, knob) ? Lane::tuning : spec_of(knob).lane;
 }
 
 Wish wish_of(const kernel::CgroupDir& dir, Knob knob, const Asked& asked, const Plan& plan) {
@@ -69,7 +65,7 @@ Wish wish_of(const kernel::CgroupDir& dir, Knob knob, const Asked& asked, const 
 
 std::optional<Level> standing_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& declined) {
   std::optional<Level> standing = wish.standing;
-  if (standing > setting.original && is_limit(setting.knob)) {
+  if (standing > setting.original && spec_of(setting.knob).direction == Direction::limit) {
     declined.push_back(
         {*wish.target, setting.knob, "its owner's own limit is tighter, and stays", Skip::Kind::replaced});
     standing.reset();
@@ -97,7 +93,7 @@ Level goal_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& dec
     decline("its quota is not the one that its limit gives, and stays");
     return setting.original;
   }
-  Level goal = kernel::within(setting.original, *wish.supervised);
+  Level goal = kernel::strongest(setting.knob, setting.original, *wish.supervised);
   if (*wish.target == Target::best_effort_group() && goal != *wish.supervised) {
     decline("a tighter limit that sublet did not set holds it, and stays");
   }

@@ -35,8 +35,7 @@ struct Wish {
   std::string_view reason;
 };
 
-// None of these takes anything back, so they can wait for a thread of their own, and for a later round's repair.
-bool is_tuning(const Target& target, Knob knob);
+Lane lane_of(const Target& target, Knob knob);
 
 Wish wish_of(const kernel::CgroupDir& dir, Knob knob, const Asked& asked, const Plan& plan);
 

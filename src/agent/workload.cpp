@@ -9,29 +9,42 @@ constexpr Duration kStuckAfter = 1s;
 constexpr Duration kForgetKillAfter = 30s;
 constexpr Bytes kAsGoodAsFreed = 1_MiB;
 
+// Whoever owns a service's cgroup may have limited it, as with systemd's MemoryMax or MemoryHigh.
+std::optional<Bytes> own_limit_of(const kernel::CgroupDir& dir) {
+  kernel::Level least;
+  for (const Knob knob : {Knob::memory_limit, Knob::memory_high}) {
+    least = std::min(least, kernel::read_knob(dir, knob).value_or(kernel::Level{}));
+  }
+  return least == kernel::Level::unlimited() ? std::nullopt : std::optional(Bytes{least.number});
+}
+
 }  // namespace
 
 Workload::Workload(Pod pod, const Resources& resources, Site site) : pod_(std::move(pod)), site_(std::move(site)) {
-  sample_cpu(Clock::now());
+  sample_rates(Clock::now(), false);
   if (pod_.is_batch()) {
     pod_.lent.limits = resources;
   } else {
-    pod_.reserved = resources;
+    pod_.reserved = pod_.own.requests = resources;
   }
+  pod_.address = "127.0.0.1";
+  pod_.shares_memory_limit = true;  // It has no containers.
 }
 
-void Workload::sample_cpu(Instant now) {
+void Workload::sample_rates(Instant now, bool with_disks) {
+  if (!meter_.is_due(now)) return;
   const kernel::Waiting waiting = pod_.is_batch() ? kernel::Waiting::no : kernel::Waiting::yes;
-  if (meter_.is_due(now)) meter_.record(kernel::read_counters(site_.cgroup, waiting), now, pod_.usage);
+  meter_.record(kernel::read_counters(site_.cgroup, waiting), now, pod_.usage);
+  meter_.record_disks(site_.cgroup, with_disks && (pod_.is_batch() || pod_.usage.io_stall != 0_pct), pod_.usage);
 }
 
 void Workload::sample_memory(Instant now) {
   const bool was_empty = std::exchange(empty_, !site_.cgroup.membership()->is_populated());
   const auto& dir = site_.cgroup.in(kernel::Hierarchy::memory);
-  const auto use = dir ? kernel::read_memory_use(*dir) : fail("it has no memory cgroup");
-  if ((empty_ && !was_empty) || (use && use->used < pod_.usage.memory)) progress_at_ = now;
-  pod_.usage.memory = use ? std::optional(use->used) : std::nullopt;
-  pod_.usage.cache = use ? std::optional(use->cache) : std::nullopt;
+  const std::optional<Bytes> before = pod_.usage.memory;
+  const auto use = meter_.record_memory(dir.get(), now, pod_.usage);
+  if ((empty_ && !was_empty) || (use && use->used < before)) progress_at_ = now;
+  if (use && !pod_.is_batch() && pod_.usage.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
 
   // A cgroup that a policy names can fill again, and its new processes owe nothing.
   const bool lingers = departure_ && departure_->killed && now - departure_->kill_at > kForgetKillAfter;

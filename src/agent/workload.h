@@ -29,7 +29,7 @@ class Workload {
   [[nodiscard]] bool is_empty() const { return empty_; }
 
   // Rates are over the time since the last call.
-  void sample_cpu(Instant now);
+  void sample_rates(Instant now, bool with_disks);
   void sample_memory(Instant now);
 
   void begin_departure(Departure departure, Instant now);
@@ -47,8 +47,5 @@ class Workload {
 };
 
 using Workloads = std::map<PodName, Workload>;
-
-inline constexpr std::string_view kLaunchedNamespace = "run";
-inline constexpr std::string_view kNamedNamespace = "host";
 
 }  // namespace sublet::agent

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 
 namespace sublet {
@@ -77,6 +78,13 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
     text += piece;
   }
   return text;
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_whole = error == std::errc() && end == text.data() + text.size() && std::isfinite(number);
+  return is_whole ? std::optional(number) : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {

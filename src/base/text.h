@@ -25,6 +25,9 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 // The whole of `text` as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+// The same for one that may have a fraction or an exponent. It is always finite.
+std::optional<double> parse_real(std::string_view text);
+
 // Escapes control characters and broken UTF-8, so that text cannot forge a log line or drive a terminal.
 std::string printable(std::string_view text);
 

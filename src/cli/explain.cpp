@@ -14,6 +14,9 @@ std::string explanation_for_people(const Tree& explanation) {
                                  explanation["exempt"].text == "true" ? "exempt" : printable(explanation["class"].text),
                                  policy.is_null() ? "no policy" : "policy " + printable(policy.text),
                                  explanation["dryRun"].text == "true" ? ", in dry run" : "");
+  if (const Tree& latency = explanation["latency"]; !latency.is_null()) {
+    text += fmt::format("Its latency is {}.\n", objective_text(latency));
+  }
   if (explanation["settings"].children.empty()) text += "Nothing is written for it.\n";
   return text +
          table({"TARGET", "FILE", "WANTED", "KERNEL", "BEFORE", "CHANGED", "WHY"}, explanation["settings"],

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "formats/printer.h"
+#include "model/latency.h"
 
 namespace sublet::cli {
 
@@ -40,12 +41,20 @@ std::string table(const Row& heading, const formats::Tree& list, const Row& keys
 }
 
 std::string plan_tables(const formats::Tree& plan) {
-  return table({"WRITE TO", "FILE", "VALUE", "REASON"}, plan["writes"], {"target", "file", "value", "reason"}) +
+  return table({"LIMIT", "STAGE", "LASTED (S)", "BECAUSE"}, plan["harmLimits"],
+               {"limit", "stage", "lastedSeconds", "reason"}) +
+         table({"WRITE TO", "FILE", "VALUE", "REASON"}, plan["writes"], {"target", "file", "value", "reason"}) +
          table({"PRESSURE", "SEVERITY", "LASTED (S)", "ACTS", "REASON"}, plan["pressures"],
                {"plugin", "severity", "lastedSeconds", "acts", "reason"}) +
          table({"EVICT", "GRACE (S)", "REASON"}, plan["evictions"], {"pod", "gracePeriodSeconds", "reason"}) +
          table({"WOULD EVICT", "PLUGIN IN DRY RUN", "REASON"}, plan["dryRunEvictions"], {"pod", "plugin", "reason"}) +
          table({"SKIP", "FILE", "REASON"}, plan["skips"], {"target", "file", "reason"});
+}
+
+std::string objective_text(const formats::Tree& latency) {
+  const auto figure = latency["microseconds"].integer();
+  return fmt::format("{}, against a target of {}", figure ? latency_text(1us * *figure) : "unknown",
+                     latency_text(1us * latency["targetMicroseconds"].integer().value_or(0)));
 }
 
 Result<> print(const formats::Tree& result, Format format, std::string (*for_people)(const formats::Tree&)) {

@@ -40,12 +40,18 @@ Tree only(Tree item) {
   return list;
 }
 
-// As the agent measured it, which leaves page cache out. `memory` is one of its limits.
+Tree with_working_cache(const Tree& bytes, const Tree& beside) {
+  const auto used = bytes.amount<Bytes>();
+  return used ? Tree(*used + beside["workingCacheBytes"].amount<Bytes>().value_or(Bytes{})) : Tree();
+}
+
+// As the agent counts it: of page cache, only what services keep using. `memory` is one of its limits.
 void add_usage(Tree& items, const Tree& status, const Tree& memory) {
   items.push(object_of(kMetricsApi, "NodeMetrics", Tree::map({{"name", status["node"]}}), "usage",
-                       amounts_of(status["machine"]["cpuUsedMilli"], memory["usedBytes"])));
+                       amounts_of(status["machine"]["cpuUsedMilli"], with_working_cache(memory["usedBytes"], memory))));
   for (const Tree& pod : status["pods"].children) {
-    const Tree usage = amounts_of(pod["usage"]["cpuMilli"], pod["usage"]["memoryBytes"]);
+    const Tree usage =
+        amounts_of(pod["usage"]["cpuMilli"], with_working_cache(pod["usage"]["memoryBytes"], pod["usage"]));
     if (usage.children.empty()) continue;
     items.push(object_of(kMetricsApi, "PodMetrics", metadata_of(pod["pod"].text), "containers",
                          only(Tree::map({{"name", "all"}, {"usage", usage}}))));

@@ -51,13 +51,18 @@ std::string heading(const Tree& status) {
 
 std::string pod_table(const Tree& pods) {
   std::vector<Row> rows;
+  std::vector<Row> latencies;
   for (const Tree& pod : pods.children) {
     const Tree& usage = pod["usage"];
     rows.push_back({pod["pod"].text, pod["class"].text, pod["state"].text, amount_text<Millicores>(usage["cpuMilli"]),
                     amount_text<BasisPoints>(usage["cpuWaitBasisPoints"]), amount_text<Bytes>(usage["memoryBytes"]),
-                    amount_text<Bytes>(usage["cacheBytes"])});
+                    amount_text<Bytes>(usage["cacheBytes"]), amount_text<Bytes>(usage["workingCacheBytes"]),
+                    amount_text<BasisPoints>(usage["ioStallBasisPoints"])});
+    if (!pod["latency"].is_null()) latencies.push_back({pod["pod"].text, objective_text(pod["latency"])});
   }
-  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE"}, std::move(rows));
+  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE", "IN USE", "DISK WAIT"},
+               std::move(rows)) +
+         table({"SERVICE", "LATENCY"}, std::move(latencies));
 }
 
 std::string status_for_people(const Tree& status) {

@@ -240,6 +240,7 @@ PodObject read_pod(const Field& object) {
   pod.is_static = static_cast<bool>(metadata["annotations"][kMirrorAnnotation]);
 
   const Field status = object["status"];
+  pod.address = status["podIP"].text().value_or("");
   if (const auto given = status["qosClass"].one_of({"Guaranteed", "Burstable", "BestEffort"})) {
     pod.qos_class = static_cast<QosClass>(*given);
   }
@@ -281,7 +282,12 @@ FieldMask pod_mask() {
              {"initContainers", container},
              {"containers", container}}},
            {"status",
-            {{"phase"}, {"reason"}, {"qosClass"}, {"initContainerStatuses", status}, {"containerStatuses", status}}}}};
+            {{"phase"},
+             {"reason"},
+             {"qosClass"},
+             {"podIP"},
+             {"initContainerStatuses", status},
+             {"containerStatuses", status}}}}};
 }
 
 Resources read_node_metrics(const Field& object) { return read_amounts(object["usage"]); }

@@ -34,7 +34,7 @@ void read_names(const Field& list, LentNames& names) {
 void read_lending(const Field& field, LendingPolicy& lending) {
   field.allow_only({"enabled", "cpuMargin", "memoryMargin", "cpuFormula", "memoryFormula", "cpuReserve",
                     "memoryReserve", "cpuCeiling", "memoryCeiling", "cpuEvictionFloor", "memoryEvictionFloor",
-                    "average", "warmUp", "batchBy", "resourceNames"});
+                    "average", "warmUp", "batchBy", "resourceNames", "keepRequests"});
   set_if_given(lending.enabled, field["enabled"].boolean());
   read_rules(field, "cpu", lending.cpu, parse_cpu);
   read_rules(field, "memory", lending.memory, parse_memory);

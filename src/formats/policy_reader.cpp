@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "formats/eviction_reader.h"
+#include "formats/latency_reader.h"
 #include "formats/lending_reader.h"
 #include "formats/numa/settings_reader.h"
 #include "formats/objects.h"
@@ -48,11 +49,14 @@ Result<std::string> parse_cgroup(std::string_view text) {
 
 HostWorkload read_host_workload(const Field& field) {
   using Priority = std::numeric_limits<std::int32_t>;
-  field.allow_only({"name", "class", "unit", "cgroup", "cpu", "memory", "priority"});
+  field.allow_only({"name", "class", "unit", "cgroup", "cpu", "memory", "priority", "run", "keepRequests", "latency"});
   if (static_cast<bool>(field["unit"]) == static_cast<bool>(field["cgroup"])) {
     field.fault(R"(give exactly one of "unit" and "cgroup")");
   }
   const bool batch = field["class"].required("class: service").one_of({"service", "batch"}) == 1;
+  for (const Field& each : {field["keepRequests"], field["latency"]}) {
+    if (each && batch) each.fault("this is for a service; remove it");
+  }
   return {
       .name = field["name"].required("name: database").parsed(parse_name).value_or(""),
       .pod_class = batch ? PodClass::batch : PodClass::service,
@@ -63,12 +67,28 @@ HostWorkload read_host_workload(const Field& field) {
   };
 }
 
-std::vector<HostWorkload> read_host_workloads(const Field& list) {
+PodRule rule_for(const Field& field, std::string_view space) {
+  return {
+      .keeps_requests = field["keepRequests"].boolean(),
+      .latency = read_latency_objective(field["latency"]),
+      .only = PodName{std::string(space), field["name"].required("name: database").parsed(parse_name).value_or("")}};
+}
+
+// One that `sublet run` starts gets only a rule, since that command says the rest.
+std::vector<HostWorkload> read_host_workloads(const Field& list, std::vector<PodRule>& rules) {
   std::vector<HostWorkload> workloads;
-  for (const Field& item : list.items()) {
-    if (workloads.size() == kMostHostWorkloads) {
+  for (std::size_t count = 0; const Field& item : list.items()) {
+    if (count++ == kMostHostWorkloads) {
       list.fault(fmt::format("more than the limit of {}; name a slice or a parent cgroup", kMostHostWorkloads));
       break;
+    }
+    const bool is_launched = item["run"].boolean() == true;
+    if (is_launched || item["keepRequests"] || item["latency"]) {
+      rules.push_back(rule_for(item, is_launched ? kLaunchedNamespace : kNamedNamespace));
+    }
+    if (is_launched) {
+      item.allow_only({"name", "run", "keepRequests", "latency"});
+      continue;
     }
     HostWorkload workload = read_host_workload(item);
     for (const HostWorkload& earlier : workloads) {
@@ -153,7 +173,9 @@ void read_thresholds(const Field& field, MemoryPolicy& memory) {
 }
 
 void read_memory(const Field& field, MemoryPolicy& memory) {
-  field.allow_only({"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod", "qos"});
+  field.allow_only(
+      {"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod", "qos", "workingSets"});
+  set_if_given(memory.working_sets, field["workingSets"].boolean());
   set_if_given(memory.enabled, field["enabled"].boolean());
   read_thresholds(field, memory);
   set_if_given(memory.longest_hold, field["longestHold"].parsed<Duration>(parse_duration, 0s, 10min));
@@ -180,7 +202,7 @@ Result<Bytes> parse_workload_memory(std::string_view text) {
 }
 
 void overlay(Policy& policy, const Field& spec) {
-  if (spec["hostWorkloads"]) policy.host_workloads = read_host_workloads(spec["hostWorkloads"]);
+  if (spec["hostWorkloads"]) policy.host_workloads = read_host_workloads(spec["hostWorkloads"], policy.pod_rules);
   read_lending(spec["lending"], policy.lending);
   read_cpu(spec["cpu"], policy.cpu);
   read_memory(spec["memory"], policy.memory);
@@ -188,7 +210,9 @@ void overlay(Policy& policy, const Field& spec) {
   read_classes(spec["classes"], policy.classes);
   read_tuning(spec, policy);
   read_system(spec["system"], policy.system);
-  read_io(spec["io"], policy.batch_io);
+  read_io(spec["io"], policy.batch_io, policy.disk_cap);
+  spec["processes"].allow_only({"enabled"});
+  set_if_given(policy.bounds_processes, spec["processes"]["enabled"].boolean());
   read_numa_rules(spec["numa"], policy.numa);
   set_if_given(policy.drain, spec["drain"].boolean());
 }
@@ -197,9 +221,10 @@ Policy read_policy(const Field& object) {
   object.allow_only({"apiVersion", "kind", "metadata", "spec", "status"});
   std::ignore = object["apiVersion"].required("apiVersion: sublet.io/v1alpha1").one_of({"sublet.io/v1alpha1"});
   const Field spec = object["spec"];
-  spec.allow_only({"nodeSelector",  "nodeNames", "podSelector", "namespaces", "priority", "exempt",   "drain",
-                   "hostWorkloads", "classes",   "lending",     "cpu",        "memory",   "eviction", "annotations",
-                   "canaries",      "system",    "io",          "numa",       "rollout",  "admission"});
+  spec.allow_only({"nodeSelector", "nodeNames",     "podSelector", "namespaces", "priority", "exempt",
+                   "drain",        "hostWorkloads", "classes",     "lending",    "cpu",      "memory",
+                   "eviction",     "annotations",   "canaries",    "system",     "io",       "numa",
+                   "rollout",      "admission",     "processes",   "latency"});
   Policy policy{.name = object["metadata"]["name"].required("name: default").parsed(parse_name).value_or("")};
   overlay(policy, spec);
   return policy;
@@ -218,9 +243,12 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
     for (const Field& field :
          {spec["nodeSelector"], spec["nodeNames"], spec["podSelector"], spec["namespaces"], spec["priority"],
           spec["exempt"], spec["drain"], spec["classes"], spec["cpu"]["suppress"], spec["eviction"]["protected"],
-          spec["cpu"]["burst"], spec["memory"]["qos"], spec["annotations"], spec["canaries"], spec["io"], spec["numa"],
-          spec["rollout"], spec["admission"]}) {
+          spec["cpu"]["burst"], spec["annotations"], spec["canaries"], spec["numa"], spec["rollout"],
+          spec["admission"]}) {
       if (field) field.fault("this has a meaning only in a cluster; remove it");
+    }
+    for (const Field& field : {spec["latency"], spec["lending"]["keepRequests"]}) {
+      if (field) field.fault("this is for one service; move it to that service's entry in hostWorkloads");
     }
   }
   RETURN_IF_FAILED(faults.result());

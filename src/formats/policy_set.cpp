@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/admission_reader.h"
+#include "formats/latency_reader.h"
 #include "formats/policy_reader.h"
 #include "formats/rollout_reader.h"
 #include "formats/rollout_status.h"
@@ -17,7 +18,8 @@ constexpr std::string_view kForWholeNode =
 
 PodRule read_pod_rule(const Field& spec, const Policy& settings) {
   for (const Field& field : {spec["hostWorkloads"],
-                             spec["lending"],
+                             spec["processes"],
+                             spec["memory"]["workingSets"],
                              spec["drain"],
                              spec["classes"],
                              spec["cpu"]["cap"],
@@ -41,9 +43,13 @@ PodRule read_pod_rule(const Field& spec, const Policy& settings) {
   for (const auto& [key, field] : spec["eviction"].entries()) {
     if (field && key != "protected") field.fault(kForWholeNode);
   }
+  for (const auto& [key, field] : spec["lending"].entries()) {
+    if (field && key != "keepRequests") field.fault(kForWholeNode);
+  }
   PodRule rule{.namespaces = read_namespaces(spec["namespaces"]),
                .selector = read_selector(spec["podSelector"]),
-               .exempt = spec["exempt"].boolean()};
+               .exempt = spec["exempt"].boolean(),
+               .keeps_requests = spec["lending"]["keepRequests"].boolean()};
   if (spec["cpu"]["batchPriority"]) rule.overrides.batch_priority = settings.cpu.batch_priority;
   if (spec["memory"]["gracePeriod"]) rule.overrides.longest_grace = settings.memory.grace_period;
   rule.overrides.is_protected = spec["eviction"]["protected"].boolean();
@@ -126,8 +132,8 @@ PolicyObject read_policy_object(const Field& object) {
   const Policy settings = read_policy(object);
   const Field spec = object["spec"];
   const bool is_for_pods = spec["podSelector"] || spec["namespaces"];
-  if (const Field field = spec["eviction"]["protected"]; field && !is_for_pods) {
-    field.fault("this is for some pods; add a podSelector or namespaces");
+  for (const Field& field : {spec["eviction"]["protected"], spec["lending"]["keepRequests"], spec["latency"]}) {
+    if (field && !is_for_pods) field.fault("this is for some pods; add a podSelector or namespaces");
   }
   PolicyObject policy{
       .name = settings.name,
@@ -140,6 +146,8 @@ PolicyObject read_policy_object(const Field& object) {
       .admission = read_admission_rule(spec),
       .steps = read_rollout_rules(spec["rollout"]),
   };
+  const auto latency = read_latency_objective(spec["latency"]);
+  if (policy.pods) policy.pods->latency = latency;
   if (policy.admission) {
     std::tie(policy.admission->policy, policy.admission->priority) = std::tie(policy.name, policy.priority);
   }

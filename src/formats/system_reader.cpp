@@ -43,8 +43,11 @@ void read_system(const Field& field, SystemPolicy& system) {
   }
 }
 
-void read_io(const Field& field, std::vector<DiskRule>& batch) {
-  field.allow_only({"batch"});
+void read_io(const Field& field, std::vector<DiskRule>& batch, DiskCapPolicy& cap) {
+  field.allow_only({"batch", "cap"});
+  field["cap"].allow_only({"enabled", "minimum"});
+  set_if_given(cap.enabled, field["cap"]["enabled"].boolean());
+  set_if_given(cap.minimum, field["cap"]["minimum"].parsed(parse_percent, 1_pct, 75_pct));
   const Field list = field["batch"];
   if (!list) return;
   batch.clear();

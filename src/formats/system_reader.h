@@ -11,7 +11,7 @@ inline constexpr std::int64_t kMostDiskOperations = 1'000'000'000;
 void read_system(const Field& field, SystemPolicy& system);
 
 // A list takes the place of an earlier one.
-void read_io(const Field& field, std::vector<DiskRule>& batch);
+void read_io(const Field& field, std::vector<DiskRule>& batch, DiskCapPolicy& cap);
 
 Result<std::string> parse_disk_name(std::string_view text);
 

@@ -4,10 +4,10 @@
 
 namespace sublet::kernel {
 
-Result<Cgroup> Cgroup::open(const CgroupPaths& paths) {
+Result<Cgroup> Cgroup::open(const CgroupPaths& paths, std::span<const Hierarchy> wanted) {
   Cgroup cgroup;
   Error last{"it is outside the cgroups mounted here", ENOENT};
-  for (const Hierarchy hierarchy : {Hierarchy::unified, Hierarchy::cpuacct, Hierarchy::cpu, Hierarchy::memory}) {
+  for (const Hierarchy hierarchy : wanted) {
     const std::string& path = paths[hierarchy];
     if (path.empty()) continue;
     const auto* shared =
@@ -17,7 +17,7 @@ Result<Cgroup> Cgroup::open(const CgroupPaths& paths) {
     } else if (const auto opened = CgroupDir::open(path)) {
       cgroup.dirs_[hierarchy] = *opened;
     } else if (opened.error().code == ENOENT) {
-      last = opened.error();
+      if (hierarchy == Hierarchy::memory) last = opened.error();
     } else {
       return std::unexpected(opened.error());
     }
@@ -38,9 +38,9 @@ void Cgroup::open_in(Hierarchy hierarchy, const CgroupPaths& above) {
   dir = membership()->path() == path ? membership() : CgroupDir::open(path).value_or(nullptr);
 }
 
-CgroupPaths Cgroup::paths() const {
+CgroupPaths Cgroup::paths(std::span<const Hierarchy> wanted) const {
   CgroupPaths paths;
-  for (const Hierarchy hierarchy : kHierarchies) {
+  for (const Hierarchy hierarchy : wanted) {
     if (dirs_[hierarchy]) paths[hierarchy] = dirs_[hierarchy]->path();
   }
   return paths;

@@ -10,7 +10,7 @@ namespace sublet::kernel {
 class Cgroup {
  public:
   // Fails only when it is in none.
-  static Result<Cgroup> open(const CgroupPaths& paths);
+  static Result<Cgroup> open(const CgroupPaths& paths, std::span<const Hierarchy> wanted = kHierarchies);
 
   // Where it would be in a further hierarchy, given a group above it. Empty if that hierarchy is not mounted.
   [[nodiscard]] std::string path_in(Hierarchy hierarchy, const CgroupPaths& above) const;
@@ -21,7 +21,7 @@ class Cgroup {
   // Null where it has no folder.
   [[nodiscard]] const std::shared_ptr<CgroupDir>& in(Hierarchy hierarchy) const { return dirs_[hierarchy]; }
   [[nodiscard]] const auto& dirs() const { return dirs_.all; }
-  [[nodiscard]] CgroupPaths paths() const;
+  [[nodiscard]] CgroupPaths paths(std::span<const Hierarchy> wanted = kHierarchies) const;
 
   // The folder that says which processes belong. It is the memory one if any, since theirs is the memory counted.
   [[nodiscard]] const std::shared_ptr<CgroupDir>& membership() const;

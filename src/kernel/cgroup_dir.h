@@ -14,16 +14,11 @@
 
 namespace sublet::kernel {
 
-// Settings of the whole kernel are kept in these as a cgroup's are in its folder, and are opened as one that never
-// goes.
-inline constexpr const char* kVmSettings = "/proc/sys/vm";
-inline constexpr const char* kReaperSettings = "/sys/kernel/mm/memcg_reaper";
-
 // One cgroup in one hierarchy. Files are opened relative to its descriptor, so a group made anew under the same
 // name is never mistaken for it. Any thread may use it.
 class CgroupDir {
  public:
-  // Refuses any other folder that is not on a cgroup file system.
+  // kVmSettings and kReaperSettings open as cgroups that never go. Any other folder must be on a cgroup file system.
   static Result<std::shared_ptr<CgroupDir>> open(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/sysctl.h"
 
 namespace sublet::kernel {
 namespace {
@@ -56,6 +57,7 @@ Counters read_counters(const Cgroup& cgroup, Waiting waiting) {
     counters.cpu_wait = stall_time(unified, "cpu.pressure");
     if (!counters.cpu_wait && waiting == Waiting::yes) counters.cpu_wait = run_queue_time(*cgroup.membership());
     counters.memory_stall = stall_time(unified, "memory.pressure");
+    counters.io_stall = stall_time(unified, "io.pressure");
   }
   return counters;
 }
@@ -64,6 +66,18 @@ std::optional<Duration> read_throttled_time(const CgroupDir& cpu) {
   const std::string stat = cpu.read("cpu.stat").value_or("");
   if (cpu.version() == CgroupVersion::v1) return times(find_counter(stat, "throttled_time"), 1ns);
   return times(find_counter(stat, "throttled_usec"), 1us);
+}
+
+std::optional<std::vector<DiskUse>> read_disk_use(const Cgroup& cgroup) {
+  const CgroupDir* dir = cgroup.in(Hierarchy::blkio).get();
+  if (dir == nullptr) return std::nullopt;
+  if (dir->version() == CgroupVersion::v2) {
+    const auto text = dir->read("io.stat");
+    return text ? std::optional(parse_io_stat(*text)) : std::nullopt;
+  }
+  const auto bytes = dir->read("blkio.throttle.io_service_bytes_recursive");
+  const auto operations = dir->read("blkio.throttle.io_serviced_recursive");
+  return bytes && operations ? std::optional(parse_blkio_stat(*bytes, *operations)) : std::nullopt;
 }
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
@@ -101,6 +115,7 @@ Result<Machine> Machine::open() {
   machine.meminfo_ = Fd(::open("/proc/meminfo", O_RDONLY | O_CLOEXEC));
   machine.stat_ = Fd(::open("/proc/stat", O_RDONLY | O_CLOEXEC));
   if (!machine.meminfo_ || !machine.stat_) return fail_errno("opening /proc/meminfo and /proc/stat");
+  machine.diskstats_ = Fd(::open("/proc/diskstats", O_RDONLY | O_CLOEXEC));
   return machine;
 }
 
@@ -110,10 +125,18 @@ Result<MachineMemory> Machine::memory() const {
   return parse_meminfo(*text);
 }
 
-Result<Duration> Machine::busy_time() const {
+Result<MachineActivity> Machine::activity() const {
   const auto text = reread(stat_.get());
   RETURN_IF_FAILED(text);
-  return parse_busy_time(*text, ::sysconf(_SC_CLK_TCK));
+  return parse_machine_stat(*text, ::sysconf(_SC_CLK_TCK));
+}
+
+std::vector<DiskActivity> Machine::disks() const { return parse_diskstats(reread(diskstats_.get()).value_or("")); }
+
+std::optional<std::int64_t> Machine::most_tasks() {
+  const auto ids = read_sysctl("kernel.pid_max");
+  const auto threads = read_sysctl("kernel.threads-max");
+  return ids && threads ? std::optional(std::min(*ids, *threads)) : std::nullopt;
 }
 
 Millicores Machine::cpu_capacity() { return 1000_mcpu * ::sysconf(_SC_NPROCESSORS_ONLN); }

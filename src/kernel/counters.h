@@ -13,6 +13,7 @@ struct Counters {
   std::optional<Duration> throttled;
   std::optional<Duration> cpu_wait;
   std::optional<Duration> memory_stall;
+  std::optional<Duration> io_stall;
 };
 
 // Waiting costs more to read, and matters only for services. Without pressure files it takes a read for each thread.
@@ -21,6 +22,9 @@ enum class Waiting { no, if_cheap, yes };
 Counters read_counters(const Cgroup& cgroup, Waiting waiting);
 
 std::optional<Duration> read_throttled_time(const CgroupDir& cpu);
+
+// Nothing for a group without the I/O controller.
+std::optional<std::vector<DiskUse>> read_disk_use(const Cgroup& cgroup);
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir);
 
@@ -38,7 +42,10 @@ class Machine {
   static Result<Machine> open();
 
   [[nodiscard]] Result<MachineMemory> memory() const;
-  [[nodiscard]] Result<Duration> busy_time() const;
+  [[nodiscard]] Result<MachineActivity> activity() const;
+  [[nodiscard]] std::vector<DiskActivity> disks() const;
+  // The most processes and threads that there can be at once.
+  static std::optional<std::int64_t> most_tasks();
   static Millicores cpu_capacity();
   static std::string name();
   // The share of the last ten seconds in which some task waited for "cpu", "memory" or "io".
@@ -49,6 +56,7 @@ class Machine {
  private:
   Fd meminfo_;
   Fd stat_;
+  Fd diskstats_;
 };
 
 }  // namespace sublet::kernel

@@ -12,51 +12,6 @@ namespace {
 constexpr const char* kIdleFile = "cpu.idle";
 constexpr std::string_view kCpusPrefix = "cpus:";
 
-constexpr KnobSpec kKnobs[] = {
-    {Knob::cpu_priority, "cpu-priority", Hierarchy::cpu, "cpu.shares", "cpu.weight", false},
-    {Knob::cpu_limit, "cpu-limit", Hierarchy::cpu, "cpu.cfs_quota_us", "cpu.max", false},
-    // Missing from v1. The name serves in reports.
-    {Knob::memory_high, "memory-high", Hierarchy::memory, "memory.high", "memory.high", true},
-    {Knob::memory_limit, "memory-limit", Hierarchy::memory, "memory.limit_in_bytes", "memory.max", true},
-    {Knob::swap_limit, "swap-limit", Hierarchy::memory, "memory.memsw.limit_in_bytes", "memory.swap.max", true},
-    // The write moves every task, under a lock of the whole machine.
-    {Knob::cpuset, "cpuset", Hierarchy::cpuset, "cpuset.cpus", "cpuset.cpus", true},
-    // On v2 it moves their pages too.
-    {Knob::memory_nodes, "memory-nodes", Hierarchy::cpuset, "cpuset.mems", "cpuset.mems", true},
-    {Knob::cpu_burst, "cpu-burst", Hierarchy::cpu, "cpu.cfs_burst_us", "cpu.max.burst"},
-    // These three are missing from v1 too.
-    {Knob::memory_min, "memory-min", Hierarchy::memory, "memory.min", "memory.min"},
-    {Knob::memory_low, "memory-low", Hierarchy::memory, "memory.low", "memory.low"},
-    {Knob::oom_group, "oom-group", Hierarchy::memory, "memory.oom.group", "memory.oom.group"},
-    // A disk's first limit freezes its queue.
-    {Knob::io_cost_weight, "io-cost-weight", Hierarchy::blkio, "blkio.bfq.weight_device", "io.weight", true},
-    {Knob::io_bfq_weight, "io-bfq-weight", Hierarchy::blkio, "blkio.bfq.weight_device", "io.bfq.weight", true},
-    {Knob::io_read_bytes, "io-read-bytes", Hierarchy::blkio, "blkio.throttle.read_bps_device", "io.max", true, "rbps="},
-    {Knob::io_write_bytes, "io-write-bytes", Hierarchy::blkio, "blkio.throttle.write_bps_device", "io.max", true,
-     "wbps="},
-    {Knob::io_read_operations, "io-read-operations", Hierarchy::blkio, "blkio.throttle.read_iops_device", "io.max",
-     true, "riops="},
-    {Knob::io_write_operations, "io-write-operations", Hierarchy::blkio, "blkio.throttle.write_iops_device", "io.max",
-     true, "wiops="},
-    {Knob::min_free_kbytes, "min-free-kbytes", {}, "vm.min_free_kbytes", "vm.min_free_kbytes", true, "", kVmSettings},
-    {Knob::watermark_scale_factor,
-     "watermark-scale-factor",
-     {},
-     "vm.watermark_scale_factor",
-     "vm.watermark_scale_factor",
-     true,
-     "",
-     kVmSettings},
-    {Knob::memcg_reaper,
-     "memcg-reaper",
-     {},
-     "memcg_reaper.reap_background",
-     "memcg_reaper.reap_background",
-     true,
-     "",
-     kReaperSettings},
-};
-
 constexpr std::int64_t kLeastQuotaUs = 1000;
 constexpr std::int64_t kMostQuotaUs = (std::int64_t{1} << 44) - 1;
 // Cgroup v1 shows "no limit" as the largest whole number of pages.
@@ -108,9 +63,7 @@ Result<> unbind_cpuset(const CgroupDir& dir, Knob knob) {
   return !emptied && emptied.error().code == ENOSPC ? dir.write(file, to_string(all_possible(knob))) : emptied;
 }
 
-bool is_read_often(Knob knob) {
-  return knob != Knob::cpu_burst && knob != Knob::memory_min && knob != Knob::memory_low && knob != Knob::oom_group;
-}
+bool is_read_often(Knob knob) { return spec_of(knob).lane != Lane::tuning; }
 
 const char* file_within_folder(Knob knob, const char* file) {
   return spec_of(knob).folder != nullptr ? std::strrchr(file, '.') + 1 : file;
@@ -138,10 +91,12 @@ std::string line_for_disk(Knob knob, const Level& level, CgroupVersion version) 
 
 }  // namespace
 
-Level within(const Level& bound, const Level& wanted) {
-  if (bound.kind != Level::Kind::cpus || wanted.kind != Level::Kind::cpus) return std::min(bound, wanted);
-  const CpuSet common = bound.cpus & wanted.cpus;
-  return common.empty() ? bound : Level::of(common);
+Level strongest(Knob knob, const Level& owners, const Level& wanted) {
+  if (owners.kind != Level::Kind::cpus || wanted.kind != Level::Kind::cpus) {
+    return is_stronger(knob, wanted, owners) ? wanted : owners;
+  }
+  const CpuSet common = owners.cpus & wanted.cpus;
+  return common.empty() ? owners : Level::of(common);
 }
 
 std::string to_string(const Level& level) {
@@ -162,22 +117,6 @@ std::optional<Level> parse_level(std::string_view text) {
   return *number >= kAsGoodAsUnlimited ? Level::unlimited() : Level::of(*number);
 }
 
-const KnobSpec& spec_of(Knob knob) { return *std::ranges::find(kKnobs, knob.kind, &KnobSpec::kind); }
-
-std::string name_of(Knob knob) {
-  const std::string name(spec_of(knob).name);
-  return knob.device != Device{} ? fmt::format("{} {}", name, to_string(knob.device)) : name;
-}
-
-std::optional<Knob> parse_knob(std::string_view name) {
-  const std::size_t space = name.find(' ');
-  const auto* found = std::ranges::find(kKnobs, name.substr(0, space), &KnobSpec::name);
-  if (found == std::end(kKnobs)) return std::nullopt;
-  const auto device = space != std::string_view::npos ? parse_device(name.substr(space + 1)) : std::nullopt;
-  if (device.has_value() != (found->hierarchy == Hierarchy::blkio)) return std::nullopt;
-  return Knob(found->kind, device.value_or(Device{}));
-}
-
 // The period belongs to the group's owner, so a quota is fitted to it.
 Scale scale_of(const CgroupDir& dir, Knob knob) {
   Scale units{.version = dir.version(), .page_size = ::sysconf(_SC_PAGESIZE)};
@@ -193,14 +132,8 @@ Level to_level(const Value& value, const Scale& units) { return std::visit(ToLev
 bool is_raised(Knob knob, const Level& level) { return knob == Knob::cpu_limit && level.number % 2 == 1; }
 
 Level default_level(Knob knob, CgroupVersion version) {
-  switch (knob.kind) {
-    case Knob::cpu_priority: return Level::of(version == CgroupVersion::v1 ? 1024 : 100);
-    case Knob::cpu_burst:
-    case Knob::memory_min:
-    case Knob::memory_low:
-    case Knob::oom_group: return Level::of(0);
-    default: return Level::unlimited();
-  }
+  if (knob == Knob::cpu_priority) return Level::of(version == CgroupVersion::v1 ? 1024 : 100);
+  return spec_of(knob).starts_at_zero ? Level::of(0) : Level::unlimited();
 }
 
 const char* file_of(Knob knob, CgroupVersion version) {
@@ -211,8 +144,8 @@ FileWrite file_write(Knob knob, const Level& level, CgroupVersion version) {
   if (is_list(knob)) return {file_of(knob, version), to_string(level.cpus)};
   if (knob.device != Device{}) return {file_of(knob, version), line_for_disk(knob, level, version)};
   if (level == Level::idle()) return {kIdleFile, "1"};
-  return {file_of(knob, version),
-          level == Level::unlimited() && version == CgroupVersion::v1 ? "-1" : to_string(level)};
+  const bool says_minus_one = version == CgroupVersion::v1 && knob != Knob::process_limit;
+  return {file_of(knob, version), level == Level::unlimited() && says_minus_one ? "-1" : to_string(level)};
 }
 
 Result<Level> read_knob(const CgroupDir& dir, Knob knob) {
@@ -239,13 +172,13 @@ Result<> write_knob(const CgroupDir& dir, Knob knob, const Level& level) {
 
 WriteOrder write_order(std::string_view path, Knob knob, const Level& from, const Level& to) {
   const std::ptrdiff_t depth = std::ranges::count(path, '/');
-  const int index = knob.kind;
-  return to < from ? WriteOrder{true, -depth, index} : WriteOrder{false, depth, -index};
+  const int order = spec_of(knob).order;
+  return to < from ? WriteOrder{true, -depth, order} : WriteOrder{false, depth, -order};
 }
 
 KernelFeatures mainline_features(CgroupVersion version) {
   const bool v2 = version == CgroupVersion::v2;
-  return {.memory_high = v2, .free_quotas = v2, .free_cpusets = v2, .memory_reclaim = v2};
+  return {.memory_high = v2, .free_quotas = v2, .free_cpusets = v2, .nested_io = v2, .memory_reclaim = v2};
 }
 
 KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory) {
@@ -254,6 +187,7 @@ KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory) {
           .swap_limit = memory.has(file_of(Knob::swap_limit, memory.version())),
           .free_quotas = cpu.version() == CgroupVersion::v2,
           .free_cpusets = cpu.version() == CgroupVersion::v2,
+          .nested_io = cpu.version() == CgroupVersion::v2,
           .cpu_burst = cpu.has(file_of(Knob::cpu_burst, cpu.version())),
           .memory_reclaim = memory.has("memory.reclaim"),
           .memcg_reaper = CgroupDir::open(kReaperSettings).has_value()};

@@ -9,7 +9,7 @@
 
 namespace sublet::kernel {
 
-// What a knob holds, in the kernel's own unit. The lesser is the tighter.
+// What a knob holds, in the kernel's own unit.
 struct Level {
   enum class Kind { idle, number, cpus, unlimited };
 
@@ -24,28 +24,12 @@ struct Level {
   friend auto operator<=>(const Level&, const Level&) = default;
 };
 
-// The tighter of two. Where two sets of CPUs have none in common, `bound`.
-Level within(const Level& bound, const Level& wanted);
+// The stronger of two, or the CPUs that are in both. Where there are none, `owners`.
+Level strongest(Knob knob, const Level& owners, const Level& wanted);
 
 // "idle", "max", the number, or "cpus:0-3".
 std::string to_string(const Level& level);
 std::optional<Level> parse_level(std::string_view text);
-
-struct KnobSpec {
-  Knob::Kind kind;
-  std::string_view name;
-  Hierarchy hierarchy;
-  const char* v1_file;
-  const char* v2_file;
-  bool can_block = false;        // The kernel reclaims memory, or moves tasks, inside the write.
-  std::string_view key;          // Within a disk's line of the v2 file.
-  const char* folder = nullptr;  // Of a setting of the whole kernel, whose file is the last part of its dotted name.
-};
-
-const KnobSpec& spec_of(Knob knob);
-// As the journal stores it: "cpu-limit", or "io-read-bytes 8:0".
-std::string name_of(Knob knob);
-std::optional<Knob> parse_knob(std::string_view name);
 
 // What it takes to put a value in the kernel's unit.
 struct Scale {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kOriginalPrefix = "was=";
 
-std::string attribute_of(Knob knob) { return fmt::format("user.sublet.{}", spec_of(knob).name); }
+std::string attribute_of(Knob knob) { return "user.sublet." + name_of(knob); }
 
 Fd open_itself(const CgroupDir& dir) {
   auto folder = dir.open_file(".", O_RDONLY);

@@ -35,11 +35,6 @@ void prefer_widest(Mount& chosen, const Mount& found) {
 
 }  // namespace
 
-std::string_view to_string(Hierarchy hierarchy) {
-  constexpr ByHierarchy<std::string_view> kNames{{"cpu", "cpuacct", "memory", "unified", "cpuset", "blkio"}};
-  return kNames[hierarchy];
-}
-
 CgroupPaths beneath(CgroupPaths parent, std::string_view name) {
   for (std::string& path : parent.all) {
     if (!path.empty()) path += fmt::format("/{}", name);
@@ -54,7 +49,7 @@ std::string_view CgroupMounts::mode() const {
 
 CgroupPaths CgroupMounts::locate(std::string_view cgroup) const {
   CgroupPaths paths;
-  for (const Hierarchy hierarchy : kHierarchies) paths[hierarchy] = locate_in(mounts[hierarchy], cgroup);
+  for (const Hierarchy hierarchy : kHostHierarchies) paths[hierarchy] = locate_in(mounts[hierarchy], cgroup);
   return paths;
 }
 

@@ -6,21 +6,22 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "model/knob.h"
 
 namespace sublet::kernel {
 
 enum class CgroupVersion { v1 = 1, v2 = 2 };
 
-// What a cgroup is wanted for. On v2 all are one tree. A hybrid host has the controllers on v1, and `unified` beside
-// them for pressure figures.
-enum class Hierarchy { cpu, cpuacct, memory, unified, cpuset, blkio };
+using sublet::Hierarchy;
 
-// Those in which every group is looked for, and ours are made. The rest are opened only when a policy needs them.
+// Those in which every group is looked for. On a node, the rest are opened only for the pods that need them.
 inline constexpr std::array kHierarchies = {Hierarchy::cpu, Hierarchy::cpuacct, Hierarchy::memory, Hierarchy::unified};
+// Those in which a standalone agent makes its groups, and looks for those that a policy names.
+inline constexpr std::array kHostHierarchies = {Hierarchy::cpu,     Hierarchy::cpuacct, Hierarchy::memory,
+                                                Hierarchy::unified, Hierarchy::blkio,   Hierarchy::pids};
 inline constexpr std::array kAllHierarchies = {Hierarchy::cpu,     Hierarchy::cpuacct, Hierarchy::memory,
-                                               Hierarchy::unified, Hierarchy::cpuset,  Hierarchy::blkio};
-
-std::string_view to_string(Hierarchy hierarchy);
+                                               Hierarchy::unified, Hierarchy::cpuset,  Hierarchy::blkio,
+                                               Hierarchy::pids};
 
 template <class T>
 struct ByHierarchy {
@@ -53,7 +54,7 @@ struct CgroupMounts {
 
   // The same for the whole text of a /proc/PID/cgroup.
   [[nodiscard]] CgroupPaths locate_process(std::string_view memberships,
-                                           std::span<const Hierarchy> wanted = kHierarchies) const;
+                                           std::span<const Hierarchy> wanted = kHostHierarchies) const;
 };
 
 Result<CgroupMounts> parse_mounts(std::string_view mountinfo);
@@ -61,6 +62,6 @@ Result<CgroupMounts> probe_mounts();
 
 // `pid` is a number or "self".
 Result<CgroupPaths> cgroup_of_process(const CgroupMounts& mounts, std::string_view pid,
-                                      std::span<const Hierarchy> wanted = kHierarchies);
+                                      std::span<const Hierarchy> wanted = kHostHierarchies);
 
 }  // namespace sublet::kernel

@@ -64,6 +64,7 @@ std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const S
     case Knob::swap_limit: return v1 ? std::nullopt : std::optional(UnitProperty{"MemorySwapMax", number});
     case Knob::memory_min: return UnitProperty{"MemoryMin", number};
     case Knob::memory_low: return UnitProperty{"MemoryLow", number};
+    case Knob::process_limit: return UnitProperty{"TasksMax", number};
     default: break;  // Never standing, or no single number to systemd.
   }
   return std::nullopt;
@@ -128,6 +129,8 @@ Result<> Systemd::start_transient(const std::string& unit, const std::string& sl
   append("(sv)", "CollectMode", "s", "inactive-or-failed");
   append("(sv)", "CPUAccounting", "b", 1);
   append("(sv)", "MemoryAccounting", "b", 1);
+  append("(sv)", "TasksAccounting", "b", 1);
+  append("(sv)", version == CgroupVersion::v1 ? "BlockIOAccounting" : "IOAccounting", "b", 1);
   append("(sv)", weight->name.c_str(), "t", weight->value);
   if (pid != 0) {
     append("(sv)", "Slice", "s", slice.c_str());

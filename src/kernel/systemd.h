@@ -37,7 +37,7 @@ class Systemd {
   // Empty for a unit that is not running.
   Result<std::string> cgroup_of(const std::string& unit);
 
-  // Both ask for the cpu and memory controllers, and return once systemd has queued the start.
+  // Both ask for the controllers that sublet uses, and return once systemd has queued the start.
   Result<> start_slice(const std::string& unit, CgroupVersion version);
   Result<> start_scope(const std::string& unit, const std::string& slice, pid_t pid, CgroupVersion version);
   Result<> stop(const std::string& unit);

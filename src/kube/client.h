@@ -31,6 +31,7 @@ struct Request {
   Duration timeout = 30s;  // For all of it, waiting and retries included.
   bool urgent = false;     // Goes past the rate limit, and a 429 is not retried. It gets a new connection.
   Bytes largest_reply = 16_MiB;
+  std::string accept = "application/json";
   std::string header;  // One more, as "Name: value".
 };
 

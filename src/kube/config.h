@@ -44,6 +44,7 @@ struct Config {
   std::string tls_server_name;
   bool insecure = false;
   std::string proxy_url;
+  bool is_direct = false;  // No proxy that the environment names is used.
   Material authority;
   Material certificate;
   Material key;

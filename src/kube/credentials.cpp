@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -54,7 +55,7 @@ CredentialCache::CredentialCache(EventLoop& loop, const Config& config, Credenti
       expiry_(config.exec ? Instant{} : Instant::max()),
       read_at_(Clock::now()),
       stopping_(::eventfd(0, EFD_CLOEXEC)),
-      worker_(loop) {}
+      loop_(loop) {}
 
 CredentialCache::~CredentialCache() { ::eventfd_write(stopping_.get(), 1); }
 
@@ -75,14 +76,19 @@ void CredentialCache::doubt(const std::shared_ptr<const Credentials>& used) {
 
 void CredentialCache::renew() {
   if (std::exchange(renewing_, true)) return;
+  const bool has_files =
+      std::ranges::any_of(std::array{&config_.authority, &config_.certificate, &config_.key, &config_.token},
+                          [](const Material* each) { return !each->file.empty(); });
+  if (!has_files && !config_.exec) return loop_.post(lifeline_.guard([this] { take(Lease{*credentials_}); }));
+  if (!worker_) worker_.emplace(loop_);
   const auto still_good = Clock::now() < expiry_ ? std::optional(Lease{*credentials_, expiry_}) : std::nullopt;
-  worker_.post([this, still_good] { return obtain(config_, still_good, stopping_.get()); },
-               lifeline_.guard([this, ran_plugin = config_.exec && !still_good](Result<Lease> lease) {
-                 if (ran_plugin) quiet_until_ = Clock::now() + kPluginRest;
-                 // Even what has expired by our clock is tried once: only the server's clock counts.
-                 if (ran_plugin && lease) lease->expiry = std::max(lease->expiry - kExpiryMargin, quiet_until_);
-                 take(std::move(lease));
-               }));
+  worker_->post([this, still_good] { return obtain(config_, still_good, stopping_.get()); },
+                lifeline_.guard([this, ran_plugin = config_.exec && !still_good](Result<Lease> lease) {
+                  if (ran_plugin) quiet_until_ = Clock::now() + kPluginRest;
+                  // Even what has expired by our clock is tried once: only the server's clock counts.
+                  if (ran_plugin && lease) lease->expiry = std::max(lease->expiry - kExpiryMargin, quiet_until_);
+                  take(std::move(lease));
+                }));
 }
 
 void CredentialCache::take(Result<Lease> lease) {

@@ -55,7 +55,8 @@ class CredentialCache {
   bool renewing_ = false;
   Fd stopping_;
   Lifeline lifeline_;
-  Worker worker_;
+  EventLoop& loop_;
+  std::optional<Worker> worker_;  // A client with nothing to renew needs no thread.
 };
 
 }  // namespace sublet::kube

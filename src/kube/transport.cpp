@@ -115,7 +115,7 @@ class Easy : public Transfer {
         proxy.insert(proxy.find(':'), "h");  // The proxy resolves names, as for kubectl.
       set(CURLOPT_PROXY, proxy.c_str());
       set(CURLOPT_NOPROXY, "");
-    } else if (is_loopback(config.server.host)) {
+    } else if (config.is_direct || is_loopback(config.server.host)) {
       set(CURLOPT_NOPROXY, "*");
     }
   }
@@ -137,7 +137,7 @@ class Easy : public Transfer {
 
   void set_message(const Request& request) {
     set(CURLOPT_USERAGENT, "sublet");
-    add_header("Accept: application/json");
+    add_header("Accept: " + request.accept);
     if (!request.header.empty()) add_header(request.header);
     if (request.method != "GET") {
       set(CURLOPT_CUSTOMREQUEST, request.method.c_str());

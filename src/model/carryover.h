@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "model/harm.h"
 #include "model/policy.h"
 #include "model/target.h"
 
@@ -16,6 +17,14 @@ struct CpuCapState {
   int harmed_samples = 0;
   std::map<std::string, BasisPoints> own_wait;  // By uid: how long each service waits even without batch.
   std::string reason;
+  Instant since;
+};
+
+// The cap for harm that a wait for a CPU does not show.
+struct CpuLimiterState {
+  Instant sampled_at;
+  Baselines baselines;
+  LimiterState limiter;
 };
 
 struct CacheReclaimState {
@@ -40,6 +49,10 @@ struct OfferState {
 // What strategies remember from one round to the next.
 struct Carryover {
   CpuCapState cpu_cap;
+  CpuLimiterState cpu_limiter;
+  DiskCapState disk_cap;
+  WorkingSetState working_sets;
+  std::map<Target, Bytes> protections;
   std::map<MemoryScope, CacheReclaimState> cache_reclaim;
   std::map<MemoryScope, MemoryHoldState> memory_hold;
   std::map<Target, Bytes> memory_bounds;

@@ -1,5 +1,7 @@
 #include "model/disks.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace sublet {
@@ -13,6 +15,11 @@ std::optional<Device> parse_device(std::string_view text) {
   const std::int64_t second = parse_integer(text.substr(colon + 1)).value_or(-1);
   if (first < 1 || first >= 1 << 12 || second < 0 || second >= 1 << 20) return std::nullopt;
   return Device{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)};
+}
+
+Flow flow_of(const std::vector<DiskUse>& uses, Device device, DiskAccess access) {
+  const auto found = std::ranges::find(uses, device, &DiskUse::device);
+  return found != uses.end() ? found->flows.at(access) : Flow{};
 }
 
 }  // namespace sublet

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/time.h"
 #include "base/units.h"
 
 namespace sublet {
@@ -35,6 +37,33 @@ struct DiskRule {
   friend bool operator==(const DiskRule&, const DiskRule&) = default;
 };
 
+// The limit that batch gets on a disk while it harms services.
+struct DiskCapPolicy {
+  bool enabled = true;
+  BasisPoints minimum = 40_pct;  // Of the rate that it had.
+
+  friend bool operator==(const DiskCapPolicy&, const DiskCapPolicy&) = default;
+};
+
+// Reads or writes: in a second, or as running totals.
+struct Flow {
+  Bytes bytes;
+  std::int64_t operations = 0;
+
+  // Less is too little to harm anybody, even on a spinning disk.
+  [[nodiscard]] bool is_busy() const { return bytes >= 2_MiB || operations >= 50; }
+};
+
+enum DiskAccess : std::size_t { kReads, kWrites };
+
+struct DiskUse {
+  Device device;
+  std::array<Flow, 2> flows{};  // By DiskAccess.
+};
+
+// No flow where the device is not among them.
+Flow flow_of(const std::vector<DiskUse>& uses, Device device, DiskAccess access);
+
 struct Disk {
   enum class Weighing { none, cost_model, bfq };
 
@@ -43,6 +72,9 @@ struct Disk {
   bool is_physical = false;
   std::string scheduler;
   Weighing weighing = Weighing::none;
+  bool is_counted = true;  // By cgroup. On v1, since Linux 6.10, that begins with the disk's first limit.
+  std::array<Flow, 2> flows{};
+  std::optional<Duration> latency;  // Of its mean request.
 };
 
 }  // namespace sublet

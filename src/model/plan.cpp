@@ -29,7 +29,8 @@ void merge_eviction(std::vector<Eviction>& evictions, Eviction eviction) {
 bool is_unlimited(const Write& write) { return std::holds_alternative<Unlimited>(write.value); }
 
 bool caps_a_victim(const Write& write, const std::vector<Eviction>& evictions) {
-  return write.knob == Knob::cpu_limit && write.lifetime == Lifetime::supervised && !is_unlimited(write) &&
+  const bool slows = write.knob == Knob::cpu_limit || spec_of(write.knob).lane == Lane::disk;
+  return slows && write.lifetime == Lifetime::supervised && !is_unlimited(write) &&
          std::ranges::find(evictions, write.target.pod, &Eviction::pod) != evictions.end();
 }
 
@@ -39,13 +40,15 @@ struct Contest {
 
   void enter(Write& write) {
     Write*& best = write.lifetime == Lifetime::standing ? standing : supervised;
-    if (!best || write.value < best->value) best = &write;
+    if (!best || is_stronger(write.knob, write.value, best->value)) best = &write;
   }
 
   [[nodiscard]] Write& winner() const {
     if (!supervised) return *standing;
-    if (standing && standing->value <= supervised->value && !is_unlimited(*supervised)) return *standing;
-    if (standing) supervised->beneath = standing->value;
+    if (!standing) return *supervised;
+    if (!is_stronger(standing->knob, supervised->value, standing->value) && !is_unlimited(*supervised))
+      return *standing;
+    supervised->beneath = standing->value;
     return *supervised;
   }
 };
@@ -68,6 +71,7 @@ Plan merge(std::vector<Plan> proposals) {
     append(merged.waivers, proposal.waivers);
     append(merged.skips, proposal.skips);
     append(merged.reclaims, proposal.reclaims);
+    append(merged.limits, proposal.limits);
     append(merged.probes, proposal.probes);
     append(merged.numa.territories, proposal.numa.territories);
     merged.is_stepping = merged.is_stepping || proposal.is_stepping;

@@ -6,46 +6,13 @@
 #include <vector>
 
 #include "model/cpus.h"
-#include "model/disks.h"
 #include "model/eviction.h"
+#include "model/harm.h"
+#include "model/knob.h"
 #include "model/numa.h"
 #include "model/target.h"
 
 namespace sublet {
-
-// Which files these are on each cgroup version is the kernel layer's business.
-struct Knob {
-  // Of two in one group, the earlier is lowered first and raised last.
-  enum Kind {
-    cpu_priority,  // Idle or Shares: to the kernel, each replaces the other.
-    cpu_burst,     // Millicores.
-    cpu_limit,     // Millicores, Raised or Unlimited.
-    memory_min,    // Bytes, as are the next three.
-    memory_low,
-    memory_high,
-    memory_limit,
-    swap_limit,    // NoSwap.
-    cpuset,        // Confinement or Pinning.
-    oom_group,     // Number.
-    memory_nodes,  // Pinning.
-    // All the rest are Numbers.
-    io_cost_weight,
-    io_bfq_weight,
-    io_read_bytes,
-    io_write_bytes,
-    io_read_operations,
-    io_write_operations,
-    min_free_kbytes,
-    watermark_scale_factor,
-    memcg_reaper,
-  };
-
-  constexpr Knob(Kind of_kind = cpu_priority, Device of_device = {}) : kind(of_kind), device(of_device) {}
-  friend auto operator<=>(Knob, Knob) = default;
-
-  Kind kind;
-  Device device;  // For block I/O.
-};
 
 struct Idle {
   friend auto operator<=>(Idle, Idle) = default;
@@ -89,7 +56,7 @@ struct Raised {
 // In the kernel's own unit.
 using Number = Amount<struct NumberUnit>;
 
-// Of two values for one knob, the lesser is the tighter.
+// Two values for one knob compare by is_stronger().
 using Value = std::variant<Idle, Shares, Millicores, Bytes, NoSwap, Confinement, Pinning, Raised, Number, Unlimited>;
 
 enum class Lifetime {
@@ -178,19 +145,20 @@ struct Plan {
   std::vector<Skip> skips;
   std::vector<Reclaim> reclaims;
   std::vector<Probe> probes;  // Even one for nothing has their cgroups found.
-  bool is_stepping = false;   // A quota is on its way up or must come down, and the next sample should come soon.
+  bool is_stepping = false;   // A limit is on its way up or down, and the next sample should come soon.
   std::vector<Eviction> evictions;
   std::vector<Eviction> rehearsals;  // What the plugins that are in dry run would evict.
   std::vector<Pressure> pressures;
   std::vector<std::string_view> pressed_by;  // The plugins for which the node's condition is set.
   std::optional<Millicores> batch_cpu;       // What all batch together is held to.
   numa::Verdicts numa;
+  std::vector<HarmLimit> limits;
 };
 
 // Makes one plan of the strategies' proposals, with one write for a knob:
-// - the tightest value wins, and the earlier proposal on a tie;
+// - the strongest value wins, and the earlier proposal on a tie;
 // - Unlimited wins over a standing limit, unless a cap is proposed too;
-// - a pod that is being evicted gets no CPU cap, so that it can finish;
+// - a pod that is being evicted gets no cap on its CPU or disks, so that it can finish;
 // - of two evictions of one pod, an urgent one wins, and then the one with less grace.
 Plan merge(std::vector<Plan> proposals);
 

@@ -33,6 +33,11 @@ bool Pod::borrows_as_batch() const {
 
 bool Pod::borrows_as_reclaimed() const { return reclaimed.cpu > Millicores{} || reclaimed.memory > Bytes{}; }
 
+bool Pod::is_at_own_limit() const {
+  return limits.memory &&
+         usage.memory.value_or(Bytes{}) + usage.cache.value_or(Bytes{}) >= share_of(*limits.memory, 95_pct);
+}
+
 bool Pod::may_be_batch() const {
   return borrows() || marks.class_label == PodClass::batch || marks.tier_label == Tier::batch ||
          marks.tier_annotation == Tier::batch;

@@ -8,6 +8,8 @@
 
 #include "base/time.h"
 #include "base/units.h"
+#include "model/disks.h"
+#include "model/latency.h"
 #include "model/marks.h"
 #include "model/tuning.h"
 
@@ -23,6 +25,9 @@ struct PodName {
 
   friend auto operator<=>(const PodName&, const PodName&) = default;
 };
+
+inline constexpr std::string_view kLaunchedNamespace = "run";
+inline constexpr std::string_view kNamedNamespace = "host";
 
 // "NAMESPACE/NAME".
 std::string to_string(const PodName& pod);
@@ -70,7 +75,18 @@ struct Usage {
   std::optional<BasisPoints> cpu_wait;      // Share of the time spent waiting for a CPU, its own quota aside.
   std::optional<BasisPoints> throttled;     // Share of the time stopped by its own quota.
   std::optional<BasisPoints> memory_stall;  // Share of the time spent waiting for memory.
+  std::optional<BasisPoints> io_stall;      // Share of the time spent waiting for a disk.
+  std::optional<Bytes> refaults;            // Cache that it had lost and has read again, in a second.
+  Bytes hot_cache;                          // Of its cache, what it has read twice or keeps mapped.
+  Bytes dirty_cache;                        // Of its cache, what waits to be written.
+  Bytes memory_min;                         // What the kernel will not take from it. Read only where that can matter.
+  Bytes working_cache;                      // The cache that counts as its use. Only a service has any.
+  std::vector<DiskUse> disks;               // Every one that it has used. They are read only while some disk is busy.
+  bool lacks_io_controller = false;
 
+  [[nodiscard]] std::optional<Bytes> working_set() const {
+    return memory ? std::optional(*memory + working_cache) : std::nullopt;
+  }
   // Its memory and cache together are known to be less.
   [[nodiscard]] bool is_below(Bytes mark) const { return memory && cache && *memory + *cache < mark; }
 };
@@ -106,6 +122,7 @@ struct Overrides {
   std::optional<Duration> longest_grace;
   std::optional<bool> is_protected;
   bool is_exempt = false;
+  bool keeps_requests = false;  // What it requests is never lent.
 
   friend bool operator==(const Overrides&, const Overrides&) = default;
 };
@@ -121,7 +138,8 @@ struct Pod {
   Demand lent;         // What it asks of the lent resources.
   std::vector<Container> containers;
   std::optional<Duration> grace_period;
-  bool in_batch_group = false;  // It lies beneath a group that holds only batch.
+  bool in_batch_group = false;    // It lies beneath a group that holds only batch.
+  bool in_service_group = false;  // Standalone, it lies beneath our group of services.
   MemoryScope memory_scope = MemoryScope::machine;
   Ending ending = Ending::no;
   Usage usage;
@@ -143,12 +161,17 @@ struct Pod {
   std::shared_ptr<const Annotated> annotated;  // Null for most.
   std::shared_ptr<const numa::Claim> claim;    // Null unless it is Guaranteed.
   std::vector<Advice> advice;                  // Of the plugins, the weakest first.
+  std::string address;                         // Its IP address, once it has one.
+  std::shared_ptr<const Latency> latency;      // Null without an objective.
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
   [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }
   [[nodiscard]] bool borrows_as_batch() const;
   [[nodiscard]] bool borrows_as_reclaimed() const;
   [[nodiscard]] bool lies_under(MemoryScope scope) const { return memory_scope >= scope; }
+  [[nodiscard]] bool in_best_effort_group() const { return qos_class == QosClass::best_effort || in_batch_group; }
+  // It is short of memory whatever the node has to spare.
+  [[nodiscard]] bool is_at_own_limit() const;
   // Under some policy or other.
   [[nodiscard]] bool may_be_batch() const;
 };

@@ -9,14 +9,27 @@ bool selects(const std::vector<std::string>& namespaces, const Selector& selecto
   return pod.labels ? selector.matches(*pod.labels) : selector.matches({});
 }
 
+bool PodRule::selects(const Pod& pod) const {
+  return only ? pod.name == *only : sublet::selects(namespaces, selector, pod);
+}
+
+const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
+  const LatencyObjective* strongest = nullptr;
+  for (const PodRule& rule : policy.pod_rules) {
+    if (rule.latency && !pod.is_batch() && rule.selects(pod)) strongest = &*rule.latency;
+  }
+  return strongest;
+}
+
 Pod under_policy(Pod pod, const Policy& policy) {
   if (pod.qos_class) pod.pod_class = classify(pod, policy.classes);
   bool exempt = false;
   for (const PodRule& rule : policy.pod_rules) {
-    if (!selects(rule.namespaces, rule.selector, pod)) continue;
+    if (!rule.selects(pod)) continue;
     if (rule.overrides.batch_priority) pod.overrides.batch_priority = rule.overrides.batch_priority;
     if (rule.overrides.longest_grace) pod.overrides.longest_grace = rule.overrides.longest_grace;
     if (rule.overrides.is_protected) pod.overrides.is_protected = rule.overrides.is_protected;
+    pod.overrides.keeps_requests = rule.keeps_requests.value_or(pod.overrides.keeps_requests);
     exempt = rule.exempt.value_or(exempt);
   }
   if (exempt) {

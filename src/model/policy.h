@@ -50,6 +50,7 @@ struct MemoryPolicy {
   BasisPoints kill_at = 97_pct;
   Duration longest_hold = 30s;
   Duration grace_period = 10s;
+  bool working_sets = true;  // Page cache that services keep using counts as their use.
 
   friend bool operator==(const MemoryPolicy&, const MemoryPolicy&) = default;
 };
@@ -60,6 +61,11 @@ struct PodRule {
   Selector selector;
   Overrides overrides;
   std::optional<bool> exempt;
+  std::optional<bool> keeps_requests;
+  std::optional<LatencyObjective> latency;
+  std::optional<PodName> only;  // On a plain host, the one workload that it is for.
+
+  [[nodiscard]] bool selects(const Pod& pod) const;
 
   friend bool operator==(const PodRule&, const PodRule&) = default;
 };
@@ -102,6 +108,8 @@ struct Policy {
   std::vector<PodTrial> pod_trials;
   SystemPolicy system;
   std::vector<DiskRule> batch_io;
+  DiskCapPolicy disk_cap;
+  bool bounds_processes = true;
   numa::Rules numa;
   Origins origins;
 
@@ -110,6 +118,9 @@ struct Policy {
 
 // The pod with its class and overrides. An exempt pod becomes `system`, which is measured and never touched.
 Pod under_policy(Pod pod, const Policy& policy);
+
+// Null for a pod that has none. Batch never has.
+const LatencyObjective* objective_of(const Pod& pod, const Policy& policy);
 
 // No namespaces is all of them.
 bool selects(const std::vector<std::string>& namespaces, const Selector& selector, const Pod& pod);

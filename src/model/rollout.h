@@ -13,12 +13,22 @@ namespace sublet::rollout {
 
 enum class Unit { pods, nodes };
 
-// The first three are shares of time. The others happen to a pod or node, or do not.
-enum class Signal { throttling, cpu_stall, memory_stall, oom_kills, restarts, evictions, plain_harm, silence };
+// The first four are shares of time. The others happen to a pod or node, or do not.
+enum class Signal {
+  throttling,
+  cpu_stall,
+  memory_stall,
+  latency,  // Beyond its objective.
+  oom_kills,
+  restarts,
+  evictions,
+  plain_harm,
+  silence
+};
 
-inline constexpr std::size_t kTimeSignals = 3;
-inline constexpr std::array<std::string_view, 8> kSignalNames = {"throttling", "cpuStall",  "memoryStall", "oomKills",
-                                                                 "restarts",   "evictions", "plainHarm",   "silence"};
+inline constexpr std::size_t kTimeSignals = 4;
+inline constexpr std::array<std::string_view, 9> kSignalNames = {
+    "throttling", "cpuStall", "memoryStall", "latency", "oomKills", "restarts", "evictions", "plainHarm", "silence"};
 
 using SignalSet = std::array<bool, kSignalNames.size()>;
 

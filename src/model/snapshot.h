@@ -20,6 +20,12 @@ struct MemoryBound {
   std::optional<Bytes> cache;
   Bytes growth_per_second;    // Of `used`, lately.
   std::optional<Bytes> free;  // Of the machine alone. Its `used` holds the free pages that the kernel keeps back.
+  Bytes working_cache;        // What services need for page cache.
+
+  // What batch must leave room for, with what it holds itself.
+  [[nodiscard]] std::optional<Bytes> needed() const {
+    return used ? std::optional(*used + working_cache) : std::nullopt;
+  }
 };
 
 // "the machine", "the pool" and so on, for reasons.
@@ -32,6 +38,7 @@ struct KernelFeatures {
   bool swap_limit = true;
   bool free_quotas = true;   // A group's CPU quota may exceed its parent's.
   bool free_cpusets = true;  // So may its cpuset, and the parent's then bounds it.
+  bool nested_io = true;     // A limit on a group's disk I/O holds the groups beneath it too.
   bool cpu_burst = true;
   bool memory_reclaim = true;
   bool memcg_reaper = false;
@@ -51,12 +58,10 @@ struct CpuLayout {
 
 // What only a Kubernetes node has.
 struct Kubelet {
-  Resources offered;                       // The lent resources that we have put in the Node's status.
-  std::optional<Bytes> best_effort_use;    // Of the whole group, with the pods that we have yet to hear of.
-  std::optional<Bytes> best_effort_limit;  // As it stands.
-  Resources offered_reclaimed;             // Like `offered`, under Katalyst's names.
-  std::string unprotected_parent;          // A cgroup above the kubelet's with neither memory.min nor low.
-  Bytes reserved_memory;                   // What it keeps from pods, huge pages aside.
+  Resources offered;               // The lent resources that we have put in the Node's status.
+  Resources offered_reclaimed;     // Like `offered`, under Katalyst's names.
+  std::string unprotected_parent;  // A cgroup above the kubelet's with neither memory.min nor low.
+  Bytes reserved_memory;           // What it keeps from pods, huge pages aside.
 };
 
 struct Node {
@@ -64,7 +69,12 @@ struct Node {
   Millicores cpu_capacity;
   Millicores cpu_reserved;  // Set aside for the system.
   std::optional<Millicores> cpu_used;
-  std::vector<MemoryBound> memory;  // Outermost first.
+  std::optional<BasisPoints> interrupts;   // Share of the CPUs that interrupts and the hypervisor took.
+  std::optional<std::int64_t> forks;       // New processes and threads in a second.
+  std::optional<std::int64_t> most_tasks;  // That the kernel allows at once.
+  std::vector<MemoryBound> memory;         // Outermost first.
+  std::optional<Bytes> best_effort_use;    // Of the whole group, with the pods that we have yet to hear of.
+  std::optional<Bytes> best_effort_limit;  // As it stands.
   std::optional<Pool> pool;
   KernelFeatures kernel;
   std::optional<Kubelet> kubelet;
@@ -72,8 +82,11 @@ struct Node {
   std::optional<Bytes> memory_watermark;  // With less than this free, background reclaim is not keeping up.
   CpuSet withheld_cpus;                   // Its annotations keep these from batch.
   std::optional<CpuLayout> cpu_layout;
-  std::optional<std::vector<Disk>> disks;  // Known only to a live agent, and only while a policy names one.
+  std::optional<std::vector<Disk>> disks;  // Known only to a live agent.
   std::optional<numa::Layout> numa;
+
+  // It has groups above its pods that values can be written to.
+  [[nodiscard]] bool has_groups() const { return pool || kubelet; }
 };
 
 // All that a strategy may know about one moment.

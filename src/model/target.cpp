@@ -2,6 +2,16 @@
 
 namespace sublet {
 
+std::vector<Target> groups_above(const Pod& pod) {
+  std::vector<Target> groups;
+  if (pod.in_best_effort_group()) groups.push_back(Target::best_effort_group());
+  if (pod.qos_class == QosClass::burstable || pod.in_service_group) groups.push_back(Target::burstable_group());
+  if (pod.qos_class || pod.in_batch_group || pod.memory_scope == MemoryScope::pool) {
+    groups.push_back(Target::root_group());
+  }
+  return groups;
+}
+
 std::string to_string(const Target& target) {
   switch (target.kind) {
     case Target::Kind::node: return "node";

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/pod.h"
 
 namespace sublet {
 
-// What a value is written to. Standalone, the pool is the root group and its batch group is the best-effort one.
+// What a value is written to. Standalone, the pool is the root group and its batch group is the best-effort one,
+// and the group of services is the burstable one.
 struct Target {
   enum class Kind { node, root_group, burstable_group, best_effort_group, pod, container };
 
@@ -24,6 +26,9 @@ struct Target {
   // Every parent sorts before its children.
   friend auto operator<=>(const Target&, const Target&) = default;
 };
+
+// The groups that hold the pod, innermost first.
+std::vector<Target> groups_above(const Pod& pod);
 
 // "node", "qos/guaranteed", "pod/NAMESPACE/NAME" and so on.
 std::string to_string(const Target& target);

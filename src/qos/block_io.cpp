@@ -1,10 +1,13 @@
 #include <algorithm>
 
+#include "qos/disk_targets.h"
 #include "qos/strategies.h"
 #include "qos/tuning.h"
 
 namespace sublet::qos {
 namespace {
+
+constexpr std::int64_t kUsualWeight = 10;  // Against 100.
 
 struct Ruled {
   Disk disk;
@@ -35,41 +38,60 @@ std::map<Device, Ruled> rules_by_disk(Plan& plan, const Node& node, const std::v
   return ruled;
 }
 
-void apply_rule(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
-  const Disk& disk = ruled.disk;
-  const DiskRule& rule = *ruled.rule;
-  const auto set = [&](Knob::Kind kind, std::int64_t number, std::string_view what) {
-    if (number == 0) return;
-    const Knob knob(kind, disk.device);
-    plan.writes.push_back(
-        {target, knob, Number{number},
-         fmt::format("batch's {} on {}, by {}", what, disk.names.front(), source_of(knob, nullptr, policy))});
-  };
-  set(Knob::io_read_bytes, rule.read_bytes.count, "bytes read in a second");
-  set(Knob::io_write_bytes, rule.write_bytes.count, "bytes written in a second");
-  set(Knob::io_read_operations, rule.read_operations, "reads in a second");
-  set(Knob::io_write_operations, rule.write_operations, "writes in a second");
-  if (disk.weighing != Disk::Weighing::none) {
-    set(disk.weighing == Disk::Weighing::bfq ? Knob::io_bfq_weight : Knob::io_cost_weight, rule.weight, "weight");
+void set(Plan& plan, const Target& target, Knob::Kind kind, const Disk& disk, std::int64_t number,
+         std::string_view what, const Policy& policy) {
+  if (number == 0) return;
+  const Knob knob(kind, disk.device);
+  plan.writes.push_back(
+      {target, knob, Number{number},
+       fmt::format("batch's {} on {}, by {}", what, disk.names.front(), source_of(knob, nullptr, policy))});
+}
+
+void limit(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
+  const auto& [disk, rule] = ruled;
+  set(plan, target, Knob::io_read_bytes, disk, rule->read_bytes.count, "bytes read in a second", policy);
+  set(plan, target, Knob::io_write_bytes, disk, rule->write_bytes.count, "bytes written in a second", policy);
+  set(plan, target, Knob::io_read_operations, disk, rule->read_operations, "reads in a second", policy);
+  set(plan, target, Knob::io_write_operations, disk, rule->write_operations, "writes in a second", policy);
+}
+
+// A weight ranks only siblings. On a plain host, the pool is what stands beside the rest of the machine.
+void weigh(Plan& plan, const Snapshot& snapshot, const Disk& disk, std::int64_t weight, const Policy& policy) {
+  std::vector targets{Target::best_effort_group()};
+  if (const auto& pool = snapshot.node.pool; pool && !pool->memory_limit) targets.push_back(Target::root_group());
+  for (const Pod* pod : snapshot.batch_pods()) {
+    if (!pod->in_best_effort_group()) targets.push_back(Target::of(*pod));
   }
+  const Knob::Kind kind = disk.weighing == Disk::Weighing::bfq ? Knob::io_bfq_weight : Knob::io_cost_weight;
+  for (const Target& target : targets) set(plan, target, kind, disk, weight, "weight", policy);
 }
 
 }  // namespace
 
-// A limit on each pod would grow with their number, and a weight ranks only siblings, so it is the group that gets
-// both.
+// A limit on each pod would grow with their number, so it is the group that gets it, where the kernel allows.
 Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover&) {
-  if (!snapshot.node.kubelet) return {};
+  const Node& node = snapshot.node;
+  if (!node.has_groups()) return {};
   Plan plan;
-  for (const auto& [device, ruled] : rules_by_disk(plan, snapshot.node, policy.batch_io)) {
-    apply_rule(plan, Target::best_effort_group(), ruled, policy);
+  const std::map<Device, Ruled> rules = rules_by_disk(plan, node, policy.batch_io);
+  for (const auto& [device, ruled] : rules) {
+    limit(plan, Target::best_effort_group(), ruled, policy);
     for (const Pod* pod : snapshot.batch_pods()) {
-      if (pod->qos_class != QosClass::best_effort) apply_rule(plan, Target::of(*pod), ruled, policy);
+      if (pod->in_best_effort_group() && node.kernel.nested_io) continue;
+      for (const Target& target : disk_targets(*pod, node)) limit(plan, target, ruled, policy);
     }
-    if (ruled.rule->weight == 0 || ruled.disk.weighing != Disk::Weighing::none) continue;
-    plan.skips.push_back({Target::best_effort_group(), Knob(Knob::io_cost_weight, device),
-                          fmt::format("a weight is inert on {} without BFQ or io.cost.qos: its scheduler is {}",
-                                      ruled.disk.names.front(), ruled.disk.scheduler)});
+    if (ruled.disk.weighing != Disk::Weighing::none) {
+      weigh(plan, snapshot, ruled.disk, ruled.rule->weight, policy);
+    } else if (ruled.rule->weight != 0) {
+      plan.skips.push_back({Target::best_effort_group(), Knob(Knob::io_cost_weight, device),
+                            fmt::format("a weight is inert on {} without BFQ or io.cost.qos: its scheduler is {}",
+                                        ruled.disk.names.front(), ruled.disk.scheduler)});
+    }
+  }
+  if (!policy.disk_cap.enabled || !node.disks) return plan;
+  for (const Disk& disk : *node.disks) {
+    const bool has_weight = rules.contains(disk.device) && rules.at(disk.device).rule->weight != 0;
+    if (disk.weighing == Disk::Weighing::cost_model && !has_weight) weigh(plan, snapshot, disk, kUsualWeight, policy);
   }
   return plan;
 }

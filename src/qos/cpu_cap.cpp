@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "qos/limiter.h"
 #include "qos/strategies.h"
 
 namespace sublet::qos {
@@ -10,6 +11,7 @@ namespace {
 constexpr int kSamplesToConvict = 2;
 constexpr BasisPoints kRaisePerSample = 5_pct;  // Of the node's capacity.
 constexpr BasisPoints kWidestSwing = 10_pct;
+constexpr BasisPoints kFirstFloor = 30_pct;  // Of its use, for harm that no wait shows.
 
 using Waits = std::map<std::string, BasisPoints>;  // By uid.
 
@@ -72,6 +74,7 @@ void adjust(CpuCapState& state, const Waits& waits, BasisPoints expected, Millic
   }
   state.harmed_samples = harmed ? state.harmed_samples + 1 : 0;
   if (harmed && (state.budget || state.harmed_samples >= kSamplesToConvict)) {
+    if (!state.budget) state.since = state.sampled_at;
     state.budget = std::max(allowed_use / 2, policy.minimum);
     state.reason = fmt::format("a service waited for a CPU {} of the time", *harmed);
   } else if (state.budget) {
@@ -81,19 +84,32 @@ void adjust(CpuCapState& state, const Waits& waits, BasisPoints expected, Millic
 }
 
 // Max-min fairness: a pod that wants less than an equal share leaves the rest to the others.
-void divide(Plan& plan, std::vector<const Pod*> pods, const CpuCapState& state) {
-  const auto appetite = [&](const Pod* pod) { return pod->usage.cpu.value_or(*state.budget) * 2; };
+void divide(Plan& plan, std::vector<const Pod*> pods, const HarmLimit& limit) {
+  const auto appetite = [&](const Pod* pod) { return pod->usage.cpu.value_or(Millicores{limit.amount}) * 2; };
   std::ranges::stable_sort(pods, {}, appetite);
-  Millicores left = *state.budget;
+  Millicores left{limit.amount};
   auto waiting = std::ssize(pods);
   for (const Pod* pod : pods) {
     const Millicores equal = left / waiting--;
     const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastCpuLimit);
     left = at_least_zero(left - share);
     plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, share,
-                           fmt::format("batch is capped at {} CPU: {}", *state.budget, state.reason),
-                           Lifetime::supervised});
+                           fmt::format("{}: {}", describe(limit), limit.complaint.text), Lifetime::supervised});
   }
+}
+
+// A missed latency objective, or a storm of forks.
+void follow_other_harm(Plan& plan, CpuLimiterState& state, const Snapshot& snapshot, Millicores batch_use,
+                       const CpuCapPolicy& policy) {
+  if (std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
+    const std::vector<Reading> readings = cpu_symptoms(snapshot);
+    const bool is_busy = batch_use > policy.minimum;
+    follow_harm(
+        state.limiter, snapshot, readings, state.baselines,
+        {static_cast<double>(batch_use.count), is_busy, kFirstFloor, static_cast<double>(policy.minimum.count)});
+    if (!is_busy && !state.limiter.limit()) learn(state.baselines, readings);
+  }
+  report_limit(plan, state.limiter, HarmLimit::Resource::cpu, "", snapshot.now);
 }
 
 }  // namespace
@@ -102,6 +118,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   CpuCapState& state = carryover.cpu_cap;
   if (!policy.cpu.cap.enabled) {
     state = {};
+    carryover.cpu_limiter = {};
     return {};
   }
   Plan plan;
@@ -120,17 +137,31 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
     if (!pods.empty()) {
       plan.skips.push_back({Target::node(), Knob::cpu_limit, "no service's CPU wait is known, so batch is not capped"});
     }
-    return plan;
   }
   // An unmeasured pod could be the cause, so it must not make batch look negligible.
   const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
-  if (informative && std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
+  // The kernel's work for batch's I/O makes services wait too. A limit on the disk costs batch less, so it is tried
+  // first.
+  const bool blames_a_disk = !state.budget && std::ranges::any_of(carryover.disk_cap.caps, [](const auto& each) {
+    return each.second.limiter.is_deciding();
+  });
+  if (!waits.empty() && informative && !blames_a_disk &&
+      std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
     const BasisPoints expected = expected_wait(snapshot.node, pods, batch_use, policy.cpu);
     adjust(state, waits, expected, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
   }
+  if (pods.empty()) carryover.cpu_limiter.limiter = {};
+  follow_other_harm(plan, carryover.cpu_limiter, snapshot, batch_use, policy.cpu.cap);
+  if (state.budget && (plan.limits.empty() || state.budget->count < plan.limits.front().amount)) {
+    plan.limits = {{.amount = state.budget->count,
+                    .stage = state.harmed_samples > 0 ? LimitStage::trial : LimitStage::raising,
+                    .lasted = snapshot.now - state.since,
+                    .complaint = {.text = state.reason}}};
+  }
+  if (plan.limits.empty()) return plan;
   std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
-  plan.batch_cpu = state.budget;
-  if (state.budget) divide(plan, std::move(pods), state);
+  plan.batch_cpu = Millicores{plan.limits.front().amount};
+  divide(plan, std::move(pods), plan.limits.front());
   return plan;
 }
 

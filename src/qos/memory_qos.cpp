@@ -48,7 +48,8 @@ void group_kills(Plan& plan, const Pod& pod, const Tuned<MemorySettings>& tuned)
   for (const Container& container : pod.containers) {
     group_kills(plan, Target::of(pod, container), group != OomGroup::process, tuned.source);
   }
-  if (group >= OomGroup::pod) group_kills(plan, Target::of(pod), true, tuned.source);
+  const bool is_its_only_container = pod.containers.empty() && group == OomGroup::container;
+  if (group >= OomGroup::pod || is_its_only_container) group_kills(plan, Target::of(pod), true, tuned.source);
 }
 
 void group_kills_of_classes(Plan& plan, const Snapshot& snapshot, const Policy& policy) {
@@ -69,20 +70,17 @@ void group_kills_of_classes(Plan& plan, const Snapshot& snapshot, const Policy& 
 }
 
 // A group's protection is capped by that of each group above it.
-void protect_groups(Plan& plan, const std::array<Protection, 3>& sums, const Node& node) {
-  const Bytes capacity = node.memory.front().capacity;
-  const auto& [guaranteed, burstable, best_effort] = sums;
-  const Protection all{guaranteed.min + burstable.min + best_effort.min,
-                       guaranteed.low + burstable.low + best_effort.low};
-  if (const std::string& parent = node.kubelet->unprotected_parent; !parent.empty() && all.min + all.low > Bytes{}) {
-    plan.skips.push_back({Target::root_group(), Knob::memory_low,
-                          fmt::format("{} has no protection, so pods have none when the whole node is short", parent)});
-  }
-  for (const auto& [target, sum] : {std::pair{Target::root_group(), all},
-                                    {Target::burstable_group(), burstable},
-                                    {Target::best_effort_group(), best_effort}}) {
+void protect_groups(Plan& plan, const std::map<Target, Protection>& sums, const Node& node) {
+  for (const auto& [target, sum] : sums) {
     for (const auto& [knob, amount] : {std::pair{Knob::memory_min, sum.min}, {Knob::memory_low, sum.low}}) {
-      if (amount > Bytes{}) plan.writes.push_back({target, knob, std::min(amount, capacity), "the sum of its pods'"});
+      if (amount == Bytes{}) continue;
+      plan.writes.push_back({target, knob, std::min(amount, node.memory.front().capacity), "the sum of its pods'"});
+    }
+    if (target != Target::root_group() || sum.min + sum.low == Bytes{} || !node.kubelet) continue;
+    if (const std::string& parent = node.kubelet->unprotected_parent; !parent.empty()) {
+      plan.skips.push_back(
+          {target, Knob::memory_low,
+           fmt::format("{} has no protection, so pods have none when the whole node is short", parent)});
     }
   }
 }
@@ -95,13 +93,13 @@ bool does_anything(const MemorySettings& settings) {
 }  // namespace
 
 Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
-  if (!snapshot.node.kubelet) return {};
+  if (!snapshot.node.has_groups()) return {};
   const MemoryQosPolicy& rules = policy.memory_qos;
   const bool is_supported = snapshot.node.kernel.memory_high;
   bool is_wanted = rules.best_effort_high > 0_pct;
   Plan plan;
   MemoryThrottle throttle(snapshot, carryover);
-  std::array<Protection, 3> sums{};
+  std::map<Target, Protection> sums;
   for (const Pod& pod : snapshot.pods) {
     const Tuned<MemorySettings> tuned = memory_qos_of(pod, policy);
     if (!does_anything(tuned.settings)) continue;
@@ -112,8 +110,7 @@ Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& 
       protect(plan, Target::of(pod, container), amounts_of(pod, container), tuned, rules.min_ceiling);
     }
     const Protection own = protect(plan, Target::of(pod), amounts_of(pod), tuned, rules.min_ceiling);
-    Protection& sum = sums.at(static_cast<std::size_t>(*pod.qos_class));
-    sum = {sum.min + own.min, sum.low + own.low};
+    for (const Target& group : groups_above(pod)) sums[group] = {sums[group].min + own.min, sums[group].low + own.low};
     group_kills(plan, pod, tuned);
     throttle.hold(plan, pod, tuned);
     throttle.reclaim(plan, pod, tuned);

@@ -92,8 +92,8 @@ void MemoryThrottle::hold(Plan& plan, const Pod& pod, const Tuned<MemorySettings
 void MemoryThrottle::hold_best_effort(Plan& plan, const Policy& policy) {
   const BasisPoints share = policy.memory_qos.best_effort_high;
   if (share == 0_pct) return;
-  hold_at(plan, Target::best_effort_group(), share_of(allocatable_, share),
-          {.memory = snapshot_.node.kubelet->best_effort_use}, false,
+  hold_at(plan, Target::best_effort_group(), share_of(allocatable_, share), {.memory = snapshot_.node.best_effort_use},
+          false,
           fmt::format("{} of the node's allocatable {}, by {}", share, allocatable_,
                       source_of(Knob::memory_high, nullptr, policy)));
 }

@@ -20,7 +20,7 @@ Plan plan_batch_limits(const Snapshot& snapshot, const Policy& policy, Carryover
 // it has, its priority and quota are waived, and the batch that shares its group is all but stopped.
 Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
-// Caps batch while services wait for a CPU because of it.
+// Caps batch while services wait for a CPU or miss their latency objectives because of it, or while it forks wildly.
 Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
 // Holds the BestEffort group to the CPU that all else leaves below a threshold, by a quota or a cpuset.
@@ -35,9 +35,24 @@ Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& 
 // Says which annotations and plugins did not get their way.
 Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
+// Says which services' latencies cannot be fetched.
+Plan plan_latency_faults(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
 Plan plan_system_settings(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
-// Batch's weight and limits on each disk.
+// Limits batch on each disk while services suffer because of it.
+Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+Plan plan_process_limit(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// Sets the working cache of a fresh snapshot's services and bounds. It comes before all the strategies, which count
+// that cache as use.
+void count_working_sets(Snapshot& snapshot, const Policy& policy, WorkingSetState& state);
+
+// memory.low for those working sets, and word of the services that are reading theirs back.
+Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
+// Batch's weight and fixed limits on each disk.
 Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
 // Carries what a proposal says of a pod's CPU quota down to its containers, where the kernel needs that.

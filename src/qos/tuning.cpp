@@ -9,18 +9,19 @@ namespace {
 
 // A static pod's cgroup is known only by an annotation, which anybody can write.
 bool is_untouchable(const Pod& pod) {
-  return !pod.qos_class || pod.overrides.is_exempt || pod.is_static ||
+  return pod.overrides.is_exempt || pod.is_static ||
          (pod.pod_class == PodClass::system && pod.marks.class_label == PodClass::system);
 }
 
 bool may_burst(const Pod& pod) {
-  return !is_untouchable(pod) && !pod.is_batch() && pod.marks.tier_label != Tier::exclusive &&
+  return pod.qos_class && !is_untouchable(pod) && !pod.is_batch() && pod.marks.tier_label != Tier::exclusive &&
          pod.marks.tier_label != Tier::pinned;
 }
 
 MemoryClass memory_class_of(const Pod& pod, const MemoryQosPolicy& policy) {
   using enum MemoryClass;
-  if (!policy.by_tier) return pod.is_batch() ? batch : pod.pod_class == PodClass::system ? system : services;
+  if (!policy.by_tier || !pod.qos_class)
+    return pod.is_batch() ? batch : pod.pod_class == PodClass::system ? system : services;
   constexpr std::array kByTier = {pinned, pinned, services, batch, system};
   constexpr std::array kByQosClass = {pinned, services, batch};
   return pod.marks.tier_label ? kByTier.at(static_cast<std::size_t>(*pod.marks.tier_label))

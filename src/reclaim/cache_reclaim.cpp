@@ -7,12 +7,14 @@ namespace {
 
 constexpr BasisPoints kGrowthThatCounts = 1_pct;  // Of capacity.
 constexpr BasisPoints kLargestStep = 5_pct;       // Of capacity. Larger than the growth, to stay ahead of it.
-constexpr BasisPoints kStallThatCounts = 5_pct;
 constexpr Bytes kSmallestStep = 1_MiB;
 
-bool a_service_stalls(const Snapshot& snapshot, MemoryScope scope) {
+// Not one that is at its own limit, or that room has failed to help.
+bool a_service_refaults(const Snapshot& snapshot, MemoryScope scope, const WorkingSetState& state) {
   return std::ranges::any_of(snapshot.pods, [&](const Pod& pod) {
-    return !pod.is_batch() && pod.lies_under(scope) && pod.usage.memory_stall > kStallThatCounts;
+    const auto claim = state.claims.find(pod.uid);
+    return claim != state.claims.end() && claim->second.episode && claim->second.episode->calm_samples == 0 &&
+           pod.lies_under(scope);
   });
 }
 
@@ -49,12 +51,14 @@ Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryove
     if (excess <= Bytes{}) continue;
 
     const bool grew = others - state.others_low_mark >= share_of(bound.capacity, kGrowthThatCounts);
-    const bool stalled = snapshot.now - state.reclaimed_at >= 1s && a_service_stalls(snapshot, bound.scope);
-    if (!grew && !stalled) continue;
+    const bool refaults =
+        snapshot.now - state.reclaimed_at >= 1s && a_service_refaults(snapshot, bound.scope, carryover.working_sets);
+    if (!grew && !refaults) continue;
     state = {others, snapshot.now};
-    take_from_largest(plan, pods, std::min(excess, share_of(bound.capacity, kLargestStep)),
-                      fmt::format("{} is {} full with its cache, and {}", describe(bound.scope),
-                                  ratio(full, bound.capacity), grew ? "services are growing" : "a service stalls"));
+    take_from_largest(
+        plan, pods, std::min(excess, share_of(bound.capacity, kLargestStep)),
+        fmt::format("{} is {} full with its cache, and {}", describe(bound.scope), ratio(full, bound.capacity),
+                    grew ? "services are growing" : "a service is losing its own"));
   }
   return plan;
 }

@@ -81,7 +81,7 @@ void follow_services(LendingState& state, const Snapshot& snapshot, const Lendin
     if (!is_kept_for(pod, policy)) continue;
     KnownService& service = *next++;
     if (settles(service.cpu, pod.usage.cpu, lasted, warm_up)) shift(state.cpu, service.cpu.typical);
-    if (!settles(service.memory, pod.usage.memory, lasted, warm_up)) continue;
+    if (!settles(service.memory, pod.usage.working_set(), lasted, warm_up)) continue;
     for (std::size_t scope = 0; scope <= static_cast<std::size_t>(service.scope); ++scope) {
       shift(state.memory[scope], service.memory.typical);
     }

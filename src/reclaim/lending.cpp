@@ -13,14 +13,16 @@ namespace {
 // Where one resource's figures are.
 template <class Quantity>
 struct Resource {
-  std::optional<Quantity> Usage::* use;
+  std::optional<Quantity> (*use)(const Usage&);
   std::optional<Quantity> Resources::* amount;
   Habit KnownService::* habit;
   bool can_be_exclusive;
 };
 
-constexpr Resource<Millicores> kCpu{&Usage::cpu, &Resources::cpu, &KnownService::cpu, true};
-constexpr Resource<Bytes> kMemory{&Usage::memory, &Resources::memory, &KnownService::memory, false};
+constexpr Resource<Millicores> kCpu{[](const Usage& usage) { return usage.cpu; }, &Resources::cpu, &KnownService::cpu,
+                                    true};
+constexpr Resource<Bytes> kMemory{[](const Usage& usage) { return usage.working_set(); }, &Resources::memory,
+                                  &KnownService::memory, false};
 
 template <class Quantity>
 struct Limit {
@@ -64,7 +66,11 @@ class Round {
   std::optional<Estimate<Bytes>> memory() {
     std::optional<Estimate<Bytes>> least;
     for (const MemoryBound& bound : snapshot_.node.memory) {
-      const auto here = lendable(kMemory, policy_.memory, {bound.scope, bound.capacity, bound.reserved, bound.used},
+      std::optional<Bytes> used = bound.used;
+      for (const Pod& pod : snapshot_.pods) {
+        if (used && pod.lies_under(bound.scope)) *used += pod.usage.working_cache;
+      }
+      const auto here = lendable(kMemory, policy_.memory, {bound.scope, bound.capacity, bound.reserved, used},
                                  state_.memory[static_cast<std::size_t>(bound.scope)]);
       if (!here) return std::nullopt;
       least =
@@ -111,7 +117,7 @@ class Round {
     for (const Pod& pod : snapshot_.pods) {
       Habit* habit = is_kept_for(pod, policy_) ? &(*next++.*resource.habit) : nullptr;
       if (!pod.lies_under(limit.scope)) continue;
-      std::optional<Quantity> use = pod.usage.*resource.use;
+      std::optional<Quantity> use = resource.use(pod.usage);
       const Quantity request = (pod.reserved.*resource.amount).value_or(Quantity{});
       if (use) measured += *use;
       if (habit == nullptr) {
@@ -121,7 +127,8 @@ class Round {
       if (use && habit->settled) settled += *use;
       if (use) use = averaged(habit->recent, *use, formula, limit.scope == MemoryScope::machine);
       const bool exclusive = resource.can_be_exclusive && pod.marks.tier_label == Tier::exclusive;
-      const Estimate<Quantity> one = kept_for(formula, use, request, habit->settled, exclusive);
+      Estimate<Quantity> one = kept_for(formula, use, request, habit->settled, exclusive);
+      if (pod.overrides.keeps_requests) one = {std::max(one.cautious, request), std::max(one.certain, request)};
       services = {services.cautious + one.cautious, services.certain + one.certain};
     }
 

@@ -51,7 +51,7 @@ Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover&
   }
   for (const MemoryBound& bound : snapshot.node.memory) {
     const BasisPoints threshold = rules.hold_at - (carryover.memory_hold.contains(bound.scope) ? kHysteresis : 0_pct);
-    if (!bound.used || *bound.used < share_of(bound.capacity, threshold)) {
+    if (!bound.used || bound.needed() < share_of(bound.capacity, threshold)) {
       carryover.memory_hold.erase(bound.scope);
       continue;
     }

@@ -14,7 +14,7 @@ Plan plan_lending(const Snapshot& snapshot, const Policy& policy, Carryover& car
 Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
-// On Kubernetes, hard limits for the BestEffort group and for each batch pod outside it, whatever their own.
+// Hard limits for the BestEffort group and for each batch pod outside it, whatever their own.
 Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
 // What the Node's status should offer to the scheduler, given the merged plan. It is never less than pods have

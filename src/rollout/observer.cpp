@@ -11,7 +11,7 @@ constexpr Duration kHabitMemory = 10min;
 constexpr Duration kShortestMeasure = 8s;  // Two samples.
 constexpr double kNextToNothing = 0.01;    // In basis points. It keeps the ratio of two idle pods at one.
 
-constexpr std::array kPlainShares = {25_pct, 25_pct, 10_pct};
+constexpr std::array kPlainShares = {25_pct, 25_pct, 10_pct, 100_pct};
 constexpr BasisPoints kPlainIfCutShort = 1_pct;  // The stall may have had only the end of a sample.
 constexpr double kPlainRise = 5;
 constexpr double kLargestCommonRise = 2;  // A revision can hurt its neighbours too, which must not hide its harm.

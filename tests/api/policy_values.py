@@ -164,8 +164,13 @@ TUNING = {
         ],
     ),
     "io": (
-        [{"batch": [DISK, {"device": "*"}, {"device": "259:0", "writeOperations": 10**9}]}, {"batch": []}],
         [
+            {"batch": [DISK, {"device": "*"}, {"device": "259:0", "writeOperations": 10**9}]},
+            {"batch": []},
+            {"cap": {"enabled": False, "minimum": "75%"}},
+        ],
+        [
+            *({"cap": {"minimum": share}} for share in ("0%", "76%")),
             {"batch": [DISK, DISK]},
             *({"batch": [{"device": name}]} for name in (None, "sda", "/dev/../x", "/dev/", "0:0", "8:")),
             *(
@@ -211,6 +216,29 @@ ADMISSION = (
         {"namespaceSelector": expression("In")},
     ],
 )
+ENDPOINT = {"port": 9090, "metric": "took:seconds"}
+QUERY = {"url": "https://[::1]:9090/prefix", "query": 'p99{pod="$pod"}'}
+OBJECTIVES = (
+    [
+        {"target": "0.5ms", "endpoint": ENDPOINT},
+        {"target": "1h", "window": "10m", "unit": "microseconds", "prometheus": QUERY},
+        {"target": "1s", "endpoint": {**ENDPOINT, "path": "/m?name[]=a", "labels": {"a": "b c"}, "quantile": 0.9999}},
+    ],
+    [
+        {"target": "1s"},
+        {"target": "1s", "endpoint": ENDPOINT, "prometheus": QUERY},
+        *({"target": target, "endpoint": ENDPOINT} for target in (None, 0, "0s", "0.0ms", "61m", 5)),
+        *({"target": "1s", "endpoint": ENDPOINT, **change} for change in ({"window": "11m"}, {"unit": "ms"})),
+        *(
+            {"target": "1s", "endpoint": {**ENDPOINT, key: value}}
+            for key, value in (("port", 0), ("path", "@evil/"), ("path", "/a b"), ("metric", "a{}"), ("quantile", 99))
+        ),
+        *(
+            {"target": "1s", "prometheus": {**QUERY, key: value}}
+            for key, value in (("url", "file:///etc"), ("url", "http://me:secret@host"), ("query", ""))
+        ),
+    ],
+)
 # For each field, the values that both accept and those that both refuse.
 VALUES = {
     "nodeSelector": SELECTOR,
@@ -225,6 +253,10 @@ VALUES = {
     **TUNING,
     "rollout": ROLLOUT,
     "admission": ([], [{}]),
+    "latency": ([], [OBJECTIVES[0][0]]),
+    "lending.keepRequests": ([], [True]),
+    "processes.enabled": SWITCH,
+    "memory.workingSets": SWITCH,
     "lending.enabled": SWITCH,
     **{f"lending.{of}Formula": words("forecast", "usage", "request", "maxUsageRequest") for of in ("cpu", "memory")},
     **{f"lending.{of}Ceiling": SHARE for of in ("cpu", "memory")},
@@ -260,6 +292,8 @@ POD_FIELDS = {
     "nodeSelector",
     "nodeNames",
     "eviction.protected",
+    "lending.keepRequests",
+    "latency",
     "podSelector",
     "namespaces",
     "priority",

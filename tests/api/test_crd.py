@@ -11,7 +11,16 @@ import yaml
 
 from lab.agent import built
 from lab.waiting import wait_for
-from tests.api.policy_values import ADMISSION, EVICTION, ONLY_IN_FILES, POD_FIELDS, THRESHOLDS, TUNING, VALUES
+from tests.api.policy_values import (
+    ADMISSION,
+    EVICTION,
+    OBJECTIVES,
+    ONLY_IN_FILES,
+    POD_FIELDS,
+    THRESHOLDS,
+    TUNING,
+    VALUES,
+)
 from tests.cases.examples import EXAMPLES, objects_of
 
 pytestmark = pytest.mark.optimised
@@ -123,7 +132,8 @@ def test_both_keep_the_thresholds_in_order(cluster):
 
 @pytest.mark.parametrize("scope", [{"podSelector": {}}, {"namespaces": ["jobs"]}])
 def test_both_keep_node_settings_out_of_a_pod_scoped_policy(cluster, scope):
-    samples = {path: good[0] for path, (good, _) in VALUES.items() if good} | {"eviction.protected": True}
+    samples = {path: good[0] for path, (good, _) in VALUES.items() if good}
+    samples |= {"eviction.protected": True, "lending.keepRequests": True, "latency": OBJECTIVES[0][0]}
     # Beneath a plugin, one field stands for all.
     samples = {
         path: samples[path]
@@ -144,6 +154,11 @@ def test_both_keep_admission_to_new_pods(cluster):
         {"podSelector": {}, "nodeNames": ["a"], "admission": {}},
     ]
     assert_verdicts(cluster, good, [*bad, *map(policy, misplaced)])
+
+
+def test_both_check_a_latency_objective(cluster):
+    good, bad = ([policy({"podSelector": {}, "latency": each}) for each in values] for values in OBJECTIVES)
+    assert_verdicts(cluster, good, bad)
 
 
 def test_both_check_the_name(cluster):

@@ -206,6 +206,8 @@ class TestOnARealPrometheus:
         for names, labels in re.findall(r"^\| (`[a-z][^|]*)\|(?! Labels)([^|]*)\|[^|]*\|$", section, re.M):
             for name in re.findall(r"`(\w+)`", names):
                 listed[prefix + name] = listed.get(prefix + name, "") + labels
+        if program == "node":  # It is served only while there is such a limit, as in tests/host/test_harm.py.
+            del listed["sublet_harm_limit"]
         assert listed.keys() == served.keys()
         for name, pairs in served.items():
             words = {key for key, _ in pairs} | {value for key, value in pairs if f"`{key}`:" in listed[name]}

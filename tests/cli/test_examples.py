@@ -72,6 +72,19 @@ def job_in(namespace):
     return pod, metrics
 
 
+def test_what_the_checkout_service_requests_is_not_lent():
+    _, _, pod, metrics, *_ = objects_of(example("node.yaml"))
+    for each in (pod, metrics):
+        each["metadata"].update(name="checkout", namespace="shop", labels={"app": "checkout"})
+    pod["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "2"}}
+    metrics["containers"][0]["usage"] = {"cpu": "0", "memory": "0"}
+    lendable = [
+        planned(example("default.yaml"), *more, more=[pod, metrics])["reclaimable"]["cpuMilli"]
+        for more in ([], [example("latency.yaml")])
+    ]
+    assert lendable[0] - lendable[1] == 2000
+
+
 def test_ci_jobs_get_longer_to_stop():
     plan = planned(example("default.yaml"), example("ci.yaml"), more=job_in("ci"), used="59Gi")
     assert evicted(plan)["ci/job"] == 45

@@ -79,7 +79,8 @@ def test_policies_are_combined_as_the_agent_combines_them():
     spared = plan(SNAPSHOT + other("spare", "{podSelector: {matchLabels: {sublet.io/class: batch}}, exempt: true}"))
     assert (writes(spared, "pod/jobs/thumbnails"), spared["evictions"][0]["pod"]) == ({}, "jobs/etl")
     assert 'a second QoSPolicy "default"' in refusal(SNAPSHOT + other("default", "{}"))
-    assert "spec.lending: this is for a whole node" in refusal(other("p", "{namespaces: [a], lending: {}}"))
+    misplaced = other("p", "{namespaces: [a], lending: {warmUp: 1m}}")
+    assert "spec.lending.warmUp: this is for a whole node" in refusal(misplaced)
 
 
 def test_an_agent_must_be_told_where_it_runs(tmp_path):

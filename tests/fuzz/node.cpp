@@ -40,7 +40,10 @@ void fuzz_kernel_files(std::string_view input) {
     accepted(parse_numa_stat(input, version, 4_KiB));
   }
   accepted(parse_meminfo(input));
-  accepted(parse_busy_time(input, 100));
+  accepted(parse_machine_stat(input, 100));
+  std::ignore = parse_diskstats(input);
+  std::ignore = parse_io_stat(input);
+  std::ignore = parse_blkio_stat(input, input);
   accepted(parse_stall_time(input));
   std::ignore = unit_of(input);
   const std::vector<std::string_view> parts = parts_of(input, 2);

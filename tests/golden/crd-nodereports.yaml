@@ -201,6 +201,23 @@ versions:
                       evictions:
                         description: The members that were hit.
                         type: integer
+                      latency:
+                        description: Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times
+                          the root of the basis points of time lost before the trial, and D the same during the step.
+                        properties:
+                          known:
+                            description: Those measured before the trial.
+                            items:
+                              format: int64
+                              type: integer
+                            type: array
+                          newcomers:
+                            description: The others. Their B is 1.
+                            items:
+                              format: int64
+                              type: integer
+                            type: array
+                        type: object
                       members:
                         description: Its pods here. By nodes it is the node itself.
                         type: integer
@@ -275,6 +292,23 @@ versions:
                       evictions:
                         description: The members that were hit.
                         type: integer
+                      latency:
+                        description: Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times
+                          the root of the basis points of time lost before the trial, and D the same during the step.
+                        properties:
+                          known:
+                            description: Those measured before the trial.
+                            items:
+                              format: int64
+                              type: integer
+                            type: array
+                          newcomers:
+                            description: The others. Their B is 1.
+                            items:
+                              format: int64
+                              type: integer
+                            type: array
+                        type: object
                       members:
                         description: Its pods here. By nodes it is the node itself.
                         type: integer

@@ -61,7 +61,7 @@ versions:
         spec:
           description: Every field is optional, and an empty spec lends on every node with the default settings. With podSelector
             or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod,
-            eviction.protected, admission and exempt.
+            eviction.protected, lending.keepRequests, latency, admission and exempt.
           properties:
             admission:
               description: What is done to the selected pods as they are created. It needs the controller.
@@ -1766,7 +1766,108 @@ versions:
                   x-kubernetes-list-map-keys:
                   - device
                   x-kubernetes-list-type: map
+                cap:
+                  description: A limit on batch's rate on each disk, while services suffer because of it.
+                  properties:
+                    enabled:
+                      description: Whether batch is ever limited so. The default is true.
+                      type: boolean
+                    minimum:
+                      description: The share of its rate that batch always keeps, from 1% to 75%. The default is 30%.
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a percentage from 1% to 75%, with its % sign
+                        rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
+                          0.99 && double(self.find('[0-9.]+')) <= 75.0
+                  type: object
               type: object
+            latency:
+              description: For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.
+              properties:
+                endpoint:
+                  description: A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format.
+                  properties:
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Only the series with these labels count.
+                      maxProperties: 16
+                      type: object
+                    metric:
+                      description: Its name, without labels.
+                      maxLength: 256
+                      pattern: ^[A-Za-z0-9_:]+$
+                      type: string
+                    path:
+                      description: The default is /metrics.
+                      maxLength: 256
+                      pattern: ^/[-A-Za-z0-9/._~%?=&\[\]]*$
+                      type: string
+                    port:
+                      description: On the pod's own address.
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    quantile:
+                      description: Of a histogram or a summary. The default is 0.99.
+                      maximum: 0.9999
+                      minimum: 0.5
+                      type: number
+                  required:
+                  - port
+                  - metric
+                  type: object
+                prometheus:
+                  description: An instant query, whose greatest sample is the figure. No credentials are sent.
+                  properties:
+                    query:
+                      description: In it, $namespace, $pod and $node stand for those of each pod.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    url:
+                      description: The server, like http://prometheus.monitoring:9090.
+                      maxLength: 256
+                      pattern: ^https?://[-A-Za-z0-9/._~%:\[\]]+$
+                      type: string
+                  required:
+                  - url
+                  - query
+                  type: object
+                target:
+                  description: The most that the figure should be, up to 1h.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''1h'')'
+                unit:
+                  description: What the figure counts. The default is seconds.
+                  enum:
+                  - seconds
+                  - milliseconds
+                  - microseconds
+                  type: string
+                window:
+                  description: How far back the figure looks, and so how long a change takes to show in it, up to 10m. The
+                    default is 3s for an endpoint and 30s for Prometheus.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''10m'')'
+              required:
+              - target
+              type: object
+              x-kubernetes-validations:
+              - message: give exactly one of endpoint and prometheus
+                rule: has(self.endpoint) != has(self.prometheus)
+              - fieldPath: .target
+                message: no request takes no time; raise it
+                rule: type(self.target) == string && self.target.matches('[1-9]')
             lending:
               description: How much is lent, and under which names.
               properties:
@@ -1829,6 +1930,10 @@ versions:
                       *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
                 enabled:
                   description: When false, nothing is offered and what is lendable is not worked out. The default is true.
+                  type: boolean
+                keepRequests:
+                  description: For some pods. What they request is never lent, however little of it they use. The default
+                    is false.
                   type: boolean
                 memoryCeiling:
                   description: The most that is lent, as a share of the node's memory. The default is 100%.
@@ -2203,6 +2308,9 @@ versions:
                   - message: write a percentage from 10% to 99%, with its % sign
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
                       && double(self.find('[0-9.]+')) <= 99.0
+                workingSets:
+                  description: Whether page cache that services keep using counts as their use. The default is true.
+                  type: boolean
               type: object
               x-kubernetes-validations:
               - fieldPath: .holdAt
@@ -2427,6 +2535,13 @@ versions:
               maximum: 2147483647
               minimum: -2147483648
               type: integer
+            processes:
+              description: The bound on the number of batch's processes and threads.
+              properties:
+                enabled:
+                  description: Whether batch has one. The default is true.
+                  type: boolean
+              type: object
             rollout:
               description: Tries each change of this policy's settings on a growing share of the fleet, and rolls it back
                 if that share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs
@@ -2446,6 +2561,7 @@ versions:
                     - throttling
                     - cpuStall
                     - memoryStall
+                    - latency
                     - oomKills
                     - restarts
                     - evictions
@@ -2533,10 +2649,10 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()'
-          - fieldPath: .lending
+          - fieldPath: .processes
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.hasValue()'
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()'
           - fieldPath: .cpu.cap
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
@@ -2601,6 +2717,10 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()'
+          - fieldPath: .memory.workingSets
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()'
           - fieldPath: .eviction.batchMemoryUsage
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
@@ -2669,10 +2789,78 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.rssOveruse.hasValue()'
+          - fieldPath: .lending.average
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.average.hasValue()'
+          - fieldPath: .lending.batchBy
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.batchBy.hasValue()'
+          - fieldPath: .lending.cpuCeiling
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuCeiling.hasValue()'
+          - fieldPath: .lending.cpuEvictionFloor
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuEvictionFloor.hasValue()'
+          - fieldPath: .lending.cpuFormula
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuFormula.hasValue()'
+          - fieldPath: .lending.cpuMargin
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuMargin.hasValue()'
+          - fieldPath: .lending.cpuReserve
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuReserve.hasValue()'
+          - fieldPath: .lending.enabled
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.enabled.hasValue()'
+          - fieldPath: .lending.memoryCeiling
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryCeiling.hasValue()'
+          - fieldPath: .lending.memoryEvictionFloor
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryEvictionFloor.hasValue()'
+          - fieldPath: .lending.memoryFormula
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryFormula.hasValue()'
+          - fieldPath: .lending.memoryMargin
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryMargin.hasValue()'
+          - fieldPath: .lending.memoryReserve
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryReserve.hasValue()'
+          - fieldPath: .lending.resourceNames
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.resourceNames.hasValue()'
+          - fieldPath: .lending.warmUp
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()'
           - fieldPath: .eviction.protected
             message: this is for some pods; add a podSelector or namespaces
             reason: FieldValueForbidden
             rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
+          - fieldPath: .lending.keepRequests
+            message: this is for some pods; add a podSelector or namespaces
+            reason: FieldValueForbidden
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()
+          - fieldPath: .latency
+            message: this is for some pods; add a podSelector or namespaces
+            reason: FieldValueForbidden
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()
           - fieldPath: .admission
             message: this is for some pods; add a podSelector or namespaces
             reason: FieldValueForbidden

@@ -5,10 +5,15 @@ import pytest
 from lab.in_guest import run_module
 
 AGAIN = [
-    *(f"tests/host/test_{name}.py" for name in ("cases", "cpu", "memory", "policy", "restore", "run")),
-    *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst")),
+    *(
+        f"tests/host/test_{name}.py"
+        for name in ("cases", "cpu", "harm", "memory", "page_cache", "policy", "restore", "run")
+    ),
+    *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst", "harm")),
 ]
-ONLY_HERE = [f"tests/guest/inside/{name}.py" for name in ("distress", "node_qos", "rollouts", "system_settings")]
+ONLY_HERE = [
+    f"tests/guest/inside/{name}.py" for name in ("disks", "distress", "node_qos", "rollouts", "system_settings")
+]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from lab.waiting import PATIENCE_SECONDS, wait_for
 pytestmark = pytest.mark.alone  # In its surge the kernel may kill, which other tests count.
 
 DEMO = Path(__file__).parents[2] / "scripts" / "demo"
-SCENARIOS = ["alone", "unmanaged", "Kubernetes weights", "sublet"]
+SCENARIOS = ["alone", *(f"{job}, {way}" for job in ("arithmetic", "scan") for way in ("Kubernetes weights", "sublet"))]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,18 @@ class Stage:
 
     def start_demo(self, seconds: float) -> "subprocess.Popen[str]":
         environment = ["env", f"SUBLET_BUILD={built('.')}", f"TMPDIR={self.temporary}"]
-        flags = ["--rounds", "1", "--seconds", str(seconds), "--rate", "200", "--chart", str(self.chart)]
+        flags = [
+            "--disk",
+            str(self.temporary),
+            "--file-mib",
+            "64",
+            "--seconds",
+            str(seconds),
+            "--rate",
+            "200",
+            "--chart",
+            str(self.chart),
+        ]
         return self.cgroup.start([*environment, DEMO, *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def programs(self) -> set[str]:
@@ -51,7 +62,7 @@ class Stage:
 @pytest.fixture
 def stage(tmp_path: Path) -> Iterator[Stage]:
     # Not under tmp_path, which is too long for the sockets that go beneath it.
-    with tempfile.TemporaryDirectory() as temporary, scratch_cgroup() as scratch:
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as temporary, scratch_cgroup() as scratch:
         cgroup = scratch.child("demo")
         if cgroup.is_v2:
             os.setxattr(cgroup.folders["unified"], "user.delegate", b"1")  # How systemd marks a delegated cgroup.
@@ -88,7 +99,7 @@ def test_a_short_run_gives_the_table_and_the_chart(stage: Stage) -> None:
     ],
 )
 def test_an_interrupted_run_leaves_nothing(stage: Stage, ending: signal.Signals, running: set[str]) -> None:
-    demo = stage.start_demo(seconds=2 if "sublet-spin" in running else 0.3)  # Long enough to be seen.
+    demo = stage.start_demo(seconds=1 if "sublet-spin" in running else 0.3)  # Long enough to be seen.
     wait_for(f"{running} to run", lambda: running <= stage.programs())
     assert stage.leftovers()
 

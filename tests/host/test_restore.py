@@ -197,11 +197,12 @@ def test_kill_9_at_any_moment_loses_nothing(rig, managed):
         assert [path for path in empty if not path.name.endswith("_home")] == []
 
 
-def test_a_journal_of_format_1_is_restored(rig):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_journal_of_each_format_is_restored(rig, version):
     group, _, _ = rig.foreign_group("job")
     group.write("cpu.idle", 1)
     rig.state_dir.mkdir(mode=0o700)
-    rig.load_journal((SAMPLES / "journal-1.sql").read_text())
+    rig.load_journal((SAMPLES / f"journal-{version}.sql").read_text())
     folder = group.folders["cpu"]
     rig.query("UPDATE boot SET id = ?", Path("/proc/sys/kernel/random/boot_id").read_text().strip())
     rig.query("UPDATE settings SET path = ?, inode = ? WHERE original = '333'", str(folder), folder.stat().st_ino)
@@ -210,4 +211,4 @@ def test_a_journal_of_format_1_is_restored(rig):
     assert (group.read("cpu.idle"), group.read(weight_file(group))) == ("0", "333")
     for table in ("home", "groups", "launches", "settings"):
         assert rig.query(f"SELECT * FROM {table}") == []
-    assert rig.query("SELECT action, target FROM audit WHERE id = 2") == [("write", "pod/host/job")]
+    assert ("write", "pod/host/job") in rig.query("SELECT action, target FROM audit WHERE id <= 5")

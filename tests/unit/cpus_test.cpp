@@ -30,9 +30,9 @@ TEST(CpuSet, IsJournaledApartFromANumberAndKeptWithinItsOwners) {
   using kernel::Level;
   EXPECT_EQ(to_string(Level::of(cpus("3"))), "cpus:3");
   EXPECT_EQ(kernel::parse_level("cpus:0-1,4"), Level::of(cpus("0,1,4")));
-  EXPECT_EQ(within(Level::unlimited(), Level::of(cpus("0-1"))), Level::of(cpus("0-1")));
-  EXPECT_EQ(within(Level::of(cpus("1-7")), Level::of(cpus("0-1"))), Level::of(cpus("1")));
-  EXPECT_EQ(within(Level::of(cpus("2-7")), Level::of(cpus("0-1"))), Level::of(cpus("2-7")));
+  EXPECT_EQ(strongest(Knob::cpuset, Level::unlimited(), Level::of(cpus("0-1"))), Level::of(cpus("0-1")));
+  EXPECT_EQ(strongest(Knob::cpuset, Level::of(cpus("1-7")), Level::of(cpus("0-1"))), Level::of(cpus("1")));
+  EXPECT_EQ(strongest(Knob::cpuset, Level::of(cpus("2-7")), Level::of(cpus("0-1"))), Level::of(cpus("2-7")));
 }
 
 // Numbered as Linux does on x86: the first thread of each core, and then the second.

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "base/file.h"
 #include "builders.h"
 
 namespace sublet::agent {
@@ -19,7 +20,7 @@ class JournalTest : public testing::Test {
   void tamper(const char* sql) { ASSERT_TRUE(Database::open(path)->run_script(sql)); }
 
   const std::string path = fmt::format("{}sublet-journal-{}.db", testing::TempDir(), ::getpid());
-  const Group group{{{"/c/it's", "/a/x", "/m/x", ""}}, "x.scope"};
+  const Group group{{{"/c/it's", "/a/x", "/m/x", "", "", "/b/x", "/p/x"}}, "x.scope"};
   const Setting setting{{42, Knob::cpu_priority, Level::of(200), Level::idle(), Level::unlimited(), true},
                         "/c/x",
                         "pod/run/x",
@@ -43,6 +44,20 @@ TEST_F(JournalTest, GivesBackWhatWasSaved) {
   EXPECT_EQ(journal.launches().value(), std::vector{launch});
   EXPECT_EQ(journal.home().value(), home);
   EXPECT_EQ(journal.latest_audit(5).value(), std::vector{entry});
+}
+
+TEST_F(JournalTest, ReadsFormat1AsItIsAndMigratesItWhole) {
+  tamper(read_file(SUBLET_CHECKOUT "/tests/data/journal-1.sql")->c_str());
+  EXPECT_TRUE(Journal::verify(path));
+  const auto contents = [](Journal journal) {
+    return std::tuple(journal.settings().value(), journal.groups().value(), journal.launches().value(),
+                      journal.home().value(), journal.latest_audit(9).value());
+  };
+  const auto before = contents(Journal::open_to_read(path).value());
+  EXPECT_EQ(std::get<0>(before).size(), 6);
+  EXPECT_EQ(std::get<3>(before)->paths[Hierarchy::unified], "/nonexistent/unified");
+  EXPECT_EQ(contents(open("00000000-0000-0000-0000-000000000000")), before);
+  EXPECT_EQ(Database::open(path)->query("PRAGMA user_version")->at(0).at(0), "2");
 }
 
 TEST_F(JournalTest, KeepsOnlyTheAuditTrailThroughAReboot) {
@@ -75,8 +90,13 @@ TEST_F(JournalTest, RefusesWhatItCannotTrust) {
   fill();
   tamper("UPDATE settings SET original = '12x'");
   EXPECT_TRUE(open().settings().error().message.contains("is damaged"));
-  tamper("PRAGMA user_version = 2");
-  EXPECT_TRUE(Journal::open(path, "first").error().message.contains("version 2"));
+  tamper("UPDATE settings SET knob = 'network-rate'");
+  for (const Error& error : {Journal::open(path, "first").error(), Journal::verify(path).error()}) {
+    EXPECT_TRUE(error.message.contains("\"network-rate\", which this sublet does not know"));
+    EXPECT_NE(error.code, Database::kDamaged) << "or it would be set aside, and its values never restored";
+  }
+  tamper("PRAGMA user_version = 3");
+  EXPECT_TRUE(Journal::open(path, "first").error().message.contains("version 3"));
   tamper("PRAGMA application_id = 1");
   EXPECT_TRUE(Journal::open(path, "first").error().message.contains("not a sublet journal"));
 }

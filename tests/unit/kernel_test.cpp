@@ -92,7 +92,7 @@ TEST(Statistics, PageCacheIsNotUse) {
 TEST(Statistics, AMissingCountIsNotZero) {
   EXPECT_FALSE(parse_memory_stat("inactive_anon 20\ninactive_file 1\nactive_file 1\nunevictable 0\n", kV2));
   EXPECT_FALSE(parse_meminfo("MemTotal: 100 kB\nMemFree: 12x kB\nMemAvailable: 1 kB\n"));
-  EXPECT_FALSE(parse_busy_time("cpu 1 2\n", 100));
+  EXPECT_FALSE(parse_machine_stat("cpu 1 2\n", 100));
   EXPECT_FALSE(parse_stall_time(""));
 }
 
@@ -101,14 +101,49 @@ TEST(Statistics, ReadsTheMachine) {
   EXPECT_EQ(memory->total, 1000_KiB);
   EXPECT_EQ(memory->use.used, 300_KiB);
   EXPECT_EQ(memory->use.cache, 600_KiB);
-  EXPECT_EQ(parse_busy_time("cpu  100 20 30 9999 9999 4 6 9999 0 0\ncpu0 1\n", 100).value(), 1600ms);
+  const auto activity = parse_machine_stat("cpu  100 20 30 9999 9999 4 6 70 0 0\ncpu0 1\nprocesses 321\n", 100);
+  EXPECT_EQ(activity->busy, 1600ms);
+  EXPECT_EQ(activity->interrupted, 800ms);
+  EXPECT_EQ(activity->forks, 321);
   EXPECT_EQ(parse_stall_time("some avg10=0.00 avg60=0.00 avg300=0.00 total=1500\nfull total=9\n").value(), 1500us);
 }
 
+TEST(Statistics, CacheIsHotOnceReadTwiceOrWhileMapped) {
+  const auto use = parse_memory_stat(
+      "active_anon 0\ninactive_anon 50\nunevictable 0\nactive_file 100\ninactive_file 900\nfile_mapped 350\nshmem 50\n"
+      "file_dirty 7\nworkingset_refault_anon 1\nworkingset_refault_file 42\n",
+      kV2);
+  EXPECT_EQ(use->hot, Bytes{400});
+  EXPECT_EQ(use->dirty, Bytes{7});
+  EXPECT_EQ(use->refaults, 42);
+}
+
+TEST(Statistics, ReadsTheTrafficOfDisksAndGroups) {
+  const auto disks = parse_diskstats(" 254  0 vda 10 2 800 30 20 0 4000 50 0 70 80 1 0 8 9 5 40\n   8 1 sda1 1 2\n");
+  ASSERT_EQ(disks.size(), 1);
+  EXPECT_EQ(disks[0].use.flows[kReads].bytes, 400_KiB);
+  EXPECT_EQ(disks[0].use.flows[kWrites].operations, 20);
+  EXPECT_EQ(std::pair(disks[0].requests, disks[0].waited_ms), std::pair(35L, 120L));
+
+  for (const auto& uses : {parse_io_stat("7:0 \n8:16 rbytes=4096 wbytes=8192 rios=1 wios=2 dbytes=5 dios=6\n"),
+                           parse_blkio_stat("7:0 Read 0\n8:16 Read 4096\n8:16 Write 8192\n8:16 Sync 1\nTotal 9\n",
+                                            "8:16 Read 1\n8:16 Write 2\n8:16 Total 3\n")}) {
+    ASSERT_EQ(uses.size(), 1) << "a disk that it has never used is left out";
+    EXPECT_EQ(flow_of(uses, {8, 16}, kReads).bytes, 4_KiB);
+    EXPECT_EQ(flow_of(uses, {8, 16}, kWrites).operations, 2);
+  }
+}
+
+TEST(Knobs, TheStrongerOfTwoProtectionsIsTheGreater) {
+  EXPECT_EQ(strongest(Knob::memory_low, Level::of(0), Level::of(5)), Level::of(5));
+  EXPECT_EQ(strongest(Knob::memory_high, Level::of(4), Level::of(5)), Level::of(4));
+  EXPECT_EQ(file_write(Knob::process_limit, Level::unlimited(), CgroupVersion::v1).text, "max");
+}
+
 TEST(RunningTotals, KeepRisingAfterThreeCenturiesOfCpuTime) {
-  const auto before = parse_busy_time("cpu 1000000000000 0 0 0 0 0 0 0\n", 100);
-  const auto after = parse_busy_time("cpu 1000000000250 0 0 0 0 0 0 0\n", 100);
-  EXPECT_EQ(*after - *before, 2500ms);
+  const auto before = parse_machine_stat("cpu 1000000000000 0 0 0 0 0 0 0\n", 100);
+  const auto after = parse_machine_stat("cpu 1000000000250 0 0 0 0 0 0 0\n", 100);
+  EXPECT_EQ(after->busy - before->busy, 2500ms);
 }
 
 }  // namespace

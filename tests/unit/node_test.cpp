@@ -137,7 +137,7 @@ TEST(GroupBound, StopsShortOfTheKernelAndLeavesRoomForAllThatIsInTheGroup) {
   };
   for (const auto& row : rows) {
     Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB), proxy, service("web", row.service_use)});
-    snapshot.node.kubelet->best_effort_limit = row.present;
+    snapshot.node.best_effort_limit = row.present;
     const Plan plan = plan_for(snapshot);
     EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::memory_limit), Value{row.want}) << row.about;
     EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::memory_high), std::nullopt) << row.about;

@@ -29,7 +29,9 @@ TEST(BatchPriority, GoesOnTheHighestGroupThatHoldsOnlyBatch) {
   snapshot.pods[0].in_batch_group = true;
   snapshot.node.pool = Pool{};
   std::vector<std::string> idle;
-  for (const Write& write : plan_for(snapshot).writes) idle.push_back(to_string(write.target));
+  for (const Write& write : plan_for(snapshot).writes) {
+    if (write.knob == Knob::cpu_priority) idle.push_back(to_string(write.target));
+  }
   EXPECT_EQ(idle, (std::vector<std::string>{"qos/guaranteed", "qos/besteffort", "pod/jobs/outside"}));
 
   snapshot.node.pool->shares_cpu_with_services = true;

@@ -133,8 +133,10 @@ TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
   EXPECT_TRUE(reclaims(210_MiB).empty());
 
   carryover = {};
-  EXPECT_EQ(reclaims(120_MiB, 6_pct).at(0).amount, 20_MiB);
-  EXPECT_TRUE(reclaims(120_MiB, 6_pct).empty()) << "at most once a second";
+  EXPECT_TRUE(reclaims(120_MiB, 60_pct).empty()) << "a stall can be at a service's own limit";
+  carryover.working_sets.claims["s"].episode.emplace(CacheClaim::Episode{});
+  EXPECT_EQ(reclaims(120_MiB).at(0).amount, 20_MiB);
+  EXPECT_TRUE(reclaims(120_MiB).empty()) << "at most once a second";
 }
 
 TEST(MemoryHold, KeepsItsFirstCeilingForABoundedTime) {

@@ -223,7 +223,7 @@ class WatchedNode {
   }
 
   void stall(std::size_t from, std::size_t to, BasisPoints share = 30_pct) {
-    for (; from < to; ++from) readings_.at(from).shares.back() = share;
+    for (; from < to; ++from) readings_.at(from).shares[index_of(Signal::memory_stall)] = share;
   }
   void kill_first(bool is_habitual) { observer_.note(readings_.front().uid, Signal::oom_kills, is_habitual); }
   void widen() { observer_.follow(std::array{Assignment{{trial_.id, trial_.by, 100_pct}}}); }

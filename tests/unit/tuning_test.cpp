@@ -269,10 +269,10 @@ TEST(Knobs, BurstGoesDownBeforeTheQuotaAndUpAfterIt) {
 TEST(Knobs, EachHasANameThatTheJournalCanReadBack) {
   for (int kind = 0; kind <= Knob::memcg_reaper; ++kind) {
     Knob knob(static_cast<Knob::Kind>(kind));
-    if (kernel::spec_of(knob).hierarchy == kernel::Hierarchy::blkio) knob.device = {259, 1};
-    EXPECT_TRUE(kernel::parse_knob(kernel::name_of(knob)) == knob) << kind;
+    if (spec_of(knob).hierarchy == kernel::Hierarchy::blkio) knob.device = {259, 1};
+    EXPECT_TRUE(parse_knob(name_of(knob)) == knob) << kind;
   }
-  EXPECT_FALSE(kernel::parse_knob("io-read-bytes") || kernel::parse_knob("cpu-limit 8:0"));
+  EXPECT_FALSE(parse_knob("io-read-bytes") || parse_knob("cpu-limit 8:0"));
 }
 
 }  // namespace

@@ -3,6 +3,9 @@
 enabled:
   description: When false, nothing is offered and what is lendable is not worked out. The default is true.
   type: boolean
+keepRequests:
+  description: For some pods. What they request is never lent, however little of it they use. The default is false.
+  type: boolean
 {{- range $resource, $margin := dict "cpu" 10 "memory" 20 }}
 {{ $resource }}Margin:
   description: The share of the node's {{ $resource }} that is never lent, from 0% to 100%. The default is {{ $margin }}%.

@@ -45,7 +45,7 @@ rollout:
       x-kubernetes-list-type: atomic
       items:
         type: string
-        enum: [throttling, cpuStall, memoryStall, oomKills, restarts, evictions, plainHarm, silence]
+        enum: [throttling, cpuStall, memoryStall, latency, oomKills, restarts, evictions, plainHarm, silence]
 {{- end }}
 
 {{- define "sublet.revision" -}}
@@ -143,7 +143,7 @@ moot: {description: The revision changes nothing on this node., type: boolean}
     {{- range list "oomKills" "restarts" "evictions" "plainHarm" }}
     {{ . }}: {description: The members that were hit., type: integer}
     {{- end }}
-    {{- range list "throttling" "cpuStall" "memoryStall" }}
+    {{- range list "throttling" "cpuStall" "memoryStall" "latency" }}
     {{ . }}:
       description: >-
         Sums over the members of 1, B, D, B squared, D squared and B times D. B is 100 times the root of the basis

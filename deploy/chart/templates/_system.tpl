@@ -1,4 +1,4 @@
-{{/* A QoSPolicy's spec.system and spec.io. They follow src/formats/system_reader.cpp. */}}
+{{/* A QoSPolicy's spec.system, spec.io and spec.processes. */}}
 {{- define "sublet.system" -}}
 system:
   description: Settings of the whole kernel. Each is put back when it leaves the policy.
@@ -18,10 +18,27 @@ system:
       description: The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged.
       type: string
       enum: [unchanged, enabled, disabled]
+processes:
+  description: The bound on the number of batch's processes and threads.
+  type: object
+  properties:
+    enabled:
+      description: Whether batch has one. The default is true.
+      type: boolean
 io:
   description: Block I/O.
   type: object
   properties:
+    cap:
+      description: A limit on batch's rate on each disk, while services suffer because of it.
+      type: object
+      properties:
+        enabled:
+          description: Whether batch is ever limited so. The default is true.
+          type: boolean
+        minimum:
+          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 40%.
+          {{- include "sublet.percent" (list 1 75) | nindent 10 }}
     batch:
       description: What the BestEffort group, and each batch pod outside it, may do on each disk.
       type: array

@@ -52,15 +52,19 @@ spec:
               description: >-
                 Every field is optional, and an empty spec lends on every node with the default settings. With
                 podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only
-                cpu.batchPriority, memory.gracePeriod, eviction.protected, admission and exempt.
+                cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and
+                exempt.
               type: object
               x-kubernetes-validations:
-                {{- $forNodes := list "drain" "classes" "lending" "cpu.cap" "cpu.suppress" "cpu.burst" "annotations" "canaries" "system" "io" "numa" "rollout" }}
-                {{- range list "enabled" "reclaimAt" "holdAt" "evictAt" "killAt" "longestHold" "qos" }}
+                {{- $forNodes := list "drain" "classes" "processes" "cpu.cap" "cpu.suppress" "cpu.burst" "annotations" "canaries" "system" "io" "numa" "rollout" }}
+                {{- range list "enabled" "reclaimAt" "holdAt" "evictAt" "killAt" "longestHold" "qos" "workingSets" }}
                 {{- $forNodes = append $forNodes (print "memory." .) }}
                 {{- end }}
                 {{- range include "sublet.eviction" . | fromYaml | keys | sortAlpha }}
                 {{- if ne . "protected" }}{{ $forNodes = append $forNodes (print "eviction." .) }}{{ end }}
+                {{- end }}
+                {{- range include "sublet.lending" . | fromYaml | keys | sortAlpha }}
+                {{- if ne . "keepRequests" }}{{ $forNodes = append $forNodes (print "lending." .) }}{{ end }}
                 {{- end }}
                 {{- range $forNodes }}
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?{{ . }}.hasValue()"
@@ -68,7 +72,7 @@ spec:
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 {{- end }}
-                {{- range list "eviction.protected" "admission" }}
+                {{- range list "eviction.protected" "lending.keepRequests" "latency" "admission" }}
                 - rule: has(self.podSelector) || has(self.namespaces) || !self.?{{ . }}.hasValue()
                   fieldPath: .{{ . }}
                   reason: FieldValueForbidden
@@ -135,6 +139,7 @@ spec:
                     {{- include "sublet.eviction" . | nindent 20 }}
                 {{- include "sublet.tuning" . | nindent 16 }}
                 {{- include "sublet.system" . | nindent 16 }}
+                {{- include "sublet.latency" . | nindent 16 }}
                 {{- include "sublet.numa" . | nindent 16 }}
                 {{- include "sublet.rollout" . | nindent 16 }}
                 {{- include "sublet.admission" . | nindent 16 }}
@@ -208,6 +213,9 @@ spec:
                         {{- include "sublet.memoryQoS" . | nindent 24 }}
                     enabled:
                       description: When false, no memory is taken back. The default is true.
+                      type: boolean
+                    workingSets:
+                      description: Whether page cache that services keep using counts as their use. The default is true.
                       type: boolean
                     reclaimAt:
                       description: >-

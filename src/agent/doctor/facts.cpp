@@ -175,7 +175,7 @@ Facts gather_facts(const std::string& state_dir, const Result<formats::Tree>& st
               .rivals = find_rivals(),
               .agent = std::move(agent_status),
               .agent_fault = status ? Error{} : status.error()};
-  const std::string settings = kernel::kVmSettings;
+  const std::string settings = kVmSettings;
   facts.sysctl_fault = write_fault((is_directory("/host" + settings) ? "/host" : "") + settings + "/min_free_kbytes");
   const auto mounts = kernel::probe_mounts();
   if (!mounts) {

@@ -3,11 +3,13 @@
 #include "agent/decide.h"
 #include "agent/grey_control.h"
 #include "agent/history/historian.h"
+#include "agent/latency/latency_source.h"
 #include "agent/lifetime.h"
 #include "agent/memory_watch.h"
 #include "agent/node/cluster_view.h"
 #include "agent/node/condition_writer.h"
 #include "agent/node/front_desk.h"
+#include "agent/node/lookout.h"
 #include "agent/node/node_evictor.h"
 #include "agent/node/node_sampler.h"
 #include "agent/node/numa_keeper.h"
@@ -22,6 +24,7 @@
 #include "agent/tick.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "qos/strategies.h"
 #include "qos/suppression_budget.h"
 #include "reclaim/eviction/manager.h"
 #include "reclaim/strategies.h"
@@ -162,12 +165,15 @@ class NodeLoop {
     if (!can_see()) return;
     const Instant now = Clock::now();
     sampler_.sample_groups(now);
-    const BasisPoints wait = sampler_.groups().at(QosClass::burstable).usage.cpu_wait.value_or(0_pct);
-    if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects_harm(wait) ||
-        suppression_lags() || plan_.is_stepping) {
+    const GroupUsage groups{sampler_.groups().at(QosClass::burstable).usage,
+                            sampler_.groups().at(QosClass::best_effort).usage};
+    const bool has_stirred = batch_has_stirred(at_pod_sample_, groups, snapshot_.node);
+    if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects_harm(groups) ||
+        has_stirred || suppression_lags() || plan_.is_stepping) {
       if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return round();
-      ticks_since_pod_sample_ = 0;
-      wait_at_pod_sample_ = wait;
+      // This sample is mostly of the calm before, so another follows.
+      ticks_since_pod_sample_ = has_stirred ? kTicksBetweenPodSamples - 1 : 0;
+      at_pod_sample_ = groups;
       sampler_.sample_cpu(now);
       times_.add("read", now);
       round();
@@ -178,10 +184,11 @@ class NodeLoop {
     }
   }
 
-  [[nodiscard]] bool suspects_harm(BasisPoints wait_of_services) const {
+  [[nodiscard]] bool suspects_harm(const GroupUsage& groups) const {
     if (carryover_.cpu_cap.budget || carryover_.cpu_cap.harmed_samples > 0) return true;
     return policy_ && policy_->cpu.cap.enabled &&
-           wait_of_services - wait_at_pod_sample_ > policy_->cpu.cap.service_wait;
+           groups.burstable.cpu_wait.value_or(0_pct) - at_pod_sample_.burstable.cpu_wait.value_or(0_pct) >
+               policy_->cpu.cap.service_wait;
   }
 
   [[nodiscard]] bool suppression_lags() const {
@@ -195,12 +202,15 @@ class NodeLoop {
     follow_policy();
     follow_rivals();
     pods_.locate(sampler_.kubepods(), now);
-    snapshot_ = sampler_.snapshot(view_.node().node, numa_.read(now), policy_.value_or(Policy{}), now);
+    const Policy policy = policy_.value_or(Policy{});
+    snapshot_ = sampler_.snapshot(view_.node().node, numa_.read(now), policy, now);
     NumaKeeper::measure_use(snapshot_, pods_, carryover_.numa);
     snapshot_.node.reported = view_.foreign().reported();
     snapshot_.current = view_.knows_the_pods();
     Instant lap = times_.add("read", now);
     if (policy_) plugins_.advise(snapshot_, *policy_);
+    latencies_.fill(snapshot_, policy);
+    qos::count_working_sets(snapshot_, policy, carryover_.working_sets);
     lap = times_.add("values", lap);
     plan_ = {};  // So that two are never held at once.
     Decision decision = decide(snapshot_, policy_, std::move(carryover_),
@@ -373,6 +383,7 @@ class NodeLoop {
   ReportWriter reports_;
   UsageWriter usage_;
   NumaKeeper numa_;
+  LatencySource latencies_{loop_};
   RuntimeHook hook_;
   MemoryWatch memory_watch_;
   kernel::WriteAlarms write_alarms_;
@@ -389,7 +400,7 @@ class NodeLoop {
   std::optional<std::string> cgroup_problem_;
   std::optional<std::pair<MemoryPolicy, Bytes>> armed_for_;
   int ticks_since_pod_sample_ = 0;
-  BasisPoints wait_at_pod_sample_;
+  GroupUsage at_pod_sample_;
   RoundTimes times_;
 
   FrontDesk desk_;  // It reads all the above.

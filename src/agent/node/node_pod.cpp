@@ -178,8 +178,14 @@ std::vector<std::string> NodePod::take_new_faults() {
   return faults;
 }
 
-void NodePod::open_io(const kernel::CgroupPaths& top) {
-  if (site_) site_->cgroup.open_in(Hierarchy::blkio, top);
+void NodePod::open_for_batch(const kernel::CgroupPaths& top) {
+  if (!site_) return;
+  site_->cgroup.open_in(Hierarchy::pids, top);
+  site_->cgroup.open_in(Hierarchy::blkio, top);
+}
+
+void NodePod::open_io_of_containers(const kernel::CgroupPaths& top) {
+  for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::blkio, top);
 }
 
 void NodePod::open_cpusets(const kernel::Kubepods& kubepods, const kernel::CgroupPaths& top, bool of_containers,
@@ -225,7 +231,7 @@ void NodePod::sample_cpu(Instant now) {
   if (!site_ || !meter_.is_due(now)) return;
   for (auto& [name, container] : containers_) sample(container, now);
   using kernel::Waiting;
-  Waiting waiting = probe_ && probe_->memory_from ? Waiting::if_cheap : Waiting::no;
+  Waiting waiting = !object_.pod.is_batch() || (probe_ && probe_->memory_from) ? Waiting::if_cheap : Waiting::no;
   if (object_.pod.pod_class == PodClass::service) {
     waiting = usage_.cpu >= kNegligibleCpu ? Waiting::yes : Waiting::if_cheap;
   }
@@ -236,6 +242,7 @@ void NodePod::sample_cpu(Instant now) {
     *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
   }
   meter_.record(counters, now, usage_);
+  sampled_at_ = now;
   const std::size_t summed = waits_under_limit_ ? containers_.size() : 0;
   if (std::exchange(containers_summed_, summed) != summed) usage_.throttled.reset();  // The total has jumped.
   if (usage_.cpu_wait > 1_pct && object_.pod.has_cpu_limit) {
@@ -243,12 +250,17 @@ void NodePod::sample_cpu(Instant now) {
   }
 }
 
+void NodePod::sample_disks(const kernel::CgroupPaths* top, Instant now) {
+  if (!site_ || sampled_at_ != now) return;
+  const bool are_wanted = top != nullptr && (object_.pod.may_be_batch() || usage_.io_stall != 0_pct);
+  if (are_wanted) site_->cgroup.open_in(Hierarchy::blkio, *top);
+  meter_.record_disks(site_->cgroup, are_wanted, usage_);
+}
+
 void NodePod::sample_memory(Instant now) {
   if (!site_) return;
   const kernel::CgroupDir& dir = *site_->cgroup.in(Hierarchy::memory);
-  const auto use = kernel::read_memory_use(dir);
-  usage_.memory = use ? std::optional(use->used) : std::nullopt;
-  usage_.cache = use ? std::optional(use->cache) : std::nullopt;
+  const auto use = meter_.record_memory(&dir, now, usage_);
   if (!use && dir.is_gone()) forget_cgroups();
   sample_memory_of_containers();
   if (!use || !kill_) return;

@@ -41,8 +41,10 @@ class NodePod {
   // The faults of its annotations, the first time that they are asked for.
   std::vector<std::string> take_new_faults();
 
-  // Opens the folder that block I/O is limited in.
-  void open_io(const kernel::CgroupPaths& top);
+  // Opens the folders in which a batch pod's disk I/O and processes are limited.
+  void open_for_batch(const kernel::CgroupPaths& top);
+  // Cgroup v1 limits disk I/O only there.
+  void open_io_of_containers(const kernel::CgroupPaths& top);
   // Opens the cpuset folders that suppression writes to. `top` is the same place in each hierarchy.
   void open_cpusets(const kernel::Kubepods& kubepods, const kernel::CgroupPaths& top, bool of_containers, Instant now);
   void close_cpusets();
@@ -50,6 +52,8 @@ class NodePod {
   CpuSet read_exclusive_cpus(const kernel::CgroupPaths& top, const CpuSet& all);
 
   void sample_cpu(Instant now);
+  // Of the sample just taken. Without `top`, the disks are quiet.
+  void sample_disks(const kernel::CgroupPaths* top, Instant now);
   void sample_memory(Instant now);
 
   // An answer is forgotten at `until`.
@@ -97,6 +101,7 @@ class NodePod {
 
   GroupMeter meter_;
   Usage usage_;
+  Instant sampled_at_;
   bool waits_under_limit_ = false;
   std::size_t containers_summed_ = 0;
   bool confines_containers_ = false;

@@ -76,8 +76,11 @@ bool NodePods::follow(const std::vector<Probe>& probes) {
   return is_new;
 }
 
-void NodePods::sample_cpu(Instant now) {
-  for (auto& [uid, pod] : pods_) pod.sample_cpu(now);
+void NodePods::sample_rates(Instant now, const kernel::CgroupPaths* io_top) {
+  for (auto& [uid, pod] : pods_) {
+    pod.sample_cpu(now);
+    pod.sample_disks(io_top, now);
+  }
 }
 
 }  // namespace sublet::agent

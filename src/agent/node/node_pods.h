@@ -21,7 +21,8 @@ class NodePods {
   bool locate(const kernel::Kubepods& kubepods, Instant now);
   // True if that changes what is known of any.
   bool follow(const std::vector<Probe>& probes);
-  void sample_cpu(Instant now);
+  // `io_top` is null while the disks are quiet.
+  void sample_rates(Instant now, const kernel::CgroupPaths* io_top);
 
   [[nodiscard]] const std::map<std::string, NodePod>& by_uid() const { return pods_; }
 

@@ -26,7 +26,7 @@ std::string unprotected_parent_of(std::string path) {
 }  // namespace
 
 NodeSampler::NodeSampler(kernel::Machine machine, kernel::CgroupPaths top, std::string io_root, NodePods& pods)
-    : meter_(std::move(machine)), top_(std::move(top)), io_root_(std::move(io_root)), pods_(pods) {}
+    : meter_(std::move(machine), std::move(io_root)), top_(std::move(top)), pods_(pods) {}
 
 Result<bool> NodeSampler::find_groups() {
   const auto is_gone = [](const auto& each) { return each.second.site.cgroup.membership()->is_gone(); };
@@ -81,7 +81,7 @@ std::optional<Bytes> NodeSampler::limit_of(QosClass qos_class) const {
 void NodeSampler::sample_groups(Instant now) {
   for (auto& [qos_class, group] : groups_) {
     if (!group.meter.is_due(now)) continue;
-    const auto waiting = qos_class == QosClass::burstable ? kernel::Waiting::if_cheap : kernel::Waiting::no;
+    const auto waiting = qos_class != QosClass::guaranteed ? kernel::Waiting::if_cheap : kernel::Waiting::no;
     group.meter.record(kernel::read_counters(group.site.cgroup, waiting), now, group.usage);
     const auto use = kernel::read_memory_use(memory_of(qos_class));
     group.usage.memory = use ? std::optional(use->used) : std::nullopt;
@@ -122,21 +122,22 @@ void NodeSampler::close_cpusets(const std::vector<Pod>& pods) {
   for (const Pod& pod : pods) pods_.find(pod.name)->close_cpusets();
 }
 
-const std::vector<Disk>& NodeSampler::follow_disks(const std::vector<Pod>& pods, Instant now) {
-  groups_.at(QosClass::best_effort).site.cgroup.open_in(Hierarchy::blkio, top_);
+void NodeSampler::open_for_batch(const std::vector<Pod>& pods, const Policy& policy) {
+  for (const Hierarchy hierarchy : {Hierarchy::blkio, Hierarchy::pids}) {
+    groups_.at(QosClass::best_effort).site.cgroup.open_in(hierarchy, top_);
+  }
   for (const Pod& pod : pods) {
-    if (pod.is_batch() && pod.qos_class != QosClass::best_effort) pods_.find(pod.name)->open_io(top_);
+    if (!pod.is_batch()) continue;
+    NodePod& found = *pods_.find(pod.name);
+    found.open_for_batch(top_);
+    if (!node_.kernel.nested_io && (!pod.usage.disks.empty() || !policy.batch_io.empty()))
+      found.open_io_of_containers(top_);
   }
-  if (!disks_read_at_ || now - *disks_read_at_ >= 15s) {
-    disks_ = kernel::read_disks(io_root_);
-    disks_read_at_ = now;
-  }
-  return disks_;
 }
 
 void NodeSampler::sample_cpu(Instant now) {
-  pods_.sample_cpu(now);
-  meter_.sample_cpu(now, node_);
+  meter_.sample(now, node_);
+  pods_.sample_rates(now, has_a_busy_disk(node_) ? &top_ : nullptr);
 }
 
 std::vector<MemoryBound> NodeSampler::bounds(const Result<kernel::MemoryUse>& of_pods, Instant now) {
@@ -182,11 +183,11 @@ Snapshot NodeSampler::snapshot(const Node& listed, std::optional<numa::Layout> l
   if (suppresses) node.cpu_layout = read_cpu_layout(snapshot.pods);
   node.numa = std::move(layout);
   if (node.numa) node.numa->usable_cpus = usable_cpus_.value_or(CpuSet{});
-  if (!policy.batch_io.empty()) node.disks = follow_disks(snapshot.pods, now);
+  open_for_batch(snapshot.pods, policy);
   if (const auto use = kernel::read_total_memory_use(memory_of(QosClass::best_effort), of_best_effort)) {
-    node.kubelet->best_effort_use = use->used;
+    node.best_effort_use = use->used;
   }
-  node.kubelet->best_effort_limit = limit_of(QosClass::best_effort);
+  node.best_effort_limit = limit_of(QosClass::best_effort);
 
   const auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), of_all);
   if (use) uncounted_ = use->uncounted;

@@ -47,11 +47,10 @@ class NodeSampler {
   void open_cpusets(const std::vector<Pod>& pods, bool of_claimants, Instant now);
   CpuLayout read_cpu_layout(const std::vector<Pod>& pods);
   void close_cpusets(const std::vector<Pod>& pods);
-  const std::vector<Disk>& follow_disks(const std::vector<Pod>& pods, Instant now);
+  void open_for_batch(const std::vector<Pod>& pods, const Policy& policy);
 
   MachineMeter meter_;
   kernel::CgroupPaths top_;
-  std::string io_root_;
   NodePods& pods_;
   std::optional<kernel::Kubepods> kubepods_;
   std::map<QosClass, Group> groups_;
@@ -59,8 +58,6 @@ class NodeSampler {
   Bytes uncounted_;                    // In the pods' group, at the last snapshot.
   std::optional<CpuSet> usable_cpus_;  // By pods. Only while cpusets are followed,
   std::vector<Cpu> topology_;          // as is where those lie.
-  std::vector<Disk> disks_;
-  std::optional<Instant> disks_read_at_;
 };
 
 }  // namespace sublet::agent

@@ -16,10 +16,12 @@ constexpr Duration kLongestSample = 30s;  // A longer gap was not watched.
 rollout::Reading reading_of(const Pod& pod, const Carryover& carryover) {
   const auto is_lifted = [&](const auto& each) { return each.first.pod == pod.name; };
   const auto at_most_all = [](std::optional<BasisPoints> share) { return std::min(share, std::optional(100_pct)); };
+  std::optional<BasisPoints> beyond_objective;
+  if (pod.latency && pod.latency->value) beyond_objective = pod.latency->value > pod.latency->target ? 100_pct : 0_pct;
   return {pod.uid,
           to_string(pod.name),
           pod.pod_class == PodClass::service,
-          {at_most_all(pod.usage.throttled), pod.usage.cpu_wait, at_most_all(pod.usage.memory_stall)},
+          {at_most_all(pod.usage.throttled), pod.usage.cpu_wait, at_most_all(pod.usage.memory_stall), beyond_objective},
           pod.usage.memory_stall > 0_pct && std::ranges::any_of(carryover.high_lifted_until, is_lifted)};
 }
 

@@ -39,6 +39,9 @@ Frame alarm_lines(const Tree& status) {
         fmt::format("{} for {}s: {}", each["plugin"].text, each["lastedSeconds"].text, each["reason"].text),
         each["acts"].text == "true" ? Tone::bad : Tone::wary);
   }
+  for (const Tree& each : status["harmLimits"].children) {
+    add("limit", fmt::format("{}: {}", each["limit"].text, each["reason"].text), Tone::wary);
+  }
   if (const Tree& error = status["policy"]["error"]; !error.is_null()) add("refused", error.text, Tone::wary);
   lines.resize(std::min<std::size_t>(lines.size(), 2));
   return lines;
@@ -96,7 +99,8 @@ Section pod_section(const Tree& pods, bool of_batch, const Viewpoint& view) {
                                     {"MEMORY", 7},
                                     {bound, 8, 80},
                                     {"STALL", 6, 100},
-                                    {"CACHE", 7, 110}};
+                                    {"CACHE", 7, 110},
+                                    {"DISK WAIT", 9, 120}};
   std::size_t widest = 24;
   for (const Tree& pod : pods.children) widest = std::clamp(pod["pod"].text.size() + 14, widest, kWidestName);
   Section section{table_line(columns, {}, widest, view)};
@@ -116,7 +120,8 @@ Section pod_section(const Tree& pods, bool of_batch, const Viewpoint& view) {
                                        {figure<Bytes>(usage["memoryBytes"])},
                                        {figure<Bytes>(bounds["memoryBytes"]), Tone::faint},
                                        share(usage["memoryStallBasisPoints"]),
-                                       {figure<Bytes>(usage["cacheBytes"]), Tone::faint}},
+                                       {figure<Bytes>(usage["cacheBytes"]), Tone::faint},
+                                       share(usage["ioStallBasisPoints"])},
                                       widest, view));
   }
   return section;

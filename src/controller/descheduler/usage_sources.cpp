@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "formats/descheduler/arguments.h"
 #include "formats/descheduler/cluster_reader.h"
 #include "formats/json_stream.h"
 #include "kube/config.h"
 #include "kube/encoding.h"
+#include "kube/prometheus.h"
 
 namespace sublet::controller {
 namespace {
@@ -30,15 +30,11 @@ Result<> read_metrics(const kube::Reply& reply, std::string_view resource,
 }
 
 Result<std::map<std::string, double>> read_query_result(const kube::Reply& reply) {
-  const Tree answer = formats::parse_json(reply.body).value_or(Tree());
-  if (!reply.ok())
-    return fail("{}", answer["error"].is_null() ? reply.message() : kube::abridge(answer["error"].text, 400));
-  if (answer["data"]["resultType"].text != "vector") return fail("the result is not an instant vector");
+  const auto samples = kube::read_samples(reply);
+  RETURN_IF_FAILED(samples);
   std::map<std::string, double> values;
-  for (const Tree& sample : answer["data"]["result"].children) {
-    const std::string& node = sample["metric"]["instance"].text;
-    const std::vector<Tree>& pair = sample["value"].children;
-    const double value = pair.size() == 2 ? formats::parse_decimal(pair[1].text).value_or(-1) : -1;
+  for (const auto& [node, given] : *samples) {
+    const double value = given.value_or(-1);
     if (node.empty()) return fail("a sample has no instance label, which must be its node's name");
     if (value < 0 || value > 1) return fail("the value for {} is not from 0 to 1", quote(node));
     if (!values.emplace(node, value).second) return fail("there are two samples for {}", quote(node));
@@ -154,13 +150,12 @@ void UsageSources::connect_with(const std::string& token) {
 
 void UsageSources::query(const std::string& expression) {
   if (!prometheus_) return next();
-  prometheus_->send(
-      {.path = "/api/v1/query?query=" + kube::url_escape(expression)}, [this, &expression](const kube::Reply& reply) {
-        auto values = read_query_result(reply);
-        if (values) measured_.queries[expression] = std::move(*values);
-        if (!values) failures_.push_back(values.error().during("asking Prometheus for {}", quote(expression)).message);
-        next();
-      });
+  prometheus_->send({.path = kube::query_path(expression)}, [this, &expression](const kube::Reply& reply) {
+    auto values = read_query_result(reply);
+    if (values) measured_.queries[expression] = std::move(*values);
+    if (!values) failures_.push_back(values.error().during("asking Prometheus for {}", quote(expression)).message);
+    next();
+  });
 }
 
 }  // namespace sublet::controller

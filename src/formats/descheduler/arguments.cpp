@@ -34,9 +34,7 @@ deschedule::NameFilter read_name_filter(const Field& field) {
 }
 
 Result<double> parse_decimal(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size() && std::isfinite(number)) return number;
+  if (const auto number = parse_real(text)) return *number;
   return fail("found {}; write a plain number, such as 20 or 12.5", quote(text));
 }
 

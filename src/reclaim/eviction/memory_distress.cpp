@@ -50,11 +50,8 @@ Findings find_memory_stall(const Snapshot& snapshot, const Policy& policy, const
     // With room to spare, a service stalls on its own limit, which no eviction raises.
     if (!bound->used || !bound->cache || *bound->used + *bound->cache < share_of(bound->capacity, kFull)) continue;
     const auto stalled = std::ranges::count_if(snapshot.pods, [&](const Pod& pod) {
-      const bool at_own_limit =
-          pod.limits.memory &&
-          pod.usage.memory.value_or(Bytes{}) + pod.usage.cache.value_or(Bytes{}) >= share_of(*pod.limits.memory, kFull);
       return pod.pod_class == PodClass::service && pod.lies_under(bound->scope) && pod.usage.memory_stall >= rules.at &&
-             !at_own_limit;
+             !pod.is_at_own_limit();
     });
     if (stalled < rules.services) continue;
     return {distress_in(snapshot, *bound, {},

@@ -5,6 +5,7 @@ namespace {
 
 constexpr BasisPoints kUndershoot = 1_pct;  // Of capacity: ends below the threshold, not on it.
 constexpr BasisPoints kNegligible{10};      // Of capacity.
+constexpr BasisPoints kLeastRoomOfBatch = 5_pct;
 constexpr Duration kTooCloseForGrace = 500ms;
 constexpr Duration kTimeToFree = 100ms;
 
@@ -15,17 +16,24 @@ Bytes growth_in(const MemoryBound& bound, Duration time) {
 // Why there is no time for a grace period, if there is none.
 std::optional<std::string> urgency(const MemoryBound& bound, const MemoryPolicy& rules) {
   if (*bound.used >= share_of(bound.capacity, rules.kill_at)) return "the kernel is about to kill";
-  if (*bound.used + growth_in(bound, kTooCloseForGrace) < bound.capacity) return std::nullopt;
+  // The kernel drops the cache of services sooner than kill, but batch's own limit leaves that cache out.
+  const Bytes room = bound.capacity - *bound.used;
+  const Bytes room_of_batch = std::max(room - bound.working_cache, share_of(bound.capacity, kLeastRoomOfBatch));
+  if (growth_in(bound, kTooCloseForGrace) < std::min(room, room_of_batch)) return std::nullopt;
   return fmt::format("at {} a second the kernel is about to kill", bound.growth_per_second);
 }
 
 Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const MemoryPolicy& rules) {
   const std::optional<std::string> urgent = urgency(bound, rules);
+  const bool is_for_cache = *bound.used < share_of(bound.capacity, rules.evict_at);
+  const std::string use =
+      is_for_cache ? fmt::format("{}, and its services need {} of page cache,", *bound.used, bound.working_cache)
+                   : to_string(*bound.used);
   return {
       .subject = std::string(describe(bound.scope)),
-      .reason = fmt::format("memory is needed back: {} uses {} of {} (over {}){}", describe(bound.scope), *bound.used,
+      .reason = fmt::format("memory is needed back: {} uses {} of {} (over {}){}", describe(bound.scope), use,
                             bound.capacity, rules.evict_at, urgent ? " and " + *urgent : ""),
-      .gap = (*bound.used - share_of(bound.capacity, rules.evict_at - kUndershoot)).count,
+      .gap = (*bound.needed() - share_of(bound.capacity, rules.evict_at - kUndershoot)).count,
       .holders = holders_in(snapshot,
                             [&](const Pod& pod) {
                               return pod.is_batch() && pod.lies_under(bound.scope) ? pod.usage.memory : std::nullopt;
@@ -47,7 +55,7 @@ Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, co
   Findings findings;
   // Innermost first: its victims relieve the limits around it too.
   for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
-    if (bound->used && *bound->used >= share_of(bound->capacity, policy.memory.evict_at)) {
+    if (bound->needed() >= share_of(bound->capacity, policy.memory.evict_at)) {
       findings.push_back(shortage_in(snapshot, *bound, policy.memory));
     }
   }

@@ -8,8 +8,6 @@ import pytest
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 
-pytestmark = pytest.mark.parametrize("rig", [{"blkio": True}], indirect=True, ids=["blkio"])
-
 
 def some_disk():
     name = next(name for name in sorted(os.listdir("/sys/block")) if Path(f"/sys/block/{name}/device").exists())
@@ -30,10 +28,12 @@ def test_limits_are_set_repaired_and_restored_and_what_cannot_be_is_said(node):
     path, number = some_disk()
     group = node.kubelet.groups["BestEffort"]
     burstable = node.launch("job", {**lent(cpu=100), "requests": {"cpu": "10m", **lent(cpu=100)["requests"]}})
+    # On cgroup v1 a limit holds only the very group that it is written to.
+    own = burstable.group if group.is_v2 else burstable.containers["main"]
     rules = [{"device": path, "readBytes": "50Mi", "writeOperations": 500}, {"device": "/dev/absent", "weight": 5}]
     node.apply(io={"batch": rules})
     wanted = [50 << 20, 500]
-    wait_for("the limits", lambda: disk_limits(group) == disk_limits(burstable.group) == wanted)
+    wait_for("the limits", lambda: disk_limits(group) == disk_limits(own) == wanted)
     node.await_setting("Unsupported", "this node has no disk /dev/absent")
 
     group.write(
@@ -42,4 +42,4 @@ def test_limits_are_set_repaired_and_restored_and_what_cannot_be_is_said(node):
     wait_for("the repair", lambda: disk_limits(group) == wanted)
     node.kill()
     assert node.restore().returncode == 0
-    assert disk_limits(group) == disk_limits(burstable.group) == [None, None]
+    assert disk_limits(group) == disk_limits(own) == [None, None]

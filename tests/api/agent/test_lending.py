@@ -111,7 +111,7 @@ def test_a_steady_node_and_a_restart_write_nothing(rig, monkeypatch):
     rig.boot()
     pod = rig.launch("job", lent(cpu=500, memory="100Mi"))
     rig.lend(lending={"cpuMargin": "100%"})  # So that this machine's own load does not count.
-    wait_for("all to be reported", lambda: rig.report().get("changedValues") == 7 and rig.events(rig.node))
+    wait_for("all to be reported", lambda: rig.report().get("changedValues") == 9 and rig.events(rig.node))
     wait_for("the offer to be reported", lambda: "advertised" in rig.report()["memoryBytes"])
     rig.await_rounds(1)
     writes, values, actions = rig.api_writes(), tree(rig, pod), rig.status()["recent"]

@@ -147,7 +147,8 @@ def test_a_snapshot_plans_as_the_agent_does_and_holds_no_secret(node, desk):
     version = "2" if node.scratch.is_v2 else "1"
     command = [built("sublet"), "plan", "-f", "-", "-o", "json", "--cgroup-version", version]
     plan = json.loads(subprocess.run(command, input=saved.stdout.encode(), capture_output=True, check=True).stdout)
-    assert writes(plan) == writes(node.status()) != set()
+    # Only the node knows how many processes it allows.
+    assert writes(plan) == {write for write in writes(node.status()) if write[1] != "pids.max"} != set()
 
 
 def test_a_node_without_an_agent_can_be_saved(node, desk):

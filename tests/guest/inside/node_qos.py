@@ -143,7 +143,6 @@ def test_it_does_not_fight_a_kubelet_with_its_own_memory_qos(agent):
     assert (main.read("memory.high"), main.read("memory.low")) == (str(60 * MIB), "0")
 
 
-@pytest.mark.parametrize("rig", [{"blkio": True}], indirect=True, ids=["blkio"])
 def test_batch_is_held_to_its_limit_and_a_weight_is_inert_without_bfq(agent):
     path, number = some_disk()
     group, job = agent.kubelet.groups["BestEffort"], agent.launch("job", lent(cpu=2000))

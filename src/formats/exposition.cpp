@@ -1,0 +1,122 @@
+#include "formats/exposition.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/text.h"
+
+namespace sublet::formats {
+namespace {
+
+constexpr std::size_t kMostBuckets = 1024;
+constexpr double kInfinite = std::numeric_limits<double>::infinity();
+
+struct Series {
+  Labels labels;
+  std::optional<double> value;
+  std::optional<std::int64_t> time_ms;
+
+  [[nodiscard]] const std::string* label(std::string_view name) const {
+    const auto found = std::ranges::find(labels, name, &Labels::value_type::first);
+    return found != labels.end() ? &found->second : nullptr;
+  }
+};
+
+// Takes `name="value"` off the front.
+std::optional<Labels::value_type> take_label(std::string_view& rest) {
+  const std::size_t opening = rest.find('"');
+  if (opening == std::string_view::npos) return std::nullopt;
+  Labels::value_type label{trim(rest.substr(0, std::min(opening, rest.find('=')))), ""};
+  for (std::size_t at = opening + 1; at < rest.size(); ++at) {
+    if (rest[at] == '"') {
+      rest.remove_prefix(at + 1);
+      return label;
+    }
+    const bool is_escaped = rest[at] == '\\' && at + 1 < rest.size();
+    if (is_escaped) ++at;
+    label.second += is_escaped && rest[at] == 'n' ? '\n' : rest[at];
+  }
+  return std::nullopt;
+}
+
+// What follows a metric's name: {route="/pay",le="0.1"} 27 1712000000000
+std::optional<Series> parse_series(std::string_view rest) {
+  Series series;
+  if (rest.empty() || (rest.front() != '{' && rest.front() != ' ' && rest.front() != '\t')) return std::nullopt;
+  if (rest = trim(rest); rest.starts_with('{')) {
+    for (rest = trim(rest.substr(1)); !rest.starts_with('}'); rest = trim(rest.substr(rest.starts_with(',') ? 1 : 0))) {
+      auto label = take_label(rest);
+      if (!label) return std::nullopt;
+      series.labels.push_back(std::move(*label));
+      rest = trim(rest);
+    }
+    rest = trim(rest.substr(1));
+  }
+  const std::size_t end = std::min(rest.find_first_of(" \t"), rest.size());
+  series.value = parse_real(rest.substr(0, end));
+  series.time_ms = parse_integer(trim(rest.substr(end)));
+  return series;
+}
+
+bool matches(const Series& series, const MetricEndpoint& wanted) {
+  const std::string* quantile = series.label("quantile");
+  return (quantile == nullptr || parse_real(*quantile) == wanted.quantile) &&
+         std::ranges::all_of(wanted.labels,
+                             [&](const auto& each) { return std::ranges::count(series.labels, each) > 0; });
+}
+
+void add_bucket(Buckets& buckets, const Series& series) {
+  const std::string* text = series.label("le");
+  const auto bound = text == nullptr ? std::nullopt : *text == "+Inf" ? kInfinite : parse_real(*text);
+  if (bound && (buckets.size() < kMostBuckets || buckets.contains(*bound))) buckets[*bound] += *series.value;
+}
+
+}  // namespace
+
+Result<Exposed> read_exposition(std::string_view text, const MetricEndpoint& wanted, std::int64_t oldest_ms) {
+  constexpr std::string_view kBucket = "_bucket";
+  Exposed exposed;
+  bool is_there = false;
+  bool is_stale = false;
+  for (std::size_t at = text.find(wanted.metric); at != std::string_view::npos;) {
+    const std::size_t end = text.find('\n', at);
+    std::string_view rest = text.substr(at, end - at).substr(wanted.metric.size());
+    const bool starts_a_line = at == 0 || text[at - 1] == '\n';
+    at = text.find(wanted.metric, end);
+    const bool is_bucket = rest.starts_with(kBucket);
+    if (is_bucket) rest.remove_prefix(kBucket.size());
+    const auto series = starts_a_line ? parse_series(rest) : std::nullopt;
+    if (!series || !matches(*series, wanted)) continue;
+    const bool is_old = series->time_ms && *series->time_ms < oldest_ms;
+    (is_old ? is_stale : is_there) = true;
+    if (is_old || !(series->value >= 0)) continue;
+    if (is_bucket) add_bucket(exposed.buckets, *series);
+    if (!is_bucket) exposed.value = std::max(exposed.value, series->value);
+  }
+  if (is_there) return exposed;
+  if (is_stale) return fail("the samples of {} are stale", quote(wanted.metric));
+  return fail("there is no series of {} with those labels and that quantile", quote(wanted.metric));
+}
+
+// Requests are taken to be spread evenly over their bucket, as Prometheus takes them.
+std::optional<double> quantile_between(const Buckets& earlier, const Buckets& later, double quantile) {
+  const auto since = [&](double bound) { return later.at(bound) - (earlier.contains(bound) ? earlier.at(bound) : 0); };
+  if (later.size() < 2 || !later.contains(kInfinite) || !earlier.contains(kInfinite)) return std::nullopt;
+  if (since(kInfinite) < std::round(1 / (1 - quantile))) return std::nullopt;
+  const double rank = quantile * since(kInfinite);
+  double lower = 0;
+  double below = 0;
+  for (const auto& [bound, total] : later) {
+    const double within = since(bound);
+    if (within < below) return std::nullopt;
+    // Past the last bound, it must still read as more than a target that lies on that bound.
+    if (within >= rank)
+      return bound == kInfinite ? lower * 2 : lower + (bound - lower) * (rank - below) / (within - below);
+    lower = bound;
+    below = within;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,50 @@
+"""With the chart's defaults, on a real kubelet: a service keeps its page cache, and batch gives way on the disk."""
+
+from lab.node import eventually
+from tests.node.cgroup_files import await_kubelet_update
+from tests.node.pods import MIB, container, lent, manifest
+
+TABLES_MIB = 96
+PORT = 8099
+DATA = {"volumes": [{"name": "data", "hostPath": {"path": "/var/tmp/protection"}}]}
+MOUNTS = [{"name": "data", "mountPath": "/data"}]
+SERVE = f"httpd -p 127.0.0.1:{PORT} -h /data/page; while :; do cat /data/tables >/dev/null; sleep 2; done"
+
+
+def counter(node, group, file, key):
+    return int(dict(line.split() for line in node.guest.read(f"{group}/{file}").splitlines())[key])
+
+
+def test_a_service_keeps_its_cache_and_batch_has_bounds_that_outlast_the_kubelet(node, pods, release):
+    total_mib = int(node.guest.read("/proc/meminfo").split()[1]) // 1024
+    node.guest.run(
+        "mkdir -p /var/tmp/protection/page && cd /var/tmp/protection && echo took 0 >page/metrics && "
+        f"dd if=/dev/zero of=tables bs=1M count={TABLES_MIB} oflag=direct && truncate -s {2 * total_mib}M archive"
+    )
+    release.install()
+    release.apply_policy({})
+    requests = {"requests": {"cpu": "50m", "memory": f"{2 * TABLES_MIB}Mi"}}
+    pods.create(manifest("db", container(command=f"({SERVE})", resources=requests, volumeMounts=MOUNTS), **DATA))
+    db = node.pod_cgroup(pods.running("db"))
+    levels = [db, node.class_cgroup("Burstable"), node.class_cgroup("Guaranteed")]
+
+    def least_protection():
+        return min(int(node.guest.read(f"{group}/memory.low")) for group in levels)
+
+    eventually("its cache to be protected", lambda: least_protection() >= TABLES_MIB * MIB)
+    refaults = counter(node, db, "memory.stat", "workingset_refault_file")
+
+    scan = "(cat /data/archive >/dev/null; echo scanned)"
+    resources = lent(cpu_request=100, cpu_limit=1000, mebibytes=64)
+    pods.create(manifest("scan", container(command=scan, resources=resources, volumeMounts=MOUNTS), **DATA))
+    job = node.pod_cgroup(pods.admitted("scan"))
+    pods.await_output("scan", "scanned")
+    await_kubelet_update(node)
+    assert counter(node, db, "memory.stat", "workingset_refault_file") == refaults
+    assert least_protection() >= TABLES_MIB * MIB
+    assert "max" not in {
+        node.guest.read(f"{group}/pids.max").strip() for group in (job, node.class_cgroup("BestEffort"))
+    }
+    release.uninstall()
+    assert least_protection() == 0
+    node.guest.run("rm -r /var/tmp/protection")

@@ -1,0 +1,309 @@
+// The limits that follow harm, against a simulated node that is sampled once a second.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "builders.h"
+#include "properties.h"
+
+namespace sublet {
+namespace {
+
+constexpr Device kFirstDisk{8, 0};
+constexpr Device kSecondDisk{8, 16};
+constexpr Knob kReadLimit(Knob::io_read_operations, kFirstDisk);
+
+// A job that reads as fast as it may, and computes with whatever CPU it gets, beside one service.
+struct SimulatedNode {
+  Bytes appetite;  // In a second.
+  Bytes request = 1_MiB;
+  Millicores cpu_appetite;
+  std::int64_t forks_a_core = 0;
+  std::function<BasisPoints(Bytes rate)> stall = [](Bytes read) { return read > 600_MiB ? 30_pct : 2_pct; };
+  std::function<std::optional<Duration>(Millicores cpu)> latency;
+  std::function<void(Snapshot&)> adjust = [](Snapshot&) {};
+  Policy policy{.cpu = {.batch_priority = BatchPriority::unchanged}, .disk_cap = {.minimum = 30_pct}};
+
+  Bytes rate;
+  Millicores cpu;
+  agent::Decision decision;
+  Instant now{1h};
+
+  void step() {
+    const Target job = Target::of(batch("job", {}));
+    const auto operations = value_of(decision.plan, job, kReadLimit);
+    const auto quota = value_of(decision.plan, job, Knob::cpu_limit);
+    rate = operations ? std::min(appetite, request * std::get<Number>(*operations).count) : appetite;
+    cpu = quota ? std::min(cpu_appetite, std::get<Millicores>(*quota)) : cpu_appetite;
+    const Flow flow{rate, rate.count / request.count};
+
+    Snapshot snapshot = node_with({batch("job", 1_MiB), service("db", 1_MiB)});
+    snapshot.now = snapshot.cpu_sampled_at = now += 1s;
+    snapshot.node.disks = {{.device = kFirstDisk, .names = {"/dev/sda"}, .flows = {flow, {}}}};
+    snapshot.node.forks = forks_a_core * cpu.count / 1000;
+    snapshot.pods[0].usage.cpu = cpu;
+    snapshot.pods[0].usage.disks = {{kFirstDisk, {flow, {}}}};
+    snapshot.pods[1].usage.cpu = 200_mcpu;
+    snapshot.pods[1].usage.io_stall = stall(rate);
+    if (latency) snapshot.pods[1].latency = std::make_shared<Latency>(Latency{10ms, 3s, latency(cpu)});
+    adjust(snapshot);
+    decision = agent::decide(snapshot, policy, std::move(decision.carryover));
+  }
+
+  void live(int seconds) {
+    while (seconds-- > 0) step();
+  }
+
+  // Nothing if it has not come to that in ten minutes.
+  std::optional<int> seconds_until(const std::function<bool()>& holds) {
+    for (int seconds = 0; seconds < 600; ++seconds, step()) {
+      if (holds()) return seconds;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool is_limited() const { return !decision.plan.limits.empty(); }
+  int seconds_to_limit() {
+    return seconds_until([this] { return is_limited(); }).value_or(INT_MAX);
+  }
+  int seconds_to_free() {
+    return seconds_until([this] { return !is_limited(); }).value_or(INT_MAX);
+  }
+
+  [[nodiscard]] bool says(std::string_view words) const {
+    return std::ranges::any_of(decision.plan.skips, [&](const Skip& skip) { return skip.reason.contains(words); });
+  }
+};
+
+SimulatedNode with_a_reader() {
+  SimulatedNode node;
+  node.live(10);
+  node.appetite = 1000_MiB;
+  return node;
+}
+
+TEST(DiskCap, ActsWithinThreeSecondsAndSaysWhatTheServiceSuffered) {
+  SimulatedNode node = with_a_reader();
+  EXPECT_EQ(node.seconds_to_limit(), 3);
+  const HarmLimit& limit = node.decision.plan.limits.at(0);
+  EXPECT_EQ(describe(limit), "batch may read 300Mi a second on /dev/sda");
+  EXPECT_EQ(limit.complaint.text, "shop/db waited for a disk 30% of the time");
+  const Write& write = node.decision.plan.writes.at(0);
+  EXPECT_EQ(std::tuple(write.knob, write.value, write.lifetime),
+            std::tuple(kReadLimit, Value(Number{300}), Lifetime::supervised));
+}
+
+TEST(DiskCap, SettlesJustBelowTheRateThatHarms) {
+  SimulatedNode node = with_a_reader();
+  node.live(600);
+  int harmed = 0;
+  Bytes read;
+  for (int second = 0; second < 3600; ++second) {
+    node.step();
+    harmed += node.rate > 600_MiB ? 1 : 0;
+    read += node.rate;
+  }
+  EXPECT_LE(harmed, 54) << "1.5% of the time";
+  EXPECT_GE(read / 3600, 500_MiB);
+}
+
+TEST(DiskCap, StaysAtItsFloorWhileEvenThatHarms) {
+  SimulatedNode node = with_a_reader();
+  node.stall = [](Bytes rate) { return 2_pct + share_of(50_pct, ratio(rate, 1000_MiB)); };
+  node.live(600);
+  int at_floor = 0;
+  for (int second = 0; second < 1000; ++second) {
+    node.step();
+    ASSERT_GE(node.rate, 300_MiB);
+    at_floor += node.rate == 300_MiB ? 1 : 0;
+  }
+  EXPECT_GE(at_floor, 950);
+}
+
+TEST(DiskCap, GoesWhenItDoesNotHelpOrMakesThingsWorse) {
+  for (const BasisPoints under_the_limit : {30_pct, 90_pct}) {
+    SimulatedNode node = with_a_reader();
+    node.stall = [=](Bytes rate) { return rate < 1000_MiB ? under_the_limit : 30_pct; };
+    node.seconds_to_limit();
+    EXPECT_EQ(node.seconds_to_free(), 5);
+    EXPECT_TRUE(node.says("a limit on batch's reads on /dev/sda did not help"));
+    EXPECT_EQ(node.seconds_to_limit(), INT_MAX);
+  }
+}
+
+TEST(DiskCap, HarmCountsAgainOnceAServiceHasRecoveredFromItsOwn) {
+  SimulatedNode node = with_a_reader();
+  node.stall = [](Bytes) { return 30_pct; };
+  node.live(30);
+  node.stall = [](Bytes) { return 2_pct; };
+  node.live(120);
+  node.stall = [](Bytes rate) { return rate > 600_MiB ? 20_pct : 2_pct; };
+  EXPECT_EQ(node.seconds_to_limit(), 2);
+}
+
+TEST(DiskCap, AServiceThatIsSlowByItselfCostsBatchLittle) {
+  check([] {
+    SimulatedNode node = with_a_reader();
+    std::mt19937 random(static_cast<unsigned>(below(1 << 30)));
+    const std::int64_t level = 300 + below(5000);
+    std::uniform_int_distribution<std::int64_t> noise(level * 3 / 4, level * 5 / 4);
+    node.stall = [&](Bytes) { return BasisPoints{noise(random)}; };
+    int longest = 0;
+    for (int second = 0, limited = 0; second < 120; ++second) {
+      node.step();
+      RC_ASSERT(node.rate >= 300_MiB);
+      limited = node.is_limited() ? limited + 1 : 0;
+      longest = std::max(longest, limited);
+    }
+    RC_ASSERT(longest <= 60);
+  });
+}
+
+TEST(DiskCap, LeavesAloneWhatCannotBeToBlame) {
+  const struct {
+    const char* about;
+    void (*change)(Snapshot&);
+  } rows[] = {
+      {"no service runs", [](Snapshot& snapshot) { snapshot.pods.pop_back(); }},
+      {"the reader is not batch", [](Snapshot& snapshot) { snapshot.pods[0].pod_class = PodClass::system; }},
+      {"the service uses another disk", [](Snapshot& snapshot) { snapshot.pods[1].usage.disks = {{kSecondDisk}}; }},
+      {"batch is quiet", [](Snapshot& snapshot) { snapshot.pods[0].usage.disks = {{kFirstDisk, {Flow{1_MiB, 10}}}}; }},
+  };
+  for (const auto& row : rows) {
+    SimulatedNode node = with_a_reader();
+    node.adjust = row.change;
+    EXPECT_EQ(node.seconds_to_limit(), INT_MAX) << row.about;
+  }
+}
+
+TEST(DiskCap, SeesHarmThatNoServiceStallsOn) {
+  const struct {
+    Symptom symptom;
+    void (*change)(Snapshot&, bool harmed);
+  } rows[] = {
+      {Symptom::interrupts, [](Snapshot& snapshot, bool harmed) { snapshot.node.interrupts = harmed ? 4_pct : 0_pct; }},
+      {Symptom::cpu_wait,
+       [](Snapshot& snapshot, bool harmed) { snapshot.pods[1].usage.cpu_wait = harmed ? 9_pct : 0_pct; }},
+      {Symptom::disk_latency,
+       [](Snapshot& snapshot, bool harmed) { snapshot.node.disks->at(0).latency = harmed ? 20ms : 1ms; }},
+  };
+  for (const auto& row : rows) {
+    SimulatedNode node;
+    node.adjust = [&](Snapshot& snapshot) {
+      snapshot.pods[1].usage.io_stall.reset();
+      row.change(snapshot, node.rate > 600_MiB);
+    };
+    node.live(10);
+    node.appetite = 1000_MiB;
+    node.cpu_appetite = 2000_mcpu;
+    ASSERT_EQ(node.seconds_to_limit(), 3);
+    ASSERT_EQ(node.decision.plan.limits.size(), 1) << "the CPU cap waits for the disk's";
+    EXPECT_EQ(node.decision.plan.limits[0].complaint.symptom, row.symptom);
+  }
+}
+
+TEST(DiskCap, FollowsAJobToSmallRequests) {
+  SimulatedNode node = with_a_reader();
+  node.live(5);
+  node.request = 16_KiB;
+  EXPECT_LE(node.seconds_until([&] { return node.rate >= 250_MiB && node.rate.count / node.request.count > 1000; })
+                .value_or(INT_MAX),
+            12);
+}
+
+TEST(DiskCap, HoldsEachContainerOnCgroupV1AndNoPodThatIsEnding) {
+  SimulatedNode node = with_a_reader();
+  node.adjust = [](Snapshot& snapshot) {
+    snapshot.node.kernel.nested_io = false;
+    snapshot.pods[0].containers = {{"a"}, {"b"}};
+    snapshot.pods[0].usage.dirty_cache = 64_MiB;
+  };
+  node.seconds_to_limit();
+  ASSERT_EQ(node.decision.plan.writes.size(), 2);
+  EXPECT_EQ(to_string(node.decision.plan.writes[1].target), "container/jobs/job/b");
+  EXPECT_TRUE(node.says("cgroup v1 cannot limit background writeback"));
+
+  node.adjust = [](Snapshot& snapshot) { snapshot.pods[0].ending = Ending::terminating; };
+  node.step();
+  EXPECT_TRUE(node.decision.plan.writes.empty());
+}
+
+TEST(DiskCap, HasCgroupV1CountADiskAndUsesACostModelThatIsSetUp) {
+  SimulatedNode node = with_a_reader();
+  node.adjust = [](Snapshot& snapshot) {
+    snapshot.node.kubelet = Kubelet{};
+    snapshot.node.disks->at(0).is_counted = false;
+    snapshot.node.disks->at(0).weighing = Disk::Weighing::cost_model;
+  };
+  node.step();
+  const Plan& plan = node.decision.plan;
+  EXPECT_EQ(value_of(plan, Target::best_effort_group(), kReadLimit), Value(Number{4'000'000'000}));
+  EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob(Knob::io_cost_weight, kFirstDisk)), Value(Number{10}));
+}
+
+SimulatedNode with_a_computer(std::function<std::optional<Duration>(Millicores)> latency) {
+  SimulatedNode node{.latency = std::move(latency)};
+  node.live(10);
+  node.cpu_appetite = 4000_mcpu;
+  return node;
+}
+
+TEST(LatencyObjective, BatchGivesWayUntilItIsMet) {
+  SimulatedNode node = with_a_computer([](Millicores cpu) { return 5ms + 10us * cpu.count; });
+  EXPECT_EQ(node.seconds_to_limit(), 3);
+  EXPECT_EQ(node.decision.plan.limits.at(0).complaint.text, "shop/db took 45ms, over its target of 10ms");
+  EXPECT_LE(node.seconds_until([&] { return node.cpu <= 500_mcpu; }).value_or(INT_MAX), 20);
+  node.live(200);
+  int met = 0;
+  for (int second = 0; second < 1000; ++second, node.step()) met += node.cpu > 350_mcpu && node.cpu <= 500_mcpu ? 1 : 0;
+  EXPECT_GE(met, 950);
+}
+
+TEST(LatencyObjective, OneThatIsMissedAnywayOrUnknownCostsBatchNothingForLong) {
+  SimulatedNode slow = with_a_computer([](Millicores) { return 5ms; });
+  slow.latency = [](Millicores) { return 50ms; };
+  slow.seconds_to_limit();
+  EXPECT_LE(slow.seconds_to_free(), 8);
+  EXPECT_EQ(slow.seconds_to_limit(), INT_MAX);
+
+  EXPECT_EQ(with_a_computer([](Millicores) { return std::nullopt; }).seconds_to_limit(), INT_MAX);
+}
+
+TEST(Forks, AStormIsHarmOnlyIfItIsBatchs) {
+  SimulatedNode storm = with_a_computer(nullptr);
+  storm.forks_a_core = 1000;
+  EXPECT_EQ(storm.seconds_to_limit(), 3);
+  storm.live(100);
+  EXPECT_EQ(storm.cpu, 1560_mcpu);
+
+  SimulatedNode innocent = with_a_computer(nullptr);
+  innocent.adjust = [](Snapshot& snapshot) { snapshot.node.forks = 4000; };
+  innocent.seconds_to_limit();
+  EXPECT_EQ(innocent.seconds_to_free(), 5);
+}
+
+TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
+  Snapshot snapshot = node_with({batch("job", 1_MiB), service("db", 1_MiB)});
+  snapshot.node.most_tasks = 32768;
+  const Plan plan = plan_for(snapshot);
+  EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::process_limit), Value(Number{16384}));
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::process_limit), Value(Number{4096}));
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::process_limit), std::nullopt);
+  EXPECT_FALSE(value_of(plan_for(snapshot, Policy{.bounds_processes = false}), Target::best_effort_group(),
+                        Knob::process_limit));
+}
+
+TEST(Merge, TheGreaterProtectionWinsWhetherStandingOrSupervised) {
+  const Target pod = Target::of(service("db", {}));
+  const auto merged = [&](Bytes standing, Bytes supervised) {
+    return merge({{.writes = {{pod, Knob::memory_low, standing}, {pod, Knob::memory_low, 1_MiB}}},
+                  {.writes = {{pod, Knob::memory_low, supervised, "", Lifetime::supervised}}}})
+        .writes.at(0);
+  };
+  EXPECT_EQ(merged(9_MiB, 5_MiB).value, Value(9_MiB));
+  EXPECT_EQ(merged(5_MiB, 9_MiB).value, Value(9_MiB));
+  EXPECT_EQ(merged(5_MiB, 9_MiB).beneath, Value(5_MiB));
+}
+
+}  // namespace
+}  // namespace sublet
