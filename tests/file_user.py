@@ -1,6 +1,7 @@
 """Uses files as a service or a job would, until it is ended. It prints a line once it is under way.
 
 file_user.py direct PATH...   reads each past the page cache, at up to 200 requests of 64 KiB a second
+file_user.py rarely PATH      the same, at 40 requests of 4 KiB
 file_user.py map PATH         keeps touching every page of it
 file_user.py scan PATH        reads it through the page cache, and prints a line each time round
 file_user.py slowly PATH      the same, with a rest each time round
@@ -13,15 +14,13 @@ import threading
 import time
 from functools import partial
 
-REQUEST = 64 << 10
 
-
-def direct(path):
-    file, buffer = os.open(path, os.O_RDONLY | os.O_DIRECT), mmap.mmap(-1, REQUEST)
+def direct(path, request=64 << 10, gap=0.005):
+    file, buffer = os.open(path, os.O_RDONLY | os.O_DIRECT), mmap.mmap(-1, request)
     due = time.monotonic()
     while True:
         os.preadv(file, [buffer], 0)
-        due = max(due + 0.005, time.monotonic() - 0.1)
+        due = max(due + gap, time.monotonic() - 0.1)
         time.sleep(max(0, due - time.monotonic()))
 
 
@@ -48,9 +47,9 @@ def scan(path, rest=0):
 
 if __name__ == "__main__":
     mode, *paths = sys.argv[1:]
-    if mode == "direct":
+    if mode in ("direct", "rarely"):
         for each in paths:
-            threading.Thread(target=direct, args=[each]).start()
+            threading.Thread(target=direct, args=[each] if mode == "direct" else [each, 4096, 0.025]).start()
         print("reading", flush=True)
     else:
         {"map": keep_mapped, "scan": scan, "slowly": partial(scan, rest=0.4)}[mode](*paths)

@@ -131,6 +131,7 @@ Snapshot Sampler::snapshot(const Policy& policy, Instant now) {
     }
   }
   if (batch_) {
+    snapshot.node.kernel.process_limit = batch_->cgroup.has(Knob::process_limit);
     const CgroupDir& dir = *batch_->cgroup.in(Hierarchy::memory);
     if (const auto use = total_use(dir, last_sampled)) snapshot.node.best_effort_use = use->used;
     const Level limit = kernel::read_knob(dir, Knob::memory_limit).value_or(Level{});

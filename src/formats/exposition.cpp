@@ -10,6 +10,9 @@ namespace sublet::formats {
 namespace {
 
 constexpr std::size_t kMostBuckets = 1024;
+// A page is a pod's own work, and is read on the agent's loop.
+constexpr std::size_t kLongestLine = 2048;
+constexpr std::size_t kMostBytesOfSeries = 1 << 20;
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
 
 struct Series {
@@ -27,7 +30,7 @@ struct Series {
 std::optional<Labels::value_type> take_label(std::string_view& rest) {
   const std::size_t opening = rest.find('"');
   if (opening == std::string_view::npos) return std::nullopt;
-  Labels::value_type label{trim(rest.substr(0, std::min(opening, rest.find('=')))), ""};
+  Labels::value_type label{trim(rest.substr(0, std::min(opening, rest.substr(0, opening).find('=')))), ""};
   for (std::size_t at = opening + 1; at < rest.size(); ++at) {
     if (rest[at] == '"') {
       rest.remove_prefix(at + 1);
@@ -79,11 +82,16 @@ Result<Exposed> read_exposition(std::string_view text, const MetricEndpoint& wan
   Exposed exposed;
   bool is_there = false;
   bool is_stale = false;
+  std::size_t bytes = 0;
   for (std::size_t at = text.find(wanted.metric); at != std::string_view::npos;) {
     const std::size_t end = text.find('\n', at);
     std::string_view rest = text.substr(at, end - at).substr(wanted.metric.size());
     const bool starts_a_line = at == 0 || text[at - 1] == '\n';
     at = text.find(wanted.metric, end);
+    bytes += wanted.metric.size() + rest.size() + 1;
+    if (bytes > kMostBytesOfSeries || (starts_a_line && rest.size() > kLongestLine)) {
+      return fail("{} has more than 1Mi of series, or a line of more than 2Ki", quote(wanted.metric));
+    }
     const bool is_bucket = rest.starts_with(kBucket);
     if (is_bucket) rest.remove_prefix(kBucket.size());
     const auto series = starts_a_line ? parse_series(rest) : std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernel/knobs.h"
+
 namespace sublet::kernel {
 
 Result<Cgroup> Cgroup::open(const CgroupPaths& paths, std::span<const Hierarchy> wanted) {
@@ -36,6 +38,11 @@ void Cgroup::open_in(Hierarchy hierarchy, const CgroupPaths& above) {
   if (dir) return;
   const std::string path = path_in(hierarchy, above);
   dir = membership()->path() == path ? membership() : CgroupDir::open(path).value_or(nullptr);
+}
+
+bool Cgroup::has(Knob knob) const {
+  const auto& dir = dirs_[spec_of(knob).hierarchy];
+  return dir && dir->has(file_of(knob, dir->version()));
 }
 
 CgroupPaths Cgroup::paths(std::span<const Hierarchy> wanted) const {

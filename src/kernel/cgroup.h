@@ -20,6 +20,7 @@ class Cgroup {
 
   // Null where it has no folder.
   [[nodiscard]] const std::shared_ptr<CgroupDir>& in(Hierarchy hierarchy) const { return dirs_[hierarchy]; }
+  [[nodiscard]] bool has(Knob knob) const;
   [[nodiscard]] const auto& dirs() const { return dirs_.all; }
   [[nodiscard]] CgroupPaths paths(std::span<const Hierarchy> wanted = kHierarchies) const;
 

@@ -26,7 +26,7 @@ MemoryUse with_cache_details(MemoryUse use, std::string_view text, CgroupVersion
     return at_least_zero(Bytes{find_counter(text, v1 ? in_v1 : in_v2).value_or(0)});
   };
   const Bytes mapped = at_least_zero(bytes("total_mapped_file", "file_mapped") - bytes("total_shmem", "shmem"));
-  use.hot = std::min(bytes("total_active_file", "active_file") + mapped, use.cache);
+  use.hot = std::min(std::max(bytes("total_active_file", "active_file"), mapped), use.cache);
   use.dirty = bytes("total_dirty", "file_dirty");
   use.refaults = find_counter(text, v1 ? "total_workingset_refault_file" : "workingset_refault_file");
   // Before Linux 5.19 on v1, and 5.9 on v2.

@@ -20,7 +20,7 @@ struct MemoryUse {
   Bytes used;       // What only ending a process frees.
   Bytes cache;      // What the kernel can drop, or write back and drop.
   Bytes uncounted;  // Charged to the group and in neither. It jumps when the statistics are behind.
-  Bytes hot;        // Of the cache, what has been read twice or is mapped. The two may overlap.
+  Bytes hot;        // Of the cache, what has been read twice or is mapped, whichever is more. The two overlap.
   Bytes dirty;
   std::optional<std::int64_t> refaults;  // A running total of the pages that were lost and read again.
 };

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/harm.h"
+#include "model/plan.h"
 #include "model/policy.h"
 #include "model/target.h"
 
@@ -53,9 +54,10 @@ struct Carryover {
   DiskCapState disk_cap;
   WorkingSetState working_sets;
   std::map<Target, Bytes> protections;
+  std::optional<Instant> batch_seen_at;
   std::map<MemoryScope, CacheReclaimState> cache_reclaim;
   std::map<MemoryScope, MemoryHoldState> memory_hold;
-  std::map<Target, Bytes> memory_bounds;
+  std::map<KnobOf, Bytes> memory_bounds;  // Under memory_high, the tighter bound that leaves room for page cache.
   std::optional<std::set<std::string>> last_borrowers;  // By uid: those that were there when the policy went.
   OfferState<Millicores> cpu_offer;
   OfferState<Bytes> memory_offer;

@@ -40,7 +40,7 @@ struct DiskRule {
 // The limit that batch gets on a disk while it harms services.
 struct DiskCapPolicy {
   bool enabled = true;
-  BasisPoints minimum = 40_pct;  // Of the rate that it had.
+  BasisPoints minimum = 33_pct;  // Of the rate that it had.
 
   friend bool operator==(const DiskCapPolicy&, const DiskCapPolicy&) = default;
 };

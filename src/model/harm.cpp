@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace sublet {
 
@@ -21,15 +20,22 @@ std::string_view to_string(HarmLimit::Resource resource) {
   return kNames.at(static_cast<std::size_t>(resource));
 }
 
-void Trend::add(double value, int memory) {
+void RecentMean::add(double value, int memory) {
   samples = std::min(samples + 1, memory);
-  if (samples > 1) swing += (std::abs(value - level) - swing) / (samples - 1);
   level += (value - level) / samples;
 }
 
 bool LimiterState::is_deciding() const {
   return (episode && episode->stage == LimitStage::trial) ||
          std::ranges::any_of(symptoms, [](const auto& each) { return (each.second.too_high & 1U) != 0; });
+}
+
+bool LimiterState::is_deciding(Symptom symptom) const {
+  const bool is_on_trial = episode && episode->stage == LimitStage::trial && episode->lag == Duration{};
+  return std::ranges::any_of(symptoms, [&](const auto& each) {
+    const auto& [key, watched] = each;
+    return key.first == symptom && (episode ? is_on_trial && watched.is_a_cause : (watched.too_high & 1U) != 0);
+  });
 }
 
 std::string describe(const HarmLimit& limit) {

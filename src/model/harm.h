@@ -17,18 +17,21 @@ std::string_view to_string(Symptom symptom);
 // With the pod's uid, or the disk's number. It is empty for a symptom of the whole node.
 using SymptomKey = std::pair<Symptom, std::string>;
 
-// A moving mean, and how far samples tend to lie from it.
-struct Trend {
+struct RecentMean {
   double level = 0;
-  double swing = 0;
   int samples = 0;
 
   // About the last `memory` samples count.
   void add(double value, int memory);
 };
 
-// Each symptom as it is while batch is quiet.
-using Baselines = std::map<SymptomKey, Trend>;
+struct Baseline {
+  RecentMean quiet;  // While batch is quiet.
+  double swing = 0;  // How far it tends to move from one sample to the next, whatever batch does.
+  double last = 0;
+};
+
+using Baselines = std::map<SymptomKey, Baseline>;
 
 // What a service was suffering.
 struct Complaint {
@@ -48,7 +51,7 @@ std::string_view to_string(LimitStage stage);
 // One limit on batch, in bytes a second or in millicores.
 struct LimiterState {
   struct Watched {
-    Trend at_floor;           // While batch was held lowest. So much is not batch's doing, or cannot be helped.
+    RecentMean at_floor;      // While batch was held lowest. So much is not batch's doing, or cannot be helped.
     double recent = 0;        // A slow mean, to which that level sinks.
     unsigned too_high = 0;    // A bit for each of the last few samples.
     double peak = 0;          // Of those.
@@ -75,13 +78,17 @@ struct LimiterState {
 
   std::map<SymptomKey, Watched> symptoms;
   double peak_use = 0;
+  double last_use = 0;
   unsigned was_busy = 0;  // A bit for each of the last few samples.
   Instant busy_at;
   std::optional<Episode> episode;
   std::optional<std::pair<Complaint, Instant>> in_vain;  // The last limit that did not help, and when it was lifted.
+  Duration excuse{};                                     // For so long after that, such harm is not held against batch.
 
   // It has just seen harm, or is finding out whether its limit helps.
   [[nodiscard]] bool is_deciding() const;
+  // The same, of this symptom, and it will know in a few samples.
+  [[nodiscard]] bool is_deciding(Symptom symptom) const;
   // An episode outlasts its limit, in case the harm comes back.
   [[nodiscard]] std::optional<double> limit() const {
     return episode && episode->limit < episode->free_use ? std::optional(episode->limit) : std::nullopt;
@@ -105,20 +112,21 @@ struct DiskCapState {
   std::optional<Instant> dirtied_at;  // When batch last had much that was waiting to be written back.
 };
 
-// The page cache that counts as a service's use beyond its request.
+// The page cache that counts as a service's use, beyond what its request covers.
 struct CacheClaim {
   struct Episode {
     Instant since;
     Instant grew_at;
     Bytes cache_then;
+    Bytes reread;                          // In all.
     Bytes refaults;                        // In a second, at the worst.
     std::optional<Bytes> refaults_at_job;  // When it last cost batch a job.
     int calm_samples = 0;
   };
 
-  Bytes granted;  // It looks hot, or with this much its refaults ended.
+  Bytes proven;   // It read this much again, and then its refaults ended.
+  Bytes owed;     // The same, with what it is reading back now, and room for more.
   Bytes doubted;  // Of the cache that looks hot, what batch has been free to take.
-  Bytes owed;     // The same, with room to read back what it still lacks.
   std::optional<Episode> episode;
   Instant doubted_at;
   Instant excused_until;  // Room did not help it, so it gets no more until then.

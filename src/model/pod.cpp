@@ -1,5 +1,7 @@
 #include "model/pod.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace sublet {
@@ -34,8 +36,12 @@ bool Pod::borrows_as_batch() const {
 bool Pod::borrows_as_reclaimed() const { return reclaimed.cpu > Millicores{} || reclaimed.memory > Bytes{}; }
 
 bool Pod::is_at_own_limit() const {
-  return limits.memory &&
-         usage.memory.value_or(Bytes{}) + usage.cache.value_or(Bytes{}) >= share_of(*limits.memory, 95_pct);
+  const auto fills = [](const Usage& of, std::optional<Bytes> limit) {
+    return limit && of.memory.value_or(Bytes{}) + of.cache.value_or(Bytes{}) >= share_of(*limit, 95_pct);
+  };
+  return fills(usage, limits.memory) || std::ranges::any_of(containers, [&](const Container& each) {
+           return fills(each.usage, each.own.limits.memory);
+         });
 }
 
 bool Pod::may_be_batch() const {

@@ -170,7 +170,7 @@ struct Pod {
   [[nodiscard]] bool borrows_as_reclaimed() const;
   [[nodiscard]] bool lies_under(MemoryScope scope) const { return memory_scope >= scope; }
   [[nodiscard]] bool in_best_effort_group() const { return qos_class == QosClass::best_effort || in_batch_group; }
-  // It is short of memory whatever the node has to spare.
+  // It, or a container that has been measured, is short of memory whatever the node has to spare.
   [[nodiscard]] bool is_at_own_limit() const;
   // Under some policy or other.
   [[nodiscard]] bool may_be_batch() const;

@@ -20,6 +20,7 @@ struct MemoryBound {
   std::optional<Bytes> cache;
   Bytes growth_per_second;    // Of `used`, lately.
   std::optional<Bytes> free;  // Of the machine alone. Its `used` holds the free pages that the kernel keeps back.
+  Bytes requested_cache;      // The part of the next that their requests or protections cover.
   Bytes working_cache;        // What services need for page cache.
 
   // What batch must leave room for, with what it holds itself.
@@ -39,6 +40,7 @@ struct KernelFeatures {
   bool free_quotas = true;   // A group's CPU quota may exceed its parent's.
   bool free_cpusets = true;  // So may its cpuset, and the parent's then bounds it.
   bool nested_io = true;     // A limit on a group's disk I/O holds the groups beneath it too.
+  bool process_limit = true;
   bool cpu_burst = true;
   bool memory_reclaim = true;
   bool memcg_reaper = false;

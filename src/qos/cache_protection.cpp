@@ -7,6 +7,7 @@ namespace sublet::qos {
 namespace {
 
 constexpr Bytes kWorthProtecting = 32_MiB;
+constexpr Duration kOutlastsBatch = 10min;  // So that jobs which come and go do not have it written again and again.
 
 void report_claim(Plan& plan, const Pod& pod, const CacheClaim& claim, Instant now) {
   if (now < claim.excused_until) {
@@ -14,10 +15,13 @@ void report_claim(Plan& plan, const Pod& pod, const CacheClaim& claim, Instant n
                           "it kept reading back its page cache when batch made room, so batch makes room no longer",
                           Skip::Kind::replaced});
   }
+  // To tell whether one of its containers is at a limit of its own.
+  if (pod.usage.refaults > Bytes{} && pod.containers.size() > 1)
+    plan.probes.push_back({.pod = pod.name, .memory_from = Bytes{}});
   if (!claim.episode) return;
   plan.is_stepping = true;
   plan.limits.push_back({.resource = HarmLimit::Resource::page_cache,
-                         .amount = std::max(claim.owed, pod.usage.working_cache).count,
+                         .amount = (pod.usage.working_cache + claim.owed - claim.proven).count,
                          .stage = LimitStage::trial,
                          .lasted = now - claim.episode->since,
                          .complaint = {Symptom::refaults, pod.name,
@@ -35,6 +39,10 @@ Bytes steady(Bytes wanted, Bytes earlier) {
 Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
   std::map<Target, Bytes> earlier = std::exchange(carryover.protections, {});
   if (!policy.memory.enabled) return {};
+  if (std::ranges::any_of(snapshot.pods, &Pod::is_batch)) carryover.batch_seen_at = snapshot.now;
+  // It ranks services against each other and the system too, which is no business of ours on a node without batch.
+  const bool is_wanted = snapshot.node.kernel.memory_high && carryover.batch_seen_at &&
+                         snapshot.now - *carryover.batch_seen_at < kOutlastsBatch;
   Plan plan;
   const auto protect = [&](const Target& target, Bytes amount, const char* reason) {
     plan.writes.push_back({target, Knob::memory_low, amount, reason});
@@ -44,10 +52,9 @@ Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carry
     Bytes cache = pod.usage.working_cache;
     if (const auto claim = carryover.working_sets.claims.find(pod.uid); claim != carryover.working_sets.claims.end()) {
       report_claim(plan, pod, claim->second, snapshot.now);
-      cache = std::max(cache, claim->second.owed);
+      cache += claim->second.owed - claim->second.proven;
     }
-    if (cache < kWorthProtecting / 2 || !snapshot.node.kernel.memory_high || pod.overrides.is_exempt || pod.is_static)
-      continue;
+    if (cache < kWorthProtecting / 2 || !is_wanted || pod.overrides.is_exempt || pod.is_static) continue;
     const Target target = Target::of(pod);
     if (cache < kWorthProtecting && !earlier.contains(target)) continue;
     const Bytes amount = carryover.protections[target] =

@@ -107,7 +107,7 @@ void follow_other_harm(Plan& plan, CpuLimiterState& state, const Snapshot& snaps
     follow_harm(
         state.limiter, snapshot, readings, state.baselines,
         {static_cast<double>(batch_use.count), is_busy, kFirstFloor, static_cast<double>(policy.minimum.count)});
-    if (!is_busy && !state.limiter.limit()) learn(state.baselines, readings);
+    learn(state.baselines, readings, !is_busy && !state.limiter.limit());
   }
   report_limit(plan, state.limiter, HarmLimit::Resource::cpu, "", snapshot.now);
 }
@@ -143,7 +143,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   // The kernel's work for batch's I/O makes services wait too. A limit on the disk costs batch less, so it is tried
   // first.
   const bool blames_a_disk = !state.budget && std::ranges::any_of(carryover.disk_cap.caps, [](const auto& each) {
-    return each.second.limiter.is_deciding();
+    return each.second.limiter.is_deciding(Symptom::cpu_wait);
   });
   if (!waits.empty() && informative && !blames_a_disk &&
       std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {

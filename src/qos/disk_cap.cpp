@@ -85,7 +85,7 @@ void take_sample(DiskCapState& state, const Snapshot& snapshot, const Pods& pods
     }
   }
   state.caps = std::move(present);
-  if (is_quiet) learn(state.baselines, disk_symptoms(snapshot));
+  learn(state.baselines, disk_symptoms(snapshot), is_quiet);
 }
 
 // A pod that is ending has no limit, since it cannot die while its requests are held back.

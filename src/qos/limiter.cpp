@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace sublet::qos {
 namespace {
@@ -14,6 +15,7 @@ constexpr unsigned kLastFiveSamples = 0b11111;
 constexpr int kSamplesOfHarm = 2;  // Of those five, since a job that syncs now and then harms in bursts.
 // A job that has been busy for only the last two samples has yet to show its rate, of which the floor is a share.
 constexpr unsigned kJustStarted = 0b00011;
+constexpr unsigned kAtWork = 0b00111;
 constexpr int kSamplesOfTrial = 4;
 constexpr int kSamplesBetweenRaises = 3;
 constexpr int kFloorMemory = 8;
@@ -27,6 +29,8 @@ constexpr Duration kShortWait = 4s;
 constexpr Duration kLongWait = 25s;
 constexpr Duration kLongestWait = 4min;
 constexpr Duration kUnusedFor = 30s;
+constexpr Duration kFirstRetry = 2min;
+constexpr Duration kLongestRetry = 1h;
 constexpr Duration kReportedFor = 1min;
 
 unsigned shifted(unsigned samples, bool latest) { return (samples << 1U | (latest ? 1U : 0U)) & kLastFiveSamples; }
@@ -46,9 +50,17 @@ class Sample {
     if (use_.is_busy) state_.busy_at = now_;
     state_.was_busy = shifted(state_.was_busy, use_.is_busy);
     state_.peak_use = std::max(use_.rate, state_.peak_use * kPeakKept);
+    const double mean_use = (use_.rate + std::exchange(state_.last_use, use_.rate)) / 2;
     if (!state_.episode) {
+      // A trial can fail by bad luck, so it is repeated, ever less often.
+      if (state_.in_vain && now_ - state_.in_vain->second >= state_.excuse) {
+        state_.in_vain.reset();
+        state_.symptoms.clear();
+      }
+      // A job that works in bursts shows its rate only in the fullest of its samples.
+      const double free_use = (state_.was_busy & kAtWork) == kAtWork ? mean_use : state_.peak_use;
       const Reading* worst = find_harm();
-      if (worst != nullptr && state_.was_busy != kJustStarted) begin(*worst, state_.peak_use);
+      if (worst != nullptr && state_.was_busy != kJustStarted) begin(*worst, free_use);
       return;
     }
     Episode& episode = *state_.episode;
@@ -59,9 +71,10 @@ class Sample {
   }
 
  private:
-  [[nodiscard]] double threshold_without_batch(const SymptomKey& key) const {
+  [[nodiscard]] double threshold_of(const SymptomKey& key, double at_floor = 0) const {
     const auto found = baselines_.find(key);
-    return threshold(key.first, found != baselines_.end() ? found->second : Trend{});
+    const Baseline baseline = found != baselines_.end() ? found->second : Baseline{};
+    return threshold(key.first, std::max(baseline.quiet.level, at_floor), baseline.swing, readings_.size());
   }
 
   // Of the symptoms that are too high now and were lately, the one that is furthest over.
@@ -70,11 +83,10 @@ class Sample {
     double furthest = 0;
     std::map<SymptomKey, Watched> present;
     for (const Reading& reading : readings_) {
-      const double usual = threshold_without_batch(reading.key);
       const auto known = state_.symptoms.find(reading.key);
-      if (known == state_.symptoms.end() && reading.value <= usual) continue;
+      if (known == state_.symptoms.end() && reading.value <= threshold_of(reading.key)) continue;
       Watched& watched = present[reading.key] = known != state_.symptoms.end() ? known->second : Watched{};
-      const double most = std::max(usual, threshold(reading.key.first, watched.at_floor));
+      const double most = threshold_of(reading.key, watched.at_floor.level);
       note(watched, reading.value, use_.is_busy && reading.value > most);
       if (!is_harm(watched) || reading.value / most <= furthest) continue;
       furthest = reading.value / most;
@@ -92,9 +104,7 @@ class Sample {
     watched.too_high = shifted(watched.too_high, is_too_high);
     watched.peak = watched.too_high != 0 ? std::max(watched.peak, value) : 0;
     watched.recent += (value - watched.recent) / kSlowMean;
-    if (watched.recent >= watched.at_floor.level) return;
-    watched.at_floor.swing *= watched.recent / watched.at_floor.level;
-    watched.at_floor.level = watched.recent;
+    watched.at_floor.level = std::min(watched.at_floor.level, watched.recent);
   }
 
   void learn_at_floor() {
@@ -139,7 +149,7 @@ class Sample {
     for (auto& [key, watched] : state_.symptoms) {
       // A figure that has become unknown says nothing.
       if (!watched.is_a_cause || watched.at_floor.samples == 0) continue;
-      const bool remains = watched.at_floor.level > threshold_without_batch(key);
+      const bool remains = watched.at_floor.level > threshold_of(key);
       if (remains && watched.at_floor.level > watched.peak * kHelped) continue;
       helped = true;
       episode.harms_at_floor = episode.harms_at_floor || remains;
@@ -149,6 +159,7 @@ class Sample {
     episode.has_helped = episode.has_helped || helped;
     if (!episode.has_helped) {
       state_.in_vain = {episode.complaint, now_};
+      state_.excuse = std::clamp<Duration>(state_.excuse * 2, kFirstRetry, kLongestRetry);
       return end();
     }
     if (misses_a_target && use_.last_floor && episode.floor > *use_.last_floor) {

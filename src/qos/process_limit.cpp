@@ -6,6 +6,9 @@ namespace sublet::qos {
 Plan plan_process_limit(const Snapshot& snapshot, const Policy& policy, Carryover&) {
   const std::optional<std::int64_t> most = snapshot.node.most_tasks;
   if (!policy.bounds_processes || !most) return {};
+  if (!snapshot.node.kernel.process_limit) {
+    return {.skips = {{Target::best_effort_group(), Knob::process_limit, "its cgroup lacks the pids controller"}}};
+  }
   Plan plan;
   plan.writes.push_back({Target::best_effort_group(), Knob::process_limit, Number{*most / 2},
                          fmt::format("batch may have half of the node's {} processes and threads", *most)});

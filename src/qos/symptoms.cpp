@@ -1,6 +1,8 @@
 #include "qos/symptoms.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "qos/strategies.h"
 
@@ -12,8 +14,9 @@ constexpr double kToleratedStall = 0.01;
 constexpr double kToleratedInterrupts = 0.015;  // The kernel counts them in ticks of 10 ms.
 constexpr double kToleratedDiskSeconds = 0.001;
 constexpr double kUsualRise = 0.25;
-constexpr double kUsualSwings = 3;
-constexpr int kBaselineMemory = 16;
+constexpr double kUsualSwings = 2;
+constexpr int kBaselineMemory = 16;  // Samples, as is the next.
+constexpr double kSwingMemory = 32;
 // A busy build starts under 100 a second on each CPU. The kernel's locks are shared, so more CPUs bear little more.
 constexpr std::int64_t kStormPerCpu = 400;
 constexpr std::int64_t kStormAtMost = 8000;
@@ -89,9 +92,10 @@ std::vector<Reading> cpu_symptoms(const Snapshot& snapshot) {
 
 bool has_target(Symptom symptom) { return symptom == Symptom::latency || symptom == Symptom::forks; }
 
-double threshold(Symptom symptom, const Trend& blameless) {
-  const double usual = blameless.level + std::max(blameless.level * kUsualRise, blameless.swing * kUsualSwings);
-  if (has_target(symptom)) return blameless.level <= 1 ? 1 : usual;
+double threshold(Symptom symptom, double blameless, double swing, std::size_t readings) {
+  const double swings = kUsualSwings + std::log(static_cast<double>(readings));
+  const double usual = blameless + std::max(blameless * kUsualRise, swing * swings);
+  if (has_target(symptom)) return blameless <= 1 ? 1 : usual;
   if (symptom == Symptom::disk_latency) return usual + kToleratedDiskSeconds;
   return usual + (symptom == Symptom::interrupts ? kToleratedInterrupts : kToleratedStall);
 }
@@ -130,12 +134,15 @@ Plan plan_latency_faults(const Snapshot& snapshot, const Policy&, Carryover&) {
   return plan;
 }
 
-void learn(Baselines& baselines, const std::vector<Reading>& readings) {
+void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batch_is_quiet) {
   Baselines present;
   for (const Reading& reading : readings) {
     auto known = baselines.extract(reading.key);
-    Trend& trend = known ? present.insert(std::move(known)).position->second : present[reading.key];
-    trend.add(reading.value, kBaselineMemory);
+    Baseline& baseline =
+        known ? present.insert(std::move(known)).position->second : present[reading.key] = {.last = reading.value};
+    baseline.swing +=
+        (std::abs(reading.value - std::exchange(baseline.last, reading.value)) - baseline.swing) / kSwingMemory;
+    if (batch_is_quiet) baseline.quiet.add(reading.value, kBaselineMemory);
   }
   baselines = std::move(present);
 }

@@ -23,12 +23,13 @@ std::vector<Reading> cpu_symptoms(const Snapshot& snapshot);
 // Any value above 1 is harm, unless the service is no better off without batch.
 bool has_target(Symptom symptom);
 
-// The value above which it is harm, given what it is when batch is not to blame.
-double threshold(Symptom symptom, const Trend& blameless);
+// The value above which it is harm, given what it is when batch is not to blame. The more `readings` there are, the
+// further one of them will swing by chance.
+double threshold(Symptom symptom, double blameless, double swing, std::size_t readings);
 
 Complaint complaint_of(const Reading& reading, const Node& node);
 
-// To be called while batch is quiet.
-void learn(Baselines& baselines, const std::vector<Reading>& readings);
+// To be called with each sample, once it has been judged.
+void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batch_is_quiet);
 
 }  // namespace sublet::qos

@@ -20,7 +20,8 @@ constexpr BasisPoints kBatchThatCounts = 1_pct;  // Of capacity, as are the next
 constexpr BasisPoints kLeastRoom = 1_pct;
 constexpr BasisPoints kShortOfAStep = 3_pct;
 constexpr BasisPoints kStallWorthAJob = 5_pct;
-constexpr BasisPoints kAfterAJob = 75_pct;  // Refaults must have fallen to this before another goes.
+constexpr Bytes kRefaultsWorthAJob = 16_MiB;  // In a second, where the kernel reports no stalls.
+constexpr BasisPoints kAfterAJob = 75_pct;    // Refaults must have fallen to this before another goes.
 // These count from when its cache last grew.
 constexpr Duration kBeforeHolding = 5s;
 constexpr Duration kBeforeAJob = 15s;
@@ -45,23 +46,40 @@ Bytes presumed_cache(const Pod& pod, const Snapshot& snapshot, const Policy& pol
   return std::clamp(std::max(hot, shielded - *usage.memory), Bytes{}, *usage.cache);
 }
 
+// How much more the services under the pod's tightest limit could need before it was so full.
+Bytes room_until(BasisPoints fullness, const Node& node, const Pod& pod) {
+  Bytes room{std::numeric_limits<std::int64_t>::max()};
+  for (const MemoryBound& bound : node.memory) {
+    if (pod.lies_under(bound.scope) && bound.used)
+      room = std::min(room, share_of(bound.capacity, fullness) - *bound.needed());
+  }
+  return room;
+}
+
+// One sample of a service whose working cache is so far only what is presumed. Every bound already counts what it is
+// owed.
 class Claimant {
  public:
-  // Every bound must already count what the pod is owed.
   Claimant(const Snapshot& snapshot, const MemoryPolicy& policy, const Pod& pod, CacheClaim& claim)
-      : snapshot_(snapshot), policy_(policy), pod_(pod), claim_(claim), cache_(*pod.usage.cache) {}
+      : snapshot_(snapshot),
+        policy_(policy),
+        pod_(pod),
+        claim_(claim),
+        cache_(*pod.usage.cache),
+        counted_(claim.owed) {}
 
-  void take_sample() {
+  void take_sample(Duration lasted) {
     const Instant now = snapshot_.now;
-    const bool refaults =
-        pod_.usage.refaults >= kRefaultsThatCount && !pod_.is_at_own_limit() && now >= claim_.excused_until;
-    if (refaults && (claim_.episode || is_crowded(kNearlyFull))) {
+    const bool refaults = pod_.usage.refaults >= kRefaultsThatCount && now >= claim_.excused_until;
+    if (pod_.is_at_own_limit()) {
+      settle(claim_.proven);
+    } else if (refaults && (claim_.episode || is_crowded(kNearlyFull))) {
       if (!claim_.episode) claim_.episode = {.since = now, .grew_at = now, .cache_then = cache_};
-      make_room(*claim_.episode);
+      make_room(*claim_.episode, lasted);
     } else if (!claim_.episode) {
-      follow_hot_cache();
+      doubt();
     } else if (++claim_.episode->calm_samples >= kCalmSamples) {
-      settle(claim_.owed);
+      settle(std::min(claim_.owed, claim_.proven + claim_.episode->reread));
     }
   }
 
@@ -79,39 +97,26 @@ class Claimant {
     });
   }
 
-  // What it would be owed if that brought the tightest limit to `fullness`.
   [[nodiscard]] Bytes owed_at(BasisPoints fullness) const {
-    Bytes room{std::numeric_limits<std::int64_t>::max()};
-    for (const MemoryBound& bound : snapshot_.node.memory) {
-      if (pod_.lies_under(bound.scope) && bound.used)
-        room = std::min(room, share_of(bound.capacity, fullness) - *bound.needed());
-    }
-    return std::max(claim_.owed, pod_.usage.working_cache) + room;
+    return counted_ + room_until(fullness, snapshot_.node, pod_);
   }
+  [[nodiscard]] Bytes within_cache(Bytes amount) const { return std::min(amount, cache_ - pod_.usage.working_cache); }
 
-  void follow_hot_cache() {
+  void doubt() {
+    const Bytes unrequested = at_least_zero(pod_.usage.hot_cache - pod_.usage.working_cache);
+    claim_.doubted = std::min(claim_.doubted, unrequested);
     if (!is_crowded(kNearlyFull)) claim_.doubted_at = snapshot_.now;
-    if (snapshot_.now - claim_.doubted_at >= kBetweenDoubts) {
-      claim_.doubted += claim_.granted / 8;
-      settle(claim_.granted - claim_.granted / 8);
-    }
-    const Bytes hot = pod_.usage.hot_cache;
-    claim_.doubted = std::min(claim_.doubted, hot);
-    Bytes trusted = std::min(hot - claim_.doubted, owed_at(policy_.hold_at - kShortOfAStep));
-    for (const MemoryBound& bound : snapshot_.node.memory) {
-      const Bytes of_others = bound.working_cache - std::max(claim_.owed, pod_.usage.working_cache);
-      if (pod_.lies_under(bound.scope)) trusted = std::min(trusted, share_of(bound.capacity, kMostOnTrust) - of_others);
-    }
-    if (snapshot_.now >= claim_.excused_until) claim_.granted = std::max(claim_.granted, trusted);
-    claim_.owed = claim_.granted = std::min(claim_.granted, cache_);
+    if (snapshot_.now - claim_.doubted_at < kBetweenDoubts) return settle(claim_.proven);
+    claim_.doubted_at = snapshot_.now;
+    claim_.doubted += (unrequested - claim_.doubted) / 8;
+    settle(claim_.proven - claim_.proven / 8);
   }
 
-  // What it is owed counts as use, so each of the policy's steps takes from batch in turn: its cache, its growth, a
-  // job.
-  void make_room(CacheClaim::Episode& episode) {
+  // What it is owed counts as use, so the policy's steps take from batch in turn: its cache, its growth, and a job.
+  void make_room(CacheClaim::Episode& episode, Duration lasted) {
     const Bytes refaults = *pod_.usage.refaults;
     episode.calm_samples = 0;
-    claim_.doubted = {};
+    episode.reread += Bytes{scale(refaults.count, lasted / 1ms, 1000)};
     episode.refaults = std::max(episode.refaults, refaults);
     if (cache_ - episode.cache_then >= refaults / 2) {
       episode.grew_at = snapshot_.now;
@@ -120,27 +125,28 @@ class Claimant {
     const Duration stuck_for = snapshot_.now - episode.grew_at;
     if (stuck_for >= kBeforeGivingUp) return give_up();
 
-    const Bytes wanted =
-        cache_ + std::max(refaults * kSecondsOfRoom, share_of(snapshot_.node.memory.back().capacity, kLeastRoom));
+    const Bytes room = std::max(refaults * kSecondsOfRoom, share_of(snapshot_.node.memory.back().capacity, kLeastRoom));
+    const Bytes wanted = within_cache(claim_.proven + episode.reread) + room;
     const BasisPoints step = stuck_for < kBeforeHolding ? policy_.hold_at : policy_.evict_at;
     claim_.owed = std::max(claim_.owed, std::min(wanted, owed_at(step - kShortOfAStep)));
 
-    const bool is_grave = std::max(pod_.usage.memory_stall, pod_.usage.io_stall).value_or(100_pct) >= kStallWorthAJob;
+    const std::optional<BasisPoints> stall = std::max(pod_.usage.memory_stall, pod_.usage.io_stall);
+    const bool is_grave = stall ? stall >= kStallWorthAJob : refaults >= kRefaultsWorthAJob;
     const bool last_job_helped = !episode.refaults_at_job || refaults <= share_of(*episode.refaults_at_job, kAfterAJob);
-    if (stuck_for < kBeforeAJob || !is_grave || !last_job_helped || !is_crowded(kFull)) return;
-    claim_.owed = std::max(claim_.owed, owed_at(policy_.evict_at + kLeastRoom));
+    const Bytes for_a_job = owed_at(policy_.evict_at + kLeastRoom);
+    if (stuck_for < kBeforeAJob || !is_grave || !last_job_helped || wanted < for_a_job || !is_crowded(kFull)) return;
+    claim_.owed = std::max(claim_.owed, for_a_job);
     episode.refaults_at_job = refaults;
   }
 
   void give_up() {
     claim_.excuse = std::clamp<Duration>(claim_.excuse * 2, kFirstExcuse, kLongestExcuse);
     claim_.excused_until = snapshot_.now + claim_.excuse;
-    settle(claim_.granted);
+    settle(claim_.proven);
   }
 
-  void settle(Bytes granted) {
-    claim_.owed = claim_.granted = std::min(granted, cache_);
-    claim_.doubted_at = snapshot_.now;
+  void settle(Bytes proven) {
+    claim_.owed = claim_.proven = within_cache(proven);
     claim_.episode.reset();
   }
 
@@ -149,17 +155,19 @@ class Claimant {
   const Pod& pod_;
   CacheClaim& claim_;
   Bytes cache_;
+  Bytes counted_;
 };
 
 bool has_working_set(const Pod& pod) { return !pod.is_batch() && pod.usage.memory && pod.usage.cache; }
 
-void add_to_bounds(Snapshot& snapshot, const Pod& pod, Bytes cache) {
+void add_to_bounds(Snapshot& snapshot, const Pod& pod, Bytes cache,
+                   Bytes MemoryBound::* part = &MemoryBound::working_cache) {
   for (MemoryBound& bound : snapshot.node.memory) {
-    if (pod.lies_under(bound.scope)) bound.working_cache += cache;
+    if (pod.lies_under(bound.scope)) bound.*part += cache;
   }
 }
 
-void follow_claims(Snapshot& snapshot, const MemoryPolicy& policy, WorkingSetState& state) {
+void follow_claims(Snapshot& snapshot, const MemoryPolicy& policy, WorkingSetState& state, Duration lasted) {
   std::map<std::string, CacheClaim> present;
   for (const Pod& pod : snapshot.pods) {
     const auto known = state.claims.find(pod.uid);
@@ -169,32 +177,52 @@ void follow_claims(Snapshot& snapshot, const MemoryPolicy& policy, WorkingSetSta
     if (!has_working_set(pod) || (known == state.claims.end() && !has_cause)) continue;
     CacheClaim& claim = present[pod.uid] =
         known != state.claims.end() ? known->second : CacheClaim{.doubted_at = snapshot.now};
-    const Bytes before = std::max(claim.owed, pod.usage.working_cache);
-    Claimant(snapshot, policy, pod, claim).take_sample();
-    add_to_bounds(snapshot, pod, std::max(claim.owed, pod.usage.working_cache) - before);
+    const Bytes before = claim.owed;
+    Claimant(snapshot, policy, pod, claim).take_sample(lasted);
+    add_to_bounds(snapshot, pod, claim.owed - before);
   }
   state.claims = std::move(present);
+}
+
+// It is worked out afresh in each round, and gives way as batch grows, so it never costs a job.
+Bytes trusted_cache(const Pod& pod, const CacheClaim& claim, const Node& node, const MemoryPolicy& policy) {
+  const Usage& usage = pod.usage;
+  Bytes trusted = std::min({usage.hot_cache - usage.working_cache - claim.doubted,
+                            *usage.cache - usage.working_cache - claim.proven,
+                            room_until(policy.hold_at - kShortOfAStep, node, pod)});
+  for (const MemoryBound& bound : node.memory) {
+    if (pod.lies_under(bound.scope))
+      trusted = std::min(trusted, share_of(bound.capacity, kMostOnTrust) - bound.working_cache);
+  }
+  return at_least_zero(trusted);
 }
 
 }  // namespace
 
 void count_working_sets(Snapshot& snapshot, const Policy& policy, WorkingSetState& state) {
-  if (!policy.memory.working_sets || !policy.memory.enabled) state = {};
-  if (!policy.memory.working_sets) return;
-  const auto claim_of = [&](const Pod& pod) {
-    const auto found = state.claims.find(pod.uid);
-    return found != state.claims.end() ? found->second : CacheClaim{};
-  };
+  if (!policy.memory.working_sets) {
+    state = {};
+    return;
+  }
   for (Pod& pod : snapshot.pods) {
     if (!has_working_set(pod)) continue;
     pod.usage.working_cache = presumed_cache(pod, snapshot, policy);
-    add_to_bounds(snapshot, pod, std::max(pod.usage.working_cache, claim_of(pod).owed));
+    const auto claim = state.claims.find(pod.uid);
+    add_to_bounds(snapshot, pod, pod.usage.working_cache, &MemoryBound::requested_cache);
+    add_to_bounds(snapshot, pod,
+                  pod.usage.working_cache + (claim != state.claims.end() ? claim->second.owed : Bytes{}));
   }
-  if (policy.memory.enabled && std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
-    follow_claims(snapshot, policy.memory, state);
+  if (const Instant before = std::exchange(state.sampled_at, snapshot.cpu_sampled_at); before != state.sampled_at) {
+    follow_claims(snapshot, policy.memory, state, std::min(state.sampled_at - before, snapshot.period));
   }
-  // Room that has yet to help stays out of the forecast, which would remember it for long.
-  for (Pod& pod : snapshot.pods) pod.usage.working_cache = std::max(pod.usage.working_cache, claim_of(pod).granted);
+  for (Pod& pod : snapshot.pods) {
+    const auto claim = state.claims.find(pod.uid);
+    if (claim == state.claims.end() || !has_working_set(pod)) continue;
+    const Bytes trusted = trusted_cache(pod, claim->second, snapshot.node, policy.memory);
+    add_to_bounds(snapshot, pod, trusted);
+    // Room that has yet to help stays out of the forecast, which would remember it for long.
+    pod.usage.working_cache += claim->second.proven + trusted;
+  }
 }
 
 }  // namespace sublet::qos

@@ -12,9 +12,10 @@ constexpr BasisPoints kRoom = 5_pct;  // Of capacity.
 struct Space {
   Bytes room{std::numeric_limits<std::int64_t>::max()};
   Bytes ceiling = room;
-  Bytes free = room;
-  Bytes free_beside_cache = room;  // Of services.
+  Bytes beside_requested_cache = room;  // Free, less that page cache of services.
+  Bytes beside_working_cache = room;
   bool is_known = true;
+  bool has_cache = false;  // Enough of it to matter.
 };
 
 Space space_under(MemoryScope scope, const Node& node, const MemoryPolicy& rules) {
@@ -23,11 +24,16 @@ Space space_under(MemoryScope scope, const Node& node, const MemoryPolicy& rules
     if (bound.scope > scope) continue;
     const Bytes room = share_of(bound.capacity, kRoom);
     const Bytes ceiling = share_of(bound.capacity, rules.kill_at);
-    const Bytes free = ceiling - bound.used.value_or(Bytes{});
     // A limit lags behind what is wanted by up to half the room.
-    const Bytes cache = bound.working_cache + std::min(bound.working_cache / 8, room / 2);
-    space = {std::min(space.room, room), std::min(space.ceiling, ceiling), std::min(space.free, free),
-             std::min(space.free_beside_cache, free - cache), space.is_known && bound.used};
+    const auto beside = [&](Bytes cache) {
+      return ceiling - bound.used.value_or(Bytes{}) - cache - std::min(cache / 8, room / 2);
+    };
+    space = {std::min(space.room, room),
+             std::min(space.ceiling, ceiling),
+             std::min(space.beside_requested_cache, beside(bound.requested_cache)),
+             std::min(space.beside_working_cache, beside(bound.working_cache)),
+             space.is_known && bound.used,
+             space.has_cache || bound.working_cache > room / 2};
   }
   return space;
 }
@@ -49,32 +55,42 @@ class Bounder {
         earlier_(std::exchange(carryover.memory_bounds, {})),
         bounds_(carryover.memory_bounds) {}
 
-  void remember(const Target& target, Bytes limit) { earlier_.emplace(target, limit); }
+  void remember(const Target& target, Bytes limit) { earlier_.emplace(KnobOf{target, Knob::memory_limit}, limit); }
 
-  std::optional<Bytes> bound(const Target& target, MemoryScope scope, const Holdings& holds) {
+  // A limit that is no tighter than `own` is not written.
+  void bound(Plan& plan, const Target& target, MemoryScope scope, const Holdings& holds, std::optional<Bytes> own,
+             const char* reason) {
     const Space space = space_under(scope, node_, rules_);
-    const auto earlier = earlier_.find(target);
-    std::optional<Bytes> limit = earlier != earlier_.end() ? std::optional(earlier->second) : std::nullopt;
-    if (space.is_known && holds.used) {
-      const Bytes used = *holds.used;
-      const Bytes most = std::max(used + space.free, std::min(holds.needed, space.ceiling - space.room) + space.room);
-      const Bytes for_cache = space.free - space.free_beside_cache;
-      const Bytes wanted =
-          std::max({most - for_cache, std::min(most, used + holds.spare + space.room), used + space.room});
-      // Each change is journaled, so small ones are not made.
-      if (!limit || std::max(*limit - wanted, wanted - *limit) > space.room / 2) {
-        limit = 1_MiB * (wanted / (1_MiB).count).count;
-      }
-    }
-    if (limit) bounds_.emplace(target, *limit);
-    return limit;
+    const bool is_known = space.is_known && holds.used;
+    const Bytes used = holds.used.value_or(Bytes{});
+    const Bytes most = std::max(used + space.beside_requested_cache,
+                                std::max(used, std::min(holds.needed, space.ceiling - space.room)) + space.room);
+    const auto limit = steady({target, Knob::memory_limit}, is_known ? std::optional(most) : std::nullopt, space.room);
+    if (limit && (!own || limit < own)) plan.writes.push_back({target, Knob::memory_limit, *limit, reason});
+
+    // The rest of the services' cache gives way when batch grows, and that takes a live agent.
+    const Bytes tighter = used + std::max(space.beside_working_cache, holds.spare + space.room);
+    if (!is_known || !space.has_cache || tighter + space.room / 4 >= std::min(most, own.value_or(most))) return;
+    plan.writes.push_back({target, node_.kernel.memory_high ? Knob::memory_high : Knob::memory_limit,
+                           *steady({target, Knob::memory_high}, tighter, space.room),
+                           "batch leaves room for the page cache that services keep using", Lifetime::supervised});
   }
 
  private:
+  // Each change is audited, so small ones are not made.
+  std::optional<Bytes> steady(const KnobOf& knob, std::optional<Bytes> wanted, Bytes room) {
+    const auto earlier = earlier_.find(knob);
+    std::optional<Bytes> limit = earlier != earlier_.end() ? std::optional(earlier->second) : std::nullopt;
+    if (wanted && (!limit || std::max(*limit - *wanted, *wanted - *limit) > room / 2))
+      limit = 1_MiB * (*wanted / (1_MiB).count).count;
+    if (limit) bounds_.emplace(knob, *limit);
+    return limit;
+  }
+
   const Node& node_;
   const MemoryPolicy& rules_;
-  std::map<Target, Bytes> earlier_;
-  std::map<Target, Bytes>& bounds_;
+  std::map<KnobOf, Bytes> earlier_;
+  std::map<KnobOf, Bytes>& bounds_;
 };
 
 }  // namespace
@@ -99,18 +115,14 @@ Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryove
       group.needed += pod.is_batch() ? std::max(used, request) : used * 2;
       if (!pod.is_batch()) group.spare += used + pod.usage.working_cache;
     } else if (pod.is_batch()) {
-      const auto limit = bounder.bound(Target::of(pod), pod.memory_scope, {pod.usage.memory, request});
-      // Its own limit stays where that is the tighter.
-      if (!limit || (pod.limits.memory && limit >= pod.limits.memory)) continue;
-      plan.writes.push_back({Target::of(pod), Knob::memory_limit, *limit, "a batch pod may not fill the node"});
+      bounder.bound(plan, Target::of(pod), pod.memory_scope, {pod.usage.memory, request}, pod.limits.memory,
+                    "a batch pod may not fill the node");
     }
   }
   if (node.best_effort_use) group.used = node.best_effort_use;
   if (node.best_effort_limit) bounder.remember(Target::best_effort_group(), *node.best_effort_limit);
-  if (const auto limit = bounder.bound(Target::best_effort_group(), node.memory.back().scope, group)) {
-    plan.writes.push_back({Target::best_effort_group(), Knob::memory_limit, *limit,
-                           "batch, with its page cache, may have only what services leave"});
-  }
+  bounder.bound(plan, Target::best_effort_group(), node.memory.back().scope, group, std::nullopt,
+                "batch, with its page cache, may have only what services leave");
   return plan;
 }
 

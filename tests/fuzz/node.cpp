@@ -1,4 +1,5 @@
 // Targets for what a node's kernel and container runtime say.
+#include "formats/exposition.h"
 #include "harness.h"
 #include "kernel/knobs.h"
 #include "kernel/kubepods.h"
@@ -45,6 +46,7 @@ void fuzz_kernel_files(std::string_view input) {
   std::ignore = parse_io_stat(input);
   std::ignore = parse_blkio_stat(input, input);
   accepted(parse_stall_time(input));
+  accepted(formats::read_exposition(input, {.metric = "a"}, 0));
   std::ignore = unit_of(input);
   const std::vector<std::string_view> parts = parts_of(input, 2);
   if (const auto mounts = parse_mounts(parts[0]); accepted(mounts)) {

@@ -36,6 +36,14 @@ TEST(Exposition, SaysWhyThereIsNoFigure) {
   EXPECT_TRUE(read_page("took 1 999\n").error().message.contains("stale"));
 }
 
+TEST(Exposition, RefusesAPageThatWouldHoldUpTheAgent) {
+  std::string many;
+  while (many.size() < 2 << 20) many += "took 1\n";
+  for (const std::string& page : {many, "took{" + std::string(4 << 20, '"')}) {
+    EXPECT_TRUE(read_page(page).error().message.contains("more than 1Mi of series"));
+  }
+}
+
 TEST(Exposition, AHistogramCountsOnlyTheRequestsBetweenTwoReadings) {
   const auto buckets = [](int fast, int slower, int all) {
     const std::string series =

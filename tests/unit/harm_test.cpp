@@ -4,7 +4,6 @@
 #include <random>
 
 #include "builders.h"
-#include "properties.h"
 
 namespace sublet {
 namespace {
@@ -127,7 +126,10 @@ TEST(DiskCap, GoesWhenItDoesNotHelpOrMakesThingsWorse) {
     node.seconds_to_limit();
     EXPECT_EQ(node.seconds_to_free(), 5);
     EXPECT_TRUE(node.says("a limit on batch's reads on /dev/sda did not help"));
-    EXPECT_EQ(node.seconds_to_limit(), INT_MAX);
+    for (const int pause : {120, 240, 480}) {
+      EXPECT_NEAR(node.seconds_to_limit(), pause, 2);
+      EXPECT_EQ(node.seconds_to_free(), 5);
+    }
   }
 }
 
@@ -136,27 +138,49 @@ TEST(DiskCap, HarmCountsAgainOnceAServiceHasRecoveredFromItsOwn) {
   node.stall = [](Bytes) { return 30_pct; };
   node.live(30);
   node.stall = [](Bytes) { return 2_pct; };
-  node.live(120);
+  node.live(60);
   node.stall = [](Bytes rate) { return rate > 600_MiB ? 20_pct : 2_pct; };
   EXPECT_EQ(node.seconds_to_limit(), 2);
 }
 
 TEST(DiskCap, AServiceThatIsSlowByItselfCostsBatchLittle) {
-  check([] {
+  for (unsigned seed = 0; seed < 50; ++seed) {
     SimulatedNode node = with_a_reader();
-    std::mt19937 random(static_cast<unsigned>(below(1 << 30)));
-    const std::int64_t level = 300 + below(5000);
+    std::mt19937 random(seed);
+    const std::int64_t level = 300 + 100L * seed;
     std::uniform_int_distribution<std::int64_t> noise(level * 3 / 4, level * 5 / 4);
     node.stall = [&](Bytes) { return BasisPoints{noise(random)}; };
     int longest = 0;
     for (int second = 0, limited = 0; second < 120; ++second) {
       node.step();
-      RC_ASSERT(node.rate >= 300_MiB);
+      ASSERT_GE(node.rate, 300_MiB) << seed;
       limited = node.is_limited() ? limited + 1 : 0;
       longest = std::max(longest, limited);
     }
-    RC_ASSERT(longest <= 60);
-  });
+    EXPECT_LE(longest, 60) << seed;
+  }
+}
+
+TEST(DiskCap, AHundredNoisyServicesLeaveBatchMostOfItsRate) {
+  SimulatedNode node;
+  node.stall = [](Bytes) { return 0_pct; };
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  std::exponential_distribution<double> noise;
+  node.adjust = [&](Snapshot& snapshot) {
+    for (int number = 0; number < 100; ++number) {
+      Pod& pod = snapshot.pods.emplace_back(service(fmt::format("web-{:02}", number), 1_MiB));
+      pod.usage.io_stall = BasisPoints{std::llround(noise(random) * number * 3)};
+    }
+  };
+  node.appetite = 1000_MiB;
+  node.live(120);
+  Bytes read;
+  for (int second = 0; second < 600; ++second, node.step()) read += node.rate;
+  EXPECT_GE(read / 600, 900_MiB);
+
+  node.stall = [](Bytes rate) { return rate > 600_MiB ? 10_pct : 0_pct; };
+  node.seconds_to_free();
+  EXPECT_LE(node.seconds_to_limit(), 3) << "real harm still stands out";
 }
 
 TEST(DiskCap, LeavesAloneWhatCannotBeToBlame) {
@@ -264,7 +288,7 @@ TEST(LatencyObjective, OneThatIsMissedAnywayOrUnknownCostsBatchNothingForLong) {
   slow.latency = [](Millicores) { return 50ms; };
   slow.seconds_to_limit();
   EXPECT_LE(slow.seconds_to_free(), 8);
-  EXPECT_EQ(slow.seconds_to_limit(), INT_MAX);
+  EXPECT_GE(slow.seconds_to_limit(), 120);
 
   EXPECT_EQ(with_a_computer([](Millicores) { return std::nullopt; }).seconds_to_limit(), INT_MAX);
 }

@@ -113,7 +113,7 @@ TEST(Statistics, CacheIsHotOnceReadTwiceOrWhileMapped) {
       "active_anon 0\ninactive_anon 50\nunevictable 0\nactive_file 100\ninactive_file 900\nfile_mapped 350\nshmem 50\n"
       "file_dirty 7\nworkingset_refault_anon 1\nworkingset_refault_file 42\n",
       kV2);
-  EXPECT_EQ(use->hot, Bytes{400});
+  EXPECT_EQ(use->hot, Bytes{300});
   EXPECT_EQ(use->dirty, Bytes{7});
   EXPECT_EQ(use->refaults, 42);
 }

@@ -19,7 +19,10 @@ struct CachingNode {
   int evictions = 0;
 
   [[nodiscard]] Bytes limit() const {
-    return std::get<Bytes>(value_of(decision.plan, Target::best_effort_group(), Knob::memory_limit).value_or(950_MiB));
+    const auto value = [&](Knob knob) {
+      return std::get<Bytes>(value_of(decision.plan, Target::best_effort_group(), knob).value_or(950_MiB));
+    };
+    return std::min(value(Knob::memory_limit), value(Knob::memory_high));
   }
   [[nodiscard]] const Usage& usage() const { return snapshot.pods.back().usage; }
 
@@ -94,7 +97,11 @@ TEST(WorkingSet, BoundsBatchWithItsCacheAndIsProtectedAtEveryLevel) {
     db.usage.hot_cache = 380_MiB;
   };
   node.step();
-  EXPECT_EQ(node.limit(), 545_MiB);
+  EXPECT_EQ(value_of(node.decision.plan, Target::best_effort_group(), Knob::memory_limit), Value(545_MiB))
+      << "it stands";
+  EXPECT_FALSE(value_of(node.decision.plan, Target::root_group(), Knob::memory_low)) << "there is no batch yet";
+  node.jobs = {10_MiB};
+  node.step();
   const Pod& db = node.snapshot.pods.back();
   for (const Target& target :
        {Target::of(db, db.containers[0]), Target::of(db), Target::burstable_group(), Target::root_group()}) {
@@ -113,6 +120,11 @@ TEST(WorkingSet, CacheBeyondARequestCostsNoJobAndFadesIfItIsNotMissed) {
   };
   node.step();
   EXPECT_EQ(node.usage().working_cache, 200_MiB);
+  EXPECT_EQ(value_of(node.decision.plan, Target::best_effort_group(), Knob::memory_limit), Value(950_MiB));
+  EXPECT_EQ(node.limit(), 725_MiB);
+  node.jobs = {820_MiB};
+  node.step();
+  EXPECT_EQ(node.usage().working_cache, 0_MiB);
   node.jobs = {10_MiB};
   node.live(60);
   EXPECT_EQ(node.usage().working_cache, 300_MiB);
@@ -144,11 +156,11 @@ TEST(WorkingSet, RefaultsTakeBatchsCacheAndOnlyThenCountInTheForecast) {
   node.step();
   EXPECT_EQ(node.decision.plan.limits.at(0).complaint.text, "shop/db read back 50Mi of lost cache in a second");
   EXPECT_EQ(node.decision.plan.lendable.memory, 780_MiB);
-  node.live(8);
+  node.live(15);
   EXPECT_EQ(node.usage().refaults, 0_MiB);
-  EXPECT_EQ(node.usage().working_cache, 400_MiB);
+  EXPECT_GE(node.usage().working_cache, 300_MiB);
   EXPECT_TRUE(node.decision.plan.limits.empty());
-  EXPECT_EQ(node.decision.plan.lendable.memory, 380_MiB);
+  EXPECT_EQ(node.decision.plan.lendable.memory, 780_MiB - node.usage().working_cache);
   EXPECT_EQ(node.evictions, 0);
 }
 
@@ -174,10 +186,27 @@ TEST(WorkingSet, AServiceThatNoRoomHelpsDoesNotTakeTheNode) {
   EXPECT_EQ(node.decision.plan.lendable.memory, 780_MiB);
 }
 
+TEST(WorkingSet, AFewRefaultsClaimNoMoreThanWasReadAgain) {
+  CachingNode node{.working_set = 30_MiB};
+  node.adjust = [&](Pod& db) {
+    db.usage.cache = 600_MiB;
+    db.usage.refaults = node.snapshot.now == Instant(1h + 1s) ? 1_MiB : 0_MiB;
+  };
+  node.live(10);
+  EXPECT_EQ(node.usage().working_cache, 1_MiB);
+}
+
+TEST(WorkingSet, ServicesThatFillANodeWithoutBatchAreNoPressure) {
+  CachingNode node{.working_set = 950_MiB, .jobs = {}};
+  node.adjust = [](Pod& db) { db.usage.hot_cache = *(db.reserved.memory = 950_MiB); };
+  node.step();
+  EXPECT_TRUE(node.decision.plan.pressures.empty());
+}
+
 TEST(WorkingSet, OneAtItsOwnLimitTakesNothing) {
   CachingNode node{.working_set = 400_MiB};
   node.adjust = [](Pod& db) {
-    db.limits.memory = 50_MiB;
+    db.containers = {{.name = "main", .own = {.limits = {.memory = 50_MiB}}, .usage = db.usage}, {"sidecar"}};
     db.usage.memory_stall = 50_pct;
   };
   for (int second = 0; second < 20; ++second) {

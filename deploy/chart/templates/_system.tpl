@@ -37,7 +37,7 @@ io:
           description: Whether batch is ever limited so. The default is true.
           type: boolean
         minimum:
-          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 40%.
+          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 33%.
           {{- include "sublet.percent" (list 1 75) | nindent 10 }}
     batch:
       description: What the BestEffort group, and each batch pod outside it, may do on each disk.

@@ -9,6 +9,8 @@ namespace sublet::agent {
 namespace {
 
 constexpr Duration kPatience = 2s;
+constexpr long kMostAtOnce = 8;  // Each may hold a whole page.
+constexpr Duration kBetweenTries = 100ms;
 constexpr Bytes kLargestPage = 4_MiB;
 constexpr Bytes kLargestAnswer = 256_KiB;
 constexpr Duration kOldestSample = 2min;
@@ -42,8 +44,11 @@ Result<std::optional<double>> read_answer(const kube::Reply& reply) {
 
 }  // namespace
 
-LatencyPoller::LatencyPoller(EventLoop& loop, LatencyObjective objective, std::string address)
-    : objective_(std::move(objective)),
+LatencyPoller::LatencyPoller(EventLoop& loop, const std::shared_ptr<void>& turns, LatencyObjective objective,
+                             std::string address)
+    : turns_(turns),
+      due_at_(Clock::now()),
+      objective_(std::move(objective)),
       address_(std::move(address)),
       latest_{objective_.target, objective_.window},
       timer_(loop, [this] { poll(); }) {
@@ -59,6 +64,11 @@ LatencyPoller::LatencyPoller(EventLoop& loop, LatencyObjective objective, std::s
 Duration LatencyPoller::period() const { return std::clamp<Duration>(objective_.window / 3, 1s, 15s); }
 
 void LatencyPoller::poll() {
+  if (turns_.use_count() > kMostAtOnce) {
+    if (Clock::now() - due_at_ > 2 * kPatience) return take(fail("other services' figures take too long to fetch"));
+    return timer_.fire_within(kBetweenTries);
+  }
+  turn_ = turns_.lock();
   if (const auto* endpoint = std::get_if<MetricEndpoint>(&objective_.source)) {
     client_->send({.path = endpoint->path, .timeout = kPatience, .largest_reply = kLargestPage, .accept = "text/plain"},
                   [this, endpoint](const kube::Reply& reply) { take(read_endpoint(reply, *endpoint)); });
@@ -71,6 +81,8 @@ void LatencyPoller::poll() {
 }
 
 void LatencyPoller::take(const Figure& figure) {
+  turn_.reset();
+  due_at_ = Clock::now() + period();
   timer_.fire_within(period());
   latest_.problem = figure ? "" : figure.error().message;
   latest_.value.reset();

@@ -10,8 +10,8 @@ namespace sublet::agent {
 // Fetches one service's latency, again and again. It sends no credentials and follows no redirect.
 class LatencyPoller {
  public:
-  // `address` is the service's own.
-  LatencyPoller(EventLoop& loop, LatencyObjective objective, std::string address);
+  // `address` is the service's own. All the pollers share `turns`, and hold a copy of it while they fetch.
+  LatencyPoller(EventLoop& loop, const std::shared_ptr<void>& turns, LatencyObjective objective, std::string address);
   LatencyPoller(const LatencyPoller&) = delete;
   LatencyPoller& operator=(const LatencyPoller&) = delete;
 
@@ -29,6 +29,9 @@ class LatencyPoller {
   void take(const Figure& figure);
   Figure read_endpoint(const kube::Reply& reply, const MetricEndpoint& endpoint);
 
+  std::weak_ptr<void> turns_;
+  std::shared_ptr<void> turn_;
+  Instant due_at_;
   LatencyObjective objective_;
   std::string address_;
   Latency latest_;

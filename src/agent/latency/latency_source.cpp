@@ -35,7 +35,7 @@ void LatencySource::fill(Snapshot& snapshot, const Policy& policy) {
       asked->query = query_for(asked->query, pod, snapshot.node);
     auto& poller = pollers_[pod.uid] = std::move(earlier[pod.uid]);
     if (!poller || !poller->follows(objective, pod.address)) {
-      poller = std::make_unique<LatencyPoller>(loop_, std::move(objective), pod.address);
+      poller = std::make_unique<LatencyPoller>(loop_, turns_, std::move(objective), pod.address);
     }
     pod.latency = std::make_shared<Latency>(poller->latest());
   }

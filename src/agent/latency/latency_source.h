@@ -18,6 +18,7 @@ class LatencySource {
 
  private:
   EventLoop& loop_;
+  std::shared_ptr<void> turns_ = std::make_shared<char>();
   std::map<std::string, std::unique_ptr<LatencyPoller>> pollers_;  // By pod uid.
 };
 

@@ -184,6 +184,7 @@ Snapshot NodeSampler::snapshot(const Node& listed, std::optional<numa::Layout> l
   node.numa = std::move(layout);
   if (node.numa) node.numa->usable_cpus = usable_cpus_.value_or(CpuSet{});
   open_for_batch(snapshot.pods, policy);
+  node.kernel.process_limit = groups_.at(QosClass::best_effort).site.cgroup.has(Knob::process_limit);
   if (const auto use = kernel::read_total_memory_use(memory_of(QosClass::best_effort), of_best_effort)) {
     node.best_effort_use = use->used;
   }

@@ -55,7 +55,9 @@ Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, co
   Findings findings;
   // Innermost first: its victims relieve the limits around it too.
   for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
-    if (bound->needed() >= share_of(bound->capacity, policy.memory.evict_at)) {
+    // Services that fill a node with their own cache are short of nothing.
+    const auto use = snapshot.batch_pods(bound->scope).empty() ? bound->used : bound->needed();
+    if (use >= share_of(bound->capacity, policy.memory.evict_at)) {
       findings.push_back(shortage_in(snapshot, *bound, policy.memory));
     }
   }

@@ -6,7 +6,7 @@ from lab.ports import LOOPBACK
 from lab.prometheus import running_prometheus
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
-from tests.harm import file_user, metrics_server, read_limits, uncached_file
+from tests.harm import file_user, harm_limits, metrics_server, read_limits, uncached_file
 
 
 def start_service(node, **latency):
@@ -34,9 +34,10 @@ def test_batch_is_limited_and_a_best_effort_pod_beside_it_is_not(node):
             assert read_limits(group) == {}
         assert (job.group.read("pids.max") != "max", proxy.group.read("pids.max")) == (True, "max")
 
-        metrics.is_slow = lambda: True
         node.cluster.delete(job.path, grace=30)
-        wait_for("a pod that is ending to be let go", lambda: not read_limits(limited))
+        wait_for(
+            "a pod that is ending to be let go", lambda: harm_limits(node, "disk_reads") and not read_limits(limited)
+        )
 
 
 def test_an_objective_from_a_real_prometheus(node, tmp_path):

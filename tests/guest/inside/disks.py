@@ -88,6 +88,23 @@ def test_a_partition_and_a_mapped_device_are_limited_and_kill_9_leaves_nothing(r
         run("dmsetup", "remove", "--retry", "lab")
 
 
+def test_a_service_that_waits_for_a_slow_disk_gets_it_back(rig):  # noqa: F811
+    """With the built-in policy, and no objective: the kernel's own count of the stall does it."""
+    run("modprobe", "null_blk", "mbps=8")
+    disk = "/dev/nullb0"
+    wait_for("the disk", Path(disk).exists)
+    rig.start()
+    rig.launch("service", "db", file_user("rarely", disk))
+    wait_for("its usual stall", lambda: rig.pod("db")["usage"]["ioStallBasisPoints"] is not None)
+    flat_out = f"echo; for _ in 1 2 3 4; do dd if={disk} of=/dev/null bs=64k iflag=direct & done; wait"
+    _, job = rig.launch("batch", "job", ["sh", "-c", flat_out])
+    [limit] = wait_for(
+        "a limit that helps", lambda: [each for each in harm_limits(rig, "disk_reads") if each["stage"] != "trial"]
+    )
+    assert (limit["device"], limit["service"]) == (disk, "run/db") and limit["amount"] >= 2 << 20
+    wait_for("the limit in the kernel", lambda: number_of(disk) in read_limits(job))
+
+
 def test_a_disk_can_go_while_it_has_a_limit(rig, metrics, plug):  # noqa: F811
     start_beside_a_service(rig, metrics, cpu=NO_CPU_CAP)
     disk = plug("passing")
