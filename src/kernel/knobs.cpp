@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "kernel/topology.h"
 
@@ -188,6 +189,8 @@ KernelFeatures probe_features(const CgroupDir& cpu, const CgroupDir& memory) {
           .free_quotas = cpu.version() == CgroupVersion::v2,
           .free_cpusets = cpu.version() == CgroupVersion::v2,
           .nested_io = cpu.version() == CgroupVersion::v2,
+          .counts_second_reads =
+              read_file("/sys/kernel/mm/lru_gen/enabled", 4_KiB).value_or("0x0000").starts_with("0x0000"),
           .cpu_burst = cpu.has(file_of(Knob::cpu_burst, cpu.version())),
           .memory_reclaim = memory.has("memory.reclaim"),
           .memcg_reaper = CgroupDir::open(kReaperSettings).has_value()};

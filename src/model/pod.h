@@ -81,6 +81,7 @@ struct Usage {
   Bytes dirty_cache;                        // Of its cache, what waits to be written.
   Bytes memory_min;                         // What the kernel will not take from it. Read only where that can matter.
   Bytes working_cache;                      // The cache that counts as its use. Only a service has any.
+  Bytes trusted_cache;                      // The part of that which is only a guess.
   std::vector<DiskUse> disks;               // Every one that it has used. They are read only while some disk is busy.
   bool lacks_io_controller = false;
 

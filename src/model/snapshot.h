@@ -41,6 +41,7 @@ struct KernelFeatures {
   bool free_cpusets = true;  // So may its cpuset, and the parent's then bounds it.
   bool nested_io = true;     // A limit on a group's disk I/O holds the groups beneath it too.
   bool process_limit = true;
+  bool counts_second_reads = true;  // Of page cache. The multi-generational LRU shows none in a cgroup's figures.
   bool cpu_burst = true;
   bool memory_reclaim = true;
   bool memcg_reaper = false;

@@ -33,9 +33,11 @@ constexpr Duration kBetweenDoubts = 30min;
 constexpr BasisPoints kMostOnTrust = 50_pct;  // Of capacity, for all services together.
 constexpr Bytes kWorthAClaim = 16_MiB;
 
+Bytes unused_request(const Pod& pod) { return pod.reserved.memory.value_or(Bytes{}) - *pod.usage.memory; }
+
 Bytes presumed_cache(const Pod& pod, const Snapshot& snapshot, const Policy& policy) {
   const Usage& usage = pod.usage;
-  const Bytes hot = std::min(usage.hot_cache, pod.reserved.memory.value_or(Bytes{}) - *usage.memory);
+  const Bytes hot = std::min(usage.hot_cache, unused_request(pod));
   Bytes shielded = usage.memory_min;
   // Working out a pod's settings is dear, and matters only where cache is left to protect.
   if (snapshot.node.kernel.memory_high && *usage.cache - hot >= 4_MiB) {
@@ -191,8 +193,9 @@ Bytes trusted_cache(const Pod& pod, const CacheClaim& claim, const Node& node, c
                             *usage.cache - usage.working_cache - claim.proven,
                             room_until(policy.hold_at - kShortOfAStep, node, pod)});
   for (const MemoryBound& bound : node.memory) {
-    if (pod.lies_under(bound.scope))
-      trusted = std::min(trusted, share_of(bound.capacity, kMostOnTrust) - bound.working_cache);
+    const Bytes most = std::max(share_of(bound.capacity, kMostOnTrust) - bound.working_cache,
+                                unused_request(pod) - usage.working_cache);
+    if (pod.lies_under(bound.scope)) trusted = std::min(trusted, most);
   }
   return at_least_zero(trusted);
 }
@@ -207,6 +210,9 @@ void count_working_sets(Snapshot& snapshot, const Policy& policy, WorkingSetStat
   for (Pod& pod : snapshot.pods) {
     if (!has_working_set(pod)) continue;
     pod.usage.working_cache = presumed_cache(pod, snapshot, policy);
+    if (!snapshot.node.kernel.counts_second_reads) {
+      pod.usage.hot_cache = std::max(pod.usage.hot_cache, std::min(*pod.usage.cache, unused_request(pod)));
+    }
     const auto claim = state.claims.find(pod.uid);
     add_to_bounds(snapshot, pod, pod.usage.working_cache, &MemoryBound::requested_cache);
     add_to_bounds(snapshot, pod,
@@ -221,6 +227,7 @@ void count_working_sets(Snapshot& snapshot, const Policy& policy, WorkingSetStat
     const Bytes trusted = trusted_cache(pod, claim->second, snapshot.node, policy.memory);
     add_to_bounds(snapshot, pod, trusted);
     // Room that has yet to help stays out of the forecast, which would remember it for long.
+    pod.usage.trusted_cache = trusted;
     pod.usage.working_cache += claim->second.proven + trusted;
   }
 }

@@ -128,6 +128,10 @@ class Round {
       if (use) use = averaged(habit->recent, *use, formula, limit.scope == MemoryScope::machine);
       const bool exclusive = resource.can_be_exclusive && pod.marks.tier_label == Tier::exclusive;
       Estimate<Quantity> one = kept_for(formula, use, request, habit->settled, exclusive);
+      if constexpr (std::same_as<Quantity, Bytes>) {
+        const bool is_use = formula == Formula::forecast || formula == Formula::usage;
+        if (is_use) one.certain = at_least_zero(one.certain - pod.usage.trusted_cache);
+      }
       if (pod.overrides.keeps_requests) one = {std::max(one.cautious, request), std::max(one.certain, request)};
       services = {services.cautious + one.cautious, services.certain + one.certain};
     }

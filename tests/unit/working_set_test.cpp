@@ -13,6 +13,7 @@ struct CachingNode {
   std::vector<Bytes> jobs{10_MiB};  // Their memory.
   std::function<void(Pod&)> adjust = [](Pod&) {};
   Policy policy{.lending = {.warm_up = 0s}};
+  KernelFeatures kernel;
 
   Snapshot snapshot;
   agent::Decision decision;
@@ -45,6 +46,7 @@ struct CachingNode {
     snapshot = node_with(std::move(pods));
     snapshot.now = snapshot.cpu_sampled_at = now;
     snapshot.node.kubelet = Kubelet{};
+    snapshot.node.kernel = kernel;
     qos::count_working_sets(snapshot, policy, decision.carryover.working_sets);
     decision = agent::decide(snapshot, policy, std::move(decision.carryover));
     if (decision.plan.evictions.empty()) return;
@@ -134,6 +136,16 @@ TEST(WorkingSet, CacheBeyondARequestCostsNoJobAndFadesIfItIsNotMissed) {
   node.live(3600);
   EXPECT_EQ(node.usage().working_cache, 300_MiB - 300_MiB / 8) << "with no batch, nothing shows that it is not needed";
   EXPECT_EQ(node.evictions, 0);
+}
+
+TEST(WorkingSet, WhereSecondReadsDoNotShowAllCacheWithinARequestIsTakenOnTrust) {
+  CachingNode node{.working_set = 700_MiB, .jobs = {}, .kernel = {.counts_second_reads = false}};
+  node.adjust = [](Pod& db) { db.reserved.memory = 620_MiB; };
+  node.step();
+  EXPECT_EQ(node.usage().trusted_cache, 600_MiB);
+  EXPECT_EQ(node.decision.plan.lendable.memory, 180_MiB);
+  EXPECT_EQ(node.decision.plan.lendable.at_most.memory, 780_MiB) << "nobody is evicted for a guess";
+  EXPECT_EQ(node.limit(), 325_MiB);
 }
 
 TEST(WorkingSet, AJobThatGrowsIntoItGoesWithGrace) {
