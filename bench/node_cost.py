@@ -14,7 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import console
+from bench.batch import RunningBatch, prepare
+from bench.files import folder_on
+from bench.placements import in_cgroup
 from bench.process_cost import memory_with_helpers_mib
+from bench.protection import committer
 from lab.agent import Json, built
 from lab.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
 from lab.cluster import Cluster
@@ -25,7 +29,8 @@ from lab.waiting import wait_for
 
 PODS = "/api/v1/namespaces/default/pods"
 KOORDINATOR_CLASS = "koordinator.sh/qosClass"
-MOST_MILLICORES = 10
+MOST_MILLICORES = 6
+MOST_MILLICORES_WHILE_LIMITING = 15
 MOST_TIMES_THE_FLOOR = 2
 MOST_RESIDENT_MIB = 25
 MOST_WRITES_A_MINUTE = 2
@@ -172,6 +177,25 @@ def measure(node: Node, seconds: float) -> Cost:
     )
 
 
+def cost_of_limiting(node: Node, seconds: float) -> tuple[float, float]:
+    """Millicores while a batch pod scans a file beside a service that syncs, and the share of that time limited."""
+    agent = node.agent
+    with folder_on(Path("/var/tmp")) as folder, tempfile.TemporaryDirectory(dir="/dev/shm") as counters:
+        scan = RunningBatch(prepare("scan", folder), in_cgroup(node.pods[1].containers["c1"]), Path(counters))
+        service = node.pods[0].containers["c1"].start(committer(folder / "log"), stdout=subprocess.DEVNULL)
+        time.sleep(10)
+        scan.start()
+        limited = []
+        cpu_seconds, started = agent.cgroup.cpu_seconds(), time.monotonic()
+        while time.monotonic() - started < seconds:
+            time.sleep(10)
+            limited.append("sublet_harm_limit{" in agent.page("/metrics")[1])
+        millicores = (agent.cgroup.cpu_seconds() - cpu_seconds) / (time.monotonic() - started) * 1000
+        scan.stop()
+        service.kill()
+    return millicores, sum(limited) / len(limited)
+
+
 def survives_surge(node: Node, number: int) -> bool:
     """Batch holds 1.5 GiB of the 2 GiB that are free, and a service grows by as much at 1 GiB/s."""
     cluster, grow = node.agent.cluster, built("bench/sublet-grow")
@@ -227,6 +251,7 @@ def main() -> bool:
                 costs.append(measure(node, options.seconds))
                 console.progress(f"  {costs[-1]}")
                 if len(costs) == 1:
+                    limiting, share_limited = cost_of_limiting(node, options.seconds)
                     node.kubelet.limit_memory(node.kubelet.root.memory_bytes() + 2048 * MIB)
                     won = [survives_surge(node, number) for number in range(options.surges)]
 
@@ -241,6 +266,10 @@ def main() -> bool:
     }
     if not math.isnan(first.writes_a_minute):  # The guest has no audit log, and its CPU time is that of emulation.
         verdicts[f"at most {MOST_MILLICORES} millicores"] = first.millicores <= MOST_MILLICORES
+        target = f"at most {MOST_MILLICORES_WHILE_LIMITING} millicores while limiting batch"
+        verdicts[f"{target} ({limiting:.1f}, with a limit {share_limited:.0%} of the time)"] = (
+            limiting <= MOST_MILLICORES_WHILE_LIMITING and share_limited > 0.5
+        )
         verdicts[f"at most {MOST_WRITES_A_MINUTE} writes a minute"] = first.writes_a_minute <= MOST_WRITES_A_MINUTE
     if won:
         verdicts[f"only the one job lost, and no kernel kill, in {sum(won)} of {len(won)} surges"] = all(won)

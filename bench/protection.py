@@ -53,6 +53,11 @@ server.serve_forever()
 """
 
 
+def committer(log: Path) -> Command:
+    writes = 'dd if=/dev/zero of="$1" bs=4k count=200 conv=notrunc oflag=dsync status=none'
+    return ["sh", "-c", f"echo; while :; do {writes}; sleep 0.3; done", "sh", log]
+
+
 def serve(placement: Placement, command: Command) -> Workload:
     service = Workload("the service", placement.server, command)
     service.release()
@@ -85,11 +90,9 @@ def major_faults(is_managed: bool, request_mib: int, tables: Path, scan: Batch) 
 
 def seconds_to_limit(batch: Batch, log: Path) -> float:
     """From batch's start to a limit in its cgroup, beside a service that syncs small writes."""
-    writes = 'dd if=/dev/zero of="$1" bs=4k count=200 conv=notrunc oflag=dsync status=none'
-    commit = f"echo; while :; do {writes}; sleep 0.3; done"
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder, placements.sublet(Demand(64, 0)) as placement:
         running = RunningBatch(batch, placement.batch, Path(folder))
-        serve(placement, ["sh", "-c", commit, "sh", log])
+        serve(placement, committer(log))
         time.sleep(4 + random.random())
         running.start()
         group = running.workload.cgroup

@@ -2297,7 +2297,7 @@ spec:
                           description: Whether batch is ever limited so. The default is true.
                           type: boolean
                         minimum:
-                          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 40%.
+                          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 33%.
                           type: string
                           maxLength: 16
                           x-kubernetes-validations:

@@ -1773,7 +1773,7 @@ versions:
                       description: Whether batch is ever limited so. The default is true.
                       type: boolean
                     minimum:
-                      description: The share of its rate that batch always keeps, from 1% to 75%. The default is 30%.
+                      description: The share of its rate that batch always keeps, from 1% to 75%. The default is 33%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:

@@ -62,7 +62,7 @@ def test_the_unit_protects_a_service_through_an_upgrade_and_removal_restores(mac
     machine.run(INSTALL)
     machine.await_agent()
     assert agent() != first
-    assert len(written) == 2
+    assert len(written) == 3
     assert (settings(), writes()) == (managed, written), "nothing was undone or written again"
 
     machine.run("dpkg --remove sublet")
