@@ -122,7 +122,7 @@ class Sample {
     episode.changed_at = now_;
     episode.samples = episode.judged = 0;
     for (auto& [key, watched] : state_.symptoms) {
-      watched.too_high = 0;
+      if (stage != LimitStage::raising) watched.too_high = 0;
       if (stage == LimitStage::trial) watched.at_floor = {};
     }
   }
@@ -149,7 +149,9 @@ class Sample {
     for (auto& [key, watched] : state_.symptoms) {
       // A figure that has become unknown says nothing.
       if (!watched.is_a_cause || watched.at_floor.samples == 0) continue;
-      const bool remains = watched.at_floor.level > threshold_of(key);
+      // A mean of several samples needs no allowance for swings, which may be batch's own.
+      const double usual = baselines_.contains(key) ? baselines_.at(key).quiet.level : 0;
+      const bool remains = watched.at_floor.level > threshold(key.first, usual, 0, 1);
       if (remains && watched.at_floor.level > watched.peak * kHelped) continue;
       helped = true;
       episode.harms_at_floor = episode.harms_at_floor || remains;
