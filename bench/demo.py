@@ -30,12 +30,14 @@ def row(series: Series, alone: Series) -> dict[str, str]:
 
 
 def describe_interference(results: list[Series]) -> str:
-    outside = [run.outside_cpu for series in results for run in series.runs]
+    # A scan makes work for the hypervisor, which is part of its harm.
+    calm = [series for series in results if not (series.scenario.batch and series.scenario.batch.data)]
+    outside = [run.outside_cpu for series in calm for run in series.runs]
     disturbed = sum(share > MOST_OUTSIDE_CPU for share in outside)
     advice = " Do not trust this table: try again on a quieter machine." if disturbed > len(outside) / 4 else ""
     return (
         f"Other processes or the hypervisor took over {MOST_OUTSIDE_CPU:.0%} of the CPU in {disturbed} of "
-        f"{len(outside)} runs.{advice}"
+        f"{len(outside)} runs without a scan.{advice}"
     )
 
 

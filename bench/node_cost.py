@@ -251,9 +251,9 @@ def main() -> bool:
                 costs.append(measure(node, options.seconds))
                 console.progress(f"  {costs[-1]}")
                 if len(costs) == 1:
-                    limiting, share_limited = cost_of_limiting(node, options.seconds)
                     node.kubelet.limit_memory(node.kubelet.root.memory_bytes() + 2048 * MIB)
                     won = [survives_surge(node, number) for number in range(options.surges)]
+                    limiting, share_limited = cost_of_limiting(node, options.seconds)
 
     first = costs[0]
     over_floor = first.millicores / first.floor_millicores
