@@ -112,6 +112,7 @@ def test_named_units_are_managed_through_restarts_and_restored(machine):
         machine.await_value(job, "cpu.idle", "1")
         machine.await_value(tuned, "cpu.idle", "1")
         machine.await_value(tuned, "memory.max", str(100 << 20))
+        assert machine.read(job, "io.max") is not None, "its disks can be limited"
 
     machine.run("systemctl kill --signal KILL sublet; systemctl stop sublet; sublet restore")
     assert settings() == before
