@@ -17,6 +17,7 @@ Facts healthy_node() {
           .has_cpu_quota = true,
           .has_cpuset = true,
           .has_io = true,
+          .has_pids = true,
           .has_machine_pressure = true,
           .has_group_pressure = true,
           .has_marks = true,
@@ -58,9 +59,12 @@ TEST(Doctor, SaysWhatEachLackCosts) {
          f.features = kernel::mainline_features(kernel::CgroupVersion::v1);
          f.has_group_pressure = false;
        },
-       "psi:warning cpu-cap:replaced cache-reclaim:replaced memory-hold:replaced memory-qos:missing"},
+       "psi:warning cpu-cap:replaced cache-reclaim:replaced memory-hold:replaced memory-qos:missing "
+       "disk-limits:replaced working-sets:replaced"},
       {"PSI is off", [](Facts& f) { f.has_machine_pressure = f.has_group_pressure = false; },
-       "psi:warning cpu-cap:replaced memory-alarms:replaced"},
+       "psi:warning cpu-cap:replaced memory-alarms:replaced disk-limits:replaced"},
+      {"no io or pids controller", [](Facts& f) { f.has_io = f.has_pids = false; },
+       "block-io:missing disk-limits:missing process-limit:missing"},
       {"NRI is off", [](Facts& f) { f.nri_fault = "no socket"; },
        "nri:warning numa-pinning:replaced values-before-start:replaced"},
       {"a plain host needs no NRI", [](Facts& f) { f.nri_fault = "no socket", f.kubepods = ""; }, ""},

@@ -183,6 +183,23 @@ Finding block_io(const Facts& facts) {
   return {"missing", "the io controller is off", "use a kernel with CONFIG_BLK_CGROUP"};
 }
 
+Finding disk_limits(const Facts& facts) {
+  if (!facts.has_io) return block_io(facts);
+  if (!facts.features.nested_io) return {"replaced", "by limits that leave out background writeback", kGetV2};
+  if (facts.has_group_pressure) return works("io.pressure and io.max");
+  return {"replaced", "by watching the disk's latency, which says less", check_pressure(facts).remedy};
+}
+
+Finding working_sets(const Facts& facts) {
+  if (facts.features.memory_high) return works("a limit on all batch, and memory.low");
+  return {"replaced", "by a limit on all batch alone", kGetV2};
+}
+
+Finding process_limit(const Facts& facts) {
+  if (facts.has_pids) return works("the pids controller");
+  return {"missing", "the pids controller is off", "use a kernel with CONFIG_CGROUP_PIDS"};
+}
+
 Finding system_settings(const Facts& facts) {
   if (facts.sysctl_fault.empty()) return works("/proc/sys/vm");
   return {"missing", facts.sysctl_fault,
@@ -200,13 +217,23 @@ constexpr Subject kChecks[] = {
     {"nri", check_nri},       {"systemd", check_systemd}, {"permissions", check_permissions}, {"rivals", check_rivals},
     {"agent", check_agent}};
 
-constexpr Subject kFeatures[] = {{"idle-priority", idle_priority},     {"cpu-cap", cpu_cap},
-                                 {"cache-reclaim", cache_reclaim},     {"memory-hold", memory_hold},
-                                 {"memory-alarms", memory_alarms},     {"quick-kill", quick_kill},
-                                 {"exact-undo", crash_marks},          {"cpu-burst", cpu_burst, true},
-                                 {"memory-qos", memory_qos, true},     {"cpuset-suppression", cpu_sets, true},
-                                 {"numa-pinning", numa_pinning, true}, {"values-before-start", early_values, true},
-                                 {"block-io", block_io, true},         {"system-settings", system_settings}};
+constexpr Subject kFeatures[] = {{"idle-priority", idle_priority},
+                                 {"cpu-cap", cpu_cap},
+                                 {"cache-reclaim", cache_reclaim},
+                                 {"memory-hold", memory_hold},
+                                 {"memory-alarms", memory_alarms},
+                                 {"quick-kill", quick_kill},
+                                 {"exact-undo", crash_marks},
+                                 {"cpu-burst", cpu_burst, true},
+                                 {"memory-qos", memory_qos, true},
+                                 {"cpuset-suppression", cpu_sets, true},
+                                 {"numa-pinning", numa_pinning, true},
+                                 {"values-before-start", early_values, true},
+                                 {"block-io", block_io},
+                                 {"disk-limits", disk_limits},
+                                 {"working-sets", working_sets},
+                                 {"process-limit", process_limit},
+                                 {"system-settings", system_settings}};
 
 Tree finding_document(const char* name, const Finding& finding) {
   return Tree::map({{"name", name},

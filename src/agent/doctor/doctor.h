@@ -18,6 +18,7 @@ struct Facts {
   bool has_cpu_quota = false;
   bool has_cpuset = false;
   bool has_io = false;
+  bool has_pids = false;
   bool has_machine_pressure = false;
   bool has_group_pressure = false;
   bool has_marks = false;

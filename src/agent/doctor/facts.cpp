@@ -65,6 +65,7 @@ void learn_controllers(Facts& facts, const kernel::CgroupMounts& mounts) {
   };
   facts.has_cpuset = has(Hierarchy::cpuset, "cpuset");
   facts.has_io = has(Hierarchy::blkio, "io");
+  facts.has_pids = has(Hierarchy::pids, "pids");
   for (const Hierarchy needed : {Hierarchy::cpu, Hierarchy::memory}) {
     if (!has(needed, to_string(needed)))
       facts.cgroup_fault = fmt::format("the {} controller is off", to_string(needed));
