@@ -56,6 +56,7 @@ struct LimiterState {
     unsigned too_high = 0;    // A bit for each of the last few samples.
     double peak = 0;          // Of those.
     bool is_a_cause = false;  // Of the trial that is under way.
+    std::optional<double> swing_at_floor;
   };
 
   struct Episode {

@@ -71,10 +71,16 @@ class Sample {
   }
 
  private:
-  [[nodiscard]] double threshold_of(const SymptomKey& key, double at_floor = 0) const {
+  [[nodiscard]] Baseline baseline_of(const SymptomKey& key) const {
     const auto found = baselines_.find(key);
-    const Baseline baseline = found != baselines_.end() ? found->second : Baseline{};
-    return threshold(key.first, std::max(baseline.quiet.level, at_floor), baseline.swing, readings_.size());
+    return found != baselines_.end() ? found->second : Baseline{};
+  }
+
+  // Harm swings more as it grows, and would hide itself if those swings were allowed for.
+  [[nodiscard]] double threshold_of(const SymptomKey& key, const Watched& watched = {}) const {
+    const Baseline baseline = baseline_of(key);
+    return threshold(key.first, std::max(baseline.quiet.level, watched.at_floor.level),
+                     std::min(baseline.swing, watched.swing_at_floor.value_or(baseline.swing)), readings_.size());
   }
 
   // Of the symptoms that are too high now and were lately, the one that is furthest over.
@@ -86,7 +92,7 @@ class Sample {
       const auto known = state_.symptoms.find(reading.key);
       if (known == state_.symptoms.end() && reading.value <= threshold_of(reading.key)) continue;
       Watched& watched = present[reading.key] = known != state_.symptoms.end() ? known->second : Watched{};
-      const double most = threshold_of(reading.key, watched.at_floor.level);
+      const double most = threshold_of(reading.key, watched);
       note(watched, reading.value, use_.is_busy && reading.value > most);
       if (!is_harm(watched) || reading.value / most <= furthest) continue;
       furthest = reading.value / most;
@@ -112,6 +118,7 @@ class Sample {
       Watched& watched = state_.symptoms[reading.key];
       watched.at_floor.add(reading.value, kFloorMemory);
       watched.recent = watched.at_floor.level;
+      if (watched.is_a_cause) watched.swing_at_floor = baseline_of(reading.key).swing;
     }
   }
 
@@ -150,8 +157,7 @@ class Sample {
       // A figure that has become unknown says nothing.
       if (!watched.is_a_cause || watched.at_floor.samples == 0) continue;
       // A mean of several samples needs no allowance for swings, which may be batch's own.
-      const double usual = baselines_.contains(key) ? baselines_.at(key).quiet.level : 0;
-      const bool remains = watched.at_floor.level > threshold(key.first, usual, 0, 1);
+      const bool remains = watched.at_floor.level > threshold(key.first, baseline_of(key).quiet.level, 0, 1);
       if (remains && watched.at_floor.level > watched.peak * kHelped) continue;
       helped = true;
       episode.harms_at_floor = episode.harms_at_floor || remains;

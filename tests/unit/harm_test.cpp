@@ -119,6 +119,20 @@ TEST(DiskCap, StaysAtItsFloorWhileEvenThatHarms) {
   EXPECT_GE(at_floor, 950);
 }
 
+TEST(DiskCap, TheSwingsOfMildHarmDoNotHideThatHarm) {
+  Bytes read;
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    SimulatedNode node;
+    std::mt19937 random(seed);
+    std::uniform_int_distribution<std::int64_t> at_full_rate(100, 500);
+    node.stall = [&](Bytes rate) { return share_of(BasisPoints{at_full_rate(random)}, ratio(rate, 1000_MiB)); };
+    node.live(10);
+    node.appetite = 1000_MiB;
+    for (int second = 0; second < 600; ++second, node.step()) read += node.rate;
+  }
+  EXPECT_LE(read / 3000, 2000_MiB / 3) << "a stall of 2% on average";
+}
+
 TEST(DiskCap, GoesWhenItDoesNotHelpOrMakesThingsWorse) {
   for (const BasisPoints under_the_limit : {30_pct, 90_pct}) {
     SimulatedNode node = with_a_reader();
