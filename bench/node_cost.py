@@ -212,7 +212,11 @@ def survives_surge(node: Node, number: int) -> bool:
     only_the_job = evicted == 1 and "deletionTimestamp" in cluster.get(pair[0][0].path)["metadata"]
     for pod, _ in pair:
         node.kubelet.finish(pod)
-    return only_the_job and all(grew for _, grew in pair) and kernel_oom_kills() == kills
+    kills = kernel_oom_kills() - kills
+    is_won = only_the_job and all(grew for _, grew in pair) and not kills
+    if not is_won:
+        console.progress(f"  surge {number + 1} was lost: {evicted:g} evictions and {kills} kernel kills")
+    return is_won
 
 
 def row(cost: Cost) -> dict[str, str]:
@@ -234,7 +238,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(prog="python3 -m bench.node_cost", description=__doc__)
     parser.add_argument("--pods", type=console.count, nargs="+", default=[250, 2500], help="the nodes' sizes")
     parser.add_argument("--seconds", type=console.seconds, default=120, help="how long to measure each")
-    parser.add_argument("--surges", type=int, default=20, help="trials on the first node")
+    parser.add_argument("--surges", type=int, default=20, help="trials on the first node, half of them after a scan")
     parser.add_argument(
         "--files-per-pod", type=console.count, help="limit the agent's open files in step with the pods"
     )
@@ -252,8 +256,9 @@ def main() -> bool:
                 console.progress(f"  {costs[-1]}")
                 if len(costs) == 1:
                     node.kubelet.limit_memory(node.kubelet.root.memory_bytes() + 2048 * MIB)
-                    won = [survives_surge(node, number) for number in range(options.surges)]
+                    won = [survives_surge(node, number) for number in range(options.surges // 2)]
                     limiting, share_limited = cost_of_limiting(node, options.seconds)
+                    won += [survives_surge(node, number) for number in range(len(won), options.surges)]
 
     first = costs[0]
     over_floor = first.millicores / first.floor_millicores

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
+from lab.ports import LOOPBACK
 from lab.rollouts import place_of, pod_names
 from lab.stand_in_kubelet import pod_path
 from lab.waiting import wait_for
 from tests.api.agent.rig import MIB, container, lent, memory_limit
 from tests.api.controller.rig import ASKS, steps
+from tests.harm import metrics_server
 
 DATA = Path(__file__).parents[2] / "data"
 ANY_LOAD = {"cpuFormula": "request"}  # So that this machine's own load does not count.
@@ -82,6 +84,24 @@ def test_the_guard_needs_no_controller_and_outlasts_a_restart(fleet, node, clust
 
     fleet.sublet("rollout", "promote", "default")
     wait_for("the promotion", lambda: (burst_of(canary), burst_of(control)) == (50_000, 50_000))
+
+
+def test_a_canary_that_misses_its_latency_objective_is_rolled_back(fleet, node, cluster):
+    fleet.start()
+    fleet.apply()
+    trial = cluster.get(f"{POLICIES}/default")["metadata"]["uid"][:8] + "-2"
+    with metrics_server() as of_canary, metrics_server() as of_control:
+        pods = []
+        for stem, drawn, metrics in (("new", True, of_canary), ("old", False, of_control)):
+            for name in pod_names(stem, 5, [trial], 50, drawn):
+                pods.append(pod := node.limited(name))
+                cluster.patch(pod.path, {"metadata": {"labels": {"app": stem}}})
+                cluster.patch(f"{pod.path}/status", {"status": {"podIP": LOOPBACK, "podIPs": [{"ip": LOOPBACK}]}})
+            fleet.apply(stem, podSelector={"matchLabels": {"app": stem}}, latency=metrics.objective())
+        wait_for("all to be measured", lambda: node.metrics().get('sublet_latency_objectives{state="met"}') == 10)
+        of_canary.is_slow = lambda: burst_of(pods[0]) > 0
+        fleet.apply(**BURST, rollout=steps(50, hold="20s"))
+        fleet.await_status(phase="RolledBack", says="latency")
 
 
 def test_a_withdrawal_of_format_1_holds(fleet, rig, cluster):
