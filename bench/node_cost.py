@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -180,9 +180,17 @@ def measure(node: Node, seconds: float) -> Cost:
 def cost_of_limiting(node: Node, seconds: float) -> tuple[float, float]:
     """Millicores while a batch pod scans a file beside a service that syncs, and the share of that time limited."""
     agent = node.agent
-    with folder_on(Path("/var/tmp")) as folder, tempfile.TemporaryDirectory(dir="/dev/shm") as counters:
-        scan = RunningBatch(prepare("scan", folder), in_cgroup(node.pods[1].containers["c1"]), Path(counters))
-        service = node.pods[0].containers["c1"].start(committer(folder / "log"), stdout=subprocess.DEVNULL)
+    with ExitStack() as stack:
+        folder = stack.enter_context(folder_on(Path("/var/tmp")))
+        counters = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm")))
+        job, service = (
+            node.kubelet.start(agent.cluster.create(PODS, manifest(name, agent.node, resources, 1)))
+            for name, resources in (("scan", borrowing("512Mi")), ("db", SERVICE))
+        )
+        for pod in (job, service):
+            stack.callback(node.kubelet.finish, pod)
+        scan = RunningBatch(prepare("scan", folder), in_cgroup(job.containers["c0"]), counters)
+        service.containers["c0"].start(committer(folder / "log"), stdout=subprocess.DEVNULL)
         time.sleep(10)
         scan.start()
         limited = []
@@ -191,8 +199,7 @@ def cost_of_limiting(node: Node, seconds: float) -> tuple[float, float]:
             time.sleep(10)
             limited.append("sublet_harm_limit{" in agent.page("/metrics")[1])
         millicores = (agent.cgroup.cpu_seconds() - cpu_seconds) / (time.monotonic() - started) * 1000
-        scan.stop()
-        service.kill()
+        scan.units()  # This fails if it has ended.
     return millicores, sum(limited) / len(limited)
 
 
