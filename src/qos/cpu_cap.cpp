@@ -92,7 +92,7 @@ void divide(Plan& plan, std::vector<const Pod*> pods, const HarmLimit& limit) {
   for (const Pod* pod : pods) {
     const Millicores equal = left / waiting--;
     const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastCpuLimit);
-    left = at_least_zero(left - share);
+    left = at_least_zero(left - std::min(share, appetite(pod)));
     plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, share,
                            fmt::format("{}: {}", describe(limit), limit.complaint.text), Lifetime::supervised});
   }

@@ -216,5 +216,16 @@ TEST(CpuCapShares, ASmallPodLeavesTheRestToTheLargeOnes) {
   }
 }
 
+TEST(CpuCapShares, IdlePodsDoNotUseUpTheCap) {
+  Snapshot snapshot = node_with({batch("busy", 1_MiB), service("web", 1_MiB)});
+  snapshot.pods[0].usage.cpu = 1000_mcpu;
+  snapshot.pods[1].usage.cpu_wait = 0_pct;
+  for (int number = 0; number < 100; ++number) {
+    snapshot.pods.emplace_back(batch(fmt::format("x-{:02}", number), 1_MiB)).usage.cpu = 0_mcpu;
+  }
+  const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 500_mcpu}}).plan;
+  EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::cpu_limit), Value{500_mcpu});
+}
+
 }  // namespace
 }  // namespace sublet
