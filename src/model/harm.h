@@ -56,6 +56,8 @@ struct LimiterState {
     unsigned too_high = 0;    // A bit for each of the last few samples.
     double peak = 0;          // Of those.
     bool is_a_cause = false;  // Of the trial that is under way.
+    double quick_mean = 0;    // Of the last few samples.
+    // Known once a limit has helped it.
     std::optional<double> swing_at_floor;
   };
 

@@ -19,7 +19,8 @@ constexpr unsigned kAtWork = 0b00111;
 constexpr int kSamplesOfTrial = 4;
 constexpr int kSamplesBetweenRaises = 3;
 constexpr int kFloorMemory = 8;
-constexpr double kSlowMean = 32;  // Samples.
+constexpr double kQuickMean = 3;  // Samples, as is the next.
+constexpr double kSlowMean = 32;
 constexpr double kPeakKept = 0.9;
 constexpr double kHelped = 0.8;  // Of the worst value.
 constexpr double kStep = 1.3;
@@ -76,11 +77,16 @@ class Sample {
     return found != baselines_.end() ? found->second : Baseline{};
   }
 
+  // One that a limit has helped is no longer one among many, so a lasting rise counts even if no sample stands out.
   // Harm swings more as it grows, and would hide itself if those swings were allowed for.
-  [[nodiscard]] double threshold_of(const SymptomKey& key, const Watched& watched = {}) const {
-    const Baseline baseline = baseline_of(key);
-    return threshold(key.first, std::max(baseline.quiet.level, watched.at_floor.level),
-                     std::min(baseline.swing, watched.swing_at_floor.value_or(baseline.swing)), readings_.size());
+  [[nodiscard]] double times_its_threshold(const Reading& reading, const Watched& watched) const {
+    const Baseline baseline = baseline_of(reading.key);
+    const Symptom symptom = reading.key.first;
+    const double blameless = std::max(baseline.quiet.level, watched.at_floor.level);
+    const double swing = std::min(baseline.swing, watched.swing_at_floor.value_or(baseline.swing));
+    const double among_all = reading.value / threshold(symptom, blameless, swing, readings_.size());
+    const double lasting = watched.swing_at_floor ? std::min(reading.value, watched.quick_mean) : 0;
+    return std::max(among_all, lasting / threshold(symptom, blameless, swing, 1));
   }
 
   // Of the symptoms that are too high now and were lately, the one that is furthest over.
@@ -90,12 +96,13 @@ class Sample {
     std::map<SymptomKey, Watched> present;
     for (const Reading& reading : readings_) {
       const auto known = state_.symptoms.find(reading.key);
-      if (known == state_.symptoms.end() && reading.value <= threshold_of(reading.key)) continue;
+      if (known == state_.symptoms.end() && times_its_threshold(reading, {}) <= 1) continue;
       Watched& watched = present[reading.key] = known != state_.symptoms.end() ? known->second : Watched{};
-      const double most = threshold_of(reading.key, watched);
-      note(watched, reading.value, use_.is_busy && reading.value > most);
-      if (!is_harm(watched) || reading.value / most <= furthest) continue;
-      furthest = reading.value / most;
+      watched.quick_mean += (reading.value - watched.quick_mean) / kQuickMean;
+      const double times = times_its_threshold(reading, watched);
+      note(watched, reading.value, use_.is_busy && times > 1);
+      if (!is_harm(watched) || times <= furthest) continue;
+      furthest = times;
       worst = &reading;
     }
     state_.symptoms = std::move(present);
@@ -118,7 +125,7 @@ class Sample {
       Watched& watched = state_.symptoms[reading.key];
       watched.at_floor.add(reading.value, kFloorMemory);
       watched.recent = watched.at_floor.level;
-      if (watched.is_a_cause) watched.swing_at_floor = baseline_of(reading.key).swing;
+      if (watched.swing_at_floor) watched.swing_at_floor = baseline_of(reading.key).swing;
     }
   }
 
@@ -129,8 +136,10 @@ class Sample {
     episode.changed_at = now_;
     episode.samples = episode.judged = 0;
     for (auto& [key, watched] : state_.symptoms) {
-      if (stage != LimitStage::raising) watched.too_high = 0;
-      if (stage == LimitStage::trial) watched.at_floor = {};
+      if (stage == LimitStage::raising) continue;
+      watched.too_high = 0;
+      watched.quick_mean = watched.at_floor.level;
+      if (stage == LimitStage::trial) watched = {.peak = watched.peak, .is_a_cause = watched.is_a_cause};
     }
   }
 
@@ -160,6 +169,7 @@ class Sample {
       const bool remains = watched.at_floor.level > threshold(key.first, baseline_of(key).quiet.level, 0, 1);
       if (remains && watched.at_floor.level > watched.peak * kHelped) continue;
       helped = true;
+      watched.swing_at_floor = baseline_of(key).swing;
       episode.harms_at_floor = episode.harms_at_floor || remains;
       misses_a_target = misses_a_target || (remains && has_target(key.first));
       watched.peak = watched.at_floor.level;
@@ -206,7 +216,11 @@ class Sample {
 
   void end() {
     state_.episode.reset();
-    for (auto& [key, watched] : state_.symptoms) watched = {watched.at_floor, watched.recent};
+    for (auto& [key, watched] : state_.symptoms) {
+      watched.too_high = 0;
+      watched.peak = 0;
+      watched.is_a_cause = false;
+    }
   }
 
   LimiterState& state_;

@@ -175,17 +175,34 @@ TEST(DiskCap, AServiceThatIsSlowByItselfCostsBatchLittle) {
   }
 }
 
-TEST(DiskCap, AHundredNoisyServicesLeaveBatchMostOfItsRate) {
+SimulatedNode with_a_hundred_noisy_services(unsigned seed) {
   SimulatedNode node;
   node.stall = [](Bytes) { return 0_pct; };
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
-  std::exponential_distribution<double> noise;
-  node.adjust = [&](Snapshot& snapshot) {
+  node.adjust = [random = std::mt19937(seed)](Snapshot& snapshot) mutable {
     for (int number = 0; number < 100; ++number) {
       Pod& pod = snapshot.pods.emplace_back(service(fmt::format("web-{:02}", number), 1_MiB));
-      pod.usage.io_stall = BasisPoints{std::llround(noise(random) * number * 3)};
+      pod.usage.io_stall = BasisPoints{std::llround(std::exponential_distribution()(random) * number * 3)};
     }
   };
+  return node;
+}
+
+TEST(DiskCap, KeepsProtectingOneServiceAmongAHundred) {
+  for (unsigned seed = 0; seed < 2; ++seed) {
+    SimulatedNode node = with_a_hundred_noisy_services(seed);
+    std::mt19937 random(seed);
+    std::uniform_int_distribution<std::int64_t> at_full_rate(500, 2500);
+    node.stall = [&](Bytes rate) { return 2_pct + share_of(BasisPoints{at_full_rate(random)}, ratio(rate, 1000_MiB)); };
+    node.live(10);
+    node.appetite = 1000_MiB;
+    Bytes read;
+    for (int second = 0; second < 300; ++second, node.step()) read += node.rate;
+    EXPECT_LE(read / 300, 450_MiB) << seed;
+  }
+}
+
+TEST(DiskCap, AHundredNoisyServicesLeaveBatchMostOfItsRate) {
+  SimulatedNode node = with_a_hundred_noisy_services(1);
   node.appetite = 1000_MiB;
   node.live(120);
   Bytes read;
