@@ -100,7 +100,7 @@ LatencyPoller::Figure LatencyPoller::read_endpoint(const kube::Reply& reply, con
   RETURN_IF_FAILED(exposed);
   if (exposed->buckets.empty()) return exposed->value;
   const Instant now = Clock::now();
-  while (histograms_.size() > 1 && now - histograms_.front().first > objective_.window) histograms_.pop_front();
+  while (histograms_.size() > 1 && now - histograms_[1].first >= objective_.window) histograms_.pop_front();
   histograms_.emplace_back(now, std::move(exposed->buckets));
   return formats::quantile_between(histograms_.front().second, histograms_.back().second, endpoint.quantile);
 }
