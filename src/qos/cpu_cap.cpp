@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/fair_share.h"
 #include "qos/limiter.h"
 #include "qos/strategies.h"
 
@@ -83,18 +84,16 @@ void adjust(CpuCapState& state, const Waits& waits, BasisPoints expected, Millic
   }
 }
 
-// Max-min fairness: a pod that wants less than an equal share leaves the rest to the others.
-void divide(Plan& plan, std::vector<const Pod*> pods, const HarmLimit& limit) {
-  const auto appetite = [&](const Pod* pod) { return pod->usage.cpu.value_or(Millicores{limit.amount}) * 2; };
-  std::ranges::stable_sort(pods, {}, appetite);
-  Millicores left{limit.amount};
-  auto waiting = std::ssize(pods);
-  for (const Pod* pod : pods) {
-    const Millicores equal = left / waiting--;
-    const Millicores share = std::max(waiting == 0 ? equal : std::min(equal, appetite(pod)), kLeastCpuLimit);
-    left = at_least_zero(left - std::min(share, appetite(pod)));
-    plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, share,
-                           fmt::format("{}: {}", describe(limit), limit.complaint.text), Lifetime::supervised});
+void divide(Plan& plan, const std::vector<const Pod*>& pods, const HarmLimit& limit) {
+  std::vector<std::int64_t> wants;
+  wants.reserve(pods.size());
+  for (const Pod* pod : pods) wants.push_back(pod->usage.cpu.value_or(Millicores{limit.amount}).count * 2);
+  const std::int64_t most = fair_share(limit.amount, wants);
+  if (!wants.empty()) *std::ranges::max_element(wants) = most;
+  const std::string reason = fmt::format("{}: {}", describe(limit), limit.complaint.text);
+  for (std::size_t index = 0; index < pods.size(); ++index) {
+    const Millicores share = std::max(Millicores{std::min(wants[index], most)}, kLeastCpuLimit);
+    plan.writes.push_back({Target::of(*pods[index]), Knob::cpu_limit, share, reason, Lifetime::supervised});
   }
 }
 
@@ -161,7 +160,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   if (plan.limits.empty()) return plan;
   std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
   plan.batch_cpu = Millicores{plan.limits.front().amount};
-  divide(plan, std::move(pods), plan.limits.front());
+  divide(plan, pods, plan.limits.front());
   return plan;
 }
 

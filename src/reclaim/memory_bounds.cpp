@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/fair_share.h"
 #include "reclaim/strategies.h"
 
 namespace sublet::reclaim {
@@ -42,6 +43,7 @@ struct Holdings {
   std::optional<Bytes> used;
   Bytes needed;  // What the group must be able to hold, however full the node is.
   Bytes spare;   // What it keeps beyond its use, even from the page cache of services.
+  Bytes cache;
 };
 
 // Sets limits at which a group would bring the node to killAt. The agent acts before that: these are for growth that
@@ -57,6 +59,9 @@ class Bounder {
 
   void remember(const Target& target, Bytes limit) { earlier_.emplace(KnobOf{target, Knob::memory_limit}, limit); }
 
+  // Each group that will be bounded has to be counted first, since they share the room for cache.
+  void count(const Holdings& holds) { caches_.push_back(holds.cache.count); }
+
   // A limit that is no tighter than `own` is not written.
   void bound(Plan& plan, const Target& target, MemoryScope scope, const Holdings& holds, std::optional<Bytes> own,
              const char* reason) {
@@ -69,7 +74,7 @@ class Bounder {
     if (limit && (!own || limit < own)) plan.writes.push_back({target, Knob::memory_limit, *limit, reason});
 
     // The rest of the services' cache gives way when batch grows, and that takes a live agent.
-    const Bytes tighter = used + std::max(space.beside_working_cache, holds.spare + space.room);
+    const Bytes tighter = used + std::max(share_of_cache(space.beside_working_cache, holds), holds.spare + space.room);
     if (!is_known || !space.has_cache || tighter + space.room / 4 >= std::min(most, own.value_or(most))) return;
     plan.writes.push_back({target, node_.kernel.memory_high ? Knob::memory_high : Knob::memory_limit,
                            *steady({target, Knob::memory_high}, tighter, space.room),
@@ -77,6 +82,12 @@ class Bounder {
   }
 
  private:
+  [[nodiscard]] Bytes share_of_cache(Bytes room, const Holdings& holds) const {
+    std::vector<std::int64_t> wants = caches_;
+    *std::ranges::find(wants, holds.cache.count) = room.count;
+    return Bytes{fair_share(room.count, std::move(wants))};
+  }
+
   // Each change is audited, so small ones are not made.
   std::optional<Bytes> steady(const KnobOf& knob, std::optional<Bytes> wanted, Bytes room) {
     const auto earlier = earlier_.find(knob);
@@ -91,6 +102,7 @@ class Bounder {
   const MemoryPolicy& rules_;
   std::map<KnobOf, Bytes> earlier_;
   std::map<KnobOf, Bytes>& bounds_;
+  std::vector<std::int64_t> caches_;
 };
 
 }  // namespace
@@ -104,20 +116,28 @@ Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryove
   Plan plan;
   Bounder bounder(snapshot, policy.memory, carryover);
   Holdings group{Bytes{}};
+  std::vector<std::pair<const Pod*, Holdings>> outside;
   for (const Pod& pod : snapshot.pods) {
     const Bytes used = pod.usage.memory.value_or(Bytes{});
+    const Bytes cache = pod.usage.cache.value_or(Bytes{});
     // A pod can ask for anything. Only one that the kubelet has admitted has a cgroup to be measured in.
     const Bytes request =
         pod.usage.memory ? std::max(pod.lent.requests.memory, pod.reserved.memory).value_or(Bytes{}) : Bytes{};
     if (pod.in_best_effort_group()) {
       *group.used += used;
+      if (pod.is_batch()) group.cache += cache;
       // Those that are not batch, such as kube-proxy, can double at once.
       group.needed += pod.is_batch() ? std::max(used, request) : used * 2;
       if (!pod.is_batch()) group.spare += used + pod.usage.working_cache;
     } else if (pod.is_batch()) {
-      bounder.bound(plan, Target::of(pod), pod.memory_scope, {pod.usage.memory, request}, pod.limits.memory,
-                    "a batch pod may not fill the node");
+      outside.emplace_back(&pod, Holdings{.used = pod.usage.memory, .needed = request, .cache = cache});
+      bounder.count(outside.back().second);
     }
+  }
+  bounder.count(group);
+  for (const auto& [pod, holds] : outside) {
+    bounder.bound(plan, Target::of(*pod), pod->memory_scope, holds, pod->limits.memory,
+                  "a batch pod may not fill the node");
   }
   if (node.best_effort_use) group.used = node.best_effort_use;
   if (node.best_effort_limit) bounder.remember(Target::best_effort_group(), *node.best_effort_limit);

@@ -114,6 +114,34 @@ TEST(WorkingSet, BoundsBatchWithItsCacheAndIsProtectedAtEveryLevel) {
   EXPECT_EQ(node.limit(), 950_MiB);
 }
 
+TEST(WorkingSet, JobsOutsideTheBatchGroupShareTheRoomForCache) {
+  std::vector<Bytes> caches{600_MiB, 0_MiB, 20_MiB};
+  Carryover carryover;
+  for (int round = 0; round < 8; ++round) {
+    std::vector pods{batch("a", 10_MiB), batch("b", 10_MiB), batch("c", 10_MiB), service("db", 20_MiB)};
+    for (std::size_t job = 0; job < caches.size(); ++job) pods[job].usage.cache = caches[job];
+    for (Pod& pod : pods) pod.qos_class = QosClass::burstable;
+    pods[3].usage.cache = pods[3].usage.hot_cache = 300_MiB;
+    pods[3].reserved.memory = 500_MiB;
+    Snapshot snapshot = node_with(pods);
+    snapshot.node.kubelet = Kubelet{};
+    qos::count_working_sets(snapshot, Policy{}, carryover.working_sets);
+    const agent::Decision decision = agent::decide(snapshot, Policy{}, carryover);
+    carryover = decision.carryover;
+    // The first two fill their limits.
+    for (const std::size_t job : {0U, 1U}) {
+      const auto limit = [&](Knob knob) {
+        return std::get<Bytes>(value_of(decision.plan, Target::of(pods[job]), knob).value_or(1000_MiB));
+      };
+      caches[job] = std::min(limit(Knob::memory_limit), limit(Knob::memory_high)) - 10_MiB;
+    }
+    if (round > 0) {
+      EXPECT_LE(caches[0] + caches[1] + caches[2], 650_MiB) << round;
+      EXPECT_GE(std::min(caches[0], caches[1]), 250_MiB) << round;
+    }
+  }
+}
+
 TEST(WorkingSet, CacheBeyondARequestCostsNoJobAndFadesIfItIsNotMissed) {
   CachingNode node{.working_set = 300_MiB, .jobs = {600_MiB}};
   node.adjust = [](Pod& db) {
