@@ -26,8 +26,9 @@ struct RecentMean {
 };
 
 struct Baseline {
-  RecentMean quiet;  // While batch is quiet.
-  double swing = 0;  // How far it tends to move from one sample to the next, whatever batch does.
+  RecentMean quiet;    // While batch is quiet.
+  RecentMean overall;  // Whatever batch does. The quiet level is never above it.
+  double swing = 0;    // How far it tends to move from one sample to the next.
   double last = 0;
 };
 
@@ -50,6 +51,8 @@ std::string_view to_string(LimitStage stage);
 
 // One limit on batch, in bytes a second or in millicores.
 struct LimiterState {
+  static constexpr int kSamplesBetweenRaises = 3;
+
   struct Watched {
     RecentMean at_floor;      // While batch was held lowest. So much is not batch's doing, or cannot be helped.
     double recent = 0;        // A slow mean, to which that level sinks.
@@ -92,6 +95,9 @@ struct LimiterState {
   [[nodiscard]] bool is_deciding() const;
   // The same, of this symptom, and it will know in a few samples.
   [[nodiscard]] bool is_deciding(Symptom symptom) const;
+  [[nodiscard]] bool tries_a_raise() const {
+    return episode && episode->stage == LimitStage::raising && episode->samples <= kSamplesBetweenRaises;
+  }
   // An episode outlasts its limit, in case the harm comes back.
   [[nodiscard]] std::optional<double> limit() const {
     return episode && episode->limit < episode->free_use ? std::optional(episode->limit) : std::nullopt;

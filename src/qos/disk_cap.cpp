@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/fair_share.h"
 #include "qos/disk_targets.h"
 #include "qos/limiter.h"
 #include "qos/strategies.h"
@@ -33,30 +34,18 @@ Flow flow_of_batch(const Pods& pods, const Disk& disk, DiskAccess access) {
   return all.is_busy() ? Flow{std::min(sum.bytes, all.bytes), sum.operations} : Flow{};
 }
 
-// The one rate for every pod at which, with each wanting twice what it has, they take the whole limit.
-double fair_rate(double limit, std::vector<double> uses) {
-  std::ranges::sort(uses);
-  auto waiting = static_cast<double>(uses.size());
-  for (const double use : uses) {
-    if (waiting == 1 || use * 2 >= limit / waiting) break;
-    limit -= use;
-    --waiting;
-  }
-  return limit / std::max(waiting, 1.0);
-}
-
 // Only the pods that have used the disk since the limit began get a share.
 void divide(Cap& cap, const Pods& pods, Device device, DiskAccess access) {
   std::map<std::string, DiskCapState::Share> shares;
-  std::vector<double> uses;
+  std::vector<std::int64_t> uses;
   for (const Pod* pod : cap.limiter.limit() ? pods : Pods{}) {
     const Flow flow = flow_of(pod->usage.disks, device, access);
     if (!cap.shares.contains(pod->uid) && (flow.operations < kLeastOperations || flow.bytes == Bytes{})) continue;
     Flow& recent = (shares[pod->uid] = cap.shares[pod->uid]).recent;
     if (flow.operations > 0) recent = {recent.bytes / 2 + flow.bytes, recent.operations / 2 + flow.operations};
-    uses.push_back(as_double(flow.bytes));
+    uses.push_back(flow.bytes.count);
   }
-  const double rate = fair_rate(cap.limiter.limit().value_or(0), std::move(uses));
+  const double rate = as_double(Bytes{fair_share(std::llround(cap.limiter.limit().value_or(0)), std::move(uses))});
   for (auto& [uid, share] : shares) {
     const double request =
         std::max(as_double(share.recent.bytes) / static_cast<double>(share.recent.operations), 512.0);
@@ -70,6 +59,10 @@ void divide(Cap& cap, const Pods& pods, Device device, DiskAccess access) {
 void take_sample(DiskCapState& state, const Snapshot& snapshot, const Pods& pods, const DiskCapPolicy& policy) {
   std::map<std::pair<Device, DiskAccess>, Cap> present;
   bool is_quiet = true;
+  // Many symptoms point to no one disk, so limits rise in turn, and the one that rises takes the blame.
+  const auto rising =
+      std::ranges::find_if(state.caps, [](const auto& each) { return each.second.limiter.tries_a_raise(); });
+  auto turn = rising != state.caps.end() ? std::optional(rising->first) : std::nullopt;
   for (const Disk& disk : *snapshot.node.disks) {
     for (const DiskAccess access : {kReads, kWrites}) {
       const Flow flow = flow_of_batch(pods, disk, access);
@@ -78,8 +71,10 @@ void take_sample(DiskCapState& state, const Snapshot& snapshot, const Pods& pods
       const bool is_recent = known != state.caps.end() && snapshot.now - known->second.limiter.busy_at < kRememberedFor;
       if (pods.empty() || (!flow.is_busy() && !is_recent)) continue;
       Cap& cap = present[{disk.device, access}] = is_recent ? std::move(known->second) : Cap{};
+      const bool waits = turn && turn != std::pair(disk.device, access);
       follow_harm(cap.limiter, snapshot, disk_symptoms(snapshot, &disk), state.baselines,
-                  {as_double(flow.bytes), flow.is_busy(), policy.minimum});
+                  {as_double(flow.bytes), flow.is_busy(), policy.minimum, std::nullopt, waits});
+      if (!turn && cap.limiter.tries_a_raise()) turn = {disk.device, access};
       is_quiet = is_quiet && !cap.limiter.limit();
       divide(cap, pods, disk.device, access);
     }

@@ -17,12 +17,12 @@ constexpr int kSamplesOfHarm = 2;  // Of those five, since a job that syncs now 
 constexpr unsigned kJustStarted = 0b00011;
 constexpr unsigned kAtWork = 0b00111;
 constexpr int kSamplesOfTrial = 4;
-constexpr int kSamplesBetweenRaises = 3;
 constexpr int kFloorMemory = 8;
 constexpr double kQuickMean = 3;  // Samples, as is the next.
 constexpr double kSlowMean = 32;
 constexpr double kPeakKept = 0.9;
 constexpr double kHelped = 0.8;  // Of the worst value.
+constexpr double kFarWorse = 3;
 constexpr double kStep = 1.3;
 constexpr double kBinding = 0.5;  // Of the limit.
 constexpr Duration kShortWait = 4s;
@@ -53,6 +53,7 @@ class Sample {
     state_.peak_use = std::max(use_.rate, state_.peak_use * kPeakKept);
     const double mean_use = (use_.rate + std::exchange(state_.last_use, use_.rate)) / 2;
     if (!state_.episode) {
+      if (use_.waits_its_turn) return;
       // A trial can fail by bad luck, so it is repeated, ever less often.
       if (state_.in_vain && now_ - state_.in_vain->second >= state_.excuse) {
         state_.in_vain.reset();
@@ -68,7 +69,8 @@ class Sample {
     if (use_.rate >= std::min(episode.limit, episode.free_use) * kBinding) episode.bound_at = now_;
     // The first sample after a change is partly of the time before it.
     if (++episode.samples == 1 || now_ - episode.changed_at < episode.lag) return;
-    episode.stage == LimitStage::trial ? judge(episode) : hold(episode);
+    if (episode.stage == LimitStage::trial) return judge(episode);
+    if (!use_.waits_its_turn) hold(episode);
   }
 
  private:
@@ -104,6 +106,11 @@ class Sample {
       if (!is_harm(watched) || times <= furthest) continue;
       furthest = times;
       worst = &reading;
+    }
+    // A figure can be unknown for a moment, and its excuse must outlast that.
+    for (auto& [key, watched] : state_.symptoms) {
+      watched.too_high = 0;
+      if (state_.in_vain) present.try_emplace(key, watched);
     }
     state_.symptoms = std::move(present);
     return worst;
@@ -190,14 +197,22 @@ class Sample {
   void hold(Episode& episode) {
     const Reading* worst = find_harm();
     const bool is_at_floor = episode.limit <= episode.floor;
-    if (is_at_floor) learn_at_floor();
+    const bool is_lifted = episode.limit >= episode.free_use;
+    if (is_at_floor) {
+      // The limit itself may be the cause, as when a held job blocks the file system's journal.
+      if (worst != nullptr && worst->value > state_.symptoms[worst->key].at_floor.level * kFarWorse) episode.wait = {};
+      learn_at_floor();
+    }
+    // Batch now wants far more than the rate that the limit was a share of.
+    if (worst != nullptr && is_lifted && state_.peak_use > episode.free_use * kStep)
+      return begin(*worst, state_.peak_use);
     // Batch now harms with far less, as when it turns to small requests.
     if (worst != nullptr && now_ - episode.bound_at > kShortWait) return begin(*worst, use_.rate);
     if (worst != nullptr && !is_at_floor) return step_back(episode, *worst);
-    const bool is_lifted = episode.limit >= episode.free_use;
     if (now_ - (is_lifted ? episode.changed_at : episode.bound_at) >= kUnusedFor) return end();
 
-    const bool has_waited = episode.samples >= kSamplesBetweenRaises && now_ - episode.changed_at >= episode.wait;
+    const bool has_waited =
+        episode.samples >= LimiterState::kSamplesBetweenRaises && now_ - episode.changed_at >= episode.wait;
     if (!is_lifted && !state_.is_deciding() && has_waited && episode.bound_at == now_) {
       change(episode, episode.limit * kStep, LimitStage::raising);
     }
@@ -250,9 +265,7 @@ void follow_harm(LimiterState& state, const Snapshot& snapshot, const std::vecto
 void report_limit(Plan& plan, const LimiterState& state, HarmLimit::Resource resource, const std::string& device,
                   Instant now) {
   const std::optional<double> limit = state.limit();
-  const bool tries_a_raise =
-      state.episode && state.episode->stage == LimitStage::raising && state.episode->samples <= kSamplesBetweenRaises;
-  plan.is_stepping = plan.is_stepping || state.is_deciding() || tries_a_raise;
+  plan.is_stepping = plan.is_stepping || state.is_deciding() || state.tries_a_raise();
   if (limit) {
     const Episode& episode = *state.episode;
     plan.limits.push_back(

@@ -14,6 +14,7 @@ struct BatchUse {
   BasisPoints first_floor;  // Of the rate that it has with no limit.
   // While a target is still missed, a floor that has helped is halved, down to this.
   std::optional<double> last_floor;
+  bool waits_its_turn = false;  // Another limit is rising, and any new harm is that one's.
 };
 
 // Takes one sample.

@@ -15,11 +15,13 @@ constexpr double kToleratedInterrupts = 0.015;  // The kernel counts them in tic
 constexpr double kToleratedDiskSeconds = 0.001;
 constexpr double kUsualRise = 0.25;
 constexpr double kUsualSwings = 2;
-constexpr int kBaselineMemory = 16;  // Samples, as is the next.
+constexpr int kBaselineMemory = 16;  // Samples, as are the next two.
+constexpr int kOverallMemory = 64;
 constexpr double kSwingMemory = 32;
-// A busy build starts under 100 a second on each CPU. The kernel's locks are shared, so more CPUs bear little more.
+// A busy build starts under 100 a second on each CPU. The kernel's locks are shared, so a large node bears less on
+// each.
 constexpr std::int64_t kStormPerCpu = 400;
-constexpr std::int64_t kStormAtMost = 8000;
+constexpr std::int64_t kStormOfLargeNode = 8000;
 constexpr Millicores kBusyService = 10_mcpu;
 
 double as_share(BasisPoints share) { return static_cast<double>(share.count) / static_cast<double>((100_pct).count); }
@@ -84,7 +86,8 @@ std::vector<Reading> cpu_symptoms(const Snapshot& snapshot) {
   std::vector<Reading> readings;
   for (const Pod& pod : snapshot.pods) add_latency(readings, pod);
   if (const Node& node = snapshot.node; node.forks) {
-    const std::int64_t storm = std::clamp(node.cpu_capacity.count * kStormPerCpu / 1000, kStormPerCpu, kStormAtMost);
+    const std::int64_t by_cpus = node.cpu_capacity.count * kStormPerCpu / 1000;
+    const std::int64_t storm = std::max(std::clamp(by_cpus, kStormPerCpu, kStormOfLargeNode), by_cpus / 2);
     add_for_node(readings, snapshot, Symptom::forks, static_cast<double>(*node.forks) / static_cast<double>(storm));
   }
   return readings;
@@ -142,7 +145,12 @@ void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batc
         known ? present.insert(std::move(known)).position->second : present[reading.key] = {.last = reading.value};
     baseline.swing +=
         (std::abs(reading.value - std::exchange(baseline.last, reading.value)) - baseline.swing) / kSwingMemory;
-    if (batch_is_quiet) baseline.quiet.add(reading.value, kBaselineMemory);
+    baseline.overall.add(reading.value, kOverallMemory);
+    if (batch_is_quiet) {
+      baseline.quiet.add(reading.value, kBaselineMemory);
+    } else {
+      baseline.quiet.level = std::min(baseline.quiet.level, baseline.overall.level);
+    }
   }
   baselines = std::move(present);
 }

@@ -133,6 +133,58 @@ TEST(DiskCap, TheSwingsOfMildHarmDoNotHideThatHarm) {
   EXPECT_LE(read / 3000, 2000_MiB / 3) << "a stall of 2% on average";
 }
 
+TEST(DiskCap, FollowsAJobThatComesToWantFarMore) {
+  SimulatedNode node;
+  node.live(10);
+  node.appetite = 30_MiB;
+  node.stall = [](Bytes rate) { return rate > 20_MiB ? 30_pct : 2_pct; };
+  node.live(10);
+  ASSERT_TRUE(node.is_limited());
+  node.appetite = 1000_MiB;
+  node.stall = [](Bytes rate) { return rate > 600_MiB ? 30_pct : 2_pct; };
+  node.live(60);
+  EXPECT_GE(node.rate, 300_MiB);
+}
+
+TEST(DiskCap, AServicesSlowStartDoesNotExcuseBatchLater) {
+  SimulatedNode node;
+  node.stall = [](Bytes) { return 30_pct; };
+  node.live(30);
+  node.appetite = 1000_MiB;
+  node.stall = [](Bytes) { return 2_pct; };
+  node.live(300);
+  node.stall = [](Bytes rate) { return rate > 600_MiB ? 20_pct : 2_pct; };
+  EXPECT_EQ(node.seconds_to_limit(), 2);
+}
+
+TEST(DiskCap, SoonGoesOnceItsFloorDoesMoreHarmThanGood) {
+  SimulatedNode node = with_a_reader();
+  node.stall = [](Bytes rate) { return 2_pct + share_of(50_pct, ratio(rate, 2000_MiB)); };
+  node.live(600);
+  node.seconds_until([&] { return node.rate > 300_MiB; });
+  node.live(20);
+  ASSERT_EQ(node.rate, 300_MiB);
+  node.stall = [](Bytes rate) { return rate < 1000_MiB ? 90_pct : 20_pct; };
+  EXPECT_LE(node.seconds_to_free(), 30);
+}
+
+TEST(DiskCap, AHarmlessDiskIsNotBlamedForAnother) {
+  SimulatedNode node = with_a_reader();
+  const Target job = Target::of(batch("job", {}));
+  const auto other_limit = [&] {
+    return value_of(node.decision.plan, job, Knob(Knob::io_read_operations, kSecondDisk));
+  };
+  node.adjust = [&](Snapshot& snapshot) {
+    const std::int64_t reads = std::get<Number>(other_limit().value_or(Number{1000})).count;
+    const Flow flow{1_MiB * reads, reads};
+    snapshot.node.disks->push_back({.device = kSecondDisk, .names = {"/dev/sdb"}, .flows = {flow, {}}});
+    snapshot.pods[0].usage.disks.push_back({kSecondDisk, {flow, {}}});
+  };
+  node.live(60);
+  for (int second = 0; second < 600; ++second, node.step()) ASSERT_FALSE(other_limit()) << second;
+  EXPECT_LT(node.rate, 700_MiB);
+}
+
 TEST(DiskCap, GoesWhenItDoesNotHelpOrMakesThingsWorse) {
   for (const BasisPoints under_the_limit : {30_pct, 90_pct}) {
     SimulatedNode node = with_a_reader();
@@ -319,6 +371,8 @@ TEST(LatencyObjective, OneThatIsMissedAnywayOrUnknownCostsBatchNothingForLong) {
   slow.latency = [](Millicores) { return 50ms; };
   slow.seconds_to_limit();
   EXPECT_LE(slow.seconds_to_free(), 8);
+  int sample = 0;
+  slow.latency = [&](Millicores) { return ++sample % 10 == 0 ? std::nullopt : std::optional<Duration>(50ms); };
   EXPECT_GE(slow.seconds_to_limit(), 120);
 
   EXPECT_EQ(with_a_computer([](Millicores) { return std::nullopt; }).seconds_to_limit(), INT_MAX);
@@ -335,6 +389,13 @@ TEST(Forks, AStormIsHarmOnlyIfItIsBatchs) {
   innocent.adjust = [](Snapshot& snapshot) { snapshot.node.forks = 4000; };
   innocent.seconds_to_limit();
   EXPECT_EQ(innocent.seconds_to_free(), 5);
+
+  SimulatedNode large_build = with_a_computer(nullptr);
+  large_build.adjust = [](Snapshot& snapshot) {
+    snapshot.node.cpu_capacity = 1000_mcpu * 128;
+    snapshot.node.forks = 100 * 128;
+  };
+  EXPECT_EQ(large_build.seconds_to_limit(), INT_MAX);
 }
 
 TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
