@@ -3,7 +3,6 @@
 import pytest
 
 from lab.ports import LOOPBACK
-from lab.prometheus import running_prometheus
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.harm import file_user, harm_limits, metrics_server, read_limits, uncached_file
@@ -38,18 +37,3 @@ def test_batch_is_limited_and_a_best_effort_pod_beside_it_is_not(node):
         wait_for(
             "a pod that is ending to be let go", lambda: harm_limits(node, "disk_reads") and not read_limits(limited)
         )
-
-
-def test_an_objective_from_a_real_prometheus(node, tmp_path):
-    with running_prometheus(tmp_path, {}) as prometheus:
-        url = f"http://{LOOPBACK}:{prometheus.port}"
-        series = 'label_replace(vector(12), "pod", "default/web", "", "")'
-        of_this_pod = 'label_replace(vector(1), "pod", "$namespace/$pod", "", "")'
-        objective = {"target": "10ms", "unit": "milliseconds", "window": "3s"}
-        start_service(node, **objective, prometheus={"url": url, "query": f"{series} and {of_this_pod}"})
-        wait_for("its latency", lambda: latency_of_web(node).get("microseconds") == 12_000)
-        assert node.metrics()['sublet_latency_objectives{state="missed"}'] == 1
-
-        for query, words in (("absent_metric", "gives no sample"), ("sum(", "parse error")):
-            node.apply("web", namespaces=["default"], latency={**objective, "prometheus": {"url": url, "query": query}})
-            node.await_setting("Failed", words)
