@@ -122,6 +122,10 @@ Result<> Database::execute(const char* sql, std::initializer_list<Cell> paramete
   return {};
 }
 
+Result<> Database::commit_without_syncing() {
+  return run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16");
+}
+
 Result<bool> Database::is_set_up(int version) {
   const auto header = query("PRAGMA user_version");
   RETURN_IF_FAILED(header);

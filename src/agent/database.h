@@ -38,6 +38,10 @@ class Database {
   // All of `work` or none. May be nested.
   Result<> atomically(const std::function<Result<>()>& work);
 
+  // From then on a commit outlives the process at once, and a loss of power only later. A sync flushes the disk's whole
+  // cache, so beside a job that writes, it would stall the agent and every service on that disk.
+  Result<> commit_without_syncing();
+
   // False for a file that has yet to be given a format. It refuses any format but `version`.
   Result<bool> is_set_up(int version);
 

@@ -206,8 +206,7 @@ Result<std::int64_t> Journal::check_format() {
 Result<> Journal::prepare(const std::string& boot_id) {
   const auto version = check_format();
   RETURN_IF_FAILED(version);
-  RETURN_IF_FAILED(
-      database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = 16"));
+  RETURN_IF_FAILED(database_.commit_without_syncing());  // A reboot undoes all that it records.
   return atomically([&]() -> Result<> {
     if (*version < 1) RETURN_IF_FAILED(database_.run_script(kSchema));
     if (*version < 2) RETURN_IF_FAILED(database_.run_script(kToVersion2));

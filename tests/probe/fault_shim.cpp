@@ -4,6 +4,7 @@
 //   clock        the wall clock is ahead by the seconds in the file
 //   read-only    writes to open databases fail, as after an ext4 error
 //   unreadable   reads of databases fail
+//   hung-sync    a sync never returns, as beside a job that has filled the disk's cache
 //   slow-memory  a write to a memory limit blocks until a signal
 //   hung-memory  the same, and no signal ends it
 
@@ -100,6 +101,13 @@ ssize_t write(int descriptor, const void* bytes, size_t size) {
 ssize_t pwrite64(int descriptor, const void* bytes, size_t size, off64_t at) {
   return refuses(descriptor) ? -1 : ::syscall(SYS_pwrite64, descriptor, bytes, size, at);
 }
+
+int fsync(int descriptor) {
+  while (is_in_force("hung-sync")) ::usleep(10'000);
+  return static_cast<int>(::syscall(SYS_fsync, descriptor));
+}
+
+int fdatasync(int descriptor) { return fsync(descriptor); }
 
 ssize_t pwrite(int descriptor, const void* bytes, size_t size, off_t at) {
   return pwrite64(descriptor, bytes, size, at);

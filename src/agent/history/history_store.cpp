@@ -106,12 +106,9 @@ Result<HistoryStore> HistoryStore::open(const std::string& path) {
   const Result<bool> set_up = database->is_set_up(kFormatVersion);
   RETURN_IF_FAILED(set_up);
   // The last minutes may be lost with the power.
-  RETURN_IF_FAILED(database->run_script("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16"));
+  RETURN_IF_FAILED(database->commit_without_syncing());
   RETURN_IF_FAILED(database->run_script("PRAGMA wal_autocheckpoint = 128"));
-  if (!*set_up) {
-    RETURN_IF_FAILED(database->run_script("PRAGMA journal_mode = WAL"));
-    RETURN_IF_FAILED(database->run_script(kSchema));
-  }
+  if (!*set_up) RETURN_IF_FAILED(database->run_script(kSchema));
   return HistoryStore(std::move(*database));
 }
 

@@ -16,8 +16,7 @@ Result<Database> open_objects(const std::string& path, Database::Access access) 
   RETURN_IF_FAILED(set_up);
   if (access != Database::Access::write) return database;
   // The latest changes may be lost with the power, since the API server has them too.
-  RETURN_IF_FAILED(
-      database->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16"));
+  RETURN_IF_FAILED(database->commit_without_syncing());
   if (!*set_up) RETURN_IF_FAILED(database->run_script(kSchema));
   return database;
 }
