@@ -93,6 +93,16 @@ def test_batch_gives_up_cpu_for_an_objective(rig, metrics):
     assert "run/db took 1000ms" in harm_limits(rig, "cpu")[0]["reason"] and quota(job)
 
 
+def test_a_histogram_counts_the_requests_of_its_whole_window(rig, metrics):
+    def page():
+        served = 40 * len(metrics.requests)  # A p99 takes 100, which is all three fetches of a window.
+        return 200, "".join(f'took_seconds_bucket{{le="{bound}"}} {served}\n' for bound in ("0.002", "+Inf"))
+
+    start_beside_a_service(rig, metrics)
+    metrics.page = page
+    wait_for("its p99", lambda: rig.pod("db")["latency"]["microseconds"] == 1980)
+
+
 def test_a_figure_that_cannot_be_had_is_unknown_and_says_why(rig, metrics):
     start_beside_a_service(rig, metrics)
     never = threading.Event()
