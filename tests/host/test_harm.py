@@ -11,7 +11,7 @@ from lab.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 from tests.harm import disk_marks, file_user, harm_limits, metrics_server, read_limits, skipped, uncached_file
-from tests.host.rig import parent, preload_faults, quota, spin
+from tests.host.rig import parent, quota, spin
 
 NO_CPU_CAP = {"cap": {"enabled": False}}
 
@@ -62,16 +62,6 @@ def test_a_disk_limit_shows_everywhere_and_goes_with_the_agent(rig, metrics):
     rig.kill()
     wait_for("the watchdog to lift it", lambda: not read_limits(job) and not disk_marks(job))
     assert parent(job).read("pids.max") != "max", "a standing bound stays"
-
-
-def test_the_agent_limits_batch_without_syncing_the_disk(rig, metrics):
-    faults = preload_faults(rig)
-    start_beside_a_service(rig, metrics, cpu=NO_CPU_CAP)
-    (faults / "hung-sync").touch()
-    _, job = start_a_reader(rig)
-    metrics.is_slow = lambda: not read_limits(job)
-    wait_for("the limit's record", lambda: rig.query("SELECT 1 FROM audit WHERE reason LIKE 'batch may read%'"))
-    (faults / "hung-sync").unlink()
 
 
 def test_a_limit_that_does_not_help_goes(rig, metrics):

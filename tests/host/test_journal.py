@@ -115,6 +115,15 @@ def test_a_journal_that_could_not_be_read_at_the_start_is_not_overwritten(rig, m
     assert knobs(group) == before
 
 
+def test_a_record_is_written_without_syncing_the_disk(rig):
+    hung = preload_faults(rig) / "hung-sync"
+    rig.start()
+    hung.touch()
+    rig.launch("batch", "job")
+    assert rig.query("SELECT name FROM launches") == [("job",)]
+    hung.unlink()
+
+
 def test_on_a_full_disk_it_starts_refuses_new_work_and_recovers(rig, mounts):
     disk = SmallDisk(mounts, rig.state_dir)
     disk.fill()
