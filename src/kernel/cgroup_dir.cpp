@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
@@ -10,18 +9,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/kept_files.h"
 
 namespace sublet::kernel {
 namespace {
 
 constexpr int kDeepestWalk = 32;
-
-// Keeping files open is a saving, which must not take the descriptors that all else needs. The lowest free one is
-// always given out, so its number tells how many are in use.
-bool can_be_spared(const Fd& file) {
-  rlimit limit{};
-  return ::getrlimit(RLIMIT_NOFILE, &limit) == 0 && static_cast<rlim_t>(file.get()) < limit.rlim_cur / 4;
-}
 
 }  // namespace
 
@@ -34,7 +27,11 @@ std::vector<std::string> child_cgroups(const std::string& path) {
 }
 
 CgroupDir::CgroupDir(std::string path, Fd descriptor, std::int64_t inode, CgroupVersion version)
-    : path_(std::move(path)), descriptor_(std::move(descriptor)), inode_(inode), version_(version) {}
+    : path_(std::move(path)), descriptor_(std::move(descriptor)), inode_(inode), version_(version) {
+  KeptFiles::of_this_process().add_folder();
+}
+
+CgroupDir::~CgroupDir() { KeptFiles::of_this_process().remove_folder(this); }
 
 Result<std::shared_ptr<CgroupDir>> CgroupDir::open(const std::string& path) {
   // A container has them read-only, so the chart mounts the node's beneath /host.
@@ -67,15 +64,16 @@ Result<Fd> CgroupDir::open_file(const char* file, int flags) const {
 
 Result<std::string> CgroupDir::read(const char* file, bool often) const {
   const std::lock_guard lock(mutex_);
-  if (const auto kept = open_files_.find(file); kept != open_files_.end()) {
-    if (auto text = reread(kept->second.get())) return text;
-    open_files_.erase(kept);  // Turning a controller off and on again makes its files anew.
+  KeptFiles& kept_files = KeptFiles::of_this_process();
+  if (const auto kept = kept_files.find(this, file)) {
+    if (auto text = reread(kept->get())) return text;
+    kept_files.forget(this, file);  // Turning a controller off and on again makes its files anew.
   }
   auto opened = open_file(file, O_RDONLY);
   RETURN_IF_FAILED(opened);
   auto text = reread(opened->get());
   if (!text) return std::unexpected(text.error().during("{}/{}", path_, file));
-  if (often && can_be_spared(*opened)) open_files_.emplace(file, std::move(*opened));
+  if (often) kept_files.offer(this, file, std::move(*opened));
   return text;
 }
 

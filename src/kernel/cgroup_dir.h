@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -20,6 +19,9 @@ class CgroupDir {
  public:
   // kVmSettings and kReaperSettings open as cgroups that never go. Any other folder must be on a cgroup file system.
   static Result<std::shared_ptr<CgroupDir>> open(const std::string& path);
+  CgroupDir(const CgroupDir&) = delete;
+  CgroupDir& operator=(const CgroupDir&) = delete;
+  ~CgroupDir();
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::int64_t inode() const { return inode_; }
@@ -46,8 +48,7 @@ class CgroupDir {
   Fd descriptor_;
   std::int64_t inode_;
   CgroupVersion version_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::string, Fd, std::less<>> open_files_;
+  mutable std::mutex mutex_;  // A kept file has one reader at a time.
 };
 
 // Their paths.

@@ -1,6 +1,7 @@
 """Faults of the machine: its state disk, its clock, and its cgroups."""
 
 import contextlib
+import os
 
 import pytest
 
@@ -145,3 +146,26 @@ def test_a_cgroup_that_is_made_anew_under_its_name_is_managed_and_restored_as_a_
     assert node.restore().returncode == 0
     assert [(quota(each), memory_limit(each)) for each in groups] == [(None, None), (None, 77 * MIB)]
     assert not node.is_deleting(pod)
+
+
+def test_files_kept_open_give_way_to_the_folders_of_later_pods(rig):
+    rig.most_open_files = 200
+    rig.boot()
+    rig.lend()
+
+    def held():
+        descriptors = f"/proc/{rig.process.pid}/fd"
+        paths = (os.path.realpath(f"{descriptors}/{each}") for each in os.listdir(descriptors))
+        return [path for path in paths if "/kubepods" in path]
+
+    def add_pod(name):
+        pod = rig.launch(name, lent(cpu=100, memory="10Mi"))
+        wait_for("its quota", lambda: quota(pod.group))
+
+    add_pod("first")
+    wait_for("a file to be kept", lambda: any(map(os.path.isfile, held())))
+    added = 0
+    while sum(map(os.path.isdir, held())) <= rig.most_open_files // 2 + 10:
+        add_pod(f"later-{(added := added + 1)}")
+    rig.await_rounds()
+    wait_for("only folders to be held", lambda: all(map(os.path.isdir, held())))
