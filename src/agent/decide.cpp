@@ -19,6 +19,7 @@ constexpr Strategy kBatchStrategies[] = {
     qos::plan_exit_priority,      //
     reclaim::plan_memory_bounds,  //
     reclaim::plan_cache_reclaim,  //
+    reclaim::plan_left_behind,    //
     reclaim::plan_memory_hold,
 };
 
@@ -34,36 +35,51 @@ constexpr Strategy kNodeStrategies[] = {
     qos::plan_cache_protection,
 };
 
+void propose(std::vector<Plan>& proposals, const Snapshot& snapshot, const Policy& policy, Carryover& carryover,
+             const std::function<void(Step)>& finished) {
+  const std::optional<Bytes> unpromised =
+      proposals.emplace_back(numa::plan_numa(snapshot, policy, carryover)).numa.most_lendable;
+  finished(Step::values);
+  Bytes& lendable = proposals.emplace_back(reclaim::plan_lending(snapshot, policy, carryover)).lendable.memory;
+  lendable = std::min(lendable, unpromised.value_or(lendable));
+  finished(Step::reclaim);
+  for (const Strategy strategy : kBatchStrategies) {
+    proposals.push_back(strategy(snapshot, policy, carryover));
+    qos::extend_to_containers(proposals.back(), snapshot);
+  }
+  qos::fit_caps_to_group(proposals, snapshot, carryover.suppression);
+  for (const Strategy strategy : kNodeStrategies) proposals.push_back(strategy(snapshot, policy, carryover));
+  finished(Step::values);
+  proposals.push_back(reclaim::plan_evictions(snapshot, policy, proposals, carryover.eviction));
+  finished(Step::reclaim);
+}
+
 }  // namespace
 
 Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover,
                 const std::function<void(Step)>& finished) {
   std::vector<Plan> proposals;
-  proposals.reserve(std::size(kBatchStrategies) + std::size(kNodeStrategies) + 4);
+  proposals.reserve(std::size(kBatchStrategies) + std::size(kNodeStrategies) + 6);
   proposals.push_back(qos::plan_pool_limit(snapshot));
   const bool drained = policy && policy->drain && !snapshot.has_borrowers();
-  if (!policy || drained) {
+  if (policy) {
+    carryover.guard = guard_from(*policy);
+  } else {
+    proposals.push_back(reclaim::plan_latecomers(snapshot, carryover));
+  }
+  if (policy && !drained) {
+    carryover.last_borrowers.reset();
+    propose(proposals, snapshot, *policy, carryover, finished);
+  } else if (!policy && snapshot.has_batch_to_guard()) {
+    proposals.push_back(
+        {.skips = {{.reason = "there is no policy, so nothing is lent, and batch is guarded until it ends"}}});
+    propose(proposals, snapshot, carryover.guard, carryover, finished);
+  } else {
     proposals.push_back({.skips = {{.reason = fmt::format("{}, so nothing is lent, limited or taken back",
                                                           drained ? "the node is drained" : "there is no policy")}}});
-    proposals.push_back(reclaim::plan_latecomers(snapshot, carryover));
-    carryover = {.last_borrowers = std::move(carryover.last_borrowers), .lending = std::move(carryover.lending)};
-  } else {
-    carryover.last_borrowers.reset();
-    const std::optional<Bytes> unpromised =
-        proposals.emplace_back(numa::plan_numa(snapshot, *policy, carryover)).numa.most_lendable;
-    finished(Step::values);
-    Bytes& lendable = proposals.emplace_back(reclaim::plan_lending(snapshot, *policy, carryover)).lendable.memory;
-    lendable = std::min(lendable, unpromised.value_or(lendable));
-    finished(Step::reclaim);
-    for (const Strategy strategy : kBatchStrategies) {
-      proposals.push_back(strategy(snapshot, *policy, carryover));
-      qos::extend_to_containers(proposals.back(), snapshot);
-    }
-    qos::fit_caps_to_group(proposals, snapshot, carryover.suppression);
-    for (const Strategy strategy : kNodeStrategies) proposals.push_back(strategy(snapshot, *policy, carryover));
-    finished(Step::values);
-    proposals.push_back(reclaim::plan_evictions(snapshot, *policy, proposals, carryover.eviction));
-    finished(Step::reclaim);
+    carryover = {.last_borrowers = drained ? std::nullopt : std::move(carryover.last_borrowers),
+                 .guard = std::move(carryover.guard),
+                 .lending = std::move(carryover.lending)};
   }
   Plan plan = merge(std::move(proposals));
   finished(Step::values);

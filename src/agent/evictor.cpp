@@ -21,27 +21,30 @@ bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
     if (workload.pod().ending == Ending::terminating && now >= workload.departure()->kill_at) {
       kill(workload, "its grace period is over; " + workload.departure()->reason, now);
       signalled = true;
+    } else if (workload.departure() && workload.departure()->killed && workload.departure()->kill_at < now &&
+               !workload.is_empty()) {
+      // Without cgroup.kill, a process that forks fast can slip through.
+      const kernel::CgroupDir& group = *workload.site().cgroup.membership();
+      std::ignore = kernel::kill_members(group, group.processes());
     }
   }
   return signalled;
 }
 
 void Evictor::terminate(Workload& workload, const Eviction& eviction, Instant now) {
-  notify_(workload.pod(),
-          fmt::format("{} (SIGTERM now, SIGKILL in {})", eviction.reason, to_string(eviction.grace_period)));
+  notify_(workload.pod(), fmt::format("ending {}: {} (SIGTERM now, SIGKILL in {})", to_string(workload.pod().name),
+                                      eviction.reason, to_string(eviction.grace_period)));
   const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-  std::vector<pid_t> members = group.processes();
-  const Result<> signalled = kernel::terminate_members(group, members);
-  workload.begin_departure({eviction.reason, now + eviction.grace_period, false, std::move(members)}, now);
+  const Result<> signalled = kernel::terminate_members(group, group.processes());
+  workload.begin_departure({eviction.reason, now + eviction.grace_period}, now);
   report("evict", workload, eviction.reason, signalled);
 }
 
 void Evictor::kill(Workload& workload, const std::string& reason, Instant now) {
-  notify_(workload.pod(), reason + " (SIGKILL)");
+  notify_(workload.pod(), fmt::format("ending {}: {} (SIGKILL)", to_string(workload.pod().name), reason));
   const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-  std::vector<pid_t> members = group.processes();
-  const Result<> killed = killer_.kill(group, members);
-  workload.begin_departure({reason, now, true, std::move(members)}, now);
+  const Result<> killed = killer_.kill(group, group.processes());
+  workload.begin_departure({reason, now, true}, now);
   report("kill", workload, reason, killed);
 }
 

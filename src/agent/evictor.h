@@ -9,7 +9,7 @@ namespace sublet::agent {
 class Evictor {
  public:
   // Called before each signal, so that the workload's owner can be told why.
-  using Notify = std::function<void(const Pod& pod, const std::string& reason)>;
+  using Notify = std::function<void(const Pod& pod, const std::string& notice)>;
 
   Evictor(EventLoop& loop, Clerk& clerk, Notify notify);
 

@@ -11,6 +11,7 @@
 #include "agent/memory_watch.h"
 #include "agent/metrics.h"
 #include "agent/named_workloads.h"
+#include "agent/oom_kills.h"
 #include "agent/reclaimer.h"
 #include "agent/report.h"
 #include "agent/sampler.h"
@@ -112,7 +113,8 @@ class HostLoop {
   }
 
  private:
-  [[nodiscard]] std::vector<HostWorkload> named() const { return setup_.policy.value_or(Policy{}).host_workloads; }
+  [[nodiscard]] const Policy& in_force() const { return setup_.policy ? *setup_.policy : carryover_.guard; }
+  [[nodiscard]] const std::vector<HostWorkload>& named() const { return in_force().host_workloads; }
 
   [[nodiscard]] Records records() const {
     const PoolLayout& layout = setup_.layout;
@@ -130,8 +132,7 @@ class HostLoop {
 
   void arm_alarms() {
     const Site* pool = sampler_.group(Target::root_group());
-    memory_watch_.arm(setup_.policy.value_or(Policy{}).memory,
-                      pool != nullptr ? pool->cgroup.in(kernel::Hierarchy::memory) : nullptr,
+    memory_watch_.arm(in_force().memory, pool != nullptr ? pool->cgroup.in(kernel::Hierarchy::memory) : nullptr,
                       setup_.options.memory_capacity);
   }
 
@@ -145,6 +146,7 @@ class HostLoop {
     named_.update(named(), workloads_);
     sampler_.find_enclosure();
     sampler_.sample_cpu(Clock::now());
+    report_oom_kills();
     round();
     launcher_.sweep();
     poll_policy();
@@ -152,7 +154,7 @@ class HostLoop {
   }
 
   void round() {
-    const Policy policy = setup_.policy.value_or(Policy{});
+    const Policy& policy = in_force();
     snapshot_ = sampler_.snapshot(policy, Clock::now());
     latencies_.fill(snapshot_, policy);
     qos::count_working_sets(snapshot_, policy, carryover_.working_sets);
@@ -164,8 +166,10 @@ class HostLoop {
     std::ranges::copy(named_.skips(), std::back_inserter(plan_.skips));
     plan_log_.update(plan_, setup_.mounts.version, setup_.options.dry_run);
 
-    const bool takes_memory_back = setup_.policy && setup_.policy->memory.enabled;
+    const bool takes_memory_back = in_force().memory.enabled;
     launcher_.release_waiting(executor_, takes_memory_back && !setup_.options.dry_run);
+    if (std::ranges::any_of(workloads_, [](const auto& each) { return each.second.has_finished(); }))
+      report_oom_kills();
     launcher_.retire_finished();
     memory_watch_.follow(snapshot_, takes_memory_back);
     for (const auto& [name, workload] : workloads_) {
@@ -177,6 +181,14 @@ class HostLoop {
   [[nodiscard]] const Site* site(const Target& target) const {
     const auto found = workloads_.find(target.pod);
     return found != workloads_.end() ? &found->second.site() : sampler_.group(target);
+  }
+
+  void report_oom_kills() {
+    const Site* parents[] = {sampler_.group(Target::best_effort_group()), sampler_.group(Target::burstable_group())};
+    for (const auto& [pod, what] : oom_kills_.find_new(workloads_, parents)) {
+      clerk_.note({.action = "oom-kill", .target = to_string(Target::of(*pod)), .reason = what});
+      launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what));
+    }
   }
 
   // The most urgent first.
@@ -231,6 +243,7 @@ class HostLoop {
   void answer(Caller caller, const Tree& request) {
     const std::string& what = request["request"].text;
     if (what == "run") return launcher_.launch(caller, request);
+    if (what == "watch" && request["ended"].text == "true") report_oom_kills();
     if (what == "watch") return launcher_.watch(caller, request);
     if (what == "status") return server_.send(caller, status());
     if (what == "explain") {
@@ -290,6 +303,7 @@ class HostLoop {
   Launcher launcher_;
   Executor executor_;
   Evictor evictor_;
+  OomKills oom_kills_;
   Reclaimer reclaimer_;
   MemoryWatch memory_watch_;
   kernel::WriteAlarms write_alarms_;

@@ -134,8 +134,7 @@ void Launcher::watch(Caller caller, const Tree& request) {
   server_.send(caller, Tree::map({{"notice", missed}}));
 }
 
-void Launcher::notify(const Pod& pod, const std::string& reason) {
-  const std::string notice = fmt::format("ending {}: {}", to_string(pod.name), reason);
+void Launcher::notify(const Pod& pod, const std::string& notice) {
   for (const auto& [connection, uid] : watched_uids_) {
     if (uid == pod.uid) server_.send({connection}, Tree::map({{"notice", notice}}));
   }
@@ -146,7 +145,11 @@ void Launcher::notify(const Pod& pod, const std::string& reason) {
 bool Launcher::forget(Caller caller) { return watched_uids_.erase(caller.connection) > 0; }
 
 void Launcher::retire(const std::string& name) {
-  log::info("{} has finished", to_string(pod_name(name)));
+  const Workload& workload = workloads_.at(pod_name(name));
+  log::info("{} {}", to_string(pod_name(name)),
+            workload.departure()       ? "has been ended"
+            : workload.oom_kills() > 0 ? "has ended, after a kill by the kernel"
+                                       : "has finished");
   workloads_.erase(pod_name(name));
   retired_.push_back(std::move(running_.extract(name).mapped()));
 }

@@ -29,7 +29,7 @@ class Launcher {
   void release_waiting(const Executor& executor, bool evicting);
 
   void watch(Caller caller, const formats::Tree& request);
-  void notify(const Pod& pod, const std::string& reason);
+  void notify(const Pod& pod, const std::string& notice);
   // True if the caller was watching a workload, which has then most likely ended.
   bool forget(Caller caller);
 

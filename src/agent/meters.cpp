@@ -44,6 +44,7 @@ void GroupMeter::record(const kernel::Counters& counters, Instant now, Usage& us
   const Duration window = now - counted_at_;
   const auto busy = share_of_time(counters_.cpu, counters.cpu, window);
   usage.cpu = busy ? std::optional(share_of(1000_mcpu, *busy)) : std::nullopt;
+  usage.cpu_time = counters.cpu.value_or(usage.cpu_time);
   usage.throttled = share_of_time(counters_.throttled, counters.throttled, window);
   usage.memory_stall = share_of_time(counters_.memory_stall, counters.memory_stall, window);
   usage.io_stall = share_of_time(counters_.io_stall, counters.io_stall, window);
@@ -71,10 +72,17 @@ void GroupMeter::record_disks(const kernel::Cgroup& cgroup, bool are_wanted, Usa
 }
 
 Result<kernel::MemoryUse> GroupMeter::record_memory(const kernel::CgroupDir* dir, Instant now, Usage& usage) {
-  const auto use = dir != nullptr ? kernel::read_memory_use(*dir) : fail("it has no memory cgroup");
+  auto use = dir != nullptr ? kernel::read_memory_use(*dir) : fail("it has no memory cgroup");
+  // It is dear to work out, and changes fast only when the rest does.
+  if (use && (refaults_at_ < counted_at_ || use->used < estimated_at_use_ / 2)) {
+    usage.estimated_kernel_memory = kernel::estimate_kernel_memory(*dir, use->used);
+    estimated_at_use_ = use->used;
+  }
+  if (use) use->used += usage.estimated_kernel_memory;
   usage.memory = use ? std::optional(use->used) : std::nullopt;
   usage.cache = use ? std::optional(use->cache) : std::nullopt;
   if (!use) return use;
+  usage.shared_memory = use->shared;
   usage.hot_cache = use->hot;
   usage.dirty_cache = use->dirty;
   if (refaults_at_ >= counted_at_) return use;
@@ -151,7 +159,24 @@ MemoryBound MachineMeter::machine_bound(Instant now) {
 
 MemoryBound MachineMeter::bound(MemoryScope scope, Bytes capacity, const Result<kernel::MemoryUse>& use, Instant now) {
   if (!use) return {scope, capacity};
-  return {scope, capacity, Bytes{}, use->used, use->cache, growth_[scope].per_second(use->used, now)};
+  return {.scope = scope,
+          .capacity = capacity,
+          .used = use->used,
+          .cache = use->cache,
+          .growth_per_second = growth_[scope].per_second(use->used, now),
+          .hot_cache = use->active};
+}
+
+void MemorySum::add(const Usage& usage) {
+  if (!usage.memory) return;
+  used += *usage.memory;
+  estimated += usage.estimated_kernel_memory;
+  shared += usage.shared_memory;
+}
+
+// The group's statistics can be behind, but its use has been checked against its charge.
+Bytes left_behind(const kernel::MemoryUse& of_group, const MemorySum& of_pods) {
+  return at_least_zero(std::min(of_group.shared - of_pods.shared, of_group.used - of_pods.used));
 }
 
 bool has_a_busy_disk(const Node& node) {

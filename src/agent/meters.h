@@ -26,6 +26,7 @@ class GroupMeter {
   std::vector<DiskUse> disks_;
   std::optional<std::int64_t> refaults_;
   Instant refaults_at_;
+  Bytes estimated_at_use_;
 };
 
 class MachineMeter {
@@ -65,6 +66,18 @@ class MachineMeter {
   Bytes memory_capacity_;
   std::map<MemoryScope, Growth> growth_;
 };
+
+// Of the pods in one cgroup.
+struct MemorySum {
+  Bytes used;
+  Bytes estimated;
+  Bytes shared;
+
+  void add(const Usage& usage);
+};
+
+// The shared memory of a group that none of its pods holds.
+Bytes left_behind(const kernel::MemoryUse& of_group, const MemorySum& of_pods);
 
 // Only then is it worth reading who uses them.
 bool has_a_busy_disk(const Node& node);

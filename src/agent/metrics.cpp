@@ -73,6 +73,8 @@ void Metrics::add_round(const Snapshot& snapshot, const Plan& plan, const Execut
         count(worst->count) / count((100_pct).count), {{"cause", cause}});
   }
   add_harm(snapshot, plan);
+  add("left_behind_bytes", "Memory in tmpfs files and SysV segments of batch that has ended.",
+      count(snapshot.node.left_behind.count));
   for (const auto& [kind, state] : {std::pair{Skip::Kind::unsupported, "unsupported"},
                                     {Skip::Kind::replaced, "replaced"},
                                     {Skip::Kind::failed, "failed"}}) {
@@ -91,7 +93,7 @@ void Metrics::add_round(const Snapshot& snapshot, const Plan& plan, const Execut
   add("changed_values", "Values that a restore would put back.", count(executor.changed_values()));
   add("journal_writable", "0 while the state disk is full, read-only or failing.", !clerk.problem());
   add("repairs_total", "Values written again after somebody else changed them.", count(executor.repairs()));
-  for (const char* action : {"write", "restore", "reclaim", "evict", "kill"}) {
+  for (const char* action : {"write", "restore", "reclaim", "evict", "kill", "oom-kill"}) {
     add("actions_total", "Entries in the audit trail.", count(clerk.count_of(action)), {{"action", action}});
   }
 }

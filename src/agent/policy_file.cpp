@@ -19,18 +19,12 @@ bool is_regular_or_missing(const std::string& path) {
 
 }  // namespace
 
-PolicyFile::Reading PolicyFile::read(const std::string& text) {
-  Reading reading = formats::read_policy_file(text, path_);
-  if (reading) last_good_ = text;
-  return reading;
-}
-
 PolicyFile::Reading PolicyFile::load() {
   can_be_reread_ = is_regular_or_missing(path_);
   const auto text = read_file(path_, formats::kLargestPolicyFile);
   RETURN_IF_FAILED(text);
-  accepted_ = seen_ = *text;
-  return read(*text);
+  last_good_ = accepted_ = seen_ = *text;
+  return formats::read_policy_file(*text, path_);
 }
 
 std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {
@@ -45,7 +39,13 @@ std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {
   }
   if (seen_ == accepted_ || now - seen_since_ < (seen_.empty() ? kSettlingWhenEmpty : kSettling)) return std::nullopt;
   accepted_ = seen_;
-  return text ? read(*text) : std::unexpected(text.error());
+  RETURN_IF_FAILED(text);
+  const Reading reading = formats::read_policy_file(*text, path_);
+  if (reading && !*reading && !text->empty()) {
+    return fail("{}: it holds only comments or blank lines, as if cut off; to have no policy, remove it", path_);
+  }
+  if (reading) last_good_ = *text;
+  return reading;
 }
 
 }  // namespace sublet::agent

@@ -11,7 +11,7 @@ namespace sublet::agent {
 // A policy file, followed by its content. That sees a rename, a swapped link and a network file system alike.
 class PolicyFile {
  public:
-  // An empty policy means that the file holds none, or has been removed.
+  // An empty policy means that the file held none at the start, or has been emptied or removed.
   using Reading = Result<std::optional<Policy>>;
 
   explicit PolicyFile(std::string path) : path_(std::move(path)) {}
@@ -26,8 +26,6 @@ class PolicyFile {
   [[nodiscard]] std::string_view last_good_text() const { return last_good_; }
 
  private:
-  Reading read(const std::string& text);
-
   std::string path_;
   bool can_be_reread_ = true;
   std::string accepted_;

@@ -9,11 +9,17 @@ using kernel::CgroupDir;
 using kernel::Hierarchy;
 using kernel::Level;
 
-std::optional<Bytes> last_sampled(const Workload& workload) { return workload.pod().usage.memory; }
+Usage last_sampled(const Workload& workload) {
+  const Usage& usage = workload.pod().usage;
+  return {.memory = usage.memory,
+          .shared_memory = usage.shared_memory,
+          .estimated_kernel_memory = usage.estimated_kernel_memory};
+}
 
-std::optional<Bytes> read_afresh(const Workload& workload) {
+Usage read_afresh(const Workload& workload) {
   const auto use = kernel::read_memory_use(*workload.site().cgroup.in(Hierarchy::memory));
-  return use ? std::optional(use->used) : std::nullopt;
+  const Bytes estimated = workload.pod().usage.estimated_kernel_memory;
+  return use ? Usage{.memory = use->used + estimated, .estimated_kernel_memory = estimated} : Usage{};
 }
 
 std::optional<Site> open_site(const Group& group) {
@@ -82,12 +88,17 @@ void Sampler::sample_cpu(Instant now) {
   for (auto& [name, workload] : workloads_) workload.sample_rates(now, with_disks);
 }
 
-Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of) const {
-  Bytes of_workloads;
+MemorySum Sampler::sum_in(const CgroupDir& dir, UseOf use_of) const {
+  MemorySum sum;
   for (const auto& [name, workload] : workloads_) {
-    if (lies_in(workload, Hierarchy::memory, dir.path())) of_workloads += use_of(workload).value_or(Bytes{});
+    if (lies_in(workload, Hierarchy::memory, dir.path())) sum.add(use_of(workload));
   }
-  return kernel::read_total_memory_use(dir, of_workloads);
+  return sum;
+}
+
+Result<kernel::MemoryUse> Sampler::total_use(const CgroupDir& dir, UseOf use_of) const {
+  const MemorySum sum = sum_in(dir, use_of);
+  return kernel::read_total_memory_use(dir, sum.used, sum.estimated);
 }
 
 std::vector<MemoryBound> Sampler::bounds(UseOf use_of, Instant now) {
@@ -133,7 +144,10 @@ Snapshot Sampler::snapshot(const Policy& policy, Instant now) {
   if (batch_) {
     snapshot.node.kernel.process_limit = batch_->cgroup.has(Knob::process_limit);
     const CgroupDir& dir = *batch_->cgroup.in(Hierarchy::memory);
-    if (const auto use = total_use(dir, last_sampled)) snapshot.node.best_effort_use = use->used;
+    if (const auto use = total_use(dir, last_sampled)) {
+      snapshot.node.best_effort_use = use->used;
+      snapshot.node.left_behind = left_behind(*use, sum_in(dir, last_sampled));
+    }
     const Level limit = kernel::read_knob(dir, Knob::memory_limit).value_or(Level{});
     if (limit != Level::unlimited()) snapshot.node.best_effort_limit = Bytes{limit.number};
   }

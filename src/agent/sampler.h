@@ -25,9 +25,10 @@ class Sampler {
   Snapshot snapshot(const Policy& policy, Instant now);
 
  private:
-  using UseOf = std::optional<Bytes> (*)(const Workload&);
+  using UseOf = Usage (*)(const Workload&);
 
   std::vector<MemoryBound> bounds(UseOf use_of, Instant now);
+  [[nodiscard]] MemorySum sum_in(const kernel::CgroupDir& dir, UseOf use_of) const;
   [[nodiscard]] Result<kernel::MemoryUse> total_use(const kernel::CgroupDir& dir, UseOf use_of) const;
   [[nodiscard]] Pod situate(const Workload& workload) const;
 

@@ -66,6 +66,7 @@ void add_machine(Tree& status, const Snapshot& snapshot) {
     limits.push(Tree::map({{"of", describe(bound.scope)},
                            {"capacityBytes", bound.capacity},
                            {"usedBytes", bound.used},
+                           {"kubeletThresholdBytes", bound.kubelet_threshold},
                            {"workingCacheBytes", bound.working_cache}}));
   }
   Tree stalls = Tree::map();
@@ -81,6 +82,7 @@ void add_machine(Tree& status, const Snapshot& snapshot) {
   }
   status.add("machine", Tree::map({{"cpuUsedMilli", snapshot.node.cpu_used},
                                    {"memoryLimits", limits},
+                                   {"leftBehindBytes", snapshot.node.left_behind},
                                    {"stallBasisPoints", stalls},
                                    {"numaNodes", nodes}}));
 }

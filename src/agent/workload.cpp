@@ -27,6 +27,10 @@ Workload::Workload(Pod pod, const Resources& resources, Site site) : pod_(std::m
   } else {
     pod_.reserved = pod_.own.requests = resources;
   }
+  // Those of the past are not ours to report.
+  if (const auto& dir = site_.cgroup.in(kernel::Hierarchy::memory)) {
+    oom_kills_ = kernel::read_oom_kills(*dir).value_or(kernel::OomCounts{}).processes;
+  }
   pod_.address = "127.0.0.1";
   pod_.shares_memory_limit = true;  // It has no containers.
 }
@@ -46,9 +50,9 @@ void Workload::sample_memory(Instant now) {
   if ((empty_ && !was_empty) || (use && use->used < before)) progress_at_ = now;
   if (use && !pod_.is_batch() && pod_.usage.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
 
-  // A cgroup that a policy names can fill again, and its new processes owe nothing.
+  // An eviction lasts until the cgroup is empty. One that a policy names can then fill again, and owes nothing.
   const bool lingers = departure_ && departure_->killed && now - departure_->kill_at > kForgetKillAfter;
-  if (lingers || (departure_ && holds_only_newcomers())) departure_.reset();
+  if (lingers || (was_empty && !empty_)) departure_.reset();
   pod_.ending = ending(now);
 }
 
@@ -60,13 +64,6 @@ Ending Workload::ending(Instant now) const {
     return departure_ ? Ending::killed : Ending::exiting;
   }
   return departure_ ? Ending::terminating : Ending::no;
-}
-
-bool Workload::holds_only_newcomers() const {
-  const std::vector<pid_t> members = site_.cgroup.membership()->processes();
-  return !members.empty() && std::ranges::none_of(members, [&](pid_t pid) {
-    return std::ranges::binary_search(departure_->signalled, pid);
-  });
 }
 
 bool Workload::has_finished() const {

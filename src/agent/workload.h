@@ -12,7 +12,6 @@ struct Departure {
   std::string reason;
   Instant kill_at;
   bool killed = false;
-  std::vector<pid_t> signalled;  // Sorted.
 };
 
 // A standalone pod, and the cgroup that it is measured in.
@@ -34,15 +33,19 @@ class Workload {
 
   void begin_departure(Departure departure, Instant now);
 
+  // Of its processes, as far as they have been reported.
+  [[nodiscard]] std::int64_t oom_kills() const { return oom_kills_; }
+  void add_oom_kills(std::int64_t count) { oom_kills_ += count; }
+
  private:
   [[nodiscard]] Ending ending(Instant now) const;
-  [[nodiscard]] bool holds_only_newcomers() const;
 
   Pod pod_;
   Site site_;
   GroupMeter meter_;
   std::optional<Departure> departure_;
   bool empty_ = false;
+  std::int64_t oom_kills_ = 0;
   Instant progress_at_;  // When it was last killed, emptied or seen to shrink.
 };
 

@@ -27,6 +27,7 @@ struct RunArguments {
   std::optional<std::string> name;
   std::optional<std::string> cpu;
   std::optional<std::string> memory;
+  bool host_ipc = false;
   std::vector<std::string> command;
 };
 

@@ -42,6 +42,14 @@ class Listener {
     }
   }
 
+  // Has the agent look at the workload once more, since the kernel tells nobody why it killed.
+  void ask_at_the_end() {
+    catch_up(0s);
+    request_.add("ended", true);
+    client_.reset();
+    catch_up(1s);
+  }
+
  private:
   void reconnect() {
     auto client = ControlClient::connect(state_dir_, 0s);
@@ -85,7 +93,7 @@ void relay(pid_t command, const std::string& state_dir, const std::string& uid) 
     pollfd sources[] = {{process.get(), POLLIN}, {listener.descriptor(), POLLIN}};
     ::poll(sources, std::size(sources), process && listener.descriptor() >= 0 ? -1 : kLookAgainMs);
   }
-  listener.catch_up(1s);
+  listener.ask_at_the_end();
   // With no agent, nobody else would remove the workload's cgroup.
   if (listener.descriptor() < 0) std::ignore = agent::tidy_if_abandoned(state_dir, 5s, "the agent died");
 }

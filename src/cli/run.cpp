@@ -1,4 +1,6 @@
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
 #include <sys/random.h>
 
 #include "agent/control_socket.h"
@@ -72,6 +74,16 @@ void rank_for_oom_killer(bool expendable, bool is_service) {
   std::ignore = write_all(Fd(::open(kScoreFile, O_WRONLY | O_CLOEXEC)).get(), expendable ? "1000" : "0");
 }
 
+// What a job leaves in shared memory then goes with its last process. Mounts that the host makes still reach it.
+Result<> leave_the_hosts_ipc() {
+  if (::unshare(CLONE_NEWIPC | CLONE_NEWNS) != 0) return fail_errno("making namespaces");
+  if (::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0) return fail_errno("detaching its mounts");
+  if (is_directory("/dev/shm") && ::mount("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777") != 0) {
+    return fail_errno("mounting /dev/shm");
+  }
+  return {};
+}
+
 int become(std::vector<std::string> command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -94,6 +106,12 @@ Result<int> run_command(const RunArguments& arguments) {
   RETURN_IF_FAILED(placed);
   for (const Tree& warning : (*placed)["warnings"].children) log::warning("warning: {}", warning.text);
   rank_for_oom_killer((*placed)["expendable"].text == "true", arguments.pod_class == "service");
+  if (arguments.pod_class == "batch" && !arguments.host_ipc) {
+    // It takes CAP_SYS_ADMIN, which an ordinary user lacks.
+    const Result<> left = leave_the_hosts_ipc();
+    if (!left && left.error().code != EPERM)
+      log::warning("warning: it shares the host's /dev/shm: {}", left.error().message);
+  }
   return become(arguments.command);
 }
 

@@ -46,6 +46,9 @@ std::string heading(const Tree& status) {
                         amount_text<Millicores>(status["requested"]["cpuMilli"]),
                         amount_text<Bytes>(status["requested"]["memoryBytes"]));
   }
+  if (const auto left = status["machine"]["leftBehindBytes"].amount<Bytes>(); left >= 1_MiB) {
+    text += fmt::format("Batch that has ended left {} in tmpfs files or SysV segments\n", *left);
+  }
   return text;
 }
 

@@ -173,11 +173,16 @@ void read_thresholds(const Field& field, MemoryPolicy& memory) {
 }
 
 void read_memory(const Field& field, MemoryPolicy& memory) {
-  field.allow_only(
-      {"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod", "qos", "workingSets"});
+  field.allow_only({"enabled", "reclaimAt", "holdAt", "evictAt", "killAt", "longestHold", "gracePeriod", "qos",
+                    "workingSets", "kubeletEvictionSoft"});
   set_if_given(memory.working_sets, field["workingSets"].boolean());
   set_if_given(memory.enabled, field["enabled"].boolean());
   read_thresholds(field, memory);
+  if (const Field soft = field["kubeletEvictionSoft"]) {
+    const bool is_share = soft.tree().text.ends_with('%');
+    memory.kubelet_soft_share = is_share ? soft.parsed(parse_percent, 0_pct, 50_pct).value_or(0_pct) : 0_pct;
+    memory.kubelet_soft_amount = is_share ? Bytes{} : soft.parsed(parse_memory).value_or(Bytes{});
+  }
   set_if_given(memory.longest_hold, field["longestHold"].parsed<Duration>(parse_duration, 0s, 10min));
   set_if_given(memory.grace_period, field["gracePeriod"].parsed<Duration>(parse_duration, 0s, 1h));
 }
@@ -243,8 +248,8 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
     for (const Field& field :
          {spec["nodeSelector"], spec["nodeNames"], spec["podSelector"], spec["namespaces"], spec["priority"],
           spec["exempt"], spec["drain"], spec["classes"], spec["cpu"]["suppress"], spec["eviction"]["protected"],
-          spec["cpu"]["burst"], spec["annotations"], spec["canaries"], spec["numa"], spec["rollout"],
-          spec["admission"]}) {
+          spec["cpu"]["burst"], spec["annotations"], spec["canaries"], spec["numa"], spec["rollout"], spec["admission"],
+          spec["memory"]["kubeletEvictionSoft"]}) {
       if (field) field.fault("this has a meaning only in a cluster; remove it");
     }
     for (const Field& field : {spec["latency"], spec["lending"]["keepRequests"]}) {

@@ -30,6 +30,7 @@ PodRule read_pod_rule(const Field& spec, const Policy& settings) {
                              spec["memory"]["evictAt"],
                              spec["memory"]["killAt"],
                              spec["memory"]["longestHold"],
+                             spec["memory"]["kubeletEvictionSoft"],
                              spec["cpu"]["burst"],
                              spec["memory"]["qos"],
                              spec["annotations"],
@@ -88,6 +89,10 @@ Revisions read_revisions(const Field& status) {
 bool selects_node(const PolicyObject& policy, std::string_view node_name, const Labels& node_labels) {
   const bool is_named = policy.node_names.empty() || std::ranges::count(policy.node_names, node_name) > 0;
   return is_named && policy.nodes.matches(node_labels);
+}
+
+bool is_weaker(const PolicyObject& a, const PolicyObject& b) {
+  return std::tie(a.priority, b.name) < std::tie(b.priority, a.name);
 }
 
 // `policies` are the weakest first, and `on_trial` names those that are to give their canary's settings.
@@ -161,12 +166,20 @@ bool covers(const PolicyObject& policy, std::string_view node_name, const Labels
   return !policy.pods && selects_node(policy, node_name, node_labels);
 }
 
+bool is_exempt(std::span<const PolicyObject> policies, std::string_view node_name, const Labels& node_labels) {
+  const PolicyObject* strongest = nullptr;
+  for (const PolicyObject& each : policies) {
+    if (each.exempt && covers(each, node_name, node_labels) && (strongest == nullptr || is_weaker(*strongest, each))) {
+      strongest = &each;
+    }
+  }
+  return strongest != nullptr && *strongest->exempt;
+}
+
 std::optional<Policy> combine(std::vector<PolicyObject> policies, std::string_view node_name, const Labels& node_labels,
                               const std::set<std::string>& withdrawn) {
   std::erase_if(policies, [&](const PolicyObject& each) { return !selects_node(each, node_name, node_labels); });
-  std::ranges::sort(policies, [](const PolicyObject& a, const PolicyObject& b) {
-    return std::tie(a.priority, b.name) < std::tie(b.priority, a.name);
-  });
+  std::ranges::sort(policies, is_weaker);
   std::set<std::string> on_trial;
   std::vector<const PolicyObject*> tried_on_pods;
   for (const PolicyObject& policy : policies) {

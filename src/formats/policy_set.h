@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "formats/field.h"
@@ -34,6 +35,9 @@ PolicyObject read_policy_object(const Field& object);
 
 // True when it is for whole nodes, and this is one of them.
 bool covers(const PolicyObject& policy, std::string_view node_name, const Labels& node_labels);
+
+// The strongest policy that has a say tells sublet to leave the node alone.
+bool is_exempt(std::span<const PolicyObject> policies, std::string_view node_name, const Labels& node_labels);
 
 // Lays the policies that select a node over one another, field by field. The highest priority wins, and then the name
 // that sorts first. Nothing when none of them is for the node as a whole, or the node is exempt and not being drained.

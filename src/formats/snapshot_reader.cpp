@@ -194,7 +194,10 @@ class Assembler {
     Snapshot snapshot{.node = std::move(node_->node), .steady = true};
     const Resources node_use = node_metrics_[snapshot.node.name];
     snapshot.node.cpu_used = node_use.cpu;
-    snapshot.node.memory.front().used = node_use.memory;
+    snapshot.node.is_exempt = is_exempt(policies_, snapshot.node.name, node_->labels);
+    MemoryBound& machine = snapshot.node.memory.front();
+    machine.used = node_use.memory;
+    machine.kubelet_threshold = policy.memory.kubelet_soft_threshold(machine.capacity);
     if (const auto found = reported_.find(snapshot.node.name); found != reported_.end()) {
       snapshot.node.reported = found->second;
     } else if (!policy.lending.enabled && !node_->batch.before) {

@@ -54,12 +54,16 @@ Counters read_counters(const Cgroup& cgroup, Waiting waiting) {
   }
   if (cpu != nullptr && cpu != unified) counters.throttled = read_throttled_time(*cpu);
   if (waiting != Waiting::no) {
-    counters.cpu_wait = stall_time(unified, "cpu.pressure");
+    counters.cpu_wait = read_cpu_wait(cgroup);
     if (!counters.cpu_wait && waiting == Waiting::yes) counters.cpu_wait = run_queue_time(*cgroup.membership());
     counters.memory_stall = stall_time(unified, "memory.pressure");
     counters.io_stall = stall_time(unified, "io.pressure");
   }
   return counters;
+}
+
+std::optional<Duration> read_cpu_wait(const Cgroup& cgroup) {
+  return stall_time(cgroup.in(Hierarchy::unified).get(), "cpu.pressure");
 }
 
 std::optional<Duration> read_throttled_time(const CgroupDir& cpu) {
@@ -88,14 +92,34 @@ Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
   return use;
 }
 
-Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least) {
+Bytes estimate_kernel_memory(const CgroupDir& dir, Bytes used) {
+  constexpr Bytes kWorthCounting = 8_MiB;
+  constexpr Bytes kMostForATask = 128_KiB;  // Its stack, its structures and the upper levels of its page tables.
+  constexpr int kBytesForOneOfPageTable = 256;
+  if (dir.version() != CgroupVersion::v1) return {};
+  const Bytes all{parse_integer(trim(dir.read("memory.kmem.usage_in_bytes", false).value_or(""))).value_or(0)};
+  if (all < kWorthCounting) return {};
+  return std::min(all, kMostForATask * std::ssize(dir.threads()) + used / kBytesForOneOfPageTable);
+}
+
+std::optional<OomCounts> read_oom_kills(const CgroupDir& dir) {
+  const bool v1 = dir.version() == CgroupVersion::v1;
+  const std::string text = dir.read(v1 ? "memory.oom_control" : "memory.events", false).value_or("");
+  const auto count = find_counter(text, "oom_kill");
+  if (!count) return std::nullopt;
+  if (!v1 || *count == 0) return OomCounts{*count, find_counter(text, "oom") > 0};
+  const auto number = [&](const char* file) { return parse_integer(trim(dir.read(file, false).value_or(""))); };
+  return OomCounts{*count, number("memory.max_usage_in_bytes") >= number("memory.limit_in_bytes")};
+}
+
+Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least, Bytes estimated) {
   auto use = read_memory_use(dir);
   RETURN_IF_FAILED(use);
   const auto text = dir.read(dir.version() == CgroupVersion::v1 ? "memory.usage_in_bytes" : "memory.current");
   RETURN_IF_FAILED(text);
   const auto charged = parse_integer(trim(*text));
   if (!charged) return fail("{}: {} is not a byte count", dir.path(), quote(trim(*text)));
-  use->used = std::max(std::min(use->used, Bytes{*charged} - use->cache), at_least);
+  use->used = std::max(std::min(use->used + estimated, Bytes{*charged} - use->cache), at_least);
   use->cache = std::min(use->cache, at_least_zero(Bytes{*charged} - use->used));
   use->uncounted = Bytes{*charged} - use->used - use->cache;
   return use;
@@ -137,6 +161,10 @@ std::optional<std::int64_t> Machine::most_tasks() {
   const auto ids = read_sysctl("kernel.pid_max");
   const auto threads = read_sysctl("kernel.threads-max");
   return ids && threads ? std::optional(std::min(*ids, *threads)) : std::nullopt;
+}
+
+std::optional<std::int64_t> Machine::oom_kills() {
+  return find_counter(read_file("/proc/vmstat").value_or(""), "oom_kill");
 }
 
 Millicores Machine::cpu_capacity() { return 1000_mcpu * ::sysconf(_SC_NPROCESSORS_ONLN); }

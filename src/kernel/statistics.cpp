@@ -25,8 +25,10 @@ MemoryUse with_cache_details(MemoryUse use, std::string_view text, CgroupVersion
   const auto bytes = [&](std::string_view in_v1, std::string_view in_v2) {
     return at_least_zero(Bytes{find_counter(text, v1 ? in_v1 : in_v2).value_or(0)});
   };
-  const Bytes mapped = at_least_zero(bytes("total_mapped_file", "file_mapped") - bytes("total_shmem", "shmem"));
-  use.hot = std::min(std::max(bytes("total_active_file", "active_file"), mapped), use.cache);
+  use.shared = bytes("total_shmem", "shmem");
+  use.active = bytes("total_active_file", "active_file");
+  const Bytes mapped = at_least_zero(bytes("total_mapped_file", "file_mapped") - use.shared);
+  use.hot = std::min(std::max(use.active, mapped), use.cache);
   use.dirty = bytes("total_dirty", "file_dirty");
   use.refaults = find_counter(text, v1 ? "total_workingset_refault_file" : "workingset_refault_file");
   // Before Linux 5.19 on v1, and 5.9 on v2.
@@ -80,8 +82,10 @@ Result<MachineMemory> parse_meminfo(std::string_view text) {
   RETURN_IF_FAILED(total);
   RETURN_IF_FAILED(available);
   RETURN_IF_FAILED(free);
-  return MachineMemory{
-      *total * 1024, {(*total - *available) * 1024, at_least_zero(*available - *free) * 1024}, *free * 1024};
+  const MemoryUse use{.used = (*total - *available) * 1024,
+                      .cache = at_least_zero(*available - *free) * 1024,
+                      .active = sum_of(text, {"Active(file):"}).value_or(Bytes{}) * 1024};
+  return MachineMemory{*total * 1024, use, *free * 1024};
 }
 
 Duration running_total(std::int64_t count, Duration unit) {

@@ -23,6 +23,8 @@ struct MemoryUse {
   Bytes hot;        // Of the cache, what has been read twice or is mapped, whichever is more. The two overlap.
   Bytes dirty;
   std::optional<std::int64_t> refaults;  // A running total of the pages that were lost and read again.
+  Bytes shared;                          // Of what is used, tmpfs files and shared segments.
+  Bytes active;                          // Of the cache, what has been read twice.
 };
 
 Result<MemoryUse> parse_memory_stat(std::string_view text, CgroupVersion version);

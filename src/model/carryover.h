@@ -33,10 +33,23 @@ struct CacheReclaimState {
   Instant reclaimed_at;
 };
 
+struct HeldPod {
+  Bytes ceiling;
+  std::optional<Instant> stalled_since;
+  bool is_victim = false;
+};
+
 struct MemoryHoldState {
-  Instant since;
-  std::string reason;
-  std::map<std::string, Bytes> ceilings;  // By pod uid.
+  std::optional<Instant> since;         // Empty during a dip.
+  Instant full_at;                      // When it was last over the threshold.
+  std::map<std::string, HeldPod> pods;  // By uid.
+  std::set<std::string> let_through;    // By uid. A dip does not make us forget these.
+};
+
+// A container's memory.high that it would stall at.
+struct LiftedHigh {
+  Bytes high;
+  Instant until;
 };
 
 template <class Quantity>
@@ -59,13 +72,14 @@ struct Carryover {
   std::map<MemoryScope, MemoryHoldState> memory_hold;
   std::map<KnobOf, Bytes> memory_bounds;  // Under memory_high, the tighter bound that leaves room for page cache.
   std::optional<std::set<std::string>> last_borrowers;  // By uid: those that were there when the policy went.
+  Policy guard = guard_from({});                        // In force in place of one that has gone.
   OfferState<Millicores> cpu_offer;
   OfferState<Bytes> memory_offer;
   LendingState lending;
   SuppressionState suppression;
   EvictionState eviction;
   std::map<std::pair<std::string, std::string>, ScalingState> scaling;  // By pod uid and container.
-  std::map<Target, Instant> high_lifted_until;
+  std::map<Target, LiftedHigh> lifted_highs;
   Instant reclaimed_in_background_at;
   numa::State numa;
 };

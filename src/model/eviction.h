@@ -126,6 +126,19 @@ struct EvictionPolicy {
   friend bool operator==(const EvictionPolicy&, const EvictionPolicy&) = default;
 };
 
+// How an amount of memory has been moving.
+struct Trend {
+  struct Mark {
+    Instant at;
+    Bytes amount;
+  };
+
+  Instant first_seen;
+  Mark floor;  // It falls with the amount at once, and rises after it slowly.
+  Mark older;  // The present rate is measured from here.
+  Mark newer;
+};
+
 // What the manager remembers.
 struct EvictionState {
   struct Release {
@@ -139,6 +152,8 @@ struct EvictionState {
   std::map<std::pair<std::string_view, std::string>, Instant> met_since;  // By plugin and subject.
   std::map<std::string, Release> released;                                // By pod uid.
   std::map<std::string_view, Instant> pressed_at;                         // By plugin.
+  std::map<std::string, Trend> batch_trends;                              // By pod uid.
+  std::map<MemoryScope, Trend> other_trends;                              // Of all that is not batch.
 };
 
 }  // namespace sublet

@@ -70,7 +70,10 @@ struct Demand {
 // An empty field is unknown, which is not zero.
 struct Usage {
   std::optional<Millicores> cpu;
+  Duration cpu_time{};                      // Since it started.
   std::optional<Bytes> memory;              // Without page cache.
+  Bytes shared_memory;                      // Of that, what is in tmpfs files and shared segments.
+  Bytes estimated_kernel_memory;            // Of that, what cgroup v1 leaves out of its statistics.
   std::optional<Bytes> cache;               // Page cache, and what else the kernel can drop.
   std::optional<BasisPoints> cpu_wait;      // Share of the time spent waiting for a CPU, its own quota aside.
   std::optional<BasisPoints> throttled;     // Share of the time stopped by its own quota.

@@ -21,6 +21,19 @@ const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
   return strongest;
 }
 
+Policy guard_from(const Policy& last) {
+  return {.name = last.name,
+          .lending = {.enabled = false},
+          .cpu = last.cpu,
+          .memory = last.memory,
+          .eviction = last.eviction,
+          .classes = last.classes,
+          .pod_rules = last.pod_rules,
+          .batch_io = last.batch_io,
+          .disk_cap = last.disk_cap,
+          .bounds_processes = last.bounds_processes};
+}
+
 Pod under_policy(Pod pod, const Policy& policy) {
   if (pod.qos_class) pod.pod_class = classify(pod, policy.classes);
   bool exempt = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -51,7 +52,13 @@ struct MemoryPolicy {
   Duration longest_hold = 30s;
   Duration grace_period = 10s;
   bool working_sets = true;  // Page cache that services keep using counts as their use.
+  // The kubelet's soft threshold on memory.available, which no object of the API shows. It is an amount or a share.
+  Bytes kubelet_soft_amount;
+  BasisPoints kubelet_soft_share;
 
+  [[nodiscard]] Bytes kubelet_soft_threshold(Bytes capacity) const {
+    return std::min(kubelet_soft_amount + share_of(capacity, kubelet_soft_share), capacity / 2);
+  }
   friend bool operator==(const MemoryPolicy&, const MemoryPolicy&) = default;
 };
 
@@ -115,6 +122,9 @@ struct Policy {
 
   friend bool operator==(const Policy&, const Policy&) = default;
 };
+
+// What stays of a policy that has gone, for as long as its batch runs: all that holds batch in, and nothing else.
+Policy guard_from(const Policy& last);
 
 // The pod with its class and overrides. An exempt pod becomes `system`, which is measured and never touched.
 Pod under_policy(Pod pod, const Policy& policy);

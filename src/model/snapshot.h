@@ -22,7 +22,11 @@ struct MemoryBound {
   std::optional<Bytes> free;  // Of the machine alone. Its `used` holds the free pages that the kernel keeps back.
   Bytes requested_cache;      // The part of the next that their requests or protections cover.
   Bytes working_cache;        // What services need for page cache.
+  Bytes hot_cache;            // Of `cache`, what has been read twice. The kubelet counts that as use.
+  Bytes kubelet_threshold;    // The kubelet evicts when less than this is left.
 
+  // Every step of taking back is a share of this.
+  [[nodiscard]] Bytes usable() const { return capacity - kubelet_threshold; }
   // What batch must leave room for, with what it holds itself.
   [[nodiscard]] std::optional<Bytes> needed() const {
     return used ? std::optional(*used + working_cache) : std::nullopt;
@@ -78,6 +82,8 @@ struct Node {
   std::vector<MemoryBound> memory;         // Outermost first.
   std::optional<Bytes> best_effort_use;    // Of the whole group, with the pods that we have yet to hear of.
   std::optional<Bytes> best_effort_limit;  // As it stands.
+  Bytes left_behind;                       // The shared memory in that group of pods that have ended.
+  bool is_exempt = false;                  // A policy says to leave it alone.
   std::optional<Pool> pool;
   KernelFeatures kernel;
   std::optional<Kubelet> kubelet;
@@ -113,6 +119,8 @@ struct Snapshot {
   [[nodiscard]] bool lends_to(const Pod& pod) const;
   // That is so of some pod.
   [[nodiscard]] bool has_borrowers() const;
+  // Batch runs on what we lent, and must be held to it even if the policy has gone.
+  [[nodiscard]] bool has_batch_to_guard() const;
 };
 
 }  // namespace sublet

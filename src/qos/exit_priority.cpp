@@ -9,7 +9,7 @@ constexpr Bytes kWorthHurrying = 4_MiB;
 
 bool memory_is_short(const Snapshot& snapshot, const Pod& pod, BasisPoints threshold) {
   return std::ranges::any_of(snapshot.node.memory, [&](const MemoryBound& bound) {
-    return pod.lies_under(bound.scope) && bound.needed() >= share_of(bound.capacity, threshold);
+    return pod.lies_under(bound.scope) && bound.needed() >= share_of(bound.usable(), threshold);
   });
 }
 

@@ -28,11 +28,10 @@ MemoryAmounts amounts_of(const Pod& pod, const Container& container) {
 MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, Carryover& carryover)
     : snapshot_(snapshot),
       allocatable_(snapshot.node.memory.front().capacity - snapshot.node.memory.front().reserved),
-      lifted_until_(carryover.high_lifted_until),
+      lifted_before_(std::exchange(carryover.lifted_highs, {})),
+      lifted_(carryover.lifted_highs),
       is_new_sample_(std::exchange(carryover.reclaimed_in_background_at, snapshot.cpu_sampled_at) !=
-                     snapshot.cpu_sampled_at) {
-  std::erase_if(lifted_until_, [&](const auto& each) { return each.second <= snapshot.now; });
-}
+                     snapshot.cpu_sampled_at) {}
 
 Bytes MemoryThrottle::ceiling_of(const MemoryAmounts& amounts) const {
   return std::max(amounts.limit.value_or(allocatable_), amounts.request);
@@ -60,9 +59,12 @@ void MemoryThrottle::hold_at(Plan& plan, const Target& target, Bytes high, const
   if (!usage.memory && !snapshot_.steady) return;
   const Bytes mark = share_of(high, kAtTheMark);
   if (usage.memory >= mark || (stalls && usage.memory.value_or(Bytes{}) + usage.cache.value_or(Bytes{}) >= mark)) {
-    lifted_until_[target] = snapshot_.now + kLiftedFor;
+    lifted_[target] = {high, snapshot_.now + kLiftedFor};
+  } else if (const auto before = lifted_before_.find(target); before != lifted_before_.end()) {
+    // Another revision's value, or a new pod of the same name, starts afresh.
+    if (before->second.high == high && snapshot_.now < before->second.until) lifted_.insert(*before);
   }
-  if (lifted_until_.contains(target)) {
+  if (lifted_.contains(target)) {
     plan.skips.push_back({target, Knob::memory_high, "lifted, since it would stall there", Skip::Kind::replaced});
   } else {
     plan.writes.push_back({target, Knob::memory_high, high, std::move(reason), Lifetime::supervised});

@@ -34,7 +34,8 @@ class MemoryThrottle {
 
   const Snapshot& snapshot_;
   Bytes allocatable_;
-  std::map<Target, Instant>& lifted_until_;
+  std::map<Target, LiftedHigh> lifted_before_;
+  std::map<Target, LiftedHigh>& lifted_;
   bool is_new_sample_;
 };
 

@@ -53,7 +53,7 @@ Bytes room_until(BasisPoints fullness, const Node& node, const Pod& pod) {
   Bytes room{std::numeric_limits<std::int64_t>::max()};
   for (const MemoryBound& bound : node.memory) {
     if (pod.lies_under(bound.scope) && bound.used)
-      room = std::min(room, share_of(bound.capacity, fullness) - *bound.needed());
+      room = std::min(room, share_of(bound.usable(), fullness) - *bound.needed());
   }
   return room;
 }

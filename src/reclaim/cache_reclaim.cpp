@@ -8,6 +8,7 @@ namespace {
 constexpr BasisPoints kGrowthThatCounts = 1_pct;  // Of capacity.
 constexpr BasisPoints kLargestStep = 5_pct;       // Of capacity. Larger than the growth, to stay ahead of it.
 constexpr Bytes kSmallestStep = 1_MiB;
+constexpr Bytes kHotCacheThatCounts = 32_MiB;  // More than most programs' own code.
 
 // Not one that is at its own limit, or that room has failed to help.
 bool a_service_refaults(const Snapshot& snapshot, MemoryScope scope, const WorkingSetState& state) {
@@ -17,6 +18,8 @@ bool a_service_refaults(const Snapshot& snapshot, MemoryScope scope, const Worki
            pod.lies_under(scope);
   });
 }
+
+bool has_hot_cache(const Pod* pod) { return pod->usage.hot_cache >= kHotCacheThatCounts; }
 
 void take_from_largest(Plan& plan, std::vector<const Pod*> pods, Bytes wanted, const std::string& reason) {
   std::ranges::stable_sort(pods, std::greater{}, [](const Pod* pod) { return pod->usage.cache; });
@@ -46,19 +49,25 @@ Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryove
     CacheReclaimState& state =
         carryover.cache_reclaim.try_emplace(bound.scope, CacheReclaimState{others}).first->second;
     const Bytes full = *bound.used + *bound.cache;
-    const Bytes excess = full - share_of(bound.capacity, policy.memory.reclaim_at);
+    const Bytes excess = full - share_of(bound.usable(), policy.memory.reclaim_at);
     state.others_low_mark = excess > Bytes{} ? std::min(state.others_low_mark, others) : others;
     if (excess <= Bytes{}) continue;
 
-    const bool grew = others - state.others_low_mark >= share_of(bound.capacity, kGrowthThatCounts);
+    const bool grew = others - state.others_low_mark >= share_of(bound.usable(), kGrowthThatCounts);
     const bool refaults =
         snapshot.now - state.reclaimed_at >= 1s && a_service_refaults(snapshot, bound.scope, carryover.working_sets);
-    if (!grew && !refaults) continue;
+    // To the kubelet, cache that has been read twice is use.
+    const bool alarms_the_kubelet = bound.kubelet_threshold > Bytes{} && snapshot.now - state.reclaimed_at >= 1s &&
+                                    *bound.used + bound.hot_cache + bound.kubelet_threshold >= bound.usable() &&
+                                    std::ranges::any_of(pods, has_hot_cache);
+    if (!grew && !refaults && !alarms_the_kubelet) continue;
     state = {others, snapshot.now};
     take_from_largest(
-        plan, pods, std::min(excess, share_of(bound.capacity, kLargestStep)),
-        fmt::format("{} is {} full with its cache, and {}", describe(bound.scope), ratio(full, bound.capacity),
-                    grew ? "services are growing" : "a service is losing its own"));
+        plan, pods, std::min(excess, share_of(bound.usable(), kLargestStep)),
+        fmt::format("{} is {} full with its cache, and {}", describe(bound.scope), ratio(full, bound.usable()),
+                    grew       ? "services are growing"
+                    : refaults ? "a service is losing its own"
+                               : "the kubelet counts that as use"));
   }
   return plan;
 }

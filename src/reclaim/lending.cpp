@@ -70,7 +70,8 @@ class Round {
       for (const Pod& pod : snapshot_.pods) {
         if (used && pod.lies_under(bound.scope)) *used += pod.usage.working_cache;
       }
-      const auto here = lendable(kMemory, policy_.memory, {bound.scope, bound.capacity, bound.reserved, used},
+      const Bytes reserved = at_least_zero(bound.reserved - bound.kubelet_threshold);  // The Node's figure holds both.
+      const auto here = lendable(kMemory, policy_.memory, {bound.scope, bound.usable(), reserved, used},
                                  state_.memory[static_cast<std::size_t>(bound.scope)]);
       if (!here) return std::nullopt;
       least =

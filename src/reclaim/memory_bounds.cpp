@@ -23,8 +23,8 @@ Space space_under(MemoryScope scope, const Node& node, const MemoryPolicy& rules
   Space space;
   for (const MemoryBound& bound : node.memory) {
     if (bound.scope > scope) continue;
-    const Bytes room = share_of(bound.capacity, kRoom);
-    const Bytes ceiling = share_of(bound.capacity, rules.kill_at);
+    const Bytes room = share_of(bound.usable(), kRoom);
+    const Bytes ceiling = share_of(bound.usable(), rules.kill_at);
     // A limit lags behind what is wanted by up to half the room.
     const auto beside = [&](Bytes cache) {
       return ceiling - bound.used.value_or(Bytes{}) - cache - std::min(cache / 8, room / 2);

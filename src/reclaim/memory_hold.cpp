@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "reclaim/strategies.h"
 
@@ -8,6 +9,9 @@ namespace {
 constexpr BasisPoints kHysteresis = 2_pct;
 constexpr BasisPoints kSlack = 1_pct;  // Of capacity, shared out: room to keep working and to start.
 constexpr Bytes kLeastSlack = 4_MiB;
+constexpr Bytes kNearCeiling = 1_MiB;  // The kernel reclaims a little more than it must.
+constexpr int kHoldToStall = 30;       // The longest hold, over the longest stall.
+constexpr Duration kCalmThatForgets = 5min;
 
 void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, const KernelFeatures& kernel) {
   if (kernel.memory_high) {
@@ -17,24 +21,53 @@ void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, 
   // A hard limit would have the kernel kill. Starving a pod of CPU slows its growth as memory.high does.
   plan.skips.push_back({Target::of(pod), Knob::memory_high,
                         "cgroup v1 has none: replaced by a CPU cap once the pod grows", Skip::Kind::replaced});
-  if (pod.usage.memory > ceiling && pod.ending == Ending::no) {
+  if (pod.usage.memory > ceiling && (pod.ending == Ending::no || pod.ending == Ending::terminating)) {
     plan.writes.push_back({Target::of(pod), Knob::cpu_limit, kLeastCpuLimit,
                            fmt::format("it grew past {}, and {}", ceiling, reason), Lifetime::supervised});
   }
 }
 
-void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, MemoryHoldState& state) {
+bool is_stalled(const Usage& usage, Bytes ceiling, const KernelFeatures& kernel) {
+  return kernel.memory_high ? *usage.memory + usage.cache.value_or(Bytes{}) + kNearCeiling >= ceiling
+                            : usage.memory > ceiling;
+}
+
+// A stalled job may have a lock that a service needs, so it is soon let through. It then either fits or is evicted.
+// A victim is held until it has gone, with fresh room in which to save its work.
+void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, const MemoryPolicy& rules,
+              MemoryHoldState& state) {
   const std::vector<const Pod*> pods = snapshot.batch_pods(bound.scope);
-  std::map<std::string, Bytes> ceilings;
-  for (const Pod* pod : pods) {
-    if (!pod->usage.memory) continue;
-    const Bytes slack = std::max(share_of(bound.capacity, kSlack) / std::ssize(pods), kLeastSlack);
-    const auto earlier = state.ceilings.find(pod->uid);
-    const Bytes ceiling = earlier != state.ceilings.end() ? earlier->second : *pod->usage.memory + slack;
-    ceilings.emplace(pod->uid, ceiling);
-    hold(plan, *pod, ceiling, state.reason, snapshot.node.kernel);
+  const std::string reason =
+      fmt::format("batch may not grow while {} is over {} full", describe(bound.scope), rules.hold_at);
+  const bool is_over = snapshot.now - *state.since >= rules.longest_hold;
+  if (is_over && !pods.empty()) {
+    plan.skips.push_back({Target::node(), Knob::memory_high,
+                          fmt::format("the hold on batch's growth ended after {}", to_string(rules.longest_hold))});
   }
-  state.ceilings = std::move(ceilings);
+  const auto held_before = std::exchange(state.pods, {});
+  const auto let_through_before = std::exchange(state.let_through, {});
+  for (const Pod* pod : pods) {
+    const bool is_victim = pod->ending != Ending::no;
+    if (let_through_before.contains(pod->uid)) state.let_through.insert(pod->uid);
+    if (!pod->usage.memory || (is_over && !is_victim)) continue;
+    const Bytes slack = std::max(share_of(bound.usable(), kSlack) / std::ssize(pods), kLeastSlack);
+    const auto before = held_before.find(pod->uid);
+    HeldPod held = before != held_before.end() && before->second.is_victim == is_victim
+                       ? before->second
+                       : HeldPod{.ceiling = *pod->usage.memory + slack, .is_victim = is_victim};
+    if (!is_victim && is_stalled(pod->usage, held.ceiling, snapshot.node.kernel)) {
+      held.stalled_since = held.stalled_since.value_or(snapshot.now);
+      if (snapshot.now - *held.stalled_since >= rules.longest_hold / kHoldToStall) state.let_through.insert(pod->uid);
+    }
+    if (!is_victim && state.let_through.contains(pod->uid)) {
+      plan.skips.push_back(
+          {Target::of(*pod), Knob::memory_high, "the hold stalled it, so it is let through", Skip::Kind::replaced});
+      continue;
+    }
+    hold(plan, *pod, held.ceiling, reason, snapshot.node.kernel);
+    state.pods.emplace(pod->uid, held);
+    plan.is_stepping = true;
+  }
 }
 
 }  // namespace
@@ -50,22 +83,16 @@ Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover&
     plan.standby.push_back({Target::of(*pod), snapshot.node.kernel.memory_high ? Knob::memory_high : Knob::cpu_limit});
   }
   for (const MemoryBound& bound : snapshot.node.memory) {
-    const BasisPoints threshold = rules.hold_at - (carryover.memory_hold.contains(bound.scope) ? kHysteresis : 0_pct);
-    if (!bound.used || bound.needed() < share_of(bound.capacity, threshold)) {
-      carryover.memory_hold.erase(bound.scope);
+    MemoryHoldState& state = carryover.memory_hold[bound.scope];
+    if (bound.needed() >= share_of(bound.usable(), rules.hold_at - (state.since ? kHysteresis : 0_pct))) {
+      state.since = state.since.value_or(snapshot.now);
+      state.full_at = snapshot.now;
+      hold_all(plan, snapshot, bound, rules, state);
       continue;
     }
-    const std::string reason =
-        fmt::format("batch may not grow while {} is over {} full", describe(bound.scope), rules.hold_at);
-    MemoryHoldState& state =
-        carryover.memory_hold.try_emplace(bound.scope, MemoryHoldState{snapshot.now, reason}).first->second;
-    if (snapshot.now - state.since < rules.longest_hold) {
-      hold_all(plan, snapshot, bound, state);
-    } else if (!snapshot.batch_pods(bound.scope).empty()) {
-      // A held pod with nothing to reclaim would crawl for ever. Let go, it either fits or is evicted.
-      plan.skips.push_back({Target::node(), Knob::memory_high,
-                            fmt::format("the hold on batch's growth ended after {}", to_string(rules.longest_hold))});
-    }
+    state.since.reset();
+    state.pods.clear();
+    if (snapshot.now - state.full_at >= kCalmThatForgets) state.let_through.clear();
   }
   return plan;
 }

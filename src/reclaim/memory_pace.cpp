@@ -14,7 +14,7 @@ constexpr std::int64_t kMostCores = 8;
 // The use at which the next step of taking back begins.
 std::optional<Bytes> next_step_after(const MemoryPolicy& policy, const MemoryBound& bound) {
   for (const BasisPoints step : {policy.hold_at, policy.evict_at, policy.kill_at}) {
-    if (const Bytes at = share_of(bound.capacity, step); bound.needed() < at) return at;
+    if (const Bytes at = share_of(bound.usable(), step); bound.needed() < at) return at;
   }
   return std::nullopt;
 }
@@ -30,14 +30,14 @@ bool calls_for_a_round(const MemoryPolicy& policy, const MemoryBound& at_last_ro
   if (!at_last_round.used || !now.used) return at_last_round.used != now.used;
   if (const auto step = next_step_after(policy, at_last_round); step && now.needed() >= *step) return true;
   const auto [least, most] = std::minmax({*at_last_round.needed(), *now.needed()});
-  const bool calm = most < share_of(now.capacity, policy.hold_at - kMoveThatCountsWhenCalm * 2);
-  return most - least >= share_of(now.capacity, calm ? kMoveThatCountsWhenCalm : kMoveThatCounts);
+  const bool calm = most < share_of(now.usable(), policy.hold_at - kMoveThatCountsWhenCalm * 2);
+  return most - least >= share_of(now.usable(), calm ? kMoveThatCountsWhenCalm : kMoveThatCounts);
 }
 
 std::optional<Duration> time_to_next_look(const MemoryPolicy& policy, const MemoryBound& bound, Millicores cpus) {
   if (!bound.used) return std::nullopt;
   const Bytes fastest = kFastestGrowthPerCore * std::clamp<std::int64_t>(cpus.count / 1000, 1, kMostCores);
-  const auto until_full = if_under_a_second(bound.capacity - *bound.needed(), fastest, 2 * kShortestGapBetweenLooks);
+  const auto until_full = if_under_a_second(bound.usable() - *bound.needed(), fastest, 2 * kShortestGapBetweenLooks);
   const auto step = next_step_after(policy, bound);
   if (!step) return until_full;
   // Growth is uneven, so this comes when half of the way would be gone.

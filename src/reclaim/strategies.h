@@ -14,6 +14,9 @@ Plan plan_lending(const Snapshot& snapshot, const Policy& policy, Carryover& car
 Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
+// Reports the memory that batch has left behind, which no step can take back.
+Plan plan_left_behind(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
+
 // Hard limits for the BestEffort group and for each batch pod outside it, whatever their own.
 Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 

@@ -103,7 +103,8 @@ Finding check_agent(const Facts& facts) {
   if (!policy["error"].is_null()) {
     return {"warning", "a policy is refused, and the last good one is in force", "`sublet status` gives the reason"};
   }
-  if (policy["name"].is_null()) return {"warning", "running with no policy, so it does nothing", "give it a QoSPolicy"};
+  if (policy["name"].is_null())
+    return {"warning", "running with no policy, so it lends nothing", "give it a QoSPolicy"};
   return ok(fmt::format("running{} under the policy {}", facts.agent["dryRun"].text == "true" ? " in dry run" : "",
                         policy["name"].text));
 }

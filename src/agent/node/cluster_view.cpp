@@ -155,6 +155,7 @@ void ClusterView::combine_policies() {
   for (const auto& [uid, policy] : policies_) all.push_back(policy);
   all = formats::with_translated(std::move(all), foreign_.translation());
   policy_ = node_ ? formats::combine(all, node_name_, node_->labels, withdrawn_) : std::nullopt;
+  is_exempt_ = node_ && formats::is_exempt(all, node_name_, node_->labels);
   assignments_.clear();
   for (const formats::PolicyObject& each : all) {
     if (!node_ || !each.revisions || !each.revisions->canary || !covers(each, node_name_, node_->labels)) continue;

@@ -40,6 +40,7 @@ class ClusterView {
 
   [[nodiscard]] const formats::NodeObject& node() const { return *node_; }
   [[nodiscard]] const std::optional<Policy>& policy() const { return policy_; }
+  [[nodiscard]] bool is_exempt() const { return is_exempt_; }
   // The trials of the policies that cover this node, whether or not it has withdrawn.
   [[nodiscard]] const std::vector<rollout::Assignment>& assignments() const { return assignments_; }
   [[nodiscard]] const ForeignView& foreign() const { return foreign_; }
@@ -71,6 +72,7 @@ class ClusterView {
   std::map<std::string, formats::PolicyObject> policies_;  // By UID, as are the errors.
   std::map<std::string, std::string> policy_errors_;
   std::optional<Policy> policy_;
+  bool is_exempt_ = false;
   std::vector<rollout::Assignment> assignments_;
   std::set<std::string> withdrawn_;
 

@@ -132,7 +132,14 @@ class NodeLoop {
 
  private:
   void take_pod(formats::PodObject object, std::string fault) {
-    if (const NodePod* known = pods_.find_by_uid(object.pod.uid)) trials_.note_change(known->object(), object);
+    if (const NodePod* known = pods_.find_by_uid(object.pod.uid)) {
+      trials_.note_change(known->object(), object);
+      if (!std::ranges::includes(known->object().mishaps.oom_kills, object.mishaps.oom_kills)) {
+        clerk_.note({.action = "oom-kill",
+                     .target = to_string(Target::of(object.pod)),
+                     .reason = "the kernel killed a container of it for lack of memory"});
+      }
+    }
     pods_.update(std::move(object), std::move(fault));
   }
 
@@ -168,8 +175,9 @@ class NodeLoop {
     const GroupUsage groups{sampler_.groups().at(QosClass::burstable).usage,
                             sampler_.groups().at(QosClass::best_effort).usage};
     const bool has_stirred = batch_has_stirred(at_pod_sample_, groups, snapshot_.node);
-    if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects_harm(groups) ||
-        has_stirred || suppression_lags() || plan_.is_stepping) {
+    const bool suspects = suspects_harm(groups, now);
+    if (++ticks_since_pod_sample_ >= kTicksBetweenPodSamples || !snapshot_.node.cpu_used || suspects || has_stirred ||
+        suppression_lags() || plan_.is_stepping) {
       if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return round();
       // This sample is mostly of the calm before, so another follows.
       ticks_since_pod_sample_ = has_stirred ? kTicksBetweenPodSamples - 1 : 0;
@@ -184,12 +192,16 @@ class NodeLoop {
     }
   }
 
-  [[nodiscard]] bool suspects_harm(const GroupUsage& groups) const {
+  bool suspects_harm(const GroupUsage& groups, Instant now) {
     if (carryover_.cpu_cap.budget || carryover_.cpu_cap.harmed_samples > 0) return true;
-    return policy_ && policy_->cpu.cap.enabled &&
-           groups.burstable.cpu_wait.value_or(0_pct) - at_pod_sample_.burstable.cpu_wait.value_or(0_pct) >
-               policy_->cpu.cap.service_wait;
+    if (!is_guarding() || !in_force().cpu.cap.enabled) return false;
+    BasisPoints rise = groups.burstable.cpu_wait.value_or(0_pct) - at_pod_sample_.burstable.cpu_wait.value_or(0_pct);
+    if (std::ranges::any_of(snapshot_.pods, &Pod::is_batch)) rise = std::max(rise, pods_.rise_in_guaranteed_wait(now));
+    return rise > in_force().cpu.cap.service_wait;
   }
+
+  [[nodiscard]] const Policy& in_force() const { return policy_ ? *policy_ : carryover_.guard; }
+  [[nodiscard]] bool is_guarding() const { return policy_ || snapshot_.has_batch_to_guard(); }
 
   [[nodiscard]] bool suppression_lags() const {
     const auto outside = sampler_.cpu_outside_best_effort();
@@ -202,10 +214,11 @@ class NodeLoop {
     follow_policy();
     follow_rivals();
     pods_.locate(sampler_.kubepods(), now);
-    const Policy policy = policy_.value_or(Policy{});
+    const Policy& policy = in_force();
     snapshot_ = sampler_.snapshot(view_.node().node, numa_.read(now), policy, now);
     NumaKeeper::measure_use(snapshot_, pods_, carryover_.numa);
     snapshot_.node.reported = view_.foreign().reported();
+    snapshot_.node.is_exempt = view_.is_exempt();
     snapshot_.current = view_.knows_the_pods();
     Instant lap = times_.add("read", now);
     if (policy_) plugins_.advise(snapshot_, *policy_);
@@ -300,11 +313,11 @@ class NodeLoop {
   }
 
   void follow_memory() {
-    const std::pair wanted{policy_.value_or(Policy{}).memory, snapshot_.node.memory.back().capacity};
+    const std::pair wanted{in_force().memory, snapshot_.node.memory.back().usable()};
     if (std::exchange(armed_for_, wanted) != wanted) {
       memory_watch_.arm(wanted.first, sampler_.site(Target::root_group())->cgroup.in(Hierarchy::memory), wanted.second);
     }
-    memory_watch_.follow(snapshot_, policy_ && policy_->memory.enabled);
+    memory_watch_.follow(snapshot_, is_guarding() && in_force().memory.enabled);
   }
 
   // The most urgent first.
@@ -317,7 +330,7 @@ class NodeLoop {
     std::vector<const kernel::CgroupDir*> watched = executor_.managed_dirs();
     // To hear at once when the kubelet makes the cgroup of a batch pod.
     for (const auto& [uid, pod] : pods_.by_uid()) {
-      if (!policy_ || !pod.object().pod.may_be_batch() || pod.site() != nullptr) continue;
+      if (!is_guarding() || !pod.object().pod.may_be_batch() || pod.site() != nullptr) continue;
       for (const auto& dir : sampler_.groups().at(*pod.object().pod.qos_class).site.cgroup.dirs()) {
         if (dir) watched.push_back(dir.get());
       }

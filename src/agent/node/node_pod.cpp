@@ -250,6 +250,16 @@ void NodePod::sample_cpu(Instant now) {
   }
 }
 
+BasisPoints NodePod::rise_in_wait(Instant now) {
+  const Pod& pod = object_.pod;
+  if (!site_ || pod.qos_class != QosClass::guaranteed || pod.pod_class != PodClass::service) return {};
+  const auto total = kernel::read_cpu_wait(site_->cgroup);
+  const auto before = std::exchange(wait_read_, total ? std::optional(std::pair(now, *total)) : std::nullopt);
+  if (!before || !total || now <= before->first) return {};
+  const BasisPoints wait{scale((*total - before->second).count(), (100_pct).count, (now - before->first).count())};
+  return wait - usage_.cpu_wait.value_or(0_pct) - usage_.throttled.value_or(0_pct);
+}
+
 void NodePod::sample_disks(const kernel::CgroupPaths* top, Instant now) {
   if (!site_ || sampled_at_ != now) return;
   const bool are_wanted = top != nullptr && (object_.pod.may_be_batch() || usage_.io_stall != 0_pct);

@@ -52,6 +52,8 @@ class NodePod {
   CpuSet read_exclusive_cpus(const kernel::CgroupPaths& top, const CpuSet& all);
 
   void sample_cpu(Instant now);
+  // How much more a Guaranteed service has waited for a CPU since the last call than in its last sample.
+  BasisPoints rise_in_wait(Instant now);
   // Of the sample just taken. Without `top`, the disks are quiet.
   void sample_disks(const kernel::CgroupPaths* top, Instant now);
   void sample_memory(Instant now);
@@ -102,6 +104,7 @@ class NodePod {
   GroupMeter meter_;
   Usage usage_;
   Instant sampled_at_;
+  std::optional<std::pair<Instant, Duration>> wait_read_;
   bool waits_under_limit_ = false;
   std::size_t containers_summed_ = 0;
   bool confines_containers_ = false;

@@ -76,6 +76,12 @@ bool NodePods::follow(const std::vector<Probe>& probes) {
   return is_new;
 }
 
+BasisPoints NodePods::rise_in_guaranteed_wait(Instant now) {
+  BasisPoints greatest;
+  for (auto& [uid, pod] : pods_) greatest = std::max(greatest, pod.rise_in_wait(now));
+  return greatest;
+}
+
 void NodePods::sample_rates(Instant now, const kernel::CgroupPaths* io_top) {
   for (auto& [uid, pod] : pods_) {
     pod.sample_cpu(now);

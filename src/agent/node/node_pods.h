@@ -23,6 +23,8 @@ class NodePods {
   bool follow(const std::vector<Probe>& probes);
   // `io_top` is null while the disks are quiet.
   void sample_rates(Instant now, const kernel::CgroupPaths* io_top);
+  // The greatest of any. Guaranteed pods have no group of their own to be watched in, as Burstable ones have.
+  BasisPoints rise_in_guaranteed_wait(Instant now);
 
   [[nodiscard]] const std::map<std::string, NodePod>& by_uid() const { return pods_; }
 

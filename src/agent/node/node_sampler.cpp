@@ -57,11 +57,13 @@ std::string_view NodeSampler::driver() const {
 }
 
 const Site* NodeSampler::site(const Target& target) const {
+  // A question can come while the kubelet's groups are gone.
+  const auto of = [&](QosClass qos_class) { return has_groups() ? &groups_.at(qos_class).site : nullptr; };
   switch (target.kind) {
     case Target::Kind::node: return nullptr;
-    case Target::Kind::root_group: return &groups_.at(QosClass::guaranteed).site;
-    case Target::Kind::burstable_group: return &groups_.at(QosClass::burstable).site;
-    case Target::Kind::best_effort_group: return &groups_.at(QosClass::best_effort).site;
+    case Target::Kind::root_group: return of(QosClass::guaranteed);
+    case Target::Kind::burstable_group: return of(QosClass::burstable);
+    case Target::Kind::best_effort_group: return of(QosClass::best_effort);
     case Target::Kind::pod:
     case Target::Kind::container: break;
   }
@@ -140,10 +142,16 @@ void NodeSampler::sample_cpu(Instant now) {
   pods_.sample_rates(now, has_a_busy_disk(node_) ? &top_ : nullptr);
 }
 
+// The kubelet limits its pods to the Node's capacity less its reservations, and what is allocatable is less again by
+// its hard threshold. Where it sets no limit, all that is not allocatable may be that threshold.
 std::vector<MemoryBound> NodeSampler::bounds(const Result<kernel::MemoryUse>& of_pods, Instant now) {
   std::vector all{meter_.machine_bound(now)};
-  if (const auto limit = limit_of(QosClass::guaranteed); limit && *limit < all.front().capacity) {
-    all.push_back(meter_.bound(MemoryScope::kubepods, *limit, of_pods, now));
+  const auto limit = limit_of(QosClass::guaranteed);
+  const Bytes most = std::min(limit.value_or(listed_capacity_), listed_capacity_);
+  const Bytes hard = std::min(at_least_zero(unallocatable_ - (listed_capacity_ - most)), most / 2);
+  all.front().kubelet_threshold = std::max(hard, soft_threshold_);
+  if (limit && *limit < all.front().capacity) {
+    all.emplace_back(meter_.bound(MemoryScope::kubepods, *limit, of_pods, now)).kubelet_threshold = hard;
   }
   return all;
 }
@@ -151,7 +159,7 @@ std::vector<MemoryBound> NodeSampler::bounds(const Result<kernel::MemoryUse>& of
 // Only reading every pod brings the statistics up to date. Until a snapshot does, what they have missed is taken for
 // use: at worst that calls for a round too many.
 std::vector<MemoryBound> NodeSampler::read_bounds(Instant now) {
-  auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), Bytes{});
+  auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), Bytes{}, estimated_);
   if (use) use->used += at_least_zero(use->uncounted - uncounted_);
   return bounds(use, now);
 }
@@ -161,12 +169,16 @@ std::vector<MemoryBound> NodeSampler::read_bounds(Instant now) {
 Snapshot NodeSampler::snapshot(const Node& listed, std::optional<numa::Layout> layout, const Policy& policy,
                                Instant now) {
   Snapshot snapshot{now, meter_.cpu_sampled_at(), node_, pods_.describe(policy, now)};
-  Bytes of_all;
-  Bytes of_best_effort;
+  MemorySum of_all;
+  MemorySum of_best_effort;
   for (const Pod& pod : snapshot.pods) {
-    of_all += pod.usage.memory.value_or(Bytes{});
-    if (pod.qos_class == QosClass::best_effort) of_best_effort += pod.usage.memory.value_or(Bytes{});
+    of_all.add(pod.usage);
+    if (pod.qos_class == QosClass::best_effort) of_best_effort.add(pod.usage);
   }
+  estimated_ = of_all.estimated;
+  listed_capacity_ = listed.memory.front().capacity;
+  unallocatable_ = listed.kubelet->reserved_memory;
+  soft_threshold_ = policy.memory.kubelet_soft_threshold(listed_capacity_);
   Node& node = snapshot.node;
   node.name = listed.name;
   node.cpu_reserved = listed.cpu_reserved;
@@ -185,12 +197,14 @@ Snapshot NodeSampler::snapshot(const Node& listed, std::optional<numa::Layout> l
   if (node.numa) node.numa->usable_cpus = usable_cpus_.value_or(CpuSet{});
   open_for_batch(snapshot.pods, policy);
   node.kernel.process_limit = groups_.at(QosClass::best_effort).site.cgroup.has(Knob::process_limit);
-  if (const auto use = kernel::read_total_memory_use(memory_of(QosClass::best_effort), of_best_effort)) {
+  if (const auto use = kernel::read_total_memory_use(memory_of(QosClass::best_effort), of_best_effort.used,
+                                                     of_best_effort.estimated)) {
     node.best_effort_use = use->used;
+    node.left_behind = left_behind(*use, of_best_effort);
   }
   node.best_effort_limit = limit_of(QosClass::best_effort);
 
-  const auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), of_all);
+  const auto use = kernel::read_total_memory_use(memory_of(QosClass::guaranteed), of_all.used, of_all.estimated);
   if (use) uncounted_ = use->uncounted;
   node.memory = bounds(use, Clock::now());
   node.memory.front().reserved = listed.memory.front().reserved;

@@ -55,7 +55,11 @@ class NodeSampler {
   std::optional<kernel::Kubepods> kubepods_;
   std::map<QosClass, Group> groups_;
   Node node_;
-  Bytes uncounted_;                    // In the pods' group, at the last snapshot.
+  Bytes uncounted_;        // In the pods' group, at the last snapshot.
+  Bytes estimated_;        // Of its kernel memory, then.
+  Bytes listed_capacity_;  // Of memory. This and the next two are of the last snapshot too.
+  Bytes unallocatable_;
+  Bytes soft_threshold_;
   std::optional<CpuSet> usable_cpus_;  // By pods. Only while cpusets are followed,
   std::vector<Cpu> topology_;          // as is where those lie.
 };

@@ -22,7 +22,7 @@ rollout::Reading reading_of(const Pod& pod, const Carryover& carryover) {
           to_string(pod.name),
           pod.pod_class == PodClass::service,
           {at_most_all(pod.usage.throttled), pod.usage.cpu_wait, at_most_all(pod.usage.memory_stall), beyond_objective},
-          pod.usage.memory_stall > 0_pct && std::ranges::any_of(carryover.high_lifted_until, is_lifted)};
+          pod.usage.memory_stall > 0_pct && std::ranges::any_of(carryover.lifted_highs, is_lifted)};
 }
 
 }  // namespace

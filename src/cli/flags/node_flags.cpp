@@ -86,6 +86,7 @@ void describe_run(CLI::App& command, RunArguments& arguments) {
   command.add_option("--name", arguments.name, "Name in status and logs")->type_name("NAME");
   command.add_option("--cpu", arguments.cpu, "A service's reservation, or batch's limit")->type_name("QUANTITY");
   command.add_option("--memory", arguments.memory, "A service's reservation, or batch's limit")->type_name("QUANTITY");
+  command.add_flag("--host-ipc", arguments.host_ipc, "Batch shares the host's /dev/shm and SysV IPC");
 }
 
 }  // namespace

@@ -34,8 +34,8 @@ void add_audit(CommandLine& line, Whereabouts& where) {
       ->type_name("WHEN");
   audit.add_option("--until", arguments.until, "The same, for the end")->type_name("WHEN");
   audit.add_option("--action", arguments.action, "Only this kind of entry")
-      ->check(CLI::IsMember(
-          {"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "advertise", "reboot", "journal"}));
+      ->check(CLI::IsMember({"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "oom-kill", "advertise",
+                             "reboot", "journal"}));
   audit.add_option("--limit", arguments.limit, "The most entries to show, which are the latest")
       ->check(CLI::Range(1, 1'000'000))
       ->type_name("N")

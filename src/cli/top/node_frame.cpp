@@ -136,7 +136,7 @@ Section action_section(const Tree& recent) {
     const std::string change = text("file").empty() ? "" : fmt::format(" {}={}", text("file"), text("value"));
     section.rows.push_back(
         {{time.substr(std::min(time.find('T') + 1, time.size()), 8) + " ", Tone::faint},
-         {fmt::format("{:8} ", action), action == "evict" || action == "kill" ? Tone::bad : Tone::plain},
+         {fmt::format("{:8} ", action), action == "evict" || action.ends_with("kill") ? Tone::bad : Tone::plain},
          {text("target") + change},
          {" " + text("reason"), Tone::faint}});
   }

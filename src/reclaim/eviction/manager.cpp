@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kPeriodsThatBreakAWatch = 6;
 
-Supply supply_in(std::span<const Plan> proposals) {
-  Supply supply;
+Supply supply_in(std::span<const Plan> proposals, const Outlook& outlook) {
+  Supply supply{outlook};
   for (const Plan& proposal : proposals) {
     if (proposal.lendable.at_most != Resources{}) supply.lendable = proposal.lendable.at_most;
     if (!proposal.numa.territories.empty() || !proposal.numa.unplaced.empty()) supply.numa = proposal.numa;
@@ -41,7 +41,7 @@ class EvictionRound {
     if (rules.enabled != true || (plugin.needs_current_pods && !snapshot_.current)) return;
     const Findings findings = plugin.find(snapshot_, policy_, supply_);
     if (findings.empty()) return;
-    Selection selection(plugin, rules, policy_, evicted_);
+    Selection selection(plugin, rules, policy_, supply_.outlook, evicted_);
     for (const Finding& finding : findings) {
       if (outlasts_tolerance(plugin, rules, finding) && !selection.close(finding)) report_unrelieved(finding);
     }
@@ -104,13 +104,15 @@ class EvictionRound {
                              fmt::format("its eviction by {} waits: {}", plugin.name, *wait), Skip::Kind::replaced});
       return;
     }
+    const bool is_overdue = pod.eviction == EvictionRequest::overdue && finding.is_shortage;
+    const bool kills = finding.urgent || is_overdue;
+    std::string reason = finding.reason;
+    if (finding.describe != nullptr) reason += "; " + finding.describe(victim.holder.amount);
+    if (victim.holder.is_cause) reason += ", and its growth is the cause";
+    if (is_overdue) reason += ", and has outstayed its grace period";
     (rules.dry_run ? plan_.rehearsals : plan_.evictions)
-        .push_back({pod.name, std::string(plugin.name), finding.urgent ? 0s : grace_for(pod, plugin, rules),
-                    finding.describe != nullptr
-                        ? fmt::format("{}; {}", finding.reason, finding.describe(victim.holder.amount))
-                        : finding.reason,
-                    finding.urgent});
-    if (!rules.dry_run) evicted_[&pod] = finding.urgent;
+        .push_back({pod.name, std::string(plugin.name), kills ? 0s : grace_for(pod, plugin, rules), reason, kills});
+    if (!rules.dry_run) evicted_[&pod] = kills;
   }
 
   const Snapshot& snapshot_;
@@ -128,7 +130,7 @@ class EvictionRound {
 
 Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, std::span<const Plan> proposals,
                     EvictionState& state) {
-  const Supply supply = supply_in(proposals);
+  const Supply supply = supply_in(proposals, Outlook(snapshot, state));
   EvictionRound round(snapshot, policy, supply, state);
   for (const Plugin& plugin : eviction_plugins()) round.ask(plugin);
   return std::move(round).finish();

@@ -20,7 +20,7 @@ Finding distress_in(const Snapshot& snapshot, const MemoryBound& bound, Bytes ga
           snapshot, [&](const Pod& pod) { return pod.lies_under(bound.scope) ? pod.usage.memory : std::nullopt; }),
       .describe = holds_memory,
       .unrelieved = fmt::format("eviction cannot free the memory that {} lacks", describe(bound.scope)),
-      .wants_fewest = true,
+      .is_shortage = true,
       .negligible = share_of(bound.capacity, kStep).count / 10,
   };
 }

@@ -15,50 +15,104 @@ Bytes growth_in(const MemoryBound& bound, Duration time) {
 
 // Why there is no time for a grace period, if there is none.
 std::optional<std::string> urgency(const MemoryBound& bound, const MemoryPolicy& rules) {
-  if (*bound.used >= share_of(bound.capacity, rules.kill_at)) return "the kernel is about to kill";
-  // The kernel drops the cache of services sooner than kill, but batch's own limit leaves that cache out.
-  const Bytes room = bound.capacity - *bound.used;
-  const Bytes room_of_batch = std::max(room - bound.working_cache, share_of(bound.capacity, kLeastRoomOfBatch));
-  if (growth_in(bound, kTooCloseForGrace) < std::min(room, room_of_batch)) return std::nullopt;
-  return fmt::format("at {} a second the kernel is about to kill", bound.growth_per_second);
+  const bool has_kubelet = bound.kubelet_threshold > Bytes{};
+  const char* danger = has_kubelet ? "the kubelet is about to evict" : "the kernel is about to kill";
+  // The kernel would sooner drop cache than kill, but the kubelet counts what has been read twice.
+  const Bytes used = *bound.used + (has_kubelet ? std::min(bound.hot_cache, bound.working_cache) : Bytes{});
+  if (used >= share_of(bound.usable(), rules.kill_at)) return danger;
+  // Batch's own limit leaves the cache of services out.
+  const Bytes room_of_batch = std::max(bound.usable() - *bound.needed(), share_of(bound.usable(), kLeastRoomOfBatch));
+  if (growth_in(bound, kTooCloseForGrace) < std::min(bound.usable() - used, room_of_batch)) return std::nullopt;
+  return fmt::format("at {} a second {}", bound.growth_per_second, danger);
 }
 
-Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const MemoryPolicy& rules) {
-  const std::optional<std::string> urgent = urgency(bound, rules);
-  const bool is_for_cache = *bound.used < share_of(bound.capacity, rules.evict_at);
+// On a plain host a job has only a limit.
+Bytes asked_for(const Pod& pod) {
+  return pod.lent.requests.memory.value_or(pod.reserved.memory.value_or(pod.lent.limits.memory.value_or(Bytes{})));
+}
+
+// A pod that grows within what it asked for is not at fault. When those that grow past that outgrow all else, the
+// fastest of them are the cause. Gives all the growth that is to come.
+Bytes look_ahead(std::vector<Holder>& holders, const MemoryBound& bound, const Outlook& outlook) {
+  Growth entitled = outlook.growth_beside_batch(bound);
+  Growth excess;
+  Bytes fastest;
+  std::vector<std::pair<Holder*, Bytes>> suspects;
+  for (Holder& holder : holders) {
+    const Pod& pod = *holder.pod;
+    const Growth growth = outlook.growth_of(pod);
+    if (pod.ending != Ending::no || growth.to_come < share_of(bound.usable(), kUndershoot)) continue;
+    const Bytes room = asked_for(pod) - Bytes{holder.amount};
+    const bool is_entitled = room > Bytes{};
+    holder.to_come = (is_entitled ? std::min(growth.to_come, room) : growth.to_come).count;
+    Growth& sum = is_entitled ? entitled : excess;
+    sum = {sum.per_second + growth.per_second, sum.to_come + Bytes{holder.to_come}};
+    if (is_entitled) continue;
+    suspects.emplace_back(&holder, growth.per_second);
+    fastest = std::max(fastest, growth.per_second);
+  }
+  for (const auto& [holder, rate] : suspects) {
+    holder->is_cause = excess.per_second > entitled.per_second && rate * 2 >= fastest;
+  }
+  return entitled.to_come + excess.to_come;
+}
+
+std::string reason_for(const MemoryBound& bound, const MemoryPolicy& rules, const std::optional<std::string>& urgent) {
+  const bool is_for_cache = *bound.used < share_of(bound.usable(), rules.evict_at);
   const std::string use =
       is_for_cache ? fmt::format("{}, and its services need {} of page cache,", *bound.used, bound.working_cache)
                    : to_string(*bound.used);
+  return fmt::format("memory is needed back: {} uses {} of {}{} (over {}){}", describe(bound.scope), use,
+                     bound.usable(), bound.kubelet_threshold > Bytes{} ? " that the kubelet allows" : "",
+                     rules.evict_at, urgent ? " and " + *urgent : "");
+}
+
+Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const MemoryPolicy& rules,
+                    const Outlook& outlook) {
+  const std::optional<std::string> urgent = urgency(bound, rules);
+  std::vector<Holder> holders = holders_in(snapshot, [&](const Pod& pod) {
+    return pod.is_batch() && pod.lies_under(bound.scope) ? pod.usage.memory : std::nullopt;
+  });
+  const Bytes to_come = look_ahead(holders, bound, outlook);
+
+  // What no eviction frees can keep use over the threshold for good. Jobs then go only to keep it from the last step.
+  Bytes without_batch = *bound.needed();
+  Bytes left_behind = snapshot.node.left_behind;
+  for (const Holder& holder : holders) {
+    holder.pod->ending == Ending::stuck ? left_behind += holder.pod->usage.shared_memory
+                                        : without_batch -= Bytes{holder.amount};
+  }
+  const Bytes threshold = share_of(bound.usable(), rules.evict_at);
+  const bool is_in_vain = without_batch >= threshold && without_batch - left_behind < threshold;
+  if (is_in_vain && !urgent) holders.clear();
+  const BasisPoints goal = (is_in_vain && urgent ? rules.kill_at : rules.evict_at) - kUndershoot;
   return {
       .subject = std::string(describe(bound.scope)),
-      .reason = fmt::format("memory is needed back: {} uses {} of {} (over {}){}", describe(bound.scope), use,
-                            bound.capacity, rules.evict_at, urgent ? " and " + *urgent : ""),
-      .gap = (*bound.needed() - share_of(bound.capacity, rules.evict_at - kUndershoot)).count,
-      .holders = holders_in(snapshot,
-                            [&](const Pod& pod) {
-                              return pod.is_batch() && pod.lies_under(bound.scope) ? pod.usage.memory : std::nullopt;
-                            }),
+      .reason = reason_for(bound, rules, urgent),
+      .gap = (*bound.needed() - share_of(bound.usable(), goal)).count,
+      .holders = std::move(holders),
       .describe = [](std::int64_t bytes) { return fmt::format("this batch workload holds {}", Bytes{bytes}); },
       .unrelieved = fmt::format("ending batch cannot bring {} below {} full", describe(bound.scope), rules.evict_at),
       .urgent = urgent.has_value(),
-      .wants_fewest = true,
+      .is_shortage = true,
+      .to_come = to_come.count,
       // A victim that the growth outruns before it has gone would be lost for nothing.
       .growth = urgent ? growth_in(bound, kTimeToFree).count : 0,
-      .negligible = share_of(bound.capacity, kNegligible).count,
-      .slack = share_of(bound.capacity, kUndershoot).count,
+      .negligible = share_of(bound.usable(), kNegligible).count,
+      .slack = share_of(bound.usable(), kUndershoot).count,
   };
 }
 
 }  // namespace
 
-Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply& supply) {
   Findings findings;
   // Innermost first: its victims relieve the limits around it too.
   for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
     // Services that fill a node with their own cache are short of nothing.
     const auto use = snapshot.batch_pods(bound->scope).empty() ? bound->used : bound->needed();
-    if (use >= share_of(bound->capacity, policy.memory.evict_at)) {
-      findings.push_back(shortage_in(snapshot, *bound, policy.memory));
+    if (use >= share_of(bound->usable(), policy.memory.evict_at)) {
+      findings.push_back(shortage_in(snapshot, *bound, policy.memory, supply.outlook));
     }
   }
   return findings;

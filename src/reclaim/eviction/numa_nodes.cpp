@@ -18,7 +18,7 @@ Finding shortage_on(const Snapshot& snapshot, const numa::Territory& territory, 
           holders_in(snapshot, [&](const Pod& pod) { return snapshot.node.numa->held_by(pod, territory.nodes); }),
       .describe = [](std::int64_t bytes) { return fmt::format("this pod holds {} there", Bytes{bytes}); },
       .unrelieved = fmt::format("eviction cannot free enough of NUMA {}", nodes),
-      .wants_fewest = true,
+      .is_shortage = true,
       .negligible = share_of(territory.allocatable, kResidue).count,
       .slack = share_of(territory.allocatable, kResidue).count,
   };

@@ -3,12 +3,14 @@
 #include "model/plan.h"
 #include "model/policy.h"
 #include "model/snapshot.h"
+#include "reclaim/eviction/outlook.h"
 
 // A plugin is a pure function that says which of its thresholds are met. The manager decides who goes, and when.
 namespace sublet::reclaim {
 
 // What the other strategies have made of the snapshot.
 struct Supply {
+  Outlook outlook;
   Resources lendable;                   // Empty where it is not known.
   std::optional<Millicores> batch_cpu;  // What all batch together is held to.
   numa::Verdicts numa;
@@ -16,7 +18,10 @@ struct Supply {
 
 struct Holder {
   const Pod* pod;
-  std::int64_t amount;  // What its going would free, in the finding's unit.
+  std::int64_t amount;       // What its going would free, in the finding's unit.
+  std::int64_t to_come = 0;  // Its part of the finding's.
+  bool is_cause = false;
+  Duration work{};  // That its going would lose. The manager fills it in.
 };
 
 struct Finding {
@@ -31,7 +36,8 @@ struct Finding {
   bool has_eased = false;      // Its trigger is no longer met, but its `until` is still to be reached.
   bool is_of_one_pod = false;  // And so says nothing of the node.
   bool urgent = false;
-  bool wants_fewest = false;          // Few victims matter more than small ones.
+  bool is_shortage = false;           // Of real memory, so victims go by the work that they lose, and not by size.
+  std::int64_t to_come = 0;           // The gap may widen by about this much.
   std::int64_t growth = 0;            // Added to a gap that calls for any victim.
   std::int64_t negligible = 0;        // Not worth anybody's work.
   std::int64_t slack = 0;             // A gap this small counts as closed when reporting.

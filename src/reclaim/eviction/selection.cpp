@@ -20,8 +20,10 @@ bool has_own_cpus(const Pod& pod, const EvictionPolicy& policy) {
   return pod.marks.tier_label == Tier::exclusive || pod.marks.tier_annotation == Tier::exclusive;
 }
 
-bool resists(const Pod& pod) {
-  return pod.eviction == EvictionRequest::refused || pod.eviction == EvictionRequest::overdue;
+// Asking again does nothing for a pod that is overdue, and only a real shortage is cause to kill it.
+bool resists(const Pod& pod, const Finding& finding) {
+  return pod.eviction == EvictionRequest::refused ||
+         (pod.eviction == EvictionRequest::overdue && !(finding.is_shortage && pod.is_batch()));
 }
 
 std::int64_t held_by(const Pod* pod, const Finding& finding) {
@@ -31,8 +33,9 @@ std::int64_t held_by(const Pod* pod, const Finding& finding) {
 
 }  // namespace
 
-Selection::Selection(const Plugin& plugin, const PluginRules& rules, const Policy& policy, const Evicted& evicted)
-    : plugin_(plugin), rules_(rules), policy_(policy), evicted_(evicted) {}
+Selection::Selection(const Plugin& plugin, const PluginRules& rules, const Policy& policy, const Outlook& outlook,
+                     const Evicted& evicted)
+    : plugin_(plugin), rules_(rules), policy_(policy), outlook_(outlook), evicted_(evicted) {}
 
 // With no time left, only what has been killed will be free soon enough.
 bool Selection::is_leaving(const Pod& pod, bool urgent) const {
@@ -70,8 +73,8 @@ bool Selection::close(const Finding& finding) {
     if (pod.ending == Ending::stuck) continue;
     if (is_leaving(pod, finding.urgent)) {
       gap -= Size{holder.amount};
-    } else if (is_eligible(pod, finding) && (finding.urgent || (!is_protected(pod) && !resists(pod)))) {
-      candidates.push_back(holder);
+    } else if (is_eligible(pod, finding) && (finding.urgent || (!is_protected(pod) && !resists(pod, finding)))) {
+      candidates.emplace_back(holder).work = outlook_.work_of(pod);
     } else {
       out_of_reach += Size{holder.amount};
     }

@@ -17,7 +17,8 @@ class Selection {
     const Finding* finding;
   };
 
-  Selection(const Plugin& plugin, const PluginRules& rules, const Policy& policy, const Evicted& evicted);
+  Selection(const Plugin& plugin, const PluginRules& rules, const Policy& policy, const Outlook& outlook,
+            const Evicted& evicted);
 
   // Adds the victims that close the finding's gap. False if it stays open. The finding must outlive the selection.
   bool close(const Finding& finding);
@@ -32,6 +33,7 @@ class Selection {
   const Plugin& plugin_;
   const PluginRules& rules_;
   const Policy& policy_;
+  const Outlook& outlook_;
   const Evicted& evicted_;
   Evicted chosen_;
   std::vector<Victim> victims_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 namespace sublet::reclaim {
@@ -11,6 +12,7 @@ namespace {
 using Size = Amount<struct SizeUnit>;
 
 constexpr BasisPoints kWorthAnotherVictim = 90_pct;  // Of the smaller set's size.
+constexpr BasisPoints kLongestLookAhead = 40_pct;    // Of what the candidates hold. Past that, few can be saved.
 
 // The lesser goes first.
 using Rank = std::array<std::int64_t, 4>;
@@ -38,7 +40,7 @@ Rank rank_of(const Holder& holder, VictimOrder order) {
               -ratio(pod.usage.cpu.value_or(0_mcpu), pod.lent.requests.cpu.value_or(0_mcpu)).count};
     case VictimOrder::eviction_priority:
       return {standing, pod.marks.eviction_priority, assumed_priority(pod), pod.marks.sub_priority};
-    case VictimOrder::least_work:
+    case VictimOrder::least_work: return {standing, serves, pod.priority, holder.is_cause ? 0 : 1};
     case VictimOrder::priority: break;
   }
   return {standing, serves, pod.priority};
@@ -52,16 +54,25 @@ Size total_of(std::span<const Ranked> pods) {
 
 // Both take equals, the largest first, that together cover the gap.
 
-// The largest ones, and last the smallest that is enough.
-std::vector<Ranked> fewest_of(std::span<const Ranked> equals, Size gap) {
+// Takes the pod that loses the least work for each byte that is likely to be wanted, again and again. Bytes past the
+// gap are wanted only if growth goes on that far, and the chance of that is taken to fall exponentially.
+std::vector<Ranked> cheapest_of(std::span<const Ranked> equals, Size gap, Size to_come) {
+  std::vector<Ranked> left(equals.begin(), equals.end());
   std::vector<Ranked> taken;
-  for (; equals.front().size() < gap; equals = equals.subspan(1)) {
-    taken.push_back(equals.front());
-    gap -= equals.front().size();
-  }
-  taken.push_back(equals.front());
-  for (const Ranked& pod : equals) {
-    if (pod.size() >= gap && pod.size() < taken.back().size()) taken.back() = pod;
+  for (; gap > Size{}; gap -= taken.back().size()) {
+    const Size most = share_of(total_of(left), kLongestLookAhead);
+    const auto price = [&](const Ranked& pod) {
+      const Size own = std::min(Size{pod.holder.to_come}, most);
+      const auto mean = static_cast<double>(std::max(std::min(to_come - own, most), Size{1}).count);
+      const auto beyond = static_cast<double>(at_least_zero(pod.size() - gap).count);
+      const double wanted =
+          static_cast<double>((std::min(pod.size(), gap) + own).count) - mean * std::expm1(-beyond / mean);
+      return static_cast<double>(pod.holder.work.count()) / wanted;
+    };
+    const auto cheapest = std::ranges::min_element(left, {}, price);
+    taken.push_back(*cheapest);
+    to_come -= Size{cheapest->holder.to_come};
+    left.erase(cheapest);
   }
   return taken;
 }
@@ -90,10 +101,11 @@ std::vector<Ranked> smallest_of(std::span<const Ranked> equals, Size gap) {
   return taken;
 }
 
-// A large pod taken late can make smaller ones, taken for their low priority, unnecessary.
+// A large pod taken late can make smaller ones, taken for their low priority, unnecessary. One that has outstayed its
+// grace period has nothing to lose.
 void spare_the_unneeded(std::vector<Ranked>& victims, Size surplus) {
   for (std::size_t index = victims.size(); index-- > 0;) {
-    if (victims[index].size() > surplus) continue;
+    if (victims[index].size() > surplus || victims[index].holder.pod->eviction == EvictionRequest::overdue) continue;
     surplus -= victims[index].size();
     victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(index));
   }
@@ -125,7 +137,9 @@ std::vector<Holder> choose_victims(std::vector<Holder> candidates, std::int64_t 
                          ? next + 1
                          : std::find_if(next, ranked.end(), [&](const Ranked& pod) { return pod.rank != next->rank; });
     std::vector<Ranked> taken(next, end);
-    if (total_of(taken) >= open) taken = finding.wants_fewest ? fewest_of(taken, open) : smallest_of(taken, open);
+    if (total_of(taken) >= open) {
+      taken = finding.is_shortage ? cheapest_of(taken, open, Size{finding.to_come}) : smallest_of(taken, open);
+    }
     for (const Ranked& pod : taken) {
       if (remaining.count < finding.negligible) break;
       victims.push_back(pod);
