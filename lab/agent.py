@@ -115,6 +115,7 @@ class Agent(Daemon):
         name: str | None = None,
         cpu: str | None = None,
         memory: str | None = None,
+        host_ipc: bool = False,
         stdin: Stream = subprocess.DEVNULL,
         stdout: Stream = subprocess.PIPE,
         stderr: Stream = subprocess.PIPE,
@@ -122,7 +123,7 @@ class Agent(Daemon):
         """Starts `sublet run`, with its output on text pipes unless told otherwise."""
         options = {"--class": workload_class, "--name": name, "--cpu": cpu, "--memory": memory}
         flags = [word for flag, value in options.items() if value is not None for word in (flag, value)]
-        run = self.command("run", *flags, "--", *command)
+        run = self.command("run", *flags, *["--host-ipc"] * host_ipc, "--", *command)
         return self._clients.start(run, stdin=stdin, stdout=stdout, stderr=stderr)
 
     def _ask(self, verb: str, *arguments: str) -> "subprocess.CompletedProcess[str]":

@@ -28,8 +28,9 @@ struct Request {
   std::string path;  // With its query, escaped.
   std::string body;
   std::string content_type = "application/json";
-  Duration timeout = 30s;  // For all of it, waiting and retries included.
-  bool urgent = false;     // Goes past the rate limit, and a 429 is not retried. It gets a new connection.
+  Duration timeout = 30s;            // For all of it, waiting and retries included.
+  bool urgent = false;               // Goes past the rate limit, and a 429 is not retried. It gets a new connection,
+  bool on_spare_connection = false;  // unless another request of this kind has just left one.
   Bytes largest_reply = 16_MiB;
   std::string accept = "application/json";
   std::string header;  // One more, as "Name: value".

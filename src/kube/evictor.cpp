@@ -82,8 +82,17 @@ void Evictor::request(const EvictionRequest& wanted, std::function<void(const Ev
                                     url_escape(wanted.pod.name), wanted.dry_run ? "?dryRun=All" : ""),
                 .body = body_of(wanted, api_version_),
                 .timeout = wanted.patience,
-                .urgent = true},
+                .urgent = true,
+                .on_spare_connection = true},
                lifeline_.guard([done = std::move(done)](const Reply& reply) { done(read_eviction_reply(reply)); }));
+}
+
+void Evictor::connect_ahead() {
+  constexpr Duration kBetweenConnects = 2s;
+  if (Clock::now() < connect_after_) return;
+  connect_after_ = Clock::now() + kBetweenConnects;
+  client_.send({.path = "/version", .timeout = kBetweenConnects, .urgent = true, .on_spare_connection = true},
+               [](const Reply&) {});
 }
 
 void Evictor::evict(const Eviction& eviction, const std::string& uid, std::function<void(const EvictionOutcome&)> done,

@@ -41,7 +41,10 @@ class Evictor {
 
   // Never waits behind other requests.
   void request(const EvictionRequest& wanted, std::function<void(const EvictionOutcome&)> done);
-  // The same for an agent: it records an event on the pod, and rounds the grace period up to a second at least.
+  // For when an eviction is likely within a second or two, so that it need not wait for a handshake.
+  void connect_ahead();
+  // The same as request(), for an agent: it records an event on the pod, and rounds the grace period up to a second at
+  // least.
   void evict(const Eviction& eviction, const std::string& uid, std::function<void(const EvictionOutcome&)> done,
              bool dry_run = false);
 
@@ -61,6 +64,7 @@ class Evictor {
   Events& events_;
   std::string api_version_ = "policy/v1";  // An eviction does not wait for discovery.
   std::optional<std::string> problem_;
+  Instant connect_after_;
   Backoff backoff_{1s, 1min};
   Timer retry_;
   Lifeline lifeline_;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr Duration kConnectPatience = 10s;
 constexpr Duration kLongestIdle = 5s;
+constexpr Duration kLongestIdleOfSpare = 2s;
 constexpr Duration kProbeAfter = 15s;
 constexpr Duration kProbeEvery = 5s;
 constexpr Duration kLongestUnacknowledged = 30s;
@@ -47,7 +48,7 @@ class Easy : public Transfer {
     set(CURLOPT_HEADERDATA, this);
     set(CURLOPT_WRITEFUNCTION, take_body);
     set(CURLOPT_WRITEDATA, this);
-    set_connection(fresh);
+    set_connection(fresh, request.on_spare_connection ? kLongestIdleOfSpare : kLongestIdle);
     set_route(config, request.path);
     if (config.server.tls) set_trust(config, credentials);
     set_message(request);
@@ -87,11 +88,11 @@ class Easy : public Transfer {
 
   void add_header(const std::string& line) { headers_ = curl_slist_append(headers_, line.c_str()); }
 
-  void set_connection(bool fresh) {
+  void set_connection(bool fresh, Duration longest_idle) {
     set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     set(CURLOPT_CONNECTTIMEOUT, kConnectPatience / 1s);
     set(CURLOPT_FRESH_CONNECT, long{fresh});
-    set(CURLOPT_MAXAGE_CONN, kLongestIdle / 1s);
+    set(CURLOPT_MAXAGE_CONN, longest_idle / 1s);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_TCP_KEEPIDLE, kProbeAfter / 1s);
     set(CURLOPT_TCP_KEEPINTVL, kProbeEvery / 1s);
@@ -248,13 +249,16 @@ class Transport::Multi {
 };
 
 Transport::Transport(EventLoop& loop, const Config& config, Callback progressed)
-    : config_(config), multi_(std::make_unique<Multi>(loop, std::move(progressed))) {}
+    : config_(config),
+      multi_(std::make_unique<Multi>(loop, progressed)),
+      spare_(std::make_unique<Multi>(loop, std::move(progressed))) {}
 
 Transport::~Transport() = default;
 
 std::unique_ptr<Transfer> Transport::start(const Request& request, const Credentials& credentials) {
-  const bool fresh = request.urgent || Clock::now() < reuse_from_;
-  return std::make_unique<Easy>(multi_->handle(), config_, request, credentials, fresh);
+  const bool fresh = (request.urgent && !request.on_spare_connection) || Clock::now() < reuse_from_;
+  return std::make_unique<Easy>((request.on_spare_connection ? spare_ : multi_)->handle(), config_, request,
+                                credentials, fresh);
 }
 
 // libcurl counts idle time in whole seconds.

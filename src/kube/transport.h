@@ -36,6 +36,7 @@ class Transport {
 
   const Config& config_;
   std::unique_ptr<Multi> multi_;
+  std::unique_ptr<Multi> spare_;  // It has connections of its own.
   Instant reuse_from_;
 };
 

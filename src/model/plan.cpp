@@ -75,6 +75,7 @@ Plan merge(std::vector<Plan> proposals) {
     append(merged.probes, proposal.probes);
     append(merged.numa.territories, proposal.numa.territories);
     merged.is_stepping = merged.is_stepping || proposal.is_stepping;
+    merged.eviction_is_near = merged.eviction_is_near || proposal.eviction_is_near;
     for (Eviction& eviction : proposal.evictions) merge_eviction(merged.evictions, std::move(eviction));
   }
   sort_unique(merged.standby);

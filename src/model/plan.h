@@ -146,6 +146,7 @@ struct Plan {
   std::vector<Reclaim> reclaims;
   std::vector<Probe> probes;  // Even one for nothing has their cgroups found.
   bool is_stepping = false;   // A limit is moving, or may stall a job, so the next sample should come soon.
+  bool eviction_is_near = false;
   std::vector<Eviction> evictions;
   std::vector<Eviction> rehearsals;  // What the plugins that are in dry run would evict.
   std::vector<Pressure> pressures;

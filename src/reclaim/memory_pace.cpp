@@ -7,6 +7,7 @@ namespace {
 
 constexpr BasisPoints kMoveThatCounts{25};  // Of capacity.
 constexpr BasisPoints kMoveThatCountsWhenCalm = 1_pct;
+constexpr BasisPoints kNearEviction = 5_pct;
 // About twice what a core can fault in. Past eight cores, memory bandwidth is the limit.
 constexpr Bytes kFastestGrowthPerCore = 4_GiB;
 constexpr std::int64_t kMostCores = 8;
@@ -32,6 +33,13 @@ bool calls_for_a_round(const MemoryPolicy& policy, const MemoryBound& at_last_ro
   const auto [least, most] = std::minmax({*at_last_round.needed(), *now.needed()});
   const bool calm = most < share_of(now.usable(), policy.hold_at - kMoveThatCountsWhenCalm * 2);
   return most - least >= share_of(now.usable(), calm ? kMoveThatCountsWhenCalm : kMoveThatCounts);
+}
+
+bool is_about_to_evict(const MemoryPolicy& policy, const MemoryBound& bound) {
+  if (!policy.enabled || !bound.used) return false;
+  const Bytes room = share_of(bound.usable(), policy.evict_at) - *bound.needed();
+  // Any allocation looks fast for a moment, so it must be close as well.
+  return room > Bytes{} && room < std::min(bound.growth_per_second * 2, share_of(bound.usable(), kNearEviction));
 }
 
 std::optional<Duration> time_to_next_look(const MemoryPolicy& policy, const MemoryBound& bound, Millicores cpus) {

@@ -30,14 +30,27 @@ def test_changes_are_followed_and_a_bad_one_keeps_the_last_good_policy(rig):
     assert rig.status()["policy"] == {"name": "fourth", "file": str(rig.policy), "error": None}
 
 
-def test_removing_the_file_undoes_its_writes(rig):
-    rig.start_with()
-    job, group = rig.launch("batch", "nap", cpu="1")
-    untouched = knobs(rig.scratch.child("untouched"))
+def test_without_the_file_a_job_is_guarded_until_it_ends_and_a_named_group_is_let_go(rig):
+    named, path, _ = rig.foreign_group("job")
+    untouched = knobs(named)
+    rig.start_with(hostWorkloads=batch(path))
+    await_idle(named)
+    job, group = rig.launch("batch", "nap", cpu="1", memory="64Mi")
+    limits = knobs(group)
     rig.policy.unlink()
-    pool = [group, parent(group), parent(parent(group))]
-    wait_for("the old values", lambda: [knobs(each) for each in pool] == [untouched] * 3)
-    assert rig.status()["writes"] == [] and job.poll() is None
+    wait_for("the old values", lambda: knobs(named) == untouched)
+    assert (knobs(group), parent(group).read("cpu.idle")) == (limits, "1")
+    assert "batch is guarded until it ends" in rig.log()
+    job.kill()
+    wait_for("the pool's old values", lambda: knobs(parent(group)) == knobs(parent(parent(group))) == untouched)
+    assert rig.status()["writes"] == []
+
+
+def test_a_file_cut_off_inside_its_first_comment_keeps_the_last_good_policy(rig):
+    rig.start_with()
+    rig.policy.write_text("# The policy of this ho")
+    assert "as if cut off" in wait_for("the refusal", lambda: rig.status()["policy"]["error"])
+    assert rig.status()["policy"]["name"] == "test"
 
 
 def test_a_bad_policy_starts_nothing(rig):

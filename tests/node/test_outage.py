@@ -4,15 +4,12 @@ from lab.node import eventually
 from tests.node.cgroup_files import assert_files_become, kernel_kills
 from tests.node.surge import growing_service, hog
 
-# The kubelet evicts at about 94% here, which is before the default killAt, and would race the agent.
-BEFORE_THE_KUBELET = {"reclaimAt": "70%", "holdAt": "75%", "evictAt": "80%", "killAt": "85%"}
-
 
 def test_an_agent_that_restarts_in_an_outage_still_protects_a_service(node, pods, release):
     pods.create(growing_service("service"), hog("hog"))
     service = pods.await_output("service", "started")
     release.install()
-    release.apply_policy({"memory": BEFORE_THE_KUBELET})
+    release.apply_policy({})
     pods.admitted("hog")
     batch = pods.await_output("hog", "holding")
     assert_files_become(node, {f"{node.pod_cgroup(batch)}/cpu.idle": "1"})

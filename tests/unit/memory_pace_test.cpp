@@ -27,6 +27,13 @@ TEST(MemoryPace, ALargerMoveIsLetPassFarFromTheSteps) {
   EXPECT_TRUE(calls_for_a_round({}, large_node(860_GiB), {}));
 }
 
+TEST(MemoryPace, AnEvictionIsNearOnlyWhenUseIsCloseAndGrowing) {
+  EXPECT_TRUE(is_about_to_evict({}, large_node(899_GiB, 1_GiB)));
+  EXPECT_FALSE(is_about_to_evict({}, large_node(899_GiB, 100_MiB)));
+  EXPECT_FALSE(is_about_to_evict({}, large_node(800_GiB, 100_GiB)));
+  EXPECT_FALSE(is_about_to_evict({}, large_node(901_GiB, 1_GiB)));
+}
+
 TEST(MemoryPace, AStillNodeIsLookedAtOnlyAsOftenAsItCouldFill) {
   EXPECT_EQ(time_to_next_look({}, large_node(900_GiB - 1_MiB), kManyCores), std::nullopt);
   EXPECT_EQ(time_to_next_look({}, large_node(984_GiB), kManyCores), 500ms);

@@ -215,6 +215,28 @@ TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
   EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{});
 }
 
+TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
+  Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 150_MiB), service("web", 760_MiB)});
+  snapshot.pods[0].lent.limits.memory = 200_MiB;
+  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  const Target job = Target::of(snapshot.pods[0]);
+  const Policy last{.memory = {.grace_period = 3s}, .system = {.min_free = 1_pct}};
+  const Carryover carryover = agent::decide(snapshot, last, {}).carryover;
+  const Plan plan = agent::decide(snapshot, std::nullopt, carryover).plan;
+  EXPECT_EQ(value_of(plan, job, Knob::memory_limit), Value{200_MiB});
+  EXPECT_EQ(value_of(plan, job, Knob::cpu_priority), Value{Idle{}});
+  EXPECT_EQ(value_of(plan, Target::node(), Knob::min_free_kbytes), std::nullopt);
+  EXPECT_EQ(plan.evictions.at(0).grace_period, 3s);
+  EXPECT_EQ(plan.lendable.memory, 0_MiB);
+  EXPECT_EQ(plan_for(snapshot, std::nullopt).evictions.at(0).grace_period, 10s) << "after a restart";
+
+  snapshot.node.is_exempt = true;
+  EXPECT_TRUE(agent::decide(snapshot, std::nullopt, carryover).plan.writes.empty());
+  snapshot.node.is_exempt = false;
+  snapshot.pods.erase(snapshot.pods.begin());
+  EXPECT_TRUE(agent::decide(snapshot, std::nullopt, carryover).plan.writes.empty());
+}
+
 TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQuotas) {
   Snapshot snapshot = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
   snapshot.node.kernel.free_quotas = false;

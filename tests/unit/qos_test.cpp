@@ -8,8 +8,8 @@
 namespace sublet {
 namespace {
 
-TEST(Decide, NoPolicyNoWrites) {
-  Snapshot snapshot = node_with({batch("a", 999_MiB)});
+TEST(Decide, NoPolicyAndNoBatchNoWrites) {
+  Snapshot snapshot = node_with({service("web", 999_MiB)});
   snapshot.node.pool = Pool{};
   const Plan plan = plan_for(snapshot, std::nullopt);
   EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());

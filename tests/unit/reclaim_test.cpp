@@ -115,6 +115,15 @@ TEST(LimitEviction, TakesOnlyAPodWellPastItsLimit) {
   EXPECT_EQ(evicted(once(evict, snapshot)), Names{"past"});
 }
 
+TEST(CacheReclaim, DropsWhatTheKubeletWouldCountAgainstTheNode) {
+  Snapshot snapshot = node_with({batch("reader", 0_MiB), service("s", 500_MiB)});
+  snapshot.pods[0].usage = {.memory = 0_MiB, .cache = 350_MiB, .hot_cache = 350_MiB};
+  snapshot.node.memory[0].cache = snapshot.node.memory[0].hot_cache = 350_MiB;
+  EXPECT_TRUE(once(plan_cache_reclaim, snapshot).reclaims.empty());
+  snapshot.node.memory[0].kubelet_threshold = 100_MiB;
+  EXPECT_EQ(once(plan_cache_reclaim, snapshot).reclaims.at(0).amount, 45_MiB);
+}
+
 TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
   Carryover carryover;
   const auto reclaims = [&](Bytes service_use, BasisPoints stall = 0_pct) {
@@ -139,20 +148,54 @@ TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
   EXPECT_TRUE(reclaims(120_MiB).empty()) << "at most once a second";
 }
 
-TEST(MemoryHold, KeepsItsFirstCeilingForABoundedTime) {
-  Carryover carryover;
-  const auto ceiling = [&](Bytes batch_use, Duration later) {
-    Snapshot snapshot = node_with({batch("a", batch_use), service("s", 400_MiB)});
-    snapshot.now += later;
-    return value_of(plan_memory_hold(snapshot, {}, carryover), Target::of(snapshot.pods[0]), Knob::memory_high);
-  };
-  EXPECT_EQ(ceiling(449_MiB, 0s), std::nullopt);
-  EXPECT_EQ(ceiling(450_MiB, 0s), Value{460_MiB});
-  EXPECT_EQ(ceiling(470_MiB, 1s), Value{460_MiB});
-  EXPECT_EQ(ceiling(431_MiB, 29s), Value{460_MiB});
-  EXPECT_EQ(ceiling(470_MiB, 30s), std::nullopt);
-  EXPECT_EQ(ceiling(429_MiB, 31s), std::nullopt);
-  EXPECT_EQ(ceiling(455_MiB, 32s), Value{465_MiB});
+// The ceiling of a job beside a service of 400 MiB.
+class Hold : public testing::Test {
+ protected:
+  std::optional<Value> at(Duration time, Bytes use, Ending how = Ending::no) {
+    Snapshot snapshot = node_with({ending(batch("a", use), how), service("s", 400_MiB)});
+    snapshot.now += time;
+    snapshot.node.kernel.memory_high = knob == Knob::memory_high;
+    return value_of(plan_memory_hold(snapshot, {}, carryover_), Target::of(snapshot.pods[0]), knob);
+  }
+
+  Knob knob = Knob::memory_high;
+
+ private:
+  Carryover carryover_;
+};
+
+TEST_F(Hold, KeepsItsFirstCeilingForABoundedTime) {
+  EXPECT_EQ(at(0s, 449_MiB), std::nullopt);
+  EXPECT_EQ(at(0s, 450_MiB), Value{460_MiB});
+  EXPECT_EQ(at(1s, 455_MiB), Value{460_MiB});
+  EXPECT_EQ(at(29s, 431_MiB), Value{460_MiB});
+  EXPECT_EQ(at(30s, 455_MiB), std::nullopt);
+  EXPECT_EQ(at(31s, 429_MiB), std::nullopt);
+  EXPECT_EQ(at(32s, 455_MiB), Value{465_MiB});
+}
+
+TEST_F(Hold, LetsAStalledJobThroughAndADipDoesNotStartItAgain) {
+  EXPECT_EQ(at(0s, 450_MiB), Value{460_MiB});
+  EXPECT_EQ(at(5s, 460_MiB), Value{460_MiB});
+  EXPECT_EQ(at(6s, 461_MiB), std::nullopt);
+  EXPECT_EQ(at(7s, 400_MiB), std::nullopt);
+  EXPECT_EQ(at(8s, 450_MiB), std::nullopt);
+  EXPECT_EQ(at(6min, 400_MiB), std::nullopt);
+  EXPECT_EQ(at(7min, 450_MiB), Value{460_MiB});
+}
+
+TEST_F(Hold, KeepsAVictimToTheEndWithRoomToSaveItsWork) {
+  at(0s, 450_MiB);
+  EXPECT_EQ(at(29s, 460_MiB, Ending::terminating), Value{470_MiB});
+  EXPECT_EQ(at(38s, 471_MiB, Ending::terminating), Value{470_MiB});
+}
+
+TEST_F(Hold, OnV1SlowsAVictimOnlyIfItGoesOnGrowing) {
+  knob = Knob::cpu_limit;
+  at(0s, 450_MiB);
+  EXPECT_EQ(at(1s, 500_MiB, Ending::terminating), std::nullopt);
+  EXPECT_EQ(at(2s, 511_MiB, Ending::terminating), Value{10_mcpu});
+  EXPECT_EQ(at(9s, 511_MiB, Ending::terminating), Value{10_mcpu});
 }
 
 TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {

@@ -43,6 +43,7 @@ NodeEvictor::NodeEvictor(EventLoop& loop, Clerk& clerk, kube::Client& client, ku
 
 bool NodeEvictor::apply(const Plan& plan, Instant now) {
   std::erase_if(ask_after_, [&](const auto& each) { return each.second <= now; });
+  if (plan.eviction_is_near) api_.connect_ahead();
   bool began = false;
   for (const Eviction& eviction : plan.evictions) {
     NodePod& pod = *pods_.find(eviction.pod);

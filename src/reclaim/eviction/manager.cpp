@@ -5,6 +5,7 @@
 
 #include "reclaim/eviction/pacer.h"
 #include "reclaim/eviction/selection.h"
+#include "reclaim/memory_pace.h"
 
 namespace sublet::reclaim {
 namespace {
@@ -52,6 +53,9 @@ class EvictionRound {
     std::erase_if(state_.pressed_at,
                   [&](const auto& each) { return snapshot_.now - each.second > policy_.eviction.condition_hold; });
     for (const auto& [plugin, at] : state_.pressed_at) plan_.pressed_by.push_back(plugin);
+    plan_.eviction_is_near = std::ranges::any_of(snapshot_.node.memory, [&](const MemoryBound& bound) {
+      return is_about_to_evict(policy_.memory, bound) && !snapshot_.batch_pods(bound.scope).empty();
+    });
     return std::move(plan_);
   }
 

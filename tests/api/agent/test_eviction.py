@@ -1,11 +1,11 @@
 """Taking memory back through the Eviction API, and without it."""
 
 from lab.cgroups import kernel_oom_kills
-from lab.cluster_agent import BATCH_MEMORY
+from lab.cluster_agent import BATCH_MEMORY, POLICIES
 from lab.ports import reserve_port
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import grow
+from tests.host.rig import MIB, grow, memory_limit
 
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
@@ -118,3 +118,52 @@ def test_with_the_api_server_away_a_restarted_agent_still_protects_services(node
     assert kernel_oom_kills() == kills
     node.proxy.heal()
     node.await_ready()
+
+
+def test_the_steps_come_before_the_kubelets_hard_threshold(node):
+    """The Node's figures say that the kubelet evicts with 200 of its pods' 1000 MiB left."""
+    node.cluster.patch(f"/api/v1/nodes/{node.node}/status", {"status": {"allocatable": {"memory": "800Mi"}}})
+    node.lend(memory={"kubeletEvictionSoft": "10%"})
+    limits = node.status()["machine"]["memoryLimits"]
+    assert [each["kubeletThresholdBytes"] // MIB for each in limits] == [819, 200]
+    job = node.batch("job", 300)
+    creep_to(node, "web", 440)
+    wait_for("the eviction", lambda: node.is_deleting(job))
+    assert "of 800Mi that the kubelet allows" in node.log()
+
+
+def test_a_pod_that_outstays_its_grace_is_killed_before_a_healthy_one_is_asked(node):
+    node.lend()
+    healthy, stuck = node.batch("healthy", 100), node.batch("stuck", 300, terminationGracePeriodSeconds=1)
+    node.cluster.delete(stuck.path)
+
+    def state():
+        return next(pod["state"] for pod in node.status()["pods"] if pod["pod"] == "default/stuck")
+
+    wait_for("its grace period", lambda: state() == "terminating")
+    wait_for("it to be overdue", lambda: state() == "running")
+    creep_to(node, "web", 530)
+    assert stuck.processes["main"].wait() == -9
+    assert not node.is_deleting(healthy)
+
+
+def test_a_borrower_keeps_its_limits_and_can_be_evicted_after_the_policy_is_deleted(node):
+    node.lend()
+    job = node.batch("job", 400)
+    node.cluster.delete(f"{POLICIES}/default")
+    wait_for("the policy to go", lambda: "batch is guarded until it ends" in node.log())
+    assert (memory_limit(job.group), job.group.read("cpu.idle")) == (420 * MIB, "1")
+    creep_to(node, "web", 530)
+    wait_for("the eviction", lambda: node.is_deleting(job))
+    node.kubelet.finish(job)
+    wait_for("all to be undone", lambda: node.metrics()["sublet_changed_values"] == 0 and not node.offer())
+
+
+def test_a_kill_by_the_kernel_is_in_the_audit_trail(node):
+    node.lend()
+    web = node.service("web", 1)
+    node.await_view()
+    killed = {"terminated": {"reason": "OOMKilled", "exitCode": 137, "containerID": "containerd://1"}}
+    web.statuses["containerStatuses"]["main"]["lastState"] = killed
+    node.kubelet.report(web)
+    wait_for("the entry", lambda: "oom-kill pod/default/web: the kernel killed" in node.log())
