@@ -1,9 +1,14 @@
 #include "agent/database.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "agent/mapping_guard.h"
+#include "base/fd.h"
 #include "base/text.h"
 
 namespace sublet::agent {
@@ -22,6 +27,11 @@ void leave_alone_on_close(sqlite3* handle) {
   if (handle != nullptr) sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
+void close_guarded(sqlite3* handle) {
+  const MappingGuard guard;
+  sqlite3_close(handle);
+}
+
 }  // namespace
 
 Result<Database> Database::open(const std::string& path, Access access) {
@@ -32,7 +42,7 @@ Result<Database> Database::open(const std::string& path, Access access) {
   const int mode = access == Access::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   const int status = sqlite3_open_v2((peeks ? uri_to_peek_at(path) : path).c_str(), &handle,
                                      mode | SQLITE_OPEN_NOFOLLOW | (peeks ? SQLITE_OPEN_URI : 0), nullptr);
-  database.handle_.reset(handle, sqlite3_close);
+  database.handle_.reset(handle, close_guarded);
   if (status != SQLITE_OK) return database.last_error();
   sqlite3_busy_timeout(handle, 5000);
   if (peeks) {
@@ -49,20 +59,51 @@ Database Database::scratch(const std::string& name) {
   return std::move(*database);
 }
 
+void Database::remove(const std::string& path) {
+  for (const char* suffix : {"", "-wal", "-shm"}) ::unlink((path + suffix).c_str());
+}
+
 std::unexpected<Error> Database::refuse(std::string_view why) const { return fail("{}: {}", printable(path_), why); }
 
 std::unexpected<Error> Database::blame(int code, std::string_view why) {
   const Error error{refuse(why).error().message, code};
-  if (!fault_) fault_ = error;
+  if (!fault_ || (code == kDamaged && fault_->code != kDamaged)) fault_ = error;
   leave_alone_on_close(handle_.get());
   return std::unexpected(error);
 }
 
 std::optional<Error> Database::fault() {
-  int has_moved = 0;
-  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-  if (has_moved != 0) std::ignore = blame(kDamaged, "it has been removed or replaced");
+  look_for_meddling();
   return fault_;
+}
+
+Database::Stamps Database::read_stamps() const {
+  const auto stamp = [&](const char* suffix, bool is_timed) -> Stamp {
+    struct stat file{};
+    if (::stat((path_ + suffix).c_str(), &file) != 0) return {};
+    return {static_cast<std::int64_t>(file.st_ino), file.st_size,
+            is_timed ? file.st_mtim.tv_sec * 1'000'000'000 + file.st_mtim.tv_nsec : 0};
+  };
+  return {stamp("", true), stamp("-wal", true), stamp("-shm", false)};  // Readers write to the index too.
+}
+
+// SQLite would take an older copy, or a file without its log, for a sound one.
+void Database::look_for_meddling() {
+  if (!stamps_ || sqlite3_get_autocommit(handle_.get()) == 0 || read_stamps() == stamps_) return;
+  std::ignore = blame(kDamaged, "it has been removed, cut short or overwritten");
+}
+
+Result<> Database::guarded(const std::function<Result<>()>& work) {
+  look_for_meddling();
+  const MappingGuard guard;
+  Result<> outcome = work();
+  if (guard.has_caught()) return blame(kDamaged, "the index of its log has been cut short");
+  if (stamps_ && sqlite3_get_autocommit(handle_.get()) != 0) {
+    const Stamps left = read_stamps();
+    // We never replace a file, so that happened beside the work.
+    if (std::ranges::equal(left, *stamps_, [](const Stamp& a, const Stamp& b) { return a[0] == b[0]; })) stamps_ = left;
+  }
+  return outcome;
 }
 
 std::unexpected<Error> Database::last_error() {
@@ -82,8 +123,10 @@ std::unexpected<Error> Database::last_error() {
 }
 
 Result<> Database::run_script(const char* sql) {
-  if (sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) return last_error();
-  return {};
+  return guarded([&]() -> Result<> {
+    if (sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) return last_error();
+    return {};
+  });
 }
 
 Result<std::vector<Database::Row>> Database::query(const char* sql, std::initializer_list<Cell> parameters) {
@@ -93,6 +136,10 @@ Result<std::vector<Database::Row>> Database::query(const char* sql, std::initial
 }
 
 Result<> Database::gather(std::vector<Row>& rows, const char* sql, std::initializer_list<Cell> parameters) {
+  return guarded([&] { return step_through(rows, sql, parameters); });
+}
+
+Result<> Database::step_through(std::vector<Row>& rows, const char* sql, std::initializer_list<Cell> parameters) {
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(handle_.get(), sql, -1, &statement, nullptr) != SQLITE_OK) return last_error();
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner(statement, sqlite3_finalize);
@@ -123,7 +170,33 @@ Result<> Database::execute(const char* sql, std::initializer_list<Cell> paramete
 }
 
 Result<> Database::commit_without_syncing() {
-  return run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16");
+  // The last of these makes the log.
+  RETURN_IF_FAILED(run_script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16; PRAGMA user_version"));
+  if (*sqlite3_db_filename(handle_.get(), "main") != '\0') stamps_ = read_stamps();
+  return {};
+}
+
+Result<> Database::keep_room(Bytes for_file, Bytes for_log) {
+  return guarded([&]() -> Result<> {
+    // SQLite has to do this one, since closing a descriptor of our own would drop its locks on the file.
+    auto chunk = static_cast<int>(for_file.count);
+    sqlite3_int64 size = for_file.count;
+    sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_CHUNK_SIZE, &chunk);
+    const Fd log(::open((path_ + "-wal").c_str(), O_WRONLY | O_NOFOLLOW | O_CLOEXEC));
+    if (::fallocate(log.get(), FALLOC_FL_KEEP_SIZE, 0, for_log.count) != 0 ||
+        sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_SIZE_HINT, &size) != SQLITE_OK) {
+      return refuse("there is no room");
+    }
+    return {};
+  });
+}
+
+Result<> Database::check_pages() {
+  const auto findings = query("PRAGMA quick_check(1)");
+  RETURN_IF_FAILED(findings);
+  if (findings->at(0).at(0) != "ok") return blame(kDamaged, "some of its pages are damaged");
+  return {};
 }
 
 Result<bool> Database::is_set_up(int version) {
