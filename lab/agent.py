@@ -77,12 +77,22 @@ class Agent(Daemon):
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Holds the agent with SIGSTOP."""
-        self.process.send_signal(signal.SIGSTOP)
+        """Holds the agent with SIGSTOP, and its watchdog too, which would otherwise take it for hung."""
+        pids = [self.process.pid, *filter(None, [self.watchdog()])]
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
         try:
             yield
         finally:
-            self.process.send_signal(signal.SIGCONT)
+            for pid in pids:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGCONT)
+
+    def watchdog(self) -> int | None:
+        """Its process id, if there is one."""
+        pid = self.process.pid
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return int(children[0]) if children else None
 
     def restore(self) -> "subprocess.CompletedProcess[str]":
         return self._ask("restore")

@@ -69,12 +69,6 @@ class Rig(Agent):
         """Returns once the agent has decided on the state as it is now: it does so before a command may start."""
         assert self.run("service", ["true"]).wait() == 0
 
-    def watchdog(self):
-        """Its process id, or None."""
-        pid = self.process.pid
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return int(children[0]) if children else None
-
     def pause_when(self, what, probe):
         """Leaves the agent stopped at a moment when `probe` holds."""
 
