@@ -24,7 +24,7 @@ Result<> fill_from_stand_in(Journal& journal, Books& books, const Records* livin
 Result<> replace_damaged(Books& books, const Records* living, const AuditEntry& entry, const std::string& kept) {
   const std::string& path = books.path;
   const std::string draft = path + ".new";
-  for (const char* suffix : {"", "-wal", "-shm"}) ::unlink((draft + suffix).c_str());
+  Database::remove(draft);
   {
     auto journal = Journal::open(draft, books.boot_id);
     RETURN_IF_FAILED(journal);
@@ -68,6 +68,10 @@ Result<> return_to_disk(Books& books, const Records* living) {
   return {};
 }
 
+kernel::Systemd own_systemd() {
+  return kernel::Systemd(::geteuid() == 0 ? kernel::Manager::system : kernel::Manager::user);
+}
+
 }  // namespace
 
 Result<Books> Books::open(const StateDir& state, Duration patience) {
@@ -82,17 +86,34 @@ Result<Books> Books::open(const StateDir& state, Duration patience) {
     journal = Journal::stand_in(path, *boot_id, journal.error());
   }
   RETURN_IF_FAILED(journal);
-  Books books{std::move(*lock), std::move(*journal),
-              kernel::Systemd(::geteuid() == 0 ? kernel::Manager::system : kernel::Manager::user), path, *boot_id};
+  Books books{&state, {}, std::move(*lock), std::move(*journal), own_systemd(), path, *boot_id};
   books.has_lost_records = !books.journal.is_whole();
   books.mend(nullptr);
   books.is_blind = books.has_lost_records && books.journal.is_stand_in();
   return books;
 }
 
+Result<Books> Books::borrow(const StateDir& state) {
+  const auto boot_id = kernel::Machine::boot_id();
+  RETURN_IF_FAILED(boot_id);
+  const std::string path = state.journal_path();
+  return Books{
+      &state,        {},   {},      Journal::stand_in(path, *boot_id, {"a killed agent still holds the journal"}),
+      own_systemd(), path, *boot_id};
+}
+
+void Books::keep_folder() {
+  has_lost_folder = !state->keep(agent_lock, lock);
+  journal.keep_room();
+}
+
+void Books::stand_in() {
+  if (journal.fault() && !journal.is_stand_in()) journal = journal.stand_in(path, boot_id);
+}
+
 void Books::mend(const Records* living) {
-  if (!journal.fault()) return;
-  if (!journal.is_stand_in()) journal = journal.stand_in(path, boot_id);
+  stand_in();
+  if (!journal.is_stand_in() || has_lost_folder) return;
   std::ignore = return_to_disk(*this, living);  // The fault that it stands in for says enough.
 }
 

@@ -1,20 +1,33 @@
 #pragma once
 
+#include <mutex>
+
 #include "agent/journal.h"
 #include "agent/state_dir.h"
 #include "kernel/systemd.h"
 
 namespace sublet::agent {
 
-// The two places where changes are kept. Both block, and one thread at a time may use them.
+// The two places where changes are kept. Both block, and one thread at a time may use each.
 struct Books {
   // Waits up to `patience` for whoever has them. If the journal has a fault that cannot be mended, it is a stand-in.
   static Result<Books> open(const StateDir& state, Duration patience);
+  // For when a killed agent cannot let go of them. The journal is a stand-in, so nothing is written to the folder.
+  static Result<Books> borrow(const StateDir& state);
 
+  // A thread that calls systemd holds this while it uses the journal, and never while it waits.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> turn() const { return std::unique_lock(*journal_mutex); }
+
+  // For an agent. Makes the folder and its locks anew if they have been removed, and keeps room for the journal.
+  void keep_folder();
+  // Puts a stand-in in the place of a journal that has a fault.
+  void stand_in();
   // Replaces a journal that has a fault: with a sound one on the disk if that can be had, and else with a stand-in.
   // A damaged file is kept under another name. `living` is what a running agent knows, and makes up for what is lost.
   void mend(const Records* living);
 
+  const StateDir* state = nullptr;
+  Fd agent_lock;  // Only an agent has it.
   Fd lock;
   Journal journal;
   kernel::Systemd systemd;  // The machine's for root, and otherwise the user's own.
@@ -26,6 +39,8 @@ struct Books {
   // Those records can be read again. An agent that began without them would overwrite them, taking its own values for
   // the owners'.
   bool needs_a_restart = false;
+  bool has_lost_folder = false;  // It has been removed, and cannot be had back.
+  std::unique_ptr<std::recursive_mutex> journal_mutex = std::make_unique<std::recursive_mutex>();
 };
 
 }  // namespace sublet::agent

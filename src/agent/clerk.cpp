@@ -11,7 +11,7 @@ constexpr Duration kBetweenInspections = 2s;
 }  // namespace
 
 Clerk::Clerk(EventLoop& loop, Books& books)
-    : loop_(loop), books_(books), inspection_(loop, [this] { inspect(); }), worker_(loop) {
+    : loop_(loop), books_(books), inspection_(loop, [this] { inspect(); }), worker_(loop), systemd_worker_(loop) {
   tell(condition_of(books));
   if (const auto earlier = books.journal.latest_audit(kRecentEntries)) recent_.assign(earlier->begin(), earlier->end());
 }
@@ -28,7 +28,9 @@ void Clerk::keep_mending(std::function<Records()> recollect, Callback changed) {
 
 void Clerk::inspect() {
   post(
-      [](Books& books) {
+      [others = other_mends_](Books& books) {
+        books.keep_folder();
+        for (const Callback& mend : others) mend();
         books.journal.glance();
         return books.journal.fault().has_value();
       },
@@ -95,7 +97,10 @@ void Clerk::flush() {
 void Clerk::finish(const Records& living) {
   flushing_ = false;
   flush();
+  systemd_worker_.finish();
   worker_.finish();
+  books_.keep_folder();
+  for (const Callback& mend : other_mends_) mend();
   // Damage that no write has run into would otherwise show only when the caps are to be lifted.
   if (!books_.journal.fault()) std::ignore = books_.journal.verify();
   books_.mend(&living);

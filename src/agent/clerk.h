@@ -8,17 +8,29 @@
 
 namespace sublet::agent {
 
-// Keeps the books on a thread of its own, so that the loop never waits for the disk or for systemd.
+// Keeps the books on threads of its own, so that the loop waits for neither the disk nor systemd, and the journal does
+// not wait for systemd.
 class Clerk {
  public:
   static constexpr int kRecentEntries = 50;
 
   Clerk(EventLoop& loop, Books& books);
 
-  // Runs `job` with the books on that thread, then `done` with its result on the loop.
+  // Runs `job` on the journal's thread, then `done` with its result on the loop. It must not call systemd.
   template <class Job, class Done>
   void post(Job job, Done done) {
-    worker_.post([this, job = std::move(job)] { return job(books_); }, std::move(done));
+    worker_.post(
+        [this, job = std::move(job)] {
+          const auto turn = books_.turn();
+          return job(books_);
+        },
+        std::move(done));
+  }
+
+  // The same on the thread that calls systemd. `job` must take Books::turn() to use the journal.
+  template <class Job, class Done>
+  void post_for_systemd(Job job, Done done) {
+    systemd_worker_.post([this, job = std::move(job)] { return job(books_); }, std::move(done));
   }
 
   // Logs an action and adds it to the audit trail.
@@ -31,6 +43,8 @@ class Clerk {
 
   // From now on, mends a journal that has a fault, with the help of what `recollect` gives.
   void keep_mending(std::function<Records()> recollect, Callback changed);
+  // The same for another database. `mend` runs on the journal's thread, at each inspection and at the finish.
+  void also_mend(Callback mend) { other_mends_.push_back(std::move(mend)); }
   // While there is one, nothing new can be recorded.
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
@@ -58,9 +72,11 @@ class Clerk {
   bool failing_ = false;
   std::function<Records()> recollect_;
   Callback changed_;
+  std::vector<Callback> other_mends_;
   std::optional<std::string> problem_;
   Timer inspection_;
   Worker worker_;
+  Worker systemd_worker_;
 };
 
 }  // namespace sublet::agent

@@ -11,17 +11,18 @@ namespace {
 
 constexpr std::size_t kLongestRequest = 4096;
 constexpr std::size_t kMostConnections = 4096;
+constexpr Duration kBetweenSocketChecks = 1s;
 
 }  // namespace
 
 ControlServer::ControlServer(EventLoop& loop, const StateDir& state, Handler handle,
                              std::function<void(Caller)> hung_up)
-    : loop_(loop), state_(state), handle_(std::move(handle)), hung_up_(std::move(hung_up)), pause_(loop, [this] {
+    : loop_(loop), state_(state), handle_(std::move(handle)), hung_up_(std::move(hung_up)), look_(loop, [this] {
         resume_accepting();
       }) {}
 
 ControlServer::~ControlServer() {
-  if (listener_) ::unlink(state_.socket_path().c_str());
+  if (listener_ && socket_inode() == bound_inode_) ::unlink(state_.socket_path().c_str());
 }
 
 Result<> ControlServer::listen() {
@@ -41,13 +42,24 @@ Result<> ControlServer::bind() {
       ::chmod(address.sun_path, 0600) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
     return fail_errno("listening on {}/agent.sock", state_.path());
   }
+  accepting_.reset();
   listener_ = std::move(socket);
+  bound_inode_ = socket_inode();
   return {};
 }
 
+// The listener keeps its file in the kernel's cache, so this waits for no disk.
+ino_t ControlServer::socket_inode() const {
+  struct stat file{};
+  return ::lstat(state_.socket_path().c_str(), &file) == 0 ? file.st_ino : 0;
+}
+
 void ControlServer::resume_accepting() {
-  if (!listener_ && !bind()) return pause_.fire_within(1s);
-  accepting_ = Subscription::readable(loop_, listener_.get(), [this] { accept(); });
+  look_.fire_within(kBetweenSocketChecks);
+  const bool was_removed = listener_ && socket_inode() != bound_inode_;
+  if ((!listener_ || was_removed) && !bind()) return;
+  if (was_removed) log::warning("{}/agent.sock was removed, and has been made anew", state_.path());
+  if (!accepting_) accepting_ = Subscription::readable(loop_, listener_.get(), [this] { accept(); });
 }
 
 void ControlServer::accept() {
@@ -55,7 +67,7 @@ void ControlServer::accept() {
   Fd socket(has_room ? ::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC) : -1);
   if (!socket) {
     accepting_.reset();  // Out of descriptors, the listener stays readable and the loop would spin.
-    pause_.fire_within(100ms);
+    look_.fire_within(100ms);
     return;
   }
   ucred peer{};

@@ -24,7 +24,7 @@ class ControlServer {
   ControlServer& operator=(const ControlServer&) = delete;
   ~ControlServer();
 
-  // If the state folder can take no socket, it says so and keeps trying.
+  // If the state folder can take no socket, it says so and keeps trying. One that is removed is made anew.
   Result<> listen();
 
   // Never blocks. Does nothing if the caller has gone.
@@ -46,6 +46,7 @@ class ControlServer {
 
   Result<> bind();
   void resume_accepting();
+  [[nodiscard]] ino_t socket_inode() const;
   void accept();
   void read(Connection& connection);
   void flush(Connection& connection);
@@ -55,8 +56,9 @@ class ControlServer {
   Handler handle_;
   std::function<void(Caller)> hung_up_;
   Fd listener_;
+  ino_t bound_inode_ = 0;
   std::unique_ptr<Subscription> accepting_;
-  Timer pause_;
+  Timer look_;
   std::map<std::uint64_t, Connection> connections_;
   std::uint64_t last_connection_ = 0;
 };

@@ -13,6 +13,10 @@ using Cell = Database::Cell;
 
 constexpr std::string_view kApplicationId = "1937072748";  // "subl"
 
+// A full audit trail takes under 3 MiB, and SQLite uses its log anew after 4.
+constexpr Bytes kRoomForFile = 4_MiB;
+constexpr Bytes kRoomForLog = 5_MiB;
+
 constexpr const char* kForgetAll = "DELETE FROM home; DELETE FROM groups; DELETE FROM launches; DELETE FROM settings";
 
 // systemd's "unset", the largest unsigned number, is stored as -1.
@@ -106,7 +110,9 @@ Journal Journal::stand_in(const std::string& path, const std::string& boot_id, E
 }
 
 Journal Journal::stand_in(const std::string& path, const std::string& boot_id) {
-  return stand_in_for(&database_, path, boot_id, fault().value_or(Error{}));
+  Journal journal = stand_in_for(&database_, path, boot_id, fault().value_or(Error{}));
+  if (last_home_) std::ignore = journal.insisting([&] { return journal.save(*last_home_); });
+  return journal;
 }
 
 Journal Journal::stand_in_for(Database* source, const std::string& path, const std::string& boot_id, Error fault) {
@@ -142,9 +148,7 @@ void Journal::glance() { std::ignore = database_.run_script("PRAGMA shrink_memor
 
 Result<> Journal::verify() {
   glance();
-  const auto findings = database_.query("PRAGMA quick_check(1)");
-  RETURN_IF_FAILED(findings);
-  if (findings->at(0).at(0) != "ok") return database_.blame(Database::kDamaged, "some of its pages are damaged");
+  RETURN_IF_FAILED(database_.check_pages());
   bool is_whole = true;
   salvage(database_, is_whole);
   if (is_whole) return {};
@@ -152,16 +156,25 @@ Result<> Journal::verify() {
   return std::unexpected(*database_.fault());
 }
 
-Result<> Journal::take(const Records& records) {
+void Journal::keep_room() {
+  if (!has_room_ && !fault()) has_room_ = database_.keep_room(kRoomForFile, kRoomForLog).has_value();
+}
+
+Result<> Journal::insisting(const std::function<Result<>()>& work) {
   auto fault = std::exchange(stands_in_for_, std::nullopt);
-  Result<> taken = atomically([&]() -> Result<> {
+  Result<> outcome = work();
+  stands_in_for_ = std::move(fault);
+  return outcome;
+}
+
+Result<> Journal::take(const Records& records) {
+  const auto save_all = [&]() -> Result<> {
     for (const Setting& setting : records.settings) RETURN_IF_FAILED(save(setting));
     for (const Group& group : records.groups) RETURN_IF_FAILED(save(group));
     for (const Launch& launch : records.launches) RETURN_IF_FAILED(save(launch));
     return records.home && !home().value_or(std::nullopt) ? save(*records.home) : Result<>{};
-  });
-  stands_in_for_ = std::move(fault);
-  return taken;
+  };
+  return insisting([&] { return atomically(save_all); });
 }
 
 Result<> Journal::take_over(Journal& stand_in) {
@@ -286,18 +299,24 @@ Result<> Journal::forget(const Launch& launch) {
 Result<std::optional<Home>> Journal::home() {
   const auto homes = load(database_, read_home, kSelectHome);
   RETURN_IF_FAILED(homes);
+  if (!homes->empty() && !database_.fault()) last_home_ = homes->front();
   return homes->empty() ? std::nullopt : std::optional(homes->front());
 }
 
 Result<> Journal::save(const Home& home) {
   if (stands_in_for_ && this->home() != home) return cannot_save();
   const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = home.paths.all;
-  return database_.execute(
+  RETURN_IF_FAILED(database_.execute(
       "REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter, blkio, pids});
+      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter, blkio, pids}));
+  last_home_ = home;
+  return {};
 }
 
-Result<> Journal::forget_home() { return database_.execute("DELETE FROM home"); }
+Result<> Journal::forget_home() {
+  last_home_.reset();
+  return database_.execute("DELETE FROM home");
+}
 
 // A pod's targets are "pod/NAMESPACE/NAME" and "container/NAMESPACE/NAME/CONTAINER".
 Result<std::vector<AuditEntry>> Journal::latest_audit(std::int64_t count, const AuditFilter& filter) {

@@ -44,6 +44,10 @@ class Journal {
   // These note damage as its fault, and read past the cache: the first one page, and the second all.
   void glance();
   Result<> verify();
+  // So that it can still be written once the disk is full. It tries again each time, until it has the room.
+  void keep_room();
+  // While `work` runs, even a stand-in saves.
+  Result<> insisting(const std::function<Result<>()>& work);
   // Saves these, even in a stand-in. A home that is already here stays.
   Result<> take(const Records& records);
   // Takes the stand-in's records, in place of its own if that is whole, and adds its audit trail.
@@ -88,6 +92,8 @@ class Journal {
   Database database_;
   std::optional<Error> stands_in_for_;
   bool is_whole_ = true;
+  bool has_room_ = false;
+  std::optional<Home> last_home_;  // Nothing else in the agent knows all of it, should the file be lost.
 };
 
 }  // namespace sublet::agent

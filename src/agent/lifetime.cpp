@@ -62,7 +62,7 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   RETURN_IF_FAILED(mounts);
   const auto state = StateDir::create(options.state_dir);
   RETURN_IF_FAILED(state);
-  const auto lock = state->lock_agent();
+  auto lock = state->lock_agent();
   RETURN_IF_FAILED(lock);
 
   harden();
@@ -81,10 +81,17 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   RETURN_IF_FAILED(watchdog.ensure_running());
   auto books = Books::open(*state, 30s);
   RETURN_IF_FAILED(books);
+  books->agent_lock = std::move(*lock);
 
   const log::InBackground logging;
+  books->keep_folder();
   log_outcome(tidy(*books, "the last agent died"));
   Result<> served = serve({options, *state, *books, loop, watchdog, *mounts});
+  if (books->has_lost_folder && books->journal.is_stand_in()) {
+    // The records go with this process, and a successor would take our values for the owners'.
+    log_outcome(
+        undo_settings(*books, books->journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
+  }
   if (!log_outcome(tidy(*books, "the agent is stopping")) && served) {
     return fail("some changes could not be lifted; run `sublet restore`");
   }

@@ -4,16 +4,55 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <filesystem>
 
+#include "base/file.h"
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/text.h"
 
 namespace sublet::agent {
 namespace {
 
 constexpr const char* kRootStateDir = "/var/lib/sublet";
+constexpr const char* kAgentLock = "agent.lock";
+constexpr const char* kJournalLock = "journal.lock";
+constexpr Duration kLettingGo = 1s;  // For an agent that was killed a moment ago.
+
+bool is_at(const Fd& file, const std::string& path) {
+  struct stat held{};
+  struct stat named{};
+  return ::fstat(file.get(), &held) == 0 && ::lstat(path.c_str(), &named) == 0 && held.st_dev == named.st_dev &&
+         held.st_ino == named.st_ino;
+}
+
+// A lock that needs no file, such as an abstract socket, could be taken by any user to keep the agent from starting.
+bool is_open_in_another_sublet(const std::string& removed_file) {
+  const auto entries_of = [](const std::string& folder) {
+    return list_directory(folder).value_or(std::vector<DirectoryEntry>{});
+  };
+  const auto own_name = read_file("/proc/self/comm").value_or("");
+  return std::ranges::any_of(entries_of("/proc"), [&](const DirectoryEntry& entry) {
+    const std::string process = "/proc/" + entry.name;
+    struct stat status{};
+    if (parse_integer(entry.name).value_or(::getpid()) == ::getpid() || ::stat(process.c_str(), &status) != 0 ||
+        status.st_uid != ::geteuid() || read_file(process + "/comm") != own_name) {
+      return false;
+    }
+    return std::ranges::any_of(entries_of(process + "/fd"), [&](const DirectoryEntry& descriptor) {
+      std::error_code unreadable;
+      return std::filesystem::read_symlink(process + "/fd/" + descriptor.name, unreadable) ==
+             removed_file + " (deleted)";
+    });
+  });
+}
+
+std::unexpected<Error> already_running(const std::string& path) {
+  return fail("an agent is already running on state folder {}; stop it first", quote(path));
+}
 
 }  // namespace
 
@@ -81,11 +120,35 @@ Result<Fd> StateDir::lock(const char* name, Duration patience) const {
 }
 
 Result<Fd> StateDir::lock_agent() const {
-  auto held = lock("agent.lock", 1s);  // One that was killed a moment ago may not have let go yet.
+  RETURN_IF_FAILED(check_no_agent_lost(path_));
+  auto held = lock(kAgentLock, kLettingGo);
   if (held || held.error().code != EWOULDBLOCK) return held;
-  return fail("an agent is already running on state folder {}; stop it first", quote(path_));
+  return already_running(path_);
 }
 
-Result<Fd> StateDir::lock_journal(Duration patience) const { return lock("journal.lock", patience); }
+Result<> StateDir::check_no_agent_lost(const std::string& path) {
+  std::error_code unresolved;
+  const std::string lock =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, unresolved), unresolved) / kAgentLock;
+  if (wait_until(kLettingGo, [&] { return !is_open_in_another_sublet(lock); })) return {};
+  return already_running(path);
+}
+
+Result<Fd> StateDir::lock_journal(Duration patience) const { return lock(kJournalLock, patience); }
+
+Result<> StateDir::keep(Fd& agent_lock, Fd& journal_lock) const {
+  for (const auto& [name, held] : {std::pair{kAgentLock, &agent_lock}, std::pair{kJournalLock, &journal_lock}}) {
+    if (is_at(*held, fmt::format("{}/{}", path_, name))) continue;
+    const auto folder = create(path_);
+    RETURN_IF_FAILED(folder);
+    // Under the same number, which is part of the socket's path.
+    if (::dup3(folder->descriptor_.get(), descriptor_.get(), O_CLOEXEC) < 0) return fail_errno("{}", printable(path_));
+    auto taken = lock(name, 0s);
+    RETURN_IF_FAILED(taken);
+    *held = std::move(*taken);
+    log::warning("{}/{} was removed, and has been made anew", printable(path_), name);
+  }
+  return {};
+}
 
 }  // namespace sublet::agent

@@ -31,6 +31,10 @@ class StateDir {
   [[nodiscard]] Result<Fd> lock_agent() const;
   // Held by whoever acts on the journal: an agent, its watchdog, or `sublet restore`.
   [[nodiscard]] Result<Fd> lock_journal(Duration patience) const;
+  // For the agent that holds both. Makes the folder and the locks anew where they have been removed.
+  [[nodiscard]] Result<> keep(Fd& agent_lock, Fd& journal_lock) const;
+  // Fails if an agent runs there whose lock has been removed, and is yet to be made anew.
+  static Result<> check_no_agent_lost(const std::string& path);
 
  private:
   [[nodiscard]] Result<Fd> lock(const char* name, Duration patience) const;

@@ -31,6 +31,7 @@ std::string fate_of_the_rest(const agent::Undone& undone) {
 Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) {
   const auto state = agent::StateDir::own(state_dir);
   if (state ? !state->has_journal() : state.error().code == ENOENT) {
+    RETURN_IF_FAILED(agent::StateDir::check_no_agent_lost(state_dir));
     log::warning("there is no journal in {}", quote(state_dir));
     return {};
   }

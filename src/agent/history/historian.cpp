@@ -38,14 +38,28 @@ LendingState Historian::recall(const StateDir& state) {
     return {};
   }
   store_ = std::move(*opened);
+  path_ = HistoryStore::path_in(state.path());
+  clerk_.also_mend([this] { std::ignore = mend(); });  // The next write says why it cannot be mended.
   auto learnt = store_->load({Clock::now(), unix_milliseconds()});
   if (!learnt) log::warning("{}; the forecast begins anew", learnt.error().message);
   return std::move(learnt).value_or(LendingState{});
 }
 
+Result<> Historian::mend() {
+  if (const auto damage = store_ ? store_->damage() : std::nullopt) {
+    log::warning("{}; the history goes on from what is left of it", damage->message);
+    store_.reset();
+  }
+  if (store_) return {};
+  auto opened = HistoryStore::reopen(path_);
+  RETURN_IF_FAILED(opened);
+  store_ = std::move(*opened);
+  return {};
+}
+
 // A minute has the mean of CPU use, and memory use as it was when all but batch used most.
 void Historian::note(const Snapshot& snapshot, const LendingState& learnt) {
-  if (!store_) return;
+  if (path_.empty()) return;
   const Node& node = snapshot.node;
   if (node.cpu_used && std::exchange(cpu_sampled_at_, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
     UseSample cpu = sample_of(snapshot, &Usage::cpu, &Resources::cpu, MemoryScope::machine, *node.cpu_used);
@@ -81,15 +95,16 @@ void Historian::note(const Snapshot& snapshot, const LendingState& learnt) {
 }
 
 void Historian::store(const LendingState& learnt) {
-  if (store_) write(std::nullopt, learnt);
+  if (!path_.empty()) write(std::nullopt, learnt);
 }
 
 void Historian::write(std::optional<NodeSample> sample, std::optional<LendingState> learnt) {
   writing_ = true;
   clerk_.post(
-      [&store = *store_, sample, learnt = std::move(learnt)](Books&) -> Result<> {
-        if (learnt) RETURN_IF_FAILED(store.save(*learnt, {Clock::now(), unix_milliseconds()}));
-        return sample ? store.append(*sample) : Result<>{};
+      [this, sample, learnt = std::move(learnt)](Books&) -> Result<> {
+        RETURN_IF_FAILED(mend());
+        if (learnt) RETURN_IF_FAILED(store_->save(*learnt, {Clock::now(), unix_milliseconds()}));
+        return sample ? store_->append(*sample) : Result<>{};
       },
       [this](const Result<>& written) {
         if (!written && !failing_) log::warning("history is not being kept: {}", written.error().message);

@@ -20,10 +20,12 @@ class Historian {
   void store(const LendingState& learnt);
 
  private:
+  Result<> mend();
   void write(std::optional<NodeSample> sample, std::optional<LendingState> learnt);
 
   Clerk& clerk_;
-  std::optional<HistoryStore> store_;
+  std::string path_;                   // Empty if no history is kept.
+  std::optional<HistoryStore> store_;  // The clerk's, once it has been recalled.
   NodeSample minute_;
   std::int64_t cpu_samples_ = 0;
   Instant cpu_sampled_at_;

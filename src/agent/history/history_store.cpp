@@ -112,6 +112,22 @@ Result<HistoryStore> HistoryStore::open(const std::string& path) {
   return HistoryStore(std::move(*database));
 }
 
+std::optional<Error> HistoryStore::damage() {
+  auto fault = database_.fault();
+  return fault && fault->code == Database::kDamaged ? fault : std::nullopt;
+}
+
+Result<HistoryStore> HistoryStore::reopen(const std::string& path) {
+  const auto open_checked = [&]() -> Result<HistoryStore> {
+    auto store = open(path);
+    if (store) RETURN_IF_FAILED(store->database_.check_pages());
+    return store;
+  };
+  if (auto store = open_checked(); store || store.error().code != Database::kDamaged) return store;
+  Database::remove(path);
+  return open(path);
+}
+
 Result<> HistoryStore::append(const NodeSample& sample) {
   return database_.atomically([&]() -> Result<> {
     const auto last = database_.query("SELECT max(number) FROM samples");

@@ -43,6 +43,10 @@ class HistoryStore {
 
   Result<> append(const NodeSample& sample);
   Result<Trace> trace();
+  // That the file has been damaged or removed since it was opened.
+  std::optional<Error> damage();
+  // Opens what is there after that, or an empty one in its place if it is not sound.
+  static Result<HistoryStore> reopen(const std::string& path);
 
   Result<> save(const LendingState& state, Moment now);
   // Aged by the time since it was saved, or by none if the date has been set back.

@@ -1,5 +1,7 @@
 #include "agent/node/object_store.h"
 
+#include "base/log.h"
+
 namespace sublet::agent {
 namespace {
 
@@ -40,10 +42,32 @@ Result<ObjectStore::Objects> ObjectStore::load() {
   RETURN_IF_FAILED(rows);
   Objects objects;
   for (Database::Row& row : *rows) objects.emplace(Key{row[0].value_or(""), row[1].value_or("")}, std::move(row[2]));
-  return objects;
+  return held_ = std::move(objects);
+}
+
+Result<> ObjectStore::mend() {
+  if (const auto fault = database_ ? database_->fault() : std::nullopt; fault && fault->code == Database::kDamaged) {
+    log::warning("{}; it is written anew", fault->message);
+    database_.reset();
+    Database::remove(path_);
+    is_lost_ = true;
+  }
+  if (is_lost_) RETURN_IF_FAILED(write(held_));
+  is_lost_ = false;
+  return {};
 }
 
 Result<> ObjectStore::change(const Objects& objects) {
+  RETURN_IF_FAILED(mend());
+  RETURN_IF_FAILED(write(objects));
+  for (const auto& [key, json] : objects) {
+    if (json) held_[key] = json;
+    if (!json) held_.erase(key);
+  }
+  return {};
+}
+
+Result<> ObjectStore::write(const Objects& objects) {
   if (!database_) {
     auto database = open_objects(path_, Database::Access::write);
     RETURN_IF_FAILED(database);

@@ -20,12 +20,17 @@ class ObjectStore {
   Result<Objects> load();
   // All of them or none.
   Result<> change(const Objects& objects);
+  // Writes the file anew if it has been damaged or removed since it was opened.
+  Result<> mend();
 
  private:
   explicit ObjectStore(std::string path) : path_(std::move(path)) {}
+  Result<> write(const Objects& objects);
 
   std::string path_;
   std::optional<Database> database_;  // While it can be written.
+  Objects held_;                      // What the file should hold.
+  bool is_lost_ = false;
 };
 
 }  // namespace sublet::agent

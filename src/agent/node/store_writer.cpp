@@ -11,7 +11,11 @@ constexpr Duration kStoreAfter = 500ms;
 }  // namespace
 
 StoreWriter::StoreWriter(EventLoop& loop, Clerk& clerk, std::function<bool()> may_store)
-    : clerk_(clerk), may_store_(std::move(may_store)), timer_(loop, [this] { store(); }) {}
+    : clerk_(clerk), may_store_(std::move(may_store)), timer_(loop, [this] { store(); }) {
+  clerk_.also_mend([this] {
+    if (store_) std::ignore = store_->mend();  // The next change says why it cannot be written.
+  });
+}
 
 Result<> StoreWriter::recall(const std::string& path,
                              const std::function<void(const ObjectStore::Key&, formats::Tree)>& take) {
