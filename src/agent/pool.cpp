@@ -36,14 +36,13 @@ Result<> make_folders(const Group& group) {
   return {};
 }
 
-Result<> make_parent(Books& books, const Group& group) {
-  RETURN_IF_FAILED(books.journal.save(group));
+Result<> make_parent(kernel::Systemd& systemd, const Group& group) {
   const std::string& path = group.paths[Hierarchy::memory];
   if (!group.unit.empty()) {
     const auto is_ready = [&] {
       return ::access((path + "/memory.stat").c_str(), F_OK) == 0 && is_directory(group.paths[Hierarchy::cpu]);
     };
-    if (!is_ready()) RETURN_IF_FAILED(books.systemd.start_slice(group.unit, version_of(group)));
+    if (!is_ready()) RETURN_IF_FAILED(systemd.start_slice(group.unit, version_of(group)));
     if (!wait_until(kSystemdPatience, is_ready)) return fail("systemd did not start {} as {}", group.unit, path);
     return {};
   }
@@ -72,6 +71,37 @@ Result<> attach(const Group& group, pid_t pid) {
 bool holds(const Group& group, pid_t pid) {
   const auto dir = CgroupDir::open(group.paths[Hierarchy::memory]);
   return dir && std::ranges::binary_search((*dir)->processes(), pid);
+}
+
+// Outermost first.
+std::vector<Group> parents_for(const PoolLayout& layout, PodClass pod_class) {
+  std::vector<Group> parents{layout.root(), layout.parent_of(PodClass::batch)};
+  if (pod_class != PodClass::batch) parents.push_back(layout.parent_of(pod_class));
+  return parents;
+}
+
+Result<> record_parents(Journal& journal, const PoolLayout& layout, PodClass pod_class) {
+  RETURN_IF_FAILED(enter_home(journal, layout.home, layout.name + "_home"));
+  for (const Group& group : parents_for(layout, pod_class)) RETURN_IF_FAILED(journal.save(group));
+  return {};
+}
+
+Result<> make_parents(kernel::Systemd& systemd, const PoolLayout& layout, PodClass pod_class) {
+  for (const Group& group : parents_for(layout, pod_class)) RETURN_IF_FAILED(make_parent(systemd, group));
+  return {};
+}
+
+Result<> record_launch(Books& books, const PoolLayout& layout, const Launch& launch) {
+  const auto turn = books.turn();
+  const auto record = [&]() -> Result<> {
+    RETURN_IF_FAILED(record_parents(books.journal, layout, launch.pod_class));
+    return books.journal.save(launch);
+  };
+  Result<> recorded = record();
+  // Batch would run without its limits. A service needs none, and batch may be what filled the disk.
+  if (recorded || launch.pod_class == PodClass::batch || !books.journal.fault()) return recorded;
+  books.stand_in();
+  return books.journal.insisting(record);
 }
 
 }  // namespace
@@ -107,16 +137,14 @@ Group PoolLayout::group_of(const Launch& launch) const {
 }
 
 Result<> make_pool(Books& books, const PoolLayout& layout) {
-  RETURN_IF_FAILED(enter_home(books.journal, layout.home, layout.name + "_home"));
-  RETURN_IF_FAILED(make_parent(books, layout.root()));
-  return make_parent(books, layout.parent_of(PodClass::batch));
+  RETURN_IF_FAILED(record_parents(books.journal, layout, PodClass::batch));
+  return make_parents(books.systemd, layout, PodClass::batch);
 }
 
 Result<> place(Books& books, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process) {
   const Group parent = layout.parent_of(launch.pod_class);
-  RETURN_IF_FAILED(make_pool(books, layout));
-  if (launch.pod_class != PodClass::batch) RETURN_IF_FAILED(make_parent(books, parent));
-  RETURN_IF_FAILED(books.journal.save(launch));
+  RETURN_IF_FAILED(record_launch(books, layout, launch));
+  RETURN_IF_FAILED(make_parents(books.systemd, layout, launch.pod_class));
   if (kernel::has_exited(process)) return fail("the process has gone");  // Its number may be another's by now.
   const Group& group = launch.group;
   if (group.unit.empty()) return attach(group, pid);

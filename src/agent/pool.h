@@ -21,7 +21,8 @@ struct PoolLayout {
   [[nodiscard]] Group group_of(const Launch& launch) const;
 };
 
-// These journal a group before they make it, and can be repeated.
+// These journal a group before they make it, and can be repeated. A service is placed even if the journal cannot be
+// written, and is recorded once it can.
 Result<> make_pool(Books& books, const PoolLayout& layout);
 Result<> place(Books& books, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process);
 

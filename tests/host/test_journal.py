@@ -8,7 +8,7 @@ import pytest
 
 from lab.mounts import SmallDisk
 from lab.waiting import wait_for
-from tests.host.rig import knobs, memory_limit, preload_faults, quota, set_quota, spin
+from tests.host.rig import MIB, grow, knobs, memory_limit, preload_faults, quota, set_quota, spin
 from tests.host.test_memory import POOL
 from tests.host.test_restore import await_values, managed  # noqa: F401
 
@@ -124,7 +124,7 @@ def test_a_record_is_written_without_syncing_the_disk(rig):
     hung.unlink()
 
 
-def test_on_a_full_disk_it_starts_refuses_new_work_and_recovers(rig, mounts):
+def test_on_a_full_disk_it_starts_refuses_batch_and_recovers(rig, mounts):
     disk = SmallDisk(mounts, rig.state_dir)
     disk.fill()
     group, path, _ = rig.foreign_group("job")
@@ -142,3 +142,40 @@ def test_on_a_full_disk_it_starts_refuses_new_work_and_recovers(rig, mounts):
     disk.protect()
     assert rig.restore().returncode == 0, "undoing takes no write to the disk"
     assert (quota(group), memory_limit(group), rig.own_groups()) == (None, None, [])
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+def test_a_service_starts_without_a_journal_and_leaves_no_cgroup(rig, mounts, recovers):
+    disk = SmallDisk(mounts, rig.state_dir)
+    disk.fill()
+    rig.start()
+    service, _ = rig.launch("service", "web")
+    assert rig.status()["problems"]
+    if recovers:
+        disk.heal()
+        wait_for("the journal", lambda: not rig.status()["problems"])
+        rig.kill()
+        assert "run/web is still running" in rig.restore().stdout
+    service.terminate()
+    service.communicate()
+    rig.stop()
+    assert rig.own_groups() == []
+
+
+def test_a_disk_that_fills_leaves_the_journal_its_room(rig, mounts):
+    disk = SmallDisk(mounts, rig.state_dir)
+    rig.start_with(*POOL)
+    disk.fill()
+    # Enough to go round the log, so that it is folded into the file on the full disk.
+    before = (disk.files / "journal.db").read_bytes()
+    while (disk.files / "journal.db").read_bytes() == before:
+        for each in [rig.run("batch", ["true"], cpu="1", memory="10Mi") for _ in range(10)]:
+            assert (each.communicate()[1], each.returncode) == ("", 0)
+    rig.await_rounds()
+    _, group = rig.launch("batch", "nap", memory="10Mi")
+    assert memory_limit(group) == 10 * MIB
+    assert rig.run("batch", grow(235), name="job").wait() in (-signal.SIGTERM, -signal.SIGKILL)
+    wait_for(
+        "its record", lambda: any("run/job" in rig._ask("audit", "--action", each).stdout for each in ("evict", "kill"))
+    )
+    assert "cannot be written" not in rig.log()
