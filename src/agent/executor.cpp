@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "agent/pin.h"
-#include "agent/undo.h"
 #include "kernel/counters.h"
 #include "kernel/deadline.h"
 #include "kernel/marks.h"
@@ -14,6 +13,7 @@ namespace {
 using kernel::CgroupDir;
 using kernel::Level;
 
+constexpr std::string_view kUnwanted = "it is no longer wanted";
 constexpr Duration kRetryAfter = 1s;
 constexpr Duration kLongestWrite = 500ms;
 constexpr Duration kBetweenTuningChecks = 28s;  // Just under six rounds.
@@ -37,20 +37,14 @@ Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const Level& level
   return fail("wrote {} to {} and read back {}", to_string(level), dir.path(), to_string(*found));
 }
 
-}  // namespace
-
-Result<> Executor::file_all(Books& books, std::vector<Filing>& filings) {
-  const Result<> saved = books.journal.atomically([&]() -> Result<> {
-    for (const Filing& filing : filings) RETURN_IF_FAILED(books.journal.save(filing.setting));
+Result<> save_all(Journal& journal, const std::vector<Setting>& settings) {
+  return journal.atomically([&]() -> Result<> {
+    for (const Setting& setting : settings) RETURN_IF_FAILED(journal.save(setting));
     return {};
   });
-  RETURN_IF_FAILED(saved);
-  for (Filing& filing : filings) {
-    if (!filing.unit.empty() && filing.setting.standing)
-      filing.pinned = pin(books, filing.setting, filing.unit, filing.units);
-  }
-  return {};
 }
+
+}  // namespace
 
 Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed)
     : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
@@ -191,12 +185,17 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
   KnobState& setting = entry.setting;
   const auto found = entry.dir ? kernel::read_knob(*entry.dir, setting.knob) : fail("it has gone");
   if (!found && entry.dir && !entry.dir->is_gone()) return record_failure(entry, found.error());
+  if (!found && entry.with_systemd) return;
   if (!found) return work.to_release.push_back(&entry);
 
   // A value that is not ours is the owner's latest word, and so the one to go back to.
   if (*found != setting.original && *found != entry.written && !setting.is_standing(*found, entry.dir->version())) {
     setting.original = *found;
     entry.saved = false;
+  }
+  if (entry.with_systemd) {
+    const Wish nothing{&entry.place->target, entry.dir->version()};
+    return take_back_only(entry, wish != nullptr ? *wish : nothing, *found, work);
   }
   if (wish == nullptr) return work.to_release.push_back(&entry);
   // The kubelet's write that takes these away goes unseen if it happens to leave the very CPUs that we chose.
@@ -223,6 +222,13 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
   work.to_save.push_back({&entry, entry.whole(), std::string(wish->unit),
                           std::string(wish->unit.empty() ? "" : wish->reason),
                           kernel::scale_of(*entry.dir, setting.knob)});
+}
+
+// Caps, holds and waivers come and go without waiting for systemd. The journal has the knob, and a mark the rest.
+void Executor::take_back_only(Entry& entry, const Wish& wish, const Level& found, Work& work) {
+  const bool can_be_undone = entry.setting.supervised || kernel::read_mark(*entry.dir, entry.setting.knob);
+  if (can_be_undone && (entry.marked || wish.supervised || wish.waived)) aim(entry, wish, found, work);
+  entry.is_right = false;  // The rest of the wish is yet to be looked at.
 }
 
 void Executor::aim(Entry& entry, const Wish& wish, const Level& found, Work& work) {
@@ -256,22 +262,53 @@ void Executor::settle(Entry& entry, const Level& level) {
 }
 
 void Executor::save(std::vector<Filing> unsaved) {
-  for (const Filing& filing : unsaved) filing.entry->busy = true;
-  const auto filings = std::make_shared<std::vector<Filing>>(std::move(unsaved));
-  clerk_.post([filings](Books& books) { return file_all(books, *filings); },
-              [this, filings](const Result<>& saved) {
-                for (const Filing& filing : *filings) conclude_saving(filing, saved);
+  std::vector<Setting> settings;
+  for (const Filing& filing : unsaved) {
+    filing.entry->busy = true;
+    settings.push_back(filing.setting);
+  }
+  clerk_.post([settings = std::move(settings)](Books& books) { return save_all(books.journal, settings); },
+              [this, filings = std::move(unsaved)](const Result<>& saved) {
+                std::vector<Filing> unpinned;
+                for (const Filing& filing : filings) {
+                  Entry& entry = *filing.entry;
+                  entry.busy = false;
+                  entry.saved = saved.has_value();
+                  if (!saved) record_failure(entry, saved.error().during("not written, since it could not be undone"));
+                  if (saved && !filing.unit.empty() && filing.setting.standing) unpinned.push_back(filing);
+                }
+                if (!unpinned.empty()) pin_all(std::move(unpinned));
                 progressed_();
               });
 }
 
-void Executor::conclude_saving(const Filing& filing, const Result<>& saved) {
+void Executor::pin_all(std::vector<Filing> unpinned) {
+  for (const Filing& filing : unpinned) filing.entry->with_systemd = true;
+  clerk_.post_for_systemd(
+      [unpinned = std::move(unpinned)](Books& books) {
+        std::vector<Filing> filings = unpinned;
+        for (Filing& filing : filings) filing.pinned = pin(books, filing.setting, filing.unit, filing.units);
+        return filings;
+      },
+      [this](const std::vector<Filing>& filings) {
+        std::vector<Setting> changed;
+        for (const Filing& filing : filings) {
+          if (filing.setting.pin != filing.entry->whole().pin) changed.push_back(filing.setting);
+          conclude_pinning(filing);
+        }
+        // Again, since the journal may have been written anew meanwhile, from entries that lacked these pins.
+        if (!changed.empty()) {
+          clerk_.post([changed](Books& books) { return save_all(books.journal, changed); }, [](const Result<>&) {});
+        }
+        progressed_();
+      });
+}
+
+void Executor::conclude_pinning(const Filing& filing) {
   Entry& entry = *filing.entry;
   const Setting& filed = filing.setting;
   const Result<>& pinned = filing.pinned;
-  entry.busy = false;
-  entry.saved = saved.has_value();
-  if (!saved) return record_failure(entry, saved.error().during("not written, since it could not be undone"));
+  entry.with_systemd = false;
   if (pinned && filed.pin != entry.whole().pin) {
     // systemd has written the file for us.
     clerk_.note(
@@ -282,14 +319,24 @@ void Executor::conclude_saving(const Filing& filing, const Result<>& saved) {
   entry.pinned = filed.pin || !pinned ? std::make_unique<Pinned>(Pinned{filed.pin, failure}) : nullptr;
 }
 
-void Executor::release(const std::vector<Entry*>& entries) {
+// Those with a pin go second, since on v1 the limit on swap, which has none, must rise before the one on memory.
+void Executor::release(const std::vector<Entry*>& unwanted) {
+  std::vector<Entry*> pinned;
+  std::vector<Entry*> entries;
   std::vector<Setting> settings;
-  for (Entry* entry : entries) {
-    entry->busy = true;
-    settings.push_back(entry->whole());
+  for (Entry* entry : unwanted) {
+    if (entry->pinned && entry->pinned->pin) {
+      entry->with_systemd = true;
+      pinned.push_back(entry);
+    } else {
+      entry->busy = true;
+      entries.push_back(entry);
+      settings.push_back(entry->whole());
+    }
   }
-  clerk_.post([settings](Books& books) { return undo_settings(books, settings, "it is no longer wanted"); },
-              [this, entries](const Undone& undone) {
+  if (entries.empty()) return release_pinned(pinned);
+  clerk_.post([settings](Books& books) { return undo_settings(books, settings, kUnwanted); },
+              [this, entries, pinned](const Undone& undone) {
                 for (const AuditEntry& action : undone.actions) clerk_.announce(action);
                 for (Entry* entry : entries) {
                   entry->busy = false;
@@ -301,8 +348,34 @@ void Executor::release(const std::vector<Entry*>& entries) {
                     entries_.erase(key);
                   }
                 }
+                if (!pinned.empty()) release_pinned(pinned);
                 progressed_();
               });
+}
+
+void Executor::release_pinned(const std::vector<Entry*>& entries) {
+  std::vector<Setting> settings;
+  settings.reserve(entries.size());
+  for (const Entry* entry : entries) settings.push_back(entry->whole());
+  clerk_.post_for_systemd([settings](Books& books) { return undo_settings(books, settings, kUnwanted); },
+                          [this, entries](const Undone& undone) {
+                            for (const AuditEntry& action : undone.actions) clerk_.announce(action);
+                            for (Entry* entry : entries) conclude_unpinning(*entry, undone);
+                            progressed_();
+                          });
+}
+
+// A cap or hold may have been written meanwhile. So the entry stays, without its standing value, for the next round.
+void Executor::conclude_unpinning(Entry& entry, const Undone& undone) {
+  KnobState& setting = entry.setting;
+  entry.with_systemd = entry.saved = false;
+  if (entry.marked && entry.written) {  // The undoing may have taken its mark away.
+    std::ignore = kernel::set_mark(*entry.dir, setting.knob, {{*entry.written}, setting.original});
+  }
+  const auto kept = undone.kept.find({entry.place->path, setting.knob});
+  if (kept != undone.kept.end()) return record_failure(entry, kept->second);
+  entry.pinned.reset();
+  setting.previous = std::exchange(setting.standing, std::nullopt);
 }
 
 void Executor::perform(const Step& step) {
@@ -339,13 +412,13 @@ void Executor::record_failure(Entry& entry, const Error& error) {
 }
 
 bool Executor::is_working_on(const Target& target) const {
-  return std::ranges::any_of(entries_,
-                             [&](const auto& each) { return each.second.busy && each.second.place->target == target; });
+  return std::ranges::any_of(
+      entries_, [&](const auto& each) { return each.second.is_in_flight() && each.second.place->target == target; });
 }
 
 bool Executor::is_working_within(const PodName& pod) const {
   return std::ranges::any_of(
-      entries_, [&](const auto& each) { return each.second.busy && each.second.place->target.pod == pod; });
+      entries_, [&](const auto& each) { return each.second.is_in_flight() && each.second.place->target.pod == pod; });
 }
 
 std::vector<Skip> Executor::failures() const {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "agent/clerk.h"
+#include "agent/undo.h"
 #include "agent/wish.h"
 #include "kernel/cgroup.h"
 #include "kernel/write_traps.h"
@@ -82,6 +83,7 @@ class Executor {
     std::shared_ptr<kernel::CgroupDir> dir;  // Null when the group has gone.
     bool saved = false;                      // The journal, and systemd, have `setting` as it is now.
     bool busy = false;
+    bool with_systemd = false;  // Its property is being set or put back.
     bool marked = false;
     bool is_right = false;
     Asked asked;
@@ -94,6 +96,7 @@ class Executor {
     std::unique_ptr<Pinned> pinned;  // Null for most.
 
     [[nodiscard]] Setting whole() const;
+    [[nodiscard]] bool is_in_flight() const { return busy || with_systemd; }
   };
 
   struct Step {
@@ -125,12 +128,15 @@ class Executor {
   static std::optional<Gist> gist_of(const Entry& entry, const Asked& asked, const Plan& plan);
   void check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work);
   void examine(Entry& entry, const Wish* wish, Work& work);
+  void take_back_only(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
   void aim(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
   static void settle(Entry& entry, const kernel::Level& level);
   void save(std::vector<Filing> unsaved);
-  static Result<> file_all(Books& books, std::vector<Filing>& filings);
-  void conclude_saving(const Filing& filing, const Result<>& saved);
-  void release(const std::vector<Entry*>& entries);
+  void pin_all(std::vector<Filing> unpinned);
+  void conclude_pinning(const Filing& filing);
+  void release(const std::vector<Entry*>& unwanted);
+  void release_pinned(const std::vector<Entry*>& entries);
+  static void conclude_unpinning(Entry& entry, const Undone& undone);
   void perform(const Step& step);
   void conclude(const Step& step, const Result<>& outcome);
   static void record_failure(Entry& entry, const Error& error);

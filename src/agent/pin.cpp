@@ -13,7 +13,10 @@ Result<> set(Books& books, Setting& setting, const std::string& unit, const kern
   }
   setting.pin->previous = *found;
   setting.pin->ours = property.value;
-  RETURN_IF_FAILED(books.journal.save(setting));
+  {
+    const auto turn = books.turn();
+    RETURN_IF_FAILED(books.journal.save(setting));
+  }
   return books.systemd.set_property(unit, property);
 }
 

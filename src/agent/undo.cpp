@@ -56,6 +56,7 @@ class Undoer {
   void undo(std::vector<Setting> settings) {
     put_in_order(settings, true);
     std::erase_if(settings, [&](const Setting& setting) { return !check(setting, undo_one(setting)); });
+    const auto turn = books_.turn();
     const Result<> forgotten = books_.journal.atomically([&]() -> Result<> {
       for (const Setting& setting : settings) RETURN_IF_FAILED(books_.journal.forget(setting));
       return {};
@@ -98,6 +99,7 @@ class Undoer {
   }
 
   Undone finish() && {
+    const auto turn = books_.turn();
     if (!undone_.actions.empty()) check(books_.journal.append(undone_.actions));
     return std::move(undone_);
   }
@@ -164,11 +166,12 @@ class Undoer {
     const auto found = *dir ? kernel::read_knob(**dir, setting.knob) : Level{};
     const bool gone = *dir == nullptr || (*dir)->is_gone();
     if (!gone) RETURN_IF_FAILED(found);
-    // The file is read first, since systemd rewrites it from its own record as soon as the property changes.
+    // The file is judged first, since systemd rewrites it from its own record as soon as the property changes.
+    const bool ours =
+        !gone && (setting.is_standing(*found, (*dir)->version()) || is_supervised(**dir, setting, *found));
     Result<> unpinned = setting.pin ? unpin(books_.systemd, *setting.pin) : Result<>{};
     if (gone) return unpinned;
 
-    const bool ours = setting.is_standing(*found, (*dir)->version()) || is_supervised(**dir, setting, *found);
     RETURN_IF_FAILED(put(**dir, setting, ours ? setting.original : *found));
     kernel::clear_mark(**dir, setting.knob);
     if (*found == setting.original) return unpinned;
@@ -190,6 +193,12 @@ class Undoer {
 Undone undo_settings(Books& books, std::vector<Setting> settings, std::string_view why) {
   Undoer undoer(books, why);
   undoer.undo(std::move(settings));
+  return std::move(undoer).finish();
+}
+
+Undone lift(Books& books, std::string_view why) {
+  Undoer undoer(books, why);
+  undoer.lift_supervised();
   return std::move(undoer).finish();
 }
 

@@ -15,8 +15,11 @@ struct Undone {
   bool has_lost_records = false;  // The last failure then says so, and is the one that no other try can mend.
 };
 
-// Puts back the original values, except where an owner has set another since.
+// Puts back the original values, except where an owner has set another since. It calls systemd for those with a pin.
 Undone undo_settings(Books& books, std::vector<Setting> settings, std::string_view why);
+
+// Lifts caps and holds.
+Undone lift(Books& books, std::string_view why);
 
 // Leaves what is safe without an agent: lifts caps and holds, and removes those of our cgroups that are empty.
 Undone tidy(Books& books, std::string_view why);

@@ -14,25 +14,7 @@ constexpr const char* kManagerObject = "/org/freedesktop/systemd1";
 constexpr const char* kManagerInterface = "org.freedesktop.systemd1.Manager";
 constexpr const char* kNoSuchUnit = "org.freedesktop.systemd1.NoSuchUnit";
 constexpr std::uint64_t kIdleWeight = 0;
-
-class Call {
- public:
-  Call() = default;
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() { sd_bus_error_free(&error_); }
-
-  sd_bus_error* error() { return &error_; }
-
-  [[nodiscard]] Result<> check(int status, std::string_view what) const {
-    if (status >= 0) return {};
-    const Error cause = error_.message != nullptr ? Error{error_.message, -status} : errno_error(-status);
-    return std::unexpected(cause.during("asking systemd {}", what));
-  }
-
- private:
-  sd_bus_error error_{};
-};
+constexpr Duration kAfterATimeout = 1s;
 
 std::string object_of(const std::string& unit) {
   char* encoded = nullptr;
@@ -47,6 +29,29 @@ std::string interface_of(const std::string& unit) {
 }
 
 }  // namespace
+
+class Systemd::Call {
+ public:
+  explicit Call(Systemd& systemd) : systemd_(systemd) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() { sd_bus_error_free(&error_); }
+
+  sd_bus_error* error() { return &error_; }
+
+  [[nodiscard]] Result<> check(int status, std::string_view what) const {
+    if (status >= 0) return {};
+    if (status == -ETIMEDOUT) {
+      systemd_.stalled_until_ = Clock::now() + kAfterATimeout;
+    }
+    const Error cause = error_.message != nullptr ? Error{error_.message, -status} : errno_error(-status);
+    return std::unexpected(cause.during("asking systemd {}", what));
+  }
+
+ private:
+  Systemd& systemd_;
+  sd_bus_error error_{};
+};
 
 bool machine_runs_systemd() { return is_directory("/run/systemd/system"); }
 
@@ -71,6 +76,7 @@ std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const S
 }
 
 Result<sd_bus*> Systemd::bus() {
+  if (Clock::now() < stalled_until_) return std::unexpected(errno_error(ETIMEDOUT).during("asking systemd"));
   // Nothing else reads the connection, so this is where a closed one is noticed.
   while (bus_ && sd_bus_process(bus_.get(), nullptr) > 0) {
   }
@@ -85,7 +91,7 @@ Result<sd_bus*> Systemd::bus() {
 Result<std::string> Systemd::control_group(const std::string& object, const std::string& interface) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
-  Call call;
+  Call call(*this);
   char* text = nullptr;
   const int status = sd_bus_get_property_string(*connection, kService, object.c_str(), interface.c_str(),
                                                 "ControlGroup", call.error(), &text);
@@ -104,7 +110,7 @@ Result<std::string> Systemd::cgroup_of(const std::string& unit) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
   // Asking for a property would have systemd load a stopped unit from disk each time.
-  Call call;
+  Call call(*this);
   const int status = sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "GetUnit",
                                         call.error(), nullptr, "s", unit.c_str());
   if (sd_bus_error_has_name(call.error(), kNoSuchUnit) != 0) return "";
@@ -139,10 +145,10 @@ Result<> Systemd::start_transient(const std::string& unit, const std::string& sl
   if (status >= 0) status = sd_bus_message_close_container(message);
   append("a(sa(sv))", 0);
 
-  Call call;
+  Call call(*this);
   if (status >= 0) status = sd_bus_call(*connection, message, 0, call.error(), nullptr);
   if (sd_bus_error_has_name(call.error(), "org.freedesktop.systemd1.UnitExists") != 0) {
-    Call again;
+    Call again(*this);
     return again.check(sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "StartUnit",
                                           again.error(), nullptr, "ss", unit.c_str(), "replace"),
                        "to start " + unit);
@@ -161,7 +167,7 @@ Result<> Systemd::start_scope(const std::string& unit, const std::string& slice,
 Result<> Systemd::stop(const std::string& unit) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
-  Call call;
+  Call call(*this);
   const int status = sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "StopUnit",
                                         call.error(), nullptr, "ss", unit.c_str(), "replace");
   return sd_bus_error_has_name(call.error(), kNoSuchUnit) != 0 ? Result<>{} : call.check(status, "to stop " + unit);
@@ -170,7 +176,7 @@ Result<> Systemd::stop(const std::string& unit) {
 Result<std::uint64_t> Systemd::property(const std::string& unit, const std::string& name) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
-  Call call;
+  Call call(*this);
   std::uint64_t value = 0;
   RETURN_IF_FAILED(
       call.check(sd_bus_get_property_trivial(*connection, kService, object_of(unit).c_str(), interface_of(unit).c_str(),
@@ -182,7 +188,7 @@ Result<std::uint64_t> Systemd::property(const std::string& unit, const std::stri
 Result<> Systemd::set_property(const std::string& unit, const UnitProperty& property) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
-  Call call;
+  Call call(*this);
   constexpr int kRuntimeOnly = 1;
   return call.check(
       sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "SetUnitProperties", call.error(),

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/time.h"
 #include "kernel/knobs.h"
 
 struct sd_bus;
@@ -28,6 +29,7 @@ struct UnitProperty {
 std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const Scale& units);
 
 // Every call blocks, so it belongs on a worker. Connects when first used, and again after the bus has closed.
+// For a moment after one has timed out the rest fail at once, so that a queue of them waits only once.
 class Systemd {
  public:
   explicit Systemd(Manager manager) : manager_(manager) {}
@@ -48,12 +50,15 @@ class Systemd {
   [[nodiscard]] std::string drop_in_path(const std::string& unit, const std::string& property) const;
 
  private:
+  class Call;
+
   Result<sd_bus*> bus();
   Result<> start_transient(const std::string& unit, const std::string& slice, pid_t pid, CgroupVersion version);
   Result<std::string> control_group(const std::string& object, const std::string& interface);
 
   Manager manager_;
   std::shared_ptr<sd_bus> bus_;
+  Instant stalled_until_;
 };
 
 }  // namespace sublet::kernel
