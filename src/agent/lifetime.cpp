@@ -86,7 +86,9 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   const log::InBackground logging;
   books->keep_folder();
   log_outcome(tidy(*books, "the last agent died"));
+  loop.post([&] { std::ignore = watchdog.ensure_running(); });  // The first beat, since a hold may come before a tick.
   Result<> served = serve({options, *state, *books, loop, watchdog, *mounts});
+  watchdog.expect_no_beats();
   if (books->has_lost_folder && books->journal.is_stand_in()) {
     // The records go with this process, and a successor would take our values for the owners'.
     log_outcome(

@@ -1,18 +1,67 @@
 #include "agent/watchdog.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
 
 #include "agent/control_socket.h"
 #include "agent/undo.h"
-#include "base/file.h"
+#include "agent/vigil.h"
 #include "base/log.h"
 
 namespace sublet::agent {
+namespace {
+
+constexpr std::string_view kBeat = "b";
+constexpr std::string_view kLastBeat = "l";
+constexpr Duration kDying = 2s;
+
+Result<> first_failure(const Undone& undone) {
+  return undone.failures.empty() ? Result<>{} : std::unexpected(undone.failures.front());
+}
+
+// `descriptor` is open in the agent, and its hang-up is the sign of its death.
+Result<> end_hung_agent(pid_t agent, int descriptor, const std::string& state_dir) {
+  constexpr std::string_view kWhy = "the agent hung";
+  if (::kill(agent, SIGKILL) != 0 && errno != ESRCH) return fail_errno("killing the agent, which has hung");
+  pollfd closed{.fd = descriptor};
+  Result<> lifted;
+  if (::poll(&closed, 1, kDying / 1ms) == 0) {
+    // It is stuck in the kernel with its locks, but will run no more code of its own.
+    const auto state = StateDir::own(state_dir);
+    RETURN_IF_FAILED(state);
+    auto books = Books::borrow(*state);
+    RETURN_IF_FAILED(books);
+    lifted = first_failure(lift(*books, kWhy));
+  } else {
+    lifted = tidy_if_abandoned(state_dir, 25s, kWhy);
+  }
+  // Last, since a full pipe on stderr may be what it hung on.
+  log::error("the agent did nothing for {}, and has been killed", to_string(kHungAfter));
+  return lifted;
+}
+
+// An agent that takes the connection is alive, even if its locks have been removed.
+Result<> look_in_on_agent(const std::string& state_dir) {
+  auto client = ControlClient::connect(state_dir, 0s);
+  if (client && client->send(formats::Tree::map({{"request", "ping"}}))) {
+    ucred agent{};
+    socklen_t size = sizeof agent;
+    ::getsockopt(client->descriptor(), SOL_SOCKET, SO_PEERCRED, &agent, &size);
+    if (agent.pid > 0 && hangs_before_it_speaks(agent.pid, client->descriptor())) {
+      return end_hung_agent(agent.pid, client->descriptor(), state_dir);
+    }
+    if (client->receive(1s)) return {};
+  }
+  return tidy_if_abandoned(state_dir, 0s, "the agent died");
+}
+
+}  // namespace
 
 Watchdog::~Watchdog() {
   if (pid_ == 0) return;
@@ -21,10 +70,14 @@ Watchdog::~Watchdog() {
 }
 
 Result<> Watchdog::ensure_running() {
-  if (!wanted_ || (pid_ != 0 && ::waitpid(pid_, nullptr, WNOHANG) == 0)) return {};
+  if (!wanted_) return {};
+  if (pid_ != 0 && ::waitpid(pid_, nullptr, WNOHANG) == 0) {
+    std::ignore = ::write(lifeline_.get(), kBeat.data(), 1);  // A full pipe has beats enough.
+    return {};
+  }
   pid_ = 0;
   int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) return fail_errno("starting the watchdog");
+  if (::pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) return fail_errno("starting the watchdog");
   const Fd listening_end(ends[0]);
   lifeline_ = Fd(ends[1]);
 
@@ -51,9 +104,24 @@ Result<> Watchdog::ensure_running() {
   return {};
 }
 
+void Watchdog::expect_no_beats() { std::ignore = ::write(lifeline_.get(), kLastBeat.data(), 1); }
+
 Result<> keep_watch(const std::string& state_dir) {
   ::prctl(PR_SET_NAME, "sublet-watchdog");
-  RETURN_IF_FAILED(read_to_end(STDIN_FILENO, 1_KiB));
+  const pid_t agent = ::getppid();
+  // Before the first beat and after the last, the agent may have to wait for its books or for systemd.
+  for (bool expects_beat = false;;) {
+    if (expects_beat && hangs_before_it_speaks(agent, STDIN_FILENO) && ::getppid() == agent) {
+      RETURN_IF_FAILED(end_hung_agent(agent, STDIN_FILENO, state_dir));
+      expects_beat = false;
+    }
+    pollfd lifeline{.fd = STDIN_FILENO, .events = POLLIN};
+    ::poll(&lifeline, 1, expects_beat ? 0 : -1);
+    char beats[256];
+    const ssize_t count = ::read(STDIN_FILENO, beats, sizeof beats);
+    if (count > 0) expects_beat = beats[count - 1] == kBeat.front();
+    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) break;
+  }
   return tidy_if_abandoned(state_dir, 25s, "the agent died");
 }
 
@@ -65,7 +133,7 @@ Result<> keep_resident_watch(const std::string& state_dir) {
   constexpr timespec kInterval{.tv_sec = 5};
   std::string last_failure;
   while (::sigtimedwait(&stops, nullptr, &kInterval) < 0) {
-    const Result<> tidied = tidy_if_abandoned(state_dir, 0s, "the agent died");
+    const Result<> tidied = look_in_on_agent(state_dir);
     const std::string failure = tidied ? "" : tidied.error().message;
     if (std::exchange(last_failure, failure) != failure && !tidied) log::error("{}", failure);
   }
@@ -90,9 +158,7 @@ Result<> tidy_if_abandoned(const std::string& state_dir, Duration patience, std:
   if (!books && books.error().code == EWOULDBLOCK) return {};
   RETURN_IF_FAILED(books);
   for (const AuditEntry& mend : books->mends) log::warning("the journal: {}", mend.reason);
-  const Undone undone = tidy(*books, why);
-  if (!undone.failures.empty()) return std::unexpected(undone.failures.front());
-  return {};
+  return first_failure(tidy(*books, why));
 }
 
 }  // namespace sublet::agent

@@ -6,7 +6,8 @@
 
 namespace sublet::agent {
 
-// A second process that does nothing until the agent dies without notice, and then lifts its caps and holds.
+// A second process that does nothing until the agent dies without notice, and then lifts its caps and holds. It kills
+// one that hangs, so that whatever supervises it starts another.
 class Watchdog {
  public:
   Watchdog(std::string state_dir, bool wanted) : state_dir_(std::move(state_dir)), wanted_(wanted) {}
@@ -15,8 +16,10 @@ class Watchdog {
   // Dismisses it. An agent that crashes or is killed never gets here.
   ~Watchdog();
 
-  // Starts it, unless it is running.
+  // Starts it, unless it is running. If it is, this is a heartbeat, and the next is due within seconds.
   Result<> ensure_running();
+  // The loop has ended.
+  void expect_no_beats();
 
  private:
   std::string state_dir_;
