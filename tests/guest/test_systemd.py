@@ -141,6 +141,70 @@ def test_a_hold_that_systemd_wipes_is_put_back(machine):
     machine.await_value(job, "memory.high", "max")
 
 
+def test_a_stalled_systemd_delays_no_cap(machine):
+    def await_quota(what, holds):
+        wait_for(what, lambda: (quota := machine.read(job, "cpu.max").split()[0]) != "max" and holds(int(quota)))
+
+    job = machine.start_unit("busy", "sublet-spin --threads 8", "CPUWeight=100")
+    named = {"name": "busy", "class": "batch", "unit": "test-busy.service"}
+    spec = {"cpu": {"batchPriority": "unchanged"}}
+    # No call times out, so whatever waits behind one waits for ever.
+    machine.start_agent("\nSYSTEMD_BUS_TIMEOUT=1h", **spec, hostWorkloads=[named | {"cpu": "16"}])
+    await_quota("the limit", lambda quota: quota == 1_600_000)
+    when_told = "until [ -e /tmp/go.out ]; do sleep 1; done; exec sublet-spin --threads 2"
+    web = machine.launch("web", "--class service", f"sh -c 'echo started; {when_told}'", "started")
+
+    machine.run("systemctl kill --signal STOP dbus.service")
+    try:
+        machine.run("sublet run --class batch -- true >/tmp/waiting.out 2>&1 &")
+        machine.write_policy(**spec, hostWorkloads=[named | {"cpu": "15"}])
+        wait_for("the new limit to be wanted", lambda: "1500000" in str(machine.status()["writes"]))
+        machine.run("touch /tmp/go.out")
+        await_quota("a cap", lambda quota: quota < 1_500_000)
+        machine.run(f"echo 1 >{CGROUPS}/{web}/cgroup.kill")
+        await_quota("the cap to be lifted", lambda quota: quota == 1_500_000)
+        assert machine.run("systemctl show -P CPUQuotaPerSecUSec test-busy").stdout == "16s\n"
+    finally:
+        machine.run("systemctl kill --signal CONT dbus.service")
+    wait_for("the property", lambda: machine.run("systemctl show -P CPUQuotaPerSecUSec test-busy").stdout == "15s\n")
+    machine.write_policy(**spec, hostWorkloads=[named])
+    machine.await_value(job, "cpu.max", "max 100000")
+    wait_for(
+        "the property to go", lambda: "infinity" in machine.run("systemctl show -P CPUQuotaPerSecUSec test-busy").stdout
+    )
+
+
+@pytest.mark.slow
+def test_values_go_to_their_files_once_a_call_to_systemd_has_timed_out(machine):
+    job = machine.start_unit("idle", "sleep 600", "CPUWeight=100")
+    named = {"name": "idle", "class": "batch", "unit": "test-idle.service"}
+    machine.start_agent(hostWorkloads=[named])
+    machine.await_value(job, "cpu.idle", "1")
+    machine.run("systemctl kill --signal STOP dbus.service")
+    try:
+        machine.write_policy(hostWorkloads=[named | {"cpu": "1", "memory": "100Mi"}])
+        machine.await_value(job, "cpu.max", "100000 100000")
+        machine.await_value(job, "memory.max", str(100 << 20))
+        assert "replaced by writing the file" in str(machine.status()["skips"])
+    finally:
+        machine.run("systemctl kill --signal CONT dbus.service")
+
+
+@pytest.mark.slow
+def test_a_hung_agent_is_replaced(machine):
+    def main_pid():
+        return machine.run("systemctl show -P MainPID sublet").stdout.strip()
+
+    machine.start_agent("--memory-capacity 256Mi", memory={"longestHold": "10m"})
+    job = machine.launch("hog", "--class batch", f"{GROW} 218", "holding")
+    wait_for("the hold", lambda: machine.read(job, "memory.high").strip("max"))
+    hung = main_pid()
+    machine.run("systemctl kill --signal STOP --kill-whom main sublet")
+    wait_for("another agent", lambda: main_pid() not in (hung, "0"))
+    machine.await_agent()
+    assert "the agent hung" in machine.run("sublet audit --action restore").stdout
+
+
 def test_an_ordinary_user_works_through_their_own_systemd(machine):
     machine.run("systemd-run --user --quiet --unit agent sublet agent --standalone", user="tester")
     job = machine.launch("mine", "--class batch --memory 64Mi", SLEEP, "started", user="tester")

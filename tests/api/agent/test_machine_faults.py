@@ -2,15 +2,21 @@
 
 import contextlib
 import os
+import signal
+import sqlite3
+import subprocess
 
 import pytest
 
 from lab.cgroups import kernel_oom_kills
 from lab.mounts import SmallDisk
+from lab.stand_in_kubelet import StandInKubelet
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import await_pressure, borrowers, eviction_requests, lend
-from tests.host.rig import MIB, await_idle, knobs, memory_limit, preload_faults, quota
+from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, preload_faults, quota
+from tests.host.test_memory import is_held
+from tests.host.test_state_folder import befall
 
 EARLY_KILL = {"evictAt": "80%", "killAt": "85%"}
 YEAR = 365 * 86400
@@ -40,7 +46,7 @@ def assert_a_surge_costs_the(job, node):
     assert web.processes["main"].poll() is None and kernel_oom_kills() == kills
 
 
-@pytest.mark.parametrize("fault", ["full at the start", "read-only at the start", "full", "read-only"])
+@pytest.mark.parametrize("fault", ["full at the start", "read-only at the start", "read-only"])
 def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mounts, fault):
     disk = SmallDisk(mounts, rig.state_dir)
     faults = preload_faults(rig)
@@ -54,7 +60,7 @@ def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mou
         assert "pod/default/job" in rig._ask("audit").stdout
         rig.spawn()
     else:
-        disk.fill() if fault == "full" else (faults / "read-only").touch()
+        (faults / "read-only").touch()
 
     late = rig.launch("late", lent(cpu=100, memory="10Mi"))
     await_unwritable(rig)
@@ -77,6 +83,60 @@ def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mou
         None,
     )
     assert "pod/default/job" in rig._ask("audit", "--action", "kill").stdout, "the trail has what happened meanwhile"
+
+
+def test_a_disk_that_fills_leaves_new_pods_their_limits_and_evictions_their_record(rig, mounts):
+    disk = SmallDisk(mounts, rig.state_dir)
+    rig.boot()
+    job = start_job(rig)
+    await_idle(job.group)
+    disk.fill()
+    late = rig.launch("late", lent(cpu=100, memory="10Mi"))
+    wait_for("its limits", lambda: (quota(late.group), memory_limit(late.group)) == (10_000, 10 * MIB))
+    assert_a_surge_costs_the(job, rig)
+    wait_for("the record", lambda: "pod/default/job" in rig._ask("audit", "--action", "kill").stdout)
+    assert "the journal cannot be written" not in rig.log()
+
+
+@pytest.mark.parametrize("accident", ["truncated", "folder removed"])
+def test_the_stored_view_and_the_journal_are_written_anew(node, accident):
+    node.lend()
+    job = node.launch("job", lent(cpu=100))
+    wait_for("its quota", lambda: quota(job.group) == 10_000)
+
+    def is_stored():
+        with contextlib.closing(sqlite3.connect(node.state_dir / "cluster.db")) as store:
+            return store.execute("SELECT 1 FROM objects WHERE resource = 'pods'").fetchall()
+
+    wait_for("the pod to be stored", is_stored)
+    with node.paused():
+        befall(node.state_dir, accident)
+    wait_for("the mending", lambda: "cluster.db: " in node.log() and "the journal: " in node.log())
+    node.kill()
+    assert node.restore().returncode == 0 and quota(job.group) is None
+    node.proxy.refuse()
+    node.start()
+    wait_for("its quota, from the stored view", lambda: quota(job.group) == 10_000)
+
+
+@pytest.mark.slow
+def test_the_resident_watchdog_ends_a_hung_agent_and_lifts_its_hold(rig):
+    rig.extra_flags = ["--no-watchdog"]
+    rig.kubelet = StandInKubelet(rig.cluster, rig.scratch)
+    rig.kubelet.limit_memory(1000 * MIB)
+    watchdog = rig.scratch.child("watchdog").start(rig.as_deployed("watchdog", "--resident"), stderr=subprocess.PIPE)
+    rig.start()
+    rig.lend(memory={"holdAt": "40%", "longestHold": "10m"})
+    rig.service("web", 420)
+    job = rig.launch("job", lent(memory="400Mi"))
+    await_idle(job.group)
+    job.containers["main"].start(grow(100))
+    wait_for("a hold", lambda: is_held(job.group))
+    rig.process.send_signal(signal.SIGSTOP)
+    assert rig.await_exit() == -signal.SIGKILL
+    assert "has been killed" in watchdog.stderr.readline()
+    assert not is_held(job.group)
+    rig.start()
 
 
 def test_a_jump_of_the_clock_neither_ends_a_tolerance_nor_delays_taking_back(rig):
