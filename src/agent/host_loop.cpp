@@ -230,14 +230,15 @@ class HostLoop {
   void find_units() {
     std::vector<std::string> units = named_.units_to_find(named());
     if (units.empty() || std::exchange(finding_units_, true)) return;
-    clerk_.post([units = std::move(units)](Books& books) { return NamedWorkloads::find_units(books, units); },
-                [this](NamedWorkloads::UnitPlaces found) {
-                  finding_units_ = false;
-                  const std::size_t before = workloads_.size();
-                  named_.learn(std::move(found));
-                  named_.update(named(), workloads_);
-                  if (workloads_.size() != before) round();
-                });
+    clerk_.post_for_systemd(
+        [units = std::move(units)](Books& books) { return NamedWorkloads::find_units(books, units); },
+        [this](NamedWorkloads::UnitPlaces found) {
+          finding_units_ = false;
+          const std::size_t before = workloads_.size();
+          named_.learn(std::move(found));
+          named_.update(named(), workloads_);
+          if (workloads_.size() != before) round();
+        });
   }
 
   void answer(Caller caller, const Tree& request) {

@@ -33,7 +33,9 @@ Result<Launch> read_request(const Tree& request) {
 // Returns those that are still there.
 std::vector<Launch> remove_all(Books& books, std::vector<Launch> launches) {
   std::erase_if(launches, [&](const Launch& launch) {
-    return remove_if_empty(books.systemd, launch.group).value_or(false) && books.journal.forget(launch);
+    if (!remove_if_empty(books.systemd, launch.group).value_or(false)) return false;
+    const auto turn = books.turn();
+    return books.journal.forget(launch).has_value();
   });
   return launches;
 }
@@ -88,21 +90,23 @@ void Launcher::launch(Caller caller, const Tree& request) {
   const auto earlier = running_.find(launch->name);
   launch->group = earlier != running_.end() ? earlier->second.group : layout_.group_of(*launch);
   placing_.insert(launch->name);
-  clerk_.post([layout = layout_, launch = *launch, pid = caller.pid,
-               process = std::make_shared<Fd>(kernel::open_process(caller.pid))](
-                  Books& books) { return place(books, layout, launch, pid, *process); },
-              [this, caller, launch = *launch](Result<> placed) {
-                placing_.erase(launch.name);
-                if (placed) placed = add(launch);
-                if (!placed) {
-                  log::warning("could not place {}: {}", to_string(pod_name(launch.name)), placed.error().message);
-                  retired_.push_back(launch);
-                  return server_.refuse(caller, placed.error().message);
-                }
-                log::info("placed {} as {}", to_string(pod_name(launch.name)), to_string(launch.pod_class));
-                waiting_.emplace_back(caller, Target{Target::Kind::pod, pod_name(launch.name)});
-                placed_();
-              });
+  clerk_.post_for_systemd(
+      [layout = layout_, launch = *launch, pid = caller.pid,
+       process = std::make_shared<Fd>(kernel::open_process(caller.pid))](Books& books) {
+        return place(books, layout, launch, pid, *process);
+      },
+      [this, caller, launch = *launch](Result<> placed) {
+        placing_.erase(launch.name);
+        if (placed) placed = add(launch);
+        if (!placed) {
+          log::warning("could not place {}: {}", to_string(pod_name(launch.name)), placed.error().message);
+          retired_.push_back(launch);
+          return server_.refuse(caller, placed.error().message);
+        }
+        log::info("placed {} as {}", to_string(pod_name(launch.name)), to_string(launch.pod_class));
+        waiting_.emplace_back(caller, Target{Target::Kind::pod, pod_name(launch.name)});
+        placed_();
+      });
 }
 
 void Launcher::release_waiting(const Executor& executor, bool evicting) {
@@ -165,8 +169,9 @@ void Launcher::retire_finished() {
 
 void Launcher::sweep() {
   if (retired_.empty()) return;
-  clerk_.post([launches = std::exchange(retired_, {})](Books& books) { return remove_all(books, launches); },
-              [this](const std::vector<Launch>& left) { retired_.insert(retired_.end(), left.begin(), left.end()); });
+  clerk_.post_for_systemd(
+      [launches = std::exchange(retired_, {})](Books& books) { return remove_all(books, launches); },
+      [this](const std::vector<Launch>& left) { retired_.insert(retired_.end(), left.begin(), left.end()); });
 }
 
 }  // namespace sublet::agent

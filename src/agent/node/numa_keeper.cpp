@@ -35,7 +35,11 @@ Result<numa::Placements> load_placements(ObjectStore& store, const std::string& 
 }  // namespace
 
 NumaKeeper::NumaKeeper(Clerk& clerk, kube::Events& events, std::optional<std::string> kubelet_dir)
-    : clerk_(clerk), events_(events), kubelet_dir_(std::move(kubelet_dir)) {}
+    : clerk_(clerk), events_(events), kubelet_dir_(std::move(kubelet_dir)) {
+  clerk_.also_mend([this] {
+    if (store_) std::ignore = store_->mend();  // The next change says why it cannot be written.
+  });
+}
 
 numa::Placements NumaKeeper::recall(const StateDir& state) {
   store_path_ = state.path() + "/numa.db";
