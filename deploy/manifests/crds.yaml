@@ -485,6 +485,10 @@ spec:
                   fieldPath: .memory.longestHold
                   reason: FieldValueForbidden
                   message: this is set for a whole node; move it to a policy without podSelector and namespaces
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()"
+                  fieldPath: .memory.kubeletEvictionSoft
+                  reason: FieldValueForbidden
+                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()"
                   fieldPath: .memory.qos
                   reason: FieldValueForbidden
@@ -3141,7 +3145,7 @@ spec:
                     longestHold:
                       description: >-
                         How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is
-                        30s.
+                        30s. A job that the hold stalls is let through after a thirtieth of this.
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
@@ -3150,6 +3154,17 @@ spec:
                             self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
                             duration(self.trim()) <= duration('10m')
                           message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
+                    kubeletEvictionSoft:
+                      description: >-
+                        The kubelet's evictionSoft for memory.available, if it has one, so that sublet acts first. It is
+                        an amount, or a share up to 50%.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$') ||
+                            (self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) <= 50.0)
+                          message: write an amount of memory, like "1Gi", or a percentage up to 50%
                     gracePeriod:
                       description: >-
                         The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.

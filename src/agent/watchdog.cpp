@@ -10,8 +10,8 @@
 #include <csignal>
 
 #include "agent/control_socket.h"
+#include "agent/hangs.h"
 #include "agent/undo.h"
-#include "agent/vigil.h"
 #include "base/log.h"
 
 namespace sublet::agent {

@@ -179,7 +179,7 @@ void read_memory(const Field& field, MemoryPolicy& memory) {
   set_if_given(memory.enabled, field["enabled"].boolean());
   read_thresholds(field, memory);
   if (const Field soft = field["kubeletEvictionSoft"]) {
-    const bool is_share = soft.tree().text.ends_with('%');
+    const bool is_share = soft.tree().text.contains('%');
     memory.kubelet_soft_share = is_share ? soft.parsed(parse_percent, 0_pct, 50_pct).value_or(0_pct) : 0_pct;
     memory.kubelet_soft_amount = is_share ? Bytes{} : soft.parsed(parse_memory).value_or(Bytes{});
   }

@@ -286,6 +286,7 @@ VALUES = {
         [0, "0", "0s", "10m", "600s", "9m60s", "500ms", "1.5s", ".5m", "5.s", "0.166h", "+1s", " 1s "],
         ["601s", "10m1ms", "0.167h", "0.16666h", *NOT_DURATION],
     ),
+    "memory.kubeletEvictionSoft": ([*MEMORY[0], "0%", "7.5%", "50%", " 5 % "], [*MEMORY[1], "51%", "-1%", "%"]),
     "memory.gracePeriod": ([0, "0s", "1h", "59m60s", "30s1m"], ["1h1ms", "61m", *NOT_DURATION]),
 }
 POD_FIELDS = {

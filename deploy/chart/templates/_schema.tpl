@@ -47,13 +47,17 @@ x-kubernetes-validations:
     message: write an amount of CPU from {{ . }}m to 4096 cores, like "2" or "500m"
 {{- end }}
 
+{{- define "sublet.isMemory" -}}
+{{ . }}.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
+{{- end }}
+
 {{- define "sublet.memory" -}}
 x-kubernetes-int-or-string: true
 maxLength: 32
 x-kubernetes-validations:
   - rule: >-
       type(self) == int ? self >= 0 :
-      self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
+      {{ include "sublet.isMemory" "self" }}
     message: write an amount of memory, like "512Mi" or "4Gi"
 {{- end }}
 

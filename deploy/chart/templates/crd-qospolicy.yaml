@@ -57,7 +57,7 @@ spec:
               type: object
               x-kubernetes-validations:
                 {{- $forNodes := list "drain" "classes" "processes" "cpu.cap" "cpu.suppress" "cpu.burst" "annotations" "canaries" "system" "io" "numa" "rollout" }}
-                {{- range list "enabled" "reclaimAt" "holdAt" "evictAt" "killAt" "longestHold" "qos" "workingSets" }}
+                {{- range list "enabled" "reclaimAt" "holdAt" "evictAt" "killAt" "longestHold" "kubeletEvictionSoft" "qos" "workingSets" }}
                 {{- $forNodes = append $forNodes (print "memory." .) }}
                 {{- end }}
                 {{- range include "sublet.eviction" . | fromYaml | keys | sortAlpha }}
@@ -234,8 +234,19 @@ spec:
                     longestHold:
                       description: >-
                         How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is
-                        30s.
+                        30s. A job that the hold stalls is let through after a thirtieth of this.
                       {{- include "sublet.duration" "10m" | nindent 22 }}
+                    kubeletEvictionSoft:
+                      description: >-
+                        The kubelet's evictionSoft for memory.available, if it has one, so that sublet acts first. It is
+                        an amount, or a share up to 50%.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            type(self) == int ? self >= 0 : {{ include "sublet.isMemory" "self" }} ||
+                            ({{ include "sublet.isPercent" "self" }} && {{ include "sublet.percentOf" "self" }} <= 50.0)
+                          message: write an amount of memory, like "1Gi", or a percentage up to 50%
                     gracePeriod:
                       description: >-
                         The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.

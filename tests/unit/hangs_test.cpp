@@ -1,11 +1,11 @@
-#include "agent/vigil.h"
+#include "agent/hangs.h"
 
 #include <gtest/gtest.h>
 
 namespace sublet::agent {
 namespace {
 
-TEST(Vigil, CountsOnlyTheSilenceThatIsTheAgentsOwnDoing) {
+TEST(Hangs, CountsOnlyTheSilenceThatIsTheAgentsOwnDoing) {
   const ThreadState before{'S', 5s, 100};
   const struct {
     const char* about;
@@ -25,7 +25,7 @@ TEST(Vigil, CountsOnlyTheSilenceThatIsTheAgentsOwnDoing) {
   for (const auto& row : rows) EXPECT_EQ(time_wasted(before, row.now), row.want) << row.about;
 }
 
-TEST(Vigil, ReadsAThreadsStateWhateverItsName) {
+TEST(Hangs, ReadsAThreadsStateWhateverItsName) {
   const char* stat = "4242 (a) R (b) T 1 4242 4242 0 -1 4194560 911 0 0 0 31 12 0 0 20 0 9 0\n";
   const char* status = "Name:\tsublet\nvoluntary_ctxt_switches:\t77\nnonvoluntary_ctxt_switches:\t3\n";
   const ThreadState state = parse_thread_state(stat, status).value_or(ThreadState{});

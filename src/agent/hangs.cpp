@@ -1,4 +1,4 @@
-#include "agent/vigil.h"
+#include "agent/hangs.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -34,14 +34,14 @@ std::optional<ThreadState> parse_thread_state(std::string_view stat, std::string
 
 Duration time_wasted(const ThreadState& before, const ThreadState& now) {
   const bool is_held_up = now.letter == 'R' || (now.letter == 'D' && now.switches != before.switches);
-  return is_held_up ? std::min(now.cpu_time - before.cpu_time, kBetweenVigilLooks) : kBetweenVigilLooks;
+  return is_held_up ? std::min(now.cpu_time - before.cpu_time, kBetweenHangChecks) : kBetweenHangChecks;
 }
 
 bool hangs_before_it_speaks(pid_t agent, int descriptor) {
   std::optional<ThreadState> before;
   for (Duration wasted{}; wasted < kHungAfter;) {
     pollfd readable{.fd = descriptor, .events = POLLIN};
-    if (::poll(&readable, 1, kBetweenVigilLooks / 1ms) != 0) return false;
+    if (::poll(&readable, 1, kBetweenHangChecks / 1ms) != 0) return false;
     const auto now = read_thread_state(agent);
     if (!now) return false;
     if (before) wasted += time_wasted(*before, *now);

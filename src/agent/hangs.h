@@ -11,7 +11,7 @@
 namespace sublet::agent {
 
 inline constexpr Duration kHungAfter = 15s;
-inline constexpr Duration kBetweenVigilLooks = 1s;
+inline constexpr Duration kBetweenHangChecks = 1s;
 
 // Of the thread that runs the loop.
 struct ThreadState {
