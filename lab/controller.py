@@ -3,7 +3,7 @@
 import contextlib
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lab.agent import built
@@ -38,9 +38,14 @@ class Controller(Daemon, Endpoint):
 
 @contextlib.contextmanager
 def running_controller(
-    cluster: Cluster, *flags: str | Path, webhook: bool = True, server: str | None = None
+    cluster: Cluster,
+    *flags: str | Path,
+    webhook: bool = True,
+    server: str | None = None,
+    most_open_files: int | None = None,
+    before_ready: Callable[[Controller], None] = lambda _: None,
 ) -> Iterator[Controller]:
-    """A ready one. The API server's webhook calls go to the oldest that is running."""
+    """A ready one. As behind a Service, it gets its share of the API server's connections from then on."""
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sublet-")))
         port, webhook_port = (stack.enter_context(reserve_port()).getsockname()[1] for _ in range(2))
@@ -50,14 +55,18 @@ def running_controller(
         command = [built("sublet"), "controller", f"--kubeconfig={kubeconfig}", f"--listen={LOOPBACK}:{port}", *flags]
         if webhook:
             command.append(f"--webhook-listen={LOOPBACK}:{webhook_port}")
-            cluster.webhook_ports.append(webhook_port)
-            stack.callback(cluster.webhook_ports.remove, webhook_port)
+        if most_open_files:
+            command = ["prlimit", f"--nofile={most_open_files}", *command]
         log = stack.enter_context((folder / "log").open("wb"))
         process = subprocess.Popen([*DIE_WITH_PARENT, *command], stdout=log, stderr=log)
         controller = Controller(process, folder / "log", port, webhook_port)
         stack.callback(controller.close)
+        before_ready(controller)
         try:
             controller.await_ready()
         except OSError as error:
             raise RuntimeError(f"the controller did not start:\n{controller.log()}") from error
+        if webhook:
+            cluster.webhook_ports.append(webhook_port)
+            stack.callback(cluster.webhook_ports.remove, webhook_port)
         yield controller
