@@ -36,7 +36,7 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 ---
-# Made here, empty, so that the controller needs no right to create Secrets.
+# Made here, empty, so that it goes with the release.
 apiVersion: v1
 kind: Secret
 metadata:
@@ -136,7 +136,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
-  - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [list, watch, patch]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [create, list, watch, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -430,7 +430,8 @@ webhooks:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system","sublet-system"]}
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    # A pod whose call times out passes unseen, and a busy API server can itself take seconds over one.
+    timeoutSeconds: 10
     sideEffects: None
     # For the sidecars that later webhooks add.
     reinvocationPolicy: IfNeeded
@@ -473,7 +474,7 @@ webhooks:
           each.?resources.?requests.orValue({}).exists(name,
           name.startsWith("kubernetes.io/batch-") || name.startsWith("resource.katalyst.kubewharf.io/reclaimed_")))
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    timeoutSeconds: 10
     sideEffects: NoneOnDryRun
 ---
 # Made here so that it goes with the release.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <span>
@@ -12,12 +11,13 @@
 #include "base/units.h"
 
 struct bufferevent;
+struct evbuffer_cb_entry;
 struct evhttp;
 struct evhttp_request;
 
 namespace sublet {
 
-// Answers on the loop, one request a connection. Whatever clients do, it holds a bounded number of them.
+// Answers on the loop. Whatever clients do, it holds a bounded number of connections and of bytes.
 class HttpServer {
  public:
   struct Page {
@@ -29,6 +29,13 @@ class HttpServer {
   // To be called once, then or later, and not after the server has gone.
   using Responder = std::function<void(const Page&)>;
   using PostHandler = std::function<void(std::string_view path, std::string_view body, Responder respond)>;
+  // Why a request got no answer from a handler.
+  enum class Loss {
+    crowded,     // It made way for others.
+    slow,        // It took too long.
+    unreadable,  // Its handshake failed, it was too long or not HTTP, or it broke off.
+    abandoned,   // Its client had gone by the time of the answer.
+  };
   struct Query {
     std::string path;  // After the prefix.
     std::map<std::string, std::string> parameters;
@@ -47,8 +54,8 @@ class HttpServer {
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
-  // A longer body is refused with 413.
-  void accept_posts(Bytes longest_body, int most_connections, PostHandler handler);
+  // A longer body is refused with 413. Only after a POST can a connection be used again.
+  void accept_posts(Bytes longest_body, int most_connections, PostHandler handler, std::function<void(Loss)> lost);
   // For each GET beneath `prefix`.
   void accept_queries(std::string prefix, QueryHandler handler);
   // For the connections that are yet to come.
@@ -56,25 +63,39 @@ class HttpServer {
 
  private:
   struct Connection {
+    enum class Stage { opening, reading, answering, idle };
+
+    HttpServer* server;
     bufferevent* stream;
-    Instant deadline;
+    Instant opened;
+    Instant since;  // The start of its request, or of its idleness.
+    Stage stage = Stage::opening;
+    bool is_reusable = false;
+    Bytes held;  // At most this much is in its buffers.
+    evbuffer_cb_entry* on_input = nullptr;
   };
 
   HttpServer(EventLoop& loop, Fd socket, Handler handler, TlsIdentity tls);
   bufferevent* admit(event_base* base);
+  void receive(Connection& connection, Bytes more);
+  void hold(Connection& connection, Bytes bytes);
   void sweep();
-  void drop_oldest();
+  void drop(Connection& connection, Loss loss);
+  Connection* connection_of(evhttp_request* request);
   void answer(evhttp_request* request);
+  void send(evhttp_request* request, const Page& page);
 
   Handler handler_;
   PostHandler post_handler_;
+  std::function<void(Loss)> lost_;
   std::string query_prefix_;
   QueryHandler query_handler_;
   int most_connections_ = 64;
   TlsIdentity tls_;
   Fd socket_;
   evhttp* http_;
-  std::deque<Connection> connections_;  // The oldest first.
+  std::map<bufferevent*, Connection> connections_;
+  Bytes held_;  // By them all.
   Timer sweep_;
 };
 

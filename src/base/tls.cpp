@@ -43,6 +43,7 @@ TlsIdentity new_identity() {
   if (!identity) throw std::bad_alloc();
   SSL_CTX_set_min_proto_version(identity.get(), TLS1_2_VERSION);
   SSL_CTX_set_session_cache_mode(identity.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_mode(identity.get(), SSL_MODE_RELEASE_BUFFERS);  // Of idle connections.
   SSL_CTX_set_default_passwd_cb(identity.get(), no_password);
   return identity;
 }

@@ -83,6 +83,10 @@ def test_install_upgrade_and_uninstall_without_helm(cluster, tmp_path):
     wait_for("the controller's pods", lambda: left("pods"))
     with running_controller(cluster) as controller:
         controller.await_calm()
+        cluster.delete(SECRET)
+        wait_for("the Secret to be made again", lambda: cluster.request("GET", SECRET)[0] == 200)
+        owner = cluster.get(SECRET)["metadata"]["ownerReferences"][0]
+        assert owner["uid"] == cluster.get(WEBHOOKS)["metadata"]["uid"]
         made = certificate()
     apply(MANIFESTS)
     assert certificate() == made

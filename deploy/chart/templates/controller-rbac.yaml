@@ -35,7 +35,7 @@ metadata:
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
   {{- if not .Values.controller.certificate.secretName }}
-  - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [list, watch, patch]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [create, list, watch, patch]}
   {{- end }}
 {{- range list "ClusterRole" "Role" }}
 ---

@@ -40,7 +40,8 @@ webhooks:
     {{- include "sublet.webhook" (list . "/mutate" "pods") | nindent 4 }}
     {{- include "sublet.otherNamespaces" . | nindent 4 }}
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    # A pod whose call times out passes unseen, and a busy API server can itself take seconds over one.
+    timeoutSeconds: 10
     sideEffects: None
     # For the sidecars that later webhooks add.
     reinvocationPolicy: IfNeeded
@@ -69,7 +70,7 @@ webhooks:
           each.?resources.?requests.orValue({}).exists(name,
           name.startsWith("kubernetes.io/batch-") || name.startsWith("resource.katalyst.kubewharf.io/reclaimed_")))
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    timeoutSeconds: 10
     sideEffects: NoneOnDryRun
 ---
 # Whoever can rewrite a webhook can have any request sent anywhere, a Secret's too.

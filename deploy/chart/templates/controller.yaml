@@ -107,7 +107,7 @@ metadata:
   {{- include "sublet.controllerMetadata" . | nindent 2 }}
 {{- if not $own.certificate.secretName }}
 ---
-# Made here, empty, so that the controller needs no right to create Secrets.
+# Made here, empty, so that it goes with the release.
 apiVersion: v1
 kind: Secret
 metadata:

@@ -1,12 +1,13 @@
 #include "controller/admission/caps.h"
 
-#include "controller/offers.h"
+#include <utility>
 
 namespace sublet::controller {
 namespace {
 
-constexpr std::size_t kMostCapped = 100;  // Each takes a connection.
-constexpr Duration kPromiseLasts = 10s;   // A later step of admission may refuse the pod, and we are not told.
+constexpr Duration kPromiseLasts = 10s;  // A later step of admission may refuse the pod, and we are not told.
+constexpr Duration kLongestWait = 1s;    // Well within the webhook's timeout, after which the pod would pass.
+constexpr std::int64_t kParts = 4;       // For two replicas, a third during an upgrade, and a margin.
 
 template <class Quantity>
 std::optional<std::string> overdraft(std::string_view name, std::optional<Quantity> Resources::* resource,
@@ -18,7 +19,31 @@ std::optional<std::string> overdraft(std::string_view name, std::optional<Quanti
                      *(asked.*resource), name, *(held.*resource), *(cap.*resource));
 }
 
+std::optional<std::string> overdraft(const Resources& asked, const Resources& held, const Resources& cap) {
+  const auto of_cpu = overdraft("CPU", &Resources::cpu, asked, held, cap);
+  return of_cpu ? of_cpu : overdraft("memory", &Resources::memory, asked, held, cap);
+}
+
+bool is_within_part(const Resources& under_way, const Resources& stored, const Resources& cap) {
+  const auto fits = [&](auto resource) {
+    return !(cap.*resource) || *(under_way.*resource) * kParts <= at_least_zero(*(cap.*resource) - *(stored.*resource));
+  };
+  return fits(&Resources::cpu) && fits(&Resources::memory);
+}
+
 }  // namespace
+
+Caps::Caps(EventLoop& loop, kube::Client& client)
+    : timer_(loop,
+             [this] {
+               for (auto& [space, account] : accounts_) settle(space, account);
+             }),
+      borrowers_(
+          loop, client,
+          [this](const std::string& space, const std::string& uid) {
+            if (const auto found = accounts_.find(space); found != accounts_.end()) found->second.promises.erase(uid);
+          },
+          [this] { timer_.fire_within(0s); }) {}
 
 void Caps::follow(std::span<const AdmissionRule> rules) {
   std::map<std::string, Resources> caps;
@@ -28,53 +53,63 @@ void Caps::follow(std::span<const AdmissionRule> rules) {
       if (rule.cap.memory) caps[space].memory = rule.cap.memory;
     }
   }
+  for (auto& [space, account] : accounts_) {
+    if (caps.contains(space)) continue;
+    for (const Applicant& applicant : account.waiting) applicant.judged({});
+  }
   std::erase_if(accounts_, [&](const auto& each) { return !caps.contains(each.first); });
-  unenforced_ = 0;
+  std::set<std::string> spaces;
   for (const auto& [space, cap] : caps) {
-    if (accounts_.size() >= kMostCapped && !accounts_.contains(space)) {
-      ++unenforced_;
-      continue;
-    }
-    Account& account = accounts_[space];
-    account.cap = cap;
-    if (account.pods) continue;
-    const kube::Collection pods{fmt::format("/api/v1/namespaces/{}/pods", space), "pods", std::string(kUnfinished),
-                                borrower_mask()};
-    account.pods.emplace(loop_, client_, pods, [&account](const formats::Tree& object, const Resources*) {
-      account.promises.erase(object["metadata"]["uid"].text);
-      return read_borrower(object).lent.requests;
-    });
+    accounts_[space].cap = cap;
+    spaces.insert(space);
   }
+  borrowers_.follow(std::move(spaces));
 }
 
-std::optional<std::string> Caps::admit(const std::string& space, const Pod& pod, bool is_dry_run) {
+void Caps::admit(const std::string& space, const Pod& pod, bool is_dry_run, Judged judged) {
   const auto found = accounts_.find(space);
-  if (found == accounts_.end()) return std::nullopt;
+  if (found == accounts_.end()) return judged({});
   Account& account = found->second;
-  const Instant now = Clock::now();
-  std::erase_if(account.promises, [&](const auto& each) { return each.second.until <= now || each.first == pod.uid; });
-  Resources held{Millicores{}, Bytes{}};
-  const auto add = [&](const Resources& more) {
-    *held.cpu += more.cpu.value_or(Millicores{});
-    *held.memory += more.memory.value_or(Bytes{});
-  };
-  for (const auto& [name, entry] : account.pods->entries()) add(entry.item);
-  for (const auto& [uid, promise] : account.promises) add(promise.amounts);
-  if (auto refusal = overdraft("CPU", &Resources::cpu, pod.lent.requests, held, account.cap)) return refusal;
-  if (auto refusal = overdraft("memory", &Resources::memory, pod.lent.requests, held, account.cap)) return refusal;
-  if (!is_dry_run) account.promises[pod.uid] = {pod.lent.requests, now + kPromiseLasts};
-  return std::nullopt;
+  if (!is_dry_run) account.promises.erase(pod.uid);
+  account.waiting.push_back({pod.uid, pod.lent.requests, is_dry_run, Clock::now() + kLongestWait, std::move(judged)});
+  settle(space, account);
 }
 
-std::vector<std::string> Caps::problems() const {
-  std::vector<std::string> all;
-  if (unenforced_ > 0) {
-    all.push_back(fmt::format("{} namespaces past the limit of {} are not capped", unenforced_, kMostCapped));
+void Caps::settle(const std::string& space, Account& account) {
+  using enum Verdict::Kind;
+  if (account.waiting.empty()) return;
+  const Instant now = Clock::now();
+  // A watch that is behind cannot tell that a pod was never stored.
+  if (!borrowers_.is_behind_in(space)) {
+    std::erase_if(account.promises, [&](const auto& each) { return each.second.until <= now; });
   }
-  for (const auto& [space, account] : accounts_) {
-    if (account.pods->problem()) all.push_back(fmt::format("in {}: {}", space, *account.pods->problem()));
+  const std::optional<Resources> stored = borrowers_.sum_in(space);
+  Resources promised;
+  for (const auto& [uid, promise] : account.promises) promised = sum_of(promised, promise.amounts);
+
+  bool is_first = true;  // Small pods must not keep a large one waiting.
+  const auto judge = [&](const Applicant& applicant) -> Verdict {
+    if (!stored) return {put_off, fmt::format("the pods of {} have not been counted against its cap yet", space)};
+    if (const auto why = overdraft(applicant.asked, sum_of(*stored, promised), account.cap)) return {over_cap, *why};
+    if (applicant.is_dry_run) return {};
+    const Resources with_it = sum_of(promised, applicant.asked);
+    if (!is_first || (!account.promises.empty() && !is_within_part(with_it, *stored, account.cap))) {
+      return {put_off, fmt::format("the pods being created in {} may fill its cap", space)};
+    }
+    promised = with_it;
+    account.promises[applicant.uid] = {applicant.asked, now + kPromiseLasts};
+    return {};
+  };
+  for (auto next = account.waiting.begin(); next != account.waiting.end();) {
+    const Verdict verdict = judge(*next);
+    if (verdict.kind == put_off && now < next->until) {
+      if (std::exchange(is_first, false)) timer_.fire_within(next->until - now);
+      ++next;
+    } else {
+      next->judged(verdict);
+      next = account.waiting.erase(next);
+    }
   }
-  return all;
 }
 
 }  // namespace sublet::controller

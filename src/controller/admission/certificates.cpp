@@ -2,12 +2,34 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "formats/printer.h"
 #include "kube/encoding.h"
 #include "kube/patch.h"
 
 namespace sublet::controller {
 
 using formats::Tree;
+
+namespace {
+
+// An apply has the name in its URL, so RBAC can confine `create` to it. The owner takes the Secret along when sublet is
+// uninstalled, even if it is made in the midst of that.
+kube::Request creation_of(const std::string& path, const std::string& owner_uid, const Tree& data) {
+  Tree owners = Tree::list();
+  owners.push(Tree::map({{"apiVersion", "admissionregistration.k8s.io/v1"},
+                         {"kind", "MutatingWebhookConfiguration"},
+                         {"name", kOwnName},
+                         {"uid", owner_uid}}));
+  const Tree metadata = Tree::map({{"name", kOwnName}, {"ownerReferences", owners}});
+  return {.method = "PATCH",
+          .path = fmt::format("{}?fieldManager={}", path, kOwnName),
+          .body = to_json_line(
+              Tree::map({{"apiVersion", "v1"}, {"kind", "Secret"}, {"metadata", metadata}, {"data", data}})),
+          .content_type = "application/apply-patch+yaml",
+          .timeout = 10s};
+}
+
+}  // namespace
 
 Certificates::Certificates(EventLoop& loop, kube::Client& client, const ControllerOptions& options)
     : client_(client), options_(options), host_(fmt::format("{}.{}.svc", kOwnName, options.space)) {
@@ -46,13 +68,16 @@ Result<> Certificates::follow_files() {
   return {};
 }
 
-Result<> Certificates::tend(bool is_leading, const std::string& registered) {
+Result<> Certificates::tend(bool is_leading, const std::string& registered, const std::string& owner_uid) {
   if (!secret_) return follow_files();
   if (secret_->problem()) return fail("{}", *secret_->problem());
-  if (secret_->entries().empty()) return fail("there is no Secret {}/{}; the chart makes it", options_.space, kOwnName);
-  const auto& secret = secret_->entries().begin()->second;
-  const auto& [newest, previous] = secret.item;
   const Instant now = Clock::now();
+  const bool may_write = is_leading && now >= renew_after_;
+  if (secret_->entries().empty()) {
+    RETURN_IF_FAILED(may_write && !owner_uid.empty() ? renew(served_, owner_uid) : last_write_);
+    return fail("there is no Secret {}/{}; the leader makes it again", options_.space, kOwnName);
+  }
+  const auto& [newest, previous] = secret_->entries().begin()->second.item;
   if (!registered.contains(newest.pair.certificate)) {
     trusted_.clear();
   } else if (std::exchange(trusted_, newest.pair.certificate) != newest.pair.certificate) {
@@ -61,22 +86,27 @@ Result<> Certificates::tend(bool is_leading, const std::string& registered) {
   const Duration settling = std::min<Duration>(options_.certificate_lifetime / 10, 1min);
   const bool is_settled = !trusted_.empty() && now - trusted_since_ >= settling;
   const Held& served = is_settled || life_left(previous.identity, host_) < settling ? newest : previous;
-  if (life_left(served.identity, host_) > 0s) identity_ = served.identity;
+  if (life_left(served.identity, host_) > 0s) {
+    identity_ = served.identity;
+    served_ = served.pair;
+  }
   const bool is_old = life_left(newest.identity, host_) < options_.certificate_lifetime / 3;
-  return is_leading && is_old && now >= renew_after_ ? renew(secret) : last_write_;
+  if (!is_old) last_write_ = {};
+  return may_write && is_old ? renew(newest.pair, owner_uid) : last_write_;
 }
 
-Result<> Certificates::renew(const kube::Cache<Stored>::Entry& secret) {
+Result<> Certificates::renew(const KeyPair& outgoing, const std::string& owner_uid) {
   renew_after_ = Clock::now() + 5s;
   const auto fresh = make_key_pair(host_, options_.certificate_lifetime);
   RETURN_IF_FAILED(fresh);
-  const KeyPair& outgoing = secret.item.newest.pair;
   Tree data = Tree::map({{"tls.crt", kube::to_base64(fresh->certificate)},
                          {"tls.key", kube::to_base64(fresh->key)},
                          {"previous.crt", kube::to_base64(outgoing.certificate)},
                          {"previous.key", kube::to_base64(outgoing.key)}});
-  client_.send(kube::replace_field(fmt::format("/api/v1/namespaces/{}/secrets/{}", options_.space, kOwnName),
-                                   secret.version, "data", std::move(data)),
+  const std::string path = fmt::format("/api/v1/namespaces/{}/secrets/{}", options_.space, kOwnName);
+  const auto& stored = secret_->entries();
+  client_.send(stored.empty() ? creation_of(path, owner_uid, data)
+                              : kube::replace_field(path, stored.begin()->second.version, "data", std::move(data)),
                lifeline_.guard([this](const kube::Reply& reply) {
                  if (reply.ok()) log::info("made a certificate for {}", host_);
                  last_write_ =

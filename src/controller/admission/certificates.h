@@ -13,7 +13,8 @@ class Certificates {
   Certificates(EventLoop& loop, kube::Client& client, const ControllerOptions& options);
 
   // `registered` is the bundle that the API servers have. A failure leaves the identity as it was.
-  Result<> tend(bool is_leading, const std::string& registered);
+  // A Secret that was deleted is made again, for the MutatingWebhookConfiguration of `owner_uid`.
+  Result<> tend(bool is_leading, const std::string& registered, const std::string& owner_uid);
 
   // Null until there is one.
   [[nodiscard]] const TlsIdentity& identity() const { return identity_; }
@@ -33,13 +34,14 @@ class Certificates {
 
   static Stored read_secret(const formats::Tree& object, const Stored* before);
   Result<> follow_files();
-  Result<> renew(const kube::Cache<Stored>::Entry& secret);
+  Result<> renew(const KeyPair& outgoing, const std::string& owner_uid);
 
   kube::Client& client_;
   const ControllerOptions& options_;
   std::string host_;
   std::optional<kube::Cache<Stored>> secret_;
   KeyPair files_;
+  KeyPair served_;  // Of our own. It has to stay trusted if the Secret is lost.
   TlsIdentity identity_;
   std::string trusted_;  // The newest certificate that has been seen registered, and since when.
   Instant trusted_since_;

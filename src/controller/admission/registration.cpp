@@ -85,6 +85,10 @@ std::string Registration::bundle() const {
   return all_agree ? kube::from_base64(first).value_or("") : "";
 }
 
+std::string Registration::uid() const {
+  return webhooks_.entries().empty() ? "" : webhooks_.entries().begin()->second.uid;
+}
+
 std::optional<std::string> Registration::problem() const {
   if (webhooks_.problem()) return webhooks_.problem();
   if (webhooks_.entries().empty()) {

@@ -15,6 +15,8 @@ class Registration {
 
   // The bundle that all its webhooks have. Empty if they differ.
   [[nodiscard]] std::string bundle() const;
+  // Empty while there is none.
+  [[nodiscard]] std::string uid() const;
   [[nodiscard]] std::optional<std::string> problem() const;
 
  private:

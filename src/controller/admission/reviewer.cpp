@@ -19,33 +19,43 @@ using formats::Tree;
 constexpr std::int64_t kMostLookups = 64;
 constexpr std::size_t kMostContainers = 1000;
 constexpr std::array<std::string_view, 4> kOnboardings = {"untouched", "marked", "onboarded", "left_alone"};
-constexpr std::array<std::string_view, 6> kChecks = {"allowed",     "over_cap",  "other_node",
+constexpr std::array<std::string_view, 7> kChecks = {"allowed",     "over_cap",  "put_off", "other_node",
                                                      "silent_node", "malformed", "failed"};
 
 }  // namespace
 
 class Reviewer::Answer {
  public:
-  Answer(std::string uid, HttpServer::Responder respond, std::map<std::string_view, std::int64_t>& outcomes)
-      : uid_(std::move(uid)), respond_(std::move(respond)), outcomes_(&outcomes) {}
+  Answer(std::string uid, HttpServer::Responder respond, Reviewer& reviewer)
+      : uid_(std::move(uid)), respond_(std::move(respond)), reviewer_(&reviewer) {}
 
   void allow(std::string_view outcome = "allowed", Tree response = Tree::map()) const {
-    send(outcome, true, std::move(response));
+    reviewer_->count(outcome);
+    send(true, std::move(response));
   }
 
   void deny(std::string_view outcome, const std::string& why, std::int64_t code = 403) const {
-    send(outcome, false, Tree::map({{"status", Tree::map({{"code", code}, {"message", why}})}}));
+    reviewer_->count(outcome, why);
+    send(false, Tree::map({{"status", Tree::map({{"code", code}, {"message", why}})}}));
+  }
+
+  // Kubernetes' clients try again by themselves when they are told how soon.
+  void put_off(const std::string& why) const {
+    reviewer_->count("put_off", why);
+    send(false, Tree::map({{"status", Tree::map({{"code", std::int64_t{429}},
+                                                 {"reason", "TooManyRequests"},
+                                                 {"message", why + "; try again"},
+                                                 {"details", Tree::map({{"retryAfterSeconds", std::int64_t{1}}})}})}}));
   }
 
   // The webhook's failurePolicy then decides.
   void give_up(const std::string& why) const {
-    ++(*outcomes_)["failed"];
+    reviewer_->count("failed", why);
     respond_({503, why + '\n'});
   }
 
  private:
-  void send(std::string_view outcome, bool allowed, Tree response) const {
-    ++(*outcomes_)[outcome];
+  void send(bool allowed, Tree response) const {
     response.add("uid", uid_);
     response.add("allowed", allowed);
     respond_(
@@ -56,24 +66,36 @@ class Reviewer::Answer {
 
   std::string uid_;
   HttpServer::Responder respond_;
-  std::map<std::string_view, std::int64_t>* outcomes_;
+  Reviewer* reviewer_;
 };
 
 Reviewer::Reviewer(kube::Client& client, std::string own_namespace, const Rulebook& rulebook, Caps& caps,
-                   const Reports& reports)
-    : client_(client), own_namespace_(std::move(own_namespace)), rulebook_(rulebook), caps_(caps), reports_(reports) {
+                   const Reports& reports, Mishaps& mishaps)
+    : client_(client),
+      own_namespace_(std::move(own_namespace)),
+      rulebook_(rulebook),
+      caps_(caps),
+      reports_(reports),
+      mishaps_(mishaps) {
   for (const std::string_view outcome : kOnboardings) outcomes_[outcome] = 0;
   for (const std::string_view outcome : kChecks) outcomes_[outcome] = 0;
 }
 
+void Reviewer::count(std::string_view outcome, const std::string& why) {
+  ++outcomes_[outcome];
+  if (outcome == "put_off" || outcome == "malformed" || outcome == "failed") mishaps_.note(outcome, why);
+}
+
+HttpServer::Page Reviewer::refuse(int status, const std::string& why) {
+  count("malformed", why);
+  return {status, why + '\n'};
+}
+
 void Reviewer::review(std::string_view path, std::string_view body, const HttpServer::Responder& respond) {
-  if (path != "/mutate" && path != "/validate") return respond({404, "try /mutate or /validate\n"});
+  if (path != "/mutate" && path != "/validate") return respond(refuse(404, "try /mutate or /validate"));
   const auto request = read_review(body);
-  if (!request) {
-    ++outcomes_["malformed"];
-    return respond({400, request.error().message + '\n'});
-  }
-  const Answer answer((*request)["uid"].text, respond, outcomes_);
+  if (!request) return respond(refuse(400, request.error().message));
+  const Answer answer((*request)["uid"].text, respond, *this);
   if ((*request)["operation"].text != "CREATE" || (*request)["resource"]["resource"].text != "pods") {
     return answer.allow();
   }
@@ -114,9 +136,15 @@ void Reviewer::mutate(const Tree& request, const Answer& answer) {
 }
 
 void Reviewer::check_cap(const Tree& request, const Answer& answer) {
-  const auto refusal =
-      caps_.admit(request["namespace"].text, read_borrower(request["object"]), request["dryRun"].text == "true");
-  refusal ? answer.deny("over_cap", *refusal) : answer.allow();
+  if (!rulebook_.is_whole()) return answer.put_off("the caps have not been listed yet");
+  caps_.admit(request["namespace"].text, read_borrower(request["object"]), request["dryRun"].text == "true",
+              [answer](const Caps::Verdict& verdict) {
+                switch (verdict.kind) {
+                  case Caps::Verdict::Kind::allowed: return answer.allow();
+                  case Caps::Verdict::Kind::over_cap: return answer.deny("over_cap", verdict.why);
+                  case Caps::Verdict::Kind::put_off: return answer.put_off(verdict.why);
+                }
+              });
 }
 
 void Reviewer::check_eviction(const Tree& request, const Answer& answer) {

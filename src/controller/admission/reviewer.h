@@ -3,6 +3,7 @@
 #include "base/http_server.h"
 #include "base/metric_set.h"
 #include "controller/admission/caps.h"
+#include "controller/admission/mishaps.h"
 #include "controller/admission/rulebook.h"
 #include "controller/fleet/reports.h"
 
@@ -12,14 +13,17 @@ namespace sublet::controller {
 class Reviewer {
  public:
   Reviewer(kube::Client& client, std::string own_namespace, const Rulebook& rulebook, Caps& caps,
-           const Reports& reports);
+           const Reports& reports, Mishaps& mishaps);
 
   void review(std::string_view path, std::string_view body, const HttpServer::Responder& respond);
+  // For what is no review at all.
+  HttpServer::Page refuse(int status, const std::string& why);
   void measure(MetricSet& metrics) const;
 
  private:
   class Answer;
 
+  void count(std::string_view outcome, const std::string& why = "");
   void mutate(const formats::Tree& request, const Answer& answer);
   void check_cap(const formats::Tree& request, const Answer& answer);
   void check_eviction(const formats::Tree& request, const Answer& answer);
@@ -35,6 +39,7 @@ class Reviewer {
   const Rulebook& rulebook_;
   Caps& caps_;
   const Reports& reports_;
+  Mishaps& mishaps_;
   std::map<std::string_view, std::int64_t> outcomes_;
   std::int64_t lookups_ = 0;  // In flight.
   kube::Lifeline lifeline_;

@@ -1,12 +1,32 @@
 #include "controller/admission/webhook.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 namespace sublet::controller {
 namespace {
 
 constexpr Bytes kLongestReview = 2_MiB;  // etcd stores no object over 1.5 MiB.
-constexpr int kMostReviewsAtOnce = 128;
+// An API server makes a connection for each review that is under way, and has 600 requests in flight by default.
+constexpr rlim_t kMostConnections = 2048;
+
+// In the order of HttpServer::Loss.
+constexpr std::array<std::pair<const char*, const char*>, 4> kLosses{{
+    {"crowded", "too many connections or bytes were held at once"},
+    {"slow", "the request took over 10 s"},
+    {"unreadable", "the TLS handshake failed, or the request was too long, was not HTTP or broke off"},
+    {"abandoned", "the caller had gone before the answer"},
+}};
+
+// Some runtimes give a soft limit of 1,024 files. Half are left for watches, lookups and connections that are closing.
+int make_room_for_connections() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  if (::setrlimit(RLIMIT_NOFILE, &files) != 0) ::getrlimit(RLIMIT_NOFILE, &files);
+  return static_cast<int>(std::clamp<rlim_t>(files.rlim_cur / 2, 1, kMostConnections));
+}
 
 }  // namespace
 
@@ -20,20 +40,25 @@ Webhook::Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions&
       certificates_(loop, client, options),
       mutating_(loop, client, "mutatingwebhookconfigurations"),
       validating_(loop, client, "validatingwebhookconfigurations"),
-      reviewer_(client, options.space, rulebook_, caps_, reports) {}
+      reviewer_(client, options.space, rulebook_, caps_, reports, mishaps_) {}
 
 Result<> Webhook::start() {
-  certified_ = certificates_.tend(false, "");
+  certified_ = certificates_.tend(false, "", "");
   if (options_.certificate_file && !certified_) return certified_;
   const auto identity = certificates_.identity() ? certificates_.identity() : self_signed_identity();
   RETURN_IF_FAILED(identity);
-  const auto refuse = [](std::string_view) {
-    return HttpServer::Page{405, "POST an AdmissionReview to /mutate or /validate\n"};
+  const auto refuse = [this](std::string_view) {
+    return reviewer_.refuse(405, "POST an AdmissionReview to /mutate or /validate");
   };
   auto server = HttpServer::listen(loop_, *options_.webhook_listen, refuse, *identity);
   RETURN_IF_FAILED(server);
   server_ = std::move(*server);
-  server_->accept_posts(kLongestReview, kMostReviewsAtOnce, std::bind_front(&Reviewer::review, &reviewer_));
+  server_->accept_posts(kLongestReview, make_room_for_connections(), std::bind_front(&Reviewer::review, &reviewer_),
+                        [this](HttpServer::Loss loss) {
+                          const auto& [reason, why] = kLosses.at(static_cast<std::size_t>(loss));
+                          ++losses_[reason];
+                          mishaps_.note(reason, why);
+                        });
   return {};
 }
 
@@ -43,7 +68,9 @@ std::string Webhook::registered_bundle() const {
 }
 
 void Webhook::tend(bool is_leading) {
-  certified_ = certificates_.tend(is_leading, registered_bundle());
+  mishaps_.tend();
+  has_counted_ = has_counted_ || (rulebook_.is_whole() && caps_.is_whole());
+  certified_ = certificates_.tend(is_leading, registered_bundle(), mutating_.uid());
   if (certificates_.identity()) server_->change_identity(certificates_.identity());
   if (!is_leading || reports_.problem()) return;
   std::vector<std::string> silent_nodes;
@@ -54,7 +81,7 @@ void Webhook::tend(bool is_leading) {
   validating_.tend(certificates_.bundle(), silent_nodes);
 }
 
-bool Webhook::is_ready() const { return rulebook_.is_whole() && life_left(certificates_.identity()) > 0s; }
+bool Webhook::is_ready() const { return has_counted_ && life_left(certificates_.identity()) > 0s; }
 
 std::vector<std::string> Webhook::problems() const {
   std::vector<std::string> all = rulebook_.problems();
@@ -72,6 +99,10 @@ std::vector<std::string> Webhook::problems() const {
 
 void Webhook::measure(MetricSet& metrics) const {
   reviewer_.measure(metrics);
+  for (const auto& [reason, why] : kLosses) {
+    metrics.add("controller_dropped_requests_total", "Requests to the webhook that got no verdict, by reason.",
+                static_cast<double>(losses_.contains(reason) ? losses_.at(reason) : 0), {{"reason", reason}});
+  }
   metrics.add("controller_certificate_seconds_left", "Until the webhook's certificate expires.",
               static_cast<double>(life_left(certificates_.identity()) / 1s));
 }

@@ -27,12 +27,15 @@ class Webhook {
   EventLoop& loop_;
   const ControllerOptions& options_;
   const Reports& reports_;
+  Mishaps mishaps_;
+  std::map<std::string_view, std::int64_t> losses_;  // By reason.
   Caps caps_;
   Rulebook rulebook_;
   Certificates certificates_;
   Registration mutating_;
   Registration validating_;
   Result<> certified_;
+  bool has_counted_ = false;  // It stays so, or a new cap would take every replica out of the Service at once.
   std::unique_ptr<HttpServer> server_;
   Reviewer reviewer_;  // It goes before the server, which its answers need.
 };

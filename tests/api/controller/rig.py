@@ -28,6 +28,12 @@ def manifest(name="job", resources=ASKS, labels=None, **spec):
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": containers, **spec}}
 
 
+def onboard_all(fleet):
+    fleet.report()
+    fleet.apply("jobs", podSelector={}, admission={"onboard": "always"})
+    fleet.admitted("default")
+
+
 class Fleet:
     def __init__(self, cluster):
         self.cluster = cluster

@@ -38,7 +38,7 @@ def test_rbac_grants_these_and_no_more(cluster):
         "create events.k8s.io events",
     }
     lease = each("create get update", f"coordination.k8s.io leases {NAME}")
-    own = lease | each("list watch patch", f"secrets {NAME}")
+    own = lease | each("create list watch patch", f"secrets {NAME}")
     assert granted(cluster, NAME, "default") == anywhere
     assert granted(cluster, NAME, NAMESPACE) == anywhere | own
 

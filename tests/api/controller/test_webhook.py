@@ -1,11 +1,8 @@
 """The webhook as a server: its certificates, its refusals, and its absence."""
 
 import base64
-import contextlib
-import http.client
 import json
 import signal
-import socket
 import ssl
 
 import pytest
@@ -15,38 +12,15 @@ from lab.cluster_agent import NAMESPACE, install_chart
 from lab.controller import NAME
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
-from tests.api.controller.rig import ASKS, NO_PODS, manifest
+from tests.api.controller.caller import dropped, post, review
+from tests.api.controller.rig import ASKS, NO_PODS, manifest, onboard_all
 
 SECRET = f"/api/v1/namespaces/{NAMESPACE}/secrets/{NAME}"
 HOST = f"{NAME}.{NAMESPACE}.svc"
 
 
-def post(controller, body, path="/mutate", method="POST"):
-    context = ssl.create_default_context()
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    with contextlib.closing(http.client.HTTPSConnection(LOOPBACK, controller.webhook_port, context=context)) as link:
-        link.request(method, path, json.dumps(body) if isinstance(body, dict) else body)
-        reply = link.getresponse()
-        return reply.status, reply.read().decode()
-
-
-def review(pod, **more):
-    request = {"uid": "1", "operation": "CREATE", "namespace": "default", "resource": {"resource": "pods"}}
-    return {
-        "apiVersion": "admission.k8s.io/v1",
-        "kind": "AdmissionReview",
-        "request": {**request, "object": pod, **more},
-    }
-
-
 def served(controller):
     return ssl.get_server_certificate((LOOPBACK, controller.webhook_port))
-
-
-def onboard_all(fleet):
-    fleet.report()
-    fleet.apply("jobs", podSelector={}, admission={"onboard": "always"})
-    fleet.admitted("default")
 
 
 def test_a_malformed_or_oversized_request_gets_a_clear_refusal(fleet):
@@ -83,19 +57,10 @@ def test_a_malformed_or_oversized_request_gets_a_clear_refusal(fleet):
     assert post(controller, None, method="GET")[0] == 405
     assert post(controller, review(manifest()), "/other")[0] == 404
     assert "patch" not in json.loads(post(controller, review(manifest(), namespace="kube-system"))[1])["response"]
-    assert controller.metrics()['sublet_controller_admissions_total{outcome="malformed"}'] == 10
-
-    # More than it serves at once stall, in the handshake or in the body. The oldest make way.
-    with contextlib.ExitStack() as stack:
-        address = (LOOPBACK, controller.webhook_port)
-        stalled = [stack.enter_context(socket.create_connection(address, 60)) for _ in range(140)]
-        context = ssl.create_default_context()
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        for _ in range(5):
-            slow = stack.enter_context(context.wrap_socket(socket.create_connection(address, 60)))
-            slow.sendall(b'POST /mutate HTTP/1.1\r\nContent-Length: 999\r\n\r\n{"kind"')
-        assert "patch" in json.loads(post(controller, review(manifest()))[1])["response"]
-        assert stalled[0].recv(1) == b""
+    assert controller.metrics()['sublet_controller_admissions_total{outcome="malformed"}'] == 12
+    for kind in ("malformed", "failed", "unreadable"):
+        wait_for(f"the log to say {kind}", lambda kind=kind: f"request(s) ({kind}): " in controller.log())
+    assert dropped(controller) == {"unreadable": 1}
     fleet.admitted("default")
 
 
@@ -131,6 +96,24 @@ def test_replicas_rotate_their_certificate_and_always_serve_one_that_is_trusted(
     install_chart(cluster, *NO_PODS)
     assert cluster.get(SECRET)["data"] == before
     cluster.patch(SECRET, {"data": None})
+
+
+def test_a_deleted_secret_is_made_again_and_what_is_served_stays_trusted(fleet, cluster):
+    controller = fleet.start()
+    onboard_all(fleet)
+    first = served(controller)
+    cluster.delete(SECRET)
+    wait_for("a new Secret", lambda: cluster.request("GET", SECRET)[0] == 200)
+    data = cluster.get(SECRET)["data"]
+    assert base64.b64decode(data["previous.crt"]).decode() == first and data["tls.crt"] != data["previous.crt"]
+    controller.stop()
+    fleet.start()
+    fleet.admitted("default")
+
+    install_chart(cluster, *NO_PODS)
+    assert cluster.get(SECRET)["data"] == data
+    token, other = cluster.token(NAMESPACE, NAME), {"metadata": {"name": "another"}}
+    assert cluster.request("POST", SECRET.rpartition("/")[0], other, token=token)[0] == 403
 
 
 def test_it_serves_a_given_certificate_and_reads_it_again(fleet, cluster, tmp_path):

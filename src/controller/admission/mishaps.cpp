@@ -1,0 +1,33 @@
+#include "controller/admission/mishaps.h"
+
+#include <utility>
+
+#include "base/log.h"
+
+namespace sublet::controller {
+namespace {
+
+constexpr Duration kBetweenLines = 10s;
+
+}  // namespace
+
+Mishaps::~Mishaps() { log_those_due(Clock::now() + kBetweenLines); }
+
+void Mishaps::note(std::string_view kind, std::string why) {
+  Unlogged& unlogged = kinds_[kind];
+  ++unlogged.count;
+  unlogged.why = std::move(why);
+}
+
+void Mishaps::tend() { log_those_due(Clock::now()); }
+
+void Mishaps::log_those_due(Instant now) {
+  for (auto& [kind, unlogged] : kinds_) {
+    if (unlogged.count == 0 || now < unlogged.quiet_until) continue;
+    log::warning("the webhook did not judge {} request(s) ({}): {}", std::exchange(unlogged.count, 0), kind,
+                 unlogged.why);
+    unlogged.quiet_until = now + kBetweenLines;
+  }
+}
+
+}  // namespace sublet::controller

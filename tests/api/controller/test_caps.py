@@ -1,0 +1,122 @@
+"""Caps under a burst, with several replicas, and in many namespaces."""
+
+import collections
+import contextlib
+import json
+import secrets
+
+import pytest
+
+from bench.admission import POD_MILLICORES, create_pods
+from lab.cluster_agent import BATCH_CPU, NAMESPACE
+from lab.controller import NAME, running_controller
+from lab.waiting import wait_for
+from tests.api.controller.caller import dropped, post, review
+from tests.api.controller.rig import manifest
+
+ROLE = f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{NAME}"
+
+
+def borrower(millicores=100, name="job"):
+    return manifest(name, {kind: {BATCH_CPU: str(millicores)} for kind in ("requests", "limits")})
+
+
+def verdict(controller, space, millicores=100, dry_run=False):
+    """Of one replica, on a pod that is then not stored. 200 allows it."""
+    pod = borrower(millicores)
+    pod["metadata"]["uid"] = secrets.token_hex(8)
+    response = json.loads(post(controller, review(pod, namespace=space, dryRun=dry_run), "/validate")[1])["response"]
+    return 200 if response["allowed"] else response["status"]["code"]
+
+
+def cap(fleet, spaces, millicores, *replicas):
+    fleet.apply("jobs", namespaces=spaces, admission={"onboard": "always", "cap": {"cpu": f"{millicores}m"}})
+    for each in replicas:
+        wait_for("the cap", lambda each=each: verdict(each, spaces[-1], millicores + 1, dry_run=True) == 403)
+
+
+@contextlib.contextmanager
+def pods_unlistable(cluster):
+    rules, token = cluster.get(ROLE)["rules"], cluster.token(NAMESPACE, NAME)
+    cluster.patch(ROLE, {"rules": [rule for rule in rules if rule["resources"] != ["pods"]]})
+    try:
+        wait_for("the right to go", lambda: cluster.request("GET", "/api/v1/pods?limit=1", token=token)[0] == 403)
+        yield
+    finally:
+        cluster.patch(ROLE, {"rules": rules})
+
+
+@pytest.fixture
+def space(fleet):
+    fleet.report()
+    return fleet.namespace()
+
+
+def test_every_pod_of_a_burst_is_onboarded_or_refused(fleet, cluster, space):
+    controller = fleet.start()
+    cap(fleet, [space], 40 * POD_MILLICORES, controller)
+    wait_for("both webhooks", lambda: fleet.try_pod(space, manifest(resources={"requests": {"cpu": "5"}}))[0] == 403)
+    made = create_pods(cluster.port, cluster.ca_file, cluster.admin_credentials()["token"], space, 200, 200)
+    assert collections.Counter((each.status, each.is_onboarded) for each in made) == {
+        (201, True): 40,
+        (403, False): 160,
+    }
+    assert dropped(controller) == {}
+
+
+def test_each_replica_has_only_a_quarter_of_the_room_under_way(fleet, cluster, space):
+    replicas = [fleet.start(), fleet.start()]
+    cap(fleet, [space], 1200, *replicas)
+    for each in replicas:
+        assert [verdict(each, space) for _ in range(4)] == [200, 200, 200, 429]
+        assert each.metrics()['sublet_controller_admissions_total{outcome="put_off"}'] >= 1
+    wait_for("the log", lambda: f"(put_off): the pods being created in {space} may fill its cap" in replicas[1].log())
+
+
+def test_a_replica_is_not_ready_and_lets_no_pod_in_until_it_has_counted(fleet, cluster, space):
+    first = fleet.start()
+    cap(fleet, [space], 100, first)
+    assert fleet.try_pod(space, borrower(), dry_run=False)[0] == 201
+
+    def has_listed_all_else(controller):
+        with contextlib.suppress(ConnectionRefusedError):
+            problems = controller.page("/readyz")[1].splitlines()
+            return len(problems) == 1 and problems[0].startswith(f"in {space}: no permission to list pods")
+
+    with contextlib.ExitStack() as fault:
+        fault.enter_context(pods_unlistable(cluster))
+
+        def check(second):
+            wait_for("only the pods to be missing", lambda: has_listed_all_else(second))
+            assert (second.page("/readyz")[0], verdict(second, space)) == (503, 429)
+            fault.close()
+
+        with running_controller(cluster, before_ready=check) as second:
+            assert verdict(second, space) == 403
+
+
+def test_under_a_new_cap_pods_are_told_to_come_back_and_the_replica_stays_ready(fleet, cluster, space):
+    with running_controller(cluster) as controller:
+        controller.await_calm()
+        with pods_unlistable(cluster):
+            cap(fleet, [space], 100)
+            wait_for("the cap", lambda: fleet.try_pod(space, borrower())[0] == 429)
+            refusal = fleet.try_pod(space, borrower())[1]
+            assert "not been counted" in refusal["message"] and refusal["details"]["retryAfterSeconds"] == 1
+            assert controller.page("/readyz")[0] == 200
+        wait_for("the count", lambda: fleet.try_pod(space, borrower())[0] == 201)
+
+
+def test_caps_hold_past_the_hundredth_namespace(fleet, cluster, space):
+    controller = fleet.start()
+    assert fleet.try_pod(space, borrower(name="before"), dry_run=False)[0] == 201
+    cap(fleet, [*(f"earlier-{number}" for number in range(150)), space], 200, controller)
+    controller.await_calm()
+    wait_for("the webhook", lambda: fleet.try_pod(space, borrower(101))[0] == 403)
+    assert [fleet.try_pod(space, borrower(name=name), dry_run=False)[0] for name in "ab"] == [201, 403]
+    cluster.delete(f"/api/v1/namespaces/{space}/pods/before", grace=0)
+    wait_for("the room", lambda: fleet.try_pod(space, borrower())[0] == 201)
+
+    cap(fleet, [space], 100)
+    wait_for("the one cap that is left", lambda: fleet.try_pod(space, borrower())[0] == 403)
+    assert verdict(controller, "earlier-0", 5000) == 200
