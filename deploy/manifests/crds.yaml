@@ -2675,10 +2675,12 @@ spec:
                           message: write each key as a label's name, like "team" or "example.com/team"
                       additionalProperties: {type: string}
                     priorityClassName:
-                      description: The PriorityClass to give them.
+                      description: >-
+                        The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. With ""
+                        they get none.
                       type: string
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      pattern: ^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     schedulerName:
                       description: The scheduler to give them.
                       type: string

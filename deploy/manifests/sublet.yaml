@@ -1,4 +1,17 @@
 # Made from deploy/chart by scripts/manifests. Do not edit.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: sublet-batch
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+description: For the pods that sublet onboards, so that the kubelet evicts them before any service.
+# Not under -10, or the Cluster Autoscaler would count these pods as expendable.
+value: -5
+preemptionPolicy: Never
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

@@ -15,6 +15,8 @@ Labels read_marks_to_add(const Field& map, bool are_labels) {
   return marks;
 }
 
+Result<std::string> parse_name_or_none(std::string_view text) { return text.empty() ? "" : parse_object_name(text); }
+
 }  // namespace
 
 std::optional<AdmissionRule> read_admission_rule(const Field& spec) {
@@ -42,7 +44,7 @@ std::optional<AdmissionRule> read_admission_rule(const Field& spec) {
       .as_reclaimed = choose<bool>(field["resourceNames"], {{"batch", false}, {"reclaimed", true}}),
       .labels = read_marks_to_add(field["labels"], true),
       .annotations = read_marks_to_add(field["annotations"], false),
-      .priority_class = field["priorityClassName"].parsed(parse_object_name),
+      .priority_class = field["priorityClassName"].parsed(parse_name_or_none),
       .scheduler = field["schedulerName"].parsed(parse_object_name),
       .cap = {cap["cpu"].parsed(parse_cpu), cap["memory"].parsed(parse_memory)},
   };

@@ -20,7 +20,7 @@ struct AdmissionRule {
   std::optional<bool> as_reclaimed;  // Under Katalyst's names.
   Labels labels;
   Labels annotations;
-  std::optional<std::string> priority_class;
+  std::optional<std::string> priority_class;  // "" keeps each pod's own, in place of sublet's for batch.
   std::optional<std::string> scheduler;
   Resources cap;  // On what all the pods of each of its namespaces borrow.
 };

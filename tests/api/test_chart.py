@@ -343,7 +343,7 @@ class TestLifecycle:
     def installed(self, cluster):
         kinds = "daemonsets,jobs,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings,crds"
         kinds += ",validatingadmissionpolicies,validatingadmissionpolicybindings,deployments,services,leases"
-        kinds += ",mutatingwebhookconfigurations,validatingwebhookconfigurations,poddisruptionbudgets"
+        kinds += ",mutatingwebhookconfigurations,validatingwebhookconfigurations,poddisruptionbudgets,priorityclasses"
         listed = cluster.kubectl("get", kinds, "--namespace", NAMESPACE, "--output=name").stdout.split()
         return {name.partition("/")[2] for name in listed if "sublet" in name}
 

@@ -173,9 +173,10 @@ versions:
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
                       && double(self.find('[0-9.]+')) <= 100.0
                 priorityClassName:
-                  description: The PriorityClass to give them.
+                  description: The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch.
+                    With "" they get none.
                   maxLength: 253
-                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  pattern: ^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                   type: string
                 resourceNames:
                   description: Which of lending.resourceNames they ask for. The default is batch.

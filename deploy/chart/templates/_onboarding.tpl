@@ -40,8 +40,10 @@ admission:
       {{- include "sublet.keyedLikeLabels" . | nindent 6 }}
       additionalProperties: {type: string}
     priorityClassName:
-      description: The PriorityClass to give them.
-      {{- include "sublet.objectName" . | nindent 6 }}
+      description: >-
+        The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. With ""
+        they get none.
+      {{- include "sublet.objectName" . | replace "pattern: " "pattern: ^$|" | nindent 6 }}
     schedulerName:
       description: The scheduler to give them.
       {{- include "sublet.objectName" . | nindent 6 }}

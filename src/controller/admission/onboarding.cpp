@@ -34,7 +34,7 @@ bool selects(const AdmissionRule& rule, const Labels& labels, const Surroundings
 
 bool changes_pods(const AdmissionRule& rule) {
   return rule.onboard.value_or(Onboard::never) != Onboard::never || !rule.labels.empty() || !rule.annotations.empty() ||
-         rule.priority_class || rule.scheduler;
+         !rule.priority_class.value_or("").empty() || rule.scheduler;
 }
 
 void lay_over(AdmissionRule& all, const AdmissionRule& rule) {
@@ -53,18 +53,40 @@ Onboarded leave_alone(const Tree& pod, const std::string& reason) {
   return {Outcome::left_alone, edit.patch(), reason};
 }
 
+// The API server has already filled these in from the old class, and checks them against the new.
+void set_priority(Edit& edit, const std::string& name, const PriorityClass& given) {
+  edit.set({"spec", "priorityClassName"}, name);
+  edit.set({"spec", "priority"}, given.value);
+  edit.set({"spec", "preemptionPolicy"}, given.preemption);
+}
+
+// The API server writes the global default's name into a pod that has none. Only managedFields tells the two apart.
+bool names_a_priority_class(const Tree& pod, const Surroundings& surroundings) {
+  const std::string& name = pod["spec"]["priorityClassName"].text;
+  if (name.empty()) return false;
+  const PriorityClass* found = surroundings.priority_class(name);
+  return found == nullptr || !found->is_global_default ||
+         std::ranges::any_of(pod["metadata"]["managedFields"].children, [](const Tree& manager) {
+           return manager["fieldsV1"]["f:spec"].find("f:priorityClassName") != nullptr;
+         });
+}
+
+// When memory is short, the kubelet goes by priority, and at the same one it would evict a large service first.
+void lower_priority(Edit& edit, const Tree& pod, const Surroundings& surroundings) {
+  const PriorityClass* batch = surroundings.priority_class(kBatchPriorityClass);
+  if (batch == nullptr || names_a_priority_class(pod, surroundings)) return;
+  if (batch->value < pod["spec"]["priority"].integer().value_or(0)) set_priority(edit, kBatchPriorityClass, *batch);
+}
+
 Result<> mark(Edit& edit, const AdmissionRule& rule, const Surroundings& surroundings) {
   for (const auto& [key, value] : rule.labels) edit.set({"metadata", "labels", key}, value);
   for (const auto& [key, value] : rule.annotations) edit.set({"metadata", "annotations", key}, value);
   edit.set({"metadata", "annotations", std::string(kAdmittedBy)}, rule.policy);
   if (rule.scheduler) edit.set({"spec", "schedulerName"}, *rule.scheduler);
-  if (!rule.priority_class) return {};
-  // The API server has already filled these in from the old class, and checks them against the new.
+  if (rule.priority_class.value_or("").empty()) return {};
   const PriorityClass* found = surroundings.priority_class(*rule.priority_class);
   if (found == nullptr) return fail("there is no PriorityClass {}", quote(*rule.priority_class));
-  edit.set({"spec", "priorityClassName"}, *rule.priority_class);
-  edit.set({"spec", "priority"}, found->value);
-  edit.set({"spec", "preemptionPolicy"}, found->preemption);
+  set_priority(edit, *rule.priority_class, *found);
   return {};
 }
 
@@ -154,6 +176,7 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Surro
   }
   if (const auto obstacle = obstacle_in_pod(object, *given, surroundings)) return leave_alone(object, *obstacle);
   if (all.onboard == Onboard::always) edit.set({"metadata", "labels", "sublet.io/class"}, "batch");
+  if (!all.priority_class) lower_priority(edit, object, surroundings);
   convert_containers(edit, object, all.as_reclaimed.value_or(false), surroundings);
   return {Outcome::onboarded, edit.patch()};
 }
@@ -170,7 +193,8 @@ Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const S
   AdmissionRule all;
   const AdmissionRule* missed = nullptr;
   for (const AdmissionRule& rule : rules) {
-    if ((!changes_pods(rule) && !rule.onboard && !rule.as_reclaimed) || !selects(rule, labels, surroundings)) continue;
+    const bool has_a_say = changes_pods(rule) || rule.onboard || rule.as_reclaimed || rule.priority_class;
+    if (!has_a_say || !selects(rule, labels, surroundings)) continue;
     if (is_again || surroundings.draw < rule.share) {
       lay_over(all, rule);
     } else {

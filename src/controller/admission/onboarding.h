@@ -10,10 +10,12 @@ namespace sublet::controller {
 
 inline constexpr std::string_view kAdmittedBy = "sublet.io/admitted-by";
 inline constexpr std::string_view kLeftAlone = "sublet.io/left-alone";
+inline constexpr const char* kBatchPriorityClass = "sublet-batch";
 
 struct PriorityClass {
   std::int64_t value = 0;
   std::string preemption;
+  bool is_global_default = false;
 };
 
 // All but the pod that its fate depends on.
@@ -23,7 +25,9 @@ struct Surroundings {
   std::vector<formats::Tree> limit_ranges;
   bool has_quota = false;
   bool some_node_lends = false;
-  std::function<const PriorityClass*(const std::string& name)> priority_class;
+  std::function<const PriorityClass*(const std::string& name)> priority_class = [](const std::string&) {
+    return nullptr;
+  };
   BasisPoints draw;  // A rule holds the pod if its share is more.
 };
 

@@ -8,7 +8,8 @@ namespace {
 using formats::Tree;
 
 formats::FieldMask review_mask() {
-  const formats::FieldMask metadata{"metadata", {{"name"}, {"uid"}, {"labels"}, {"annotations"}, {"ownerReferences"}}};
+  const formats::FieldMask metadata{
+      "metadata", {{"name"}, {"uid"}, {"labels"}, {"annotations"}, {"ownerReferences"}, {"managedFields"}}};
   return {"",
           {{"apiVersion"},
            {"kind"},

@@ -17,7 +17,8 @@ Labels labels_of(const Tree& object, const Labels*) {
 
 PriorityClass priority_class_of(const Tree& object, const PriorityClass*) {
   const std::string& preemption = object["preemptionPolicy"].text;
-  return {object["value"].integer().value_or(0), preemption.empty() ? "PreemptLowerPriority" : preemption};
+  return {object["value"].integer().value_or(0), preemption.empty() ? "PreemptLowerPriority" : preemption,
+          object["globalDefault"].is_true()};
 }
 
 std::optional<formats::ColocationProfile> profile_of(const Tree& object,
@@ -57,7 +58,7 @@ Rulebook::Rulebook(EventLoop& loop, kube::Client& client, const Policies& polici
                         {"/apis/scheduling.k8s.io/v1/priorityclasses",
                          "priorityclasses.scheduling.k8s.io",
                          "",
-                         {"", {{"metadata", {{"name"}}}, {"value"}, {"preemptionPolicy"}}}},
+                         {"", {{"metadata", {{"name"}}}, {"value"}, {"preemptionPolicy"}, {"globalDefault"}}}},
                         priority_class_of) {
   if (!reads_profiles) return;
   profiles_.emplace(
@@ -93,6 +94,7 @@ void Rulebook::revise() {
   std::ranges::sort(rules_, [](const AdmissionRule& a, const AdmissionRule& b) {
     return std::tie(a.priority, b.policy) < std::tie(b.priority, a.policy);
   });
+  has_all_policies_ = policies_.is_whole();
   changed_();
 }
 
@@ -107,7 +109,7 @@ Surroundings Rulebook::surroundings_of(const std::string& space) const {
 }
 
 bool Rulebook::is_whole() const {
-  return policies_.is_whole() && namespaces_.is_whole() && limit_ranges_.is_whole() && quotas_.is_whole() &&
+  return has_all_policies_ && namespaces_.is_whole() && limit_ranges_.is_whole() && quotas_.is_whole() &&
          priority_classes_.is_whole() && (!profiles_ || profiles_->is_whole());
 }
 
@@ -116,6 +118,10 @@ std::vector<std::string> Rulebook::problems() const {
   for (const auto& problem : {namespaces_.problem(), limit_ranges_.problem(), quotas_.problem(),
                               priority_classes_.problem(), profiles_ ? profiles_->problem() : std::nullopt}) {
     if (problem) all.push_back(*problem);
+  }
+  if (priority_classes_.is_whole() && priority_classes_.find(kBatchPriorityClass) == nullptr) {
+    all.push_back(fmt::format("there is no PriorityClass {}, so onboarded pods keep their priority; the chart makes it",
+                              kBatchPriorityClass));
   }
   return all;
 }

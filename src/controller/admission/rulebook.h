@@ -30,6 +30,7 @@ class Rulebook {
   kube::Cache<bool> quotas_;
   kube::Cache<PriorityClass> priority_classes_;
   std::optional<kube::Cache<Profile>> profiles_;
+  bool has_all_policies_ = false;  // In `rules_`, which trails them.
   std::vector<AdmissionRule> rules_;
   std::vector<std::string> notes_;
 };

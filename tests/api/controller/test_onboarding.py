@@ -2,15 +2,26 @@
 
 import pytest
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, NAMESPACE, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS, apply
+from lab.cluster_agent import (
+    BATCH_CPU,
+    BATCH_MEMORY,
+    NAMESPACE,
+    RECLAIMED_CPU,
+    RECLAIMED_MEMORY,
+    REPORTS,
+    apply,
+    install_chart,
+)
 from lab.waiting import wait_for
 from tests.api.agent.foreign import Kind
-from tests.api.controller.rig import ASKS, manifest
+from tests.api.controller.rig import ASKS, NO_PODS, manifest, onboard_all
 
 LENT = {"requests": {BATCH_CPU: "250", BATCH_MEMORY: "64Mi"}, "limits": {BATCH_CPU: "1k", BATCH_MEMORY: "128Mi"}}
 ALWAYS = {"onboard": "always"}
 PROFILE = Kind("ClusterColocationProfile", "config.koordinator.sh")
 PRIORITIES = "/apis/scheduling.k8s.io/v1/priorityclasses"
+BELOW = ("sublet-batch", -5, "Never")
+PREEMPTS = "PreemptLowerPriority"
 
 
 @pytest.fixture
@@ -44,6 +55,55 @@ def test_all_containers_are_converted_and_a_second_pass_changes_nothing(fleet, s
     metadata = {key: pod["metadata"][key] for key in ("name", "labels", "annotations")}
     again = fleet.admitted(space, {"metadata": metadata, "spec": pod["spec"]})
     assert again["spec"] == pod["spec"] and metadata.items() <= again["metadata"].items()
+
+
+def priority(fleet, space, **spec):
+    status, pod = fleet.try_pod(space, manifest(**spec))
+    return status == 201 and tuple(
+        pod["spec"].get(key) for key in ("priorityClassName", "priority", "preemptionPolicy")
+    )
+
+
+def test_a_pod_that_names_no_priority_class_goes_below_services(fleet, space, cluster):
+    assert priority(fleet, space) == BELOW
+    assert priority(fleet, space, nodeName="worker") == priority(fleet, "default") == (None, 0, PREEMPTS)
+    try:
+        cluster.create(PRIORITIES, {"metadata": {"name": "mine"}, "value": 7})
+        wait_for("its own", lambda: priority(fleet, space, priorityClassName="mine") == ("mine", 7, PREEMPTS))
+
+        cluster.create(PRIORITIES, {"metadata": {"name": "usual"}, "value": 100, "globalDefault": True})
+        wait_for("the global default", lambda: priority(fleet, "default") == ("usual", 100, PREEMPTS))
+        wait_for("ours in its place", lambda: priority(fleet, space) == BELOW)
+        assert priority(fleet, space, priorityClassName="usual") == ("usual", 100, PREEMPTS)
+    finally:
+        for name in ("mine", "usual"):
+            cluster.request("DELETE", f"{PRIORITIES}/{name}")
+        wait_for("no global default", lambda: priority(fleet, "default") == (None, 0, PREEMPTS))
+
+
+def test_a_policy_can_name_another_priority_class_or_none(fleet, space, cluster):
+    cluster.create(PRIORITIES, {"metadata": {"name": "expendable"}, "value": -100})
+    try:
+        fleet.apply("jobs", namespaces=[space], admission={**ALWAYS, "priorityClassName": "expendable"})
+        wait_for("that one", lambda: priority(fleet, space) == ("expendable", -100, PREEMPTS))
+        fleet.apply("none", priority=1, namespaces=[space], admission={"priorityClassName": ""})
+        assert resources(fleet.admitted(space, saying="none")) == LENT
+        assert priority(fleet, space) == (None, 0, PREEMPTS)
+    finally:
+        cluster.delete(f"{PRIORITIES}/expendable")
+
+
+def test_without_its_priority_class_pods_are_still_onboarded_and_it_says_so(fleet, cluster):
+    controller = fleet.start()
+    onboard_all(fleet)
+    cluster.delete(f"{PRIORITIES}/sublet-batch")
+    try:
+        wait_for("the problem", lambda: "no PriorityClass sublet-batch" in controller.page("/readyz")[1])
+        status, pod = fleet.try_pod("default")
+        assert (status, resources(pod), pod["spec"]["priority"]) == (201, LENT, 0)
+    finally:
+        install_chart(cluster, *NO_PODS)
+    wait_for("the class", lambda: priority(fleet, "default") == BELOW)
 
 
 def test_it_never_touches_kube_system_or_its_own_namespace(fleet, space):

@@ -1,0 +1,12 @@
+{{- if (.Values.controller).enabled }}
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: sublet-batch
+  labels:
+    {{- include "sublet.labels" . | nindent 4 }}
+description: For the pods that sublet onboards, so that the kubelet evicts them before any service.
+# Not under -10, or the Cluster Autoscaler would count these pods as expendable.
+value: -5
+preemptionPolicy: Never
+{{- end }}
