@@ -35,15 +35,15 @@ struct CacheReclaimState {
 
 struct HeldPod {
   Bytes ceiling;
-  std::optional<Instant> stalled_since;
+  bool is_stalled = false;
   bool is_victim = false;
 };
 
 struct MemoryHoldState {
-  std::optional<Instant> since;         // Empty during a dip.
-  Instant full_at;                      // When it was last over the threshold.
-  std::map<std::string, HeldPod> pods;  // By uid.
-  std::set<std::string> let_through;    // By uid. A dip does not make us forget these.
+  std::optional<Instant> since;                 // Empty during a dip.
+  Instant full_at;                              // The last round that was over the threshold.
+  std::map<std::string, HeldPod> pods;          // By uid.
+  std::map<std::string, Duration> stalled_for;  // By uid. A dip does not make us forget this.
 };
 
 // A container's memory.high that it would stall at.

@@ -45,21 +45,18 @@ void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, co
                           fmt::format("the hold on batch's growth ended after {}", to_string(rules.longest_hold))});
   }
   const auto held_before = std::exchange(state.pods, {});
-  const auto let_through_before = std::exchange(state.let_through, {});
+  auto stalled_before = std::exchange(state.stalled_for, {});
   for (const Pod* pod : pods) {
     const bool is_victim = pod->ending != Ending::no;
-    if (let_through_before.contains(pod->uid)) state.let_through.insert(pod->uid);
+    const Duration stalled_for = state.stalled_for[pod->uid] = stalled_before[pod->uid];
     if (!pod->usage.memory || (is_over && !is_victim)) continue;
     const Bytes slack = std::max(share_of(bound.usable(), kSlack) / std::ssize(pods), kLeastSlack);
     const auto before = held_before.find(pod->uid);
     HeldPod held = before != held_before.end() && before->second.is_victim == is_victim
                        ? before->second
                        : HeldPod{.ceiling = *pod->usage.memory + slack, .is_victim = is_victim};
-    if (!is_victim && is_stalled(pod->usage, held.ceiling, snapshot.node.kernel)) {
-      held.stalled_since = held.stalled_since.value_or(snapshot.now);
-      if (snapshot.now - *held.stalled_since >= rules.longest_hold / kHoldToStall) state.let_through.insert(pod->uid);
-    }
-    if (!is_victim && state.let_through.contains(pod->uid)) {
+    held.is_stalled = is_stalled(pod->usage, held.ceiling, snapshot.node.kernel);
+    if (!is_victim && stalled_for >= rules.longest_hold / kHoldToStall) {
       plan.skips.push_back(
           {Target::of(*pod), Knob::memory_high, "the hold stalled it, so it is let through", Skip::Kind::replaced});
       continue;
@@ -84,6 +81,9 @@ Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover&
   }
   for (const MemoryBound& bound : snapshot.node.memory) {
     MemoryHoldState& state = carryover.memory_hold[bound.scope];
+    for (const auto& [uid, held] : state.pods) {
+      if (held.is_stalled) state.stalled_for[uid] += snapshot.now - state.full_at;
+    }
     if (bound.needed() >= share_of(bound.usable(), rules.hold_at - (state.since ? kHysteresis : 0_pct))) {
       state.since = state.since.value_or(snapshot.now);
       state.full_at = snapshot.now;
@@ -92,7 +92,7 @@ Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover&
     }
     state.since.reset();
     state.pods.clear();
-    if (snapshot.now - state.full_at >= kCalmThatForgets) state.let_through.clear();
+    if (snapshot.now - state.full_at >= kCalmThatForgets) state.stalled_for.clear();
   }
   return plan;
 }

@@ -61,20 +61,20 @@ def test_a_job_that_leaks_is_stalled_briefly_and_ended_alone(rig):
 
 
 @pytest.mark.cgroup_v2
-def test_a_job_that_has_a_lock_is_not_stalled_again_and_again(rig):
-    rig.start_with(*POOL, memory={"evictAt": "99%", "longestHold": "1m"})
+def test_a_job_that_keeps_running_into_a_hold_is_let_through(rig):
+    rig.start_with(*POOL, memory={"evictAt": "99%"})
     rig.hog("service", "web", 190)
     program = (
         "import mmap, time\n"
-        "for _ in range(3):\n"
+        "while True:\n"
         "    with mmap.mmap(-1, 44 << 20, flags=mmap.MAP_PRIVATE) as memory:\n"
         "        for at in range(44):\n"
         "            memory[at << 20 : (at + 1) << 20 : 4096] = b'x' * 256\n"
         "            time.sleep(0.02)\n"
         "    time.sleep(0.5)\n"
     )
-    assert rig.run("batch", [sys.executable, "-ISc", program], name="locker").wait() == 0
-    assert "the hold stalled it, so it is let through" in rig.log()
+    rig.run("batch", [sys.executable, "-ISc", program], name="cycler")
+    wait_for("it to be let through", lambda: "the hold stalled it, so it is let through" in rig.log())
     assert "the hold on batch's growth ended" not in rig.log()
 
 

@@ -184,6 +184,15 @@ TEST_F(Hold, LetsAStalledJobThroughAndADipDoesNotStartItAgain) {
   EXPECT_EQ(at(7min, 450_MiB), Value{460_MiB});
 }
 
+TEST_F(Hold, AddsUpStallsThatDipsCutShort) {
+  for (const Duration start : {0s, 1s}) {
+    EXPECT_EQ(at(start, 450_MiB), Value{460_MiB});
+    EXPECT_EQ(at(start + 100ms, 460_MiB), Value{460_MiB});
+    EXPECT_EQ(at(start + 700ms, 400_MiB), std::nullopt);
+  }
+  EXPECT_EQ(at(2s, 450_MiB), std::nullopt);
+}
+
 TEST_F(Hold, KeepsAVictimToTheEndWithRoomToSaveItsWork) {
   at(0s, 450_MiB);
   EXPECT_EQ(at(29s, 460_MiB, Ending::terminating), Value{470_MiB});
