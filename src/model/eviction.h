@@ -128,15 +128,18 @@ struct EvictionPolicy {
 
 // How an amount of memory has been moving.
 struct Trend {
-  struct Mark {
-    Instant at;
-    Bytes amount;
-  };
-
   Instant first_seen;
-  Mark floor;  // It falls with the amount at once, and rises after it slowly.
-  Mark older;  // The present rate is measured from here.
-  Mark newer;
+  Instant seen_at;
+  Bytes amount;
+  Bytes floor;  // It falls with the amount at once, and rises after it slowly.
+  Bytes older;  // The amount at the last two marks. All the trends under one limit are marked together.
+  Bytes newer;
+};
+
+// Under one limit on memory.
+struct Trends {
+  std::map<std::string, Trend> of_batch;  // By pod uid.
+  std::optional<Trend> of_others;
 };
 
 // What the manager remembers.
@@ -152,8 +155,7 @@ struct EvictionState {
   std::map<std::pair<std::string_view, std::string>, Instant> met_since;  // By plugin and subject.
   std::map<std::string, Release> released;                                // By pod uid.
   std::map<std::string_view, Instant> pressed_at;                         // By plugin.
-  std::map<std::string, Trend> batch_trends;                              // By pod uid.
-  std::map<MemoryScope, Trend> other_trends;                              // Of all that is not batch.
+  std::map<MemoryScope, Trends> trends;
 };
 
 }  // namespace sublet

@@ -53,7 +53,8 @@ def test_the_one_job_that_is_enough_is_ended_and_told_why(rig):
     enough, _ = rig.hog("batch", "enough", 60)
     small, _ = rig.hog("batch", "small", 4)
     service, _ = rig.hog("service", "web", 62)
-    rig.write_policy()
+    rig.stop()  # The next agent has seen no growth, and so expects none.
+    rig.start_with(*POOL)
     assert enough.wait() == -signal.SIGTERM
     assert "sublet: ending run/enough: memory is needed back: the pool uses" in enough.stderr.read()
     rig.await_rounds()

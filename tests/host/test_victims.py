@@ -53,7 +53,9 @@ def test_a_job_that_leaks_is_stalled_briefly_and_ended_alone(rig):
     for index in range(4):
         rig.hog("batch", f"small-{index}", 6)
     program = built("bench/sublet-grow")
-    leaker = rig.run("batch", ["sh", "-c", f"{program} --to 170 & exec {program} --to 99 --rate 8 --steady"], name="leak")
+    leaker = rig.run(
+        "batch", ["sh", "-c", f"{program} --to 170 & exec {program} --to 99 --rate 8 --steady"], name="leak"
+    )
     assert leaker.wait() < 0
     assert "its growth is the cause" in leaker.stderr.read()
     assert victims(rig) == {"leak"}

@@ -59,6 +59,22 @@ TEST(SlowGrowth, ALeakCostsOnlyTheJobThatLeaksHoweverMuchItHasDone) {
   }
 }
 
+TEST(SlowGrowth, ALeakOfHoursIsToldFromAServiceThatSwingsFaster) {
+  std::vector pods = small_jobs_and({worked(batch("leaker", 400_MiB), 10h), service("web", 0_MiB)});
+  Carryover carryover;
+  Victims victims;
+  for (int round = 0; victims.empty(); ++round) {
+    *pods[0].usage.memory += 50_KiB;
+    pods[1].usage.memory = 200_MiB + 1_MiB * (round % 7);
+    Snapshot snapshot = node_with(pods);
+    snapshot.now += 5s * round;
+    const agent::Decision decision = agent::decide(snapshot, Policy{}, carryover);
+    carryover = decision.carryover;
+    victims = evicted(decision.plan);
+  }
+  EXPECT_EQ(victims, Victims{"leaker"});
+}
+
 TEST(SlowGrowth, AJobThatGrowsIntoItsRequestIsJudgedByItsWork) {
   std::vector pods{worked(batch("grower", 300_MiB), 10h), batch("new", 400_MiB)};
   pods[0].lent.requests.memory = 700_MiB;
@@ -76,8 +92,8 @@ TEST(SlowGrowth, NoJobIsEndedForGrowthThatNeverComes) {
       pods.push_back(worked(batch(std::to_string(count), 10_MiB * (1 + below(10))), 1min * below(100)));
       left += *pods.back().usage.memory;
     }
-    const Bytes size = 880_MiB - left + 1_MiB * below(40);
-    pods.front().usage.memory = size - 60_MiB;
+    const Bytes size = 890_MiB - left + 1_MiB * below(20);
+    pods.front().usage.memory = size - 12_MiB;
     RC_ASSERT(victims_as_it_grows(pods, "web", size, 50ms).empty() == (left + size < 900_MiB));
   });
 }
@@ -110,6 +126,15 @@ TEST(LeftBehind, CostsAJobOnlyWhereThatHelps) {
     *snapshot.node.memory[0].used += row.left_behind;
     EXPECT_EQ(evicted(plan_for(snapshot)), row.want) << row.about;
   }
+}
+
+TEST(KubeletThreshold, CacheThatItCountsCutsTheGraceShort) {
+  Snapshot snapshot = node_with({batch("job", 100_MiB), service("web", 720_MiB)});
+  snapshot.node.memory[0].kubelet_threshold = 100_MiB;
+  snapshot.node.memory[0].hot_cache = 70_MiB;
+  EXPECT_FALSE(plan_for(snapshot).evictions.at(0).urgent);
+  snapshot.node.memory[0].hot_cache = 71_MiB;
+  EXPECT_TRUE(plan_for(snapshot).evictions.at(0).urgent);
 }
 
 TEST(KubeletThreshold, EveryStepComesBeforeIt) {

@@ -17,12 +17,13 @@ Bytes growth_in(const MemoryBound& bound, Duration time) {
 std::optional<std::string> urgency(const MemoryBound& bound, const MemoryPolicy& rules) {
   const bool has_kubelet = bound.kubelet_threshold > Bytes{};
   const char* danger = has_kubelet ? "the kubelet is about to evict" : "the kernel is about to kill";
+  Bytes room = bound.usable() - *bound.used;
   // The kernel would sooner drop cache than kill, but the kubelet counts what has been read twice.
-  const Bytes used = *bound.used + (has_kubelet ? std::min(bound.hot_cache, bound.working_cache) : Bytes{});
-  if (used >= share_of(bound.usable(), rules.kill_at)) return danger;
+  if (has_kubelet) room -= bound.hot_cache + share_of(bound.usable(), kUndershoot);
+  if (*bound.used >= share_of(bound.usable(), rules.kill_at) || room <= Bytes{}) return danger;
   // Batch's own limit leaves the cache of services out.
   const Bytes room_of_batch = std::max(bound.usable() - *bound.needed(), share_of(bound.usable(), kLeastRoomOfBatch));
-  if (growth_in(bound, kTooCloseForGrace) < std::min(bound.usable() - used, room_of_batch)) return std::nullopt;
+  if (growth_in(bound, kTooCloseForGrace) < std::min(room, room_of_batch)) return std::nullopt;
   return fmt::format("at {} a second {}", bound.growth_per_second, danger);
 }
 
@@ -34,25 +35,25 @@ Bytes asked_for(const Pod& pod) {
 // A pod that grows within what it asked for is not at fault. When those that grow past that outgrow all else, the
 // fastest of them are the cause. Gives all the growth that is to come.
 Bytes look_ahead(std::vector<Holder>& holders, const MemoryBound& bound, const Outlook& outlook) {
-  Growth entitled = outlook.growth_beside_batch(bound);
+  Growth entitled = outlook.growth_beside_batch(bound.scope);
   Growth excess;
   Bytes fastest;
   std::vector<std::pair<Holder*, Bytes>> suspects;
   for (Holder& holder : holders) {
     const Pod& pod = *holder.pod;
-    const Growth growth = outlook.growth_of(pod);
+    const Growth growth = outlook.growth_of(pod, bound.scope);
     if (pod.ending != Ending::no || growth.to_come < share_of(bound.usable(), kUndershoot)) continue;
     const Bytes room = asked_for(pod) - Bytes{holder.amount};
     const bool is_entitled = room > Bytes{};
     holder.to_come = (is_entitled ? std::min(growth.to_come, room) : growth.to_come).count;
     Growth& sum = is_entitled ? entitled : excess;
-    sum = {sum.per_second + growth.per_second, sum.to_come + Bytes{holder.to_come}};
+    sum = {sum.latest + growth.latest, sum.to_come + Bytes{holder.to_come}};
     if (is_entitled) continue;
-    suspects.emplace_back(&holder, growth.per_second);
-    fastest = std::max(fastest, growth.per_second);
+    suspects.emplace_back(&holder, growth.latest);
+    fastest = std::max(fastest, growth.latest);
   }
-  for (const auto& [holder, rate] : suspects) {
-    holder->is_cause = excess.per_second > entitled.per_second && rate * 2 >= fastest;
+  for (const auto& [holder, gain] : suspects) {
+    holder->is_cause = excess.latest > entitled.latest && gain * 2 >= fastest;
   }
   return entitled.to_come + excess.to_come;
 }

@@ -29,50 +29,50 @@ def creep_to(node, name, mebibytes):
 
 def test_a_growing_service_costs_one_batch_pod_whose_replacement_stays_pending(node):
     node.lend()
-    large, small = node.batch("large", 300), node.batch("small", 100)
+    small, large = node.batch("small", 100), node.batch("large", 300)
     kills = kernel_oom_kills()
     web = creep_to(node, "web", 530)
-    wait_for("the eviction", lambda: node.is_deleting(small))
-    wait_for("only the survivor's request", lambda: node.offered_mib() == 320)
-    assert node.cluster.get(small.path)["metadata"]["deletionGracePeriodSeconds"] == 10
-    assert "memory is needed back" in "".join(wait_for("an event", lambda: node.events("small")).values())
-    assert small.processes["main"].poll() is None, "it has its grace period"
+    wait_for("the eviction", lambda: node.is_deleting(large))
+    wait_for("only the survivor's request", lambda: node.offered_mib() == 120)
+    assert node.cluster.get(large.path)["metadata"]["deletionGracePeriodSeconds"] == 10
+    assert "memory is needed back" in "".join(wait_for("an event", lambda: node.events("large")).values())
+    assert large.processes["main"].poll() is None, "it has its grace period"
 
-    node.kubelet.finish(small)
+    node.kubelet.finish(large)
     again = node.create("again", container(resources=lent(memory="120Mi")), bound=False)
     assert f"Insufficient {BATCH_MEMORY}" in wait_for("the scheduler's verdict", lambda: node.placement(again))
-    assert not node.is_deleting(large) and web.processes["main"].poll() is None and kernel_oom_kills() == kills
+    assert not node.is_deleting(small) and web.processes["main"].poll() is None and kernel_oom_kills() == kills
 
 
 def test_when_a_budget_refuses_one_victim_the_next_is_tried(node):
     node.lend()
-    protect(node, "small")
-    large, small = node.batch("large", 300), node.batch("small", 100, labels={"app": "small"})
+    protect(node, "large")
+    small, large = node.batch("small", 100), node.batch("large", 300, labels={"app": "large"})
     creep_to(node, "web", 530)
-    wait_for("the eviction", lambda: node.is_deleting(large))
-    assert not node.is_deleting(small) and small.processes["main"].poll() is None
+    wait_for("the eviction", lambda: node.is_deleting(small))
+    assert not node.is_deleting(large) and large.processes["main"].poll() is None
     assert node.metrics()['sublet_eviction_requests_total{outcome="budget"}'] >= 1
-    wait_for("the survivor's request", lambda: node.offered_mib() == 120)
+    wait_for("the survivor's request", lambda: node.offered_mib() == 320)
 
 
 def test_when_a_webhook_keeps_failing_for_one_victim_the_next_is_tried(node):
     node.lend()
-    large, small = node.batch("large", 300), node.batch("small", 100)
+    small, large = node.batch("small", 100), node.batch("large", 300)
     with reserve_port() as down:
         webhook = {
             "name": "down.example.com",
             "clientConfig": {"url": f"https://127.0.0.1:{down.getsockname()[1]}/"},
             "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["pods/eviction"]}],
-            "matchConditions": [{"name": "small", "expression": "request.name == 'small'"}],
+            "matchConditions": [{"name": "large", "expression": "request.name == 'large'"}],
             "sideEffects": "None",
             "admissionReviewVersions": ["v1"],
         }
         node.cluster.create(WEBHOOKS, {"metadata": {"name": "down"}, "webhooks": [webhook]})
         try:
-            trial = (f"{small.path}/eviction?dryRun=All", {"metadata": {"name": "small"}})
+            trial = (f"{large.path}/eviction?dryRun=All", {"metadata": {"name": "large"}})
             wait_for("the webhook", lambda: node.cluster.request("POST", *trial)[0] == 500)
             creep_to(node, "web", 530)
-            wait_for("the eviction", lambda: node.is_deleting(large))
+            wait_for("the eviction", lambda: node.is_deleting(small))
         finally:
             node.cluster.delete(f"{WEBHOOKS}/down")
 
