@@ -140,3 +140,14 @@ def test_a_pod_deleted_by_force_stays_limited_beside_its_namesake(node):
     assert node.status()["requested"]["memoryBytes"] == 60 * MIB
     old.processes["main"].kill()
     wait_for("it to be forgotten", lambda: not any("~" in name for name in node.pod_names()))
+
+
+def test_a_pod_can_be_explained_while_one_of_the_kubelets_groups_is_gone(node):
+    node.lend()
+    node.create("waiting", container())
+    node.await_view()
+    for folder in node.kubelet.groups["BestEffort"].distinct_folders():
+        folder.rmdir()
+    wait_for("the agent to notice", lambda: node.status()["problems"])
+    node.explain("default/waiting")
+    assert node.page("/metrics")[0] == 200

@@ -1,9 +1,15 @@
 """The cap under the default policy, which leaves idle priority on."""
 
+import os
+import select
+import struct
+from collections import Counter
+
 import pytest
 
+from lab.inotify import IN_ACCESS, watching
 from lab.waiting import wait_for
-from tests.host.rig import await_idle, quota, spin
+from tests.host.rig import SLEEP, await_idle, quota, spin
 
 
 @pytest.mark.alone
@@ -18,3 +24,17 @@ def test_idle_batch_is_capped_when_its_class_takes_cpu_from_a_service(node):
     assert "a service waited for a CPU" in node.log()
     node.kubelet.finish(web)
     wait_for("the cap to be lifted", lambda: quota(job.group) is None)
+
+
+def test_a_guaranteed_service_is_watched_as_often_as_the_burstable_group(node):
+    node.lend()
+    node.batch("job", 10)
+    web = node.launch("web", {"limits": {"cpu": "1", "memory": "64Mi"}}, SLEEP)
+    node.await_view()
+    files = [group.folders["unified"] / "cpu.pressure" for group in (node.kubelet.groups["Burstable"], web.group)]
+    reads = Counter()
+    with watching(files, IN_ACCESS) as events:
+        while reads[1] < 10:
+            select.select([events], [], [])
+            reads.update(watch for watch, *_ in struct.iter_unpack("iIII", os.read(events, 4096)))
+    assert reads[2] >= reads[1] - 2

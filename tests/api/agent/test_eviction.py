@@ -1,5 +1,7 @@
 """Taking memory back through the Eviction API, and without it."""
 
+import pytest
+
 from lab.cgroups import kernel_oom_kills
 from lab.cluster_agent import BATCH_MEMORY, POLICIES
 from lab.ports import reserve_port
@@ -147,10 +149,13 @@ def test_a_pod_that_outstays_its_grace_is_killed_before_a_healthy_one_is_asked(n
     assert not node.is_deleting(healthy)
 
 
-def test_a_borrower_keeps_its_limits_and_can_be_evicted_after_the_policy_is_deleted(node):
+@pytest.mark.parametrize("is_made_anew", [False, True], ids=["deleted", "made anew with steps"])
+def test_a_borrower_keeps_its_limits_and_can_be_evicted_when_the_policy_goes(node, is_made_anew):
     node.lend()
     job = node.batch("job", 400)
     node.cluster.delete(f"{POLICIES}/default")
+    if is_made_anew:
+        node.apply(rollout={"by": "nodes", "steps": [{"percent": "1%", "hold": "1h"}]})
     wait_for("the policy to go", lambda: "batch is guarded until it ends" in node.log())
     assert (memory_limit(job.group), job.group.read("cpu.idle")) == (420 * MIB, "1")
     creep_to(node, "web", 530)

@@ -39,7 +39,7 @@ def test_a_policy_lets_the_scheduler_place_batch_and_its_limits_become_cgroup_va
     assert "default" in wait_for("an event", lambda: node.events(node.node))["LendingStarted"]
 
 
-def test_no_policy_no_writes_and_removing_it_restores_all(node):
+def test_no_policy_no_writes_and_removing_it_restores_all_but_a_running_borrowers(node):
     pod = node.launch("job", lent(cpu=500, memory="100Mi"))
     before = tree(node, pod)
     node.await_view()
@@ -49,13 +49,15 @@ def test_no_policy_no_writes_and_removing_it_restores_all(node):
     wait_for("the quota", lambda: quota(pod.containers["main"]) == 50_000)
     node.restart()
     node.cluster.delete(f"{POLICIES}/default")
-    wait_for("every value to be as it was", lambda: tree(node, pod) == before)
     wait_for("only what is borrowed", lambda: node.offer() == {BATCH_CPU: "500", BATCH_MEMORY: "100Mi"})
+    assert quota(pod.containers["main"]) == 50_000
 
     late = node.launch("late", lent(memory="100Mi"))
     wait_for("a latecomer's eviction", lambda: node.is_deleting(late))
     assert not node.is_deleting(pod)
     node.kubelet.finish(late)
+    node.apply("hands-off", exempt=True)
+    wait_for("every value to be as it was", lambda: tree(node, pod) == before)
     node.kubelet.finish(pod)
     wait_for("the withdrawal", lambda: node.report()["state"] == "Idle")
     assert node.offer() == {}
