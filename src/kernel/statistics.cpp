@@ -82,9 +82,10 @@ Result<MachineMemory> parse_meminfo(std::string_view text) {
   RETURN_IF_FAILED(total);
   RETURN_IF_FAILED(available);
   RETURN_IF_FAILED(free);
-  const MemoryUse use{.used = (*total - *available) * 1024,
-                      .cache = at_least_zero(*available - *free) * 1024,
-                      .active = sum_of(text, {"Active(file):"}).value_or(Bytes{}) * 1024};
+  MemoryUse use{(*total - *available) * 1024, at_least_zero(*available - *free) * 1024};
+  // The kubelet's figure for the machine has none of the kernel's own memory.
+  const auto working_set = sum_of(text, {"Active(anon):", "Inactive(anon):", "Unevictable:", "Active(file):"});
+  use.active = at_least_zero(working_set.value_or(Bytes{}) * 1024 - use.used);
   return MachineMemory{*total * 1024, use, *free * 1024};
 }
 

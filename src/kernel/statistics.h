@@ -24,7 +24,7 @@ struct MemoryUse {
   Bytes dirty;
   std::optional<std::int64_t> refaults;  // A running total of the pages that were lost and read again.
   Bytes shared;                          // Of what is used, tmpfs files and shared segments.
-  Bytes active;                          // Of the cache, what has been read twice.
+  Bytes active;                          // What the kubelet counts beyond `used`: cache that has been read twice.
 };
 
 Result<MemoryUse> parse_memory_stat(std::string_view text, CgroupVersion version);

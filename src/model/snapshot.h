@@ -22,7 +22,7 @@ struct MemoryBound {
   std::optional<Bytes> free;  // Of the machine alone. Its `used` holds the free pages that the kernel keeps back.
   Bytes requested_cache;      // The part of the next that their requests or protections cover.
   Bytes working_cache;        // What services need for page cache.
-  Bytes hot_cache;            // Of `cache`, what has been read twice. The kubelet counts that as use.
+  Bytes hot_cache;            // What the kubelet counts as use beyond `used`: cache that has been read twice.
   Bytes kubelet_threshold;    // The kubelet evicts when less than this is left.
 
   // Every step of taking back is a share of this.

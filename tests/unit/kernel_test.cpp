@@ -101,6 +101,10 @@ TEST(Statistics, ReadsTheMachine) {
   EXPECT_EQ(memory->total, 1000_KiB);
   EXPECT_EQ(memory->use.used, 300_KiB);
   EXPECT_EQ(memory->use.cache, 600_KiB);
+  const auto lists = parse_meminfo(
+      "MemTotal: 1000 kB\nMemFree: 100 kB\nMemAvailable: 700 kB\nActive(anon): 50 kB\nInactive(anon): 150 kB\n"
+      "Active(file): 250 kB\nUnevictable: 10 kB\n");
+  EXPECT_EQ(lists->use.active, 160_KiB) << "the kubelet counts 460 KiB";
   const auto activity = parse_machine_stat("cpu  100 20 30 9999 9999 4 6 70 0 0\ncpu0 1\nprocesses 321\n", 100);
   EXPECT_EQ(activity->busy, 1600ms);
   EXPECT_EQ(activity->interrupted, 800ms);
