@@ -1,5 +1,7 @@
 #include "agent/decide.h"
 
+#include <algorithm>
+
 #include "numa/strategies.h"
 #include "qos/strategies.h"
 #include "reclaim/eviction/manager.h"
@@ -56,6 +58,12 @@ void propose(std::vector<Plan>& proposals, const Snapshot& snapshot, const Polic
 
 }  // namespace
 
+bool has_batch_to_guard(const Snapshot& snapshot, const Carryover& carryover) {
+  return !snapshot.node.is_exempt && std::ranges::any_of(snapshot.pods, [&](const Pod& pod) {
+    return snapshot.lends_to(pod) || (pod.is_batch() && (snapshot.node.pool || carryover.guarded.contains(pod.uid)));
+  });
+}
+
 Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover,
                 const std::function<void(Step)>& finished) {
   std::vector<Plan> proposals;
@@ -64,13 +72,18 @@ Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, C
   const bool drained = policy && policy->drain && !snapshot.has_borrowers();
   if (policy) {
     carryover.guard = guard_from(*policy);
+    carryover.guarded.clear();
   } else {
     proposals.push_back(reclaim::plan_latecomers(snapshot, carryover));
+    for (const Pod& pod : snapshot.pods) {
+      if (carryover.had_policy && pod.is_batch()) carryover.guarded.insert(pod.uid);
+    }
   }
+  carryover.had_policy = policy && !policy->drain;
   if (policy && !drained) {
     carryover.last_borrowers.reset();
     propose(proposals, snapshot, *policy, carryover, finished);
-  } else if (!policy && snapshot.has_batch_to_guard()) {
+  } else if (!policy && has_batch_to_guard(snapshot, carryover)) {
     proposals.push_back(
         {.skips = {{.reason = "there is no policy, so nothing is lent, and batch is guarded until it ends"}}});
     propose(proposals, snapshot, carryover.guard, carryover, finished);

@@ -18,6 +18,9 @@ struct Decision {
   Carryover carryover;
 };
 
+// Batch that started under a policy still runs, and is held to `carryover.guard` should that policy have gone.
+bool has_batch_to_guard(const Snapshot& snapshot, const Carryover& carryover);
+
 // Runs every strategy and merges what they propose. Pure: `plan`, a dry run and the live agent all come through here.
 // `finished` hears when each step ends, so that the caller can time it.
 Decision decide(

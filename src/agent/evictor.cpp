@@ -21,9 +21,7 @@ bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
     if (workload.pod().ending == Ending::terminating && now >= workload.departure()->kill_at) {
       kill(workload, "its grace period is over; " + workload.departure()->reason, now);
       signalled = true;
-    } else if (workload.departure() && workload.departure()->killed && workload.departure()->kill_at < now &&
-               !workload.is_empty()) {
-      // Without cgroup.kill, a process that forks fast can slip through.
+    } else if (workload.has_survived_its_kill(now)) {
       const kernel::CgroupDir& group = *workload.site().cgroup.membership();
       std::ignore = kernel::kill_members(group, group.processes());
     }

@@ -143,6 +143,7 @@ class HostLoop {
   void tick() {
     tick_timer_.fire_within(tick_period());
     if (const auto watched = setup_.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
+    if (!setup_.policy) forget_ended_batch();
     named_.update(named(), workloads_);
     sampler_.find_enclosure();
     sampler_.sample_cpu(Clock::now());
@@ -151,6 +152,14 @@ class HostLoop {
     launcher_.sweep();
     poll_policy();
     find_units();
+  }
+
+  // What the last policy named is batch only for the run that was under way.
+  void forget_ended_batch() {
+    std::erase_if(carryover_.guard.host_workloads, [&](const HostWorkload& each) {
+      const auto found = workloads_.find({std::string(kNamedNamespace), each.name});
+      return each.pod_class == PodClass::batch && (found == workloads_.end() || found->second.is_empty());
+    });
   }
 
   void round() {

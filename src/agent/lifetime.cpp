@@ -68,8 +68,13 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   harden();
   // From here on a signal ends the loop, even one that has yet to start, and so is followed by the tidying below.
   EventLoop loop;
-  const auto on_term = Subscription::signal(loop, SIGTERM, [&] { loop.stop(); });
-  const auto on_interrupt = Subscription::signal(loop, SIGINT, [&] { loop.stop(); });
+  Watchdog watchdog(state->path(), !options.no_watchdog);
+  const auto stop = [&] {
+    watchdog.expect_no_beats();  // Stopping may have to wait for systemd.
+    loop.stop();
+  };
+  const auto on_term = Subscription::signal(loop, SIGTERM, stop);
+  const auto on_interrupt = Subscription::signal(loop, SIGINT, stop);
   const auto on_hang_up = Subscription::signal(loop, SIGHUP, [] {});  // The policy reloads by itself.
   // A relist or a burst of pods leaves holes in the heap, which free() does not give back.
   Timer trim(loop, [&] {
@@ -77,7 +82,6 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
     trim.fire_within(kBetweenTrims);
   });
   trim.fire_within(kBetweenTrims);
-  Watchdog watchdog(state->path(), !options.no_watchdog);
   RETURN_IF_FAILED(watchdog.ensure_running());
   auto books = Books::open(*state, 30s);
   RETURN_IF_FAILED(books);

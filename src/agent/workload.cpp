@@ -51,8 +51,10 @@ void Workload::sample_memory(Instant now) {
   if (use && !pod_.is_batch() && pod_.usage.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
 
   // An eviction lasts until the cgroup is empty. One that a policy names can then fill again, and owes nothing.
-  const bool lingers = departure_ && departure_->killed && now - departure_->kill_at > kForgetKillAfter;
-  if (lingers || (was_empty && !empty_)) departure_.reset();
+  const Duration since_kill = departure_ && departure_->killed ? now - departure_->kill_at : Duration{};
+  const bool has_refilled =
+      !empty_ && (was_empty || (is_named() && since_kill >= kStuckAfter && pod_.usage.memory > before));
+  if (has_refilled || since_kill > kForgetKillAfter) departure_.reset();
   pod_.ending = ending(now);
 }
 
@@ -64,6 +66,12 @@ Ending Workload::ending(Instant now) const {
     return departure_ ? Ending::killed : Ending::exiting;
   }
   return departure_ ? Ending::terminating : Ending::no;
+}
+
+// Without cgroup.kill, a process that forks fast can slip through. In a named cgroup, a late one may be a restart.
+bool Workload::has_survived_its_kill(Instant now) const {
+  if (empty_ || !departure_ || !departure_->killed || now <= departure_->kill_at) return false;
+  return !is_named() || now - departure_->kill_at < kStuckAfter / 2;
 }
 
 bool Workload::has_finished() const {

@@ -25,6 +25,7 @@ class Workload {
   [[nodiscard]] const std::optional<Departure>& departure() const { return departure_; }
   // It holds no process, and its memory has gone or stopped going.
   [[nodiscard]] bool has_finished() const;
+  [[nodiscard]] bool has_survived_its_kill(Instant now) const;
   [[nodiscard]] bool is_empty() const { return empty_; }
 
   // Rates are over the time since the last call.
@@ -38,6 +39,7 @@ class Workload {
   void add_oom_kills(std::int64_t count) { oom_kills_ += count; }
 
  private:
+  [[nodiscard]] bool is_named() const { return pod_.name.space == kNamedNamespace; }
   [[nodiscard]] Ending ending(Instant now) const;
 
   Pod pod_;

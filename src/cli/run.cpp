@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/random.h>
+#include <sys/statvfs.h>
 
 #include "agent/control_socket.h"
 #include "base/file.h"
@@ -78,9 +79,11 @@ void rank_for_oom_killer(bool expendable, bool is_service) {
 Result<> leave_the_hosts_ipc() {
   if (::unshare(CLONE_NEWIPC | CLONE_NEWNS) != 0) return fail_errno("making namespaces");
   if (::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0) return fail_errno("detaching its mounts");
-  if (is_directory("/dev/shm") && ::mount("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV, "mode=1777") != 0) {
-    return fail_errno("mounting /dev/shm");
-  }
+  struct statvfs hosts{};
+  if (::statvfs("/dev/shm", &hosts) != 0) return {};
+  const unsigned long flags = MS_NOSUID | MS_NODEV | ((hosts.f_flag & ST_NOEXEC) != 0 ? MS_NOEXEC : 0);
+  const std::string options = fmt::format("mode=1777,size={}", hosts.f_blocks * hosts.f_frsize);
+  if (::mount("tmpfs", "/dev/shm", "tmpfs", flags, options.c_str()) != 0) return fail_errno("mounting /dev/shm");
   return {};
 }
 
@@ -109,8 +112,7 @@ Result<int> run_command(const RunArguments& arguments) {
   if (arguments.pod_class == "batch" && !arguments.host_ipc) {
     // It takes CAP_SYS_ADMIN, which an ordinary user lacks.
     const Result<> left = leave_the_hosts_ipc();
-    if (!left && left.error().code != EPERM)
-      log::warning("warning: it shares the host's /dev/shm: {}", left.error().message);
+    if (!left && ::geteuid() == 0) log::warning("warning: it shares the host's /dev/shm: {}", left.error().message);
   }
   return become(arguments.command);
 }

@@ -73,6 +73,8 @@ struct Carryover {
   std::map<KnobOf, Bytes> memory_bounds;  // Under memory_high, the tighter bound that leaves room for page cache.
   std::optional<std::set<std::string>> last_borrowers;  // By uid: those that were there when the policy went.
   Policy guard = guard_from({});                        // In force in place of one that has gone.
+  bool had_policy = false;                              // At the last round.
+  std::set<std::string> guarded;                        // By uid: the batch that ran under it.
   OfferState<Millicores> cpu_offer;
   OfferState<Bytes> memory_offer;
   LendingState lending;

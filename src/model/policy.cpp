@@ -23,10 +23,13 @@ const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
 
 Policy guard_from(const Policy& last) {
   return {.name = last.name,
+          .host_workloads = last.host_workloads,
           .lending = {.enabled = false},
           .cpu = last.cpu,
           .memory = last.memory,
-          .eviction = last.eviction,
+          .eviction = {.reads_annotations = last.eviction.reads_annotations,
+                       .memory_pressure = last.eviction.memory_pressure,
+                       .memory_limit = last.eviction.memory_limit},
           .classes = last.classes,
           .pod_rules = last.pod_rules,
           .batch_io = last.batch_io,

@@ -44,10 +44,6 @@ bool Snapshot::has_borrowers() const {
   return std::ranges::any_of(pods, [this](const Pod& pod) { return lends_to(pod); });
 }
 
-bool Snapshot::has_batch_to_guard() const {
-  return !node.is_exempt && (node.pool ? std::ranges::any_of(pods, &Pod::is_batch) : has_borrowers());
-}
-
 Resources Snapshot::borrowed() const {
   return sum_of(pods, [](const Pod& pod) { return pod.lent.requests; });
 }

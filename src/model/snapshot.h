@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,11 @@ struct MemoryBound {
 
   // Every step of taking back is a share of this.
   [[nodiscard]] Bytes usable() const { return capacity - kubelet_threshold; }
+  // By how much the kubelet's own figure is too near its threshold. That can be so while `needed` is far from it.
+  [[nodiscard]] Bytes too_near_the_kubelet() const {
+    if (!used || kubelet_threshold == Bytes{}) return {};
+    return at_least_zero(*used + hot_cache - usable() + std::min(kubelet_threshold, share_of(usable(), 3_pct)));
+  }
   // What batch must leave room for, with what it holds itself.
   [[nodiscard]] std::optional<Bytes> needed() const {
     return used ? std::optional(*used + working_cache) : std::nullopt;
@@ -119,8 +125,6 @@ struct Snapshot {
   [[nodiscard]] bool lends_to(const Pod& pod) const;
   // That is so of some pod.
   [[nodiscard]] bool has_borrowers() const;
-  // Batch runs on what we lent, and must be held to it even if the policy has gone.
-  [[nodiscard]] bool has_batch_to_guard() const;
 };
 
 }  // namespace sublet

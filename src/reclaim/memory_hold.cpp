@@ -27,9 +27,11 @@ void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, 
   }
 }
 
+// Page cache keeps a job at its ceiling, and that stalls it only if it has to read the same pages again.
 bool is_stalled(const Usage& usage, Bytes ceiling, const KernelFeatures& kernel) {
-  return kernel.memory_high ? *usage.memory + usage.cache.value_or(Bytes{}) + kNearCeiling >= ceiling
-                            : usage.memory > ceiling;
+  if (!kernel.memory_high) return usage.memory > ceiling;
+  const Bytes needed_cache = usage.refaults > Bytes{} ? usage.cache.value_or(Bytes{}) : usage.dirty_cache;
+  return *usage.memory + needed_cache + kNearCeiling >= ceiling;
 }
 
 // A stalled job may have a lock that a service needs, so it is soon let through. It then either fits or is evicted.
@@ -47,7 +49,7 @@ void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, co
   const auto held_before = std::exchange(state.pods, {});
   auto stalled_before = std::exchange(state.stalled_for, {});
   for (const Pod* pod : pods) {
-    const bool is_victim = pod->ending != Ending::no;
+    const bool is_victim = pod->ending != Ending::no && (!pod->deleting || pod->eviction != EvictionRequest::none);
     const Duration stalled_for = state.stalled_for[pod->uid] = stalled_before[pod->uid];
     if (!pod->usage.memory || (is_over && !is_victim)) continue;
     const Bytes slack = std::max(share_of(bound.usable(), kSlack) / std::ssize(pods), kLeastSlack);

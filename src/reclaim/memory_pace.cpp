@@ -30,6 +30,7 @@ std::optional<Duration> if_under_a_second(Bytes room, Bytes per_second, Duration
 bool calls_for_a_round(const MemoryPolicy& policy, const MemoryBound& at_last_round, const MemoryBound& now) {
   if (!at_last_round.used || !now.used) return at_last_round.used != now.used;
   if (const auto step = next_step_after(policy, at_last_round); step && now.needed() >= *step) return true;
+  if (now.too_near_the_kubelet() > at_last_round.too_near_the_kubelet() + 1_MiB) return true;
   const auto [least, most] = std::minmax({*at_last_round.needed(), *now.needed()});
   const bool calm = most < share_of(now.usable(), policy.hold_at - kMoveThatCountsWhenCalm * 2);
   return most - least >= share_of(now.usable(), calm ? kMoveThatCountsWhenCalm : kMoveThatCounts);

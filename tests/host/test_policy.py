@@ -30,17 +30,19 @@ def test_changes_are_followed_and_a_bad_one_keeps_the_last_good_policy(rig):
     assert rig.status()["policy"] == {"name": "fourth", "file": str(rig.policy), "error": None}
 
 
-def test_without_the_file_a_job_is_guarded_until_it_ends_and_a_named_group_is_let_go(rig):
-    named, path, _ = rig.foreign_group("job")
+def test_without_the_file_each_job_is_guarded_until_it_ends(rig):
+    named, path, sleeper = rig.foreign_group("job")
     untouched = knobs(named)
     rig.start_with(hostWorkloads=batch(path))
     await_idle(named)
     job, group = rig.launch("batch", "nap", cpu="1", memory="64Mi")
     limits = knobs(group)
     rig.policy.unlink()
+    wait_for("the policy to go", lambda: "batch is guarded until it ends" in rig.log())
+    rig.await_rounds()
+    assert (knobs(group), parent(group).read("cpu.idle"), named.read("cpu.idle")) == (limits, "1", "1")
+    sleeper.kill()
     wait_for("the old values", lambda: knobs(named) == untouched)
-    assert (knobs(group), parent(group).read("cpu.idle")) == (limits, "1")
-    assert "batch is guarded until it ends" in rig.log()
     job.kill()
     wait_for("the pool's old values", lambda: knobs(parent(group)) == knobs(parent(parent(group))) == untouched)
     assert rig.status()["writes"] == []

@@ -237,6 +237,14 @@ TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
   EXPECT_TRUE(agent::decide(snapshot, std::nullopt, carryover).plan.writes.empty());
 }
 
+TEST(Guard, CoversBatchThatBorrowsNothingOnlyIfItRanUnderOurPolicy) {
+  const Snapshot snapshot = kubernetes_node({batch("labelled", 10_MiB)});
+  EXPECT_TRUE(plan_for(snapshot, std::nullopt).writes.empty());
+  agent::Decision decision = agent::decide(snapshot, Policy{}, {});
+  for (int round = 0; round < 2; ++round) decision = agent::decide(snapshot, std::nullopt, decision.carryover);
+  EXPECT_EQ(value_of(decision.plan, Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
+}
+
 TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQuotas) {
   Snapshot snapshot = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
   snapshot.node.kernel.free_quotas = false;

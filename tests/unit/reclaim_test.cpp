@@ -207,6 +207,18 @@ TEST_F(Hold, OnV1SlowsAVictimOnlyIfItGoesOnGrowing) {
   EXPECT_EQ(at(9s, 511_MiB, Ending::terminating), Value{10_mcpu});
 }
 
+TEST(MemoryHold, CacheStallsAJobOnlyIfItIsReadAgain) {
+  for (const Bytes refaults : {0_MiB, 1_MiB}) {
+    Snapshot snapshot = node_with({batch("a", 450_MiB), service("s", 400_MiB)});
+    snapshot.pods[0].usage.cache = 10_MiB;
+    snapshot.pods[0].usage.refaults = refaults;
+    Carryover carryover;
+    plan_memory_hold(snapshot, {}, carryover);
+    snapshot.now += 2s;
+    EXPECT_EQ(plan_memory_hold(snapshot, {}, carryover).writes.empty(), refaults > Bytes{});
+  }
+}
+
 TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {
   Carryover carryover;
   const auto plan_at = [&](Bytes growing) {

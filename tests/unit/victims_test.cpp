@@ -47,14 +47,20 @@ TEST(SlowGrowth, CostsTheLargeJobThatHasToGoAnywayAtAnyRate) {
   }
 }
 
+TEST(SlowGrowth, OnboardedPodsRankWithOtherBatch) {
+  std::vector pods = small_jobs_and({batch("large", 600_MiB), service("web", 0_MiB)});
+  for (Pod& pod : pods) pod.priority = pod.uid.starts_with("small") ? -5 : 0;
+  EXPECT_EQ(victims_as_it_grows(pods, "web", 400_MiB, 30ms), Victims{"large"});
+}
+
 TEST(SlowGrowth, CostsTheJobThatHasDoneTheLeast) {
   const std::vector pods{worked(batch("old", 200_MiB), 3h), worked(batch("new", 300_MiB), 1min), service("web", 0_MiB)};
   EXPECT_EQ(victims_as_it_grows(pods, "web", 450_MiB, 30ms), Victims{"new"});
 }
 
-TEST(SlowGrowth, ALeakCostsOnlyTheJobThatLeaksHoweverMuchItHasDone) {
+TEST(SlowGrowth, ALeakCostsOnlyTheJobThatLeaksWhateverItsWorkAndPriority) {
   for (const Duration round : std::initializer_list<Duration>{1ms, 100ms, 5s}) {
-    const auto pods = small_jobs_and({worked(batch("leaker", 600_MiB), 10h)});
+    const auto pods = small_jobs_and({worked(batch("leaker", 600_MiB, 100), 10h)});
     EXPECT_EQ(victims_as_it_grows(pods, "leaker", 2000_MiB, round), Victims{"leaker"}) << round.count();
   }
 }
@@ -80,7 +86,10 @@ TEST(SlowGrowth, AJobThatGrowsIntoItsRequestIsJudgedByItsWork) {
   pods[0].lent.requests.memory = 700_MiB;
   EXPECT_EQ(victims_as_it_grows(pods, "grower", 650_MiB, 100ms), Victims{"new"});
   pods = small_jobs_and({batch("grower", 600_MiB)});
-  pods[0].lent.requests.memory = 2000_MiB;
+  pods[0].lent.requests.memory = 950_MiB;
+  EXPECT_EQ(victims_as_it_grows(pods, "grower", 950_MiB, 100ms), Victims{"grower"});
+  pods[0].usage.cpu_time = 10h;
+  pods[0].lent.requests.memory = 2000_MiB;  // It could never have that.
   EXPECT_EQ(victims_as_it_grows(pods, "grower", 2000_MiB, 100ms), Victims{"grower"});
 }
 
@@ -135,6 +144,17 @@ TEST(KubeletThreshold, CacheThatItCountsCutsTheGraceShort) {
   EXPECT_FALSE(plan_for(snapshot).evictions.at(0).urgent);
   snapshot.node.memory[0].hot_cache = 71_MiB;
   EXPECT_TRUE(plan_for(snapshot).evictions.at(0).urgent);
+}
+
+TEST(KubeletThreshold, TheCacheOfServicesCostsAJobAndThatOfBatchDoesNot) {
+  Snapshot snapshot = node_with({batch("job", 200_MiB), service("web", 450_MiB)});
+  snapshot.node.memory[0].kubelet_threshold = 100_MiB;
+  snapshot.node.memory[0].hot_cache = 223_MiB;
+  EXPECT_EQ(evicted(plan_for(snapshot)), Victims{});
+  snapshot.node.memory[0].hot_cache = 224_MiB;
+  EXPECT_FALSE(plan_for(snapshot).evictions.at(0).urgent);
+  snapshot.pods[0].usage.hot_cache = 100_MiB;
+  EXPECT_EQ(evicted(plan_for(snapshot)), Victims{});
 }
 
 TEST(KubeletThreshold, EveryStepComesBeforeIt) {

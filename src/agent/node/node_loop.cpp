@@ -201,7 +201,7 @@ class NodeLoop {
   }
 
   [[nodiscard]] const Policy& in_force() const { return policy_ ? *policy_ : carryover_.guard; }
-  [[nodiscard]] bool is_guarding() const { return policy_ || snapshot_.has_batch_to_guard(); }
+  [[nodiscard]] bool is_guarding() const { return policy_ || has_batch_to_guard(snapshot_, carryover_); }
 
   [[nodiscard]] bool suppression_lags() const {
     const auto outside = sampler_.cpu_outside_best_effort();
@@ -300,7 +300,7 @@ class NodeLoop {
   // What was decided in dry run never happened, so tolerances and caps start afresh.
   void follow_rivals() {
     if (std::exchange(has_rival_, view_.foreign().rivals().any()) && !has_rival_) {
-      carryover_ = {.lending = std::move(carryover_.lending)};
+      carryover_ = {.guard = std::move(carryover_.guard), .lending = std::move(carryover_.lending)};
     }
   }
 

@@ -5,9 +5,10 @@
 namespace sublet::controller {
 namespace {
 
-constexpr Duration kPromiseLasts = 10s;  // A later step of admission may refuse the pod, and we are not told.
-constexpr Duration kLongestWait = 1s;    // Well within the webhook's timeout, after which the pod would pass.
-constexpr std::int64_t kParts = 4;       // For two replicas, a third during an upgrade, and a margin.
+constexpr Duration kPromiseLasts = 10s;    // A later step of admission may refuse the pod, and we are not told.
+constexpr Duration kLongestUnderWay = 3s;  // An older promise is most likely of such a pod, and holds up no other.
+constexpr Duration kLongestWait = 1s;      // Well within the webhook's timeout, after which the pod would pass.
+constexpr std::int64_t kParts = 4;         // For two replicas, a third during an upgrade, and a margin.
 
 template <class Quantity>
 std::optional<std::string> overdraft(std::string_view name, std::optional<Quantity> Resources::* resource,
@@ -85,18 +86,24 @@ void Caps::settle(const std::string& space, Account& account) {
   }
   const std::optional<Resources> stored = borrowers_.sum_in(space);
   Resources promised;
-  for (const auto& [uid, promise] : account.promises) promised = sum_of(promised, promise.amounts);
+  Resources under_way;
+  for (const auto& [uid, promise] : account.promises) {
+    promised = sum_of(promised, promise.amounts);
+    const bool is_recent = now < promise.until - kPromiseLasts + kLongestUnderWay;
+    if (is_recent || borrowers_.is_behind_in(space)) under_way = sum_of(under_way, promise.amounts);
+  }
 
   bool is_first = true;  // Small pods must not keep a large one waiting.
   const auto judge = [&](const Applicant& applicant) -> Verdict {
     if (!stored) return {put_off, fmt::format("the pods of {} have not been counted against its cap yet", space)};
     if (const auto why = overdraft(applicant.asked, sum_of(*stored, promised), account.cap)) return {over_cap, *why};
     if (applicant.is_dry_run) return {};
-    const Resources with_it = sum_of(promised, applicant.asked);
-    if (!is_first || (!account.promises.empty() && !is_within_part(with_it, *stored, account.cap))) {
+    const Resources with_it = sum_of(under_way, applicant.asked);
+    if (!is_first || (under_way != Resources{} && !is_within_part(with_it, *stored, account.cap))) {
       return {put_off, fmt::format("the pods being created in {} may fill its cap", space)};
     }
-    promised = with_it;
+    under_way = with_it;
+    promised = sum_of(promised, applicant.asked);
     account.promises[applicant.uid] = {applicant.asked, now + kPromiseLasts};
     return {};
   };

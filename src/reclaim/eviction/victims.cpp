@@ -11,6 +11,7 @@ namespace {
 // Sums of these saturate.
 using Size = Amount<struct SizeUnit>;
 
+constexpr std::int32_t kOnboardedPriority = -5;
 constexpr BasisPoints kWorthAnotherVictim = 90_pct;  // Of the smaller set's size.
 constexpr BasisPoints kLongestLookAhead = 40_pct;    // Of what the candidates hold. Past that, few can be saved.
 
@@ -29,21 +30,24 @@ std::int64_t standing_of(const Pod& pod) {
   return pod.eviction == EvictionRequest::unanswered ? 1 : pod.eviction == EvictionRequest::refused ? 3 : 2;
 }
 
+// The chart's class for onboarded pods is there for the kubelet, and ranks no batch below other batch.
+std::int32_t priority_of(const Pod& pod) { return pod.priority == kOnboardedPriority ? 0 : pod.priority; }
+
 Rank rank_of(const Holder& holder, VictimOrder order) {
   const Pod& pod = *holder.pod;
   const std::int64_t standing = standing_of(pod);
   const std::int64_t serves = pod.is_batch() ? 0 : 1;
   switch (order) {
-    case VictimOrder::largest: return {standing, serves, -holder.amount, pod.priority};
+    case VictimOrder::largest: return {standing, serves, -holder.amount, priority_of(pod)};
     case VictimOrder::busiest:
-      return {standing, serves, pod.priority,
+      return {standing, serves, priority_of(pod),
               -ratio(pod.usage.cpu.value_or(0_mcpu), pod.lent.requests.cpu.value_or(0_mcpu)).count};
     case VictimOrder::eviction_priority:
       return {standing, pod.marks.eviction_priority, assumed_priority(pod), pod.marks.sub_priority};
-    case VictimOrder::least_work: return {standing, serves, pod.priority, holder.is_cause ? 0 : 1};
+    case VictimOrder::least_work: return {standing, serves, holder.is_cause ? 0 : 1, priority_of(pod)};
     case VictimOrder::priority: break;
   }
-  return {standing, serves, pod.priority};
+  return {standing, serves, priority_of(pod)};
 }
 
 Size total_of(std::span<const Ranked> pods) {
@@ -115,7 +119,7 @@ void spare_the_unneeded(std::vector<Ranked>& victims, Size surplus) {
 
 std::int32_t assumed_priority(const Pod& pod) {
   constexpr std::array kMiddles = {9500, 7500, 5500, 3500};
-  return pod.priority != 0 ? pod.priority : kMiddles.at(static_cast<std::size_t>(band_of(pod)));
+  return priority_of(pod) != 0 ? priority_of(pod) : kMiddles.at(static_cast<std::size_t>(band_of(pod)));
 }
 
 std::vector<Holder> choose_victims(std::vector<Holder> candidates, std::int64_t gap, VictimOrder order,
