@@ -50,7 +50,8 @@ def in_cgroup(group: Cgroup) -> Launcher:
 def under_agent(
     agent: Agent, workload_class: WorkloadClass, name: str, cpu: str | None = None, memory: str | None = None
 ) -> Launcher:
-    return partial(agent.run, workload_class, name=name, cpu=cpu, memory=memory, stdin=subprocess.PIPE)
+    # Workloads count their progress in a file in /dev/shm.
+    return partial(agent.run, workload_class, name=name, cpu=cpu, memory=memory, host_ipc=True, stdin=subprocess.PIPE)
 
 
 @contextmanager

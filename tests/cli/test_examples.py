@@ -49,7 +49,7 @@ def test_the_node_is_short_of_memory_and_the_default_is_what_an_empty_spec_gives
 
 
 def test_the_first_step_lends_little_and_only_on_labelled_nodes():
-    assert planned(example("first-step.yaml"))["writes"] == []
+    assert planned(example("first-step.yaml"))["reclaimable"] == {"cpuMilli": 0, "memoryBytes": 0}
     # 64 GiB less a margin of 12.8, 2 for the system and the 48 that the service requests, of which it uses 30.
     assert planned(example("first-step.yaml"), labels={"colocation": "trial"})["reclaimable"] == {
         "cpuMilli": 4000,

@@ -2036,9 +2036,19 @@ versions:
                   - message: write a percentage from 10% to 99%, with its % sign
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
                       && double(self.find('[0-9.]+')) <= 99.0
+                kubeletEvictionSoft:
+                  description: The kubelet's evictionSoft for memory.available, if it has one, so that sublet acts first.
+                    It is an amount, or a share up to 50%.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of memory, like "1Gi", or a percentage up to 50%
+                    rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')
+                      || (self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') && double(self.find(''[0-9.]+'')) <=
+                      50.0)'
                 longestHold:
                   description: How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default
-                    is 30s.
+                    is 30s. A job that the hold stalls is let through after a thirtieth of this.
                   maxLength: 32
                   x-kubernetes-int-or-string: true
                   x-kubernetes-validations:
@@ -2714,6 +2724,10 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()'
+          - fieldPath: .memory.kubeletEvictionSoft
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()'
           - fieldPath: .memory.qos
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden

@@ -57,15 +57,16 @@ def test_a_hold_is_lifted_even_if_the_agent_cannot_die(rig, held):  # noqa: F811
 
 
 @pytest.mark.slow
-def test_an_agent_that_was_suspended_with_its_watchdog_goes_on(rig, held):  # noqa: F811
-    _, group, _ = held
+def test_an_agent_that_was_suspended_with_its_watchdog_goes_on(rig):
+    rig.start_with()
+    rig.await_rounds()
     watchdog = rig.watchdog()
     with rig.paused():
         time.sleep(LONGER_THAN_A_HANG)
         os.kill(watchdog, signal.SIGCONT)  # It wakes first.
         time.sleep(2)
     rig.await_rounds()
-    assert is_held(group) and rig.watchdog() == watchdog
+    assert rig.process.poll() is None and rig.watchdog() == watchdog
 
 
 def test_a_silent_bus_delays_neither_the_journal_nor_taking_back(rig, mounts):
