@@ -211,7 +211,7 @@ class TestOnARealPrometheus:
         assert listed.keys() == served.keys()
         for name, pairs in served.items():
             words = {key for key, _ in pairs} | {value for key, value in pairs if f"`{key}`:" in listed[name]}
-            documented = set(re.findall(r"`(\w+)`", listed[name]))
+            documented = set(re.findall(r"`([\w-]+)`", listed[name]))
             # Which causes can be measured depends on the kernel.
             assert words <= documented if name == "sublet_service_lost_ratio" else words == documented, name
 

@@ -11,7 +11,7 @@ import pytest
 
 from lab.waiting import wait_for
 from tests.host.rig import knobs, parent, quota
-from tests.host.test_memory import POOL, held, is_held  # noqa: F401
+from tests.host.test_memory import POOL, held  # noqa: F401
 
 LONGER_THAN_A_HANG = 20
 FREEZER = Path("/sys/fs/cgroup/freezer")
