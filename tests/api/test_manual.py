@@ -28,6 +28,7 @@ ELSEWHERE = {
     r"scripts/(build|test)\b|cmake --preset|build/dev/|SUBLET_BUILD=": "they are how these tests are built and run",
     r"python3 -B -m |build/bench/": "benchmarks, which take minutes and an idle machine",
     r"SUBLET_SEED=": "tests/api/agent/test_kills.py",
+    r"SUBLET_TRIALS=": "tests/node/test_before_the_kubelet.py",
     r"skopeo ": "it needs a registry",
     r"export_as|START=|running=|.*--trace=\{": "it needs a week of cAdvisor's and kube-state-metrics' series",
     r"scripts/demo": "tests/host/test_demo.py",
