@@ -110,7 +110,7 @@ def test_placements_outlive_the_agent_and_containers_start_without_it(node, pods
     node.guest.run(f"kill -STOP {agent}")
     pods.create(guaranteed("late", 100, 60))
     assert first_look(node, pods, "late")["mems"] == "0-1"
-    node.guest.run(f"kill -KILL {agent}")
+    node.guest.run(f"kill -KILL {agent}", check=False)  # Its watchdog may have been first.
     assert_files_become(node, {mems_file(node, pods, "late"): "0"})
     assert_becomes("its pages", lambda: mebibytes_by_node(node, pods, "late"), {0: 60})
     eventually("the agent to have restarted", lambda: release.agent()["status"]["containerStatuses"][0]["restartCount"])
