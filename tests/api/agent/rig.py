@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import subprocess
 
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
 from lab.stand_in_kubelet import StandInKubelet, pod_path
@@ -46,6 +47,15 @@ class NodeRig(ClusterAgent):
         self.kubelet.limit_memory(CAPACITY_MIB * MIB)
         self.start()
         self.await_ready()
+
+    def boot_beside_a_watchdog(self):
+        """As in a pod. Gives the watchdog's process."""
+        self.extra_flags = ["--no-watchdog"]
+        watchdog = self.scratch.child("watchdog").start(
+            self.as_deployed("watchdog", "--resident"), stderr=subprocess.PIPE
+        )
+        self.boot()
+        return watchdog
 
     def apply(self, name="default", **spec):
         apply(self.cluster, POLICIES, policy(name, **spec))

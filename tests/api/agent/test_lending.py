@@ -2,14 +2,13 @@
 
 import json
 import os
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
-from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.stand_in_kubelet import pod_path
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota, weight_file
@@ -231,11 +230,7 @@ def test_a_dry_run_over_an_earlier_agents_offer_is_not_ready(node):
 
 
 def test_the_resident_watchdog_lifts_what_a_killed_agent_left(rig):
-    rig.extra_flags = ["--no-watchdog"]
-    rig.kubelet = StandInKubelet(rig.cluster, rig.scratch)
-    rig.kubelet.limit_memory(1000 * MIB)
-    watchdog = rig.scratch.child("watchdog").start(rig.as_deployed("watchdog", "--resident"), stderr=subprocess.PIPE)
-    rig.start()
+    watchdog = rig.boot_beside_a_watchdog()
     rig.lend(memory={"holdAt": "40%", "longestHold": "10m"})
     rig.service("web", 420)
     job = rig.launch("job", lent(cpu=1000, memory="400Mi"))

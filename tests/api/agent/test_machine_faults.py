@@ -4,13 +4,11 @@ import contextlib
 import os
 import signal
 import sqlite3
-import subprocess
 
 import pytest
 
 from lab.cgroups import kernel_oom_kills
 from lab.mounts import SmallDisk
-from lab.stand_in_kubelet import StandInKubelet
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import await_pressure, borrowers, eviction_requests, lend
@@ -121,11 +119,7 @@ def test_the_stored_view_and_the_journal_are_written_anew(node, accident):
 
 @pytest.mark.slow
 def test_the_resident_watchdog_ends_a_hung_agent_and_lifts_its_hold(rig):
-    rig.extra_flags = ["--no-watchdog"]
-    rig.kubelet = StandInKubelet(rig.cluster, rig.scratch)
-    rig.kubelet.limit_memory(1000 * MIB)
-    watchdog = rig.scratch.child("watchdog").start(rig.as_deployed("watchdog", "--resident"), stderr=subprocess.PIPE)
-    rig.start()
+    watchdog = rig.boot_beside_a_watchdog()
     rig.lend(memory={"holdAt": "40%", "longestHold": "10m"})
     rig.service("web", 420)
     job = rig.launch("job", lent(memory="400Mi"))
