@@ -23,7 +23,7 @@ bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
       signalled = true;
     } else if (workload.has_survived_its_kill(now)) {
       const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-      std::ignore = kernel::kill_members(group, group.processes());
+      std::ignore = killer_.kill(group, group.processes());
     }
   }
   return signalled;

@@ -47,6 +47,8 @@ class Executor {
   void finish();
 
  private:
+  static constexpr std::string_view kUnwanted = "it is no longer wanted";
+
   using Key = std::pair<std::string_view, Knob>;  // By the cgroup's path, which the entry holds.
 
   struct KeyHash {
@@ -132,14 +134,16 @@ class Executor {
   void aim(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
   static void settle(Entry& entry, const kernel::Level& level);
   void save(std::vector<Filing> unsaved);
-  void pin_all(std::vector<Filing> unpinned);
-  void conclude_pinning(const Filing& filing);
   void release(const std::vector<Entry*>& unwanted);
-  void release_pinned(const std::vector<Entry*>& entries);
-  static void conclude_unpinning(Entry& entry, const Undone& undone);
   void perform(const Step& step);
   void conclude(const Step& step, const Result<>& outcome);
   static void record_failure(Entry& entry, const Error& error);
+
+  // In executor_pins.cpp.
+  void pin_all(std::vector<Filing> unpinned);
+  void conclude_pinning(const Filing& filing);
+  void release_pinned(const std::vector<Entry*>& entries);
+  static void conclude_unpinning(Entry& entry, const Undone& undone);
 
   Clerk& clerk_;
   Callback progressed_;

@@ -240,6 +240,13 @@ Result<std::vector<Setting>> Journal::settings() {
   return load(database_, read_setting, "SELECT * FROM settings ORDER BY path, knob");
 }
 
+Result<> Journal::save_all(const std::vector<Setting>& settings) {
+  return atomically([&]() -> Result<> {
+    for (const Setting& setting : settings) RETURN_IF_FAILED(save(setting));
+    return {};
+  });
+}
+
 Result<> Journal::save(const Setting& setting) {
   if (stands_in_for_) {
     const auto known = load(database_, read_setting, "SELECT * FROM settings WHERE path = ? AND knob = ?",

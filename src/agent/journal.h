@@ -59,6 +59,7 @@ class Journal {
 
   Result<std::vector<Setting>> settings();
   Result<> save(const Setting& setting);
+  Result<> save_all(const std::vector<Setting>& settings);  // All of them or none.
   Result<> forget(const Setting& setting);
 
   // The groups that hold launches are not among these.
