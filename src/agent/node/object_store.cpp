@@ -58,13 +58,13 @@ Result<> ObjectStore::mend() {
 }
 
 Result<> ObjectStore::change(const Objects& objects) {
-  RETURN_IF_FAILED(mend());
-  RETURN_IF_FAILED(write(objects));
+  // First, so that a file which is written anew has the changes that failed for want of it.
   for (const auto& [key, json] : objects) {
     if (json) held_[key] = json;
     if (!json) held_.erase(key);
   }
-  return {};
+  RETURN_IF_FAILED(mend());
+  return write(objects);
 }
 
 Result<> ObjectStore::write(const Objects& objects) {

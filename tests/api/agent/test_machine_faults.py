@@ -104,9 +104,9 @@ def test_the_stored_view_and_the_journal_are_written_anew(node, accident):
 
     def is_stored():
         with contextlib.closing(sqlite3.connect(node.state_dir / "cluster.db")) as store:
-            return store.execute("SELECT 1 FROM objects WHERE resource = 'pods'").fetchall()
+            return store.execute("SELECT 1 FROM objects WHERE json LIKE '%\"job\"%containerID%'").fetchall()
 
-    wait_for("the pod to be stored", is_stored)
+    wait_for("the running pod to be stored", is_stored)
     with node.paused():
         befall(node.state_dir, accident)
     wait_for("the mending", lambda: "cluster.db: " in node.log() and "the journal: " in node.log())
