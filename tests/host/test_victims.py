@@ -126,6 +126,7 @@ def test_the_kernels_memory_for_many_processes_counts(rig):
     wait_for("the kernel's part", lambda: rig.pod("many")["usage"]["memoryBytes"] > anonymous + 8 * MIB)
 
 
+@pytest.mark.alone
 @pytest.mark.cgroup_v2
 def test_a_kill_by_the_kernel_is_told_in_the_log_the_audit_trail_and_to_the_owner(rig):
     rig.start_with()
