@@ -59,6 +59,16 @@ def test_a_unit_that_sublet_did_not_start_gets_memory_back(machine):
     assert machine.oom_kills() == kills
 
 
+def test_a_kill_by_the_kernel_is_told_though_systemd_removes_the_scope(machine):
+    machine.start_agent()
+    when_told = f"echo started; until [ -e /tmp/go.out ]; do sleep 0.2; done; exec {GROW} 100"
+    machine.launch("greedy", "--class batch --memory 32Mi", f"sh -c '{when_told}'", "started")
+    machine.run("touch /tmp/go.out")
+    machine.await_output("greedy", "exit 137")
+    machine.await_output("greedy", "run/greedy: the kernel killed 1 of its processes")
+    assert "pod/run/greedy" in machine.run("sublet audit --action oom-kill").stdout
+
+
 def test_workloads_and_values_survive_restarts_and_reloads(machine):
     machine.start_agent("--memory-capacity 1Gi")
     job = machine.launch("job", "--class batch --cpu 255m --memory 64Mi", SLEEP, "started")

@@ -47,10 +47,11 @@ class Release:
         self._await_no_pods()
         self.cluster.kubectl("delete", "crds", "--all")
 
-    def apply_policy(self, spec):
+    def apply_policy(self, spec, name="lab"):
         """With no warm-up, for which a new service would count at its request for ten minutes."""
-        spec = {**spec, "lending": {"warmUp": "0s", **spec.get("lending", {})}}
-        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "lab"}, "spec": spec}
+        if "podSelector" not in spec:
+            spec = {**spec, "lending": {"warmUp": "0s", **spec.get("lending", {})}}
+        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
         self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
 
     def agents(self):
