@@ -48,9 +48,12 @@ class Release:
         self.cluster.kubectl("delete", "crds", "--all")
 
     def apply_policy(self, spec, name="lab"):
-        """With no warm-up, for which a new service would count at its request for ten minutes."""
+        """With no warm-up, for which a new service would count at its request for ten minutes.
+
+        CPU is lent by requests. Starting pods keeps an emulated node so busy that a forecast may lend none for an hour.
+        """
         if "podSelector" not in spec:
-            spec = {**spec, "lending": {"warmUp": "0s", **spec.get("lending", {})}}
+            spec = {**spec, "lending": {"warmUp": "0s", "cpuFormula": "request", **spec.get("lending", {})}}
         policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
         self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
 

@@ -39,7 +39,7 @@ def installed(release):
 
 def place(release, policy, eviction=None):
     numa = {"memoryPolicy": policy, "topologyPolicy": "single-numa-node", "reservedMemory": RESERVED}
-    lending = {"cpuMargin": "0%", "cpuFormula": "request", "memoryFormula": "usage", "memoryMargin": "0%"}
+    lending = {"cpuMargin": "0%", "memoryFormula": "usage", "memoryMargin": "0%"}
     release.apply_policy({"numa": numa, "cpu": {"cap": {"enabled": False}}, "lending": lending, "eviction": eviction})
     eventually("the policy", lambda: release.status("numa show")["memoryPolicy"] == policy)
 

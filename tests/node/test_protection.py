@@ -8,8 +8,6 @@ TABLES_MIB = 96
 DATA = {"volumes": [{"name": "data", "hostPath": {"path": "/var/tmp/protection"}}]}
 MOUNTS = [{"name": "data", "mountPath": "/data"}]
 SERVE = "while :; do cat /data/tables >/dev/null; sleep 2; done"
-# The services here keep an emulated machine so busy that a forecast would lend no CPU.
-ANY_LOAD = {"lending": {"cpuFormula": "request"}}
 
 
 def counter(node, group, file, key):
@@ -23,7 +21,7 @@ def test_a_service_keeps_its_cache_and_batch_has_bounds_that_outlast_the_kubelet
         f"dd if=/dev/zero of=tables bs=1M count={TABLES_MIB} oflag=direct && truncate -s {2 * total_mib}M archive"
     )
     release.install()
-    release.apply_policy(ANY_LOAD)
+    release.apply_policy({})
     requests = {"requests": {"cpu": "50m", "memory": f"{2 * TABLES_MIB}Mi"}}
     pods.create(manifest("db", container(command=f"({SERVE})", resources=requests, volumeMounts=MOUNTS), **DATA))
     db = node.pod_cgroup(pods.running("db"))
@@ -63,7 +61,7 @@ def test_batch_is_limited_on_a_slow_disk_that_a_service_waits_for(node, pods, re
     node.guest.run("modprobe null_blk mbps=8 && udevadm settle")
     disk = node.guest.read("/sys/block/nullb0/dev").strip()
     release.install()
-    release.apply_policy(ANY_LOAD)
+    release.apply_policy({})
 
     def reader(name, script, **fields):
         return manifest(name, container(command=f"({script})", securityContext={"privileged": True}, **fields))
