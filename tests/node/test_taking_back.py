@@ -30,6 +30,12 @@ def audit(release, action):
     return [entry["target"] for entry in release.status("audit")["entries"] if entry["action"] == action]
 
 
+def kubelets_victims(pods, *names):
+    """By their Events, since a pod that exits with 0 in time ends as Succeeded, with no reason in its status."""
+    events = ((name, each["reason"], each["source"].get("component")) for name in names for each in pods.events(name))
+    return {name for name, reason, source in events if (reason, source) == ("Evicted", "kubelet")}
+
+
 def test_a_pod_that_outlives_its_grace_goes_before_a_healthy_one(node, pods, release):
     small = container(command="sublet-grow --to 40", resources=lent(cpu_request=100, cpu_limit=500, mebibytes=64))
     stuck = holding(pods, hog("stuck"))
@@ -87,15 +93,17 @@ def test_a_kubelet_left_to_itself_evicts_an_onboarded_pod_before_a_service(node,
             "the webhook", lambda: "priorityClassName" in node.cluster.create(f"{PODS}?dryRun=All", wanted)["spec"]
         )
         job = holding(pods, wanted)
-        assert job["spec"]["priorityClassName"] == "sublet-batch"
+        assert job["spec"]["priorityClassName"] == "sublet-batch" and job["spec"]["priority"] == -5
         grow = f"sublet-grow --to {limit_mib - 300 - 220} --rate 30 --steady"
         pods.create(manifest("service", container(on_usr1=grow, resources={"requests": {"memory": "64Mi"}})))
         service = pods.await_output("service", "started")
         before = pods.lives("service")
         pods.signal(service, "USR1")
-        eventually("the kubelet's eviction", lambda: pods.get("job")["status"].get("reason") == "Evicted")
+        victims = eventually("the kubelet's eviction", lambda: kubelets_victims(pods, "job", "service"))
+        assert victims == {"job"}, [each["message"] for each in pods.events("service")]
         eventually("the service to grow", lambda: "holding" in node.logs(service))
         assert pods.lives("service") == before
     finally:
+        print(node.guest.run("journalctl -o cat -u kubelet --grep 'Eviction manager' -n 20", check=False).stdout)
         pods.remove_all()
         node.reconfigure_kubelet()
