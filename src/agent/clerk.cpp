@@ -22,6 +22,10 @@ Clerk::Condition Clerk::condition_of(Books& books) {
 
 void Clerk::keep_mending(std::function<Records()> recollect, Callback changed) {
   recollect_ = std::move(recollect);
+  {
+    const auto turn = books_.turn();
+    tell(condition_of(books_));  // The start may have met a fault.
+  }
   changed_ = std::move(changed);
   inspection_.fire_within(kBetweenInspections);
 }

@@ -37,44 +37,57 @@ constexpr Strategy kNodeStrategies[] = {
     qos::plan_cache_protection,
 };
 
-void propose(std::vector<Plan>& proposals, const Snapshot& snapshot, const Policy& policy, Carryover& carryover,
-             const std::function<void(Step)>& finished) {
-  const std::optional<Bytes> unpromised =
-      proposals.emplace_back(numa::plan_numa(snapshot, policy, carryover)).numa.most_lendable;
-  finished(Step::values);
-  Bytes& lendable = proposals.emplace_back(reclaim::plan_lending(snapshot, policy, carryover)).lendable.memory;
-  lendable = std::min(lendable, unpromised.value_or(lendable));
-  finished(Step::reclaim);
+void propose(Plan& plan, const Snapshot& snapshot, const Policy& policy, Carryover& carryover,
+             const StepObserver& finished) {
+  plan.needs.watches_memory = policy.memory.enabled;
+  plan.add(numa::plan_numa(snapshot, policy, carryover));
+  finished("values");
+  plan.add(reclaim::plan_lending(snapshot, policy, carryover));
+  plan.lendable.memory = std::min(plan.lendable.memory, plan.numa.most_lendable.value_or(plan.lendable.memory));
+  finished("reclaim");
   for (const Strategy strategy : kBatchStrategies) {
-    proposals.push_back(strategy(snapshot, policy, carryover));
-    qos::extend_to_containers(proposals.back(), snapshot);
+    Plan proposal = strategy(snapshot, policy, carryover);
+    qos::extend_to_containers(proposal, snapshot);
+    plan.add(std::move(proposal));
   }
-  qos::fit_caps_to_group(proposals, snapshot, carryover.suppression);
-  for (const Strategy strategy : kNodeStrategies) proposals.push_back(strategy(snapshot, policy, carryover));
-  finished(Step::values);
-  proposals.push_back(reclaim::plan_evictions(snapshot, policy, proposals, carryover.eviction));
-  finished(Step::reclaim);
+  qos::fit_caps_to_group(plan, snapshot);
+  for (const Strategy strategy : kNodeStrategies) plan.add(strategy(snapshot, policy, carryover));
+  finished("values");
+  plan.add(reclaim::plan_evictions(snapshot, policy, plan, carryover.eviction));
+  finished("reclaim");
 }
 
-}  // namespace
-
+// Batch that started under a policy still runs, and is held to `carryover.guard` should that policy have gone.
 bool has_batch_to_guard(const Snapshot& snapshot, const Carryover& carryover) {
   return !snapshot.node.is_exempt && std::ranges::any_of(snapshot.pods, [&](const Pod& pod) {
     return snapshot.lends_to(pod) || (pod.is_batch() && (snapshot.node.pool || carryover.guarded.contains(pod.uid)));
   });
 }
 
+// A pod or container that has yet to start gets its values when it does.
+bool is_pending(const Target& target, const Snapshot& snapshot) {
+  const Pod* pod = target.kind >= Target::Kind::pod ? snapshot.find(target.pod) : nullptr;
+  if (pod == nullptr) return false;
+  const auto container = std::ranges::find(pod->containers, target.container, &Container::name);
+  return pod->is_pending || (container != pod->containers.end() && container->is_pending);
+}
+
+}  // namespace
+
 Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover,
-                const std::function<void(Step)>& finished) {
-  std::vector<Plan> proposals;
-  proposals.reserve(std::size(kBatchStrategies) + std::size(kNodeStrategies) + 6);
-  proposals.push_back(qos::plan_pool_limit(snapshot));
+                const StepObserver& finished) {
+  // What was decided beside another product's agent never happened, so tolerances and caps start afresh.
+  if (carryover.had_foreign_agent && !snapshot.node.has_foreign_agent()) {
+    carryover = {.guard = std::move(carryover.guard), .lending = std::move(carryover.lending)};
+  }
+  Plan plan{.skips = snapshot.problems};
+  plan.add(qos::plan_pool_limit(snapshot));
   const bool drained = policy && policy->drain && !snapshot.has_borrowers();
   if (policy) {
     carryover.guard = guard_from(*policy);
     carryover.guarded.clear();
   } else {
-    proposals.push_back(reclaim::plan_latecomers(snapshot, carryover));
+    plan.add(reclaim::plan_latecomers(snapshot, carryover));
     for (const Pod& pod : snapshot.pods) {
       if (carryover.had_policy && pod.is_batch()) carryover.guarded.insert(pod.uid);
     }
@@ -82,22 +95,23 @@ Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, C
   carryover.had_policy = policy && !policy->drain;
   if (policy && !drained) {
     carryover.last_borrowers.reset();
-    propose(proposals, snapshot, *policy, carryover, finished);
+    propose(plan, snapshot, *policy, carryover, finished);
   } else if (!policy && has_batch_to_guard(snapshot, carryover)) {
-    proposals.push_back(
-        {.skips = {{.reason = "there is no policy, so nothing is lent, and batch is guarded until it ends"}}});
-    propose(proposals, snapshot, carryover.guard, carryover, finished);
+    plan.skips.push_back({.reason = "there is no policy, so nothing is lent, and batch is guarded until it ends"});
+    propose(plan, snapshot, carryover.guard, carryover, finished);
   } else {
-    proposals.push_back({.skips = {{.reason = fmt::format("{}, so nothing is lent, limited or taken back",
-                                                          drained ? "the node is drained" : "there is no policy")}}});
+    plan.skips.push_back({.reason = fmt::format("{}, so nothing is lent, limited or taken back",
+                                                drained ? "the node is drained" : "there is no policy")});
     carryover = {.last_borrowers = drained ? std::nullopt : std::move(carryover.last_borrowers),
                  .guard = std::move(carryover.guard),
                  .lending = std::move(carryover.lending)};
   }
-  Plan plan = merge(std::move(proposals));
-  finished(Step::values);
-  reclaim::add_offer(plan, snapshot, policy, carryover);
-  finished(Step::reclaim);
+  carryover.had_foreign_agent = snapshot.node.has_foreign_agent();
+  plan.offer = reclaim::plan_offer(snapshot, policy, plan, carryover);
+  finished("reclaim");
+  std::erase_if(plan.writes, [&](const Write& write) { return is_pending(write.target, snapshot); });
+  plan = merge(std::move(plan));
+  finished("values");
   return {std::move(plan), std::move(carryover)};
 }
 

@@ -10,21 +10,18 @@
 
 namespace sublet::agent {
 
-// Lending and eviction are one step, and cgroup values the other. A round goes to and fro between them.
-enum class Step { reclaim, values };
-
 struct Decision {
   Plan plan;
   Carryover carryover;
 };
 
-// Batch that started under a policy still runs, and is held to `carryover.guard` should that policy have gone.
-bool has_batch_to_guard(const Snapshot& snapshot, const Carryover& carryover);
+// Hears the label of each piece of work as it ends, so that the caller can time it.
+using StepObserver = std::function<void(std::string_view label)>;
 
-// Runs every strategy and merges what they propose. Pure: `plan`, a dry run and the live agent all come through here.
-// `finished` hears when each step ends, so that the caller can time it.
+// Runs every strategy and merges what they propose. Pure: `plan`, a dry run and the live agent all come through here,
+// and nothing changes the plan afterwards.
 Decision decide(
     const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover carryover,
-    const std::function<void(Step)>& finished = [](Step) {});
+    const StepObserver& finished = [](std::string_view) {});
 
 }  // namespace sublet::agent

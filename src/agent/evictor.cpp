@@ -1,55 +1,59 @@
 #include "agent/evictor.h"
 
+#include "kernel/kubepods.h"
 #include "kernel/processes.h"
 
 namespace sublet::agent {
+namespace {
 
-Evictor::Evictor(EventLoop& loop, Clerk& clerk, Notify notify)
-    : clerk_(clerk), notify_(std::move(notify)), killer_(loop) {}
+constexpr Bytes kLargestSandbox = 4_MiB;
 
-bool Evictor::apply(const Plan& plan, Workloads& workloads, Instant now) {
-  bool signalled = !plan.evictions.empty();
-  for (const Eviction& eviction : plan.evictions) {
-    Workload& workload = workloads.at(eviction.pod);
-    if (eviction.grace_period == 0s) {
-      kill(workload, eviction.reason, now);
-    } else {
-      terminate(workload, eviction, now);
-    }
+// A container can be too new for the pod's status, so this goes by the cgroups. It spares the sandbox and the
+// runtime's monitors, without which the kubelet would not learn why the containers ended.
+std::vector<std::shared_ptr<kernel::CgroupDir>> groups_to_kill(const Workload& victim) {
+  const auto& whole = victim.site()->cgroup.membership();
+  if (victim.pod().containers.empty()) return {whole};
+  std::vector<std::shared_ptr<kernel::CgroupDir>> groups;
+  for (const std::string& path : kernel::child_cgroups(whole->path())) {
+    const auto dir = kernel::CgroupDir::open(path).value_or(nullptr);
+    if (!dir || kernel::is_container_monitor(path)) continue;
+    if (kernel::read_memory_use(*dir).value_or(kernel::MemoryUse{}).used > kLargestSandbox) groups.push_back(dir);
   }
-  for (auto& [name, workload] : workloads) {
-    if (workload.pod().ending == Ending::terminating && now >= workload.departure()->kill_at) {
-      kill(workload, "its grace period is over; " + workload.departure()->reason, now);
-      signalled = true;
-    } else if (workload.has_survived_its_kill(now)) {
-      const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-      std::ignore = killer_.kill(group, group.processes());
+  if (groups.empty()) groups.push_back(whole);
+  return groups;
+}
+
+}  // namespace
+
+void Evictor::terminate(const Workload& victim, const std::string& reason) {
+  const kernel::CgroupDir& group = *victim.site()->cgroup.membership();
+  note("evict", victim, reason, kernel::terminate_members(group, group.processes()));
+}
+
+std::string Evictor::kill(const Workload& victim, const std::string& reason) {
+  return note("kill", victim, reason, kill_processes(victim));
+}
+
+Result<> Evictor::kill_processes(const Workload& victim) {
+  Result<> outcome;
+  for (const auto& group : groups_to_kill(victim)) {
+    auto killed = kernel::kill_members(*group, group->processes());
+    if (!killed) {
+      outcome = std::unexpected(killed.error());
+      continue;
     }
+    reaper_.post([processes = std::make_shared<std::vector<Fd>>(std::move(*killed))] {
+      for (const Fd& process : *processes) kernel::release_memory(process);
+    });
   }
-  return signalled;
+  return outcome;
 }
 
-void Evictor::terminate(Workload& workload, const Eviction& eviction, Instant now) {
-  notify_(workload.pod(), fmt::format("ending {}: {} (SIGTERM now, SIGKILL in {})", to_string(workload.pod().name),
-                                      eviction.reason, to_string(eviction.grace_period)));
-  const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-  const Result<> signalled = kernel::terminate_members(group, group.processes());
-  workload.begin_departure({eviction.reason, now + eviction.grace_period}, now);
-  report("evict", workload, eviction.reason, signalled);
-}
-
-void Evictor::kill(Workload& workload, const std::string& reason, Instant now) {
-  notify_(workload.pod(), fmt::format("ending {}: {} (SIGKILL)", to_string(workload.pod().name), reason));
-  const kernel::CgroupDir& group = *workload.site().cgroup.membership();
-  const Result<> killed = killer_.kill(group, group.processes());
-  workload.begin_departure({reason, now, true}, now);
-  report("kill", workload, reason, killed);
-}
-
-void Evictor::report(const char* action, const Workload& workload, const std::string& reason, const Result<>& outcome) {
-  clerk_.note({.action = action,
-               .target = to_string(Target::of(workload.pod())),
-               .reason = outcome ? reason : fmt::format("{}; failed {}", reason, outcome.error().message)});
+std::string Evictor::note(const char* action, const Workload& victim, const std::string& reason,
+                          const Result<>& outcome) {
+  std::string whole = outcome ? reason : fmt::format("{}; failed {}", reason, outcome.error().message);
+  clerk_.note({.action = action, .target = to_string(Target::of(victim.pod())), .reason = whole});
+  return whole;
 }
 
 }  // namespace sublet::agent

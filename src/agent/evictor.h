@@ -1,29 +1,26 @@
 #pragma once
 
-#include "agent/killer.h"
+#include "agent/clerk.h"
 #include "agent/workload.h"
 
 namespace sublet::agent {
 
-// Ends standalone workloads: SIGTERM, the grace period, then SIGKILL.
+// Signals a workload's processes, and frees the memory of killed ones on a thread of its own.
 class Evictor {
  public:
-  // Called before each signal, so that the workload's owner can be told why.
-  using Notify = std::function<void(const Pod& pod, const std::string& notice)>;
+  Evictor(EventLoop& loop, Clerk& clerk) : clerk_(clerk), reaper_(loop) {}
 
-  Evictor(EventLoop& loop, Clerk& clerk, Notify notify);
-
-  // Also kills those whose grace period has run out. True if it signalled anybody.
-  bool apply(const Plan& plan, Workloads& workloads, Instant now);
+  // These two go into the audit trail. The second gives the reason as it stands there, with whatever failed.
+  void terminate(const Workload& victim, const std::string& reason);
+  std::string kill(const Workload& victim, const std::string& reason);
+  // Also for processes that slipped through.
+  Result<> kill_processes(const Workload& victim);
 
  private:
-  void terminate(Workload& workload, const Eviction& eviction, Instant now);
-  void kill(Workload& workload, const std::string& reason, Instant now);
-  void report(const char* action, const Workload& workload, const std::string& reason, const Result<>& outcome);
+  std::string note(const char* action, const Workload& victim, const std::string& reason, const Result<>& outcome);
 
   Clerk& clerk_;
-  Notify notify_;
-  Killer killer_;
+  Worker reaper_;
 };
 
 }  // namespace sublet::agent

@@ -106,7 +106,7 @@ void Executor::take_in(const Plan& plan, const Locate& locate) {
     last = &write.target;
     if (Entry* entry = entry_for(write.target, write.knob, site)) {
       entry->asked.write = &write;
-    } else if (!folder_of(site, write.knob)) {
+    } else if (!folder_of(site, write.knob) && (site != nullptr || write.target.kind < Target::Kind::pod)) {
       declined_.push_back({write.target, write.knob,
                            fmt::format("it has no {} cgroup", to_string(spec_of(write.knob).hierarchy)),
                            Skip::Kind::failed});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "agent/report.h"
 #include "base/text.h"
 #include "qos/tuning.h"
 
@@ -33,13 +32,15 @@ bool bears_on(const Target& target, const Pod& pod) {
   return target == Target::node() || std::ranges::count(groups_above(pod), target) > 0;
 }
 
-Tree setting_document(const LastRound& round, const Write& write, const Pod& pod) {
-  const auto dir = folder_of(round.locate(write.target), write.knob);
-  const kernel::Scale units = dir ? kernel::scale_of(*dir, write.knob) : kernel::Scale{round.version};
-  const kernel::FileWrite wanted = kernel::file_write(write.knob, kernel::to_level(write.value, units), round.version);
+Tree setting_document(Loop& loop, const Write& write, const Pod& pod) {
+  const kernel::CgroupVersion version = loop.footing().mounts.version;
+  const std::optional<Policy>& policy = loop.inventory().policy;
+  const auto dir = folder_of(loop.inventory().site(write.target), write.knob);
+  const kernel::Scale units = dir ? kernel::scale_of(*dir, write.knob) : kernel::Scale{version};
+  const kernel::FileWrite wanted = kernel::file_write(write.knob, kernel::to_level(write.value, units), version);
   const auto shown = [&](const std::optional<kernel::Level>& level) {
     if (!level) return Tree();
-    const auto [file, text] = kernel::file_write(write.knob, *level, round.version);
+    const auto [file, text] = kernel::file_write(write.knob, *level, version);
     return Tree(std::string_view(file) == wanted.file ? text : fmt::format("{}={}", file, text));
   };
   const auto found = dir ? kernel::read_knob(*dir, write.knob) : fail("it has no cgroup");
@@ -47,33 +48,35 @@ Tree setting_document(const LastRound& round, const Write& write, const Pod& pod
   return Tree::map({{"target", to_string(write.target)},
                     {"file", wanted.file},
                     {"value", wanted.text},
-                    {"source", round.policy ? qos::source_of(write.knob, owner, *round.policy) : "a flag"},
+                    {"source", policy ? qos::source_of(write.knob, owner, *policy) : "a flag"},
                     {"reason", write.reason},
                     {"kernel", found ? shown(*found) : Tree()},
-                    {"original", dir ? shown(round.executor.original_of(*dir, write.knob)) : Tree()},
+                    {"original", dir ? shown(loop.executor().original_of(*dir, write.knob)) : Tree()},
                     {"supervised", write.lifetime == Lifetime::supervised}});
 }
 
-Tree explanation_of(const LastRound& round, const Pod& pod) {
+Tree explanation_of(Loop& loop, const Pod& pod) {
+  const Plan& plan = loop.last().plan;
+  const std::optional<Policy>& policy = loop.inventory().policy;
   Tree settings = Tree::list();
-  for (const Write& write : round.plan.writes) {
-    if (bears_on(write.target, pod)) settings.push(setting_document(round, write, pod));
+  for (const Write& write : plan.writes) {
+    if (bears_on(write.target, pod)) settings.push(setting_document(loop, write, pod));
   }
   Plan rest;
-  std::ranges::copy_if(round.plan.skips, std::back_inserter(rest.skips),
+  std::ranges::copy_if(skips_and_failures(plan, loop.last().failures), std::back_inserter(rest.skips),
                        [&](const Skip& skip) { return bears_on(skip.target, pod); });
-  std::ranges::copy_if(round.plan.evictions, std::back_inserter(rest.evictions),
+  std::ranges::copy_if(plan.evictions, std::back_inserter(rest.evictions),
                        [&](const Eviction& eviction) { return eviction.pod == pod.name; });
   // A service is shown the limits that are there for its sake, or for that of every service.
-  std::ranges::copy_if(round.plan.limits, std::back_inserter(rest.limits), [&](const HarmLimit& limit) {
+  std::ranges::copy_if(plan.limits, std::back_inserter(rest.limits), [&](const HarmLimit& limit) {
     return pod.is_batch() || limit.complaint.service.value_or(pod.name) == pod.name;
   });
-  const Tree planned = plan_document(rest, round.version);
+  const Tree planned = plan_document(rest, loop.footing().mounts.version);
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
                     {"exempt", pod.overrides.is_exempt},
-                    {"policy", round.policy ? Tree(round.policy->name) : Tree()},
-                    {"dryRun", round.dry_run},
+                    {"policy", policy ? Tree(policy->name) : Tree()},
+                    {"dryRun", loop.is_dry_run()},
                     {"settings", settings},
                     {"latency", latency_document(pod)},
                     {"harmLimits", limits_document(rest.limits)},
@@ -95,11 +98,11 @@ Tree with_times(Journal& journal, Tree explanation) {
 
 }  // namespace
 
-void explain(const LastRound& round, std::string_view name, Clerk& clerk, const Respond& respond) {
-  const auto pod = pod_called(round.snapshot, name);
+void explain(Loop& loop, std::string_view name, const Respond& respond) {
+  const auto pod = pod_called(loop.last().snapshot, name);
   if (!pod) return respond(std::unexpected(pod.error()));
-  clerk.post(
-      [explanation = explanation_of(round, **pod)](Books& books) { return with_times(books.journal, explanation); },
+  loop.clerk().post(
+      [explanation = explanation_of(loop, **pod)](Books& books) { return with_times(books.journal, explanation); },
       respond);
 }
 

@@ -56,7 +56,9 @@ void GreyControl::advise(Snapshot& snapshot, const Policy& policy) {
       if (!advice && outcome) outcome = std::unexpected(advice.error().during("for {}", to_string(pod.name)));
     }
     if (outcome) continue;
-    snapshot.plugin_faults.push_back(fmt::format("the plugin {} is passed over: {}", name, outcome.error().message));
+    snapshot.problems.push_back(
+        {.reason = fmt::format("the plugin {} is passed over: {}", name, outcome.error().message),
+         .kind = Skip::Kind::failed});
   }
 }
 

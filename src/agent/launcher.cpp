@@ -42,8 +42,8 @@ std::vector<Launch> remove_all(Books& books, std::vector<Launch> launches) {
 
 }  // namespace
 
-Launcher::Launcher(Clerk& clerk, ControlServer& server, PoolLayout layout, Workloads& workloads, Callback placed)
-    : clerk_(clerk), server_(server), layout_(std::move(layout)), workloads_(workloads), placed_(std::move(placed)) {}
+Launcher::Launcher(Clerk& clerk, PoolLayout layout, Workloads& workloads, Callback placed)
+    : clerk_(clerk), layout_(std::move(layout)), workloads_(workloads), placed_(std::move(placed)) {}
 
 void Launcher::inherit(const std::vector<Launch>& launches) {
   for (const Launch& launch : launches) {
@@ -57,12 +57,17 @@ std::vector<Launch> Launcher::launches() const {
   return launches;
 }
 
+StandaloneWorkload* Launcher::workload_of(const std::string& name) const {
+  return find_standalone(workloads_, pod_name(name));
+}
+
 Result<> Launcher::add(const Launch& launch) {
   const auto cgroup = kernel::Cgroup::open(launch.group.paths, kernel::kHostHierarchies);
   RETURN_IF_FAILED(cgroup);
   const PodName name = pod_name(launch.name);
-  workloads_.insert_or_assign(
-      name, Workload({name, launch.uid, launch.pod_class}, launch.resources, {*cgroup, launch.group.unit}));
+  workloads_.add(to_string(name),
+                 std::make_unique<StandaloneWorkload>(Pod{name, launch.uid, launch.pod_class}, launch.resources,
+                                                      Site{*cgroup, launch.group.unit}));
   running_[launch.name] = launch;
   return {};
 }
@@ -71,8 +76,7 @@ Result<> Launcher::make_room_for(const Launch& launch) {
   const auto namesake = running_.find(launch.name);
   // The same uid is the same client, asking again because the last agent died before it answered.
   const bool another = namesake != running_.end() && namesake->second.uid != launch.uid;
-  if (placing_.contains(launch.name) ||
-      (another && workloads_.at(pod_name(launch.name)).site().cgroup.membership()->is_populated())) {
+  if (placing_.contains(launch.name) || (another && workload_of(launch.name)->is_populated())) {
     return fail("a workload named {} is already running; choose another --name", quote(launch.name));
   }
   if (another) retire(launch.name);
@@ -81,12 +85,12 @@ Result<> Launcher::make_room_for(const Launch& launch) {
   return {};
 }
 
-void Launcher::launch(Caller caller, const Tree& request) {
+void Launcher::launch(Caller caller, const Tree& request, const Respond& respond) {
   auto launch = read_request(request);
   if (const auto room = launch ? make_room_for(*launch) : std::unexpected(launch.error()); !room) {
-    return server_.refuse(caller, room.error().message);
+    return respond(std::unexpected(room.error()));
   }
-  if (caller.pid <= 0) return server_.refuse(caller, "the agent cannot see this process from its PID namespace");
+  if (caller.pid <= 0) return respond(fail("the agent cannot see this process from its PID namespace"));
   const auto earlier = running_.find(launch->name);
   launch->group = earlier != running_.end() ? earlier->second.group : layout_.group_of(*launch);
   placing_.insert(launch->name);
@@ -95,16 +99,16 @@ void Launcher::launch(Caller caller, const Tree& request) {
        process = std::make_shared<Fd>(kernel::open_process(caller.pid))](Books& books) {
         return place(books, layout, launch, pid, *process);
       },
-      [this, caller, launch = *launch](Result<> placed) {
+      [this, respond, launch = *launch](Result<> placed) {
         placing_.erase(launch.name);
         if (placed) placed = add(launch);
         if (!placed) {
           log::warning("could not place {}: {}", to_string(pod_name(launch.name)), placed.error().message);
           retired_.push_back(launch);
-          return server_.refuse(caller, placed.error().message);
+          return respond(std::unexpected(placed.error()));
         }
         log::info("placed {} as {}", to_string(pod_name(launch.name)), to_string(launch.pod_class));
-        waiting_.emplace_back(caller, Target{Target::Kind::pod, pod_name(launch.name)});
+        waiting_.emplace_back(respond, Target{Target::Kind::pod, pod_name(launch.name)});
         placed_();
       });
 }
@@ -115,53 +119,53 @@ void Launcher::release_waiting(const Executor& executor, bool evicting) {
     return;
   }
   std::erase_if(waiting_, [&](const auto& waiter) {
-    const auto& [caller, target] = waiter;
+    const auto& [respond, target] = waiter;
     if (executor.is_working_on(target)) return false;
     Tree warnings = Tree::list();
     for (const Skip& failure : executor.failures()) {
       if (failure.target == target || failure.target.kind < Target::Kind::pod) warnings.push(failure.reason);
     }
-    const auto workload = workloads_.find(target.pod);
-    const bool expendable = evicting && workload != workloads_.end() && workload->second.pod().is_batch();
-    server_.send(caller,
-                 Tree::map({{"pod", to_string(target.pod)}, {"expendable", expendable}, {"warnings", warnings}}));
+    const Workload* workload = workload_of(target.pod.name);
+    const bool expendable = evicting && workload != nullptr && workload->pod().is_batch();
+    respond(Tree::map({{"pod", to_string(target.pod)}, {"expendable", expendable}, {"warnings", warnings}}));
     return true;
   });
 }
 
-void Launcher::watch(Caller caller, const Tree& request) {
-  const std::string& uid = watched_uids_[caller.connection] = request["uid"].text;
+void Launcher::watch(Caller caller, const Tree& request, const Respond& respond) {
+  const std::string& uid = request["uid"].text;
+  watchers_[caller.connection] = {uid, respond};
   Tree missed;
   for (const auto& [about, notice] : notices_) {
     if (about == uid) missed = notice;
   }
-  server_.send(caller, Tree::map({{"notice", missed}}));
+  respond(Tree::map({{"notice", missed}}));
 }
 
 void Launcher::notify(const Pod& pod, const std::string& notice) {
-  for (const auto& [connection, uid] : watched_uids_) {
-    if (uid == pod.uid) server_.send({connection}, Tree::map({{"notice", notice}}));
+  for (const auto& [connection, watcher] : watchers_) {
+    if (watcher.first == pod.uid) watcher.second(Tree::map({{"notice", notice}}));
   }
   notices_.emplace_back(pod.uid, notice);
   if (notices_.size() > kNoticesKept) notices_.pop_front();
 }
 
-bool Launcher::forget(Caller caller) { return watched_uids_.erase(caller.connection) > 0; }
+bool Launcher::forget(Caller caller) { return watchers_.erase(caller.connection) > 0; }
 
 void Launcher::retire(const std::string& name) {
-  const Workload& workload = workloads_.at(pod_name(name));
+  const StandaloneWorkload& workload = *workload_of(name);
   log::info("{} {}", to_string(pod_name(name)),
             workload.departure()       ? "has been ended"
             : workload.oom_kills() > 0 ? "has ended, after a kill by the kernel"
                                        : "has finished");
-  workloads_.erase(pod_name(name));
+  workloads_.remove(to_string(pod_name(name)));
   retired_.push_back(std::move(running_.extract(name).mapped()));
 }
 
 void Launcher::retire_finished() {
   std::vector<std::string> finished;
   for (const auto& [name, launch] : running_) {
-    if (workloads_.at(pod_name(name)).has_finished() && !placing_.contains(name)) finished.push_back(name);
+    if (workload_of(name)->has_finished() && !placing_.contains(name)) finished.push_back(name);
   }
   for (const std::string& name : finished) retire(name);
   if (!finished.empty()) sweep();

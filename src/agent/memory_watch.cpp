@@ -11,17 +11,18 @@ MemoryWatch::MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, 
         look();
       }) {}
 
-void MemoryWatch::arm(const MemoryPolicy& policy, std::shared_ptr<kernel::CgroupDir> group,
-                      std::optional<Bytes> limit) {
+void MemoryWatch::arm(const MemoryPolicy& policy, const std::shared_ptr<kernel::CgroupDir>& group, Bytes limit) {
+  const std::pair wanted{group ? group->inode() : 0, limit};
+  if (std::exchange(armed_for_, wanted) == wanted && policy_ == policy) return;
   policy_ = policy;
   std::vector<Bytes> thresholds;
   for (const BasisPoints step : {policy.reclaim_at, policy.hold_at, policy.evict_at, policy.kill_at}) {
-    if (limit) thresholds.push_back(share_of(*limit, step));
+    thresholds.push_back(share_of(limit, step));
   }
   auto alarms = std::make_shared<kernel::MemoryAlarms>(
       loop_, [this] { timer_.fire_within(looked_at_ + reclaim::kShortestGapBetweenLooks - Clock::now()); });
   clerk_.post(
-      [alarms = alarms.get(), thresholds, dir = std::move(group)](Books&) {
+      [alarms = alarms.get(), thresholds, dir = group](Books&) {
         std::vector<std::string> armed = dir ? alarms->arm_group(*dir, thresholds) : std::vector<std::string>{};
         std::ranges::move(alarms->arm_machine(), std::back_inserter(armed));
         return armed;

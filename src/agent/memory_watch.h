@@ -15,9 +15,8 @@ class MemoryWatch {
 
   MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, Callback moved);
 
-  // Call when the policy is new, or the group that holds the batch. That can be null.
-  void arm(const MemoryPolicy& policy, std::shared_ptr<kernel::CgroupDir> group, std::optional<Bytes> limit);
-  // Call after each round.
+  // Call both after each round. `group` holds the batch, and can be null.
+  void arm(const MemoryPolicy& policy, const std::shared_ptr<kernel::CgroupDir>& group, Bytes limit);
   void follow(const Snapshot& snapshot, bool enabled);
   void look();
 
@@ -34,6 +33,7 @@ class MemoryWatch {
   std::vector<std::string> armed_;
   std::vector<MemoryBound> last_round_;  // Empty while there is nothing to take back.
   MemoryPolicy policy_;
+  std::pair<std::int64_t, Bytes> armed_for_;  // The group's inode, and the limit.
   Millicores cpus_;
   Instant looked_at_;
   Timer timer_;

@@ -78,7 +78,7 @@ Result<> NamedWorkloads::check(const HostWorkload& named, const Site& site,
     return fail("left alone, since it overlaps sublet's own cgroups");
   }
   for (const Workload* other : taken) {
-    if (overlap(paths, other->site().cgroup.paths())) {
+    if (overlap(paths, other->site()->cgroup.paths())) {
       return fail("left alone, since it overlaps {}", to_string(other->pod().name));
     }
   }
@@ -91,7 +91,7 @@ Result<> NamedWorkloads::check(const HostWorkload& named, const Site& site,
   return {};
 }
 
-void NamedWorkloads::update(const std::vector<HostWorkload>& named, Workloads& workloads) {
+bool NamedWorkloads::update(const std::vector<HostWorkload>& named, Workloads& workloads) {
   // Services go first: where two overlap, it is batch that is left alone.
   std::vector<HostWorkload> ordered = named;
   std::ranges::stable_sort(ordered, {}, &HostWorkload::pod_class);
@@ -105,20 +105,23 @@ void NamedWorkloads::update(const std::vector<HostWorkload>& named, Workloads& w
       skips_.push_back({{Target::Kind::pod, name}, std::nullopt, usable.error().message});
       continue;
     }
-    const auto old = workloads.find(name);
-    if (old == workloads.end() || known_[each.name] != each || !same_groups(old->second.site(), *site)) {
+    const Workload* workload = find_standalone(workloads, name);
+    if (workload == nullptr || known_[each.name] != each || !same_groups(*workload->site(), *site)) {
       const std::string uid = fmt::format("{}-{}", each.name, site->cgroup.membership()->inode());
-      workloads.insert_or_assign(name, Workload({name, uid, each.pod_class, each.priority}, each.resources, *site));
+      workload = &workloads.add(
+          to_string(name),
+          std::make_unique<StandaloneWorkload>(Pod{name, uid, each.pod_class, each.priority}, each.resources, *site));
     }
     present.emplace(each.name, each);
-    taken.push_back(&workloads.at(name));
+    taken.push_back(workload);
   }
   for (const auto& [name, each] : known_) {
-    if (!present.contains(name)) workloads.erase({std::string(kNamedNamespace), name});
+    if (!present.contains(name)) workloads.remove(to_string(name_of(each)));
   }
-  known_ = std::move(present);
+  const bool has_changed = std::exchange(known_, present) != present;
   std::erase_if(units_,
                 [&](const auto& unit) { return std::ranges::count(named, unit.first, &HostWorkload::unit) == 0; });
+  return has_changed;
 }
 
 }  // namespace sublet::agent

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "agent/host_workload.h"
 #include "agent/pool.h"
-#include "agent/workload.h"
 #include "model/policy.h"
 
 namespace sublet::agent {
@@ -23,7 +23,8 @@ class NamedWorkloads {
   static UnitPlaces find_units(Books& books, const std::vector<std::string>& units);
   void learn(UnitPlaces found);
 
-  void update(const std::vector<HostWorkload>& named, Workloads& workloads);
+  // True if one has come or gone.
+  bool update(const std::vector<HostWorkload>& named, Workloads& workloads);
   [[nodiscard]] const std::vector<Skip>& skips() const { return skips_; }
 
  private:

@@ -28,8 +28,8 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
   if (std::exchange(on_machine_, on_machine) == on_machine) return {};
   std::vector<Report> reports;
   std::map<const Workload*, std::int64_t> explained;
-  for (auto& [name, workload] : workloads) {
-    const kernel::CgroupDir* dir = memory_of(&workload.site());
+  for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
+    const kernel::CgroupDir* dir = memory_of(workload.site());
     const auto kills = dir != nullptr ? kernel::read_oom_kills(*dir) : std::nullopt;
     if (!kills || kills->processes <= workload.oom_kills()) continue;
     explained[&workload] = kills->processes - workload.oom_kills();
@@ -43,9 +43,9 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
     const auto kills = parent != nullptr ? kernel::read_oom_kills(*parent) : std::nullopt;
     if (!kills) continue;
     std::int64_t unexplained = kills->processes - std::exchange(in_parents_[parent->inode()], kills->processes);
-    std::vector<Workload*> gone;
-    for (auto& [name, workload] : workloads) {
-      const kernel::CgroupDir* dir = memory_of(&workload.site());
+    std::vector<StandaloneWorkload*> gone;
+    for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
+      const kernel::CgroupDir* dir = memory_of(workload.site());
       if (dir == nullptr || !is_within(dir->path(), parent->path())) continue;
       unexplained -= explained[&workload];
       if (dir->is_gone() && !workload.departure()) gone.push_back(&workload);

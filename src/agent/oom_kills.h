@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "agent/workload.h"
+#include "agent/host_workload.h"
 
 namespace sublet::agent {
 

@@ -44,7 +44,13 @@ Tree pressures_document(const std::vector<Pressure>& pressures) {
 
 }  // namespace
 
-Tree plan_document(const Plan& plan, kernel::CgroupVersion version) {
+std::vector<Skip> skips_and_failures(const Plan& plan, const std::vector<Skip>& failures) {
+  std::vector<Skip> all = plan.skips;
+  all.insert(all.end(), failures.begin(), failures.end());
+  return all;
+}
+
+Tree plan_document(const Plan& plan, kernel::CgroupVersion version, const std::vector<Skip>& failures) {
   Tree writes = Tree::list();
   for (const Write& write : plan.writes) {
     const auto [file, text] = file_write_of(write, version);
@@ -58,7 +64,7 @@ Tree plan_document(const Plan& plan, kernel::CgroupVersion version) {
                            {"reason", reclaim.reason}}));
   }
   Tree skips = Tree::list();
-  for (const Skip& skip : plan.skips) {
+  for (const Skip& skip : skips_and_failures(plan, failures)) {
     skips.push(
         Tree::map({{"target", to_string(skip.target)}, {"file", file_of(skip, version)}, {"reason", skip.reason}}));
   }
@@ -112,13 +118,13 @@ Tree audit_document(const AuditEntry& entry) {
                     {"reason", entry.reason}});
 }
 
-void PlanLog::update(const Plan& plan, kernel::CgroupVersion version, bool dry_run) {
+void PlanLog::update(const Plan& plan, const std::vector<Skip>& failures, kernel::CgroupVersion version, bool dry_run) {
   const std::set<std::string> earlier = std::exchange(said_, {});
   const auto say_once = [&](std::string what, std::string_view detail) {
     if (!earlier.contains(what)) log::info("{}{}", what, detail);
     said_.insert(std::move(what));
   };
-  for (const Skip& skip : plan.skips) {
+  for (const Skip& skip : skips_and_failures(plan, failures)) {
     say_once(fmt::format("skip {}{}{}: {}", to_string(skip.target), skip.knob ? " " : "", file_of(skip, version),
                          skip.reason),
              "");

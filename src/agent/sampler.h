@@ -1,47 +1,46 @@
 #pragma once
 
-#include "agent/pool.h"
-#include "agent/workload.h"
-#include "model/policy.h"
+#include "agent/platform.h"
 
 namespace sublet::agent {
 
-// Measures a plain host and turns it into Snapshots.
+// Measures the machine, and the groups and workloads of an inventory.
 class Sampler {
  public:
-  Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, PoolLayout layout,
-          std::optional<Bytes> memory_limit, Workloads& workloads);
+  Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, Inventory& inventory);
 
-  // Opens the pool's groups if they have been made, or made anew. True when they have.
-  bool find_pool();
-  // Looks for a memory limit around the pool, as when we run in a container. One can be set at any time.
-  void find_enclosure();
-  // Null for any target that is not one of the pool's groups.
-  [[nodiscard]] const Site* group(const Target& target) const;
+  // These two take the same time however many pods there are.
+  void sample_groups(Instant now);
+  std::vector<MemoryBound> read_bounds(const std::vector<MemoryLimit>& limits, Instant now);
+  // By sample_groups(). That of the root group holds the other two.
+  [[nodiscard]] const std::map<Target, Usage>& group_usage() const { return group_usage_; }
 
   void sample_cpu(Instant now);
-  // Cheap enough to call every few milliseconds.
-  std::vector<MemoryBound> read_bounds(Instant now);
-  Snapshot snapshot(const Policy& policy, Instant now);
+  [[nodiscard]] Instant cpu_sampled_at() const { return meter_.cpu_sampled_at(); }
+  Snapshot snapshot(const Policy& policy, const std::vector<MemoryLimit>& limits, Instant now);
 
  private:
-  using UseOf = Usage (*)(const Workload&);
+  // Of the cgroup behind a limit, at the last snapshot.
+  struct Total {
+    std::int64_t inode = 0;
+    Bytes uncounted;
+    Bytes estimated;  // Of its kernel memory.
+  };
 
-  std::vector<MemoryBound> bounds(UseOf use_of, Instant now);
-  [[nodiscard]] MemorySum sum_in(const kernel::CgroupDir& dir, UseOf use_of) const;
-  [[nodiscard]] Result<kernel::MemoryUse> total_use(const kernel::CgroupDir& dir, UseOf use_of) const;
-  [[nodiscard]] Pod situate(const Workload& workload) const;
+  void measure_best_effort(Snapshot& snapshot);
+  template <class Read>
+  std::vector<MemoryBound> bounds(const std::vector<MemoryLimit>& limits, Instant now, Read read);
 
   MachineMeter meter_;
-  Workloads& workloads_;
-  std::string memory_mount_;
-  PoolLayout layout_;
-  std::optional<Bytes> memory_limit_;
-  std::shared_ptr<kernel::CgroupDir> enclosure_;
-  std::optional<Site> root_;
-  std::optional<Site> batch_;
-  std::optional<Site> services_;
+  Inventory& inventory_;
+  std::map<Target, GroupMeter> group_meters_;
+  std::map<Target, Usage> group_usage_;
+  std::map<MemoryScope, Total> totals_;
+  std::int64_t probed_inode_ = 0;
   Node node_;
 };
+
+// Nothing if the group has none.
+std::optional<Bytes> memory_limit_of(const kernel::CgroupDir& dir);
 
 }  // namespace sublet::agent

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agent/report.h"
+#include "base/text.h"
 #include "kernel/counters.h"
 #include "kernel/numa_nodes.h"
 
@@ -33,33 +33,6 @@ const char* state_of(const Pod& pod, const Site* site, bool empty) {
   return pod.ending == Ending::terminating ? "terminating" : "killed";
 }
 
-}  // namespace
-
-Tree begin_status(const StatusHeading& heading) {
-  return Tree::map({
-      {"node", heading.node},
-      {"dryRun", heading.dry_run},
-      {"cgroupMode", heading.cgroup_mode},
-      {"cgroupDriver", heading.driver},
-      {"memoryEvents", formats::list_of(heading.memory_events)},
-      {"policy", Tree::map({{"name", heading.policy ? Tree(heading.policy->name) : Tree()},
-                            {"file", heading.policy_file},
-                            {"error", heading.policy_error}})},
-      {"problems", formats::list_of(heading.problems)},
-  });
-}
-
-void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable) {
-  const std::vector<MemoryBound>& bounds = snapshot.node.memory;
-  const Bytes memory = bounds.empty() ? Bytes{} : std::ranges::min(bounds, {}, &MemoryBound::capacity).capacity;
-  status.add("cpuMilli", account(
-                             snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu,
-                             +[](const Usage& usage) { return usage.cpu; }));
-  status.add("memoryBytes", account(
-                                snapshot, memory, lendable.memory, &Resources::memory,
-                                +[](const Usage& usage) { return usage.working_set(); }));
-}
-
 void add_machine(Tree& status, const Snapshot& snapshot) {
   Tree limits = Tree::list();
   for (const MemoryBound& bound : snapshot.node.memory) {
@@ -87,7 +60,8 @@ void add_machine(Tree& status, const Snapshot& snapshot) {
                                    {"numaNodes", nodes}}));
 }
 
-Tree pod_document(const Pod& pod, const Site* site, bool empty) {
+Tree pod_document(const Pod& pod, const Workload& workload) {
+  const Site* site = workload.site();
   const kernel::CgroupPaths paths =
       site != nullptr ? site->cgroup.paths(kernel::kHostHierarchies) : kernel::CgroupPaths{};
   Tree cgroups = Tree::map();
@@ -96,7 +70,7 @@ Tree pod_document(const Pod& pod, const Site* site, bool empty) {
   }
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
-                    {"state", state_of(pod, site, empty)},
+                    {"state", state_of(pod, site, workload.is_empty())},
                     {"reserved", resources_document(pod.reserved)},
                     {"limits", resources_document(pod.lent.limits)},
                     {"usage", Tree::map({{"cpuMilli", pod.usage.cpu},
@@ -113,16 +87,52 @@ Tree pod_document(const Pod& pod, const Site* site, bool empty) {
                     {"cgroups", cgroups}});
 }
 
-void add_activity(Tree& status, const Plan& plan, kernel::CgroupVersion version, const Executor& executor,
-                  const Clerk& clerk) {
-  for (Tree& part : plan_document(plan, version).children) {
+}  // namespace
+
+void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable) {
+  const std::vector<MemoryBound>& bounds = snapshot.node.memory;
+  const Bytes memory = bounds.empty() ? Bytes{} : std::ranges::min(bounds, {}, &MemoryBound::capacity).capacity;
+  status.add("cpuMilli", account(
+                             snapshot, snapshot.node.cpu_capacity, lendable.cpu, &Resources::cpu,
+                             +[](const Usage& usage) { return usage.cpu; }));
+  status.add("memoryBytes", account(
+                                snapshot, memory, lendable.memory, &Resources::memory,
+                                +[](const Usage& usage) { return usage.working_set(); }));
+}
+
+Tree status_of(Loop& loop) {
+  const Footing& footing = loop.footing();
+  const Inventory& inventory = loop.inventory();
+  const auto& [snapshot, plan, failures] = loop.last();
+  const std::vector<std::string>& errors = inventory.policy_errors;
+  Tree status = Tree::map({
+      {"node", inventory.node_name},
+      {"dryRun", loop.is_dry_run()},
+      {"cgroupMode", footing.mounts.mode()},
+      {"cgroupDriver", inventory.cgroup_driver},
+      {"memoryEvents", formats::list_of(loop.memory_watch().armed())},
+      {"policy", Tree::map({{"name", inventory.policy ? Tree(inventory.policy->name) : Tree()},
+                            {"file", footing.options.policy_file},
+                            {"error", errors.empty() ? Tree() : Tree(join(errors, "\n"))}})},
+      {"problems", formats::list_of(loop.platform().problems())},
+  });
+  loop.platform().add_status(status);
+  add_accounts(status, snapshot, plan.lendable);
+  add_machine(status, snapshot);
+  Tree pods = Tree::list();
+  for (const Pod& pod : snapshot.pods) {
+    if (const Workload* workload = inventory.workloads.find(pod.name)) pods.push(pod_document(pod, *workload));
+  }
+  status.add("pods", std::move(pods));
+  for (Tree& part : plan_document(plan, footing.mounts.version, failures).children) {
     if (part.kind == Tree::Kind::list) status.push(std::move(part));
   }
   status.add("harmLimits", limits_document(plan.limits));
-  status.add("repairs", executor.repairs());
+  status.add("repairs", loop.executor().repairs());
   Tree recent = Tree::list();
-  for (const AuditEntry& entry : clerk.recent()) recent.push(audit_document(entry));
+  for (const AuditEntry& entry : loop.clerk().recent()) recent.push(audit_document(entry));
   status.add("recent", std::move(recent));
+  return status;
 }
 
 Tree resources_document(const Resources& resources) {

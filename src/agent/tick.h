@@ -1,18 +1,23 @@
 #pragma once
 
-#include <algorithm>
-
-#include "base/environment.h"
-#include "base/text.h"
-#include "base/time.h"
+#include "model/snapshot.h"
 
 namespace sublet::agent {
 
 // The time between an agent's looks at the node: a second, unless a test shortens it.
-inline Duration tick_period() {
-  static const Duration period =
-      1ms * std::clamp<std::int64_t>(parse_integer(environment_variable("SUBLET_TICK_MS")).value_or(1000), 250, 1000);
-  return period;
-}
+Duration tick_period();
+
+// What is measured at every tick, however many pods there are.
+struct GroupUsage {
+  Usage all;
+  Usage burstable;
+  Usage best_effort;
+  BasisPoints rise_in_guaranteed_wait;  // The greatest of any such service, since they have no group of their own.
+};
+
+enum class Sampling { can_wait, now, now_and_next_tick };
+
+// Whether every pod should be measured before its time, given the groups' use at the last such sample and now.
+Sampling sampling_for(const Needs& needs, const GroupUsage& before, const GroupUsage& now, const Node& node);
 
 }  // namespace sublet::agent

@@ -1,87 +1,110 @@
 #include "agent/workload.h"
 
-#include <algorithm>
+#include <utility>
 
 namespace sublet::agent {
 namespace {
 
-constexpr Duration kStuckAfter = 1s;
-constexpr Duration kForgetKillAfter = 30s;
-constexpr Bytes kAsGoodAsFreed = 1_MiB;
+using kernel::Hierarchy;
+using kernel::Waiting;
 
-// Whoever owns a service's cgroup may have limited it, as with systemd's MemoryMax or MemoryHigh.
-std::optional<Bytes> own_limit_of(const kernel::CgroupDir& dir) {
-  kernel::Level least;
-  for (const Knob knob : {Knob::memory_limit, Knob::memory_high}) {
-    least = std::min(least, kernel::read_knob(dir, knob).value_or(kernel::Level{}));
-  }
-  return least == kernel::Level::unlimited() ? std::nullopt : std::optional(Bytes{least.number});
-}
+constexpr Millicores kNegligibleCpu = 10_mcpu;
 
 }  // namespace
 
-Workload::Workload(Pod pod, const Resources& resources, Site site) : pod_(std::move(pod)), site_(std::move(site)) {
-  sample_rates(Clock::now(), false);
-  if (pod_.is_batch()) {
-    pod_.lent.limits = resources;
-  } else {
-    pod_.reserved = pod_.own.requests = resources;
+Pod Workload::describe(const Policy& policy, Instant) const {
+  Pod described = under_policy(pod(), policy);
+  described.usage = usage_;
+  described.is_pending = !site_;
+  for (Container& container : described.containers) {
+    const auto found = needs_containers() ? containers_.find(container.name) : containers_.end();
+    if (found != containers_.end()) container.usage = found->second.usage;
+    container.is_pending = needs_containers() && found == containers_.end();
   }
-  // Those of the past are not ours to report.
-  if (const auto& dir = site_.cgroup.in(kernel::Hierarchy::memory)) {
-    oom_kills_ = kernel::read_oom_kills(*dir).value_or(kernel::OomCounts{}).processes;
+  return described;
+}
+
+const Site* Workload::site(const std::string& container) const {
+  if (container.empty()) return site_ ? &*site_ : nullptr;
+  const auto found = containers_.find(container);
+  return found != containers_.end() ? &found->second.site : nullptr;
+}
+
+void Workload::measure_in(std::optional<Site> site, Instant now) {
+  site_ = std::move(site);
+  containers_.clear();
+  meter_ = {};
+  usage_ = {};
+  sample_rates(now, false);
+}
+
+bool Workload::follow(std::optional<Probe> probe) {
+  const auto wants = [](const std::optional<Probe>& of) {
+    return std::tuple(of.has_value(), of && of->cpu, of ? of->memory_from : std::nullopt);
+  };
+  if (wants(probe) == wants(probe_)) return false;
+  probe_ = std::move(probe);
+  if (!needs_containers()) containers_.clear();
+  for (auto& [name, container] : containers_) {
+    container.meter = {};
+    container.usage = {};
+    sample(container, Clock::now());
   }
-  pod_.address = "127.0.0.1";
-  pod_.shares_memory_limit = true;  // It has no containers.
+  return true;
+}
+
+void Workload::sample(FoundContainer& container, Instant now) const {
+  container.usage.memory = container.usage.cache = std::nullopt;  // The next snapshot reads them, if it needs them.
+  if (!probe_ || !probe_->cpu) return;
+  container.meter.record(kernel::read_counters(container.site.cgroup, Waiting::no), now, container.usage);
+}
+
+void Workload::sample_cpu(Instant now) {
+  for (auto& [name, container] : containers_) sample(container, now);
+  Waiting waiting = !pod().is_batch() || (probe_ && probe_->memory_from) ? Waiting::if_cheap : Waiting::no;
+  // A node has hundreds of idle pods, and a host has only the few services that it names.
+  if (pod().pod_class == PodClass::service && (usage_.cpu >= kNegligibleCpu || !pod().qos_class))
+    waiting = Waiting::yes;
+  kernel::Counters counters = kernel::read_counters(site_->cgroup, waiting);
+  // Time under a container's own quota looks like waiting too, and is counted only on the container.
+  for (const auto& [name, container] : containers_) {
+    if (!waits_under_limit_ || !counters.throttled) break;
+    *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
+  }
+  meter_.record(counters, now, usage_);
+  const std::size_t summed = waits_under_limit_ ? containers_.size() : 0;
+  if (std::exchange(containers_summed_, summed) != summed) usage_.throttled.reset();  // The total has jumped.
+  if (usage_.cpu_wait > 1_pct && pod().has_cpu_limit) waits_under_limit_ = true;
 }
 
 void Workload::sample_rates(Instant now, bool with_disks) {
-  if (!meter_.is_due(now)) return;
-  const kernel::Waiting waiting = pod_.is_batch() ? kernel::Waiting::no : kernel::Waiting::yes;
-  meter_.record(kernel::read_counters(site_.cgroup, waiting), now, pod_.usage);
-  meter_.record_disks(site_.cgroup, with_disks && (pod_.is_batch() || pod_.usage.io_stall != 0_pct), pod_.usage);
+  if (!site_ || !meter_.is_due(now)) return;
+  sample_cpu(now);
+  const bool are_wanted = with_disks && (pod().may_be_batch() || usage_.io_stall != 0_pct);
+  if (are_wanted) open_io();
+  meter_.record_disks(site_->cgroup, are_wanted, usage_);
 }
 
-void Workload::sample_memory(Instant now) {
-  const bool was_empty = std::exchange(empty_, !site_.cgroup.membership()->is_populated());
-  const auto& dir = site_.cgroup.in(kernel::Hierarchy::memory);
-  const std::optional<Bytes> before = pod_.usage.memory;
-  const auto use = meter_.record_memory(dir.get(), now, pod_.usage);
-  if ((empty_ && !was_empty) || (use && use->used < before)) progress_at_ = now;
-  if (use && !pod_.is_batch() && pod_.usage.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
-
-  // An eviction lasts until the cgroup is empty. One that a policy names can then fill again, and owes nothing.
-  const Duration since_kill = departure_ && departure_->killed ? now - departure_->kill_at : Duration{};
-  const bool has_refilled =
-      !empty_ && (was_empty || (is_named() && since_kill >= kStuckAfter && pod_.usage.memory > before));
-  if (has_refilled || since_kill > kForgetKillAfter) departure_.reset();
-  pod_.ending = ending(now);
-}
-
-// A dying process can leave the list before its memory is freed, so an empty group counts as on its way out for as
-// long as it shrinks. What is left then, such as files on tmpfs, no signal will free.
-Ending Workload::ending(Instant now) const {
-  if (empty_ || (departure_ && departure_->killed)) {
-    if (now - progress_at_ >= kStuckAfter) return Ending::stuck;
-    return departure_ ? Ending::killed : Ending::exiting;
+Result<kernel::MemoryUse> Workload::read_memory(Instant now) {
+  auto use = meter_.record_memory(site_->cgroup.in(Hierarchy::memory).get(), now, usage_);
+  if (!probe_ || !probe_->memory_from || usage_.is_below(*probe_->memory_from)) return use;
+  for (auto& [name, container] : containers_) {
+    if (container.usage.memory) continue;
+    if (const auto part = kernel::read_memory_use(*container.site.cgroup.in(Hierarchy::memory))) {
+      container.usage.memory = part->used;
+      container.usage.cache = part->cache;
+    }
   }
-  return departure_ ? Ending::terminating : Ending::no;
+  return use;
 }
 
-// Without cgroup.kill, a process that forks fast can slip through. In a named cgroup, a late one may be a restart.
-bool Workload::has_survived_its_kill(Instant now) const {
-  if (empty_ || !departure_ || !departure_->killed || now <= departure_->kill_at) return false;
-  return !is_named() || now - departure_->kill_at < kStuckAfter / 2;
-}
-
-bool Workload::has_finished() const {
-  return empty_ && (pod_.usage.memory < kAsGoodAsFreed || pod_.ending == Ending::stuck);
-}
-
-void Workload::begin_departure(Departure departure, Instant now) {
-  departure_ = std::move(departure);
-  progress_at_ = now;
-  pod_.ending = ending(now);
+BasisPoints Workload::rise_in_wait(Instant now) {
+  if (!site_ || pod().qos_class != QosClass::guaranteed || pod().pod_class != PodClass::service) return {};
+  const auto total = kernel::read_cpu_wait(site_->cgroup);
+  const auto before = std::exchange(wait_read_, total ? std::optional(std::pair(now, *total)) : std::nullopt);
+  if (!before || !total || now <= before->first) return {};
+  const BasisPoints wait{scale((*total - before->second).count(), (100_pct).count, (now - before->first).count())};
+  return wait - usage_.cpu_wait.value_or(0_pct) - usage_.throttled.value_or(0_pct);
 }
 
 }  // namespace sublet::agent

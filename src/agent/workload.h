@@ -2,55 +2,70 @@
 
 #include <map>
 
-#include "agent/executor.h"
 #include "agent/meters.h"
+#include "agent/wish.h"
+#include "model/policy.h"
 
 namespace sublet::agent {
 
-// An eviction under way.
-struct Departure {
-  std::string reason;
-  Instant kill_at;
-  bool killed = false;
-};
-
-// A standalone pod, and the cgroup that it is measured in.
+// A pod or a standalone workload, and what is measured in its cgroups. Each platform adds how one starts and ends.
 class Workload {
  public:
-  // `resources` is a service's reservation, or batch's limit.
-  Workload(Pod pod, const Resources& resources, Site site);
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
 
-  [[nodiscard]] const Pod& pod() const { return pod_; }
-  [[nodiscard]] const Site& site() const { return site_; }
-  [[nodiscard]] const std::optional<Departure>& departure() const { return departure_; }
-  // It holds no process, and its memory has gone or stopped going.
-  [[nodiscard]] bool has_finished() const;
-  [[nodiscard]] bool has_survived_its_kill(Instant now) const;
-  [[nodiscard]] bool is_empty() const { return empty_; }
+  // As its platform lists it.
+  [[nodiscard]] virtual const Pod& pod() const = 0;
+  // As strategies see it.
+  [[nodiscard]] virtual Pod describe(const Policy& policy, Instant now) const;
+  // Its platform does not list it, and it is followed only while it has processes.
+  [[nodiscard]] virtual bool is_unlisted() const { return false; }
+  // It is listed, and is known to hold no process.
+  [[nodiscard]] virtual bool is_empty() const { return false; }
+  [[nodiscard]] bool is_populated() const { return site_ && site_->cgroup.membership()->is_populated(); }
+  // Of the pod, or with a name of one of its containers. Null until it is found.
+  [[nodiscard]] const Site* site(const std::string& container = "") const;
 
+  // What the plan wants to know of its containers, if anything. True if that is new.
+  bool follow(std::optional<Probe> probe);
   // Rates are over the time since the last call.
   void sample_rates(Instant now, bool with_disks);
-  void sample_memory(Instant now);
+  virtual void sample_memory(Instant now) = 0;
+  // How much more a Guaranteed service has waited for a CPU since the last call than in its last sample.
+  BasisPoints rise_in_wait(Instant now);
 
-  void begin_departure(Departure departure, Instant now);
+ protected:
+  struct FoundContainer {
+    std::string id;
+    Site site;
+    GroupMeter meter;
+    Usage usage;
+  };
 
-  // Of its processes, as far as they have been reported.
-  [[nodiscard]] std::int64_t oom_kills() const { return oom_kills_; }
-  void add_oom_kills(std::int64_t count) { oom_kills_ += count; }
+  // Before its disk I/O is read.
+  virtual void open_io() {}
+  void measure_in(std::optional<Site> site, Instant now);
+  void sample(FoundContainer& container, Instant now) const;
+  Result<kernel::MemoryUse> read_memory(Instant now);
+  [[nodiscard]] bool needs_containers() const {
+    return pod().may_be_batch() || waits_under_limit_ || confines_containers_ || probe_;
+  }
+
+  std::optional<Site> site_;
+  std::map<std::string, FoundContainer> containers_;  // By name.
+  Usage usage_;
+  bool confines_containers_ = false;
 
  private:
-  [[nodiscard]] bool is_named() const { return pod_.name.space == kNamedNamespace; }
-  [[nodiscard]] Ending ending(Instant now) const;
+  void sample_cpu(Instant now);
 
-  Pod pod_;
-  Site site_;
   GroupMeter meter_;
-  std::optional<Departure> departure_;
-  bool empty_ = false;
-  std::int64_t oom_kills_ = 0;
-  Instant progress_at_;  // When it was last killed, emptied or seen to shrink.
+  std::optional<std::pair<Instant, Duration>> wait_read_;
+  bool waits_under_limit_ = false;
+  std::size_t containers_summed_ = 0;
+  std::optional<Probe> probe_;
 };
-
-using Workloads = std::map<PodName, Workload>;
 
 }  // namespace sublet::agent

@@ -248,7 +248,7 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
     for (const Field& field :
          {spec["nodeSelector"], spec["nodeNames"], spec["podSelector"], spec["namespaces"], spec["priority"],
           spec["exempt"], spec["drain"], spec["classes"], spec["cpu"]["suppress"], spec["eviction"]["protected"],
-          spec["cpu"]["burst"], spec["annotations"], spec["canaries"], spec["numa"], spec["rollout"], spec["admission"],
+          spec["annotations"], spec["numa"], spec["rollout"], spec["admission"],
           spec["memory"]["kubeletEvictionSoft"]}) {
       if (field) field.fault("this has a meaning only in a cluster; remove it");
     }

@@ -74,6 +74,7 @@ struct Carryover {
   std::optional<std::set<std::string>> last_borrowers;  // By uid: those that were there when the policy went.
   Policy guard = guard_from({});                        // In force in place of one that has gone.
   bool had_policy = false;                              // At the last round.
+  bool had_foreign_agent = false;                       // Likewise.
   std::set<std::string> guarded;                        // By uid: the batch that ran under it.
   OfferState<Millicores> cpu_offer;
   OfferState<Bytes> memory_offer;

@@ -155,7 +155,8 @@ struct Layout {
   std::map<std::string, std::map<int, Bytes>> batch_use;
   std::map<std::string, std::map<int, Bytes>> placed_use;  // Only while one waits to be bound.
   std::optional<Checkpoint> kubelet;
-  std::string fault;  // Why the machine or the checkpoint could not be read just now.
+  std::string hook_problem;  // Why containers are pinned only after they start, if they are.
+  std::string fault;         // Why the machine or the checkpoint could not be read just now.
 
   [[nodiscard]] std::optional<Bytes> available_in(Mask nodes) const;
   // Of a batch pod.

@@ -2,13 +2,20 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace sublet {
 namespace {
 
 template <class T>
 void append(std::vector<T>& all, std::vector<T>& more) {
+  if (all.empty()) return all.swap(more);
   all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+template <class T>
+void keep_least(std::optional<T>& least, const std::optional<T>& other) {
+  if (other && (!least || other < least)) least = other;
 }
 
 template <class T>
@@ -55,38 +62,43 @@ struct Contest {
 
 }  // namespace
 
-Plan merge(std::vector<Plan> proposals) {
-  Plan merged;
-  for (Plan& proposal : proposals) {
-    merged.lendable.cpu += proposal.lendable.cpu;
-    merged.lendable.memory += proposal.lendable.memory;
-    if (proposal.lendable.at_most != Resources{}) merged.lendable.at_most = proposal.lendable.at_most;
-    if (proposal.batch_cpu && (!merged.batch_cpu || proposal.batch_cpu < merged.batch_cpu)) {
-      merged.batch_cpu = proposal.batch_cpu;
-    }
-    append(merged.rehearsals, proposal.rehearsals);
-    append(merged.pressures, proposal.pressures);
-    append(merged.pressed_by, proposal.pressed_by);
-    append(merged.standby, proposal.standby);
-    append(merged.waivers, proposal.waivers);
-    append(merged.skips, proposal.skips);
-    append(merged.reclaims, proposal.reclaims);
-    append(merged.limits, proposal.limits);
-    append(merged.probes, proposal.probes);
-    append(merged.numa.territories, proposal.numa.territories);
-    merged.is_stepping = merged.is_stepping || proposal.is_stepping;
-    merged.eviction_is_near = merged.eviction_is_near || proposal.eviction_is_near;
-    for (Eviction& eviction : proposal.evictions) merge_eviction(merged.evictions, std::move(eviction));
-  }
+void Plan::add(Plan proposal) {
+  lendable.cpu += proposal.lendable.cpu;
+  lendable.memory += proposal.lendable.memory;
+  if (proposal.lendable.at_most != Resources{}) lendable.at_most = proposal.lendable.at_most;
+  if (proposal.offer != Offer{}) offer = proposal.offer;
+  append(writes, proposal.writes);
+  append(standby, proposal.standby);
+  append(waivers, proposal.waivers);
+  append(skips, proposal.skips);
+  append(reclaims, proposal.reclaims);
+  append(needs.probes, proposal.needs.probes);
+  needs.sample_soon = needs.sample_soon || proposal.needs.sample_soon;
+  needs.watches_memory = needs.watches_memory || proposal.needs.watches_memory;
+  keep_least(needs.wait_rise, proposal.needs.wait_rise);
+  if (proposal.needs.cpu_range) needs.cpu_range = proposal.needs.cpu_range;
+  eviction_is_near = eviction_is_near || proposal.eviction_is_near;
+  for (Eviction& eviction : proposal.evictions) merge_eviction(evictions, std::move(eviction));
+  append(rehearsals, proposal.rehearsals);
+  append(pressures, proposal.pressures);
+  append(pressed_by, proposal.pressed_by);
+  keep_least(batch_cpu, proposal.batch_cpu);
+  keep_least(numa.most_lendable, proposal.numa.most_lendable);
+  append(numa.territories, proposal.numa.territories);
+  append(numa.unplaced, proposal.numa.unplaced);
+  append(limits, proposal.limits);
+}
+
+Plan merge(Plan proposals) {
+  std::vector<Write> proposed = std::exchange(proposals.writes, {});
+  Plan merged = std::move(proposals);
   sort_unique(merged.standby);
   sort_unique(merged.waivers);
   sort_unique(merged.skips);
 
   std::vector<Write*> writes;
-  for (Plan& proposal : proposals) {
-    for (Write& write : proposal.writes) {
-      if (!caps_a_victim(write, merged.evictions)) writes.push_back(&write);
-    }
+  for (Write& write : proposed) {
+    if (!caps_a_victim(write, merged.evictions)) writes.push_back(&write);
   }
   const auto knob_of = [](const Write* write) { return std::tie(write->target, write->knob); };
   std::ranges::stable_sort(writes, {}, knob_of);

@@ -108,6 +108,25 @@ struct Probe {
   std::optional<Bytes> memory_from;
 };
 
+// What to measure next, and how soon. Between two samples of every pod, only their groups are measured.
+struct Needs {
+  std::vector<Probe> probes;             // Even one for nothing has their cgroups found.
+  bool sample_soon = false;              // A limit is moving, or may stall a job.
+  bool watches_memory = false;           // A round is due whenever the memory totals have moved.
+  std::optional<BasisPoints> wait_rise;  // Sample once services' wait for a CPU has risen by more.
+  // Sample once the pods outside the BestEffort group use less than the first, or more than the second.
+  std::optional<std::pair<Millicores, Millicores>> cpu_range;
+};
+
+// For the Node's status, under each set of names. An empty one is withdrawn.
+struct Offer {
+  Resources batch;
+  Resources reclaimed;    // Under Katalyst's names.
+  Resources left_behind;  // The least to put back under the batch names, for pods that go on holding them.
+
+  friend bool operator==(const Offer&, const Offer&) = default;
+};
+
 struct Eviction {
   PodName pod;
   std::string plugin;
@@ -137,15 +156,13 @@ inline constexpr std::string_view kWaiverReason = "waived while a job that has e
 // The whole desired state, not a difference from the present one.
 struct Plan {
   Lendable lendable;
-  Resources offer;            // For the Node's status. An empty one is withdrawn.
-  Resources reclaimed_offer;  // The same, under Katalyst's names.
+  Offer offer;
   std::vector<Write> writes;
   std::vector<KnobOf> standby;  // These may have to be written in a hurry, so their old values are recorded now.
   std::vector<KnobOf> waivers;  // These hold their old values for the moment, whatever `writes` says.
   std::vector<Skip> skips;
   std::vector<Reclaim> reclaims;
-  std::vector<Probe> probes;  // Even one for nothing has their cgroups found.
-  bool is_stepping = false;   // A limit is moving, or may stall a job, so the next sample should come soon.
+  Needs needs;
   bool eviction_is_near = false;
   std::vector<Eviction> evictions;
   std::vector<Eviction> rehearsals;  // What the plugins that are in dry run would evict.
@@ -154,13 +171,17 @@ struct Plan {
   std::optional<Millicores> batch_cpu;       // What all batch together is held to.
   numa::Verdicts numa;
   std::vector<HarmLimit> limits;
+
+  // Takes in one strategy's proposal. Its writes stand beside the others until the merge. Of two evictions of one pod,
+  // an urgent one wins, and then the one with less grace.
+  void add(Plan proposal);
 };
 
-// Makes one plan of the strategies' proposals, with one write for a knob:
+// Leaves one write for a knob:
 // - the strongest value wins, and the earlier proposal on a tie;
 // - Unlimited wins over a standing limit, unless a cap is proposed too;
-// - a pod that is being evicted gets no cap on its CPU or disks, so that it can finish;
-// - of two evictions of one pod, an urgent one wins, and then the one with less grace.
-Plan merge(std::vector<Plan> proposals);
+// - a pod that is being evicted gets no cap on its CPU or disks, so that it can finish.
+// It must run only once, since a second merge would lose the standing limit beneath a cap.
+Plan merge(Plan proposals);
 
 }  // namespace sublet

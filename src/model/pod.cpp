@@ -45,7 +45,7 @@ bool Pod::is_at_own_limit() const {
 }
 
 bool Pod::may_be_batch() const {
-  return borrows() || marks.class_label == PodClass::batch || marks.tier_label == Tier::batch ||
+  return is_batch() || borrows() || marks.class_label == PodClass::batch || marks.tier_label == Tier::batch ||
          marks.tier_annotation == Tier::batch;
 }
 

@@ -98,8 +98,9 @@ struct Usage {
 struct Container {
   std::string name;
   Demand lent;
-  Demand own;   // Its ordinary resources. During a resize, the lesser of the old and the new.
-  Usage usage;  // Known only once a plan has asked for it.
+  Demand own;               // Its ordinary resources. During a resize, the lesser of the old and the new.
+  Usage usage;              // Known only once a plan has asked for it.
+  bool is_pending = false;  // It has no cgroup yet.
 };
 
 enum class Ending {
@@ -167,6 +168,7 @@ struct Pod {
   std::vector<Advice> advice;                  // Of the plugins, the weakest first.
   std::string address;                         // Its IP address, once it has one.
   std::shared_ptr<const Latency> latency;      // Null without an objective.
+  bool is_pending = false;                     // It has no cgroup yet.
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
   [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }

@@ -23,7 +23,6 @@ const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
 
 Policy guard_from(const Policy& last) {
   return {.name = last.name,
-          .host_workloads = last.host_workloads,
           .lending = {.enabled = false},
           .cpu = last.cpu,
           .memory = last.memory,

@@ -27,6 +27,11 @@ std::string_view describe(MemoryScope scope) {
   return {};
 }
 
+const Pod* Snapshot::find(const PodName& name) const {
+  const auto pod = std::ranges::lower_bound(pods, name, {}, &Pod::name);
+  return pod != pods.end() && pod->name == name ? &*pod : nullptr;
+}
+
 std::vector<const Pod*> Snapshot::batch_pods(MemoryScope scope) const {
   std::vector<const Pod*> batch;
   for (const Pod& pod : pods) {

@@ -8,6 +8,7 @@
 #include "model/cpus.h"
 #include "model/disks.h"
 #include "model/numa.h"
+#include "model/plan.h"
 #include "model/pod.h"
 
 namespace sublet {
@@ -75,6 +76,8 @@ struct Kubelet {
   Resources offered_reclaimed;     // Like `offered`, under Katalyst's names.
   std::string unprotected_parent;  // A cgroup above the kubelet's with neither memory.min nor low.
   Bytes reserved_memory;           // What it keeps from pods, huge pages aside.
+  bool koordinator_runs = false;   // That product's own agent is on the node. Two would fight over every value.
+  bool katalyst_runs = false;
 };
 
 struct Node {
@@ -102,6 +105,9 @@ struct Node {
 
   // It has groups above its pods that values can be written to.
   [[nodiscard]] bool has_groups() const { return pool || kubelet; }
+  [[nodiscard]] bool has_foreign_agent() const {
+    return kubelet && (kubelet->koordinator_runs || kubelet->katalyst_runs);
+  }
 };
 
 // All that a strategy may know about one moment.
@@ -113,8 +119,12 @@ struct Snapshot {
   Duration period = 5s;   // How often snapshots come at the least, when all is well.
   bool steady = false;    // It is taken to have lasted for ever, and to last until all its victims have gone.
   bool current = true;    // The list of pods is up to date.
-  std::vector<std::string> plugin_faults;
+  bool is_listed = true;  // Nothing in it is only what an earlier agent stored.
+  bool can_journal = true;
+  std::vector<Skip> problems;  // What could not be read or found. The plan reports them.
 
+  // Null if there is none.
+  [[nodiscard]] const Pod* find(const PodName& name) const;
   // The batch pods whose memory counts toward `scope`.
   [[nodiscard]] std::vector<const Pod*> batch_pods(MemoryScope scope = MemoryScope::machine) const;
   // What the pods that are not being deleted request of the lent resources.

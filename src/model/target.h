@@ -21,7 +21,9 @@ struct Target {
   static Target burstable_group() { return {Kind::burstable_group}; }
   static Target best_effort_group() { return {Kind::best_effort_group}; }
   static Target of(const Pod& owner) { return {Kind::pod, owner.name}; }
-  static Target of(const Pod& owner, const Container& part) { return {Kind::container, owner.name, part.name}; }
+  static Target of(const Pod& owner, const Container& part) {
+    return {part.name.empty() ? Kind::pod : Kind::container, owner.name, part.name};
+  }
 
   // Every parent sorts before its children.
   friend auto operator<=>(const Target&, const Target&) = default;

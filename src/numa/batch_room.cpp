@@ -115,7 +115,7 @@ void keep_batch_out(Plan& plan, const Snapshot& snapshot, const Manager& manager
 
   for (const Territory& territory : room.territories) {
     room.guard(territory, state);
-    plan.is_stepping = plan.is_stepping || room.is_tight(territory);
+    plan.needs.sample_soon = plan.needs.sample_soon || room.is_tight(territory);
   }
   // Pods that are not pinned may have their memory anywhere, so all of it is taken to lie in batch's way.
   Bytes lendable = room.unpromised_in(room.open());

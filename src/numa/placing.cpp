@@ -203,6 +203,10 @@ Plan plan_numa(const Snapshot& snapshot, const Policy& policy, Carryover& carryo
     state.placements = manager.placements();
     enforce(plan, snapshot, manager.books(), binding, state.placements);
   }
+  if (!layout->hook_problem.empty() && !state.placements.empty()) {
+    skip(plan, fmt::format("without NRI ({}), containers are pinned after they start", layout->hook_problem),
+         Skip::Kind::replaced);
+  }
   if (!snapshot.node.kernel.free_cpusets && std::ranges::count(plan.writes, Knob(Knob::memory_nodes), &Write::knob) > 0)
     skip(plan, "on cgroup v1, pages that already lie on other nodes stay there", Skip::Kind::replaced);
   return plan;

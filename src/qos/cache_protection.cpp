@@ -17,9 +17,9 @@ void report_claim(Plan& plan, const Pod& pod, const CacheClaim& claim, Instant n
   }
   // To tell whether one of its containers is at a limit of its own.
   if (pod.usage.refaults > Bytes{} && pod.containers.size() > 1)
-    plan.probes.push_back({.pod = pod.name, .memory_from = Bytes{}});
+    plan.needs.probes.push_back({.pod = pod.name, .memory_from = Bytes{}});
   if (!claim.episode) return;
-  plan.is_stepping = true;
+  plan.needs.sample_soon = true;
   plan.limits.push_back({.resource = HarmLimit::Resource::page_cache,
                          .amount = (pod.usage.working_cache + claim.owed - claim.proven).count,
                          .stage = LimitStage::trial,
@@ -63,7 +63,7 @@ Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carry
     // Siblings that claim more than their parent has share it by their use.
     for (const Container& container : pod.containers)
       protect(Target::of(pod, container), amount, "its pod's working set");
-    plan.probes.push_back({pod.name});
+    plan.needs.probes.push_back({pod.name});
     for (const Target& group : groups_above(pod)) sums[group] += amount;
   }
   for (const auto& [group, sum] : sums) protect(group, sum, "the sum of its pods' working sets");

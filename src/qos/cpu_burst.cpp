@@ -11,7 +11,7 @@ void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) 
   const BasisPoints asked = *tuned.settings.amount;
   const BasisPoints amount = std::min(asked, 100_pct);
   Millicores sum;
-  for (const Container& container : pod.containers) {
+  for (const Container& container : ContainersOf(pod)) {
     const Millicores limit = container.own.limits.cpu.value_or(0_mcpu);
     const Millicores burst = share_of(limit, amount);
     if (burst == Millicores{}) continue;
@@ -22,8 +22,10 @@ void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) 
                            Lifetime::supervised});
   }
   if (sum == Millicores{}) return;
-  plan.writes.push_back({Target::of(pod), Knob::cpu_burst, std::min(sum, pod.own.limits.cpu.value_or(sum)),
-                         "the sum of its containers', up to its own limit", Lifetime::supervised});
+  if (!pod.containers.empty()) {
+    plan.writes.push_back({Target::of(pod), Knob::cpu_burst, std::min(sum, pod.own.limits.cpu.value_or(sum)),
+                           "the sum of its containers', up to its own limit", Lifetime::supervised});
+  }
   if (asked == amount) return;
   plan.skips.push_back({Target::node(), Knob::cpu_burst, "the kernel allows no burst above the quota: capped at 100%",
                         Skip::Kind::replaced});
@@ -40,7 +42,7 @@ Plan plan_cpu_burst(const Snapshot& snapshot, const Policy& policy, Carryover& c
     const BurstMode mode = *tuned.settings.mode;
     if (mode == BurstMode::none) continue;
     const bool scales = (mode & BurstMode::scale) != BurstMode::none;
-    plan.probes.push_back({pod.name, scales});
+    plan.needs.probes.push_back({pod.name, scales});
     if (scales) scaler.scale(plan, pod, tuned);
     if (mode == BurstMode::scale) continue;
     if (snapshot.node.kernel.cpu_burst) {

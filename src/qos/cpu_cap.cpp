@@ -149,6 +149,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
     const BasisPoints expected = expected_wait(snapshot.node, pods, batch_use, policy.cpu);
     adjust(state, waits, expected, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
   }
+  plan.needs = {.sample_soon = state.budget || state.harmed_samples > 0, .wait_rise = policy.cpu.cap.service_wait};
   if (pods.empty()) carryover.cpu_limiter.limiter = {};
   follow_other_harm(plan, carryover.cpu_limiter, snapshot, batch_use, policy.cpu.cap);
   if (state.budget && (plan.limits.empty() || state.budget->count < plan.limits.front().amount)) {

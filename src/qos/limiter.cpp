@@ -265,7 +265,7 @@ void follow_harm(LimiterState& state, const Snapshot& snapshot, const std::vecto
 void report_limit(Plan& plan, const LimiterState& state, HarmLimit::Resource resource, const std::string& device,
                   Instant now) {
   const std::optional<double> limit = state.limit();
-  plan.is_stepping = plan.is_stepping || state.is_deciding() || state.tries_a_raise();
+  plan.needs.sample_soon = plan.needs.sample_soon || state.is_deciding() || state.tries_a_raise();
   if (limit) {
     const Episode& episode = *state.episode;
     plan.limits.push_back(

@@ -105,7 +105,7 @@ Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& 
     if (!does_anything(tuned.settings)) continue;
     is_wanted = true;
     if (!is_supported) break;
-    plan.probes.push_back({.pod = pod.name, .memory_from = throttle.lowest_mark(pod, tuned.settings)});
+    plan.needs.probes.push_back({.pod = pod.name, .memory_from = throttle.lowest_mark(pod, tuned.settings)});
     for (const Container& container : pod.containers) {
       protect(plan, Target::of(pod, container), amounts_of(pod, container), tuned, rules.min_ceiling);
     }

@@ -13,7 +13,7 @@ constexpr BasisPoints kUsualStep = 2_pct;
 constexpr Bytes kWorthReclaiming = 1_MiB;
 
 MemoryAmounts lent_or_own(const Pod& pod, const Demand& lent, const Demand& own) {
-  const Demand& demand = pod.is_batch() && lent.requests.memory ? lent : own;
+  const Demand& demand = pod.is_batch() && (lent.requests.memory || lent.limits.memory) ? lent : own;
   return {demand.requests.memory.value_or(Bytes{}), demand.limits.memory};
 }
 
@@ -110,7 +110,7 @@ void MemoryThrottle::reclaim(Plan& plan, const Pod& pod, const Tuned<MemorySetti
   plan.skips.push_back({.reason = "a stock kernel has no watermarks for a cgroup: replaced by memory.reclaim",
                         .kind = Skip::Kind::replaced});
   if (!is_new_sample_) return;
-  for (const Container& container : pod.containers) {
+  for (const Container& container : ContainersOf(pod)) {
     const auto& [request, limit] = amounts_of(pod, container);
     const Usage& usage = container.usage;
     if (!limit || !usage.memory || !usage.cache || *usage.memory + *usage.cache < share_of(*limit, at)) continue;

@@ -12,8 +12,8 @@ const Pod& no_pod() {
 }
 
 const Pod& pod_named(const Snapshot& snapshot, const PodName& name) {
-  const auto pod = std::ranges::lower_bound(snapshot.pods, name, {}, &Pod::name);
-  return pod != snapshot.pods.end() && pod->name == name ? *pod : no_pod();
+  const Pod* pod = snapshot.find(name);
+  return pod != nullptr ? *pod : no_pod();
 }
 
 // The pod whose quota this is. For any other target or knob, one with no containers.
@@ -71,16 +71,14 @@ void extend_to_containers(Plan& proposal, const Snapshot& snapshot) {
   }
 }
 
-void fit_caps_to_group(std::vector<Plan>& proposals, const Snapshot& snapshot, const SuppressionState& suppression) {
-  if (snapshot.node.kernel.free_quotas || suppression.means != SuppressionPolicy::Means::quota ||
-      !suppression.allowed) {
-    return;
-  }
-  for (Plan& proposal : proposals) {
-    for (Write& write : proposal.writes) {
-      if (!is_cap(write) || pod_named(snapshot, write.target.pod).qos_class != QosClass::best_effort) continue;
-      write.value = std::min(std::get<Millicores>(write.value), *suppression.allowed);
-    }
+void fit_caps_to_group(Plan& proposals, const Snapshot& snapshot) {
+  const auto of_group = std::ranges::find_if(proposals.writes, [](const Write& write) {
+    return write.target == Target::best_effort_group() && write.knob == Knob::cpu_limit && is_cap(write);
+  });
+  if (snapshot.node.kernel.free_quotas || of_group == proposals.writes.end()) return;
+  for (Write& write : proposals.writes) {
+    if (!is_cap(write) || pod_named(snapshot, write.target.pod).qos_class != QosClass::best_effort) continue;
+    write.value = std::min(write.value, of_group->value);
   }
 }
 

@@ -84,7 +84,7 @@ void QuotaScaler::scale(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& 
   const Container* busiest = stopped_by_pod(pod);
   Millicores extra;
   bool is_followed = false;
-  for (const Container& container : pod.containers) {
+  for (const Container& container : ContainersOf(pod)) {
     const Millicores base = container.own.limits.cpu.value_or(0_mcpu);
     if (base == Millicores{}) continue;
     const bool throttled = container.usage.throttled > 0_pct || &container == busiest;
@@ -100,7 +100,7 @@ void QuotaScaler::scale(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& 
       state.sampled_at = snapshot_.cpu_sampled_at;
     }
     if (state.sampled_at != snapshot_.cpu_sampled_at && step(state, container.usage, throttled, settings)) {
-      plan.is_stepping = true;
+      plan.needs.sample_soon = true;
     }
     state.quota = std::clamp(state.quota, base, share_of(base, *settings.ceiling));
 
@@ -118,7 +118,7 @@ void QuotaScaler::scale(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& 
                            Lifetime::supervised});
   }
   const std::optional<Millicores> base = pod.own.limits.cpu;
-  if (!base || !is_followed) return;
+  if (!base || !is_followed || pod.containers.empty()) return;
   plan.standby.push_back({Target::of(pod), Knob::cpu_limit});
   if (extra == Millicores{}) return;
   plan.writes.push_back(

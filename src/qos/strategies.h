@@ -59,6 +59,6 @@ Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover& ca
 void extend_to_containers(Plan& proposal, const Snapshot& snapshot);
 
 // Lowers the caps within the BestEffort group to that group's own quota, where the kernel needs that.
-void fit_caps_to_group(std::vector<Plan>& proposals, const Snapshot& snapshot, const SuppressionState& suppression);
+void fit_caps_to_group(Plan& proposals, const Snapshot& snapshot);
 
 }  // namespace sublet::qos

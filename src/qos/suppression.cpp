@@ -94,6 +94,7 @@ Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, Carryover&
                           "the node's CPU use is not known, so batch is not suppressed"});
     return plan;
   }
+  plan.needs = needs_of(state, snapshot.node.cpu_capacity);
   const std::string reason =
       fmt::format("batch's budget below {} of the node is {} CPU", rules.threshold, state.budget);
   (rules.means == Means::quota ? hold_by_quota : hold_by_cpuset)(plan, snapshot, *state.allowed, reason);

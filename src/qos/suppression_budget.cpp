@@ -54,9 +54,10 @@ void follow_load(SuppressionState& state, const Snapshot& snapshot, const Suppre
   state.allowed = std::min(goal, most);
 }
 
-bool lags_behind_load(const SuppressionState& state, Millicores outside_use, Millicores capacity) {
-  return state.allowed && (state.rising || outside_use - state.outside_use > share_of(capacity, kWorthACut) ||
-                           state.outside_use - outside_use > share_of(capacity, kRisePerSample));
+Needs needs_of(const SuppressionState& state, Millicores capacity) {
+  return {.sample_soon = state.rising,
+          .cpu_range = std::pair(state.outside_use - share_of(capacity, kRisePerSample),
+                                 state.outside_use + share_of(capacity, kWorthACut))};
 }
 
 }  // namespace sublet::qos

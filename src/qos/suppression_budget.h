@@ -11,7 +11,7 @@ inline constexpr Millicores kOneCpu = 1000_mcpu;
 // Moves `state` on, once for each sample of CPU use. Unknown use changes nothing.
 void follow_load(SuppressionState& state, const Snapshot& snapshot, const SuppressionPolicy& policy);
 
-// Whether a new sample of every pod is worth its cost, now that those outside the BestEffort group use this much.
-bool lags_behind_load(const SuppressionState& state, Millicores outside_use, Millicores capacity);
+// When a new sample of every pod is worth its cost.
+Needs needs_of(const SuppressionState& state, Millicores capacity);
 
 }  // namespace sublet::qos

@@ -14,7 +14,7 @@ bool is_untouchable(const Pod& pod) {
 }
 
 bool may_burst(const Pod& pod) {
-  return pod.qos_class && !is_untouchable(pod) && !pod.is_batch() && pod.marks.tier_label != Tier::exclusive &&
+  return !is_untouchable(pod) && !pod.is_batch() && pod.marks.tier_label != Tier::exclusive &&
          pod.marks.tier_label != Tier::pinned;
 }
 
@@ -157,9 +157,6 @@ std::string source_of(Knob knob, const Pod* pod, const Policy& policy) {
 
 Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, Carryover&) {
   Plan plan;
-  for (const std::string& fault : snapshot.plugin_faults) {
-    plan.skips.push_back({.reason = fault, .kind = Skip::Kind::failed});
-  }
   for (const Pod& pod : snapshot.pods) {
     if (pod.is_static && (policy.burst.settings.mode != BurstMode::none || policy.memory_qos.enabled)) {
       plan.skips.push_back({Target::of(pod), std::nullopt, "a static pod gets no CPU burst or memory QoS"});

@@ -13,6 +13,20 @@ struct Tuned {
   bool is_cut = false;  // Its annotation asks for more than the policy allows.
 };
 
+// A pod's containers. A standalone workload, which has none, counts as one without a name.
+class ContainersOf {
+ public:
+  explicit ContainersOf(const Pod& pod) : containers_(pod.containers) {
+    if (containers_.empty()) whole_.push_back({"", pod.lent, pod.own, pod.usage});
+  }
+  [[nodiscard]] auto begin() const { return (whole_.empty() ? containers_ : whole_).begin(); }
+  [[nodiscard]] auto end() const { return (whole_.empty() ? containers_ : whole_).end(); }
+
+ private:
+  const std::vector<Container>& containers_;
+  std::vector<Container> whole_;
+};
+
 // Every field is given. A pod that can have no burst has the mode `none`.
 Tuned<BurstSettings> burst_of(const Pod& pod, const Policy& policy);
 

@@ -11,7 +11,7 @@ constexpr Duration kDay = 24h;
 constexpr Duration kWeek = 7 * kDay;
 constexpr Duration kRelease = 1min;  // In this time the level covers 63% of the way down to present use.
 
-// How much of the way up to each window's peak the forecast goes. Chosen on the tuning parts of bench/forecast.py.
+// How much of the way up to each window's peak the forecast goes. Chosen on the tuning parts of bench/forecast/gain.py.
 constexpr std::pair<Duration, double> kWeights[] = {{1h, 0.4}, {kDay, 0.1}, {kWeek, 0.1}};
 
 double share(Duration part, Duration whole) {

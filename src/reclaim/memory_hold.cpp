@@ -65,7 +65,7 @@ void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, co
     }
     hold(plan, *pod, held.ceiling, reason, snapshot.node.kernel);
     state.pods.emplace(pod->uid, held);
-    plan.is_stepping = true;
+    plan.needs.sample_soon = true;
   }
 }
 

@@ -100,28 +100,36 @@ Resources offered_in_all(const Snapshot& snapshot) {
   return {std::max(batch.cpu, reclaimed.cpu), std::max(batch.memory, reclaimed.memory)};
 }
 
-void add_offer(Plan& plan, const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover& carryover) {
-  if (!snapshot.node.kubelet) return;
+Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& earlier,
+                 Carryover& carryover) {
+  if (!snapshot.node.kubelet) return {};
   const Kubelet& kubelet = *snapshot.node.kubelet;
   const Resources as_reclaimed = snapshot.borrowed_reclaimed();
   const Resources as_batch = less(snapshot.borrowed(), as_reclaimed);
+  Offer offer;
   // Names that are no longer lent under stay until the last pod that holds them has gone.
-  if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch)) {
-    plan.offer = as_batch;
-  }
+  if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch))
+    offer.batch = as_batch;
   if (kubelet.offered_reclaimed != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_reclaimed)) {
-    plan.reclaimed_offer = as_reclaimed;
+    offer.reclaimed = as_reclaimed;
   }
-  if (!policy || policy->drain || !policy->lending.enabled) {
+  // Another product's agent gets its own names back at once.
+  if (kubelet.koordinator_runs) offer.left_behind = std::exchange(offer.batch, {});
+  // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
+  if (kubelet.katalyst_runs) offer.reclaimed = {};
+  // Without a journal, a new batch pod would run with no limits.
+  const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
+  if (!can_lend || !policy || policy->drain || !policy->lending.enabled) {
     carryover.cpu_offer = {};
     carryover.memory_offer = {};
-    return;
+    return offer;
   }
 
   // The scheduler counts each name apart, so each leaves out what is held under the other.
-  const Resources in_all = follow_lendable(snapshot, *policy, plan, carryover);
-  if (policy->lending.names.batch) plan.offer = less(in_all, as_reclaimed);
-  if (policy->lending.names.reclaimed) plan.reclaimed_offer = less(in_all, as_batch);
+  const Resources in_all = follow_lendable(snapshot, *policy, earlier, carryover);
+  if (policy->lending.names.batch) offer.batch = less(in_all, as_reclaimed);
+  if (policy->lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
+  return offer;
 }
 
 }  // namespace sublet::reclaim

@@ -20,9 +20,11 @@ Plan plan_left_behind(const Snapshot& snapshot, const Policy& policy, Carryover&
 // Hard limits for the BestEffort group and for each batch pod outside it, whatever their own.
 Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryover& carryover);
 
-// What the Node's status should offer to the scheduler, given the merged plan. It is never less than pods have
-// borrowed, since a kubelet that restarts kills those that no longer fit. It falls at once and rises slowly.
-void add_offer(Plan& plan, const Snapshot& snapshot, const std::optional<Policy>& policy, Carryover& carryover);
+// What the Node's status should offer to the scheduler, given what the other strategies have proposed. It is never less
+// than pods have borrowed, since a kubelet that restarts kills those that no longer fit. It falls at once and rises
+// slowly.
+Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& earlier,
+                 Carryover& carryover);
 
 // What pods could request in all, under the names that the Node offers now.
 Resources offered_in_all(const Snapshot& snapshot);

@@ -42,6 +42,12 @@ inline Plan plan_for(const Snapshot& snapshot, const std::optional<Policy>& poli
   return agent::decide(snapshot, policy, {}).plan;
 }
 
+inline Plan merge_all(std::vector<Plan> proposals) {
+  Plan all;
+  for (Plan& proposal : proposals) all.add(std::move(proposal));
+  return merge(std::move(all));
+}
+
 inline std::optional<Value> value_of(const Plan& plan, const Target& target, Knob knob) {
   for (const Write& write : plan.writes) {
     if (write.target == target && write.knob == knob) return write.value;

@@ -37,7 +37,7 @@ class Manager : public testing::Test {
   Plan after(Duration time) {
     Plan plan;
     for (const Instant end = snapshot.now + time; true; snapshot.now += std::min<Duration>(5s, end - snapshot.now)) {
-      plan = plan_evictions(snapshot, policy, std::span(&supply, 1), state_);
+      plan = plan_evictions(snapshot, policy, supply, state_);
       if (snapshot.now == end) return plan;
     }
   }
@@ -47,7 +47,7 @@ class Manager : public testing::Test {
     steady.pods = std::move(pods);
     steady.steady = true;
     EvictionState fresh;
-    return plan_evictions(steady, policy, std::span(&supply, 1), fresh);
+    return plan_evictions(steady, policy, supply, fresh);
   }
 
   void accept(const Plan& plan) {

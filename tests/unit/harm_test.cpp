@@ -412,8 +412,8 @@ TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
 TEST(Merge, TheGreaterProtectionWinsWhetherStandingOrSupervised) {
   const Target pod = Target::of(service("db", {}));
   const auto merged = [&](Bytes standing, Bytes supervised) {
-    return merge({{.writes = {{pod, Knob::memory_low, standing}, {pod, Knob::memory_low, 1_MiB}}},
-                  {.writes = {{pod, Knob::memory_low, supervised, "", Lifetime::supervised}}}})
+    return merge_all({{.writes = {{pod, Knob::memory_low, standing}, {pod, Knob::memory_low, 1_MiB}}},
+                      {.writes = {{pod, Knob::memory_low, supervised, "", Lifetime::supervised}}}})
         .writes.at(0);
   };
   EXPECT_EQ(merged(9_MiB, 5_MiB).value, Value(9_MiB));

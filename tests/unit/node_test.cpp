@@ -24,7 +24,7 @@ Snapshot kubernetes_node(std::vector<Pod> pods) {
 }
 
 // A node on which a job has borrowed 200 MiB, and the memory that it offers as a service's use changes.
-class Offer : public testing::Test {
+class Offering : public testing::Test {
  protected:
   std::optional<Bytes> after(Duration time, std::optional<Bytes> service_use) {
     Snapshot snapshot = kubernetes_node({job, service("web", service_use.value_or(0_MiB))});
@@ -33,7 +33,7 @@ class Offer : public testing::Test {
     if (!service_use) snapshot.node.memory[0].used.reset();
     agent::Decision decision = agent::decide(snapshot, policy, carryover_);
     carryover_ = decision.carryover;
-    offered = decision.plan.offer;
+    offered = decision.plan.offer.batch;
     return offered.memory;
   }
 
@@ -46,7 +46,7 @@ class Offer : public testing::Test {
   Carryover carryover_;
 };
 
-TEST_F(Offer, FallsAtOnceAndRisesToTheLeastOfAMinute) {
+TEST_F(Offering, FallsAtOnceAndRisesToTheLeastOfAMinute) {
   EXPECT_EQ(after(0s, 100_MiB), 700_MiB);
   EXPECT_EQ(after(1s, 150_MiB), 700_MiB) << "five percent is no change";
   EXPECT_EQ(after(1s, 300_MiB), 500_MiB);
@@ -56,7 +56,7 @@ TEST_F(Offer, FallsAtOnceAndRisesToTheLeastOfAMinute) {
   EXPECT_EQ(after(1s, 0_MiB), 600_MiB);
 }
 
-TEST_F(Offer, IsNeverLessThanPodsHoldAndExactlyThatWhenNothingIsSpare) {
+TEST_F(Offering, IsNeverLessThanPodsHoldAndExactlyThatWhenNothingIsSpare) {
   EXPECT_EQ(after(0s, 590_MiB), 210_MiB);
   EXPECT_EQ(after(1s, 700_MiB), 200_MiB);
   job.lent.requests.memory = 260_MiB;
@@ -65,13 +65,13 @@ TEST_F(Offer, IsNeverLessThanPodsHoldAndExactlyThatWhenNothingIsSpare) {
   EXPECT_EQ(after(1s, 700_MiB), 100_MiB);
 }
 
-TEST_F(Offer, UnknownUseLendsNothingNewAndTakesNothingBack) {
+TEST_F(Offering, UnknownUseLendsNothingNewAndTakesNothingBack) {
   EXPECT_EQ(after(0s, std::nullopt), std::nullopt);
   EXPECT_EQ(after(1s, 100_MiB), 700_MiB);
   EXPECT_EQ(after(5min, std::nullopt), 700_MiB);
 }
 
-TEST_F(Offer, KeepsAVictimsShareUntilItsEvictionIsAccepted) {
+TEST_F(Offering, KeepsAVictimsShareUntilItsEvictionIsAccepted) {
   after(0s, 100_MiB);
   job.eviction = EvictionRequest::sent;
   EXPECT_EQ(after(1s, 100_MiB), 200_MiB);
@@ -83,13 +83,13 @@ TEST_F(Offer, KeepsAVictimsShareUntilItsEvictionIsAccepted) {
   EXPECT_EQ(after(1min, 100_MiB), 700_MiB);
 }
 
-TEST_F(Offer, FollowsANewMarginAtOnce) {
+TEST_F(Offering, FollowsANewMarginAtOnce) {
   after(0s, 100_MiB);
   policy->lending.memory.margin = 10_pct;
   EXPECT_EQ(after(1s, 100_MiB), 800_MiB);
 }
 
-TEST_F(Offer, IsWithdrawnOnlyOnceTheLastBorrowerHasGone) {
+TEST_F(Offering, IsWithdrawnOnlyOnceTheLastBorrowerHasGone) {
   after(0s, 100_MiB);
   policy.reset();
   EXPECT_EQ(after(1s, 100_MiB), 200_MiB);
@@ -99,7 +99,7 @@ TEST_F(Offer, IsWithdrawnOnlyOnceTheLastBorrowerHasGone) {
   EXPECT_EQ(after(1s, 100_MiB), std::nullopt);
 }
 
-TEST_F(Offer, IsNotMadeForAnotherProductsBorrowers) {
+TEST_F(Offering, IsNotMadeForAnotherProductsBorrowers) {
   policy.reset();
   EXPECT_EQ(after(0s, 100_MiB), std::nullopt);
 }
@@ -113,7 +113,7 @@ TEST(CpuOffer, ChangesOnceAMinuteAtMostHoweverUseJumps) {
     const agent::Decision decision =
         agent::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, carryover);
     carryover = decision.carryover;
-    return decision.plan.offer.cpu;
+    return decision.plan.offer.batch.cpu;
   };
   EXPECT_EQ(after(0s, 1000_mcpu), 2600_mcpu);
   for (const Millicores use : {4000_mcpu, 0_mcpu, 3000_mcpu, 0_mcpu, 3000_mcpu}) EXPECT_EQ(after(40s, use), 2600_mcpu);
@@ -213,6 +213,65 @@ TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
   EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{"late"});
   snapshot.node.kubelet->offered = {};
   EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{});
+}
+
+TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
+  Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB)});
+  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{"job"});
+  snapshot.is_listed = false;
+  EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{});
+
+  const Carryover unlisted = agent::decide(snapshot, std::nullopt, {}).carryover;
+  snapshot.is_listed = true;
+  snapshot.pods.push_back(borrower("unheard-of", 200_MiB, 10_MiB));
+  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, unlisted).plan), Names{}) << "it is no latecomer";
+}
+
+TEST(Facts, WithoutAJournalOrBesideAnotherAgentOnlyWhatIsBorrowedStaysOnOffer) {
+  Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB)});
+  Kubelet& kubelet = *snapshot.node.kubelet;
+  kubelet.offered = {1000_mcpu, 700_MiB};
+  const Resources borrowed{0_mcpu, 200_MiB};
+  EXPECT_EQ(plan_for(snapshot).offer.batch.memory, 800_MiB);
+  snapshot.can_journal = false;
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.batch = borrowed});
+  snapshot.can_journal = kubelet.katalyst_runs = true;
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.batch = borrowed});
+  kubelet.koordinator_runs = true;
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.left_behind = borrowed}) << "those names are Koordinator's";
+}
+
+TEST(Facts, TolerancesStartAfreshWhenAnotherAgentHasGone) {
+  Snapshot snapshot = kubernetes_node({borrower("job", 900_MiB, 10_MiB), service("web", 500_MiB)});
+  const auto lasted_after = [&](bool ran_at_first) {
+    snapshot.node.kubelet->koordinator_runs = ran_at_first;
+    const Carryover first = agent::decide(snapshot, Policy{}, {}).carryover;
+    snapshot.node.kubelet->koordinator_runs = false;
+    snapshot.now += 10s;
+    return agent::decide(snapshot, Policy{}, first).plan.pressures.at(0).lasted;
+  };
+  EXPECT_EQ(lasted_after(false), 10s);
+  EXPECT_EQ(lasted_after(true), 0s);
+}
+
+TEST(Facts, WhatHasNoCgroupYetGetsNoValues) {
+  Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB)});
+  Pod& job = snapshot.pods[0];
+  job.lent.limits.memory = 200_MiB;
+  job.containers = {{"first", job.lent}, {"second", job.lent}};
+  const auto limited = [&] {
+    Names names;
+    for (const Plan plan = plan_for(snapshot); const Write& write : plan.writes) {
+      if (write.knob == Knob::memory_limit && write.target.pod == job.name) names.push_back(write.target.container);
+    }
+    return names;
+  };
+  EXPECT_EQ(limited(), (Names{"", "first", "second"}));
+  job.containers[1].is_pending = true;
+  EXPECT_EQ(limited(), (Names{"", "first"}));
+  job.is_pending = true;
+  EXPECT_EQ(limited(), Names{});
 }
 
 TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {

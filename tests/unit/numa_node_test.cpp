@@ -249,7 +249,7 @@ TEST(NumaBatch, PressureOnAPromisedNodeEvictsOnlyWhatLiesThere) {
   node.add_batch("there", {{1, 990_MiB}});
   node.layout().available = {{0, 101_MiB}, {1, 10_MiB}, {2, 1000_MiB}};
   EXPECT_EQ(evicted(node.after().plan), PodNames{});
-  EXPECT_TRUE(node.plan.is_stepping);
+  EXPECT_TRUE(node.plan.needs.sample_soon);
   node.layout().available[0] = 100_MiB;
   EXPECT_EQ(evicted(node.after().plan), PodNames{"here"});
   node.layout().available.clear();

@@ -33,10 +33,10 @@ struct Lender {
   }
 
   Memory offer(const std::optional<Policy>& policy, Plan plan = {.lendable = {2000_mcpu, 700_MiB}}) {
-    reclaim::add_offer(plan, snapshot, policy, carryover);
-    snapshot.node.kubelet->offered = plan.offer;
-    snapshot.node.kubelet->offered_reclaimed = plan.reclaimed_offer;
-    return {plan.offer.memory, plan.reclaimed_offer.memory};
+    plan.offer = reclaim::plan_offer(snapshot, policy, plan, carryover);
+    snapshot.node.kubelet->offered = plan.offer.batch;
+    snapshot.node.kubelet->offered_reclaimed = plan.offer.reclaimed;
+    return {plan.offer.batch.memory, plan.offer.reclaimed.memory};
   }
 
   Snapshot snapshot = node_with({});

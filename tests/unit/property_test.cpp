@@ -130,7 +130,7 @@ TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
       }
       const auto [plan, next] = agent::decide(snapshot, Policy{}, carryover);
       carryover = next;
-      offered = plan.offer;
+      offered = plan.offer.batch;
       RC_ASSERT(*offered.cpu >= *snapshot.borrowed().cpu);
       RC_ASSERT(*offered.memory >= *snapshot.borrowed().memory);
       RC_ASSERT(std::get<Bytes>(*value_of(plan, Target::best_effort_group(), Knob::memory_limit)) > in_group);

@@ -55,12 +55,12 @@ TEST(Merge, TheTightestValueWinsAndRemembersTheStandingOne) {
   const Plan cap = proposal(300_mcpu, Lifetime::supervised);
   const Plan loose_cap = proposal(2000_mcpu, Lifetime::supervised);
 
-  const Plan capped = merge({loose_cap, limit, cap});
+  const Plan capped = merge_all({loose_cap, limit, cap});
   ASSERT_EQ(capped.writes.size(), 1);
   EXPECT_EQ(capped.writes[0].value, Value{300_mcpu});
   EXPECT_EQ(capped.writes[0].beneath, Value{1000_mcpu});
-  EXPECT_EQ(merge({loose_cap, limit}).writes[0].lifetime, Lifetime::standing);
-  EXPECT_EQ(merge({cap, limit, {.evictions = {{pod.pod}}}}).writes[0].value, Value{1000_mcpu});
+  EXPECT_EQ(merge_all({loose_cap, limit}).writes[0].lifetime, Lifetime::standing);
+  EXPECT_EQ(merge_all({cap, limit, {.evictions = {{pod.pod}}}}).writes[0].value, Value{1000_mcpu});
 }
 
 // One batch pod that would use three cores, sampled once a second beside a service.

@@ -167,13 +167,10 @@ TEST_F(Suppression, AKilledPodIsNotKeptFromFreeingItsMemory) {
 }
 
 TEST_F(Suppression, EveryPodIsSampledEarlyOnlyWhenLoadHasMoved) {
-  const auto lags = [&](Millicores use) { return qos::lags_behind_load(carryover.suppression, use, 16'000_mcpu); };
-  EXPECT_FALSE(lags(9000_mcpu));
-  sample(5000_mcpu);
-  EXPECT_FALSE(lags(5300_mcpu) || lags(3500_mcpu));
-  EXPECT_TRUE(lags(5400_mcpu) && lags(3300_mcpu));
-  sample(0_mcpu);
-  EXPECT_TRUE(lags(0_mcpu));
+  const Needs calm = sample(5000_mcpu).needs;
+  EXPECT_EQ(calm.cpu_range, std::pair(3400_mcpu, 5320_mcpu));
+  EXPECT_FALSE(calm.sample_soon);
+  EXPECT_TRUE(sample(0_mcpu).needs.sample_soon) << "its limit is rising";
 }
 
 TEST_F(Suppression, ACpusetRoundsUpHasTwoCpusAtLeastAndGrowsSlowly) {

@@ -121,7 +121,9 @@ TEST(MemoryHigh, ContainersAreReadOnlyOnceTheirPodHasReachedTheLowestMark) {
     Carryover carryover;
     return plan_memory_qos(snapshot, policy, carryover);
   };
-  const auto read_from = [&](const MemorySettings& settings) { return plan_with(settings).probes.at(0).memory_from; };
+  const auto read_from = [&](const MemorySettings& settings) {
+    return plan_with(settings).needs.probes.at(0).memory_from;
+  };
   EXPECT_EQ(read_from({.enabled = true, .min = 50_pct}), std::nullopt);
   EXPECT_EQ(read_from({.enabled = true, .high = 50_pct}), 135_MiB);
   EXPECT_EQ(read_from({.enabled = true, .high = 50_pct, .reclaim_at = 90_pct}), 135_MiB);

@@ -6,7 +6,7 @@
 
 namespace sublet::agent {
 
-void add_api_metrics(Metrics& metrics, const kube::Client& client, const ClusterView& view,
+void add_api_metrics(MetricSet& metrics, const kube::Client& client, const ClusterView& view,
                      const NodeEvictor& evictor) {
   client.measure(metrics);
   for (const auto& [resource, watch] : view.watches()) {
@@ -32,7 +32,7 @@ void add_api_metrics(Metrics& metrics, const kube::Client& client, const Cluster
   }
 }
 
-void add_numa_metrics(Metrics& metrics, const numa::State& state, const Plan& plan) {
+void add_numa_metrics(MetricSet& metrics, const numa::State& state, const Plan& plan) {
   const auto unpinned =
       std::ranges::count_if(state.placements, [](const auto& each) { return each.second.refusal.has_value(); });
   for (const auto& [outcome, count] :
@@ -46,15 +46,15 @@ void add_numa_metrics(Metrics& metrics, const numa::State& state, const Plan& pl
               static_cast<double>(promised.count));
 }
 
-void add_group_metrics(Metrics& metrics, const NodeSampler& sampler) {
-  constexpr std::array kNames = {"kubepods", "burstable", "besteffort"};
-  for (const auto& [qos_class, group] : sampler.groups()) {
-    const Metrics::Labels labels{{"group", kNames.at(static_cast<std::size_t>(qos_class))}};
-    if (const auto cpu = group.usage.cpu) {
+void add_group_metrics(MetricSet& metrics, const Sampler& sampler) {
+  constexpr std::array kNames = {"", "kubepods", "burstable", "besteffort"};
+  for (const auto& [group, usage] : sampler.group_usage()) {
+    const MetricSet::Labels labels{{"group", kNames.at(static_cast<std::size_t>(group.kind))}};
+    if (const auto cpu = usage.cpu) {
       metrics.add("group_cpu_cores", "CPU that one of the kubelet's groups used in the last second.",
                   static_cast<double>(cpu->count) / 1000, labels);
     }
-    if (const auto memory = group.usage.memory) {
+    if (const auto memory = usage.memory) {
       metrics.add("group_memory_bytes", "Memory that one of the kubelet's groups uses, without page cache.",
                   static_cast<double>(memory->count), labels);
     }

@@ -3,19 +3,13 @@
 #include "agent/clerk.h"
 #include "agent/node/object_writer.h"
 #include "formats/kubernetes_reader.h"
+#include "model/plan.h"
 
 namespace sublet::agent {
 
 // If the annotation has gone and the offer has not, takes the offer to be ours still, and not for what was there
 // before.
 void keep_claim(formats::NodeObject& node, const formats::NodeObject& earlier);
-
-// Under each set of names. An empty one is withdrawn.
-struct Offer {
-  Resources batch;
-  Resources reclaimed;
-  Resources left_behind;  // The least to put back under the batch names, for pods that go on holding them.
-};
 
 // Puts the lent resources in the Node's status. What was there before goes into an annotation in the same request,
 // so that any later agent can put it back.

@@ -15,6 +15,7 @@ struct Standing {
   const formats::NodeObject& node;
   const Snapshot& snapshot;
   const Plan& plan;
+  const std::vector<Skip>& failures;
   const std::optional<Policy>& policy;
   std::vector<std::string> policy_errors;
   std::int64_t changed_values = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "reclaim/strategies.h"
 
 namespace sublet::agent {
 namespace {
@@ -85,17 +84,6 @@ std::vector<Skip> Rivals::skips() const {
                      .kind = Skip::Kind::replaced});
   }
   return skips;
-}
-
-Offer Rivals::remaining_offer(const Snapshot& snapshot) const {
-  Plan plan;
-  Carryover none;
-  reclaim::add_offer(plan, snapshot, std::nullopt, none);
-  Offer offer{plan.offer, plan.reclaimed_offer};
-  if (runs(Product::koordinator)) offer.left_behind = std::exchange(offer.batch, {});
-  // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
-  if (runs(Product::katalyst)) offer.reclaimed = {};
-  return offer;
 }
 
 }  // namespace sublet::agent

@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "agent/node/offer_writer.h"
 #include "agent/options.h"
 #include "base/event_loop.h"
 #include "formats/kubernetes_reader.h"
@@ -33,8 +32,6 @@ class Rivals {
   [[nodiscard]] bool runs(Product product) const { return rivals_.contains(product); }
   [[nodiscard]] bool any() const { return !rivals_.empty(); }
   [[nodiscard]] std::vector<Skip> skips() const;
-  // A rival gets its own names back at once. The others stay for the pods that hold them.
-  [[nodiscard]] Offer remaining_offer(const Snapshot& snapshot) const;
 
  private:
   struct Rival {

@@ -14,7 +14,7 @@ constexpr Duration kRest = 1min;
 
 // All that can be told of a Guaranteed pod from one of its containers. Its memory request is its limit.
 std::optional<formats::PodObject> sketch_of(const nri::Sandbox& sandbox, const nri::Container& container,
-                                            const NodePod* earlier) {
+                                            const ClusterPod* earlier) {
   const std::string_view parent = sandbox.cgroup_parent;
   if (!parent.contains("kubepods") || parent.contains("burstable") || parent.contains("besteffort") ||
       !is_alphanumeric_or(sandbox.uid, "-") || numa::size_of(container.limits.sizes, numa::kMemory) == Bytes{}) {
@@ -39,23 +39,23 @@ std::optional<formats::PodObject> sketch_of(const nri::Sandbox& sandbox, const n
 
 }  // namespace
 
-RuntimeHook::RuntimeHook(EventLoop& loop, const std::optional<std::string>& socket, NodePods& pods,
-                         std::function<bool()> is_acting, Callback wake)
-    : pods_(pods), is_acting_(std::move(is_acting)), wake_(std::move(wake)), timer_(loop, [this] { look(); }) {
+RuntimeHook::RuntimeHook(EventLoop& loop, const std::optional<std::string>& socket, Workloads& pods, Handlers handlers)
+    : pods_(pods), handlers_(std::move(handlers)), timer_(loop, [this] { look(); }) {
   if (!socket) return;
   const auto found = [this](const nri::Sandbox& sandbox, const nri::Container& container) {
-    if (NodePod* pod = pods_.find_by_uid(sandbox.uid)) pod->announce({container.name, container.id});
+    if (ClusterPod* pod = pods_.with_key<ClusterPod>(sandbox.uid)) pod->announce({container.name, container.id});
   };
-  plugin_.emplace(loop, *socket, nri::Plugin::Handlers{std::bind_front(&RuntimeHook::hold, this), found, wake_});
+  plugin_.emplace(loop, *socket,
+                  nri::Plugin::Handlers{std::bind_front(&RuntimeHook::hold, this), found, handlers_.wake});
 }
 
 void RuntimeHook::hold(const nri::Call& call, Duration patience, Callback release) {
   const nri::Sandbox& sandbox = call.sandboxes.front();
   const nri::Container& container = call.containers.front();
-  if (!is_acting_() || sandbox.is_static) return release();
+  if (!handlers_.is_acting() || sandbox.is_static) return release();
   const bool is_update = call.kind == nri::Call::Kind::update;
   if (is_update) {
-    NodePod* pod = pods_.find_by_uid(sandbox.uid);
+    ClusterPod* pod = pods_.with_key<ClusterPod>(sandbox.uid);
     if (pod == nullptr || !container.limits.cpu) return release();
     pod->expect_cpu_limit(container.name, *container.limits.cpu, Clock::now());
   }
@@ -63,22 +63,22 @@ void RuntimeHook::hold(const nri::Call& call, Duration patience, Callback releas
   const Duration longest = is_resting() ? 0s : std::min(patience * 3 / 4, kLongestHold);
   holds_.push_back(
       {sandbox, container, Clock::now() + longest / 3, Clock::now() + longest, std::move(release), is_update});
-  if (is_update) wake_();
+  if (is_update) handlers_.wake();
   look();
 }
 
 // False if there is nothing to wait for.
 bool RuntimeHook::announce(Hold& hold, Instant now) {
-  const NodePod* known = pods_.find_by_uid(hold.sandbox.uid);
+  const ClusterPod* known = pods_.with_key<ClusterPod>(hold.sandbox.uid);
   if (known == nullptr || known->is_sketch()) {
     if (known == nullptr && now < hold.stop_waiting_at) return true;
     auto sketch = sketch_of(hold.sandbox, hold.container, known);
     if (!sketch) return false;
-    pods_.update(std::move(*sketch), "");
+    handlers_.sketched(std::move(*sketch));
   }
-  pods_.find_by_uid(hold.sandbox.uid)->announce({hold.container.name, hold.container.id});
+  pods_.with_key<ClusterPod>(hold.sandbox.uid)->announce({hold.container.name, hold.container.id});
   hold.is_announced = true;
-  wake_();
+  handlers_.wake();
   return true;
 }
 
@@ -121,7 +121,7 @@ std::optional<std::string> RuntimeHook::problem() const {
   return plugin_ ? plugin_->problem() : "the agent has no --nri-socket";
 }
 
-void RuntimeHook::measure(Metrics& metrics) const {
+void RuntimeHook::measure(MetricSet& metrics) const {
   metrics.add("nri_registered", "1 while the container runtime tells the agent of each start.",
               plugin_ && !plugin_->problem() ? 1 : 0);
   for (const auto& [outcome, count] : {std::pair("settled", settled_), {"late", late_}}) {

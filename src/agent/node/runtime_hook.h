@@ -1,7 +1,8 @@
 #pragma once
 
-#include "agent/metrics.h"
-#include "agent/node/node_pods.h"
+#include "agent/executor.h"
+#include "agent/node/cluster_pod.h"
+#include "base/metric_set.h"
 #include "nri/plugin.h"
 
 namespace sublet::agent {
@@ -11,9 +12,13 @@ namespace sublet::agent {
 // journaled and can be undone.
 class RuntimeHook {
  public:
-  // `wake` asks for a round at once. Nothing is held while `is_acting` says no.
-  RuntimeHook(EventLoop& loop, const std::optional<std::string>& socket, NodePods& pods,
-              std::function<bool()> is_acting, Callback wake);
+  struct Handlers {
+    std::function<bool()> is_acting;                   // Nothing is held while it is not.
+    std::function<void(formats::PodObject)> sketched;  // A pod of which the API server has yet to tell.
+    Callback wake;                                     // Asks for a round at once.
+  };
+
+  RuntimeHook(EventLoop& loop, const std::optional<std::string>& socket, Workloads& pods, Handlers handlers);
 
   [[nodiscard]] bool is_holding() const { return !holds_.empty(); }
   // Call after each round.
@@ -21,7 +26,7 @@ class RuntimeHook {
 
   // Why containers get their values only after they start, if they do.
   [[nodiscard]] std::optional<std::string> problem() const;
-  void measure(Metrics& metrics) const;
+  void measure(MetricSet& metrics) const;
 
  private:
   struct Hold {
@@ -39,9 +44,8 @@ class RuntimeHook {
   void give_up(const Hold& hold);
   [[nodiscard]] bool is_resting() const { return Clock::now() < rests_until_; }
 
-  NodePods& pods_;
-  std::function<bool()> is_acting_;
-  Callback wake_;
+  Workloads& pods_;
+  Handlers handlers_;
   std::vector<Hold> holds_;
   std::int64_t settled_ = 0;
   std::int64_t late_ = 0;

@@ -9,7 +9,10 @@ std::string refusal_of(const Pod& pod) {
 
 }  // namespace
 
-Findings find_drain(const Snapshot& snapshot, const Policy&, const Supply&) {
+Findings find_drain(const EvictionContext& context) {
+  const Snapshot& snapshot = context.snapshot;
+  // A drain can wait for the server's word, and the stored one may be that of an uninstall long ago.
+  if (!snapshot.is_listed) return {};
   Findings findings;
   for (const Pod& pod : snapshot.pods) {
     if (!snapshot.lends_to(pod)) continue;
@@ -24,6 +27,7 @@ Findings find_drain(const Snapshot& snapshot, const Policy&, const Supply&) {
 }
 
 Plan plan_latecomers(const Snapshot& snapshot, Carryover& carryover) {
+  if (!snapshot.is_listed) return {};
   auto& earlier = carryover.last_borrowers;
   if (!earlier) {
     earlier.emplace();

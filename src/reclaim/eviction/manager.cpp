@@ -12,23 +12,13 @@ namespace {
 
 constexpr int kPeriodsThatBreakAWatch = 6;
 
-Supply supply_in(std::span<const Plan> proposals, const Outlook& outlook) {
-  Supply supply{outlook};
-  for (const Plan& proposal : proposals) {
-    if (proposal.lendable.at_most != Resources{}) supply.lendable = proposal.lendable.at_most;
-    if (!proposal.numa.territories.empty() || !proposal.numa.unplaced.empty()) supply.numa = proposal.numa;
-    if (proposal.batch_cpu)
-      supply.batch_cpu = std::min(supply.batch_cpu.value_or(*proposal.batch_cpu), *proposal.batch_cpu);
-  }
-  return supply;
-}
-
 class EvictionRound {
  public:
-  EvictionRound(const Snapshot& snapshot, const Policy& policy, const Supply& supply, EvictionState& state)
+  EvictionRound(const Snapshot& snapshot, const Policy& policy, const Plan& earlier, EvictionState& state)
       : snapshot_(snapshot),
         policy_(policy),
-        supply_(supply),
+        earlier_(earlier),
+        outlook_(snapshot, state),
         state_(state),
         pacer_(snapshot, policy.eviction, state),
         met_before_(std::exchange(state.met_since, {})),
@@ -40,9 +30,9 @@ class EvictionRound {
   void ask(const Plugin& plugin) {
     const PluginRules rules = plugin.rules(policy_);
     if (rules.enabled != true || (plugin.needs_current_pods && !snapshot_.current)) return;
-    const Findings findings = plugin.find(snapshot_, policy_, supply_);
+    const Findings findings = plugin.find({snapshot_, policy_, earlier_, outlook_});
     if (findings.empty()) return;
-    Selection selection(plugin, rules, policy_, supply_.outlook, evicted_);
+    Selection selection(plugin, rules, policy_, outlook_, evicted_);
     for (const Finding& finding : findings) {
       if (outlasts_tolerance(plugin, rules, finding) && !selection.close(finding)) report_unrelieved(finding);
     }
@@ -121,7 +111,8 @@ class EvictionRound {
 
   const Snapshot& snapshot_;
   const Policy& policy_;
-  const Supply& supply_;
+  const Plan& earlier_;
+  Outlook outlook_;
   EvictionState& state_;
   Pacer pacer_;
   decltype(EvictionState::met_since) met_before_;
@@ -132,10 +123,8 @@ class EvictionRound {
 
 }  // namespace
 
-Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, std::span<const Plan> proposals,
-                    EvictionState& state) {
-  const Supply supply = supply_in(proposals, Outlook(snapshot, state));
-  EvictionRound round(snapshot, policy, supply, state);
+Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& earlier, EvictionState& state) {
+  EvictionRound round(snapshot, policy, earlier, state);
   for (const Plugin& plugin : eviction_plugins()) round.ask(plugin);
   return std::move(round).finish();
 }

@@ -11,7 +11,7 @@ inline constexpr std::string_view kDrainPlugin = "drain";
 
 struct Plugin {
   std::string_view name;
-  Findings (*find)(const Snapshot&, const Policy&, const Supply&);
+  Findings (*find)(const EvictionContext&);
   PluginRules (*rules)(const Policy&);
   // In place of the rules' own, which a policy for pods can only lengthen.
   Duration (*longest_grace)(const Pod&, const Policy&) = nullptr;
@@ -24,8 +24,7 @@ std::span<const Plugin> eviction_plugins();
 
 // Asks every plugin, and evicts for the thresholds that have outlasted their tolerance. The plan names a victim only
 // for as long as it is needed, so an eviction that the API server has yet to accept ends with the pressure.
-Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, std::span<const Plan> proposals,
-                    EvictionState& state);
+Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& earlier, EvictionState& state);
 
 // For a node that has lost its policy. Its offer must still cover the pods that it has, so the scheduler can give the
 // place of one that finishes to another, which would then run with no limits. This evicts those.

@@ -27,7 +27,8 @@ Finding distress_in(const Snapshot& snapshot, const MemoryBound& bound, Bytes ga
 
 }  // namespace
 
-Findings find_memory_watermark(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_memory_watermark(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const Node& node = snapshot.node;
   if (node.memory.empty() || !node.memory.front().used) return {};
   const MemoryBound& machine = node.memory.front();
@@ -44,7 +45,8 @@ Findings find_memory_watermark(const Snapshot& snapshot, const Policy& policy, c
                                   *node.memory_watermark))};
 }
 
-Findings find_memory_stall(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_memory_stall(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const StallRules& rules = policy.eviction.memory_stall;
   for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
     // With room to spare, a service stalls on its own limit, which no eviction raises.

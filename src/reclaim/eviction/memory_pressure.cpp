@@ -136,14 +136,15 @@ Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const Me
 
 }  // namespace
 
-Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply& supply) {
+Findings find_memory_pressure(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   Findings findings;
   // Innermost first: its victims relieve the limits around it too.
   for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
     // Services that fill a node with their own cache are short of nothing.
     const auto use = snapshot.batch_pods(bound->scope).empty() ? bound->used : bound->needed();
     if (use >= share_of(bound->usable(), policy.memory.evict_at)) {
-      findings.push_back(shortage_in(snapshot, *bound, policy.memory, supply.outlook));
+      findings.push_back(shortage_in(snapshot, *bound, policy.memory, outlook));
     } else if (bound->too_near_the_kubelet() > Bytes{}) {
       if (auto finding = cache_near_the_kubelet(snapshot, *bound, policy.memory)) findings.push_back(*finding);
     }

@@ -38,15 +38,18 @@ Findings find_memory(const Snapshot& snapshot, const UsageRules& rules, std::str
 
 }  // namespace
 
-Findings find_batch_memory_usage(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_batch_memory_usage(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   return find_memory(snapshot, policy.eviction.batch_memory_usage, "BEMemoryEvict");
 }
 
-Findings find_memory_usage(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_memory_usage(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   return find_memory(snapshot, policy.eviction.memory_usage, "MemoryEvict");
 }
 
-Findings find_cpu_usage(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_cpu_usage(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const Node& node = snapshot.node;
   const UsageRules& rules = policy.eviction.cpu_usage;
   const auto excess = excess_of(node.cpu_used, node.cpu_capacity, rules);

@@ -32,10 +32,11 @@ Bytes held_by_batch(const Snapshot& snapshot, const numa::Territory& territory) 
 
 }  // namespace
 
-Findings find_numa_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply& supply) {
+Findings find_numa_memory_pressure(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const UsageRules& rules = policy.eviction.numa_memory_pressure;
   Findings findings;
-  for (const numa::Territory& territory : supply.numa.territories) {
+  for (const numa::Territory& territory : earlier.numa.territories) {
     const std::optional<Bytes> available = snapshot.node.numa->available_in(territory.nodes);
     // Pinned pods may fill their own nodes.
     if (!available || held_by_batch(snapshot, territory) <= share_of(territory.allocatable, kResidue)) continue;
@@ -52,9 +53,10 @@ Findings find_numa_memory_pressure(const Snapshot& snapshot, const Policy& polic
   return findings;
 }
 
-Findings find_numa_lent_memory(const Snapshot& snapshot, const Policy&, const Supply& supply) {
+Findings find_numa_lent_memory(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   Findings findings;
-  for (const numa::Territory& territory : supply.numa.territories) {
+  for (const numa::Territory& territory : earlier.numa.territories) {
     const Bytes held = held_by_batch(snapshot, territory);
     if (held <= territory.unpromised() + share_of(territory.allocatable, kResidue)) continue;
     findings.push_back(
@@ -65,9 +67,10 @@ Findings find_numa_lent_memory(const Snapshot& snapshot, const Policy&, const Su
   return findings;
 }
 
-Findings find_numa_unplaced(const Snapshot& snapshot, const Policy&, const Supply& supply) {
+Findings find_numa_unplaced(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   Findings findings;
-  for (const auto& [name, why] : supply.numa.unplaced) {
+  for (const auto& [name, why] : earlier.numa.unplaced) {
     const Pod& pod = *std::ranges::lower_bound(snapshot.pods, name, {}, &Pod::name);
     findings.push_back({.subject = pod.uid, .reason = why, .gap = 1, .holders = {{&pod, 1}}, .is_of_one_pod = true});
   }

@@ -16,7 +16,8 @@ Bytes memory_request_of(const Pod& pod, const OveruseRules& rules) {
 
 }  // namespace
 
-Findings find_memory_limit(const Snapshot& snapshot, const Policy&, const Supply&) {
+Findings find_memory_limit(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   constexpr Bytes kCountingError = 16_MiB;  // The kernel's statistics lag by some pages for each CPU.
   Findings findings;
   for (const Pod& pod : snapshot.pods) {
@@ -28,7 +29,8 @@ Findings find_memory_limit(const Snapshot& snapshot, const Policy&, const Supply
   return findings;
 }
 
-Findings find_rss_overuse(const Snapshot& snapshot, const Policy& policy, const Supply&) {
+Findings find_rss_overuse(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const OveruseRules& rules = policy.eviction.rss_overuse;
   Findings findings;
   for (const Pod& pod : snapshot.pods) {

@@ -8,12 +8,12 @@
 // A plugin is a pure function that says which of its thresholds are met. The manager decides who goes, and when.
 namespace sublet::reclaim {
 
-// What the other strategies have made of the snapshot.
-struct Supply {
-  Outlook outlook;
-  Resources lendable;                   // Empty where it is not known.
-  std::optional<Millicores> batch_cpu;  // What all batch together is held to.
-  numa::Verdicts numa;
+// What a plugin goes by.
+struct EvictionContext {
+  const Snapshot& snapshot;
+  const Policy& policy;
+  const Plan& earlier;  // What the strategies have proposed.
+  const Outlook& outlook;
 };
 
 struct Holder {
@@ -48,30 +48,30 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 // The node's memory use is at `memory.evictAt`.
-Findings find_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_memory_pressure(const EvictionContext& context);
 // The kernel cannot put a limit on a pod that is already past it, so such a pod is evicted.
-Findings find_memory_limit(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_memory_watermark(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_memory_stall(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_rss_overuse(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_memory_limit(const EvictionContext& context);
+Findings find_memory_watermark(const EvictionContext& context);
+Findings find_memory_stall(const EvictionContext& context);
+Findings find_rss_overuse(const EvictionContext& context);
 
 // Koordinator's evictors, by the node's use.
-Findings find_batch_memory_usage(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_memory_usage(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_cpu_usage(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_batch_memory_usage(const EvictionContext& context);
+Findings find_memory_usage(const EvictionContext& context);
+Findings find_cpu_usage(const EvictionContext& context);
 
 // Batch requests more than is lendable, or than it can get.
-Findings find_reclaimed_resources(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_cpu_starvation(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_reclaimed_resources(const EvictionContext& context);
+Findings find_cpu_starvation(const EvictionContext& context);
 
 // NUMA nodes on which pinned pods are promised memory are nearly full, or batch holds some of that memory.
-Findings find_numa_memory_pressure(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
-Findings find_numa_lent_memory(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_numa_memory_pressure(const EvictionContext& context);
+Findings find_numa_lent_memory(const EvictionContext& context);
 // A new pod for which no NUMA nodes could be found.
-Findings find_numa_unplaced(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_numa_unplaced(const EvictionContext& context);
 
 // Every pod that holds what we lent.
-Findings find_drain(const Snapshot& snapshot, const Policy& policy, const Supply& supply);
+Findings find_drain(const EvictionContext& context);
 
 // The pods of which `amount_of` gives a figure.
 template <class AmountOf>

@@ -23,9 +23,9 @@ Quantity requested_in(const Snapshot& snapshot, Part<Quantity> part) {
 }
 
 template <class Quantity>
-void check(Findings& findings, const Snapshot& snapshot, const Supply& supply, Part<Quantity> part,
+void check(Findings& findings, const Snapshot& snapshot, const Plan& earlier, Part<Quantity> part,
            const RequestLimit& rules, std::string_view resource, std::string_view annotation_name) {
-  const std::optional<Quantity> lendable = supply.lendable.*part;
+  const std::optional<Quantity> lendable = earlier.lendable.at_most.*part;
   if (!rules.enabled || !lendable || (rules.skip_at_zero && *lendable <= Quantity{})) return;
   const Quantity requested = requested_in(snapshot, part);
   const Quantity limit = share_of(*lendable, rules.above);
@@ -69,29 +69,31 @@ Millicores carried_by(Millicores supply, BasisPoints share) {
   return {scale(supply.count, (100_pct).count, share.count)};
 }
 
-std::optional<Millicores> cpu_open_to_batch(const Node& node, const Supply& supply, Millicores batch_use) {
-  if (supply.batch_cpu || !node.cpu_used) return supply.batch_cpu;
+std::optional<Millicores> cpu_open_to_batch(const Node& node, const Plan& earlier, Millicores batch_use) {
+  if (earlier.batch_cpu || !node.cpu_used) return earlier.batch_cpu;
   return at_least_zero(node.cpu_capacity - at_least_zero(*node.cpu_used - batch_use));
 }
 
 }  // namespace
 
-Findings find_reclaimed_resources(const Snapshot& snapshot, const Policy& policy, const Supply& supply) {
+Findings find_reclaimed_resources(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   const ReclaimedResourcesRules& rules = policy.eviction.reclaimed_resources;
   Findings findings;
-  check(findings, snapshot, supply, &Resources::memory, rules.memory, "memory", "MemoryAllocatableEvict");
-  check(findings, snapshot, supply, &Resources::cpu, rules.cpu, "CPU", "CPUAllocatableEvict");
+  check(findings, snapshot, earlier, &Resources::memory, rules.memory, "memory", "MemoryAllocatableEvict");
+  check(findings, snapshot, earlier, &Resources::cpu, rules.cpu, "CPU", "CPUAllocatableEvict");
   return findings;
 }
 
-Findings find_cpu_starvation(const Snapshot& snapshot, const Policy& policy, const Supply& supply) {
+Findings find_cpu_starvation(const EvictionContext& context) {
+  const auto& [snapshot, policy, earlier, outlook] = context;
   constexpr Millicores kTooLittleToJudgeUse = 1000_mcpu;
   const StarvationRules& rules = policy.eviction.cpu_starvation;
   const Millicores requested = requested_in(snapshot, &Resources::cpu);
   const auto [used, unmeasured] = cpu_used_by_batch(snapshot);
   if (requested == Millicores{} || !used) return {};
-  const auto open =
-      rules.supply_is_lendable ? supply.lendable.cpu : cpu_open_to_batch(snapshot.node, supply, *used + unmeasured);
+  const auto open = rules.supply_is_lendable ? earlier.lendable.at_most.cpu
+                                             : cpu_open_to_batch(snapshot.node, earlier, *used + unmeasured);
   if (!open) return {};
   if (*open >= kTooLittleToJudgeUse && *used < share_of(*open, rules.busy)) return {};
 

@@ -1,21 +1,14 @@
-#include "agent/node/round_times.h"
+#include "agent/round_times.h"
 
 namespace sublet::agent {
 
-Instant RoundTimes::add(std::string_view step, Instant began) {
-  const Instant now = Clock::now();
-  in_steps_[step] += now - began;
-  return now;
-}
-
-void RoundTimes::end_round(Instant began) {
-  const Instant now = Clock::now();
+void RoundTimes::end_round(Instant began, Instant ended) {
   ++rounds_;
-  in_rounds_ += now - began;
-  rest_until_ = now + 4 * (now - began);
+  in_rounds_ += ended - began;
+  rest_until_ = ended + 4 * (ended - began);
 }
 
-void RoundTimes::measure(Metrics& metrics) const {
+void RoundTimes::measure(MetricSet& metrics) const {
   using Seconds = std::chrono::duration<double>;
   metrics.add("rounds_total", "Rounds of measuring, deciding and acting.", static_cast<double>(rounds_));
   metrics.add("round_seconds_total", "Time spent in rounds.", Seconds(in_rounds_).count());

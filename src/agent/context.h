@@ -18,8 +18,4 @@ struct Footing {
   kernel::CgroupMounts mounts;
 };
 
-// Takes the state folder and calls `serve`, which runs the loop and returns with no work in flight. Caps and holds are
-// lifted before and after.
-Result<> live(const AgentOptions& options, const std::function<Result<>(const Footing&)>& serve);
-
 }  // namespace sublet::agent

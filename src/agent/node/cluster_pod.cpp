@@ -1,4 +1,4 @@
-#include "agent/node/node_pod.h"
+#include "agent/node/cluster_pod.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,7 +14,6 @@ constexpr Duration kForgetKillAfter = 30s;
 constexpr Duration kOverdueAfter = 30s;
 constexpr Duration kLongestLag = 30s;  // Of the watch, behind the runtime.
 constexpr Bytes kNegligibleMemory = 4_MiB;
-constexpr Millicores kNegligibleCpu = 10_mcpu;
 
 // On v1 the folders are made one after another, and it takes them all.
 std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
@@ -28,7 +27,7 @@ std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
 
 }  // namespace
 
-void NodePod::update(formats::PodObject object, std::string fault) {
+void ClusterPod::update(formats::PodObject object, std::string fault) {
   // A label can make a pod batch that was measured, by its annotation, in a static pod's cgroup.
   if (object.cgroup_uid != object_.cgroup_uid) forget_cgroups();
   object_ = std::move(object);
@@ -42,18 +41,18 @@ void NodePod::update(formats::PodObject object, std::string fault) {
   take_announced();
 }
 
-void NodePod::announce(const formats::RunningContainer& container) {
+void ClusterPod::announce(const formats::RunningContainer& container) {
   if (std::ranges::count(object_.running, container.id, &formats::RunningContainer::id) > 0) return;
   std::erase_if(announced_, [&](const formats::RunningContainer& each) { return each.name == container.name; });
   announced_.push_back(container);
   take_announced();
 }
 
-void NodePod::expect_cpu_limit(const std::string& container, Millicores limit, Instant now) {
+void ClusterPod::expect_cpu_limit(const std::string& container, Millicores limit, Instant now) {
   resizes_[container] = {limit, now + kLongestLag};
 }
 
-void NodePod::take_announced() {
+void ClusterPod::take_announced() {
   for (const formats::RunningContainer& container : announced_) {
     std::erase_if(object_.running, [&](const formats::RunningContainer& each) { return each.name == container.name; });
     object_.running.push_back(container);
@@ -63,31 +62,28 @@ void NodePod::take_announced() {
   });
 }
 
-void NodePod::forget_cgroups() {
-  site_.reset();
-  containers_.clear();
-  usage_ = {};
+void ClusterPod::forget_cgroups() {
+  measure_in(std::nullopt, {});
   kill_.reset();
 }
 
-void NodePod::orphan() {
+void ClusterPod::orphan() {
   orphan_ = true;
   object_.pod.deleting = true;
   object_.pod.deletion_grace = 0s;
   note_deletion();
 }
 
-void NodePod::note_deletion() {
+void ClusterPod::note_deletion() {
   if (!object_.pod.deleting) return;
   due_at_ = std::min(due_at_.value_or(Instant::max()), Clock::now() + object_.pod.deletion_grace);
 }
 
-Pod NodePod::describe(const Policy& policy, Instant now) const {
-  Pod pod = under_policy(object_.pod, policy);
-  pod.usage = usage_;
+Pod ClusterPod::describe(const Policy& policy, Instant now) const {
+  Pod pod = Workload::describe(policy, now);
   for (Container& container : pod.containers) {
-    const auto found = probe_ ? containers_.find(container.name) : containers_.end();
-    if (found != containers_.end()) container.usage = found->second.usage;
+    if (std::ranges::count(object_.running, container.name, &formats::RunningContainer::name) == 0)
+      container.is_pending = true;
     const auto resize = resizes_.find(container.name);
     std::optional<Millicores>& limit = container.own.limits.cpu;
     if (resize == resizes_.end() || now > resize->second.until || limit <= resize->second.limit) continue;
@@ -108,23 +104,13 @@ Pod NodePod::describe(const Policy& policy, Instant now) const {
   return pod;
 }
 
-const Site* NodePod::site(const std::string& container) const {
-  if (container.empty()) return site_ ? &*site_ : nullptr;
-  const auto found = containers_.find(container);
-  return found != containers_.end() ? &found->second.site : nullptr;
-}
-
-bool NodePod::misses_a_cgroup() const {
+bool ClusterPod::misses_a_cgroup() const {
   return !orphan_ && (!site_ || (needs_containers() && containers_.size() < object_.running.size()));
 }
 
-bool NodePod::locate(const kernel::Kubepods& kubepods, Instant now) {
+bool ClusterPod::locate(const kernel::Kubepods& kubepods, Instant now) {
   const std::size_t before = containers_.size() + (site_ ? 1 : 0);
-  if (misses_a_cgroup() && !site_) {
-    site_ = open_site(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid));
-    meter_ = {};
-    sample_cpu(now);
-  }
+  if (misses_a_cgroup() && !site_) measure_in(open_site(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
   if (misses_a_cgroup() && site_) {
     kernel::CgroupPaths parent = site_->cgroup.paths();
     // On v1 each takes a descriptor, and only a service's use is ever read.
@@ -142,12 +128,12 @@ bool NodePod::locate(const kernel::Kubepods& kubepods, Instant now) {
   return containers_.size() + (site_ ? 1 : 0) > before;
 }
 
-void NodePod::add_skips(std::vector<Skip>& skips, Instant now) const {
+void ClusterPod::add_problems(std::vector<Skip>& problems, Instant now) const {
   const Pod& pod = object_.pod;
-  if (!fault_.empty()) skips.push_back({Target::of(pod), std::nullopt, fault_, Skip::Kind::failed});
+  if (!fault_.empty()) problems.push_back({Target::of(pod), std::nullopt, fault_, Skip::Kind::failed});
   if (!missing_since_ || now - *missing_since_ < kMissingTooLong) return;
   const auto report = [&](const Target& target) {
-    skips.push_back(
+    problems.push_back(
         {target, std::nullopt, fmt::format("the cgroup of {} cannot be found", to_string(target)), Skip::Kind::failed});
   };
   if (!site_) return report(Target::of(pod));
@@ -156,123 +142,46 @@ void NodePod::add_skips(std::vector<Skip>& skips, Instant now) const {
   }
 }
 
-bool NodePod::follow(std::optional<Probe> probe) {
-  const auto wants = [](const std::optional<Probe>& of) {
-    return std::tuple(of.has_value(), of && of->cpu, of ? of->memory_from : std::nullopt);
-  };
-  if (wants(probe) == wants(probe_)) return false;
-  probe_ = std::move(probe);
-  if (!needs_containers()) containers_.clear();
-  for (auto& [name, container] : containers_) {
-    container.meter = {};
-    container.usage = {};
-    sample(container, Clock::now());
-  }
-  return true;
-}
-
-std::vector<std::string> NodePod::take_new_faults() {
+std::vector<std::string> ClusterPod::take_new_faults() {
   std::vector<std::string> faults = object_.pod.annotated ? object_.pod.annotated->faults : std::vector<std::string>{};
   const std::vector<std::string> reported = std::exchange(reported_faults_, faults);
   std::erase_if(faults, [&](const std::string& fault) { return std::ranges::count(reported, fault) > 0; });
   return faults;
 }
 
-void NodePod::open_for_batch(const kernel::CgroupPaths& top) {
+void ClusterPod::open_for_batch(bool of_containers) {
   if (!site_) return;
-  site_->cgroup.open_in(Hierarchy::pids, top);
-  site_->cgroup.open_in(Hierarchy::blkio, top);
+  site_->cgroup.open_in(Hierarchy::pids, top_);
+  open_io();
+  if (!of_containers) return;
+  for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::blkio, top_);
 }
 
-void NodePod::open_io_of_containers(const kernel::CgroupPaths& top) {
-  for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::blkio, top);
-}
-
-void NodePod::open_cpusets(const kernel::Kubepods& kubepods, const kernel::CgroupPaths& top, bool of_containers,
-                           Instant now) {
+void ClusterPod::open_cpusets(const kernel::Kubepods& kubepods, bool of_containers, Instant now) {
   if (!std::exchange(confines_containers_, of_containers) && of_containers) locate(kubepods, now);
   if (of_containers) {
-    for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::cpuset, top);
+    for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::cpuset, top_);
   } else if (site_) {
-    site_->cgroup.open_in(Hierarchy::cpuset, top);
+    site_->cgroup.open_in(Hierarchy::cpuset, top_);
   }
 }
 
-void NodePod::close_cpusets() {
+void ClusterPod::close_cpusets() {
   confines_containers_ = false;
   if (!needs_containers()) containers_.clear();
   for (auto& [name, container] : containers_) container.site.cgroup.close_in(Hierarchy::cpuset);
   if (site_) site_->cgroup.close_in(Hierarchy::cpuset);
 }
 
-CpuSet NodePod::read_exclusive_cpus(const kernel::CgroupPaths& top, const CpuSet& all) {
+CpuSet ClusterPod::read_exclusive_cpus(const CpuSet& all) {
   if (!site_ || object_.pod.qos_class != QosClass::guaranteed || object_.whole_cpus.empty()) return {};
-  return exclusive_.read(object_, site_->cgroup.path_in(Hierarchy::cpuset, top), all);
+  return exclusive_.read(object_, site_->cgroup.path_in(Hierarchy::cpuset, top_), all);
 }
 
-void NodePod::sample(FoundContainer& container, Instant now) const {
-  container.usage.memory = container.usage.cache = std::nullopt;  // The next snapshot reads them, if it needs them.
-  if (!probe_ || !probe_->cpu) return;
-  container.meter.record(kernel::read_counters(container.site.cgroup, kernel::Waiting::no), now, container.usage);
-}
-
-void NodePod::sample_memory_of_containers() {
-  if (!probe_ || !probe_->memory_from || usage_.is_below(*probe_->memory_from)) return;
-  for (auto& [name, container] : containers_) {
-    if (container.usage.memory) continue;
-    if (const auto use = kernel::read_memory_use(*container.site.cgroup.in(Hierarchy::memory))) {
-      container.usage.memory = use->used;
-      container.usage.cache = use->cache;
-    }
-  }
-}
-
-void NodePod::sample_cpu(Instant now) {
-  if (!site_ || !meter_.is_due(now)) return;
-  for (auto& [name, container] : containers_) sample(container, now);
-  using kernel::Waiting;
-  Waiting waiting = !object_.pod.is_batch() || (probe_ && probe_->memory_from) ? Waiting::if_cheap : Waiting::no;
-  if (object_.pod.pod_class == PodClass::service) {
-    waiting = usage_.cpu >= kNegligibleCpu ? Waiting::yes : Waiting::if_cheap;
-  }
-  kernel::Counters counters = kernel::read_counters(site_->cgroup, waiting);
-  // Time under a container's own quota looks like waiting too, and is counted only on the container.
-  for (const auto& [name, container] : containers_) {
-    if (!waits_under_limit_ || !counters.throttled) break;
-    *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
-  }
-  meter_.record(counters, now, usage_);
-  sampled_at_ = now;
-  const std::size_t summed = waits_under_limit_ ? containers_.size() : 0;
-  if (std::exchange(containers_summed_, summed) != summed) usage_.throttled.reset();  // The total has jumped.
-  if (usage_.cpu_wait > 1_pct && object_.pod.has_cpu_limit) {
-    waits_under_limit_ = true;
-  }
-}
-
-BasisPoints NodePod::rise_in_wait(Instant now) {
-  const Pod& pod = object_.pod;
-  if (!site_ || pod.qos_class != QosClass::guaranteed || pod.pod_class != PodClass::service) return {};
-  const auto total = kernel::read_cpu_wait(site_->cgroup);
-  const auto before = std::exchange(wait_read_, total ? std::optional(std::pair(now, *total)) : std::nullopt);
-  if (!before || !total || now <= before->first) return {};
-  const BasisPoints wait{scale((*total - before->second).count(), (100_pct).count, (now - before->first).count())};
-  return wait - usage_.cpu_wait.value_or(0_pct) - usage_.throttled.value_or(0_pct);
-}
-
-void NodePod::sample_disks(const kernel::CgroupPaths* top, Instant now) {
-  if (!site_ || sampled_at_ != now) return;
-  const bool are_wanted = top != nullptr && (object_.pod.may_be_batch() || usage_.io_stall != 0_pct);
-  if (are_wanted) site_->cgroup.open_in(Hierarchy::blkio, *top);
-  meter_.record_disks(site_->cgroup, are_wanted, usage_);
-}
-
-void NodePod::sample_memory(Instant now) {
+void ClusterPod::sample_memory(Instant now) {
   if (!site_) return;
-  const kernel::CgroupDir& dir = *site_->cgroup.in(Hierarchy::memory);
-  const auto use = meter_.record_memory(&dir, now, usage_);
-  if (!use && dir.is_gone()) forget_cgroups();
-  sample_memory_of_containers();
+  const auto use = read_memory(now);
+  if (!use && site_->cgroup.membership()->is_gone()) forget_cgroups();
   if (!use || !kill_) return;
 
   if (use->used < kill_->least) kill_ = Kill{now, use->used};
@@ -284,11 +193,11 @@ void NodePod::sample_memory(Instant now) {
   }
 }
 
-void NodePod::note_request(EvictionRequest request, Instant until) {
+void ClusterPod::note_request(EvictionRequest request, Instant until) {
   request_ = request;
   request_until_ = until;
 }
 
-void NodePod::note_kill(Instant now) { kill_ = Kill{now, usage_.memory.value_or(Bytes{})}; }
+void ClusterPod::note_kill(Instant now) { kill_ = Kill{now, usage_.memory.value_or(Bytes{})}; }
 
 }  // namespace sublet::agent

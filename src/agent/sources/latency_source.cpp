@@ -1,6 +1,7 @@
-#include "agent/latency/latency_source.h"
-
 #include <utility>
+
+#include "agent/sources/latency_poller.h"
+#include "agent/sources/source.h"
 
 namespace sublet::agent {
 namespace {
@@ -18,9 +19,19 @@ std::string query_for(std::string query, const Pod& pod, const Node& node) {
   return query;
 }
 
-}  // namespace
+// Follows the latency of each service that a policy gives an objective, and starts and stops fetching to match.
+class LatencySource : public Source {
+ public:
+  explicit LatencySource(EventLoop& loop) : loop_(loop) {}
+  void fill(Snapshot& snapshot, const Policy& policy, const Carryover&) override;
 
-void LatencySource::fill(Snapshot& snapshot, const Policy& policy) {
+ private:
+  EventLoop& loop_;
+  std::shared_ptr<void> turns_ = std::make_shared<char>();
+  std::map<std::string, std::unique_ptr<LatencyPoller>> pollers_;  // By pod uid.
+};
+
+void LatencySource::fill(Snapshot& snapshot, const Policy& policy, const Carryover&) {
   auto earlier = std::exchange(pollers_, {});
   for (Pod& pod : snapshot.pods) {
     const LatencyObjective* stated = objective_of(pod, policy);
@@ -39,6 +50,12 @@ void LatencySource::fill(Snapshot& snapshot, const Policy& policy) {
     }
     pod.latency = std::make_shared<Latency>(poller->latest());
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Source> make_latency_source(const SourceContext& context) {
+  return std::make_unique<LatencySource>(context.loop);
 }
 
 }  // namespace sublet::agent

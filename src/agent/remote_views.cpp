@@ -1,4 +1,4 @@
-#include "agent/node/remote_views.h"
+#include "agent/remote_views.h"
 
 #include <cstdlib>
 

@@ -1,4 +1,4 @@
-#include "agent/lifetime.h"
+#include "agent/run.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -17,6 +17,7 @@ namespace sublet::agent {
 namespace {
 
 constexpr Duration kBetweenTrims = 30s;
+constexpr Duration kFirstTick = 250ms;
 
 // Starting touches much library code that never runs again, such as libcurl's other protocols, and locking would pin
 // it all. What is needed comes back from the page cache.
@@ -55,9 +56,36 @@ bool log_outcome(const Undone& undone) {
   return undone.failures.empty();
 }
 
+// It returns with no work in flight.
+Result<> serve(const Footing& footing, const MakePlatform& make_platform) {
+  auto machine = kernel::Machine::open();
+  RETURN_IF_FAILED(machine);
+  auto inherited = footing.books.journal.settings();
+  RETURN_IF_FAILED(inherited);
+  std::optional<Loop> loop;
+  Timer round_timer(footing.loop, [&] { loop->round(); });
+  loop.emplace(footing, std::move(*machine), std::move(*inherited),
+               Timing{Clock::now, std::bind_front(&Timer::fire_within, &round_timer)});
+  QueryServer queries(*loop);
+  const auto platform = make_platform(*loop, queries);
+  RETURN_IF_FAILED(platform);
+  RETURN_IF_FAILED(queries.open());
+  Timer tick_timer(footing.loop, [&] {
+    tick_timer.fire_within(tick_period());
+    if (const auto watched = footing.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
+    loop->tick();
+  });
+  Result<> started = loop->start(**platform);
+  tick_timer.fire_within(loop->inventory().ticks_between_samples > 1 ? tick_period() : kFirstTick);
+  if (started) footing.loop.run();
+  loop->finish();
+  return started;
+}
+
 }  // namespace
 
-Result<> live(const AgentOptions& options, const std::function<Result<>(const Footing&)>& serve) {
+// Caps and holds are lifted before and after.
+Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platform) {
   const auto mounts = kernel::probe_mounts();
   RETURN_IF_FAILED(mounts);
   const auto state = StateDir::create(options.state_dir);
@@ -91,7 +119,7 @@ Result<> live(const AgentOptions& options, const std::function<Result<>(const Fo
   books->keep_folder();
   log_outcome(tidy(*books, "the last agent died"));
   loop.post([&] { std::ignore = watchdog.ensure_running(); });  // The first beat, since a hold may come before a tick.
-  Result<> served = serve({options, *state, *books, loop, watchdog, *mounts});
+  Result<> served = serve({options, *state, *books, loop, watchdog, *mounts}, make_platform);
   watchdog.expect_no_beats();
   if (books->has_lost_folder && books->journal.is_stand_in()) {
     // The records go with this process, and a successor would take our values for the owners'.

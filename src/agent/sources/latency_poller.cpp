@@ -1,4 +1,4 @@
-#include "agent/latency/latency_poller.h"
+#include "agent/sources/latency_poller.h"
 
 #include <algorithm>
 

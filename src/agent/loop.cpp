@@ -1,0 +1,173 @@
+#include "agent/loop.h"
+
+#include <algorithm>
+
+#include "qos/strategies.h"
+
+namespace sublet::agent {
+namespace {
+
+using Found = Platform::Found;
+
+constexpr Duration kAfterOutsideWrite = 50ms;  // Lets the writer finish, and bounds the cost of a fight with one.
+constexpr Duration kWhileDying = 50ms;
+
+}  // namespace
+
+Loop::Loop(const Footing& footing, kernel::Machine machine, std::vector<Setting> inherited, Timing timing)
+    : footing_(footing),
+      timing_(std::move(timing)),
+      clerk_(footing.loop, footing.books),
+      sampler_(std::move(machine), footing.mounts, inventory_),
+      executor_(footing.loop, clerk_, std::move(inherited), [this] { round_after(0s); }),
+      evictor_(footing.loop, clerk_),
+      reclaimer_(footing.loop, clerk_),
+      background_reclaimer_(footing.loop, clerk_, true),
+      memory_watch_(
+          footing.loop, clerk_,
+          [this](Instant now) { return sampler_.read_bounds(platform_->memory_limits(policy_in_force()), now); },
+          [this] { round(); }),
+      write_alarms_(footing.loop, [this] { round_after(kAfterOutsideWrite); }) {
+  for (const auto make : kSources) sources_.push_back(make({footing.loop, footing.options, inventory_}));
+}
+
+Result<> Loop::start(Platform& platform) {
+  platform_ = &platform;
+  state_.lending = historian_.recall(footing_.state);
+  RETURN_IF_FAILED(platform.start());
+  clerk_.keep_mending(std::bind_front(&Loop::records, this), [this] { round_after(0s); });
+  round();
+  return {};
+}
+
+void Loop::finish() {
+  plugins_ = {};  // They may use the platform.
+  platform_->stop();
+  executor_.finish();
+  historian_.store(state_.lending);
+  clerk_.finish(records());
+}
+
+Records Loop::records() const {
+  Records all = platform_->records();
+  all.settings = executor_.settings();
+  return all;
+}
+
+void Loop::round_after(Duration delay) const {
+  timing_.round_within(platform_->is_holding_a_start() ? delay : std::max(delay, times_.rest_until() - timing_.now()));
+}
+
+const Plan& Loop::enacted() const {
+  static const Plan kEmptyPlan;
+  return last_.snapshot.node.has_foreign_agent() ? kEmptyPlan : last_.plan;
+}
+
+Found Loop::refresh(Instant now) {
+  const Found found = platform_->refresh(now);
+  const bool was_complete = std::exchange(is_complete_, found != Found::too_little);
+  if (is_complete_ && !was_complete) sampler_.sample_cpu(now);  // Rates count from here.
+  return found;
+}
+
+GroupUsage Loop::sample_groups(Instant now) {
+  sampler_.sample_groups(now);
+  auto usage = sampler_.group_usage();
+  GroupUsage groups{usage[Target::root_group()], usage[Target::burstable_group()], usage[Target::best_effort_group()]};
+  if (!last_.plan.needs.wait_rise || std::ranges::none_of(last_.snapshot.pods, &Pod::is_batch)) return groups;
+  for (Workload& workload : inventory_.workloads.all()) {
+    groups.rise_in_guaranteed_wait = std::max(groups.rise_in_guaranteed_wait, workload.rise_in_wait(now));
+  }
+  return groups;
+}
+
+void Loop::tick() {
+  platform_->tick();
+  const Instant now = timing_.now();
+  const Found found = refresh(now);
+  if (found == Found::too_little) return;
+  if (const int ticks = inventory_.ticks_between_samples; ticks > 1) {
+    const GroupUsage groups = sample_groups(now);
+    const Sampling sampling = sampling_for(last_.plan.needs, at_sample_, groups, last_.snapshot.node);
+    if (++ticks_since_sample_ < ticks && sampling == Sampling::can_wait) {
+      return found == Found::something_new ? round() : memory_watch_.look();
+    }
+    if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return round();
+    ticks_since_sample_ = sampling == Sampling::now_and_next_tick ? ticks - 1 : 0;
+    at_sample_ = groups;
+  }
+  sampler_.sample_cpu(now);
+  times_.add("read", timing_.now() - now);
+  round();
+}
+
+Snapshot Loop::measure(Instant now) {
+  const Policy& policy = policy_in_force();
+  Snapshot snapshot = sampler_.snapshot(policy, platform_->memory_limits(policy), now);
+  snapshot.can_journal = !clerk_.problem();
+  for (const auto& source : sources_) source->fill(snapshot, policy, state_);
+  platform_->describe(snapshot, policy);
+  if (inventory_.policy) plugins_.advise(snapshot, policy);
+  qos::count_working_sets(snapshot, policy, state_.working_sets);
+  return snapshot;
+}
+
+void Loop::round() {
+  const Instant now = timing_.now();
+  if (refresh(now) == Found::too_little) return;
+  Instant lap = now;
+  const auto time_step = [&](std::string_view label) {
+    const Instant began = std::exchange(lap, timing_.now());
+    times_.add(label, lap - began);
+  };
+  last_ = {};  // So that two are never held at once.
+  last_.snapshot = measure(now);
+  time_step("read");
+  Decision decision = decide(last_.snapshot, inventory_.policy, std::move(state_), time_step);
+  last_.plan = std::move(decision.plan);
+  state_ = std::move(decision.carryover);
+
+  if (inventory_.workloads.follow(last_.plan.needs.probes)) {
+    if (refresh(now) == Found::too_little) return;
+    round_after(0s);
+  }
+  if (!footing_.options.dry_run) act(enacted());
+  historian_.note(last_.snapshot, state_.lending);
+  if (last_.snapshot.node.cpu_used) plan_log_.update(last_.plan, last_.failures, footing_.mounts.version, is_dry_run());
+  platform_->publish();
+  watch_memory();
+  times_.end_round(now, timing_.now());
+  const auto is_dying = [](const Pod& pod) { return pod.ending == Ending::killed || pod.ending == Ending::exiting; };
+  if (std::ranges::any_of(last_.snapshot.pods, is_dying)) round_after(kWhileDying);
+}
+
+// The most urgent first.
+void Loop::act(const Plan& plan) {
+  const Locate locate = std::bind_front(&Inventory::site, &inventory_);
+  if (platform_->act(plan, last_.snapshot.now)) round_at_once();  // To hurry the victims.
+  executor_.apply(plan, locate);
+  last_.failures = executor_.failures();
+  for (Reclaimer* reclaimer : {&reclaimer_, &background_reclaimer_}) {
+    reclaimer->apply(plan, locate);
+    if (reclaimer->failure()) last_.failures.push_back(*reclaimer->failure());
+  }
+
+  std::vector<const kernel::CgroupDir*> watched = executor_.managed_dirs();
+  // To hear at once when the cgroup of a batch pod is made.
+  for (const Pod& pod : last_.snapshot.pods) {
+    if (!pod.is_pending || !pod.may_be_batch() || (!inventory_.policy && !plan.needs.watches_memory)) continue;
+    for (const auto& dir : inventory_.site(groups_above(pod).front())->cgroup.dirs()) {
+      if (dir) watched.push_back(dir.get());
+    }
+  }
+  write_alarms_.watch(watched);
+}
+
+void Loop::watch_memory() {
+  const Site* root = inventory_.site(Target::root_group());
+  memory_watch_.arm(policy_in_force().memory, root != nullptr ? root->cgroup.in(kernel::Hierarchy::memory) : nullptr,
+                    last_.snapshot.node.memory.back().usable());
+  memory_watch_.follow(last_.snapshot, last_.plan.needs.watches_memory);
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "agent/context.h"
+#include "agent/decide.h"
+#include "agent/evictor.h"
+#include "agent/grey_control.h"
+#include "agent/history/historian.h"
+#include "agent/memory_watch.h"
+#include "agent/reclaimer.h"
+#include "agent/report.h"
+#include "agent/round_times.h"
+#include "agent/sampler.h"
+#include "agent/sources/source.h"
+#include "agent/tick.h"
+
+namespace sublet::agent {
+
+// Time, as the loop sees it. Tests give it their own.
+struct Timing {
+  std::function<Instant()> now;
+  std::function<void(Duration)> round_within;  // Has round() called, unless that is due sooner.
+};
+
+struct LastRound {
+  Snapshot snapshot;
+  Plan plan;
+  std::vector<Skip> failures;  // What the plan wanted and did not get.
+};
+
+// Measures, decides and acts, on any platform.
+class Loop {
+ public:
+  // `inherited` is what the journal holds.
+  Loop(const Footing& footing, kernel::Machine machine, std::vector<Setting> inherited, Timing timing);
+
+  // The platform must last until finish(), after which no work is in flight.
+  Result<> start(Platform& platform);
+  void finish();
+
+  // Once a second. It runs a round only if one is needed.
+  void tick();
+  void round();
+
+  void round_at_once() const { timing_.round_within(0s); }
+  // For what can wait. A round costs in proportion to the pods, so these leave the loop idle most of the time.
+  void round_after(Duration delay) const;
+
+  // What a platform works with.
+  [[nodiscard]] const Footing& footing() const { return footing_; }
+  [[nodiscard]] Inventory& inventory() { return inventory_; }
+  [[nodiscard]] Clerk& clerk() { return clerk_; }
+  [[nodiscard]] Evictor& evictor() { return evictor_; }
+  [[nodiscard]] GreyControl& plugins() { return plugins_; }
+  [[nodiscard]] Carryover& state() { return state_; }
+
+  // What is reported.
+  [[nodiscard]] Platform& platform() const { return *platform_; }
+  [[nodiscard]] const LastRound& last() const { return last_; }
+  [[nodiscard]] const Executor& executor() const { return executor_; }
+  [[nodiscard]] const Sampler& sampler() const { return sampler_; }
+  [[nodiscard]] const MemoryWatch& memory_watch() const { return memory_watch_; }
+  [[nodiscard]] const RoundTimes& times() const { return times_; }
+  // With no policy, what guards the batch that outlives the last one.
+  [[nodiscard]] const Policy& policy_in_force() const { return inventory_.policy ? *inventory_.policy : state_.guard; }
+  [[nodiscard]] bool is_dry_run() const { return footing_.options.dry_run || last_.snapshot.node.has_foreign_agent(); }
+  // Beside another product's agent it is empty, which restores whatever is ours.
+  [[nodiscard]] const Plan& enacted() const;
+
+ private:
+  Platform::Found refresh(Instant now);
+  GroupUsage sample_groups(Instant now);
+  Snapshot measure(Instant now);
+  void act(const Plan& plan);
+  void watch_memory();
+  [[nodiscard]] Records records() const;
+
+  const Footing& footing_;
+  Timing timing_;
+  Platform* platform_ = nullptr;
+  Inventory inventory_;
+  Clerk clerk_;
+  Historian historian_{clerk_};
+  Sampler sampler_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  GreyControl plugins_ = GreyControl::standard();
+  Executor executor_;
+  Evictor evictor_;
+  Reclaimer reclaimer_;
+  Reclaimer background_reclaimer_;
+  MemoryWatch memory_watch_;
+  kernel::WriteAlarms write_alarms_;
+
+  LastRound last_;
+  Carryover state_;
+  PlanLog plan_log_;
+  RoundTimes times_;
+  bool is_complete_ = false;
+  int ticks_since_sample_ = 0;
+  GroupUsage at_sample_;
+};
+
+}  // namespace sublet::agent

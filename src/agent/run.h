@@ -1,0 +1,12 @@
+#pragma once
+
+#include "agent/queries.h"
+
+namespace sublet::agent {
+
+using MakePlatform = std::function<Result<std::unique_ptr<Platform>>(Loop& loop, const QueryServer& queries)>;
+
+// Runs an agent until SIGTERM or SIGINT.
+Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platform);
+
+}  // namespace sublet::agent
