@@ -21,13 +21,13 @@ from pathlib import Path
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.agent import Json
-from lab.cluster import Cluster
-from lab.cluster_agent import POLICIES, REPORTS, apply, install_chart, policy
-from lab.controller import running_controller
-from lab.manifests import ago
+from lab.cluster.agent import POLICIES, REPORTS, apply, install_chart, policy
+from lab.cluster.control_plane import Cluster
+from lab.cluster.controller import running_controller
+from lab.host.agent import Json
+from lab.objects.manifests import ago
+from lab.objects.rollouts import report
 from lab.ports import LOOPBACK
-from lab.rollouts import report
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 SPACE = "jobs"

@@ -11,8 +11,8 @@ from pathlib import Path
 from bench.files import drop_cache, write_noise
 from bench.placements import CPUS, POOL_MIB
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.agent import built
-from lab.cgroups import Command
+from lab.host.agent import built
+from lab.host.cgroups import Command
 
 BATCH_KINDS = ("arithmetic", "stream", "fork", "scan", "write")
 # Real programs, on which nothing in sublet was tuned. Their unit is a millisecond of CPU time.

@@ -18,10 +18,10 @@ from subprocess import PIPE
 from bench import console
 from bench.latency import percentile
 from bench.redis import Redis
-from lab.cgroups import Cgroup, scratch_cgroup
-from lab.cluster import Cluster
-from lab.cluster_agent import POLICIES, ClusterAgent, install_chart, policy
-from lab.stand_in_kubelet import StandInKubelet
+from lab.cluster.agent import POLICIES, ClusterAgent, install_chart, policy
+from lab.cluster.control_plane import Cluster
+from lab.cluster.stand_in_kubelet import StandInKubelet
+from lab.host.cgroups import Cgroup, scratch_cgroup
 from lab.waiting import wait_for
 
 MODES = ("none", "kernel", "scale", "both")

@@ -15,10 +15,10 @@ from pathlib import Path
 from bench import console
 from bench.node_cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
 from bench.process_cost import memory_mib
-from lab.cgroups import MIB
-from lab.cluster_agent import POLICIES, ClusterAgent, policy
-from lab.guest_cluster import cluster_with_chart
-from lab.stand_in_kubelet import RunningPod
+from lab.cluster.agent import POLICIES, ClusterAgent, policy
+from lab.cluster.stand_in_kubelet import RunningPod
+from lab.guest.cluster import cluster_with_chart
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
 
 Sample = dict[str, float]

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.agent import Json
-from lab.cluster import Cluster
-from lab.cluster_agent import POLICIES, REPORTS, apply, install_chart, policy
-from lab.controller import Controller, running_controller
-from lab.manifests import ago
-from lab.rollouts import group, report
+from lab.cluster.agent import POLICIES, REPORTS, apply, install_chart, policy
+from lab.cluster.control_plane import Cluster
+from lab.cluster.controller import Controller, running_controller
+from lab.host.agent import Json
+from lab.objects.manifests import ago
+from lab.objects.rollouts import group, report
 from lab.waiting import wait_for
 
 MOST_MIB = 100

@@ -12,7 +12,7 @@ from bench.files import folder_on
 from bench.latency import Timing
 from bench.placements import CPUS
 from bench.services import RedisService
-from lab.agent import built
+from lab.host.agent import built
 
 # Twice the share of requests that lie beyond the p99.
 MOST_OUTSIDE_CPU = 0.02

@@ -12,12 +12,12 @@ from pathlib import Path
 
 from bench import console
 from bench.descheduler_process import descheduler
-from lab import manifests
-from lab.agent import Json, built
-from lab.cluster import Cluster
-from lab.manifests import SPREAD
-from lab.populate import depopulate, populate
-from lab.random_cluster import STRATEGIES, random_cluster
+from lab.cluster.control_plane import Cluster
+from lab.cluster.populate import depopulate, populate
+from lab.host.agent import Json, built
+from lab.objects import manifests
+from lab.objects.manifests import SPREAD
+from lab.objects.random_cluster import STRATEGIES, random_cluster
 
 PEER_CYCLES = 8
 VERDICTS = ("Same pods", "A tie", "Kept for want of room", "Unexplained")

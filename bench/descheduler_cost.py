@@ -18,11 +18,11 @@ from pathlib import Path
 from bench import console
 from bench.descheduler_process import descheduler
 from bench.fleet import fleet, fleet_policy
-from lab import manifests
-from lab.agent import built
-from lab.api_client import ApiClient
-from lab.cluster import Cluster
-from lab.populate import populate
+from lab.cluster.api_client import ApiClient
+from lab.cluster.control_plane import Cluster
+from lab.cluster.populate import populate
+from lab.host.agent import built
+from lab.objects import manifests
 
 LOADERS = 4
 CYCLES = 10

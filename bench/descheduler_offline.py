@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import console
 from bench.fleet import fleet, fleet_policy
-from lab.agent import Json, built
+from lab.host.agent import Json, built
 
 SIZES = (500, 5000)
 

@@ -4,9 +4,9 @@ import random
 import uuid
 from collections.abc import Iterator
 
-from lab import manifests
-from lab.agent import Json
-from lab.manifests import HOSTNAME, SPREAD, ZONE
+from lab.host.agent import Json
+from lab.objects import manifests
+from lab.objects.manifests import HOSTNAME, SPREAD, ZONE
 
 NODES_A_NAMESPACE = 10
 TIME = "2025-01-01T00:00:00Z"

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from bench import console, traces
 from bench.traces import DataSet, Node
-from lab.agent import Json, built
+from lab.host.agent import Json, built
 
 FORECAST: Json = {}
 KOORDINATOR: Json = {"cpuFormula": "usage", "memoryFormula": "usage", "average": "5m"}

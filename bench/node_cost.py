@@ -19,12 +19,12 @@ from bench.files import folder_on
 from bench.placements import in_cgroup
 from bench.process_cost import memory_with_helpers_mib
 from bench.protection import committer
-from lab.agent import Json, built
-from lab.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
-from lab.cluster import Cluster
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
-from lab.guest_cluster import HostsCluster, cluster_with_chart
-from lab.stand_in_kubelet import RunningPod, StandInKubelet
+from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
+from lab.cluster.control_plane import Cluster
+from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet
+from lab.guest.cluster import HostsCluster, cluster_with_chart
+from lab.host.agent import Json, built
+from lab.host.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
 from lab.waiting import wait_for
 
 PODS = "/api/v1/namespaces/default/pods"

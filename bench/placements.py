@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from bench.workload import Launcher
-from lab.agent import Agent, WorkloadClass, running_agent
-from lab.cgroups import MIB, Cgroup, scratch_cgroup
+from lab.host.agent import Agent, WorkloadClass, running_agent
+from lab.host.cgroups import MIB, Cgroup, scratch_cgroup
 
 CPUS = os.sched_getaffinity(0)
 # The machine's memory, as far as the workloads can tell.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lab.cgroups import Cgroup
+from lab.host.cgroups import Cgroup
 
 
 def cpu_seconds(pid: int) -> float:

@@ -16,7 +16,7 @@ from bench.files import drop_cache, folder_on, write_noise
 from bench.placements import Demand, Placement
 from bench.redis import free_port
 from bench.workload import Workload
-from lab.cgroups import Command
+from lab.host.cgroups import Command
 
 CACHED_MIB = 400
 MOST_SECONDS_TO_PROTECT = 4

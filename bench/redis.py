@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.agent import built
-from lab.cgroups import Command
+from lab.host.agent import built
+from lab.host.cgroups import Command
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 # A request counts the followers that two accounts have in common: about 0.35 ms of work on a 2 GHz core.

@@ -9,7 +9,7 @@ from bench.memory_pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.redis import Redis
 from bench.workload import Workload
-from lab.cgroups import MIB
+from lab.host.cgroups import MIB
 
 CAPACITY_MIB = 1024
 BATCH_MIB = 640

@@ -8,9 +8,9 @@ import time
 
 from bench import console
 from bench.node_cost import Node, full_node
-from lab.agent import Json
-from lab.cluster import Cluster
-from lab.cluster_agent import POLICIES, install_chart, policy
+from lab.cluster.agent import POLICIES, install_chart, policy
+from lab.cluster.control_plane import Cluster
+from lab.host.agent import Json
 
 LARGEST_SHARE = 0.1
 SETTLING_SECONDS = 10

@@ -16,7 +16,7 @@ from urllib.request import ProxyHandler, build_opener
 from bench.files import drop_cache
 from bench.redis import REQUEST, Redis, free_port, open_loop
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.cgroups import Command
+from lab.host.cgroups import Command
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 NOBODY = 65534

@@ -15,8 +15,8 @@ from bench import console
 from bench.memory_pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.workload import Workload, WorkloadError
-from lab.agent import built
-from lab.cgroups import MIB, Command
+from lab.host.agent import built
+from lab.host.cgroups import MIB, Command
 
 
 @dataclass(frozen=True)

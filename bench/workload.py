@@ -5,7 +5,7 @@ import select
 import subprocess
 from collections.abc import Callable
 
-from lab.cgroups import Command, cgroup_of
+from lab.host.cgroups import Command, cgroup_of
 from lab.waiting import PATIENCE_SECONDS
 
 # Starts a command with all three of its streams on pipes.

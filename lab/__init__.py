@@ -1,0 +1,1 @@
+"""The fixtures that the tests and the benchmarks share."""

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built
-from lab.cgroups import CgroupsUnavailableError, scratch_cgroup
-from lab.mounts import private_mounts
+from lab.host.agent import built
+from lab.host.cgroups import CgroupsUnavailableError, scratch_cgroup
+from lab.host.mounts import private_mounts
 
 TESTS = Path(__file__).parent
 AGENT_GROUPS = 3

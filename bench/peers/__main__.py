@@ -10,12 +10,12 @@ from typing import Any
 from bench import console
 from bench.peers import report
 from bench.peers.stage import POOL_MIB, THRESHOLD_BYTES
-from lab.agent import Json
-from lab.cgroups import MIB
-from lab.guest import Guest
-from lab.guest_cluster import guest_with_cluster, introduce
-from lab.in_guest import run_module, ship
-from lab.node import running_node
+from lab.guest.cluster import guest_with_cluster, introduce
+from lab.guest.machine import Guest
+from lab.guest.run import run_module, ship
+from lab.host.agent import Json
+from lab.host.cgroups import MIB
+from lab.node.machine import running_node
 
 MEASURES = ("reaction", "surge", "cost")
 # Enough beside the pool that the kubelet's threshold for the whole machine is never the first to be met.

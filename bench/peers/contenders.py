@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from bench.peers.stage import THRESHOLD_BYTES, Stage, StandInStage
-from lab.agent import Json
-from lab.cgroups import Cgroup, Command
-from lab.cluster_agent import POLICIES, ClusterAgent, policy
+from lab.cluster.agent import POLICIES, ClusterAgent, policy
+from lab.host.agent import Json
+from lab.host.cgroups import Cgroup, Command
 
 
 @dataclass(frozen=True)

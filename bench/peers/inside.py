@@ -9,8 +9,8 @@ from bench.peers import contenders, cost, reaction, surge
 from bench.peers.contenders import Contender
 from bench.peers.koordlet import koordlet
 from bench.peers.stage import THRESHOLD_PERCENT, RealStage, Stage, StandInStage, stand_in_stage
-from lab.agent import Json
-from lab.guest_cluster import CREDENTIALS, HostsCluster
+from lab.guest.cluster import CREDENTIALS, HostsCluster
+from lab.host.agent import Json
 
 # By default sublet acts before its threshold too, which would leave nothing to time.
 ALL_AT_THE_THRESHOLD = {"memory": dict.fromkeys(("reclaimAt", "holdAt", "evictAt"), f"{THRESHOLD_PERCENT}%")}

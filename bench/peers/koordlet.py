@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from bench.peers.contenders import Contender, Daemon, Gauge, running_daemon
 from bench.peers.stage import THRESHOLD_BYTES, StandInStage, machine_use, meminfo
-from lab.agent import Json
-from lab.cluster import Cluster
-from lab.node import eventually
+from lab.cluster.control_plane import Cluster
+from lab.host.agent import Json
+from lab.node.machine import eventually
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

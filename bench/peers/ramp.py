@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from bench.peers.stage import POOL_MIB, machine_use
-from lab.cgroups import MIB
+from lab.host.cgroups import MIB
 
 MIB_PER_SECOND = 100
 STEP = 2 * MIB  # One huge page.

@@ -14,10 +14,10 @@ from bench.peers.contenders import Contender, Gauge
 from bench.peers.stage import Stage
 from bench.placements import in_cgroup
 from bench.workload import Workload
-from lab.agent import Json
-from lab.cgroups import MIB
-from lab.inotify import IN_MODIFY, watching
-from lab.stand_in_kubelet import RunningPod
+from lab.cluster.stand_in_kubelet import RunningPod
+from lab.host.agent import Json
+from lab.host.cgroups import MIB
+from lab.host.inotify import IN_MODIFY, watching
 from lab.waiting import PATIENCE_SECONDS
 
 VICTIM_MIB = 128

@@ -17,15 +17,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.node_cost import KOORDINATOR_CLASS, PODS
-from lab.agent import Json, built
-from lab.cgroups import MIB, Cgroup, Command, scratch_cgroup
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY
-from lab.guest_cluster import HostsCluster
-from lab.node import NODE_PATH, eventually
-from lab.node_recipe import NODE_NAME
-from lab.node_workloads import WORKLOAD_IMAGE
+from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY
+from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
+from lab.guest.cluster import HostsCluster
+from lab.host.agent import Json, built
+from lab.host.cgroups import MIB, Cgroup, Command, scratch_cgroup
+from lab.node.machine import NODE_PATH, eventually
+from lab.node.recipe import NODE_NAME
+from lab.node.workloads import WORKLOAD_IMAGE
 from lab.ports import LOOPBACK
-from lab.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
 from lab.waiting import wait_for
 
 POOL_MIB = 2048

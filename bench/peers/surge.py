@@ -6,9 +6,9 @@ import time
 from bench import console
 from bench.peers.contenders import Contender
 from bench.peers.stage import Stage
-from lab.agent import Json, built
-from lab.cgroups import Command, kernel_oom_kills
-from lab.stand_in_kubelet import RunningPod
+from lab.cluster.stand_in_kubelet import RunningPod
+from lab.host.agent import Json, built
+from lab.host.cgroups import Command, kernel_oom_kills
 
 BATCH_PODS = 7
 BATCH_MIB = 200

@@ -4,7 +4,7 @@ import itertools
 
 import yaml
 
-from lab.cluster_agent import CHART, NAMESPACE
+from lab.cluster.agent import CHART, NAMESPACE
 
 
 def render(cluster, *flags):

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from lab.cluster import Cluster
-from lab.cluster_agent import install_chart
+from lab.cluster.agent import install_chart
+from lab.cluster.control_plane import Cluster
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.agent import built
+from lab.host.agent import built
 from lab.waiting import wait_for
 from tests.api.policy_values import (
     ADMISSION,

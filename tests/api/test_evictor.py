@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from lab.fault_proxy import FaultProxy
+from lab.cluster.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig

@@ -17,11 +17,11 @@ from pathlib import Path
 
 import pytest
 
-from lab import kubernetes_binaries
-from lab.api_client import ApiError
-from lab.cluster import Cluster
-from lab.fault_proxy import FaultProxy
-from lab.kubernetes_binaries import InstallError, find
+from lab.cluster import binaries
+from lab.cluster.api_client import ApiError
+from lab.cluster.binaries import InstallError, find
+from lab.cluster.control_plane import Cluster
+from lab.cluster.fault_proxy import FaultProxy
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 PODS = "/api/v1/namespaces/default/pods"
@@ -96,7 +96,7 @@ def test_the_controller_manager_gives_pods_a_token():
 
 
 def test_the_servers_die_with_a_killed_parent(tmp_path_factory, monkeypatch):
-    script = "from lab.cluster import Cluster\nwith Cluster() as c: print(c.port, flush=True); input()"
+    script = "from lab.cluster.control_plane import Cluster\nwith Cluster() as c: print(c.port, flush=True); input()"
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))  # Short, for the sockets beneath it.
     monkeypatch.chdir(Path(__file__).parents[2])
     with subprocess.Popen([sys.executable, "-Bc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
@@ -199,12 +199,12 @@ def releases(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     handler = partial(http.server.SimpleHTTPRequestHandler, directory=served)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        for name, program in kubernetes_binaries.PROGRAMS.items():
+        for name, program in binaries.PROGRAMS.items():
             urls = {
                 field: f"http://127.0.0.1:{server.server_port}/{getattr(program, field).rpartition('/')[2]}"
                 for field in ("release", "checksums")
             }
-            monkeypatch.setitem(kubernetes_binaries.PROGRAMS, name, dataclasses.replace(program, **urls))
+            monkeypatch.setitem(binaries.PROGRAMS, name, dataclasses.replace(program, **urls))
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield served
         server.shutdown()
@@ -240,7 +240,7 @@ def test_a_release_is_kept_only_with_the_right_checksum(releases):
 
 
 def test_a_release_is_taken_out_of_its_archive(releases):
-    archive = releases / kubernetes_binaries.PROGRAMS["etcd"].release.rpartition("/")[2]
+    archive = releases / binaries.PROGRAMS["etcd"].release.rpartition("/")[2]
     with tarfile.open(archive, "w:gz") as tar:
         for name in ("etcdctl", "etcd"):
             content = f"#!/bin/sh\necho {name}\n".encode()

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 import yaml
 
-from lab.agent import built
-from lab.cluster import Cluster
-from lab.controller import running_controller
+from lab.cluster.control_plane import Cluster
+from lab.cluster.controller import running_controller
+from lab.host.agent import built
 from lab.waiting import wait_for
 from tests.packages import CHECKOUT, package
 from tests.pinned import assert_golden

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built, running_agent
-from lab.cgroups import scratch_cgroup
-from lab.cluster import Cluster
-from lab.cluster_agent import POLICIES, ClusterAgent
-from lab.stand_in_kubelet import StandInKubelet
+from lab.cluster.agent import POLICIES, ClusterAgent
+from lab.cluster.control_plane import Cluster
+from lab.cluster.stand_in_kubelet import StandInKubelet
+from lab.host.agent import built, running_agent
+from lab.host.cgroups import scratch_cgroup
 from lab.waiting import wait_for
 from tests.api.agent.foreign import ADMIN_QOS, CRDS
 from tests.api.agent.rig import container

@@ -12,15 +12,15 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from lab import manifests
-from lab.cgroups import scratch_cgroup
-from lab.cluster import Cluster
-from lab.cluster_agent import CHART, NAMESPACE, install_chart
-from lab.controller import running_controller
-from lab.fault_proxy import FaultProxy
-from lab.kubernetes_binaries import find
+from lab.cluster.agent import CHART, NAMESPACE, install_chart
+from lab.cluster.binaries import find
+from lab.cluster.control_plane import Cluster
+from lab.cluster.controller import running_controller
+from lab.cluster.fault_proxy import FaultProxy
+from lab.cluster.prometheus import running_prometheus
+from lab.host.cgroups import scratch_cgroup
+from lab.objects import manifests
 from lab.ports import LOOPBACK
-from lab.prometheus import running_prometheus
 from lab.waiting import wait_for
 from tests.api.agent.rig import NodeRig, lent
 from tests.api.agent.test_eviction import creep_to, protect

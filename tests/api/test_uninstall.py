@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import built
-from lab.cluster import Cluster
-from lab.fault_proxy import FaultProxy
+from lab.cluster.control_plane import Cluster
+from lab.cluster.fault_proxy import FaultProxy
+from lab.host.agent import built
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig

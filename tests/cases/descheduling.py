@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from lab.manifests import node
+from lab.objects.manifests import node
 from tests.cases.planning import sublet
 
 NODES = [node("a"), node("b"), node("c")]

@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from lab.agent import built
+from lab.host.agent import built
 
 CONFIGURATION = {"ConfigMap", "NodeSLO", "AdminQoSConfiguration"}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.manifests import ZONE, ago, budget, merged, node, pod, policy, replicas, shuns, taint
+from lab.objects.manifests import ZONE, ago, budget, merged, node, pod, policy, replicas, shuns, taint
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted, names, why_kept
 
 pytestmark = pytest.mark.optimised

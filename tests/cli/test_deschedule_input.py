@@ -6,8 +6,8 @@ import re
 import pytest
 import yaml
 
-from lab.manifests import node, pod, policy, replicas
-from lab.random_cluster import STRATEGIES, random_cluster
+from lab.objects.manifests import node, pod, policy, replicas
+from lab.objects.random_cluster import STRATEGIES, random_cluster
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted
 from tests.cases.planning import sublet
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from lab.manifests import koordinator_policy, merged, node, pod, replicas
+from lab.objects.manifests import koordinator_policy, merged, node, pod, replicas
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted, names
 
 GIB = 1 << 30

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.manifests import (
+from lab.objects.manifests import (
     ANTI_AFFINITY,
     HOSTNAME,
     PREFERRED,

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lab.agent import built
+from lab.host.agent import built
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from lab.agent import built
+from lab.host.agent import built
 from tests.cases.planning import sublet
 from tests.manual import CHECKOUT, FENCED, PAGES, blocks
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.agent import built
+from lab.host.agent import built
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NODE = (EXAMPLES / "node.yaml").read_text()

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from bench import forecast, traces
-from lab.agent import built
+from lab.host.agent import built
 
 ROOT = Path(__file__).parents[2]
 GIB = 1 << 30

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 import pytest
 
-from lab.guest import Guest
-from lab.guest_cluster import guest_with_cluster
-from lab.in_guest import ship
+from lab.guest.cluster import guest_with_cluster
+from lab.guest.machine import Guest
+from lab.guest.run import ship
 
 
 @pytest.fixture(scope="session")

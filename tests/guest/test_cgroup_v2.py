@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.in_guest import run_module
+from lab.guest.run import run_module
 
 AGAIN = [
     *(

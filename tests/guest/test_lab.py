@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.guest import CommandError, CommandTimeoutError, Guest, GuestError
-from lab.node_recipe import NETWORK
+from lab.guest.machine import CommandError, CommandTimeoutError, Guest, GuestError
+from lab.node.recipe import NETWORK
 
 
 def test_has_cgroup_v2_and_psi_but_no_swap_or_route_out(guest: Guest) -> None:

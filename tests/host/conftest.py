@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import scratch_cgroup
+from lab.host.cgroups import scratch_cgroup
 from tests.host.rig import Rig
 
 

@@ -8,8 +8,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lab.agent import Agent, built
-from lab.cgroups import Cgroup
+from lab.host.agent import Agent, built
+from lab.host.cgroups import Cgroup
 from lab.waiting import wait_for
 
 MIB = 1 << 20

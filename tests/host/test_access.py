@@ -7,7 +7,7 @@ import socket
 import stat
 import subprocess
 
-from lab.agent import built
+from lab.host.agent import built
 
 NOBODY = 65534
 

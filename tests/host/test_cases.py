@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.agent import built
-from lab.cgroups import scratch_cgroup
+from lab.host.agent import built
+from lab.host.cgroups import scratch_cgroup
 from tests.host.rig import set_quota
 
 CASES = sorted((Path(__file__).parents[1] / "cases/koordinator").glob("*/input.yaml"))

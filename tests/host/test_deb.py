@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.agent import Agent
-from lab.cgroups import Cgroup, scratch_cgroup
-from lab.guest_image import bootstrap
+from lab.guest.image import bootstrap
+from lab.host.agent import Agent
+from lab.host.cgroups import Cgroup, scratch_cgroup
 from lab.waiting import wait_for
 from tests.host.rig import SLEEP
 from tests.packages import package

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab.agent import built
-from lab.cgroups import Cgroup, scratch_cgroup
+from lab.host.agent import built
+from lab.host.cgroups import Cgroup, scratch_cgroup
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 pytestmark = pytest.mark.alone  # In its surge the kernel may kill, which other tests count.

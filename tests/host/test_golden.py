@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from lab.endpoint import Endpoint
+from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 from tests.host.test_memory import POOL

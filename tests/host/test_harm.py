@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.endpoint import Endpoint
+from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 from tests.harm import disk_marks, file_user, harm_limits, metrics_server, read_limits, skipped, uncached_file

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lab.mounts import SmallDisk
+from lab.host.mounts import SmallDisk
 from lab.waiting import wait_for
 from tests.host.rig import MIB, grow, knobs, memory_limit, preload_faults, quota, set_quota, spin
 from tests.host.test_memory import POOL

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from lab.daemon import DaemonError
+from lab.host.daemon import DaemonError
 from lab.waiting import wait_for
 
 

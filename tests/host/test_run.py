@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import Cgroup
+from lab.host.cgroups import Cgroup
 from lab.waiting import wait_for
 from tests.host.rig import MIB, SLEEP, memory_limit, parent, quota
 

@@ -4,7 +4,7 @@ import json
 import shlex
 from contextlib import contextmanager, suppress
 
-from lab.node import eventually
+from lab.node.machine import eventually
 
 SETTINGS = """
 import json, os, sys

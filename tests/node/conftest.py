@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from lab.node import running_node
-from lab.node_keeper import kept_driver, kept_node
-from lab.node_recipe import DRIVERS
+from lab.node.keeper import kept_driver, kept_node
+from lab.node.machine import running_node
+from lab.node.recipe import DRIVERS
 from tests.node.pods import Pods
 from tests.node.release import Release, import_agent_image
 
-KEPT = os.environ.get("SUBLET_NODE")  # see lab/node_keeper.py
+KEPT = os.environ.get("SUBLET_NODE")  # see lab/node/keeper.py
 
 
 @pytest.fixture(scope="session", params=[kept_driver(Path(KEPT))] if KEPT else DRIVERS)

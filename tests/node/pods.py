@@ -2,9 +2,9 @@
 
 import json
 
-from lab.node import NODE_PATH, eventually
-from lab.node_recipe import NODE_NAME, STATIC_PODS
-from lab.node_workloads import WORKLOAD_IMAGE
+from lab.node.machine import NODE_PATH, eventually
+from lab.node.recipe import NODE_NAME, STATIC_PODS
+from lab.node.workloads import WORKLOAD_IMAGE
 from tests.node.cgroup_files import assert_becomes
 
 PODS = "/api/v1/namespaces/default/pods"

@@ -4,9 +4,9 @@ import json
 import subprocess
 from pathlib import Path
 
-from lab.agent import built
-from lab.node import NODE_PATH, PATIENCE_SECONDS, eventually
-from lab.node_recipe import NODE_NAME
+from lab.host.agent import built
+from lab.node.machine import NODE_PATH, PATIENCE_SECONDS, eventually
+from lab.node.recipe import NODE_NAME
 from tests.node.pods import BATCH_CPU, BATCH_MEMORY, statuses
 
 CHECKOUT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.node import eventually, running_node
+from lab.node.machine import eventually, running_node
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording
 from tests.node.pods import container, lent, manifest
 from tests.node.release import import_agent_image

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from lab.node import NODE_PATH, eventually
+from lab.node.machine import NODE_PATH, eventually
 from tests.node.cgroup_files import kernel_kills
 from tests.node.pods import MIB, container, manifest
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import (
     assert_becomes,
     assert_files_become,

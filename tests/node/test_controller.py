@@ -2,8 +2,8 @@
 
 import json
 
-from lab.cluster_agent import POLICIES, policy
-from lab.node import eventually
+from lab.cluster.agent import POLICIES, policy
+from lab.node.machine import eventually
 from tests.node.cgroup_files import assert_becomes
 from tests.node.pods import BATCH_CPU, MIB, PODS, container, manifest
 

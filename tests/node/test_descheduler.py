@@ -2,9 +2,9 @@
 
 import json
 
-from lab.manifests import policy
-from lab.node import eventually
-from lab.node_recipe import NODE_NAME
+from lab.node.machine import eventually
+from lab.node.recipe import NODE_NAME
+from lab.objects.manifests import policy
 from tests.node.pods import manifest
 from tests.node.release import NAMESPACE
 

@@ -1,6 +1,6 @@
 """From `helm install` to `helm uninstall`, with the default policy."""
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import assert_becomes, assert_files_become, kernel_kills, settings
 from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
 from tests.node.release import REPORT

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from lab.agent import built
-from lab.node import eventually, running_node
-from lab.node_recipe import CHECKPOINT, KUBELET_CONFIG, NODE_NAME
+from lab.host.agent import built
+from lab.node.machine import eventually, running_node
+from lab.node.recipe import CHECKPOINT, KUBELET_CONFIG, NODE_NAME
 from tests.node.pods import PODS, container, manifest
 
 NODE_MIB = 768

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from lab.agent import built
-from lab.node import eventually, running_node
-from lab.node_recipe import CHECKPOINT
+from lab.host.agent import built
+from lab.node.machine import eventually, running_node
+from lab.node.recipe import CHECKPOINT
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording
 from tests.node.pods import MIB, PODS, container, lent, manifest
 from tests.node.release import import_agent_image

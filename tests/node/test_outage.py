@@ -1,6 +1,6 @@
 """The node cannot reach its API server."""
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import assert_files_become, kernel_kills
 from tests.node.surge import growing_service, hog
 

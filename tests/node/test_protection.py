@@ -1,6 +1,6 @@
 """With the chart's defaults, on a real kubelet: a service keeps its page cache, and batch gives way on the disk."""
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import await_kubelet_update
 from tests.node.pods import MIB, container, lent, manifest
 

@@ -1,6 +1,6 @@
 """The shortest way from `helm install` to `helm uninstall`, which every run of the tests takes."""
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import assert_files_become, kernel_kills, read_all
 from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.node import eventually
+from lab.node.machine import eventually
 from tests.node.cgroup_files import kernel_kills
 from tests.node.pods import MIB, PODS, container, lent, manifest
 from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog

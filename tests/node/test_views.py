@@ -3,9 +3,9 @@
 import json
 import subprocess
 
-from lab.agent import built
-from lab.node import eventually
-from lab.node_recipe import NODE_NAME
+from lab.host.agent import built
+from lab.node.machine import eventually
+from lab.node.recipe import NODE_NAME
 from tests.node.pods import container, lent, manifest
 
 

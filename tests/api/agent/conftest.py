@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import scratch_cgroup
-from lab.cluster_agent import POLICIES
-from lab.fault_proxy import FaultProxy
-from lab.guest_cluster import cluster_with_chart
+from lab.cluster.agent import POLICIES
+from lab.cluster.fault_proxy import FaultProxy
+from lab.guest.cluster import cluster_with_chart
+from lab.host.cgroups import scratch_cgroup
 from tests.api.agent.rig import PODS, NodeRig
 
 

@@ -4,8 +4,8 @@ import json
 import secrets
 import subprocess
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
-from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
+from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
 from lab.waiting import wait_for
 from tests.host.rig import MIB, grow, memory_limit
 

@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from lab.stand_in_kubelet import CONTAINER_NAMES, StandInKubelet
+from lab.cluster.stand_in_kubelet import CONTAINER_NAMES, StandInKubelet
 from lab.waiting import wait_for
 from tests.api.agent.rig import PODS, container, lent
 from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from lab.inotify import IN_ACCESS, watching
+from lab.host.inotify import IN_ACCESS, watching
 from lab.waiting import wait_for
 from tests.host.rig import SLEEP, await_idle, quota, spin
 

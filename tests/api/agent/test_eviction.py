@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.cgroups import kernel_oom_kills
-from lab.cluster_agent import BATCH_MEMORY, POLICIES
+from lab.cluster.agent import BATCH_MEMORY, POLICIES
+from lab.host.cgroups import kernel_oom_kills
 from lab.ports import reserve_port
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import POLICIES
-from lab.kubernetes_binaries import find
+from lab.cluster.agent import POLICIES
+from lab.cluster.binaries import find
+from lab.cluster.stand_in_kubelet import StandInKubelet
 from lab.ports import LOOPBACK
-from lab.stand_in_kubelet import StandInKubelet
 from lab.waiting import PATIENCE_SECONDS, wait_for
 from tests.api.agent.rig import lent
 from tests.host.rig import await_idle, knobs, quota

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, install_chart
-from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, install_chart
+from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
 from lab.waiting import wait_for
 from tests.api.agent.foreign import (
     ADMIN_QOS,

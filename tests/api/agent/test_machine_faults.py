@@ -7,8 +7,8 @@ import sqlite3
 
 import pytest
 
-from lab.cgroups import kernel_oom_kills
-from lab.mounts import SmallDisk
+from lab.host.cgroups import kernel_oom_kills
+from lab.host.mounts import SmallDisk
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import await_pressure, borrowers, eviction_requests, lend

@@ -1,7 +1,7 @@
 """A latency objective whose figure comes from a real Prometheus."""
 
+from lab.cluster.prometheus import running_prometheus
 from lab.ports import LOOPBACK
-from lab.prometheus import running_prometheus
 from lab.waiting import wait_for
 from tests.api.agent.test_harm import latency_of_web, start_service
 

@@ -2,8 +2,8 @@
 
 import json
 
-from lab.cluster_agent import BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
-from lab.stand_in_kubelet import pod_path
+from lab.cluster.agent import BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
+from lab.cluster.stand_in_kubelet import pod_path
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent, mebibytes
 from tests.host.rig import MIB, await_idle, memory_limit, quota

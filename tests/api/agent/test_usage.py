@@ -1,6 +1,6 @@
 """The usage that an agent reports, and that the descheduler goes by."""
 
-from lab.manifests import koordinator_policy, node, pod
+from lab.objects.manifests import koordinator_policy, node, pod
 from lab.waiting import wait_for
 from tests.cases.descheduling import cycle
 from tests.host.rig import MIB

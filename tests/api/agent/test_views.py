@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from lab.agent import Agent, built
+from lab.host.agent import Agent, built
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent

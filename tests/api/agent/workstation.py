@@ -2,8 +2,8 @@ import json
 import os
 import subprocess
 
-from lab.agent import built
-from lab.cluster_agent import NAMESPACE
+from lab.cluster.agent import NAMESPACE
+from lab.host.agent import built
 
 
 class Workstation:

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from lab.fault_proxy import FaultProxy
+from lab.cluster.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.certificates import Authority
+from lab.cluster.certificates import Authority
 from lab.ports import LOOPBACK
 from tests.api.client.helpers import kubeconfig, who
 from tests.probe.driver import Probe

@@ -2,8 +2,8 @@ import contextlib
 
 import pytest
 
-from lab.cluster import Cluster
-from lab.cluster_agent import install_chart
+from lab.cluster.agent import install_chart
+from lab.cluster.control_plane import Cluster
 from tests.api.agent.conftest import rig  # noqa: F401
 from tests.api.controller.rig import NO_PODS, Fleet
 

@@ -5,10 +5,10 @@ import json
 import secrets
 import subprocess
 
-from lab.agent import built
-from lab.cluster_agent import POLICIES, REPORTS, apply, policy
-from lab.controller import LEASE, running_controller
-from lab.rollouts import report
+from lab.cluster.agent import POLICIES, REPORTS, apply, policy
+from lab.cluster.controller import LEASE, running_controller
+from lab.host.agent import built
+from lab.objects.rollouts import report
 from lab.waiting import wait_for
 
 NO_PODS = (

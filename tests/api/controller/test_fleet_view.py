@@ -1,6 +1,6 @@
 """`sublet status --cluster`."""
 
-from lab.manifests import ago
+from lab.objects.manifests import ago
 from lab.waiting import wait_for
 
 

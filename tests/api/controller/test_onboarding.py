@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.cluster_agent import (
+from lab.cluster.agent import (
     BATCH_CPU,
     BATCH_MEMORY,
     NAMESPACE,

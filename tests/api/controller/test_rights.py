@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from lab.cluster_agent import CHART, NAMESPACE
-from lab.controller import LEASE, NAME
-from lab.fault_proxy import FaultProxy
+from lab.cluster.agent import CHART, NAMESPACE
+from lab.cluster.controller import LEASE, NAME
+from lab.cluster.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render

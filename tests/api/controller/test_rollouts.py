@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import POLICIES, apply, policy
-from lab.fault_proxy import FaultProxy
+from lab.cluster.agent import POLICIES, apply, policy
+from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.rollouts import group
 from lab.ports import LOOPBACK
-from lab.rollouts import group
 from lab.waiting import wait_for
 from tests.api.controller.rig import steps
 

@@ -7,9 +7,9 @@ import ssl
 
 import pytest
 
-from lab.certificates import Authority
-from lab.cluster_agent import NAMESPACE, install_chart
-from lab.controller import NAME
+from lab.cluster.agent import NAMESPACE, install_chart
+from lab.cluster.certificates import Authority
+from lab.cluster.controller import NAME
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.controller.caller import dropped, post, review

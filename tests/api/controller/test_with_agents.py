@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
+from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES
+from lab.cluster.stand_in_kubelet import pod_path
+from lab.objects.rollouts import place_of, pod_names
 from lab.ports import LOOPBACK
-from lab.rollouts import place_of, pod_names
-from lab.stand_in_kubelet import pod_path
 from lab.waiting import wait_for
 from tests.api.agent.rig import MIB, container, lent, memory_limit
 from tests.api.controller.rig import ASKS, steps

@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from lab.cluster import Cluster
-from lab.cluster_agent import install_chart
-from lab.manifests import policy
+from lab.cluster.agent import install_chart
+from lab.cluster.control_plane import Cluster
+from lab.objects.manifests import policy
 from tests.api.descheduler.rig import SECRET, Rig
 
 

@@ -6,11 +6,11 @@ import ssl
 import subprocess
 from contextlib import ExitStack, closing
 
-from lab.agent import built
-from lab.cluster_agent import NAMESPACE
-from lab.daemon import Daemon
-from lab.guest_image import DIE_WITH_PARENT
-from lab.populate import depopulate, populate
+from lab.cluster.agent import NAMESPACE
+from lab.cluster.populate import depopulate, populate
+from lab.guest.image import DIE_WITH_PARENT
+from lab.host.agent import built
+from lab.host.daemon import Daemon
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

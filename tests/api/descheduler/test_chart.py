@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
-from lab.cluster_agent import CHART, NAMESPACE
-from lab.manifests import policy
+from lab.cluster.agent import CHART, NAMESPACE
+from lab.objects.manifests import policy
 from tests.api.chart import granted, render
 from tests.api.descheduler.rig import RUNNING
 from tests.cases.descheduling import NODES, deschedule

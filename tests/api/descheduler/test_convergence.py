@@ -3,8 +3,8 @@
 from collections import Counter
 from contextlib import closing
 
-from lab.cluster import Cluster
-from lab.manifests import ANTI_AFFINITY, HOSTNAME, SPREAD, ZONE, node, policy, prefers, shuns, spread, taint
+from lab.cluster.control_plane import Cluster
+from lab.objects.manifests import ANTI_AFFINITY, HOSTNAME, SPREAD, ZONE, node, policy, prefers, shuns, spread, taint
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import PODS, Rig
 

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 import pytest
 
-from lab.certificates import Authority
-from lab.fault_proxy import FaultProxy
-from lab.kubernetes_binaries import find
-from lab.manifests import budget, node, pod, policy, replicas
+from lab.cluster.binaries import find
+from lab.cluster.certificates import Authority
+from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.manifests import budget, node, pod, policy, replicas
+from lab.objects.random_cluster import STRATEGIES, random_cluster
 from lab.ports import LOOPBACK
-from lab.random_cluster import STRATEGIES, random_cluster
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import PODS, RUNNING
 from tests.cases.descheduling import NODES, cycle, names

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from lab.cluster_agent import NAMESPACE
-from lab.fault_proxy import FaultProxy
-from lab.manifests import pod, policy, replicas
+from lab.cluster.agent import NAMESPACE
+from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.manifests import pod, policy, replicas
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import RUNNING

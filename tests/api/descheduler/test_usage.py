@@ -8,11 +8,11 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from lab.agent import built
-from lab.certificates import Authority
-from lab.guest_image import DIE_WITH_PARENT
-from lab.kubernetes_binaries import find
-from lab.manifests import ago, koordinator_policy, policy, replicas
+from lab.cluster.binaries import find
+from lab.cluster.certificates import Authority
+from lab.guest.image import DIE_WITH_PARENT
+from lab.host.agent import built
+from lab.objects.manifests import ago, koordinator_policy, policy, replicas
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import SECRET

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import kernel_oom_kills
+from lab.host.cgroups import kernel_oom_kills
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.agent.rig import lent, limits

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from lab.cluster_agent import POLICIES
-from lab.rollouts import pod_names
+from lab.cluster.agent import POLICIES
+from lab.objects.rollouts import pod_names
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.controller.rig import steps

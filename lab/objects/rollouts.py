@@ -4,8 +4,8 @@ import itertools
 import random
 from collections.abc import Sequence
 
-from lab.agent import Json
-from lab.manifests import ago
+from lab.host.agent import Json
+from lab.objects.manifests import ago
 
 _WORD = 2**64 - 1
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lab import guest_server
+from lab.guest import server
 
 SUITE = "trixie"
 DISK_SIZE = "8G"  # sparse
@@ -71,12 +71,12 @@ FILES = {
     "etc/hosts": "127.0.0.1 localhost guest\n",
     # Otherwise tester's service manager stops and starts again between commands.
     "etc/systemd/logind.conf.d/lab.conf": "[Login]\nUserStopDelaySec=infinity\nNAutoVTs=0\n",
-    "usr/local/lib/lab/guest_server.py": Path(guest_server.__file__).read_text(encoding="utf-8"),
+    "usr/local/lib/lab/guest_server.py": Path(server.__file__).read_text(encoding="utf-8"),
     "etc/systemd/system/lab-control.service": f"""\
 [Unit]
 Description=Control channel of the test lab
-Wants=dev-virtio\\x2dports-{guest_server.PORT_NAME}.device
-After=dev-virtio\\x2dports-{guest_server.PORT_NAME}.device
+Wants=dev-virtio\\x2dports-{server.PORT_NAME}.device
+After=dev-virtio\\x2dports-{server.PORT_NAME}.device
 
 [Service]
 ExecStart=/usr/bin/python3 -I -S /usr/local/lib/lab/guest_server.py

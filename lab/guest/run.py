@@ -1,4 +1,4 @@
-"""Runs this checkout's Python in the guest, on cgroup v2. For example: python3 -m lab.in_guest bench.surge"""
+"""Runs this checkout's Python in the guest, on cgroup v2. For example: python3 -m lab.guest.run bench.surge"""
 
 import io
 import shlex
@@ -7,16 +7,16 @@ import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.agent import built
-from lab.guest import Guest, Result
-from lab.guest_cluster import guest_with_cluster
+from lab.guest.cluster import guest_with_cluster
+from lab.guest.machine import Guest, Result
+from lab.host.agent import built
 
-CHECKOUT = Path(__file__).parent.parent
+CHECKOUT = Path(__file__).parents[2]
 COPY = "/opt/sublet"
 SOURCES = (
     "pyproject.toml",
     "examples/*.yaml",
-    "lab/*.py",
+    "lab/**/*.py",
     "bench/*.py",
     "bench/peers/*.py",
     "tests/*.py",

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from lab import node_recipe as recipe
-from lab.agent import Json
-from lab.cluster import SERVICE_ADDRESS, Cluster
-from lab.guest import Guest, GuestError
-from lab.kubernetes_binaries import find
-from lab.node_recipe import NODE_NAME, CgroupDriver
-from lab.node_workloads import workload_archive
+from lab.cluster.binaries import find
+from lab.cluster.control_plane import SERVICE_ADDRESS, Cluster
+from lab.guest.machine import Guest, GuestError
+from lab.host.agent import Json
+from lab.node import recipe
+from lab.node.recipe import NODE_NAME, CgroupDriver
+from lab.node.workloads import workload_archive
 from lab.ports import reserve_port
 from lab.waiting import wait_for
 

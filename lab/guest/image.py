@@ -1,4 +1,4 @@
-"""Builds the guest's image once and caches it. `python3 -m lab.guest_image` prints its folder."""
+"""Builds the guest's image once and caches it. `python3 -m lab.guest.image` prints its folder."""
 
 import hashlib
 import os
@@ -11,8 +11,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab import guest_recipe as recipe
 from lab.cache import cache_folder, locked
+from lab.guest import recipe
 
 DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"

@@ -2,9 +2,9 @@
 
 import random
 
-from lab import manifests
-from lab.agent import Json
-from lab.manifests import ANTI_AFFINITY, PREFERRED, REQUIRED, SPREAD, ZONE, container_status
+from lab.host.agent import Json
+from lab.objects import manifests
+from lab.objects.manifests import ANTI_AFFINITY, PREFERRED, REQUIRED, SPREAD, ZONE, container_status
 
 APPS = 12
 UTILIZATION = {"thresholds": {"cpu": 25, "pods": 25}, "targetThresholds": {"cpu": 45, "pods": 45}}

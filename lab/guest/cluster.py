@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
-from lab.api_client import ApiClient
-from lab.cluster import SERVICE_ADDRESS, Cluster
-from lab.cluster_agent import install_chart
-from lab.fault_proxy import FaultProxy
-from lab.guest import Guest
-from lab.node_recipe import NODE_ADDRESS, nic
+from lab.cluster.agent import install_chart
+from lab.cluster.api_client import ApiClient
+from lab.cluster.control_plane import SERVICE_ADDRESS, Cluster
+from lab.cluster.fault_proxy import FaultProxy
+from lab.guest.machine import Guest
+from lab.node.recipe import NODE_ADDRESS, nic
 
 CREDENTIALS = Path("/run/lab-cluster.json")
 

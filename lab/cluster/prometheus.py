@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
-from lab.agent import Json
-from lab.endpoint import Endpoint
-from lab.guest_image import DIE_WITH_PARENT
-from lab.kubernetes_binaries import find
+from lab.cluster.binaries import find
+from lab.guest.image import DIE_WITH_PARENT
+from lab.host.agent import Json
+from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lab.agent import Json
-from lab.api_client import ApiClient, ApiError
+from lab.cluster.api_client import ApiClient, ApiError
+from lab.host.agent import Json
 
 _COLLECTIONS = {
     "Node": "/api/v1/nodes",

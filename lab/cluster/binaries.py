@@ -1,6 +1,6 @@
 """Finds or installs the programs of a cluster.
 
-`python3 -m lab.kubernetes_binaries NAME...` prints a folder of links to them, for PATH or KUBEBUILDER_ASSETS.
+`python3 -m lab.cluster.binaries NAME...` prints a folder of links to them, for PATH or KUBEBUILDER_ASSETS.
 """
 
 import hashlib
@@ -20,7 +20,7 @@ from functools import partial
 from pathlib import Path
 
 from lab.cache import cache_folder, locked
-from lab.guest_image import DIE_WITH_PARENT
+from lab.guest.image import DIE_WITH_PARENT
 
 KUBERNETES = "1.34.3"
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -185,7 +185,7 @@ def _extract(name: str, archive: bytes) -> bytes:
 def main() -> None:
     names = sys.argv[1:]
     if not names or not set(names) <= PROGRAMS.keys():
-        sys.exit(f"usage: python3 -m lab.kubernetes_binaries NAME...\nnames: {' '.join(PROGRAMS)}")
+        sys.exit(f"usage: python3 -m lab.cluster.binaries NAME...\nnames: {' '.join(PROGRAMS)}")
     try:
         found = {name: find(name) for name in names}
     except InstallError as error:

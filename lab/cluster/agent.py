@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.agent import Agent, Json, built
-from lab.api_client import ApiError
-from lab.cgroups import Cgroup, Command
-from lab.cluster import Cluster
-from lab.endpoint import Endpoint
+from lab.cluster.api_client import ApiError
+from lab.cluster.control_plane import Cluster
+from lab.host.agent import Agent, Json, built
+from lab.host.cgroups import Cgroup, Command
+from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 
-CHART = Path(__file__).parent.parent / "deploy/chart"
+CHART = Path(__file__).parents[2] / "deploy/chart"
 NAMESPACE = "sublet-system"
 ACCOUNT = "sublet-agent"
 POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
 
-from lab.guest_image import DIE_WITH_PARENT, Image, ensure_image
-from lab.guest_server import PORT_NAME, Header, Message, receive, send
+from lab.guest.image import DIE_WITH_PARENT, Image, ensure_image
+from lab.guest.server import PORT_NAME, Header, Message, receive, send
 
 KERNEL_ARGS = (
     "console=ttyS0",

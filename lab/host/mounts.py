@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lab.cgroups import Command
+from lab.host.cgroups import Command
 
 
 class PrivateMounts:

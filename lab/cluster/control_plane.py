@@ -19,13 +19,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from lab.agent import Json
-from lab.api_client import ApiClient
-from lab.certificates import Authority, KeyPair
-from lab.guest_image import DIE_WITH_PARENT
-from lab.kubernetes_binaries import find
+from lab.cluster.api_client import ApiClient
+from lab.cluster.binaries import find
+from lab.cluster.certificates import Authority, KeyPair
+from lab.cluster.service_relay import service_relay
+from lab.guest.image import DIE_WITH_PARENT
+from lab.host.agent import Json
 from lab.ports import LOOPBACK, reserve_port
-from lab.service_relay import service_relay
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 SERVICE_RANGE = "10.96.0.0/24"

@@ -3,8 +3,8 @@
 import json
 from typing import Literal
 
-from lab.cluster import SERVICE_ADDRESS
-from lab.node_workloads import WORKLOAD_IMAGE
+from lab.cluster.control_plane import SERVICE_ADDRESS
+from lab.node.workloads import WORKLOAD_IMAGE
 from lab.ports import LOOPBACK
 
 CgroupDriver = Literal["systemd", "cgroupfs"]

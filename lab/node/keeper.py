@@ -1,8 +1,8 @@
 """Keeps a node running, so that tests can be run again without a boot.
 
-python3 -m lab.node_keeper keep /tmp/node systemd &    # or cgroupfs. It prints a line when the node is Ready
+python3 -m lab.node.keeper keep /tmp/node systemd &    # or cgroupfs. It prints a line when the node is Ready
 SUBLET_NODE=/tmp/node python3 -m pytest tests/node     # packs and imports build/sublet anew each time
-python3 -m lab.node_keeper run /tmp/node 'journalctl -u kubelet | tail'
+python3 -m lab.node.keeper run /tmp/node 'journalctl -u kubelet | tail'
 kubectl --kubeconfig /tmp/node/kubeconfig get pods -A
 """
 
@@ -13,8 +13,8 @@ from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import Any
 
-from lab.node import Node, running_node
-from lab.node_recipe import DRIVERS, CgroupDriver
+from lab.node.machine import Node, running_node
+from lab.node.recipe import DRIVERS, CgroupDriver
 
 
 class _Keeper(BaseManager):

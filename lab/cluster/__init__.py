@@ -1,0 +1,1 @@
+"""A control plane on loopback, and sublet's programs against it."""

@@ -1,0 +1,1 @@
+"""The guest as a Kubernetes node, with containerd and a real kubelet."""

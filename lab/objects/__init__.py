@@ -1,0 +1,1 @@
+"""Kubernetes objects as plain data, for files and API servers alike."""
