@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from bench import console
-from bench.node_cost import ALL_QOS, SETTLING_SECONDS, fill, floor_millicores
+from bench.agent.cost import ALL_QOS, SETTLING_SECONDS, fill, floor_millicores
 from bench.peers.contenders import Daemon, running_sublet
 from bench.peers.koordlet import EVERYTHING_ON, running_koordlet
 from bench.peers.stage import StandInStage

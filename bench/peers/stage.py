@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.node_cost import KOORDINATOR_CLASS, PODS
+from bench.agent.cost import KOORDINATOR_CLASS, PODS
 from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY
 from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
 from lab.guest.cluster import HostsCluster

@@ -1,4 +1,4 @@
-"""Runs this checkout's Python in the guest, on cgroup v2. For example: python3 -m lab.guest.run bench.surge"""
+"""Runs this checkout's Python in the guest, on cgroup v2. For example: python3 -m lab.guest.run bench.memory.surge"""
 
 import io
 import shlex
@@ -17,8 +17,7 @@ SOURCES = (
     "pyproject.toml",
     "examples/*.yaml",
     "lab/**/*.py",
-    "bench/*.py",
-    "bench/peers/*.py",
+    "bench/**/*.py",
     "tests/*.py",
     "tests/host/*.py",
     "tests/guest/inside/*.py",

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from bench import forecast, traces
+from bench.forecast import gain, traces
 from lab.host.agent import built
 
 ROOT = Path(__file__).parents[2]
@@ -206,5 +206,5 @@ def test_a_history_of_format_1_is_replayed_with_its_own_batch(tmp_path):
 
 def test_the_benchmark_runs_and_its_tuning_agrees_with_replay(tmp_path):
     [data] = traces.generated(tmp_path, nodes=1, days=1)
-    rows = forecast.compare(traces.DataSet("the same twice", data.tuning, data.tuning))
+    rows = gain.compare(traces.DataSet("the same twice", data.tuning, data.tuning))
     assert [row["Overruns"] for _, row in rows if row["Tuned to"] == "1.0%"] == ["1.09%, 1.09%"] * 2

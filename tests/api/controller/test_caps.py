@@ -7,7 +7,7 @@ import secrets
 
 import pytest
 
-from bench.admission import POD_MILLICORES, create_pods
+from bench.controller.admission import POD_MILLICORES, create_pods
 from lab.cluster.agent import BATCH_CPU, NAMESPACE
 from lab.cluster.controller import NAME, running_controller
 from lab.waiting import wait_for

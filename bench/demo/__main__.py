@@ -5,13 +5,14 @@ import os
 import platform
 from pathlib import Path
 
-from bench import chart, console, redis_surge
+from bench import console
 from bench.batch import BATCH_THREADS, Batch, prepare
-from bench.comparison import ALONE, KUBERNETES, SUBLET, Series, beside, interleave
+from bench.demo import chart, redis_surge
 from bench.files import folder_on
-from bench.latency import Timing
+from bench.isolation.comparison import ALONE, KUBERNETES, SUBLET, Series, beside, interleave
+from bench.isolation.latency import Timing
+from bench.isolation.services import RedisService
 from bench.placements import CPUS
-from bench.services import RedisService
 from lab.host.agent import built
 
 # Twice the share of requests that lie beyond the p99.

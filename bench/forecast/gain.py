@@ -14,8 +14,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench import console, traces
-from bench.traces import DataSet, Node
+from bench import console
+from bench.forecast import traces
+from bench.forecast.traces import DataSet, Node
 from lab.host.agent import Json, built
 
 FORECAST: Json = {}
@@ -139,7 +140,7 @@ def _gain(lent: float, baseline: float) -> float:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.forecast.gain", description=__doc__)
     parser.add_argument("--bitbrains", type=Path, metavar="DIR", help="GWA-T-12 Rnd: 2013-7, 2013-8 and 2013-9")
     parser.add_argument("--google", type=Path, metavar="DIR", help="the extract's files vm_JOB_DAY")
     parser.add_argument("--nodes", type=console.count, default=10, help="generated, for each part")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from bench import console
-from bench.comparison import KUBERNETES, SUBLET, Series
+from bench.isolation.comparison import KUBERNETES, SUBLET, Series
 from bench.placements import CPUS
 
 MOST_P99_RATIO = 1.25

@@ -12,7 +12,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from bench import console
-from bench.memory_pool import BatchEnding, pool_lent_to_batch
+from bench.memory.pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.workload import Workload, WorkloadError
 from lab.host.agent import built
@@ -100,7 +100,7 @@ def row(case: Case, trials: list[Trial]) -> dict[str, str]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.surge", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.memory.surge", description=__doc__)
     parser.add_argument("--trials", type=console.count, default=20, help="trials with each kind of batch job")
     parser.add_argument("--controls", type=console.count, default=3, help="trials with the agent stopped")
     parser.add_argument("--capacity", type=console.count, default=2048, metavar="MIB", help="the pool's size")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.batch import Batch, RunningBatch
+from bench.isolation.services import Service
 from bench.placements import CPUS, Demand, Placement
-from bench.services import Service
 from bench.workload import Workload
 from lab.waiting import PATIENCE_SECONDS
 

@@ -16,8 +16,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from bench import console
-from bench.descheduler_process import descheduler
-from bench.fleet import fleet, fleet_policy
+from bench.descheduler.fleet import fleet, fleet_policy
+from bench.descheduler.process import descheduler
 from lab.cluster.api_client import ApiClient
 from lab.cluster.control_plane import Cluster
 from lab.cluster.populate import populate
@@ -80,7 +80,7 @@ def measure(program: Program, cluster: Cluster) -> Cost:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler_cost", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler.cost", description=__doc__)
     parser.add_argument("peer", type=Path, help="the Kubernetes descheduler's binary")
     parser.add_argument("--nodes", type=console.count, default=500, help="each has 30 pods on average")
     options = parser.parse_args()

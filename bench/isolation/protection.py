@@ -125,7 +125,7 @@ def spread(values: list[float]) -> str:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.protection", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.isolation.protection", description=__doc__)
     parser.add_argument("--trials", type=console.count, default=3)
     parser.add_argument("--disk", type=Path, default=Path("/var/tmp"), metavar="FOLDER", help="where all files go")
     options = parser.parse_args()

@@ -13,7 +13,7 @@ import uuid
 from pathlib import Path
 
 from bench import console
-from bench.fleet import fleet, fleet_policy
+from bench.descheduler.fleet import fleet, fleet_policy
 from lab.host.agent import Json, built
 
 SIZES = (500, 5000)
@@ -59,7 +59,7 @@ def run(folder: Path, nodes: int) -> tuple[float, float, int]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler_offline", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler.offline", description=__doc__)
     parser.add_argument("--rounds", type=console.count, default=5)
     options = parser.parse_args()
 

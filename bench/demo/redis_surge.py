@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.memory_pool import BatchEnding, pool_lent_to_batch
+from bench.memory.pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.redis import Redis
 from bench.workload import Workload

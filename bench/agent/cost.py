@@ -16,9 +16,9 @@ from pathlib import Path
 from bench import console
 from bench.batch import RunningBatch, prepare
 from bench.files import folder_on
+from bench.isolation.protection import committer
 from bench.placements import in_cgroup
 from bench.process_cost import memory_with_helpers_mib
-from bench.protection import committer
 from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet
@@ -242,7 +242,7 @@ def row(cost: Cost) -> dict[str, str]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.node_cost", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.agent.cost", description=__doc__)
     parser.add_argument("--pods", type=console.count, nargs="+", default=[250, 2500], help="the nodes' sizes")
     parser.add_argument("--seconds", type=console.seconds, default=120, help="how long to measure each")
     parser.add_argument("--surges", type=int, default=20, help="trials on the first node, half of them after a scan")

@@ -16,7 +16,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 from bench import console
-from bench.latency import percentile
+from bench.isolation.latency import percentile
 from bench.redis import Redis
 from lab.cluster.agent import POLICIES, ClusterAgent, install_chart, policy
 from lab.cluster.control_plane import Cluster
@@ -80,7 +80,7 @@ class Bench:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.burst", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.isolation.burst", description=__doc__)
     parser.add_argument("--rounds", type=console.count, default=2)
     parser.add_argument("--seconds", type=console.seconds, default=30, help="how long to measure each run")
     options = parser.parse_args()

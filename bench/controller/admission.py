@@ -186,7 +186,7 @@ def row(burst: Burst) -> dict[str, str]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.admission", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.controller.admission", description=__doc__)
     parser.add_argument("--pods", type=console.count, default=2000, help="how many are created")
     parser.add_argument("--at-once", type=console.count, default=500, help="how many clients create them")
     parser.add_argument("--caps", type=console.count, nargs="+", default=[500, 1500, 20000], help="in pods, a run each")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from bench import console
 from bench.batch import BATCH_KINDS, BATCH_THREADS, UNTUNED_KINDS, Batch, prepare
-from bench.colocation_report import FreeRates, Results, report
-from bench.comparison import ALONE, AWAKE, KOORDLET, KUBERNETES, SUBLET, UNMANAGED, Series, beside, interleave
 from bench.files import folder_on
-from bench.latency import Timing, free_rate, measure
+from bench.isolation.comparison import ALONE, AWAKE, KOORDLET, KUBERNETES, SUBLET, UNMANAGED, Series, beside, interleave
+from bench.isolation.latency import Timing, free_rate, measure
+from bench.isolation.report import FreeRates, Results, report
+from bench.isolation.services import SERVICES, UNTUNED_SERVICES, Service
 from bench.placements import CPUS, POOL_MIB
-from bench.services import SERVICES, UNTUNED_SERVICES, Service
 
 SCENARIOS = {"unmanaged": UNMANAGED, "kubernetes": KUBERNETES, "koordlet": KOORDLET}
 
@@ -43,7 +43,7 @@ def save_runs(path: Path, results: Sequence[Results]) -> None:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.colocation", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.isolation.colocation", description=__doc__)
     parser.add_argument("--rounds", type=console.count, default=3, help="runs of each scenario")
     parser.add_argument("--seconds", type=console.count, default=20, help="measured length of a run")
     parser.add_argument("--services", nargs="+", choices=[*SERVICES, *UNTUNED_SERVICES], default=list(SERVICES))

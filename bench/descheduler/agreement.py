@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from bench import console
-from bench.descheduler_process import descheduler
+from bench.descheduler.process import descheduler
 from lab.cluster.control_plane import Cluster
 from lab.cluster.populate import depopulate, populate
 from lab.host.agent import Json, built
@@ -59,7 +59,7 @@ def verdict(strategy: str, plan: Json, theirs: list[set[str]], nodes: dict[str, 
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler_agreement", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.descheduler.agreement", description=__doc__)
     parser.add_argument("peer", type=Path, help="the Kubernetes descheduler's binary")
     parser.add_argument("--seeds", type=console.count, default=20)
     options = parser.parse_args()

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bench import console
-from bench.node_cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
+from bench.agent.cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
 from bench.process_cost import memory_mib
 from lab.cluster.agent import POLICIES, ClusterAgent, policy
 from lab.cluster.stand_in_kubelet import RunningPod
@@ -112,7 +112,7 @@ def forgets_every_pod(agent: ClusterAgent) -> bool:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.churn", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.agent.churn", description=__doc__)
     parser.add_argument("--pods", type=console.count, default=10_000, help="how many come and go")
     parser.add_argument("--standing", type=console.count, default=110, help="how many the node holds")
     parser.add_argument("--seconds", type=console.seconds, default=1800, help="how long they take")

@@ -114,7 +114,7 @@ def row(cost: Cost) -> dict[str, str]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.controller_cost", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.controller.cost", description=__doc__)
     parser.add_argument("--nodes", type=console.count, nargs="+", default=[500, 5000], help="the fleets' sizes")
     parser.add_argument("--seconds", type=console.seconds, default=60, help="how long to measure with no reports")
     options = parser.parse_args()

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
-from bench.comparison import Series
-from bench.redis_surge import CAPACITY_MIB, RedisSurge
+from bench.demo.redis_surge import CAPACITY_MIB, RedisSurge
+from bench.isolation.comparison import Series
 
 WIDTH, HEIGHT = 880, 560
 # Blue and orange stay apart for colour-blind readers.

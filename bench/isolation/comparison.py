@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from bench import placements
 from bench.batch import Batch
 from bench.console import progress
-from bench.latency import Run, Scenario, Timing, measure
-from bench.services import Service
+from bench.isolation.latency import Run, Scenario, Timing, measure
+from bench.isolation.services import Service
 
 ALONE = Scenario("alone", placements.equal_weights, None)
 # An idle virtual CPU is slow to wake, so any batch that keeps it awake can seem to speed a service up.

@@ -7,7 +7,7 @@ import argparse
 import time
 
 from bench import console
-from bench.node_cost import Node, full_node
+from bench.agent.cost import Node, full_node
 from lab.cluster.agent import POLICIES, install_chart, policy
 from lab.cluster.control_plane import Cluster
 from lab.host.agent import Json
@@ -40,7 +40,7 @@ def totals(node: Node) -> tuple[float, ...]:
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.round_cost", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m bench.agent.round_cost", description=__doc__)
     parser.add_argument("--pods", type=console.count, default=250)
     parser.add_argument("--seconds", type=console.seconds, default=60, help="how long to measure each case")
     options = parser.parse_args()

@@ -1,0 +1,1 @@
+"""What the Kubernetes agent costs on a full node."""

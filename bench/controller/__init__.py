@@ -1,0 +1,1 @@
+"""The controller under a fleet's reports and a burst of pods."""

@@ -1,0 +1,1 @@
+"""The descheduler's cost and decisions, beside the Kubernetes project's."""

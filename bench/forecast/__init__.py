@@ -1,0 +1,1 @@
+"""The forecast of use, replayed on traces."""

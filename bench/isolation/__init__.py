@@ -1,0 +1,1 @@
+"""A service's latency beside batch work, and under its own CPU limit."""

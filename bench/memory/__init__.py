@@ -1,0 +1,1 @@
+"""A service that surges into memory that batch holds."""
