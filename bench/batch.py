@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.files import drop_cache, write_noise
 from bench.placements import CPUS, POOL_MIB
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import Command
 
 BATCH_KINDS = ("arithmetic", "stream", "fork", "scan", "write")

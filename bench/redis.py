@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.workload import Launcher, Workload, WorkloadError
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import Command
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import CgroupsUnavailableError, scratch_cgroup
 from lab.host.mounts import private_mounts
 

@@ -2,9 +2,9 @@
 
 import re
 import textwrap
-from pathlib import Path
 
-CHECKOUT = Path(__file__).parents[1]
+from lab.checkout import CHECKOUT
+
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.S | re.M)
 

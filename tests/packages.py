@@ -3,7 +3,8 @@
 import subprocess
 from pathlib import Path
 
-CHECKOUT = Path(__file__).parents[1]
+from lab.checkout import CHECKOUT
+
 BUILD = CHECKOUT / "build"
 
 

@@ -19,11 +19,12 @@ from bench.files import folder_on
 from bench.isolation.protection import committer
 from bench.placements import in_cgroup
 from bench.process_cost import memory_with_helpers_mib
+from lab.checkout import built
 from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet
 from lab.guest.cluster import HostsCluster, cluster_with_chart
-from lab.host.agent import Json, built
+from lab.host.agent import Json
 from lab.host.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
 from lab.waiting import wait_for
 

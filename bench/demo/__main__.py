@@ -13,7 +13,7 @@ from bench.isolation.comparison import ALONE, KUBERNETES, SUBLET, Series, beside
 from bench.isolation.latency import Timing
 from bench.isolation.services import RedisService
 from bench.placements import CPUS
-from lab.host.agent import built
+from lab.checkout import built
 
 # Twice the share of requests that lie beyond the p99.
 MOST_OUTSIDE_CPU = 0.02

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from bench import console
 from bench.descheduler.process import descheduler
+from lab.checkout import built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.populate import depopulate, populate
-from lab.host.agent import Json, built
+from lab.host.agent import Json
 from lab.objects import manifests
 from lab.objects.manifests import SPREAD
 from lab.objects.random_cluster import STRATEGIES, random_cluster

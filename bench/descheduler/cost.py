@@ -18,10 +18,10 @@ from pathlib import Path
 from bench import console
 from bench.descheduler.fleet import fleet, fleet_policy
 from bench.descheduler.process import descheduler
+from lab.checkout import built
 from lab.cluster.api_client import ApiClient
 from lab.cluster.control_plane import Cluster
 from lab.cluster.populate import populate
-from lab.host.agent import built
 from lab.objects import manifests
 
 LOADERS = 4

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from bench import console
 from bench.descheduler.fleet import fleet, fleet_policy
-from lab.host.agent import Json, built
+from lab.checkout import built
+from lab.host.agent import Json
 
 SIZES = (500, 5000)
 

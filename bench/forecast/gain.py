@@ -17,7 +17,8 @@ from pathlib import Path
 from bench import console
 from bench.forecast import traces
 from bench.forecast.traces import DataSet, Node
-from lab.host.agent import Json, built
+from lab.checkout import built
+from lab.host.agent import Json
 
 FORECAST: Json = {}
 KOORDINATOR: Json = {"cpuFormula": "usage", "memoryFormula": "usage", "average": "5m"}

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from bench.placements import under_agent
 from bench.workload import Workload
-from lab.host.agent import Agent, built, running_agent
+from lab.checkout import built
+from lab.host.agent import Agent, running_agent
 from lab.host.cgroups import Cgroup, kernel_oom_kills
 
 ENDING_NOTICE = "sublet: ending run/batch: "

@@ -15,7 +15,7 @@ from bench import console
 from bench.memory.pool import BatchEnding, pool_lent_to_batch
 from bench.placements import under_agent
 from bench.workload import Workload, WorkloadError
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import MIB, Command
 
 

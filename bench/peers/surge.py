@@ -6,8 +6,9 @@ import time
 from bench import console
 from bench.peers.contenders import Contender
 from bench.peers.stage import Stage
+from lab.checkout import built
 from lab.cluster.stand_in_kubelet import RunningPod
-from lab.host.agent import Json, built
+from lab.host.agent import Json
 from lab.host.cgroups import Command, kernel_oom_kills
 
 BATCH_PODS = 7

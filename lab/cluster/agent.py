@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.checkout import CHART, built
 from lab.cluster.api_client import ApiError
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import Agent, Json, built
+from lab.host.agent import Agent, Json
 from lab.host.cgroups import Cgroup, Command
 from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 
-CHART = Path(__file__).parents[2] / "deploy/chart"
 NAMESPACE = "sublet-system"
 ACCOUNT = "sublet-agent"
 POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"

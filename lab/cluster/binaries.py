@@ -20,7 +20,7 @@ from functools import partial
 from pathlib import Path
 
 from lab.cache import cache_folder, locked
-from lab.guest.image import DIE_WITH_PARENT
+from lab.host.daemon import DIE_WITH_PARENT
 
 KUBERNETES = "1.34.3"
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())

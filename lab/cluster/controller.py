@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from lab.checkout import built
 from lab.cluster.agent import NAMESPACE
 from lab.cluster.control_plane import Cluster
-from lab.guest.image import DIE_WITH_PARENT
-from lab.host.agent import built
-from lab.host.daemon import Daemon
+from lab.host.daemon import DIE_WITH_PARENT, Daemon
 from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from lab.cache import cache_folder, locked
 from lab.guest import recipe
+from lab.host.daemon import DIE_WITH_PARENT
 
-DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 

@@ -16,8 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
 
-from lab.guest.image import DIE_WITH_PARENT, Image, ensure_image
+from lab.guest.image import Image, ensure_image
 from lab.guest.server import PORT_NAME, Header, Message, receive, send
+from lab.host.daemon import DIE_WITH_PARENT
 
 KERNEL_ARGS = (
     "console=ttyS0",

@@ -5,13 +5,11 @@ import shlex
 import sys
 import tarfile
 from collections.abc import Sequence
-from pathlib import Path
 
+from lab.checkout import CHECKOUT, built
 from lab.guest.cluster import guest_with_cluster
 from lab.guest.machine import Guest, Result
-from lab.host.agent import built
 
-CHECKOUT = Path(__file__).parents[2]
 COPY = "/opt/sublet"
 SOURCES = (
     "pyproject.toml",

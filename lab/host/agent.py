@@ -16,17 +16,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from lab.checkout import built
 from lab.host.cgroups import Cgroup, Command, Stream, cgroup_of, scratch_cgroup
 from lab.host.daemon import Daemon
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 Json = dict[str, Any]
 WorkloadClass = Literal["service", "batch"]
-
-
-def built(program: str) -> Path:
-    """A program such as `sublet` or `bench/sublet-spin`, in the folder that SUBLET_BUILD names or else in build/."""
-    return Path(os.environ.get("SUBLET_BUILD") or Path(__file__).parents[2] / "build").absolute() / program
 
 
 class Agent(Daemon):

@@ -7,6 +7,8 @@ from typing import Any
 
 from lab.waiting import PATIENCE_SECONDS
 
+DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
+
 
 class DaemonError(RuntimeError):
     """It died unasked, did not stop cleanly, or a sanitizer spoke. The message holds its log."""

@@ -9,7 +9,7 @@ import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from lab.host.agent import built
+from lab.checkout import built
 
 WORKLOAD_IMAGE = "localhost/workloads:lab"
 

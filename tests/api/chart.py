@@ -4,7 +4,8 @@ import itertools
 
 import yaml
 
-from lab.cluster.agent import CHART, NAMESPACE
+from lab.checkout import CHART
+from lab.cluster.agent import NAMESPACE
 
 
 def render(cluster, *flags):

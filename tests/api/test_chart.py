@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from lab.cluster.agent import CHART, DAEMON_SET, NAMESPACE, POLICIES, REPORTS
+from lab.checkout import CHART, built
+from lab.cluster.agent import DAEMON_SET, NAMESPACE, POLICIES, REPORTS
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import built
 from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
 

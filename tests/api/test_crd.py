@@ -4,12 +4,11 @@ import functools
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import CHECKOUT, built
 from lab.waiting import wait_for
 from tests.api.policy_values import (
     ADMISSION,
@@ -25,7 +24,6 @@ from tests.cases.examples import EXAMPLES, objects_of
 
 pytestmark = pytest.mark.optimised
 
-CHECKOUT = Path(__file__).parents[2]
 NODE = (CHECKOUT / "examples/node.yaml").read_text()
 GROUP = "/apis/sublet.io/v1alpha1"
 

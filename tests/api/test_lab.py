@@ -13,10 +13,10 @@ import tarfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import CHECKOUT
 from lab.cluster import binaries
 from lab.cluster.api_client import ApiError
 from lab.cluster.binaries import InstallError, find
@@ -98,7 +98,7 @@ def test_the_controller_manager_gives_pods_a_token():
 def test_the_servers_die_with_a_killed_parent(tmp_path_factory, monkeypatch):
     script = "from lab.cluster.control_plane import Cluster\nwith Cluster() as c: print(c.port, flush=True); input()"
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))  # Short, for the sockets beneath it.
-    monkeypatch.chdir(Path(__file__).parents[2])
+    monkeypatch.chdir(CHECKOUT)
     with subprocess.Popen([sys.executable, "-Bc", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         port = int(parent.stdout.readline())
         parent.kill()

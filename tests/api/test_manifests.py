@@ -5,14 +5,13 @@ import subprocess
 import pytest
 import yaml
 
+from lab.checkout import CHART, CHECKOUT, built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
-from lab.host.agent import built
 from lab.waiting import wait_for
-from tests.packages import CHECKOUT, package
+from tests.packages import package
 from tests.pinned import assert_golden
 
-CHART = CHECKOUT / "deploy/chart"
 MANIFESTS = CHECKOUT / "deploy/manifests"
 NAMESPACE = "sublet-system"
 STALE = "deploy/manifests is not what the chart renders: run scripts/manifests, and commit the result"

@@ -11,16 +11,17 @@ from pathlib import Path
 
 import pytest
 
+from lab.checkout import CHECKOUT, built
 from lab.cluster.agent import POLICIES, ClusterAgent
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import StandInKubelet
-from lab.host.agent import built, running_agent
+from lab.host.agent import running_agent
 from lab.host.cgroups import scratch_cgroup
 from lab.waiting import wait_for
 from tests.api.agent.foreign import ADMIN_QOS, CRDS
 from tests.api.agent.rig import container
 from tests.cli.test_command_line import help_of, leaves
-from tests.manual import CHECKOUT, blocks, commands_in
+from tests.manual import blocks, commands_in
 from tests.packages import package
 
 # What is not typed here, with the test that does the same, or else why none can.

@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from lab.cluster.agent import CHART, NAMESPACE, install_chart
+from lab.checkout import CHART
+from lab.cluster.agent import NAMESPACE, install_chart
 from lab.cluster.binaries import find
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller

@@ -1,19 +1,17 @@
 """`sublet uninstall` with only the rights that the chart gives it. The tests play the agents."""
 
 import json
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import CHART, built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.fault_proxy import FaultProxy
-from lab.host.agent import built
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
 from tests.probe.fake_server import FakeServer, status
 
-CHART = Path(__file__).parents[2] / "deploy/chart"
 NODES = "/api/v1/nodes"
 PODS = "/api/v1/namespaces/default/pods"
 POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"

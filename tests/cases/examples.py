@@ -1,10 +1,10 @@
 """The files in examples/. tests/cli/test_examples.py fails for one that no test asks for by name."""
 
-from pathlib import Path
-
 import yaml
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+from lab.checkout import CHECKOUT
+
+EXAMPLES = CHECKOUT / "examples"
 
 
 def example(name):

@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import built
 
 CONFIGURATION = {"ConfigMap", "NodeSLO", "AdminQoSConfiguration"}
 

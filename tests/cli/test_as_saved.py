@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from tests.cases.examples import EXAMPLES, objects_of
 from tests.cases.objects import CHECKPOINT, admin_qos, document, node, own_policy, pod, slo_config
 from tests.cases.planning import plan_of, text_of, written

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.ports import LOOPBACK
 from tests.probe.driver import plain_kubeconfig
 from tests.terminal import terminal

@@ -2,9 +2,9 @@
 
 import pytest
 
+from lab.checkout import CHECKOUT
 from tests.cases.planning import output_of
 from tests.cli.test_command_line import help_of, leaves
-from tests.manual import CHECKOUT
 from tests.pinned import assert_golden
 
 NODE = "-f examples/node.yaml -f examples/default.yaml"

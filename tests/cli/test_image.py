@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).parents[2]
+from lab.checkout import CHECKOUT
+
 # Always the optimised build: a sanitized one does not run without /proc.
 BINARY = CHECKOUT / "build/sublet"
 

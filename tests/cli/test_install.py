@@ -8,7 +8,8 @@ import tarfile
 import pytest
 import yaml
 
-from tests.packages import BUILD, CHECKOUT, package, run_package
+from lab.checkout import CHECKOUT
+from tests.packages import BUILD, package, run_package
 
 VERSION = yaml.safe_load((CHECKOUT / "deploy/chart/Chart.yaml").read_text())["appVersion"]
 UNIT = "lib/systemd/system/sublet.service"

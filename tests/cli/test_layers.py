@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 
 
 @pytest.mark.parametrize(

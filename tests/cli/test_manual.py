@@ -8,9 +8,9 @@ import subprocess
 import pytest
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import CHECKOUT, built
 from tests.cases.planning import sublet
-from tests.manual import CHECKOUT, FENCED, PAGES, blocks
+from tests.manual import FENCED, PAGES, blocks
 
 
 def prose_of(page):

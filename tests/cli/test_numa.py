@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.cases.examples import EXAMPLES
 from tests.cases.objects import CHECKPOINT
 from tests.cases.planning import sublet
 
 GIB = 1 << 30
-EXAMPLES = Path(__file__).parents[2] / "examples/numa"
-MACHINE, KUBELET, PODS = ((EXAMPLES / f"{name}.yaml").read_text() for name in ("machine", "kubelet", "pods"))
+MACHINE, KUBELET, PODS = ((EXAMPLES / f"numa/{name}.yaml").read_text() for name in ("machine", "kubelet", "pods"))
 XML = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE topology SYSTEM "hwloc2.dtd">
 <topology version="2.0">

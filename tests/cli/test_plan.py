@@ -2,14 +2,13 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import built
+from tests.cases.examples import EXAMPLES
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 NODE = (EXAMPLES / "node.yaml").read_text()
 POLICY = (EXAMPLES / "default.yaml").read_text()
 SNAPSHOT = f"{NODE}---\n{POLICY}"

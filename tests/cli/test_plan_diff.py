@@ -1,11 +1,12 @@
 """`sublet plan --diff`, and the snapshots that it reads."""
 
 import json
-from pathlib import Path
 
-from tests.cli.test_plan import EXAMPLES, NODE, POLICY, plan, sublet
+from lab.checkout import SAMPLES
+from tests.cases.examples import EXAMPLES
+from tests.cli.test_plan import NODE, POLICY, plan, sublet
 
-SAMPLE = Path(__file__).parents[1] / "data/snapshot-1.yaml"
+SAMPLE = SAMPLES / "snapshot-1.yaml"
 NOW = ["-f", EXAMPLES / "node.yaml", "-f", EXAMPLES / "default.yaml"]
 
 

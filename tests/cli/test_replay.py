@@ -4,16 +4,15 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import yaml
 
 from bench.forecast import gain, traces
-from lab.host.agent import built
+from lab.checkout import SAMPLES, built
+from tests.cases.examples import EXAMPLES
 
-ROOT = Path(__file__).parents[2]
 GIB = 1 << 30
 SIZE = ("--cpu-capacity", "10", "--memory-capacity", "100Gi")
 START = 1_800_000_000
@@ -131,7 +130,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(replay, variant):
 
 def test_figures_can_come_in_separate_files_and_the_size_from_a_node(replay, tmp_path):
     (tmp_path / "cpu.csv").write_text(f"time,cpu\n{START},3\n{START + 300},4\n")
-    result = replay(memory_trace([5, 6]), "--trace", "cpu.csv", "-f", ROOT / "examples/node.yaml", size=())
+    result = replay(memory_trace([5, 6]), "--trace", "cpu.csv", "-f", EXAMPLES / "node.yaml", size=())
     cpu, memory = result["trace"]["cpuMilli"], result["trace"]["memoryBytes"]
     assert (cpu["capacity"], cpu["peakUse"], memory["capacity"], memory["peakUse"]) == (16000, 4000, 64 * GIB, 6 * GIB)
 
@@ -198,7 +197,7 @@ def test_a_history_of_format_1_is_replayed_with_its_own_batch(tmp_path):
     command = [built("sublet"), "replay", "--state-dir", tmp_path, "--batch", "recorded", "-o", "json"]
     assert "history.db: No such file" in subprocess.run(command, capture_output=True, text=True).stderr
     with closing(sqlite3.connect(tmp_path / "history.db")) as history:
-        history.executescript((ROOT / "tests/data/history-1.sql").read_text())
+        history.executescript((SAMPLES / "history-1.sql").read_text())
     result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (result["trace"]["steps"], result["trace"]["cpuMilli"]["peakUse"]) == (4, 3100)
     assert list(result["runs"][0]["evictions"]) == ["memory-pressure"]

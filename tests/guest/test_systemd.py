@@ -1,13 +1,12 @@
 """The standalone agent as a systemd unit, among other units."""
 
-from pathlib import Path
-
 import pytest
 
+from lab.checkout import CHECKOUT
 from lab.waiting import wait_for
 from tests.guest.machine import CGROUPS, Machine
 
-UNIT = (Path(__file__).parents[2] / "deploy" / "sublet.service").read_text()
+UNIT = (CHECKOUT / "deploy" / "sublet.service").read_text()
 BATCH_SLICE = "sublet.slice/sublet-batch.slice"
 SLEEP = "sh -c 'echo started; exec sleep 600'"
 GROW = "sublet-grow --rate 200 --steady --to"

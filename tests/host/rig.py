@@ -8,7 +8,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lab.host.agent import Agent, built
+from lab.checkout import built
+from lab.host.agent import Agent
 from lab.host.cgroups import Cgroup
 from lab.waiting import wait_for
 

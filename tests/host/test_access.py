@@ -7,7 +7,7 @@ import socket
 import stat
 import subprocess
 
-from lab.host.agent import built
+from lab.checkout import built
 
 NOBODY = 65534
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import scratch_cgroup
 from tests.host.rig import set_quota
 

@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import CHECKOUT, built
 from lab.host.cgroups import Cgroup, scratch_cgroup
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 pytestmark = pytest.mark.alone  # In its surge the kernel may kill, which other tests count.
 
-DEMO = Path(__file__).parents[2] / "scripts" / "demo"
+DEMO = CHECKOUT / "scripts" / "demo"
 SCENARIOS = ["alone", *(f"{job}, {way}" for job in ("arithmetic", "scan") for way in ("Kubernetes weights", "sublet"))]
 
 

@@ -4,15 +4,15 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.waiting import wait_for
 from tests.host.rig import MIB, grow
 
 POOL = ("--memory-capacity", "1000Mi")
-SAMPLE = (Path(__file__).parents[1] / "data/history-1.sql").read_text()
+SAMPLE = (SAMPLES / "history-1.sql").read_text()
 
 
 def lendable_mib(rig):

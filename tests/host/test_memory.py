@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.host.cgroups import kernel_oom_kills
 from lab.waiting import wait_for
 from tests.host.rig import MIB, knobs, memory_limit, parent, quota, spin

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.waiting import wait_for
 from tests.host.rig import MIB, spin
 from tests.terminal import terminal

@@ -2,14 +2,12 @@
 
 import json
 import subprocess
-from pathlib import Path
 
-from lab.host.agent import built
+from lab.checkout import CHART, CHECKOUT, built
 from lab.node.machine import NODE_PATH, PATIENCE_SECONDS, eventually
 from lab.node.recipe import NODE_NAME
 from tests.node.pods import BATCH_CPU, BATCH_MEMORY, statuses
 
-CHECKOUT = Path(__file__).parents[2]
 NAMESPACE = "sublet-system"
 IMAGE = "sublet:dev"
 AGENT_USER = f"system:serviceaccount:{NAMESPACE}:sublet-agent"
@@ -123,7 +121,7 @@ class Release:
         repository, tag = IMAGE.split(":")
         values = f"image.repository={repository},image.tag={tag},image.pullPolicy=Never,controller.replicas=1"
         values += ",controller.hostNetwork=true"  # where the API server can reach it
-        self._helm(verb, "sublet", CHECKOUT / "deploy/chart", "--set", values, "--wait", *flags)
+        self._helm(verb, "sublet", CHART, "--set", values, "--wait", *flags)
 
     def _helm(self, *arguments, check=True):
         return self.cluster.helm(*arguments, "--namespace", NAMESPACE, f"--timeout={PATIENCE_SECONDS:g}s", check=check)

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.node.machine import eventually, running_node
 from lab.node.recipe import CHECKPOINT
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.node.machine import eventually
 from lab.node.recipe import NODE_NAME
 from tests.node.pods import container, lent, manifest

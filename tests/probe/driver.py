@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.waiting import wait_for
 from tests.api.agent.rig import limits
 from tests.host.rig import knobs, quota, set_quota

@@ -4,10 +4,10 @@ import socket
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.cluster.agent import POLICIES
 from lab.cluster.binaries import find
 from lab.cluster.stand_in_kubelet import StandInKubelet
@@ -105,7 +105,7 @@ def test_a_policy_that_the_agent_refuses_keeps_its_last_good_version_through_a_r
 def test_a_stored_view_of_format_1_is_taken_up(rig):
     rig.proxy.refuse()
     rig.state_dir.mkdir(mode=0o700)
-    sample = (Path(__file__).parents[2] / "data/cluster-1.sql").read_text()
+    sample = (SAMPLES / "cluster-1.sql").read_text()
     with closing(sqlite3.connect(rig.state_dir / "cluster.db")) as store:
         store.executescript(sample.replace("worker-1", rig.node))
     kubelet = StandInKubelet(rig.cluster, rig.scratch)

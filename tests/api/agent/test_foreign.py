@@ -2,10 +2,10 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, install_chart
 from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
 from lab.waiting import wait_for
@@ -221,7 +221,7 @@ def test_stored_configuration_of_format_1_is_taken_up(rig):
     rig.proxy.refuse()
     rig.state_dir.mkdir(mode=0o700)
     for name in ("cluster", "foreign"):
-        sample = (Path(__file__).parents[2] / f"data/{name}-1.sql").read_text()
+        sample = (SAMPLES / f"{name}-1.sql").read_text()
         with closing(sqlite3.connect(rig.state_dir / f"{name}.db")) as store:
             store.executescript(sample.replace("worker-1", rig.node))
     StandInKubelet(rig.cluster, rig.scratch).limit_memory(1000 * MIB)

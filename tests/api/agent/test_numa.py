@@ -3,10 +3,10 @@
 import secrets
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.waiting import wait_for
 from tests.api.agent.nri_runtime import Runtime, encode, resources, sandbox
 from tests.api.agent.rig import container, lent
@@ -16,7 +16,7 @@ from tests.host.rig import MIB, memory_limit, quota
 NO_POLICY = '{"policyName":"None","machineState":{},"checksum":4236770233}'
 STATIC = {"memoryPolicy": "Static"}
 NOTHING = encode({2: {}})
-SAMPLE = Path(__file__).parents[2] / "data/numa-1.sql"
+SAMPLE = SAMPLES / "numa-1.sql"
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.host.rig import SLEEP, knobs, quota, set_quota

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 import yaml
 
-from lab.host.agent import Agent, built
+from lab.checkout import built
+from lab.host.agent import Agent
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent

@@ -2,8 +2,8 @@ import json
 import os
 import subprocess
 
+from lab.checkout import built
 from lab.cluster.agent import NAMESPACE
-from lab.host.agent import built
 
 
 class Workstation:

@@ -5,9 +5,9 @@ import json
 import secrets
 import subprocess
 
+from lab.checkout import built
 from lab.cluster.agent import POLICIES, REPORTS, apply, policy
 from lab.cluster.controller import LEASE, running_controller
-from lab.host.agent import built
 from lab.objects.rollouts import report
 from lab.waiting import wait_for
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from lab.cluster.agent import CHART, NAMESPACE
+from lab.checkout import CHART
+from lab.cluster.agent import NAMESPACE
 from lab.cluster.controller import LEASE, NAME
 from lab.cluster.fault_proxy import FaultProxy
 from lab.ports import LOOPBACK

@@ -3,10 +3,10 @@
 import itertools
 import json
 import random
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.cluster.agent import POLICIES, apply, policy
 from lab.cluster.fault_proxy import FaultProxy
 from lab.objects.rollouts import group
@@ -16,7 +16,7 @@ from tests.api.controller.rig import steps
 
 CHANGE = {"cpu": {"burst": {"mode": "scale"}}}
 QUICK_LEASE = "--leader-elect-lease-duration=6s"
-SAMPLE = Path(__file__).parents[2] / "data/policy-status-1.json"
+SAMPLE = SAMPLES / "policy-status-1.json"
 
 
 def begin(fleet, *percents):

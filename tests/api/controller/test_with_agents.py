@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from lab.checkout import SAMPLES
 from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.cluster.stand_in_kubelet import pod_path
 from lab.objects.rollouts import place_of, pod_names
@@ -16,7 +16,6 @@ from tests.api.agent.rig import MIB, container, lent, memory_limit
 from tests.api.controller.rig import ASKS, steps
 from tests.harm import metrics_server
 
-DATA = Path(__file__).parents[2] / "data"
 ANY_LOAD = {"cpuFormula": "request"}  # So that this machine's own load does not count.
 BURST = {"cpu": {"burst": {"mode": "kernel"}}}
 
@@ -105,12 +104,12 @@ def test_a_canary_that_misses_its_latency_objective_is_rolled_back(fleet, node, 
 
 
 def test_a_withdrawal_of_format_1_holds(fleet, rig, cluster):
-    sample = json.loads((DATA / "policy-status-1.json").read_text())
+    sample = json.loads((SAMPLES / "policy-status-1.json").read_text())
     rig.apply(**sample["spec"])
     cluster.patch(f"{POLICIES}/default/status", {"status": sample["status"]})
     rig.state_dir.mkdir(mode=0o700)
     with closing(sqlite3.connect(rig.state_dir / "rollouts.db")) as store:
-        store.executescript((DATA / "rollouts-1.sql").read_text())
+        store.executescript((SAMPLES / "rollouts-1.sql").read_text())
         stored = json.loads(store.execute("SELECT json FROM objects").fetchone()[0])
     rig.boot()
     pod = rig.limited(pod_names("web", 1, [stored["id"]], 10, drawn=True)[0])

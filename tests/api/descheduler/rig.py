@@ -6,11 +6,10 @@ import ssl
 import subprocess
 from contextlib import ExitStack, closing
 
+from lab.checkout import built
 from lab.cluster.agent import NAMESPACE
 from lab.cluster.populate import depopulate, populate
-from lab.guest.image import DIE_WITH_PARENT
-from lab.host.agent import built
-from lab.host.daemon import Daemon
+from lab.host.daemon import DIE_WITH_PARENT, Daemon
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

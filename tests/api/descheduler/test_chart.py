@@ -5,7 +5,8 @@ import json
 import pytest
 import yaml
 
-from lab.cluster.agent import CHART, NAMESPACE
+from lab.checkout import CHART
+from lab.cluster.agent import NAMESPACE
 from lab.objects.manifests import policy
 from tests.api.chart import granted, render
 from tests.api.descheduler.rig import RUNNING

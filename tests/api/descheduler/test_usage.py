@@ -8,10 +8,10 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from lab.checkout import built
 from lab.cluster.binaries import find
 from lab.cluster.certificates import Authority
-from lab.guest.image import DIE_WITH_PARENT
-from lab.host.agent import built
+from lab.host.daemon import DIE_WITH_PARENT
 from lab.objects.manifests import ago, koordinator_policy, policy, replicas
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for

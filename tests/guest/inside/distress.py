@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.agent import built
+from lab.checkout import built
 from lab.waiting import wait_for
 from tests.host.conftest import rig  # noqa: F401
 
