@@ -11,9 +11,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from lab.host.cgroups import MIB
 from lab.ports import LOOPBACK
-
-MIB = 1 << 20
 
 
 def file_user(mode, *paths):

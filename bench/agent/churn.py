@@ -13,12 +13,13 @@ from contextlib import closing
 from pathlib import Path
 
 from bench import console
-from bench.agent.cost import ALL_QOS, PODS, SERVICE, Node, borrowing, full_node, manifest
+from bench.agent.cost import ALL_QOS, SERVICE, Node, borrowing, full_node, manifest
 from bench.process_cost import memory_mib
-from lab.cluster.agent import POLICIES, ClusterAgent, policy
+from lab.cluster.agent import ClusterAgent
 from lab.cluster.stand_in_kubelet import RunningPod
 from lab.guest.cluster import cluster_with_chart
 from lab.host.cgroups import MIB
+from lab.objects.api import PODS, POLICIES, qos_policy
 from lab.waiting import wait_for
 
 Sample = dict[str, float]
@@ -121,7 +122,7 @@ def main() -> bool:
         parser.error(f"--pods must be at least {SAMPLES}")
 
     with cluster_with_chart() as cluster:
-        cluster.create(POLICIES, policy("default", **ALL_QOS))
+        cluster.create(POLICIES, qos_policy("default", **ALL_QOS))
         with full_node(cluster, options.standing, None) as node:
             samples = churn(node, options.pods, options.seconds)
             forgot = forgets_every_pod(node.agent)

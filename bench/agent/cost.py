@@ -20,15 +20,14 @@ from bench.isolation.protection import committer
 from bench.placements import in_cgroup
 from bench.process_cost import memory_with_helpers_mib
 from lab.checkout import built
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, policy
+from lab.cluster.agent import ClusterAgent
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet
 from lab.guest.cluster import HostsCluster, cluster_with_chart
-from lab.host.agent import Json
 from lab.host.cgroups import MIB, Cgroup, Command, kernel_oom_kills, scratch_cgroup
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, Json, qos_policy
 from lab.waiting import wait_for
 
-PODS = "/api/v1/namespaces/default/pods"
 KOORDINATOR_CLASS = "koordinator.sh/qosClass"
 MOST_MILLICORES = 6
 MOST_MILLICORES_WHILE_LIMITING = 15
@@ -256,7 +255,7 @@ def main() -> bool:
     costs: list[Cost] = []
     won: list[bool] = []
     with cluster_with_chart() as cluster:
-        cluster.create(POLICIES, policy("default", **(ALL_QOS if options.all_qos else {})))
+        cluster.create(POLICIES, qos_policy("default", **(ALL_QOS if options.all_qos else {})))
         for count in options.pods:
             console.progress(f"starting {count} pods")
             with full_node(cluster, count, options.files_per_pod) as node:

@@ -8,9 +8,9 @@ import time
 
 from bench import console
 from bench.agent.cost import Node, full_node
-from lab.cluster.agent import POLICIES, install_chart, policy
+from lab.cluster.agent import install_chart
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import Json
+from lab.objects.api import POLICIES, Json, qos_policy
 
 LARGEST_SHARE = 0.1
 SETTLING_SECONDS = 10
@@ -54,7 +54,7 @@ def main() -> bool:
                 console.progress(case)
                 path = f"{POLICIES}/default?fieldManager=bench"
                 status, reply = cluster.request(
-                    "PATCH", path, policy("default", **spec), content_type="application/apply-patch+yaml"
+                    "PATCH", path, qos_policy("default", **spec), content_type="application/apply-patch+yaml"
                 )
                 if status >= 300:
                     raise RuntimeError(reply)

@@ -21,10 +21,10 @@ from pathlib import Path
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.cluster.agent import POLICIES, REPORTS, apply, install_chart, policy
+from lab.cluster.agent import apply, install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
-from lab.host.agent import Json
+from lab.objects.api import POLICIES, REPORTS, Json, qos_policy
 from lab.objects.manifests import ago
 from lab.objects.rollouts import report
 from lab.ports import LOOPBACK
@@ -92,7 +92,7 @@ def prepare(cluster: Cluster, cap: int) -> str:
         cluster.kubectl("--namespace", SPACE, "create", *words.split())
     apply(cluster, REPORTS, report("worker", heartbeat={"time": ago(0), "periodSeconds": 3600}), "sublet")
     admission = {"onboard": "always", "cap": {"cpu": f"{cap * POD_MILLICORES}m"}}
-    apply(cluster, POLICIES, policy("jobs", namespaces=[SPACE], admission=admission))
+    apply(cluster, POLICIES, qos_policy("jobs", namespaces=[SPACE], admission=admission))
     return cluster.token(SPACE, "user")
 
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.cluster.agent import POLICIES, REPORTS, apply, install_chart, policy
+from lab.cluster.agent import apply, install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import Controller, running_controller
-from lab.host.agent import Json
+from lab.objects.api import POLICIES, REPORTS, Json, qos_policy
 from lab.objects.manifests import ago
 from lab.objects.rollouts import group, report
 from lab.waiting import wait_for
@@ -47,10 +47,10 @@ def begin_rollout(cluster: Cluster) -> Json:
     """Gives its trial, whose hold is never over."""
     path = f"{POLICIES}/default"
     with running_controller(cluster):
-        apply(cluster, POLICIES, policy("default"))
+        apply(cluster, POLICIES, qos_policy("default"))
         wait_for("the first revision", lambda: "status" in cluster.get(path))
         rollout = {"steps": [{"percent": "10%", "hold": "1h"}]}
-        apply(cluster, POLICIES, policy("default", cpu={"burst": {"mode": "both"}}, rollout=rollout))
+        apply(cluster, POLICIES, qos_policy("default", cpu={"burst": {"mode": "both"}}, rollout=rollout))
         return dict(wait_for("the trial", lambda: cluster.get(path)["status"].get("canary")))
 
 

@@ -15,8 +15,8 @@ from bench.descheduler.process import descheduler
 from lab.checkout import built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.populate import depopulate, populate
-from lab.host.agent import Json
 from lab.objects import manifests
+from lab.objects.api import Json
 from lab.objects.manifests import SPREAD
 from lab.objects.random_cluster import STRATEGIES, random_cluster
 

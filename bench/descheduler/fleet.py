@@ -4,8 +4,8 @@ import random
 import uuid
 from collections.abc import Iterator
 
-from lab.host.agent import Json
 from lab.objects import manifests
+from lab.objects.api import Json
 from lab.objects.manifests import HOSTNAME, SPREAD, ZONE
 
 NODES_A_NAMESPACE = 10

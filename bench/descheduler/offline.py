@@ -15,7 +15,7 @@ from pathlib import Path
 from bench import console
 from bench.descheduler.fleet import fleet, fleet_policy
 from lab.checkout import built
-from lab.host.agent import Json
+from lab.objects.api import Json
 
 SIZES = (500, 5000)
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bench.process_cost import cpu_seconds, memory_mib
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import Json
 from lab.host.daemon import DIE_WITH_PARENT
+from lab.objects.api import Json
 from lab.waiting import wait_for
 
 CYCLE_END = re.compile(r"^.*(?:Number of evictions/requests|cycle ended).*\n", re.MULTILINE)

@@ -18,7 +18,7 @@ from bench import console
 from bench.forecast import traces
 from bench.forecast.traces import DataSet, Node
 from lab.checkout import built
-from lab.host.agent import Json
+from lab.objects.api import Json, qos_policy
 
 FORECAST: Json = {}
 KOORDINATOR: Json = {"cpuFormula": "usage", "memoryFormula": "usage", "average": "5m"}
@@ -28,12 +28,11 @@ TARGET = 0.10
 
 
 def replay(node: Node, lending: Json, margins: Sequence[str], *flags: str) -> Json:
-    policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "p"}}
     size = [f"--cpu-capacity={node.millicores}m", f"--memory-capacity={node.memory_bytes}"]
     asked = ["--batch=none", "--job-length=1h", f"--margin={','.join(margins)}", "-o", "json", *flags]
     run = subprocess.run(
         [built("sublet"), "replay", "--trace", node.trace, "-f", "-", *size, *asked],
-        input=json.dumps({**policy, "spec": {"lending": lending}}),
+        input=json.dumps(qos_policy("p", lending=lending)),
         capture_output=True,
         text=True,
     )

@@ -18,10 +18,11 @@ from subprocess import PIPE
 from bench import console
 from bench.isolation.latency import percentile
 from bench.redis import Redis
-from lab.cluster.agent import POLICIES, ClusterAgent, install_chart, policy
+from lab.cluster.agent import ClusterAgent, install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import StandInKubelet
 from lab.host.cgroups import Cgroup, scratch_cgroup
+from lab.objects.api import PODS, POLICIES, qos_policy
 from lab.waiting import wait_for
 
 MODES = ("none", "kernel", "scale", "both")
@@ -56,7 +57,7 @@ class Bench:
         name = f"redis-{self._runs}"
         spec = {"nodeName": self._agent.node, "containers": [{"name": "main", "image": "none", "resources": RESOURCES}]}
         manifest = {"metadata": {"name": name, "labels": {"mode": mode}}, "spec": spec}
-        pod = self._kubelet.start(self._agent.cluster.create("/api/v1/namespaces/default/pods", manifest))
+        pod = self._kubelet.start(self._agent.cluster.create(PODS, manifest))
         main = pod.containers["main"]
         with tempfile.TemporaryDirectory(prefix="sublet-") as folder:
             redis = Redis(partial(main.start, stdin=PIPE, stdout=PIPE, stderr=PIPE), Path(folder))
@@ -92,7 +93,7 @@ def main() -> bool:
     ]
     with Cluster() as cluster, tempfile.TemporaryDirectory(prefix="sublet-") as folder, scratch_cgroup() as scratch:
         install_chart(cluster)
-        cluster.create(POLICIES, policy("default", canaries=canaries))
+        cluster.create(POLICIES, qos_policy("default", canaries=canaries))
         cluster.add_node("node")
         with closing(ClusterAgent(cluster, "node", scratch, Path(folder))) as agent:
             bench = Bench(agent, StandInKubelet(cluster, scratch))

@@ -17,6 +17,7 @@ from bench.placements import Demand, Placement
 from bench.redis import free_port
 from bench.workload import Workload
 from lab.host.cgroups import Command
+from lab.objects.api import qos_policy
 
 CACHED_MIB = 400
 MOST_SECONDS_TO_PROTECT = 4
@@ -107,8 +108,7 @@ def seconds_limited_in_vain(batch: Batch, folder: Path) -> float:
     objective = {"target": "10ms", "endpoint": {"port": port, "metric": "took"}}
     spec = {"hostWorkloads": [{"name": "server", "run": True, "latency": objective}]}
     policy = folder / "policy.json"
-    head = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "bench"}}
-    policy.write_text(json.dumps({**head, "spec": spec}))
+    policy.write_text(json.dumps(qos_policy("bench", **spec)))
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name, placements.sublet(Demand(64, 0), policy) as placement:
         agent = placement.agent
         assert agent

@@ -13,9 +13,9 @@ from bench.peers.stage import POOL_MIB, THRESHOLD_BYTES
 from lab.guest.cluster import guest_with_cluster, introduce
 from lab.guest.machine import Guest
 from lab.guest.run import run_module, ship
-from lab.host.agent import Json
 from lab.host.cgroups import MIB
 from lab.node.machine import running_node
+from lab.objects.api import Json
 
 MEASURES = ("reaction", "surge", "cost")
 # Enough beside the pool that the kubelet's threshold for the whole machine is never the first to be met.

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from bench.peers.stage import THRESHOLD_BYTES, Stage, StandInStage
-from lab.cluster.agent import POLICIES, ClusterAgent, policy
-from lab.host.agent import Json
+from lab.cluster.agent import ClusterAgent
 from lab.host.cgroups import Cgroup, Command
+from lab.objects.api import POLICIES, Json, qos_policy
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def running_daemon(stage: StandInStage, name: str, command: Command) -> Iterator
 @contextmanager
 def running_sublet(stage: StandInStage, spec: Json) -> Iterator[Daemon]:
     """Leaves the cgroups as it found them."""
-    stage.cluster.create(POLICIES, policy("default", **spec))
+    stage.cluster.create(POLICIES, qos_policy("default", **spec))
     try:
         with closing(ClusterAgent(stage.cluster, stage.node, stage.scratch, stage.folder)) as agent:
             agent.extra_flags = ["--heartbeat=60s"]  # As the chart gives it.

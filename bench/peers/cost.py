@@ -10,7 +10,7 @@ from bench.peers.contenders import Daemon, running_sublet
 from bench.peers.koordlet import EVERYTHING_ON, running_koordlet
 from bench.peers.stage import StandInStage
 from bench.process_cost import memory_with_helpers_mib
-from lab.host.agent import Json
+from lab.objects.api import Json
 
 # Each agent has work that it does once in so long.
 WINDOW_SECONDS = 30

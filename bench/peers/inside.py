@@ -10,7 +10,7 @@ from bench.peers.contenders import Contender
 from bench.peers.koordlet import koordlet
 from bench.peers.stage import THRESHOLD_PERCENT, RealStage, Stage, StandInStage, stand_in_stage
 from lab.guest.cluster import CREDENTIALS, HostsCluster
-from lab.host.agent import Json
+from lab.objects.api import Json
 
 # By default sublet acts before its threshold too, which would leave nothing to time.
 ALL_AT_THE_THRESHOLD = {"memory": dict.fromkeys(("reclaimAt", "holdAt", "evictAt"), f"{THRESHOLD_PERCENT}%")}

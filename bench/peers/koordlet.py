@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from bench.peers.contenders import Contender, Daemon, Gauge, running_daemon
 from bench.peers.stage import THRESHOLD_BYTES, StandInStage, machine_use, meminfo
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import Json
 from lab.node.machine import eventually
+from lab.objects.api import CRDS, Json, open_crd
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
@@ -35,13 +35,9 @@ def _collection(kind: str) -> str:
 
 
 def _define_kinds(cluster: Cluster) -> None:
-    anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    version = {"name": "v1alpha1", "served": True, "storage": True, "schema": anything, "subresources": {"status": {}}}
     for kind, (group, plural) in KINDS.items():
-        metadata = {"name": f"{plural}.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved"}}
-        spec = {"group": group, "scope": "Cluster", "names": {"kind": kind, "plural": plural}, "versions": [version]}
-        definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-        cluster.request("POST", definitions, {"metadata": metadata, "spec": spec})  # It may be there already.
+        definition = open_crd(group, "v1alpha1", kind, plural, subresources={"status": {}})
+        cluster.request("POST", CRDS, definition)  # It may be there already.
         wait_for(f"{kind} to be served", lambda: cluster.request("GET", _collection(kind))[0] == 200)  # noqa: B023
 
 

@@ -15,9 +15,9 @@ from bench.peers.stage import Stage
 from bench.placements import in_cgroup
 from bench.workload import Workload
 from lab.cluster.stand_in_kubelet import RunningPod
-from lab.host.agent import Json
 from lab.host.cgroups import MIB
 from lab.host.inotify import IN_MODIFY, watching
+from lab.objects.api import Json
 from lab.waiting import PATIENCE_SECONDS
 
 VICTIM_MIB = 128

@@ -5,7 +5,7 @@ from statistics import fmean, median
 
 from bench import console
 from bench.peers.surge import RATES_MIB_PER_SECOND
-from lab.host.agent import Json
+from lab.objects.api import Json
 
 TIMES_LESS_CPU = 20
 TIMES_LESS_MEMORY = 8

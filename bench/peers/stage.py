@@ -16,16 +16,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.agent.cost import KOORDINATOR_CLASS, PODS
+from bench.agent.cost import KOORDINATOR_CLASS
 from lab.checkout import built
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY
 from lab.cluster.stand_in_kubelet import RunningPod, StandInKubelet, pod_path
 from lab.guest.cluster import HostsCluster
-from lab.host.agent import Json
 from lab.host.cgroups import MIB, Cgroup, Command, scratch_cgroup
 from lab.node.machine import NODE_PATH, eventually
 from lab.node.recipe import NODE_NAME
 from lab.node.workloads import WORKLOAD_IMAGE
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, Json
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 

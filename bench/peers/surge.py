@@ -8,8 +8,8 @@ from bench.peers.contenders import Contender
 from bench.peers.stage import Stage
 from lab.checkout import built
 from lab.cluster.stand_in_kubelet import RunningPod
-from lab.host.agent import Json
 from lab.host.cgroups import Command, kernel_oom_kills
+from lab.objects.api import Json
 
 BATCH_PODS = 7
 BATCH_MIB = 200

@@ -6,30 +6,29 @@ from pathlib import Path
 from lab.checkout import CHART, built
 from lab.cluster.api_client import ApiError
 from lab.cluster.control_plane import Cluster
-from lab.host.agent import Agent, Json
+from lab.host.agent import Agent
 from lab.host.cgroups import Cgroup, Command
 from lab.host.endpoint import Endpoint
+from lab.objects.api import (
+    BATCH_CPU,
+    BATCH_MEMORY,
+    NAMESPACE,
+    POLICIES,
+    RECLAIMED_CPU,
+    RECLAIMED_MEMORY,
+    REPORTS,
+    Json,
+)
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 
-NAMESPACE = "sublet-system"
 ACCOUNT = "sublet-agent"
-POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
-REPORTS = "/apis/sublet.io/v1alpha1/nodereports"
 DAEMON_SET = f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/sublet-agent"
-BATCH_CPU = "kubernetes.io/batch-cpu"
-BATCH_MEMORY = "kubernetes.io/batch-memory"
-RECLAIMED_CPU = "resource.katalyst.kubewharf.io/reclaimed_millicpu"
-RECLAIMED_MEMORY = "resource.katalyst.kubewharf.io/reclaimed_memory"
 
 
 def install_chart(cluster: Cluster, *flags: str) -> None:
     cluster.helm("upgrade", "--install", "sublet", CHART, "--namespace", NAMESPACE, "--create-namespace", *flags)
     wait_for("the CRDs to be served", lambda: cluster.request("GET", POLICIES)[0] == 200)
-
-
-def policy(name: str, **spec: object) -> Json:
-    return {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
 
 
 def apply(cluster: Cluster, collection: str, manifest: Json, manager: str = "test") -> Json:

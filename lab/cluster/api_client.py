@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from lab.host.agent import Json
+from lab.objects.api import Json
 from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS
 

@@ -23,8 +23,8 @@ from lab.cluster.api_client import ApiClient
 from lab.cluster.binaries import find
 from lab.cluster.certificates import Authority, KeyPair
 from lab.cluster.service_relay import service_relay
-from lab.host.agent import Json
 from lab.host.daemon import DIE_WITH_PARENT
+from lab.objects.api import Json
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

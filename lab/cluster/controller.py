@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lab.checkout import built
-from lab.cluster.agent import NAMESPACE
 from lab.cluster.control_plane import Cluster
 from lab.host.daemon import DIE_WITH_PARENT, Daemon
 from lab.host.endpoint import Endpoint
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lab.cluster.api_client import ApiClient, ApiError
-from lab.host.agent import Json
+from lab.objects.api import REPORTS, Json
 
 _COLLECTIONS = {
     "Node": "/api/v1/nodes",
@@ -14,7 +14,7 @@ _COLLECTIONS = {
     "PodDisruptionBudget": "/apis/policy/v1/namespaces/{}/poddisruptionbudgets",
     "PriorityClass": "/apis/scheduling.k8s.io/v1/priorityclasses",
     "Deployment": "/apis/apps/v1/namespaces/{}/deployments",
-    "NodeReport": "/apis/sublet.io/v1alpha1/nodereports",
+    "NodeReport": REPORTS,
     "NodeMetrics": "/apis/metrics.k8s.io/v1beta1/nodes",
     "PodMetrics": "/apis/metrics.k8s.io/v1beta1/namespaces/{}/pods",
 }

@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from lab.cluster.binaries import find
-from lab.host.agent import Json
 from lab.host.daemon import DIE_WITH_PARENT
 from lab.host.endpoint import Endpoint
+from lab.objects.api import Json
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from lab.cluster.api_client import ApiClient
-from lab.host.agent import Json
 from lab.host.cgroups import Cgroup, Command
+from lab.objects.api import Json
 from lab.waiting import wait_for
 
 # What each runtime calls the cgroup of the container with some id, under each driver.

@@ -14,14 +14,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from lab.checkout import built
 from lab.host.cgroups import Cgroup, Command, Stream, cgroup_of, scratch_cgroup
 from lab.host.daemon import Daemon
+from lab.objects.api import Json
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
-Json = dict[str, Any]
 WorkloadClass = Literal["service", "batch"]
 
 

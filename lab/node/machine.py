@@ -13,10 +13,10 @@ from typing import TypeVar
 from lab.cluster.binaries import find
 from lab.cluster.control_plane import SERVICE_ADDRESS, Cluster
 from lab.guest.machine import Guest, GuestError
-from lab.host.agent import Json
 from lab.node import recipe
 from lab.node.recipe import NODE_NAME, CgroupDriver
 from lab.node.workloads import workload_archive
+from lab.objects.api import Json
 from lab.ports import reserve_port
 from lab.waiting import wait_for
 

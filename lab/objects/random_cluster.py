@@ -2,8 +2,8 @@
 
 import random
 
-from lab.host.agent import Json
 from lab.objects import manifests
+from lab.objects.api import Json
 from lab.objects.manifests import ANTI_AFFINITY, PREFERRED, REQUIRED, SPREAD, ZONE, container_status
 
 APPS = 12

@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Sequence
 
-from lab.host.agent import Json
+from lab.objects.api import Json, node_report
 from lab.objects.manifests import ago
 
 _WORD = 2**64 - 1
@@ -48,5 +48,4 @@ def report(node: str, **status: object) -> Json:
         return {name: size * unit for name, size in sizes.items()}
 
     usual = {"state": "Active", "cpuMilli": amounts(1000), "memoryBytes": amounts(2**30), "heartbeat": {"time": ago(0)}}
-    header = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport"}
-    return {**header, "metadata": {"name": node}, "status": {**usual, **status}}
+    return node_report(node, **usual | status)

@@ -5,7 +5,7 @@ import itertools
 import yaml
 
 from lab.checkout import CHART
-from lab.cluster.agent import NAMESPACE
+from lab.objects.api import NAMESPACE
 
 
 def render(cluster, *flags):

@@ -8,18 +8,24 @@ import pytest
 import yaml
 
 from lab.checkout import CHART, built
-from lab.cluster.agent import DAEMON_SET, NAMESPACE, POLICIES, REPORTS
+from lab.cluster.agent import DAEMON_SET
 from lab.cluster.control_plane import Cluster
+from lab.objects.api import (
+    BATCH_CPU,
+    BATCH_MEMORY,
+    NAMESPACE,
+    POLICIES,
+    RECLAIMED_CPU,
+    RECLAIMED_MEMORY,
+    REPORTS,
+    node_report,
+    qos_policy,
+)
 from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
 
 JOB = f"/apis/batch/v1/namespaces/{NAMESPACE}/jobs/sublet-uninstall"
-LENT = {
-    "kubernetes.io/batch-cpu": "1500",
-    "kubernetes.io/batch-memory": "2Gi",
-    "resource.katalyst.kubewharf.io/reclaimed_millicpu": "1500",
-    "resource.katalyst.kubewharf.io/reclaimed_memory": "2Gi",
-}
+LENT = {BATCH_CPU: "1500", BATCH_MEMORY: "2Gi", RECLAIMED_CPU: "1500", RECLAIMED_MEMORY: "2Gi"}
 LEND = {"metadata": {"annotations": {"sublet.io/lending": "{}"}}, "status": {"capacity": LENT, "allocatable": LENT}}
 PRESSURE = {"type": "BatchPressure", "status": "True", "message": "memory-usage"}
 
@@ -46,8 +52,8 @@ def exists(cluster, path):
 def apply_report(cluster, token, name, status):
     node = cluster.get(f"/api/v1/nodes/{name}")
     owner = {"apiVersion": "v1", "kind": "Node", "name": name, "uid": node["metadata"]["uid"]}
-    metadata = {"name": name, "ownerReferences": [owner]}
-    report = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport", "metadata": metadata, "status": status}
+    report = node_report(name, **status)
+    report["metadata"]["ownerReferences"] = [owner]
     path = f"{REPORTS}/{name}?fieldManager=sublet&force=true&fieldValidation=Strict"
     return cluster.request("PATCH", path, report, content_type="application/apply-patch+yaml", token=token)
 
@@ -302,9 +308,7 @@ class TestLifecycle:
     @pytest.fixture
     def policy(self, cluster):
         """The path of a policy, which has to outlive what the test does."""
-        cluster.create(
-            POLICIES, {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "kept"}}
-        )
+        cluster.create(POLICIES, qos_policy("kept"))
         yield f"{POLICIES}/kept"
         install(cluster)
         cluster.delete(f"{POLICIES}/kept")

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.cases.objects import RECLAIMED_CPU, admin_qos, node, node_slo, slo_config
+from lab.objects.api import RECLAIMED_CPU
+from tests.cases.objects import admin_qos, node, node_slo, slo_config
 from tests.cases.planning import conversion, output_of, text_of
 
 EVERY_EVICTOR = {

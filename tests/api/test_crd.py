@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from lab.checkout import CHECKOUT, built
+from lab.objects.api import CRDS, node_report, qos_policy
 from lab.waiting import wait_for
 from tests.api.policy_values import (
     ADMISSION,
@@ -34,7 +35,7 @@ def cluster(cluster_with_crds):
 
 
 def schema_of(cluster, plural):
-    crd = cluster.get(f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{plural}.sublet.io")
+    crd = cluster.get(f"{CRDS}/{plural}.sublet.io")
     return crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
 
 
@@ -54,7 +55,7 @@ def spec_with(path, value):
 
 
 def policy(spec, name="trial"):
-    return {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
+    return {**qos_policy(name), "spec": spec}
 
 
 def decoder_refusal(document):
@@ -257,10 +258,9 @@ def test_a_full_report_is_stored_whole_and_listed(cluster):
         "changedValues": 12,
         "settings": [setting] * 32,
     }
-    report = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport", "metadata": {"name": "worker"}}
     for bad in ({"state": "Busy"}, {"settings": [setting] * 33}, {"settings": [{**setting, "state": "Done"}]}):
-        assert server_refusal(cluster, {**report, "status": bad}, "nodereports")
-    assert cluster.create(f"{GROUP}/nodereports", {**report, "status": status})["status"] == status
+        assert server_refusal(cluster, node_report("worker", **bad), "nodereports")
+    assert cluster.create(f"{GROUP}/nodereports", node_report("worker", **status))["status"] == status
 
     row = cluster.kubectl("get", "nodereports", "--no-headers", "--output=wide").stdout.split()
     assert row[:7] == ["worker", "Active", "1500", "2000", str(2**41), str(2**40), "3"]

@@ -22,9 +22,9 @@ from lab.cluster.api_client import ApiError
 from lab.cluster.binaries import InstallError, find
 from lab.cluster.control_plane import Cluster
 from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.api import PODS
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
-PODS = "/api/v1/namespaces/default/pods"
 ACCOUNTS = "/api/v1/namespaces/default/serviceaccounts"
 
 

@@ -8,12 +8,12 @@ import yaml
 from lab.checkout import CHART, CHECKOUT, built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
+from lab.objects.api import NAMESPACE
 from lab.waiting import wait_for
 from tests.packages import package
 from tests.pinned import assert_golden
 
 MANIFESTS = CHECKOUT / "deploy/manifests"
-NAMESPACE = "sublet-system"
 STALE = "deploy/manifests is not what the chart renders: run scripts/manifests, and commit the result"
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/sublet-controller"
 SECRET = f"/api/v1/namespaces/{NAMESPACE}/secrets/sublet-controller"

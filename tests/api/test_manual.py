@@ -12,13 +12,14 @@ from pathlib import Path
 import pytest
 
 from lab.checkout import CHECKOUT, built
-from lab.cluster.agent import POLICIES, ClusterAgent
+from lab.cluster.agent import ClusterAgent
 from lab.cluster.control_plane import Cluster
 from lab.cluster.stand_in_kubelet import StandInKubelet
 from lab.host.agent import running_agent
 from lab.host.cgroups import scratch_cgroup
+from lab.objects.api import CRDS, POLICIES, open_crd
 from lab.waiting import wait_for
-from tests.api.agent.foreign import ADMIN_QOS, CRDS
+from tests.api.agent.foreign import ADMIN_QOS
 from tests.api.agent.rig import container
 from tests.cli.test_command_line import help_of, leaves
 from tests.manual import blocks, commands_in
@@ -113,12 +114,8 @@ def furnish(cluster):
     cluster.create("/api/v1/namespaces/kube-system/configmaps", {"metadata": {"name": "descheduler"}, "data": policy})
     ADMIN_QOS.install(cluster)
     ADMIN_QOS.apply(cluster, "default", spec={"config": {"reclaimedResourceConfig": {"enableReclaim": True}}})
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     for kind in ("PodMonitor", "PrometheusRule"):
-        names = {"kind": kind, "plural": f"{kind.lower()}s"}
-        versions = [{"name": "v1", "served": True, "storage": True, "schema": schema}]
-        spec = {"group": "monitoring.coreos.com", "scope": "Namespaced", "names": names, "versions": versions}
-        cluster.create(CRDS, {"metadata": {"name": f"{names['plural']}.{spec['group']}"}, "spec": spec})
+        cluster.create(CRDS, open_crd("monitoring.coreos.com", "v1", kind, f"{kind.lower()}s", namespaced=True))
 
 
 def start_agent(cluster, scratch, folder):

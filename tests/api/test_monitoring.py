@@ -13,14 +13,15 @@ import pytest
 import yaml
 
 from lab.checkout import CHART
-from lab.cluster.agent import NAMESPACE, install_chart
+from lab.cluster.agent import install_chart
 from lab.cluster.binaries import find
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
 from lab.cluster.fault_proxy import FaultProxy
 from lab.cluster.prometheus import running_prometheus
-from lab.host.cgroups import scratch_cgroup
+from lab.host.cgroups import MIB, scratch_cgroup
 from lab.objects import manifests
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import NodeRig, lent
@@ -28,7 +29,7 @@ from tests.api.agent.test_eviction import creep_to, protect
 from tests.api.chart import render
 from tests.api.descheduler import rig as descheduling
 from tests.cases import alerts as cases
-from tests.host.rig import MIB, SLEEP, grow
+from tests.host.rig import SLEEP, grow
 from tests.pinned import assert_golden, metric_names
 
 pytestmark = pytest.mark.usefixtures("a_hang_is_a_failure")

@@ -7,19 +7,16 @@ import pytest
 from lab.checkout import CHART, built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, REPORTS, node_report
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
 from tests.probe.fake_server import FakeServer, status
 
 NODES = "/api/v1/nodes"
-PODS = "/api/v1/namespaces/default/pods"
-POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
 DRAIN = f"{POLICIES}/sublet-uninstall"
-REPORTS = "/apis/sublet.io/v1alpha1/nodereports"
 DAEMON_SETS = "/apis/apps/v1/namespaces/sublet/daemonsets"
 AGENTS = f"{DAEMON_SETS}/sublet-agent"
-CPU, MEMORY = "kubernetes.io/batch-cpu", "kubernetes.io/batch-memory"
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +72,7 @@ def await_line(run, text):
 
 
 def add_node(cluster, name, *, lending=False, state=None, changed=0):
-    lent = {CPU: "4000", MEMORY: "8Gi"} if lending else {}
+    lent = {BATCH_CPU: "4000", BATCH_MEMORY: "8Gi"} if lending else {}
     metadata = {"name": name, "annotations": {"sublet.io/lending": "true"} if lending else {}}
     cluster.create(NODES, {"metadata": metadata, "status": {"capacity": {"cpu": "8", **lent}}})
     if state:
@@ -83,12 +80,11 @@ def add_node(cluster, name, *, lending=False, state=None, changed=0):
 
 
 def add_report(cluster, name, state):
-    report = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport", "metadata": {"name": name}, "status": state}
-    cluster.create(REPORTS, report)
+    cluster.create(REPORTS, node_report(name, **state))
 
 
 def add_pod(cluster, name, node, cpu, memory, phase="Running"):
-    container = {"name": "main", "image": "none", "resources": {"limits": {CPU: cpu, MEMORY: memory}}}
+    container = {"name": "main", "image": "none", "resources": {"limits": {BATCH_CPU: cpu, BATCH_MEMORY: memory}}}
     cluster.create(PODS, {"metadata": {"name": name}, "spec": {"nodeName": node, "containers": [container]}})
     cluster.patch(f"{PODS}/{name}/status", {"status": {"phase": phase}})
 
@@ -151,8 +147,8 @@ def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(clus
 
     run = uninstall(seconds=0.2)
     assert run.finish() == 1
-    assert offered(cluster, "down") == {"cpu": "8", CPU: "750", MEMORY: str(2 << 30)}
-    assert offered(cluster, "overfull") == {"cpu": "8", CPU: "4k", MEMORY: str(1 << 30)}
+    assert offered(cluster, "down") == {"cpu": "8", BATCH_CPU: "750", BATCH_MEMORY: str(2 << 30)}
+    assert offered(cluster, "overfull") == {"cpu": "8", BATCH_CPU: "4k", BATCH_MEMORY: str(1 << 30)}
     assert offered(cluster, "silent") == {"cpu": "8"}
     assert exists(cluster, DRAIN)
     assert "deletionTimestamp" not in cluster.get(AGENTS)["metadata"]
@@ -171,13 +167,13 @@ def test_only_the_names_that_are_ours_are_lowered_and_our_condition_goes(cluster
     cpu, memory = (f"resource.katalyst.kubewharf.io/reclaimed_{name}" for name in ("millicpu", "memory"))
     claim = {"sublet.io/lending": '{"version": 2, "reclaimedBefore": {}}'}
     conditions = [{"type": name, "status": "True"} for name in ("BatchPressure", "Ready")]
-    state = {"capacity": {CPU: "900", cpu: "900", memory: "900"}, "conditions": conditions}
+    state = {"capacity": {BATCH_CPU: "900", cpu: "900", memory: "900"}, "conditions": conditions}
     cluster.create(NODES, {"metadata": {"name": "down", "annotations": claim}, "status": state})
-    container = {"name": "main", "image": "none", "resources": {"limits": {CPU: "100", cpu: "200"}}}
+    container = {"name": "main", "image": "none", "resources": {"limits": {BATCH_CPU: "100", cpu: "200"}}}
     cluster.create(PODS, {"metadata": {"name": "a"}, "spec": {"nodeName": "down", "containers": [container]}})
 
     assert uninstall(seconds=0.2).finish() == 1
-    assert offered(cluster, "down") == {CPU: "900", cpu: "200", memory: "0"}
+    assert offered(cluster, "down") == {BATCH_CPU: "900", cpu: "200", memory: "0"}
     assert [each["type"] for each in cluster.get(f"{NODES}/down")["status"]["conditions"]] == ["Ready"]
 
 
@@ -189,7 +185,7 @@ def test_many_nodes_are_listed_in_pages_and_their_pods_at_once(cluster, uninstal
     run = uninstall(seconds=0.2)
     assert run.finish() == 1
     assert run.log().count("it offers no more than its batch pods request") == 30
-    assert [offered(cluster, name)[CPU] for name in ("n230", "n259")] == ["0", "500"]
+    assert [offered(cluster, name)[BATCH_CPU] for name in ("n230", "n259")] == ["0", "500"]
     ours = [event["requestURI"] for event in cluster.audit()[requests_before:] if event.get("userAgent") == "sublet"]
     assert sum(uri.startswith("/api/v1/pods") for uri in ours) == 1
     assert any(uri.startswith(NODES) and "continue=" in uri for uri in ours)
@@ -223,7 +219,7 @@ def test_a_node_that_changes_meanwhile_is_read_again_before_it_is_lowered(tmp_pa
     def answer(request):
         patched = any(earlier.path.endswith("/status") for earlier in server.requests)
         metadata = {"name": "n", "uid": "1", "resourceVersion": "7", "annotations": {"sublet.io/lending": ""}}
-        node = {"metadata": metadata, "status": {"capacity": {CPU: "0" if patched else "9"}}}
+        node = {"metadata": metadata, "status": {"capacity": {BATCH_CPU: "0" if patched else "9"}}}
         if request.method == "GET":
             return 200, {"metadata": {"resourceVersion": "7"}, "items": [node] if request.path == NODES else []}
         return (409, status(409)) if patched else (200, {})

@@ -2,10 +2,6 @@
 
 import json
 
-BATCH_CPU = "kubernetes.io/batch-cpu"
-BATCH_MEMORY = "kubernetes.io/batch-memory"
-RECLAIMED_CPU = "resource.katalyst.kubewharf.io/reclaimed_millicpu"
-RECLAIMED_MEMORY = "resource.katalyst.kubewharf.io/reclaimed_memory"
 GIB = 1 << 30
 # From the kubelet's own tests.
 CHECKPOINT = (
@@ -62,7 +58,3 @@ def admin_qos(name="default", lending=None, eviction=None, namespace="katalyst-s
 def reported(allocatable, name="worker-1"):
     status = {"resources": {"allocatable": allocatable}}
     return document("node.katalyst.kubewharf.io/v1alpha1", "CustomNodeResource", name, status=status)
-
-
-def own_policy(name="mine", **spec):
-    return document("sublet.io/v1alpha1", "QoSPolicy", name, spec=spec)

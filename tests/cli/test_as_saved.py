@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from lab.checkout import built
+from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES, objects_of
-from tests.cases.objects import CHECKPOINT, admin_qos, document, node, own_policy, pod, slo_config
+from tests.cases.objects import CHECKPOINT, GIB, admin_qos, document, node, pod, slo_config
 from tests.cases.planning import plan_of, text_of, written
 
-GIB = 1 << 30
 NODE, DEFAULT = EXAMPLES / "node.yaml", EXAMPLES / "default.yaml"
 MACHINE, KUBELET, PODS = (EXAMPLES / f"numa/{name}.yaml" for name in ("machine", "kubelet", "pods"))
 RULES, CLUSTER = EXAMPLES / "descheduler/policy.yaml", EXAMPLES / "descheduler/cluster.yaml"
@@ -61,7 +61,7 @@ OF_OBJECTS = {
     # A fault that quotes what was read stops it before it starts.
     "agent": (
         ["agent", "--standalone", "--dry-run", "--state-dir=state", "--policy=given"],
-        [own_policy(memory={"holdAt": "80%", "killAt": "70%"}, eviction={"perMinute": 10})],
+        [qos_policy("mine", memory={"holdAt": "80%", "killAt": "70%"}, eviction={"perMinute": 10})],
         "70% is below holdAt (80%)",
     ),
     "deschedule's policy": (
@@ -78,7 +78,7 @@ OF_OBJECTS = {
     "numa's pods": (numa(filename="given"), objects_of(PODS), "with 11Gi free"),
     "replay's policy": (
         ["replay", "--trace=trace", "-fgiven", "-ojson"],
-        [*objects_of(NODE)[:1], own_policy(lending={"memoryReserve": "3Gi", "cpuMargin": "15%"})],
+        [*objects_of(NODE)[:1], qos_policy("mine", lending={"memoryReserve": "3Gi", "cpuMargin": "15%"})],
         '"margin": "15%"',
     ),
 }
@@ -212,7 +212,7 @@ def test_a_quantity_is_what_kubernetes_makes_of_it():
     for each in pods:
         each["spec"]["containers"][0]["resources"] = {"limits": {"kubernetes.io/batch-memory": "QUANTITY"}}
     spellings = iter(QUANTITIES)
-    plan = plan_of(re.sub("QUANTITY", lambda _: next(spellings), text_of([*node(), own_policy(), *pods])))
+    plan = plan_of(re.sub("QUANTITY", lambda _: next(spellings), text_of([*node(), qos_policy("mine"), *pods])))
     limits = [int(written(plan, f"pod/default/p{number}", "memory.max")) for number in range(len(pods))]
     assert limits == [size // 4096 * 4096 for size in QUANTITIES.values()]
 

@@ -2,7 +2,8 @@
 
 import yaml
 
-from tests.cases.objects import admin_qos, node, node_slo, own_policy, slo_config
+from lab.objects.api import qos_policy
+from tests.cases.objects import admin_qos, node, node_slo, slo_config
 from tests.cases.planning import conversion, output_of, plan_of, sublet, text_of
 
 
@@ -18,7 +19,7 @@ def test_reads_several_files_and_many_nodes(tmp_path):
 
 
 def test_input_with_nothing_to_convert_is_an_error():
-    status, output, errors = sublet("convert", "-f", "-", given=text_of([own_policy(), node()[0]]))
+    status, output, errors = sublet("convert", "-f", "-", given=text_of([qos_policy("mine"), node()[0]]))
     assert (status, output) == (1, "")
     assert "holds no ConfigMap slo-controller-config, NodeSLO, ClusterColocationProfile or Admin" in errors
 

@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from lab.objects.api import node_report
 from lab.objects.manifests import koordinator_policy, merged, node, pod, replicas
 from tests.cases.descheduling import EVERY_POD, NODES, cycle, deschedule, evicted, names
+from tests.cases.objects import GIB
 
-GIB = 1 << 30
 # A report is stale by the newest one's time, so all share one, however long the tests take.
 REPORTED = datetime.now(UTC) - timedelta(days=1)
 LOAD = {"lowThresholds": {"cpu": 30}, "highThresholds": {"cpu": 60}}
@@ -31,12 +32,7 @@ def report(name, millicores, age=0, **pods):
         "memoryBytes": GIB,
         "pods": listed,
     }
-    return {
-        "apiVersion": "sublet.io/v1alpha1",
-        "kind": "NodeReport",
-        "metadata": {"name": name},
-        "status": {"usage": usage},
-    }
+    return node_report(name, usage=usage)
 
 
 def load_policy(**arguments):

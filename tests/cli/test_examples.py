@@ -7,9 +7,8 @@ import pytest
 
 from lab.checkout import CHECKOUT
 from tests.cases.examples import EXAMPLES, example, objects_of
+from tests.cases.objects import GIB
 from tests.cases.planning import output_of, plan_of, sublet, text_of, written
-
-GIB = 1 << 30
 
 
 def planned(*names, labels=None, more=(), used="47Gi"):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.cases.objects import GIB, RECLAIMED_CPU, RECLAIMED_MEMORY, admin_qos, node, pod, reported, slo_config
+from lab.objects.api import RECLAIMED_CPU, RECLAIMED_MEMORY
+from tests.cases.objects import GIB, admin_qos, node, pod, reported, slo_config
 from tests.cases.planning import conversion, plan_of, planned, reasons, refusal, text_of, victims
 
 pytestmark = pytest.mark.optimised

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.cases.objects import BATCH_CPU, BATCH_MEMORY, node, node_slo, own_policy, pod, slo_config
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, qos_policy
+from tests.cases.objects import node, node_slo, pod, slo_config
 from tests.cases.planning import conversion, planned, reasons, refusal, victims, written
 
 pytestmark = pytest.mark.optimised
@@ -90,7 +91,10 @@ def test_names_are_taken_in_any_case_as_go_takes_them():
 
 
 def test_a_users_own_policy_wins():
-    assert lendable(LAYERED, *node(labels={CPU_RATIO: "0.2"}), own_policy(lending={"cpuMargin": "5%"})) == (95, 70)
+    assert lendable(LAYERED, *node(labels={CPU_RATIO: "0.2"}), qos_policy("mine", lending={"cpuMargin": "5%"})) == (
+        95,
+        70,
+    )
 
 
 def quota(*objects):

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from lab.checkout import CHECKOUT, built
+from lab.objects.api import qos_policy
 from tests.cases.planning import sublet
 from tests.manual import FENCED, PAGES, blocks
 
@@ -33,11 +34,10 @@ def test_links_and_paths_lead_somewhere(page):
 
 
 def test_every_policy_is_valid():
-    header = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "example"}}
     documents = [(page, each) for page, text in blocks("yaml") for each in yaml.safe_load_all(text) if "spec" in each]
     assert len(documents) > 10
     for page, document in documents:
-        assert sublet("plan", "-f", "-", given=json.dumps({**header, **document}))[::2] == (0, ""), page
+        assert sublet("plan", "-f", "-", given=json.dumps(qos_policy("example") | document))[::2] == (0, ""), page
 
 
 @pytest.mark.parametrize(("page", "transcript"), blocks("console"), ids=[page for page, _ in blocks("console")])

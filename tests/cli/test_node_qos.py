@@ -4,12 +4,13 @@ import json
 
 import pytest
 
-from tests.cases.objects import BATCH_MEMORY, node, node_slo, own_policy, pod, slo_config
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_MEMORY, qos_policy
+from tests.cases.objects import node, node_slo, pod, slo_config
 from tests.cases.planning import conversion, plan_of, planned, reasons, refusal, sublet, text_of, written
 
 pytestmark = pytest.mark.optimised
 
-MIB = 1 << 20
 MAIN = "container/default/web/main"
 BURST, MEMORY_QOS = "koordinator.sh/cpuBurst", "koordinator.sh/memoryQOS"
 PROTECTED = {"qos": {"enabled": True}}
@@ -28,7 +29,7 @@ def annotated(key, value):
 
 
 def plan_for(*objects, flags=(), **spec):
-    return plan_of(text_of([own_policy(**spec), *node(), *objects]), *flags)
+    return plan_of(text_of([qos_policy("mine", **spec), *node(), *objects]), *flags)
 
 
 def memory_of(plan, target=MAIN):
@@ -139,7 +140,7 @@ def test_a_later_canary_and_a_stronger_policys_win():
     def canary(name, **settings):
         return {"name": name, "percent": "100%", "memoryQoS": settings}
 
-    weaker = own_policy("weaker", priority=-1, canaries=[canary("a", min="1%", high="50%"), canary("b", low="2%")])
+    weaker = qos_policy("weaker", priority=-1, canaries=[canary("a", min="1%", high="50%"), canary("b", low="2%")])
     plan = plan_for(web(), weaker, memory=PROTECTED, canaries=[canary("c", low="30%"), canary("a", min="4%")])
     assert memory_of(plan) == [4, 30, None]
 
@@ -194,7 +195,7 @@ def test_koordinators_bad_settings_are_refused_by_line_and_field(configuration, 
 
 
 def test_a_plain_host_refuses_what_needs_pods(tmp_path):
-    (tmp_path / "p.yaml").write_text(text_of([own_policy(cpu={"burst": {"mode": "kernel"}})]))
+    (tmp_path / "p.yaml").write_text(text_of([qos_policy("mine", cpu={"burst": {"mode": "kernel"}})]))
     status, _, errors = sublet(
         "agent", "--standalone", "--dry-run", "--state-dir", tmp_path, "--policy", tmp_path / "p.yaml"
     )

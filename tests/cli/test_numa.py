@@ -9,10 +9,9 @@ import pytest
 import yaml
 
 from tests.cases.examples import EXAMPLES
-from tests.cases.objects import CHECKPOINT
+from tests.cases.objects import CHECKPOINT, GIB
 from tests.cases.planning import sublet
 
-GIB = 1 << 30
 MACHINE, KUBELET, PODS = ((EXAMPLES / f"numa/{name}.yaml").read_text() for name in ("machine", "kubelet", "pods"))
 XML = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE topology SYSTEM "hwloc2.dtd">

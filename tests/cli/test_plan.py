@@ -8,13 +8,13 @@ import yaml
 
 from lab.checkout import built
 from tests.cases.examples import EXAMPLES
+from tests.cases.objects import GIB
 
 NODE = (EXAMPLES / "node.yaml").read_text()
 POLICY = (EXAMPLES / "default.yaml").read_text()
 SNAPSHOT = f"{NODE}---\n{POLICY}"
 OBJECTS = list(yaml.safe_load_all(SNAPSHOT))
 HEADER = "apiVersion: sublet.io/v1alpha1\nkind: QoSPolicy\nmetadata: {name: p}\n"
-GIB = 1 << 30
 
 
 def sublet(*arguments, given=""):

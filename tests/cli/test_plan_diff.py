@@ -3,6 +3,7 @@
 import json
 
 from lab.checkout import SAMPLES
+from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES
 from tests.cli.test_plan import NODE, POLICY, plan, sublet
 
@@ -11,9 +12,7 @@ NOW = ["-f", EXAMPLES / "node.yaml", "-f", EXAMPLES / "default.yaml"]
 
 
 def policy(name="default", **spec):
-    return json.dumps(
-        {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
-    )
+    return json.dumps(qos_policy(name, **spec))
 
 
 def diff(*flags, given=""):

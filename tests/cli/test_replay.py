@@ -11,9 +11,10 @@ import yaml
 
 from bench.forecast import gain, traces
 from lab.checkout import SAMPLES, built
+from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES
+from tests.cases.objects import GIB
 
-GIB = 1 << 30
 SIZE = ("--cpu-capacity", "10", "--memory-capacity", "100Gi")
 START = 1_800_000_000
 USAGE = {"cpuFormula": "usage", "memoryFormula": "usage"}
@@ -29,9 +30,10 @@ PODS = """time,pod,cpu,memory,cpu_request
 def run(tmp_path):
     def run(trace, *flags, size=SIZE, **spec):
         (tmp_path / "use.csv").write_bytes(trace if isinstance(trace, bytes) else trace.encode())
-        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "p"}, "spec": spec}
         command = [built("sublet"), "replay", "--trace", "use.csv", "-f", "-", *size, *flags]
-        return subprocess.run(command, input=json.dumps(policy), capture_output=True, text=True, cwd=tmp_path)
+        return subprocess.run(
+            command, input=json.dumps(qos_policy("p", **spec)), capture_output=True, text=True, cwd=tmp_path
+        )
 
     return run
 

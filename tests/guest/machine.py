@@ -3,6 +3,7 @@
 import json
 import shlex
 
+from lab.objects.api import qos_policy
 from lab.waiting import wait_for
 
 CGROUPS = "/sys/fs/cgroup"
@@ -51,8 +52,7 @@ class Machine:
         wait_for(f"{name} to print {text!r}", lambda: text in self.output(name), seconds=300)
 
     def write_policy(self, **spec):
-        document = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "p"}, "spec": spec}
-        self.guest.write(POLICY, json.dumps(document))
+        self.guest.write(POLICY, json.dumps(qos_policy("p", **spec)))
 
     def start_agent(self, flags="", **spec):
         self.write_policy(**spec)

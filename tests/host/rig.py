@@ -11,9 +11,9 @@ from pathlib import Path
 from lab.checkout import built
 from lab.host.agent import Agent
 from lab.host.cgroups import Cgroup
+from lab.objects.api import qos_policy
 from lab.waiting import wait_for
 
-MIB = 1 << 20
 SLEEP = ["sh", "-c", "echo started; exec sleep 1d"]
 
 
@@ -24,9 +24,8 @@ class Rig(Agent):
         self.policy = folder / "policy.yaml"
 
     def write_policy(self, name="test", **spec):
-        document = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
         draft = self.policy.with_suffix(".new")
-        draft.write_text(json.dumps(document, indent=1))
+        draft.write_text(json.dumps(qos_policy(name, **spec), indent=1))
         draft.rename(self.policy)
 
     def start_with(self, *flags, **spec):

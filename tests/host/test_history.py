@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 
 from lab.checkout import SAMPLES
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 POOL = ("--memory-capacity", "1000Mi")
 SAMPLE = (SAMPLES / "history-1.sql").read_text()

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.host.mounts import SmallDisk
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow, knobs, memory_limit, preload_faults, quota, set_quota, spin
+from tests.host.rig import grow, knobs, memory_limit, preload_faults, quota, set_quota, spin
 from tests.host.test_memory import POOL
 from tests.host.test_restore import await_values, managed  # noqa: F401
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from lab.checkout import built
-from lab.host.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
 from lab.waiting import wait_for
-from tests.host.rig import MIB, knobs, memory_limit, parent, quota, spin
+from tests.host.rig import knobs, memory_limit, parent, quota, spin
 
 # The hold begins at 218 MiB, SIGTERM at 231 and SIGKILL at 249.
 POOL = ("--memory-capacity", "256Mi")

@@ -2,8 +2,9 @@
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
-from tests.harm import MIB, file_user, uncached_file
+from tests.harm import file_user, uncached_file
 from tests.host.rig import grow, memory_limit, parent
 
 POOL = ("--memory-capacity", "192Mi")

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from lab.checkout import SAMPLES
-from lab.host.cgroups import Cgroup
+from lab.host.cgroups import MIB, Cgroup
 from lab.host.inotify import IN_ACCESS, watching
 from lab.waiting import wait_for
-from tests.host.rig import MIB, await_idle, knobs, memory_limit, parent, quota, set_quota, weight_file
+from tests.host.rig import await_idle, knobs, memory_limit, parent, quota, set_quota, weight_file
 
 
 @pytest.fixture

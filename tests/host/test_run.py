@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.cgroups import Cgroup
+from lab.host.cgroups import MIB, Cgroup
 from lab.waiting import wait_for
-from tests.host.rig import MIB, SLEEP, memory_limit, parent, quota
+from tests.host.rig import SLEEP, memory_limit, parent, quota
 
 ECHO_SIGNALS = "trap 'echo HUP' HUP; trap 'exit 7' TERM; echo ready"
 STAY = "while :; do sleep 0.05; done"

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from lab.checkout import built
-from lab.host.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 POOL = ("--memory-capacity", "256Mi")
 SEGMENT = """

@@ -11,8 +11,9 @@ import pytest
 import yaml
 
 from lab.checkout import built
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
-from tests.host.rig import MIB, spin
+from tests.host.rig import spin
 from tests.terminal import terminal
 
 COLOUR = re.compile(r"\x1b\[[\d;]*3[1-6]m")

@@ -5,12 +5,8 @@ import json
 from lab.node.machine import NODE_PATH, eventually
 from lab.node.recipe import NODE_NAME, STATIC_PODS
 from lab.node.workloads import WORKLOAD_IMAGE
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS
 from tests.node.cgroup_files import assert_becomes
-
-PODS = "/api/v1/namespaces/default/pods"
-BATCH_CPU = "kubernetes.io/batch-cpu"
-BATCH_MEMORY = "kubernetes.io/batch-memory"
-MIB = 1 << 20
 
 
 def container(name="main", command="sleep inf", *, on_usr1=":", **fields):

@@ -6,13 +6,12 @@ import subprocess
 from lab.checkout import CHART, CHECKOUT, built
 from lab.node.machine import NODE_PATH, PATIENCE_SECONDS, eventually
 from lab.node.recipe import NODE_NAME
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY, statuses
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, REPORTS, qos_policy
+from tests.node.pods import statuses
 
-NAMESPACE = "sublet-system"
 IMAGE = "sublet:dev"
 AGENT_USER = f"system:serviceaccount:{NAMESPACE}:sublet-agent"
-POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
-REPORT = f"/apis/sublet.io/v1alpha1/nodereports/{NODE_NAME}"
+REPORT = f"{REPORTS}/{NODE_NAME}"
 
 
 def import_agent_image(node, folder):
@@ -52,8 +51,7 @@ class Release:
         """
         if "podSelector" not in spec:
             spec = {**spec, "lending": {"warmUp": "0s", "cpuFormula": "request", **spec.get("lending", {})}}
-        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
-        self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
+        self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(qos_policy(name, **spec)))
 
     def agents(self):
         return self._pods("app.kubernetes.io/component=agent")

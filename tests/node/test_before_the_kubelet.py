@@ -5,9 +5,10 @@ import time
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.node.machine import NODE_PATH, eventually
 from tests.node.cgroup_files import kernel_kills
-from tests.node.pods import MIB, container, manifest
+from tests.node.pods import container, manifest
 
 TRIALS = int(os.environ.get("SUBLET_TRIALS", "1"))
 STEADY_MIB = 650

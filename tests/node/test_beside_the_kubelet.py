@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
+from lab.objects.api import BATCH_CPU
 from tests.node.cgroup_files import (
     assert_becomes,
     assert_files_become,
@@ -13,7 +15,7 @@ from tests.node.cgroup_files import (
     recording,
     settings,
 )
-from tests.node.pods import BATCH_CPU, MIB, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 
 # An emulated service waits for its CPUs, and the cap would then move the very values that are watched.
 # The node has little CPU to spare, too, so none is kept as a margin.

@@ -2,10 +2,11 @@
 
 import json
 
-from lab.cluster.agent import POLICIES, policy
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
+from lab.objects.api import BATCH_CPU, PODS, POLICIES, qos_policy
 from tests.node.cgroup_files import assert_becomes
-from tests.node.pods import BATCH_CPU, MIB, PODS, container, manifest
+from tests.node.pods import container, manifest
 
 ASKS = {"requests": {"cpu": "100m", "memory": "32Mi"}, "limits": {"cpu": "500m", "memory": "64Mi"}}
 
@@ -14,7 +15,7 @@ def test_an_unedited_job_under_a_limit_range_runs_as_batch(node, pods, release):
     cluster, since = node.cluster, len(node.cluster.audit())
     release.install()
     release.apply_policy({})
-    cluster.create(POLICIES, policy("jobs", namespaces=["default"], admission={"onboard": "always"}))
+    cluster.create(POLICIES, qos_policy("jobs", namespaces=["default"], admission={"onboard": "always"}))
     limits = [{"type": "Container", "default": ASKS["limits"], "defaultRequest": ASKS["requests"]}]
     ranges = "/api/v1/namespaces/default/limitranges"
     cluster.create(ranges, {"metadata": {"name": "usual"}, "spec": {"limits": limits}})

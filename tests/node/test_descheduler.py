@@ -4,9 +4,9 @@ import json
 
 from lab.node.machine import eventually
 from lab.node.recipe import NODE_NAME
+from lab.objects.api import NAMESPACE
 from lab.objects.manifests import policy
 from tests.node.pods import manifest
-from tests.node.release import NAMESPACE
 
 POLICY = policy({"PodLifeTime": {"states": ["Running"], "labelSelector": {"matchLabels": {"role": "victim"}}}})
 

@@ -1,8 +1,10 @@
 """From `helm install` to `helm uninstall`, with the default policy."""
 
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY
 from tests.node.cgroup_files import assert_becomes, assert_files_become, kernel_kills, settings
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 from tests.node.release import REPORT
 from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog
 

@@ -1,7 +1,8 @@
 """CPU burst, memory QoS, system settings and block I/O, beside a real kubelet and through the chart's mounts."""
 
+from lab.host.cgroups import MIB
 from tests.node.cgroup_files import assert_files_become, await_kubelet_update, read_all, recording, settings
-from tests.node.pods import MIB, container, manifest
+from tests.node.pods import container, manifest
 
 SCALE_FACTOR = "/proc/sys/vm/watermark_scale_factor"
 POLICY = {

@@ -9,7 +9,8 @@ import pytest
 from lab.checkout import built
 from lab.node.machine import eventually, running_node
 from lab.node.recipe import CHECKPOINT, KUBELET_CONFIG, NODE_NAME
-from tests.node.pods import PODS, container, manifest
+from lab.objects.api import PODS
+from tests.node.pods import container, manifest
 
 NODE_MIB = 768
 PAGES = "hugepages-2Mi"

@@ -7,10 +7,12 @@ from collections import Counter
 import pytest
 
 from lab.checkout import built
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually, running_node
 from lab.node.recipe import CHECKPOINT
+from lab.objects.api import PODS
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording
-from tests.node.pods import MIB, PODS, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 from tests.node.release import import_agent_image
 
 NODE_MIB = 1400

@@ -1,8 +1,9 @@
 """With the chart's defaults, on a real kubelet: a service keeps its page cache, and batch gives way on the disk."""
 
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
 from tests.node.cgroup_files import await_kubelet_update
-from tests.node.pods import MIB, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 
 TABLES_MIB = 96
 DATA = {"volumes": [{"name": "data", "hostPath": {"path": "/var/tmp/protection"}}]}

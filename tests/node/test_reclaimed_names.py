@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.cluster.agent import RECLAIMED_CPU, RECLAIMED_MEMORY
 from lab.node.machine import NODE_PATH, eventually
+from lab.objects.api import RECLAIMED_CPU, RECLAIMED_MEMORY
 from tests.node.cgroup_files import assert_becomes
 from tests.node.pods import container, manifest
 

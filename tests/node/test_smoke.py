@@ -1,8 +1,10 @@
 """The shortest way from `helm install` to `helm uninstall`, which every run of the tests takes."""
 
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY
 from tests.node.cgroup_files import assert_files_become, kernel_kills, read_all
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 
 # The machine uses under 20% of its memory until the service grows, and then over 35%.
 EARLY = {"reclaimAt": "26%", "holdAt": "28%", "evictAt": "30%"}

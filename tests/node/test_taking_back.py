@@ -2,9 +2,11 @@
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.node.machine import eventually
+from lab.objects.api import PODS
 from tests.node.cgroup_files import kernel_kills
-from tests.node.pods import MIB, PODS, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog
 
 

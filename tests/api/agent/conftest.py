@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster.agent import POLICIES
 from lab.cluster.fault_proxy import FaultProxy
 from lab.guest.cluster import cluster_with_chart
 from lab.host.cgroups import scratch_cgroup
-from tests.api.agent.rig import PODS, NodeRig
+from lab.objects.api import PODS, POLICIES
+from tests.api.agent.rig import NodeRig
 
 
 @pytest.fixture(scope="package")

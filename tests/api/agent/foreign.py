@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass
 
+from lab.objects.api import CRDS, open_crd
 from lab.waiting import wait_for
 from tests.api.agent.rig import container
 
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 KOORDINATOR = "koordinator-system"
 CONFIG_MAPS = f"/api/v1/namespaces/{KOORDINATOR}/configmaps"
 
@@ -39,18 +39,7 @@ class Kind:
 
     def install(self, cluster, served=True):
         """Unserved, it keeps its objects and the server answers 404."""
-        schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-        spec = {
-            "group": self.group,
-            "scope": "Namespaced" if self.namespaced else "Cluster",
-            "names": {"kind": self.name, "plural": self.plural},
-            "versions": [{"name": "v1alpha1", "served": served, "storage": True, "schema": schema}],
-        }
-        put(
-            cluster,
-            self.crd,
-            {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec},
-        )
+        put(cluster, self.crd, open_crd(self.group, "v1alpha1", self.name, self.plural, self.namespaced, served=served))
         wait_for(f"the CRD of {self.name}", lambda: cluster.request("GET", self.path)[0] == (200 if served else 404))
 
     def remove(self, cluster):

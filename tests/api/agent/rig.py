@@ -4,12 +4,13 @@ import json
 import secrets
 import subprocess
 
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
+from lab.cluster.agent import ClusterAgent, apply
 from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, qos_policy
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow, memory_limit
+from tests.host.rig import grow, memory_limit
 
-PODS = "/api/v1/namespaces/default/pods"
 CAPACITY_MIB = 1000
 
 
@@ -58,7 +59,7 @@ class NodeRig(ClusterAgent):
         return watchdog
 
     def apply(self, name="default", **spec):
-        apply(self.cluster, POLICIES, policy(name, **spec))
+        apply(self.cluster, POLICIES, qos_policy(name, **spec))
 
     def lend(self, **spec):
         self.apply(**spec)

@@ -5,9 +5,11 @@ import uuid
 import pytest
 
 from lab.cluster.stand_in_kubelet import CONTAINER_NAMES, StandInKubelet
+from lab.host.cgroups import MIB
+from lab.objects.api import PODS
 from lab.waiting import wait_for
-from tests.api.agent.rig import PODS, container, lent
-from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota
+from tests.api.agent.rig import container, lent
+from tests.host.rig import await_idle, grow, knobs, memory_limit, quota, set_quota
 
 
 def pod_status(node, name):

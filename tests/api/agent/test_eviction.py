@@ -2,12 +2,12 @@
 
 import pytest
 
-from lab.cluster.agent import BATCH_MEMORY, POLICIES
-from lab.host.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
+from lab.objects.api import BATCH_MEMORY, POLICIES
 from lab.ports import reserve_port
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import MIB, grow, memory_limit
+from tests.host.rig import grow, memory_limit
 
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"

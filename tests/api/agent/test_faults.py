@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 import pytest
 
 from lab.checkout import SAMPLES
-from lab.cluster.agent import POLICIES
 from lab.cluster.binaries import find
 from lab.cluster.stand_in_kubelet import StandInKubelet
+from lab.objects.api import POLICIES
 from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS, wait_for
 from tests.api.agent.rig import lent

@@ -1,7 +1,8 @@
 """The forecast on a Kubernetes node."""
 
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 
 def test_a_new_service_counts_at_its_request_until_it_has_history_that_outlives_the_agent(node):

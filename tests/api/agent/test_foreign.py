@@ -6,8 +6,10 @@ from contextlib import closing
 import pytest
 
 from lab.checkout import SAMPLES
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, install_chart
+from lab.cluster.agent import install_chart
 from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
 from lab.waiting import wait_for
 from tests.api.agent.foreign import (
     ADMIN_QOS,
@@ -25,7 +27,7 @@ from tests.api.agent.rig import container, lent
 from tests.api.agent.test_faults import without_rights_to
 from tests.api.agent.test_resource_names import annotation, reclaimed
 from tests.api.agent.workstation import Workstation
-from tests.host.rig import MIB, knobs, memory_limit, quota
+from tests.host.rig import knobs, memory_limit, quota
 
 RECLAIMED_CORES = {"katalyst.kubewharf.io/qos_level": "reclaimed_cores"}
 REFUSALS = 'sublet_api_requests_total{method="GET",code="403"}'

@@ -10,10 +10,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.test_numa import NO_POLICY
-from tests.host.rig import MIB, SLEEP, Rig, is_running, knobs, memory_limit, preload_faults, quota
+from tests.host.rig import SLEEP, Rig, is_running, knobs, memory_limit, preload_faults, quota
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 NODE_KIB = 64 << 10

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.cluster.stand_in_kubelet import pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, quota, set_quota, weight_file
+from tests.host.rig import await_idle, grow, knobs, memory_limit, quota, set_quota, weight_file
 
 
 def tree(node, *pods):

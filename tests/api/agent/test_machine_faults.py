@@ -7,12 +7,12 @@ import sqlite3
 
 import pytest
 
-from lab.host.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
 from lab.host.mounts import SmallDisk
 from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import await_pressure, borrowers, eviction_requests, lend
-from tests.host.rig import MIB, await_idle, grow, knobs, memory_limit, preload_faults, quota
+from tests.host.rig import await_idle, grow, knobs, memory_limit, preload_faults, quota
 from tests.host.test_memory import is_held
 from tests.host.test_state_folder import befall
 

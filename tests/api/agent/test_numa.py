@@ -7,11 +7,12 @@ from contextlib import closing
 import pytest
 
 from lab.checkout import SAMPLES
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
 from tests.api.agent.nri_runtime import Runtime, encode, resources, sandbox
 from tests.api.agent.rig import container, lent
 from tests.cases.examples import example
-from tests.host.rig import MIB, memory_limit, quota
+from tests.host.rig import memory_limit, quota
 
 NO_POLICY = '{"policyName":"None","machineState":{},"checksum":4236770233}'
 STATIC = {"memoryPolicy": "Static"}

@@ -2,7 +2,7 @@
 
 import time
 
-from lab.cluster.agent import BATCH_MEMORY
+from lab.objects.api import BATCH_MEMORY
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.test_eviction import BUDGETS, protect

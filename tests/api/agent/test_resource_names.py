@@ -2,11 +2,12 @@
 
 import json
 
-from lab.cluster.agent import BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
 from lab.cluster.stand_in_kubelet import pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent, mebibytes
-from tests.host.rig import MIB, await_idle, memory_limit, quota
+from tests.host.rig import await_idle, memory_limit, quota
 
 
 def reclaimed(mib, cpu=0):

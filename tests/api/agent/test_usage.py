@@ -1,9 +1,10 @@
 """The usage that an agent reports, and that the descheduler goes by."""
 
+from lab.host.cgroups import MIB
+from lab.objects.api import REPORTS, node_report
 from lab.objects.manifests import koordinator_policy, node, pod
 from lab.waiting import wait_for
 from tests.cases.descheduling import cycle
-from tests.host.rig import MIB
 
 
 def test_reported_use_reaches_low_node_load(rig):
@@ -12,7 +13,7 @@ def test_reported_use_reaches_low_node_load(rig):
     rig.service("web", 100)
 
     def report_of_web():
-        report = rig.cluster.request("GET", f"/apis/sublet.io/v1alpha1/nodereports/{rig.node}")[1]
+        report = rig.cluster.request("GET", f"{REPORTS}/{rig.node}")[1]
         pods = report["status"].get("usage", {}).get("pods", []) if report["kind"] == "NodeReport" else []
         return any(each["name"] == "web" and 100 * MIB <= each["memoryBytes"] < 120 * MIB for each in pods) and report
 
@@ -26,11 +27,7 @@ def test_reported_use_reaches_low_node_load(rig):
 
     small = node(rig.node)
     small["status"]["allocatable"] = {"cpu": "999", "memory": str(usage["memoryBytes"]), "pods": "9"}
-    idle = {
-        "kind": "NodeReport",
-        "metadata": {"name": "idle"},
-        "status": {"usage": {**usage, "memoryBytes": 0, "pods": []}},
-    }
+    idle = node_report("idle", usage={**usage, "memoryBytes": 0, "pods": []})
     load = {"lowThresholds": {"memory": 10}, "highThresholds": {"memory": 90}}
     given = koordinator_policy({"MigrationController": {"skipCheckExpectedReplicas": True}, "LowNodeLoad": load})
     plan = cycle(given, [small, node("idle"), report, idle, pod("web", rig.node, metadata={"namespace": "default"})])

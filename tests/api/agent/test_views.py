@@ -10,11 +10,11 @@ import yaml
 
 from lab.checkout import built
 from lab.host.agent import Agent
+from lab.host.cgroups import MIB
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.workstation import Workstation
-from tests.host.rig import MIB
 from tests.terminal import terminal
 
 SECRET = "hunter2"

@@ -3,7 +3,7 @@ import os
 import subprocess
 
 from lab.checkout import built
-from lab.cluster.agent import NAMESPACE
+from lab.objects.api import NAMESPACE
 
 
 class Workstation:

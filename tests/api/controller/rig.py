@@ -6,8 +6,9 @@ import secrets
 import subprocess
 
 from lab.checkout import built
-from lab.cluster.agent import POLICIES, REPORTS, apply, policy
+from lab.cluster.agent import apply
 from lab.cluster.controller import LEASE, running_controller
+from lab.objects.api import POLICIES, REPORTS, qos_policy
 from lab.objects.rollouts import report
 from lab.waiting import wait_for
 
@@ -68,7 +69,7 @@ class Fleet:
 
     def apply(self, name="default", **spec):
         """Gives the policy's status, once a controller has seen this spec."""
-        generation = apply(self.cluster, POLICIES, policy(name, **spec))["metadata"]["generation"]
+        generation = apply(self.cluster, POLICIES, qos_policy(name, **spec))["metadata"]["generation"]
         return self.await_status(name, observedGeneration=generation)
 
     def status(self, name="default"):

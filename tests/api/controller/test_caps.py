@@ -8,8 +8,8 @@ import secrets
 import pytest
 
 from bench.controller.admission import POD_MILLICORES, create_pods
-from lab.cluster.agent import BATCH_CPU, NAMESPACE
 from lab.cluster.controller import NAME, running_controller
+from lab.objects.api import BATCH_CPU, NAMESPACE
 from lab.waiting import wait_for
 from tests.api.controller.caller import dropped, post, review
 from tests.api.controller.rig import manifest

@@ -1,6 +1,6 @@
 """The examples that need the controller, applied as the manual says."""
 
-from lab.cluster.agent import BATCH_CPU
+from lab.objects.api import BATCH_CPU
 from lab.waiting import wait_for
 from tests.api.controller.rig import ASKS, manifest
 from tests.cases.examples import example

@@ -2,16 +2,8 @@
 
 import pytest
 
-from lab.cluster.agent import (
-    BATCH_CPU,
-    BATCH_MEMORY,
-    NAMESPACE,
-    RECLAIMED_CPU,
-    RECLAIMED_MEMORY,
-    REPORTS,
-    apply,
-    install_chart,
-)
+from lab.cluster.agent import apply, install_chart
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS
 from lab.waiting import wait_for
 from tests.api.agent.foreign import Kind
 from tests.api.controller.rig import ASKS, NO_PODS, manifest, onboard_all

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from lab.checkout import CHART
-from lab.cluster.agent import NAMESPACE
 from lab.cluster.controller import LEASE, NAME
 from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render

@@ -7,9 +7,10 @@ import ssl
 
 import pytest
 
-from lab.cluster.agent import NAMESPACE, install_chart
+from lab.cluster.agent import install_chart
 from lab.cluster.certificates import Authority
 from lab.cluster.controller import NAME
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.controller.caller import dropped, post, review

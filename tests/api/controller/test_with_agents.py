@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from lab.checkout import SAMPLES
-from lab.cluster.agent import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.cluster.stand_in_kubelet import pod_path
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.objects.rollouts import place_of, pod_names
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for

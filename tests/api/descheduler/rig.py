@@ -7,9 +7,9 @@ import subprocess
 from contextlib import ExitStack, closing
 
 from lab.checkout import built
-from lab.cluster.agent import NAMESPACE
 from lab.cluster.populate import depopulate, populate
 from lab.host.daemon import DIE_WITH_PARENT, Daemon
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from lab.checkout import CHART
-from lab.cluster.agent import NAMESPACE
+from lab.objects.api import NAMESPACE
 from lab.objects.manifests import policy
 from tests.api.chart import granted, render
 from tests.api.descheduler.rig import RUNNING

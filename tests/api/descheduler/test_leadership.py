@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from lab.cluster.agent import NAMESPACE
 from lab.cluster.fault_proxy import FaultProxy
+from lab.objects.api import NAMESPACE
 from lab.objects.manifests import pod, policy, replicas
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for

@@ -12,6 +12,7 @@ from lab.checkout import built
 from lab.cluster.binaries import find
 from lab.cluster.certificates import Authority
 from lab.host.daemon import DIE_WITH_PARENT
+from lab.objects.api import CRDS, node_report, open_crd
 from lab.objects.manifests import ago, koordinator_policy, policy, replicas
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
@@ -19,23 +20,13 @@ from tests.api.descheduler.rig import SECRET
 from tests.cases.descheduling import NODES, names
 from tests.probe.fake_server import FakeServer
 
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 LOW = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}
 
 
 def serve_metrics_api(cluster):
     """metrics-server needs kubelets, so custom resources stand in for it."""
-    for plural, kind, scope in (("nodes", "NodeMetrics", "Cluster"), ("pods", "PodMetrics", "Namespaced")):
-        schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-        version = {"name": "v1beta1", "served": True, "storage": True, "schema": schema}
-        metadata = {"name": f"{plural}.metrics.k8s.io", "annotations": {"api-approved.kubernetes.io": "unapproved"}}
-        spec = {
-            "group": "metrics.k8s.io",
-            "scope": scope,
-            "names": {"plural": plural, "kind": kind},
-            "versions": [version],
-        }
-        cluster.create(CRDS, {"metadata": metadata, "spec": spec})
+    for plural, kind in (("nodes", "NodeMetrics"), ("pods", "PodMetrics")):
+        cluster.create(CRDS, open_crd("metrics.k8s.io", "v1beta1", kind, plural, namespaced=plural == "pods"))
         path = f"/apis/metrics.k8s.io/v1beta1/{plural}"
         wait_for(path, lambda path=path: cluster.request("GET", path)[0] == 200)
 
@@ -144,12 +135,7 @@ def test_node_reports_make_a_node_shed_once_it_has_been_hot_long_enough(rig):
     def report(name, millicores, *pods):
         listed = [{"namespace": "shop", "name": each, "cpuMilli": 900, "memoryBytes": 1} for each in pods]
         usage = {"time": ago(0), "cpuMilli": millicores, "memoryBytes": 1, "pods": listed}
-        return {
-            "apiVersion": "sublet.io/v1alpha1",
-            "kind": "NodeReport",
-            "metadata": {"name": name},
-            "status": {"usage": usage},
-        }
+        return node_report(name, usage=usage)
 
     rig.add(*NODES[:2], *replicas("web", "aaa"), report("a", 3000, "web-1", "web-2"), report("b", 0))
     load = {"lowThresholds": {"cpu": 30}, "highThresholds": {"cpu": 60}, "nodeMetricExpirationSeconds": 3600}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from lab.host.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.agent.rig import lent, limits
 from tests.api.agent.test_block_io import disk_limits, some_disk
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 FILES = ("memory.min", "memory.low", "memory.high", "memory.oom.group")
 

@@ -7,12 +7,13 @@ import subprocess
 
 import pytest
 
-from lab.cluster.agent import POLICIES
+from lab.host.cgroups import MIB
+from lab.objects.api import POLICIES
 from lab.objects.rollouts import pod_names
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.controller.rig import steps
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 FILES = ("memory.min", "memory.low", "memory.high")
 TRIAL = "0a1b2c3d-2"
