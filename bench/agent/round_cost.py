@@ -52,12 +52,7 @@ def main() -> bool:
         with full_node(cluster, options.pods, None) as node:
             for case, spec in CASES.items():
                 console.progress(case)
-                path = f"{POLICIES}/default?fieldManager=bench"
-                status, reply = cluster.request(
-                    "PATCH", path, qos_policy("default", **spec), content_type="application/apply-patch+yaml"
-                )
-                if status >= 300:
-                    raise RuntimeError(reply)
+                cluster.apply(POLICIES, qos_policy("default", **spec), "bench")
                 time.sleep(SETTLING_SECONDS)
                 before = totals(node)
                 time.sleep(options.seconds)

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.cluster.agent import apply, install_chart
+from lab.cluster.agent import install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
 from lab.objects.api import POLICIES, REPORTS, Json, qos_policy
@@ -90,9 +90,9 @@ def prepare(cluster: Cluster, cap: int) -> str:
         f"rolebinding user --role=user --serviceaccount={SPACE}:user",
     ):
         cluster.kubectl("--namespace", SPACE, "create", *words.split())
-    apply(cluster, REPORTS, report("worker", heartbeat={"time": ago(0), "periodSeconds": 3600}), "sublet")
+    cluster.apply(REPORTS, report("worker", heartbeat={"time": ago(0), "periodSeconds": 3600}), "sublet")
     admission = {"onboard": "always", "cap": {"cpu": f"{cap * POD_MILLICORES}m"}}
-    apply(cluster, POLICIES, qos_policy("jobs", namespaces=[SPACE], admission=admission))
+    cluster.apply(POLICIES, qos_policy("jobs", namespaces=[SPACE], admission=admission))
     return cluster.token(SPACE, "user")
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
-from lab.cluster.agent import apply, install_chart
+from lab.cluster.agent import install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import Controller, running_controller
 from lab.objects.api import POLICIES, REPORTS, Json, qos_policy
@@ -47,10 +47,10 @@ def begin_rollout(cluster: Cluster) -> Json:
     """Gives its trial, whose hold is never over."""
     path = f"{POLICIES}/default"
     with running_controller(cluster):
-        apply(cluster, POLICIES, qos_policy("default"))
+        cluster.apply(POLICIES, qos_policy("default"))
         wait_for("the first revision", lambda: "status" in cluster.get(path))
         rollout = {"steps": [{"percent": "10%", "hold": "1h"}]}
-        apply(cluster, POLICIES, qos_policy("default", cpu={"burst": {"mode": "both"}}, rollout=rollout))
+        cluster.apply(POLICIES, qos_policy("default", cpu={"burst": {"mode": "both"}}, rollout=rollout))
         return dict(wait_for("the trial", lambda: cluster.get(path)["status"].get("canary")))
 
 
@@ -61,7 +61,7 @@ def write_reports(cluster: Cluster, nodes: int, trial: Json, luck: random.Random
         # The period is long, since one client cannot keep a large fleet's pace.
         beat = {"time": ago(0), "periodSeconds": 3600}
         status = {"rollouts": [evidence], "heartbeat": beat, "settings": SETTINGS, "policies": ["default"]}
-        apply(cluster, REPORTS, report(f"node-{number}", **status), "sublet")
+        cluster.apply(REPORTS, report(f"node-{number}", **status), "sublet")
 
 
 def requests_made(controller: Controller) -> float:

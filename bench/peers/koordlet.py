@@ -38,7 +38,7 @@ def _define_kinds(cluster: Cluster) -> None:
     for kind, (group, plural) in KINDS.items():
         definition = open_crd(group, "v1alpha1", kind, plural, subresources={"status": {}})
         cluster.request("POST", CRDS, definition)  # It may be there already.
-        wait_for(f"{kind} to be served", lambda: cluster.request("GET", _collection(kind))[0] == 200)  # noqa: B023
+        wait_for(f"{kind} to be served", lambda: cluster.exists(_collection(kind)))  # noqa: B023
 
 
 @contextmanager

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.checkout import CHART, built
-from lab.cluster.api_client import ApiError
 from lab.cluster.control_plane import Cluster
 from lab.host.agent import Agent
 from lab.host.cgroups import Cgroup, Command
@@ -28,15 +27,7 @@ DAEMON_SET = f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/sublet-agent"
 
 def install_chart(cluster: Cluster, *flags: str) -> None:
     cluster.helm("upgrade", "--install", "sublet", CHART, "--namespace", NAMESPACE, "--create-namespace", *flags)
-    wait_for("the CRDs to be served", lambda: cluster.request("GET", POLICIES)[0] == 200)
-
-
-def apply(cluster: Cluster, collection: str, manifest: Json, manager: str = "test") -> Json:
-    path = f"{collection}/{manifest['metadata']['name']}?fieldManager={manager}&force=true"
-    status, reply = cluster.request("PATCH", path, manifest, content_type="application/apply-patch+yaml")
-    if status >= 300:
-        raise ApiError(f"PATCH {path}", status, reply)
-    return dict(reply)
+    wait_for("the CRDs to be served", lambda: cluster.exists(POLICIES))
 
 
 class ClusterAgent(Agent, Endpoint):

@@ -13,6 +13,8 @@ from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS
 
 MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+APPLY_PATCH = "application/apply-patch+yaml"
 
 
 class ApiError(RuntimeError):
@@ -67,11 +69,28 @@ class ApiClient:
     def get(self, path: str) -> Json:
         return self._succeed("GET", path)
 
+    def exists(self, path: str) -> bool:
+        return self.request("GET", path)[0] == 200
+
     def create(self, path: str, obj: Json) -> Json:
         return self._succeed("POST", path, obj)
 
     def patch(self, path: str, obj: Json) -> Json:
         return self._succeed("PATCH", path, obj)
+
+    def apply(self, collection: str, obj: Json, manager: str = "test") -> Json:
+        """Creates or replaces."""
+        path = f"{collection}/{obj['metadata']['name']}?fieldManager={manager}&force=true"
+        return self._succeed("PATCH", path, obj, APPLY_PATCH)
+
+    def resize(self, pod_path: str, resources: Json) -> Json:
+        """Asks for new resources for the container `main`."""
+        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
+        return self._succeed("PATCH", f"{pod_path}/resize", change, STRATEGIC_PATCH)
+
+    def try_eviction(self, pod_path: str, *, token: str | None = None, dry_run: bool = False) -> tuple[int, Any]:
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod_path.rpartition("/")[2]}}
+        return self.request("POST", f"{pod_path}/eviction{'?dryRun=All' * dry_run}", eviction, token=token)
 
     def delete(self, path: str, grace: int | None = None) -> Json:
         return self._succeed("DELETE", path, None if grace is None else {"gracePeriodSeconds": grace})
@@ -80,8 +99,8 @@ class ApiClient:
         with self._turn:
             self._connection.close()
 
-    def _succeed(self, method: str, path: str, body: Json | None = None) -> Json:
-        status, reply = self.request(method, path, body)
+    def _succeed(self, method: str, path: str, body: Json | None = None, content_type: str | None = None) -> Json:
+        status, reply = self.request(method, path, body, content_type=content_type)
         if status >= 300:
             raise ApiError(f"{method} {path}", status, reply)
         return dict(reply)

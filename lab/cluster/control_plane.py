@@ -313,7 +313,7 @@ class Cluster(ApiClient):
             raise ClusterError(f"{error}:\n{self.log(name)[-4000:]}") from error
 
     def _await_path(self, name: str, path: str) -> None:
-        self._await(name, lambda: self.request("GET", path)[0] == 200)
+        self._await(name, lambda: self.exists(path))
 
     def _ask_etcd(self, call: str, arguments: Json) -> Json:
         with contextlib.closing(http.client.HTTPConnection(LOOPBACK, self._etcd_port, PATIENCE_SECONDS)) as etcd:

@@ -22,9 +22,8 @@ def patch_node(cluster, token, name, patch):
     return cluster.request("PATCH", f"/api/v1/nodes/{name}/status", patch, token=token)
 
 
-def evict(cluster, token, pod):
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
-    return cluster.request("POST", f"/api/v1/namespaces/{NAMESPACE}/pods/{pod}/eviction", eviction, token=token)
+def evict(cluster, token, pod, dry_run=False):
+    return cluster.try_eviction(f"/api/v1/namespaces/{NAMESPACE}/pods/{pod}", token=token, dry_run=dry_run)
 
 
 def assert_refused(answer, why):

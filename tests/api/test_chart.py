@@ -9,6 +9,7 @@ import yaml
 
 from lab.checkout import CHART, built
 from lab.cluster.agent import DAEMON_SET
+from lab.cluster.api_client import APPLY_PATCH, STRATEGIC_PATCH
 from lab.cluster.control_plane import Cluster
 from lab.objects.api import (
     BATCH_CPU,
@@ -45,17 +46,13 @@ def cluster():
         yield own
 
 
-def exists(cluster, path):
-    return cluster.request("GET", path)[0] == 200
-
-
 def apply_report(cluster, token, name, status):
     node = cluster.get(f"/api/v1/nodes/{name}")
     owner = {"apiVersion": "v1", "kind": "Node", "name": name, "uid": node["metadata"]["uid"]}
     report = node_report(name, **status)
     report["metadata"]["ownerReferences"] = [owner]
     path = f"{REPORTS}/{name}?fieldManager=sublet&force=true&fieldValidation=Strict"
-    return cluster.request("PATCH", path, report, content_type="application/apply-patch+yaml", token=token)
+    return cluster.request("PATCH", path, report, content_type=APPLY_PATCH, token=token)
 
 
 class TestValues:
@@ -237,8 +234,9 @@ class TestAgentRights:
     def test_it_sets_and_removes_its_own_condition_and_no_other(self, cluster, token):
         def merge(*conditions, token=token):
             patch = {"status": {"conditions": conditions}}
-            kind = "application/strategic-merge-patch+json"
-            return cluster.request("PATCH", "/api/v1/nodes/mine/status", patch, content_type=kind, token=token)
+            return cluster.request(
+                "PATCH", "/api/v1/nodes/mine/status", patch, content_type=STRATEGIC_PATCH, token=token
+            )
 
         before = merge({"type": "DiskPressure", "status": "False"}, token=None)[1]["status"]["conditions"]
         for message in ("memory-usage", "cpu-usage"):
@@ -395,17 +393,17 @@ class TestLifecycle:
         assert self.installed(cluster) == {"qospolicies.sublet.io", "nodereports.sublet.io"}
 
         install(cluster)
-        assert exists(cluster, DAEMON_SET) and exists(cluster, policy)
+        assert cluster.exists(DAEMON_SET) and cluster.exists(policy)
 
     def test_a_failed_hook_keeps_its_job_and_the_agents_and_can_be_run_again(self, cluster, policy):
         with ThreadPoolExecutor(1) as pool:
             helm = self.start_uninstall(cluster, pool)
             self.end_job(cluster, succeeded=False)
             assert helm.result().returncode != 0
-            assert exists(cluster, JOB) and exists(cluster, DAEMON_SET)
-            assert not exists(cluster, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/sublet-uninstall")
+            assert cluster.exists(JOB) and cluster.exists(DAEMON_SET)
+            assert not cluster.exists("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/sublet-uninstall")
 
             helm = self.start_uninstall(cluster, pool)
             self.end_job(cluster, succeeded=True)
             assert helm.result().returncode == 0, helm.result().stderr
-        assert not exists(cluster, JOB) and not exists(cluster, DAEMON_SET)
+        assert not cluster.exists(JOB) and not cluster.exists(DAEMON_SET)

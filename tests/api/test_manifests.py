@@ -83,7 +83,7 @@ def test_install_upgrade_and_uninstall_without_helm(cluster, tmp_path):
     with running_controller(cluster) as controller:
         controller.await_calm()
         cluster.delete(SECRET)
-        wait_for("the Secret to be made again", lambda: cluster.request("GET", SECRET)[0] == 200)
+        wait_for("the Secret to be made again", lambda: cluster.exists(SECRET))
         owner = cluster.get(SECRET)["metadata"]["ownerReferences"][0]
         assert owner["uid"] == cluster.get(WEBHOOKS)["metadata"]["uid"]
         made = certificate()

@@ -149,7 +149,7 @@ def test_every_other_command_works(commands):
         reader = Reader(folder, cluster, stack.enter_context(running_agent()))
         for page, command in first:
             reader.type(page, command)
-        wait_for("the CRDs", lambda: cluster.request("GET", POLICIES)[0] == 200)
+        wait_for("the CRDs", lambda: cluster.exists(POLICIES))
         furnish(cluster)
         (folder / "agent").mkdir()
         agent = start_agent(cluster, stack.enter_context(scratch_cgroup()), folder / "agent")

@@ -27,7 +27,7 @@ def own_cluster():
         parts = [f"--show-only=templates/{name}.yaml" for name in ("crd-nodereport", "crd-qospolicy", "uninstall-rbac")]
         rendered = cluster.helm("template", "sublet", CHART, "--namespace=sublet", "--kube-version=1.34.0", *parts)
         cluster.kubectl("create", "-f", "-", stdin=rendered.stdout)
-        wait_for("the CRDs", lambda: exists(cluster, POLICIES) and exists(cluster, REPORTS))
+        wait_for("the CRDs", lambda: cluster.exists(POLICIES) and cluster.exists(REPORTS))
         yield cluster
 
 
@@ -63,10 +63,6 @@ def start_uninstall(daemon_set, *flags):
     return Probe(command=[built("sublet"), "uninstall", "--daemon-set", daemon_set, *flags])
 
 
-def exists(cluster, path):
-    return cluster.request("GET", path)[0] == 200
-
-
 def await_line(run, text):
     wait_for(repr(text), lambda: any(text in line["text"] for line in run.lines))
 
@@ -99,7 +95,7 @@ def collect_garbage(cluster, run):
     """Does the garbage collector's part of a deletion in the foreground."""
     await_line(run, "waiting for the pods of the DaemonSet")
     assert cluster.get(AGENTS)["metadata"]["finalizers"] == ["foregroundDeletion"]
-    assert exists(cluster, DRAIN), "an agent could start lending again"
+    assert cluster.exists(DRAIN), "an agent could start lending again"
     cluster.patch(AGENTS, {"metadata": {"finalizers": None}})
 
 
@@ -130,7 +126,7 @@ def test_it_waits_for_every_node_then_removes_the_agents_and_can_be_run_again(cl
 
     again = uninstall()
     assert again.finish() == 0, again.log()
-    assert not exists(cluster, DRAIN)
+    assert not cluster.exists(DRAIN)
 
 
 def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(cluster, uninstall):
@@ -150,7 +146,7 @@ def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(clus
     assert offered(cluster, "down") == {"cpu": "8", BATCH_CPU: "750", BATCH_MEMORY: str(2 << 30)}
     assert offered(cluster, "overfull") == {"cpu": "8", BATCH_CPU: "4k", BATCH_MEMORY: str(1 << 30)}
     assert offered(cluster, "silent") == {"cpu": "8"}
-    assert exists(cluster, DRAIN)
+    assert cluster.exists(DRAIN)
     assert "deletionTimestamp" not in cluster.get(AGENTS)["metadata"]
     for said in (
         "3 nodes not restored within 200ms",
@@ -195,7 +191,7 @@ def test_agents_that_do_not_end_leave_the_drain_policy_in_place(cluster, uninsta
     run = uninstall(seconds=0.2)
     assert run.finish() == 1
     assert "gave up: waiting for the pods of the DaemonSet sublet/sublet-agent to end" in run.log()
-    assert exists(cluster, DRAIN)
+    assert cluster.exists(DRAIN)
 
 
 def test_it_outlasts_an_api_server_that_is_away(cluster, uninstall):

@@ -96,10 +96,7 @@ class Pods:
 
     def resize(self, name, resources):
         """Resizes a pod in place, and waits until the kubelet reports that it is done."""
-        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
-        kind = "application/strategic-merge-patch+json"
-        status, reply = self.node.cluster.request("PATCH", f"{PODS}/{name}/resize", change, content_type=kind)
-        assert status == 200, reply
+        self.node.cluster.resize(f"{PODS}/{name}", resources)
 
         def in_force():
             actual = statuses(self.running(name))[0]["resources"]

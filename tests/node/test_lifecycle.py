@@ -38,7 +38,7 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
     pods.admitted("small")
     assert release.advertised().keys() == {BATCH_CPU, BATCH_MEMORY}
     assert release.is_marked_as_lending()
-    eventually("the node's report", lambda: node.cluster.request("GET", REPORT)[0] == 200)
+    eventually("the node's report", lambda: node.cluster.exists(REPORT))
     wanted = {f"{node.pod_cgroup(pods.running(name))}/cpu.idle": "1" for name in ("hog", "small", "labelled")}
     for cgroup in (node.pod_cgroup(placed), node.container_cgroup(placed, "main")):
         wanted |= {f"{cgroup}/cpu.max": "100000 100000", f"{cgroup}/memory.max": str(HOG_LIMIT_MIB * MIB)}

@@ -6,17 +6,10 @@ from dataclasses import dataclass
 from lab.objects.api import CRDS, open_crd
 from lab.waiting import wait_for
 from tests.api.agent.rig import container
+from tests.cases.objects import document
 
 KOORDINATOR = "koordinator-system"
 CONFIG_MAPS = f"/api/v1/namespaces/{KOORDINATOR}/configmaps"
-
-
-def put(cluster, path, body):
-    """Creates or replaces."""
-    body = {**body, "metadata": {"name": path.rpartition("/")[2]}}
-    kind = "application/apply-patch+yaml"
-    status, reply = cluster.request("PATCH", f"{path}?fieldManager=test&force=true", body, content_type=kind)
-    assert status < 300, reply
 
 
 @dataclass(frozen=True)
@@ -39,17 +32,17 @@ class Kind:
 
     def install(self, cluster, served=True):
         """Unserved, it keeps its objects and the server answers 404."""
-        put(cluster, self.crd, open_crd(self.group, "v1alpha1", self.name, self.plural, self.namespaced, served=served))
+        cluster.apply(CRDS, open_crd(self.group, "v1alpha1", self.name, self.plural, self.namespaced, served=served))
         wait_for(f"the CRD of {self.name}", lambda: cluster.request("GET", self.path)[0] == (200 if served else 404))
 
     def remove(self, cluster):
-        if cluster.request("GET", self.crd)[0] == 200:
+        if cluster.exists(self.crd):
             self.install(cluster)
             cluster.delete(self.crd)
             wait_for(f"the CRD of {self.name} to go", lambda: cluster.request("GET", self.crd)[0] == 404)
 
     def apply(self, cluster, name, **fields):
-        put(cluster, f"{self.path}/{name}", {"apiVersion": f"{self.group}/v1alpha1", "kind": self.name, **fields})
+        cluster.apply(self.path, document(f"{self.group}/v1alpha1", self.name, name, **fields))
 
 
 ADMIN_QOS = Kind("AdminQoSConfiguration", "config.katalyst.kubewharf.io", namespaced=True)
@@ -78,7 +71,7 @@ def colocation(memory_percent, **more):
 
 
 def apply_config_map(cluster, data):
-    put(cluster, f"{CONFIG_MAPS}/slo-controller-config", {"apiVersion": "v1", "kind": "ConfigMap", "data": data})
+    cluster.apply(CONFIG_MAPS, document("v1", "ConfigMap", "slo-controller-config", data=data))
 
 
 def add_koordlet(node, name="koordlet", host_path="/sys/fs/cgroup/"):

@@ -4,7 +4,7 @@ import json
 import secrets
 import subprocess
 
-from lab.cluster.agent import ClusterAgent, apply
+from lab.cluster.agent import ClusterAgent
 from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
 from lab.host.cgroups import MIB
 from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, qos_policy
@@ -59,7 +59,7 @@ class NodeRig(ClusterAgent):
         return watchdog
 
     def apply(self, name="default", **spec):
-        apply(self.cluster, POLICIES, qos_policy(name, **spec))
+        self.cluster.apply(POLICIES, qos_policy(name, **spec))
 
     def lend(self, **spec):
         self.apply(**spec)
@@ -96,12 +96,6 @@ class NodeRig(ClusterAgent):
         pod = self.kubelet.start(self.create(name, container(resources=resources), **options))
         self.kubelet.enforce_limits(pod, dict.fromkeys(pod.containers, (millicores, limit_mib * MIB)))
         return pod
-
-    def ask_to_resize(self, pod, resources):
-        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
-        kind = "application/strategic-merge-patch+json"
-        status, reply = self.cluster.request("PATCH", f"{pod.path}/resize", change, content_type=kind)
-        assert status == 200, reply
 
     def report_resize(self, pod, resources):
         pod.statuses["containerStatuses"]["main"]["resources"] = resources

@@ -70,13 +70,13 @@ def test_a_resize_below_the_burst_completes_and_one_above_it_is_followed(node):
     with pytest.raises(OSError, match="Invalid argument"):
         set_quota(main, 20_000)
 
-    node.ask_to_resize(pod, limits(200))
+    node.cluster.resize(pod.path, limits(200))
     await_bursts(pod, 20_000, 20_000)
     set_quota(main, 20_000)
     set_quota(pod.group, 20_000)
     node.report_resize(pod, limits(200))
 
-    node.ask_to_resize(pod, limits(800))
+    node.cluster.resize(pod.path, limits(800))
     node.await_view()
     assert bursts(pod) == [20_000, 20_000]
     set_quota(pod.group, 80_000)

@@ -106,9 +106,7 @@ def test_a_pod_is_not_idle_while_its_cpu_is_resized(node):
     resources = lent(memory="100Mi")
     pod = node.launch("job", {**resources, "requests": {**resources["requests"], "cpu": "500m"}})
     await_idle(pod.group)
-    smaller = {"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "200m"}}}]}}
-    strategic = "application/strategic-merge-patch+json"
-    assert node.cluster.request("PATCH", f"{pod.path}/resize", smaller, content_type=strategic)[0] == 200
+    node.cluster.resize(pod.path, {"requests": {"cpu": "200m"}})
     await_idle(pod.group, "0")
     pod.statuses["containerStatuses"]["main"]["resources"]["requests"]["cpu"] = "200m"
     node.kubelet.report(pod)

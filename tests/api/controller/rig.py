@@ -6,7 +6,6 @@ import secrets
 import subprocess
 
 from lab.checkout import built
-from lab.cluster.agent import apply
 from lab.cluster.controller import LEASE, running_controller
 from lab.objects.api import POLICIES, REPORTS, qos_policy
 from lab.objects.rollouts import report
@@ -69,7 +68,7 @@ class Fleet:
 
     def apply(self, name="default", **spec):
         """Gives the policy's status, once a controller has seen this spec."""
-        generation = apply(self.cluster, POLICIES, qos_policy(name, **spec))["metadata"]["generation"]
+        generation = self.cluster.apply(POLICIES, qos_policy(name, **spec))["metadata"]["generation"]
         return self.await_status(name, observedGeneration=generation)
 
     def status(self, name="default"):
@@ -86,7 +85,7 @@ class Fleet:
             raise TimeoutError(f"{error}: {self.status(name)}") from error
 
     def report(self, node="worker", **status):
-        return apply(self.cluster, REPORTS, report(node, **status), "sublet")
+        return self.cluster.apply(REPORTS, report(node, **status), "sublet")
 
     def sublet(self, *arguments, check=True):
         kubeconfig = self.cluster.write_kubeconfig(self.cluster.folder / "user.kubeconfig")
@@ -105,7 +104,7 @@ class Fleet:
         self.cluster.create("/api/v1/namespaces", {"metadata": {"name": name, "labels": labels}})
         self._namespaces.append(name)
         account = f"/api/v1/namespaces/{name}/serviceaccounts/default"
-        wait_for("its account", lambda: self.cluster.request("GET", account)[0] == 200)
+        wait_for("its account", lambda: self.cluster.exists(account))
         return name
 
     def try_pod(self, namespace, pod=None, dry_run=True):

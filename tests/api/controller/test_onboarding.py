@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.cluster.agent import apply, install_chart
+from lab.cluster.agent import install_chart
 from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS
 from lab.waiting import wait_for
 from tests.api.agent.foreign import Kind
@@ -34,7 +34,7 @@ def resources(pod, kind="containers"):
 def limit_range(cluster, space, **limits):
     spec = {"limits": [{"type": "Container", **limits}]}
     body = {"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "range"}, "spec": spec}
-    apply(cluster, f"/api/v1/namespaces/{space}/limitranges", body)
+    cluster.apply(f"/api/v1/namespaces/{space}/limitranges", body)
 
 
 def test_all_containers_are_converted_and_a_second_pass_changes_nothing(fleet, space):
@@ -185,7 +185,7 @@ def test_it_follows_a_cluster_colocation_profile(fleet, cluster):
     }
     header = {"apiVersion": "config.koordinator.sh/v1alpha1", "kind": PROFILE.name, "metadata": {"name": "spark"}}
     try:
-        apply(cluster, PROFILE.path, {**header, "spec": spec})
+        cluster.apply(PROFILE.path, {**header, "spec": spec})
         space = fleet.namespace(**spec["namespaceSelector"]["matchLabels"])
         pod = fleet.admitted(space, manifest(labels={"app": "spark"}))
         assert (resources(pod), pod["spec"]["priority"], pod["spec"]["preemptionPolicy"]) == (LENT, 5000, "Never")

@@ -49,7 +49,7 @@ def test_a_deleted_lease_is_made_again_and_no_other_can_be(fleet, cluster):
     wait_for("a leader", controller.is_leading)
     before = cluster.get(LEASE)["metadata"]["uid"]
     cluster.delete(LEASE)
-    wait_for("a new Lease", lambda: cluster.request("GET", LEASE)[0] == 200)
+    wait_for("a new Lease", lambda: cluster.exists(LEASE))
     lease = cluster.get(LEASE)
     assert lease["metadata"]["uid"] != before and lease["spec"]["holderIdentity"]
 
@@ -86,9 +86,7 @@ def test_an_agent_evicts_only_on_its_own_node(fleet, cluster, nodes):
     token = cluster.token(NAMESPACE, "sublet-agent", pod=add_pod(cluster, "agent", "mine", "sublet-agent"))
     for name, node in (("near", "mine"), ("far", "other"), ("farther", "other")):
         add_pod(cluster, name, node)
-    trial = f"/api/v1/namespaces/{NAMESPACE}/pods/far/eviction?dryRun=All"
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "far"}}
-    wait_for("the webhook", lambda: cluster.request("POST", trial, eviction, token=token)[0] == 403)
+    wait_for("the webhook", lambda: evict(cluster, token, "far", dry_run=True)[0] == 403)
     assert_refused(evict(cluster, token, "far"), "only the pods of its own node")
     assert evict(cluster, token, "near")[0] == evict(cluster, None, "farther")[0] == 201
     assert evict(cluster, token, "gone")[0] == 404
@@ -98,11 +96,9 @@ def test_an_agent_evicts_only_on_its_own_node(fleet, cluster, nodes):
 def test_an_eviction_that_cannot_be_checked_is_put_off(fleet, cluster, nodes):
     token = cluster.token(NAMESPACE, "sublet-agent", pod=add_pod(cluster, "agent", "mine", "sublet-agent"))
     add_pod(cluster, "far", "other")
-    trial = f"/api/v1/namespaces/{NAMESPACE}/pods/far/eviction?dryRun=All"
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "far"}}
     with FaultProxy(cluster.port) as proxy:
         controller = fleet.start(server=f"https://{LOOPBACK}:{proxy.port}")
-        wait_for("the webhook", lambda: cluster.request("POST", trial, eviction, token=token)[0] == 403)
+        wait_for("the webhook", lambda: evict(cluster, token, "far", dry_run=True)[0] == 403)
         proxy.refuse()
         assert evict(cluster, token, "far")[0] == 429
         proxy.heal()

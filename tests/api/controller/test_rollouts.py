@@ -7,7 +7,6 @@ import random
 import pytest
 
 from lab.checkout import SAMPLES
-from lab.cluster.agent import apply
 from lab.cluster.fault_proxy import FaultProxy
 from lab.objects.api import POLICIES, qos_policy
 from lab.objects.rollouts import group
@@ -111,7 +110,7 @@ def test_orders_need_no_controller(fleet, cluster):
     assert "no rollout is under way" in fleet.sublet("rollout", "pause", "default", check=False)
     assert 'no QoSPolicy named "other"' in fleet.sublet("rollout", "abort", "other", check=False)
 
-    apply(cluster, POLICIES, qos_policy("default", lending={"cpuMargin": "5%"}, rollout=steps(10, 50)))
+    cluster.apply(POLICIES, qos_policy("default", lending={"cpuMargin": "5%"}, rollout=steps(10, 50)))
     assert "No controller has seen its latest spec" in fleet.sublet("rollout", "status", "default")
     for flags in ((), ("--full",)):
         assert "has not begun" in fleet.sublet("rollout", "promote", "default", *flags, check=False)
@@ -143,7 +142,7 @@ def test_a_new_policy_goes_by_pods_only_over_one_for_every_node(fleet, other, by
 
 
 def test_steps_cannot_be_added_to_a_policy_that_no_controller_has_recorded(fleet, cluster):
-    apply(cluster, POLICIES, qos_policy("default"))
+    cluster.apply(POLICIES, qos_policy("default"))
     status, reply = cluster.request("PATCH", f"{POLICIES}/default", {"spec": {"rollout": steps(10)}})
     assert status == 422 and "start the controller first" in reply["message"]
 
@@ -189,7 +188,7 @@ def test_a_leader_that_was_cut_off_cannot_act_on_what_it_knew(fleet, cluster):
 def test_a_status_of_format_1_is_taken_up_and_a_later_one_is_left_alone(fleet, cluster):
     sample = json.loads(SAMPLE.read_text())
     for name, version in (("default", 1), ("later", 2)):
-        apply(cluster, POLICIES, qos_policy(name, **sample["spec"]))
+        cluster.apply(POLICIES, qos_policy(name, **sample["spec"]))
         cluster.patch(f"{POLICIES}/{name}/status", {"status": {**sample["status"], "version": version}})
     (shown,) = fleet.sublet("rollout", "promote", "default", "-o", "json")["rollouts"]
     assert shown["canary"] == {**sample["status"]["canary"], "step": 2, "basisPoints": 5000}

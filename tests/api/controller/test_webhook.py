@@ -104,7 +104,7 @@ def test_a_deleted_secret_is_made_again_and_what_is_served_stays_trusted(fleet, 
     onboard_all(fleet)
     first = served(controller)
     cluster.delete(SECRET)
-    wait_for("a new Secret", lambda: cluster.request("GET", SECRET)[0] == 200)
+    wait_for("a new Secret", lambda: cluster.exists(SECRET))
     data = cluster.get(SECRET)["data"]
     assert base64.b64decode(data["previous.crt"]).decode() == first and data["tls.crt"] != data["previous.crt"]
     controller.stop()

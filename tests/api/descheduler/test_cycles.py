@@ -20,11 +20,6 @@ from tests.probe.fake_server import SILENCE, FakeServer, status
 ADMISSION = "/apis/admissionregistration.k8s.io/v1"
 
 
-def ask_to_evict(cluster, name, query=""):
-    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
-    return cluster.request("POST", f"{PODS}/{name}/eviction{query}", eviction)[0]
-
-
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_a_dump_a_dry_run_and_a_real_run_agree_and_the_server_agrees_about_budgets(rig, cluster, seed):
     rig.add(*random_cluster(seed, budgets=True))
@@ -38,7 +33,7 @@ def test_a_dump_a_dry_run_and_a_real_run_agree_and_the_server_agrees_about_budge
     assert rig.cycle(given) == {**dry, "dryRun": False}
     assert before - rig.staying() == set(names(dry["evictions"]))
     assert dry["evictions"] and dry["blocked"]
-    assert {ask_to_evict(cluster, name, "?dryRun=All") for name in names(dry["blocked"])} <= {429, 500}
+    assert {cluster.try_eviction(f"{PODS}/{name}", dry_run=True)[0] for name in names(dry["blocked"])} <= {429, 500}
 
 
 @pytest.mark.parametrize(("fields", "grace"), [({}, 45), ({"gracePeriodSeconds": 7}, 7)])
@@ -60,7 +55,7 @@ def admission_that_guards(cluster, name):
     }
     for resource, spec in objects.items():
         cluster.create(f"{ADMISSION}/{resource}", {"metadata": {"name": "guard"}, "spec": spec})
-    wait_for("admission", lambda: ask_to_evict(cluster, name, "?dryRun=All") != 201)
+    wait_for("admission", lambda: cluster.try_eviction(f"{PODS}/{name}", dry_run=True)[0] != 201)
     try:
         yield
     finally:

@@ -28,7 +28,7 @@ def serve_metrics_api(cluster):
     for plural, kind in (("nodes", "NodeMetrics"), ("pods", "PodMetrics")):
         cluster.create(CRDS, open_crd("metrics.k8s.io", "v1beta1", kind, plural, namespaced=plural == "pods"))
         path = f"/apis/metrics.k8s.io/v1beta1/{plural}"
-        wait_for(path, lambda path=path: cluster.request("GET", path)[0] == 200)
+        wait_for(path, lambda path=path: cluster.exists(path))
 
 
 def test_the_metrics_api(rig, cluster):

@@ -108,13 +108,13 @@ def test_values_follow_a_resize_and_all_are_restored_after_a_restart(agent):
     await_lows(32, 32, 64, 64, 64)
     wait_for("oom.group", lambda: [each[3] for each in values()] == ["1", "1", "1", "1", "0"])
 
-    agent.ask_to_resize(web, limits(500, 48, 128))
+    agent.cluster.resize(web.path, limits(500, 48, 128))
     agent.await_view()
     await_lows(32, 32, 64, 64, 64)
     agent.report_resize(web, limits(500, 48, 128))
     await_lows(32, 48, 80, 80, 80)
     await_value(web.containers["main"], "memory.high", 88)
-    agent.ask_to_resize(web, limits(500, 16, 32))
+    agent.cluster.resize(web.path, limits(500, 16, 32))
     await_lows(32, 16, 48, 48, 48)
     await_value(web.containers["main"], "memory.high", 24)
 
