@@ -11,13 +11,20 @@ PATIENCE_SECONDS = 60.0
 
 
 def wait_for(
-    what: str, probe: Callable[[], T | None], seconds: float = PATIENCE_SECONDS, longest_pause: float = 0.25
+    what: str,
+    probe: Callable[[], T | None],
+    seconds: float = PATIENCE_SECONDS,
+    longest_pause: float = 0.25,
+    seen: Callable[[], object] | None = None,
 ) -> T:
-    """Polls until `probe` gives something true, and returns that. The pauses grow, since probes cost CPU."""
+    """Polls until `probe` gives something true, and returns that. The pauses grow, since probes cost CPU.
+
+    A failure ends with what `seen` gives.
+    """
     began = time.monotonic()
     while not (result := probe()):
         waited = time.monotonic() - began
         if waited > seconds:
-            raise TimeoutError(f"waited {seconds:g} s for {what}")
+            raise TimeoutError(f"waited {seconds:g} s for {what}" + (f": {seen()}" if seen else ""))
         time.sleep(min(0.02 + waited / 10, longest_pause))
     return result

@@ -29,10 +29,7 @@ class Controller(Daemon, Endpoint):
 
     def await_calm(self) -> None:
         """Until it lists no problem, so any certificate of its own is made and registered."""
-        try:
-            wait_for("no problems", lambda: self.page("/readyz") == (200, "ok\n"))
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {self.page('/readyz')[1]}") from error
+        wait_for("no problems", lambda: self.page("/readyz") == (200, "ok\n"), seen=lambda: self.page("/readyz")[1])
 
 
 @contextlib.contextmanager

@@ -22,10 +22,7 @@ class Endpoint:
                 return self.page("/readyz")[0] == 200
             return False
 
-        try:
-            wait_for("it to be ready", is_ready, seconds)
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {self.page('/readyz')[1]}") from error
+        wait_for("it to be ready", is_ready, seconds, seen=lambda: self.page("/readyz")[1])
 
     def metrics(self) -> dict[str, float]:
         """By the series, as it is printed."""

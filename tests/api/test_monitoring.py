@@ -111,10 +111,9 @@ def fleet(cluster):
 
 
 def await_alerts(fleet, *names):
-    try:
-        wait_for(f"just {names} to fire", lambda: fleet.prometheus.firing().keys() == set(names))
-    except TimeoutError as error:
-        raise TimeoutError(f"{error}: {fleet.prometheus.firing()}") from error
+    wait_for(
+        f"just {names} to fire", lambda: fleet.prometheus.firing().keys() == set(names), seen=fleet.prometheus.firing
+    )
     return fleet.prometheus.firing()
 
 
@@ -158,10 +157,7 @@ def await_panel(fleet, title, wanted, series=""):
         found = fleet.prometheus.query(as_grafana_sends(panel["targets"][0]["expr"], ".*"))
         return {"".join(labels.values()): value for labels, value in found}.get(series)
 
-    try:
-        wait_for(f"{title} to show {wanted}", lambda: shown() == wanted)
-    except TimeoutError as error:
-        raise TimeoutError(f"{error}: {shown()}") from error
+    wait_for(f"{title} to show {wanted}", lambda: shown() == wanted, seen=shown)
 
 
 class TestOnARealPrometheus:

@@ -79,10 +79,7 @@ class Fleet:
             status = self.status(name)
             return wanted.items() <= status.items() and says in status.get("message", "") and status
 
-        try:
-            return wait_for(f"the status to have {wanted} {says}", probe, seconds)
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {self.status(name)}") from error
+        return wait_for(f"the status to have {wanted} {says}", probe, seconds, seen=lambda: self.status(name))
 
     def report(self, node="worker", **status):
         return self.cluster.apply(REPORTS, report(node, **status), "sublet")
@@ -121,10 +118,7 @@ class Fleet:
             note = last["metadata"].get("annotations", {}).get(mark) if status == 201 else None
             return note is not None and saying in note and last
 
-        try:
-            return wait_for(f"{mark} to say {saying!r}", probe)
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {last}") from error
+        return wait_for(f"{mark} to say {saying!r}", probe, seen=lambda: last)
 
     def left_alone(self, namespace, saying, pod=None):
         return self.admitted(namespace, pod, "sublet.io/left-alone", saying)
