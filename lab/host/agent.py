@@ -91,7 +91,7 @@ class Agent(Daemon):
         return int(children[0]) if children else None
 
     def restore(self) -> "subprocess.CompletedProcess[str]":
-        return self._ask("restore")
+        return self.attempt("restore")
 
     def status(self) -> Json:
         """What `sublet status -o json` prints. It is polled, so it is asked for without starting that program."""
@@ -132,7 +132,14 @@ class Agent(Daemon):
         run = self.command("run", *flags, *["--host-ipc"] * host_ipc, "--", *command)
         return self._clients.start(run, stdin=stdin, stdout=stdout, stderr=stderr)
 
-    def _ask(self, verb: str, *arguments: str) -> "subprocess.CompletedProcess[str]":
+    def ask(self, verb: str, *arguments: str) -> Json:
+        """What a command that must succeed prints as JSON."""
+        answer = self.attempt(verb, *arguments, "-o", "json")
+        if answer.returncode != 0:
+            raise RuntimeError(f"sublet {verb} exited with {answer.returncode}:\n{answer.stderr}")
+        return dict(json.loads(answer.stdout))
+
+    def attempt(self, verb: str, *arguments: str) -> "subprocess.CompletedProcess[str]":
         command = self.command(verb, *arguments)
         return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False)
 

@@ -87,6 +87,9 @@ class Cgroup:
     def write(self, file: str, value: str | int) -> None:
         self.path(file).write_text(str(value))
 
+    def counter(self, file: str, key: str) -> int:
+        return counter_in(self.read(file), key)
+
     def start(
         self, command: Command, *, stdin: Stream = subprocess.DEVNULL, stdout: Stream = None, stderr: Stream = None
     ) -> "subprocess.Popen[str]":
@@ -122,14 +125,14 @@ class Cgroup:
     def cpu_seconds(self) -> float:
         """CPU time used here and in every descendant."""
         if self.is_v2:
-            return _counter(self.path("cpu.stat"), "usage_usec") / 1e6
+            return self.counter("cpu.stat", "usage_usec") / 1e6
         return int(self.read("cpuacct.usage")) / 1e9
 
     def memory_bytes(self) -> int:
         return int(self.read("memory.current" if self.is_v2 else "memory.usage_in_bytes"))
 
     def major_faults(self) -> int:
-        return _counter(self.path("memory.stat"), "pgmajfault" if self.is_v2 else "total_pgmajfault")
+        return self.counter("memory.stat", "pgmajfault" if self.is_v2 else "total_pgmajfault")
 
     def peak_memory_bytes(self) -> int:
         return int(self.read("memory.peak" if self.is_v2 else "memory.max_usage_in_bytes"))
@@ -149,9 +152,14 @@ class Cgroup:
                         stream.close()
 
 
+def counter_in(text: str, key: str) -> int:
+    """From a file with a key and a number on each line, such as memory.stat."""
+    return int(dict(line.split() for line in text.splitlines())[key])
+
+
 def kernel_oom_kills() -> int:
     """OOM kills on this machine since boot. A v1 cgroup's own count would vanish with the victim's cgroup."""
-    return _counter(Path("/proc/vmstat"), "oom_kill")
+    return counter_in(Path("/proc/vmstat").read_text(), "oom_kill")
 
 
 def cgroup_of(pid: int, *, cpuset: bool = False) -> Cgroup:
@@ -202,10 +210,6 @@ def _mounts(controllers: Sequence[str]) -> Iterator[tuple[str, str, Path]]:
             yield "unified", root, Path(mount_point)
         elif kind == "cgroup":
             yield from ((option, root, Path(mount_point)) for option in options.split(",") if option in controllers)
-
-
-def _counter(file: Path, key: str) -> int:
-    return int(dict(line.split() for line in file.read_text().splitlines())[key])
 
 
 def _pids_beneath(top: Path) -> set[int]:

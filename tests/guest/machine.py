@@ -3,6 +3,7 @@
 import json
 import shlex
 
+from lab.host.cgroups import counter_in
 from lab.objects.api import qos_policy
 from lab.waiting import wait_for
 
@@ -25,14 +26,11 @@ class Machine:
     def await_value(self, cgroup, file, value):
         wait_for(f"{cgroup}/{file} to be {value}", lambda: self.read(cgroup, file) == value)
 
-    def counter(self, cgroup, file, key):
-        return int(dict(line.split() for line in self.read(cgroup, file).splitlines())[key])
-
     def share_of_cpu(self, service, batch):
         """The service's part of the next six CPU-seconds that the two use."""
 
         def used():
-            return [self.counter(group, "cpu.stat", "usage_usec") for group in (service, batch)]
+            return [counter_in(self.read(group, "cpu.stat"), "usage_usec") for group in (service, batch)]
 
         before = used()
         wait_for("six CPU-seconds", lambda: sum(used()) - sum(before) > 6e6)
@@ -40,7 +38,7 @@ class Machine:
         return (after[0] - before[0]) / (sum(after) - sum(before))
 
     def oom_kills(self):
-        return int(self.run("grep '^oom_kill ' /proc/vmstat").stdout.split()[1])
+        return counter_in(self.guest.read("/proc/vmstat"), "oom_kill")
 
     def output(self, name):
         try:

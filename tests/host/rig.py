@@ -98,8 +98,12 @@ def quota(group):
     return group.cpu_quota()
 
 
-def set_quota(group, microseconds):
-    group.limit_cpu(microseconds)
+def burst_file(group):
+    return "cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"
+
+
+def burst(group):
+    return int(group.read(burst_file(group)))
 
 
 def memory_limit(group):

@@ -9,7 +9,6 @@ import yaml
 
 from lab.checkout import built
 from lab.host.cgroups import scratch_cgroup
-from tests.host.rig import set_quota
 
 CASES = sorted((Path(__file__).parents[1] / "cases/koordinator").glob("*/input.yaml"))
 
@@ -29,11 +28,11 @@ def lay_out(scratch, objects):
             each["name"]: each.get("resources", {}).get("limits", {}).get("cpu") for each in pod["spec"]["containers"]
         }
         if all(limits.values()):
-            set_quota(group, 100 * sum(map(millicores, limits.values())))
+            group.limit_cpu(100 * sum(map(millicores, limits.values())))
         for member, limit in limits.items():
             groups[f"container/{name}/{member}"] = group.child(member)
             if limit:
-                set_quota(groups[f"container/{name}/{member}"], 100 * millicores(limit))
+                groups[f"container/{name}/{member}"].limit_cpu(100 * millicores(limit))
     return groups
 
 

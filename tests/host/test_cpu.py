@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from lab.waiting import wait_for
-from tests.host.rig import await_idle, is_running, quota, set_quota, spin
+from tests.host.rig import await_idle, is_running, quota, spin
 
 pytestmark = pytest.mark.alone
 
@@ -53,7 +53,7 @@ def test_after_kill_9_the_cap_gives_way_to_the_limit_beneath_it(rig):
 def test_a_successor_lifts_a_cap_when_the_watchdog_died_too(rig):
     group, path, _ = rig.foreign_group("job")
     owners = os.cpu_count() * 100_000
-    set_quota(group, owners)
+    group.limit_cpu(owners)
     group.start(spin(2), stdout=subprocess.DEVNULL)
     rig.start_with(cpu=UNRANKED, hostWorkloads=[{"name": "job", "class": "batch", "cgroup": path}])
     service, _ = rig.launch("service", "web", spin(1))

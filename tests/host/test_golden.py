@@ -6,7 +6,6 @@ from lab.host.endpoint import Endpoint
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 from tests.host.test_memory import POOL
-from tests.host.test_views import ask
 from tests.pinned import assert_golden, metric_names, outline
 
 
@@ -22,7 +21,7 @@ def test_status_explain_and_metrics(rig):
         wait_for("both to be measured", lambda: None not in [pod["usage"]["cpuMilli"] for pod in rig.status()["pods"]])
         wait_for("the decision", lambda: rig.status()["evictions"])
 
-        status, explanation = ask(rig, "status"), ask(rig, "explain", "job")
+        status, explanation = rig.ask("status"), rig.ask("explain", "job")
         assert isinstance(explanation.pop("skips"), list)  # Only cgroup v1 has one for this pod.
         assert_golden("host-status.txt", outline(status))
         assert_golden("host-explain.txt", outline(explanation))

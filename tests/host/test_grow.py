@@ -3,8 +3,8 @@
 import signal
 import subprocess
 import time
-from pathlib import Path
 
+from bench.process_cost import memory_mib
 from lab.waiting import wait_for
 from tests.host.rig import grow
 
@@ -12,18 +12,13 @@ SIZE_MIB, RATE = 40, 20
 UNPACED_MIB = 2  # The step that the stall cut into, and the next.
 
 
-def held_mib(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition("RssAnon:")[2].split()[0]) / 1024
-
-
 def test_growth_does_not_become_a_surge_after_a_stall():
     with subprocess.Popen(grow(SIZE_MIB, rate=RATE), stdout=subprocess.PIPE) as process:
         try:
-            wait_for("growth to begin", lambda: held_mib(process) >= SIZE_MIB / 4)
+            wait_for("growth to begin", lambda: memory_mib(process.pid, "RssAnon") >= SIZE_MIB / 4)
             process.send_signal(signal.SIGSTOP)
             time.sleep(SIZE_MIB / RATE)
-            left = SIZE_MIB - held_mib(process)
+            left = SIZE_MIB - memory_mib(process.pid, "RssAnon")
             resumed = time.monotonic()
             process.send_signal(signal.SIGCONT)
             assert process.stdout.readline()

@@ -9,7 +9,7 @@ import pytest
 from lab.host.cgroups import MIB
 from lab.host.mounts import SmallDisk
 from lab.waiting import wait_for
-from tests.host.rig import grow, knobs, memory_limit, preload_faults, quota, set_quota, spin
+from tests.host.rig import grow, knobs, memory_limit, preload_faults, quota, spin
 from tests.host.test_memory import POOL
 from tests.host.test_restore import await_values, managed  # noqa: F401
 
@@ -74,7 +74,7 @@ def test_a_running_agent_writes_its_journal_anew(rig, managed, fault):  # noqa: 
 def test_with_every_record_lost_a_successor_still_lifts_a_cap(rig):
     group, path, _ = rig.foreign_group("job")
     owners = os.cpu_count() * 100_000
-    set_quota(group, owners)
+    group.limit_cpu(owners)
     group.start(spin(2), stdout=subprocess.DEVNULL)
     rig.start_with(
         cpu={"batchPriority": "unchanged"}, hostWorkloads=[{"name": "job", "class": "batch", "cgroup": path}]
@@ -177,6 +177,7 @@ def test_a_disk_that_fills_leaves_the_journal_its_room(rig, mounts):
     assert memory_limit(group) == 10 * MIB
     assert rig.run("batch", grow(235), name="job").wait() in (-signal.SIGTERM, -signal.SIGKILL)
     wait_for(
-        "its record", lambda: any("run/job" in rig._ask("audit", "--action", each).stdout for each in ("evict", "kill"))
+        "its record",
+        lambda: any("run/job" in rig.attempt("audit", "--action", each).stdout for each in ("evict", "kill")),
     )
     assert "cannot be written" not in rig.log()

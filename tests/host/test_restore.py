@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from timeit import timeit
 
 import pytest
 
@@ -14,7 +15,7 @@ from lab.checkout import SAMPLES
 from lab.host.cgroups import MIB, Cgroup
 from lab.host.inotify import IN_ACCESS, watching
 from lab.waiting import wait_for
-from tests.host.rig import await_idle, knobs, memory_limit, parent, quota, set_quota, weight_file
+from tests.host.rig import await_idle, knobs, memory_limit, parent, quota, weight_file
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def managed(rig):
     """A foreign cgroup with values of its own, which a running agent has made batch, and those values."""
     group, path, _ = rig.foreign_group("job")
     group.write(weight_file(group), 333)
-    set_quota(group, 77_000)
+    group.limit_cpu(77_000)
     before = knobs(group)
     job = {"name": "job", "class": "batch", "cgroup": path, "cpu": "500m", "memory": "100Mi"}
     rig.start_with("--memory-capacity", "1Gi", hostWorkloads=[job])
@@ -61,7 +62,7 @@ def test_a_restart_writes_nothing(rig, managed):
 def test_drift_is_repaired_and_the_owners_new_value_is_the_one_restored(rig, managed):
     group, before = managed
     group.write("cpu.idle", 0)
-    set_quota(group, 88_000)
+    group.limit_cpu(88_000)
     await_values(group)
     assert rig.status()["repairs"] == 2
     rig.stop()
@@ -91,7 +92,7 @@ def test_a_value_that_its_owner_changed_after_a_crash_is_left_alone(rig, managed
     rig.process.send_signal(signal.SIGSTOP)
     os.kill(rig.watchdog(), signal.SIGKILL)
     rig.kill()
-    set_quota(group, owners)
+    group.limit_cpu(owners)
     assert "its owner has changed it" in rig.restore().stdout
     assert knobs(group) == before | {"quota": owners}
 
@@ -99,7 +100,7 @@ def test_a_value_that_its_owner_changed_after_a_crash_is_left_alone(rig, managed
 @pytest.mark.cgroup_v2
 def test_a_limit_never_loosens_the_owners_and_a_weight_never_promotes(rig):
     group, path, _ = rig.foreign_group("job")
-    set_quota(group, 20_000)
+    group.limit_cpu(20_000)
     job = {"name": "job", "class": "batch", "cgroup": path, "cpu": "4"}
     rig.start_with(cpu={"batchPriority": "weight"}, hostWorkloads=[job])
     wait_for("the lowest weight", lambda: group.read(weight_file(group)) == ("1" if group.is_v2 else "2"))
@@ -115,7 +116,7 @@ def test_a_group_made_anew_under_the_same_name_is_not_touched(rig, managed):
     for folder in group.distinct_folders():
         wait_for("the group to go", lambda folder=folder: subprocess.run(["rmdir", folder]).returncode == 0)
         folder.mkdir()
-    set_quota(group, 50_000)
+    group.limit_cpu(50_000)
     assert rig.restore().returncode == 0
     assert quota(group) == 50_000
 
@@ -158,14 +159,9 @@ def test_kill_9_at_any_moment_loses_nothing(rig, managed):
     untouched = knobs(rig.scratch.child("untouched"))
     rig.stop()
 
-    def seconds(work):
-        began = time.monotonic()
-        work()
-        return time.monotonic() - began
-
     # The moments are spread over how long each takes here. Whichever are hit, the outcome must be the same.
-    undoing = seconds(rig.restore)
-    applying = seconds(lambda: (rig.start(), rig.await_rounds()))
+    undoing = timeit(rig.restore, number=1)
+    applying = timeit(lambda: (rig.start(), rig.await_rounds()), number=1)
     rig.kill()
     moments = random.Random(1)
     for _ in range(int(os.environ.get("SUBLET_KILLS", "20"))):

@@ -44,7 +44,7 @@ def test_the_agent_goes_on_alone_and_restore_is_whole(rig, managed, accident):  
     wait_for("the locks", lambda: all((rig.state_dir / name).exists() for name in ("agent.lock", "journal.lock")))
     assert rig.run("batch", ["true"]).wait() == 0
     assert_refused(rig)
-    assert rig._ask("audit").returncode == 0
+    assert rig.attempt("audit").returncode == 0
 
     rig.kill()
     result = rig.restore()

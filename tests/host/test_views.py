@@ -19,24 +19,18 @@ from tests.terminal import terminal
 COLOUR = re.compile(r"\x1b\[[\d;]*3[1-6]m")
 
 
-def ask(agent, verb, *arguments):
-    answer = agent._ask(verb, *arguments, "-o", "json")
-    assert answer.returncode == 0, answer.stderr
-    return json.loads(answer.stdout)
-
-
 def by_name(findings):
     return {each["name"]: each for each in findings}
 
 
 def test_doctor_agrees_with_the_agent_and_the_kernel(rig):
-    before = ask(rig, "doctor")
+    before = rig.ask("doctor")
     assert before["ready"] and not rig.state_dir.exists()
     assert by_name(before["checks"])["agent"]["detail"] == "none runs on this state folder"
 
     rig.start()
     _, group = rig.launch("batch", "job")
-    diagnosis = ask(rig, "doctor")
+    diagnosis = rig.ask("doctor")
     checks, features = by_name(diagnosis["checks"]), by_name(diagnosis["features"])
     assert checks["kernel"]["detail"].startswith(f"Linux {os.uname().release}")
     assert checks["cgroups"]["detail"].startswith(rig.status()["cgroupMode"])
@@ -52,13 +46,13 @@ def test_doctor_agrees_with_the_agent_and_the_kernel(rig):
 def test_doctor_names_a_rival(rig):
     rival = rig.scratch.child("rival").start([shutil.copy("/bin/sleep", rig.folder / "koordlet"), "600"])
     wait_for("it to start", lambda: Path(f"/proc/{rival.pid}/comm").read_text() == "koordlet\n")
-    check = by_name(ask(rig, "doctor")["checks"])["rivals"]
+    check = by_name(rig.ask("doctor")["checks"])["rivals"]
     assert check["state"] == "warning" and f"koordlet (process {rival.pid})" in check["detail"]
 
 
 def test_doctor_fails_where_an_agent_could_not_start(rig):
     rig.state_dir.write_text("")
-    answer = rig._ask("doctor")
+    answer = rig.attempt("doctor")
     assert (answer.returncode, answer.stderr) == (1, "sublet: not ready: see permissions\n")
     assert "Fix: run as root, or name another --state-dir" in answer.stdout
     assert "\x1b" not in answer.stdout and max(map(len, answer.stdout.splitlines())) <= 80
@@ -66,13 +60,13 @@ def test_doctor_fails_where_an_agent_could_not_start(rig):
 
 def test_doctor_does_not_take_a_hung_agent_for_none(agent):
     with agent.paused():
-        answer = agent._ask("doctor")
+        answer = agent.attempt("doctor")
     assert (answer.returncode, answer.stderr) == (1, "sublet: not ready: see agent\n")
 
 
 def test_colour_is_for_terminals_without_no_color(agent):
     agent.launch("batch", "job")
-    assert "\x1b" not in agent._ask("top").stdout
+    assert "\x1b" not in agent.attempt("top").stdout
     for verb, text in (("doctor", "system-settings"), ("top", "q quit"), ("top --once", "ended with 0")):
         for no_color, is_coloured in (("", True), ("1", False)):
             with terminal(agent.folder, ["env", f"NO_COLOR={no_color}", *agent.command(verb)], height=60) as shown:
@@ -118,29 +112,29 @@ def test_top_does_without_utf_8_or_terminfo_and_gives_the_screen_back_on_ctrl_c(
 
 
 def test_audit_searches_by_pod_and_time_with_the_agent_dead(rig):
-    assert "there is no journal" in rig._ask("audit").stderr
+    assert "there is no journal" in rig.attempt("audit").stderr
     rig.start()
     for name in ("job", "job-2"):
         rig.launch("batch", name, memory="64Mi")
-    wait_for("the audit trail", lambda: ask(rig, "audit", "job-2")["entries"])
+    wait_for("the audit trail", lambda: rig.ask("audit", "job-2")["entries"])
     rig.stop()
     rig.query("UPDATE audit SET time_ms = 1772373600500 WHERE target = 'pod/run/job'")  # 2026-03-01T14:00:00.5Z
     rig.query("UPDATE boot SET id = 'another'")
 
     def targets(*arguments):
-        return {entry["target"] for entry in ask(rig, "audit", *arguments)["entries"]}
+        return {entry["target"] for entry in rig.ask("audit", *arguments)["entries"]}
 
     assert targets("job") == targets("run/job") == targets("-n", "run", "job") == {"pod/run/job"}
     assert targets("host/job") == targets("run") == targets("jo%") == targets("' OR 1 --") == set()
     assert targets("--until", "2026-03-01T14:00:00Z") == targets("--until", "2026-03-02") == {"pod/run/job"}
     assert targets("--until", "2026-03-01T14:59:59+01:00") == targets("--action", "kill") == set()
     assert targets("--since", "1h") == targets("--since", "1d") == targets() - {"pod/run/job"} != set()
-    latest = ask(rig, "audit", "--limit", "1")
-    assert latest == {"entries": ask(rig, "audit")["entries"][-1:], "more": True}
+    latest = rig.ask("audit", "--limit", "1")
+    assert latest == {"entries": rig.ask("audit")["entries"][-1:], "more": True}
     assert re.search(
-        rf"2026-03-01T14:00:00\S* +write +pod/run/job +memory\S+ +\S+ +{64 * MIB}", rig._ask("audit").stdout
+        rf"2026-03-01T14:00:00\S* +write +pod/run/job +memory\S+ +\S+ +{64 * MIB}", rig.attempt("audit").stdout
     )
-    assert '--since: "yesterday" is not a time' in rig._ask("audit", "--since", "yesterday").stderr
+    assert '--since: "yesterday" is not a time' in rig.attempt("audit", "--since", "yesterday").stderr
     assert rig.query("SELECT id FROM boot") == [("another",)]
 
 
@@ -155,7 +149,7 @@ def test_a_snapshot_of_a_host_can_be_planned(rig):
     wait_for("the refusal", lambda: rig.status()["policy"]["error"])
 
     saved = rig.folder / "host.yaml"
-    saved.write_text(rig._ask("snapshot").stdout)
+    saved.write_text(rig.attempt("snapshot").stdout)
     policies = [each["spec"] for each in yaml.safe_load(saved.read_text())["items"] if each["kind"] == "QoSPolicy"]
     assert policies == [{"memory": {"holdAt": "80%"}}]
     rig.write_policy(memory={"reclaimAt": "20%", "holdAt": "30%", "evictAt": "40%"})

@@ -1,6 +1,6 @@
 """With the chart's defaults, on a real kubelet: a service keeps its page cache, and batch gives way on the disk."""
 
-from lab.host.cgroups import MIB
+from lab.host.cgroups import MIB, counter_in
 from lab.node.machine import eventually
 from tests.node.cgroup_files import await_kubelet_update
 from tests.node.pods import container, lent, manifest
@@ -9,10 +9,6 @@ TABLES_MIB = 96
 DATA = {"volumes": [{"name": "data", "hostPath": {"path": "/var/tmp/protection"}}]}
 MOUNTS = [{"name": "data", "mountPath": "/data"}]
 SERVE = "while :; do cat /data/tables >/dev/null; sleep 2; done"
-
-
-def counter(node, group, file, key):
-    return int(dict(line.split() for line in node.guest.read(f"{group}/{file}").splitlines())[key])
 
 
 def test_a_service_keeps_its_cache_and_batch_has_bounds_that_outlast_the_kubelet(node, pods, release):
@@ -42,12 +38,12 @@ def test_a_service_keeps_its_cache_and_batch_has_bounds_that_outlast_the_kubelet
     scan = pods.admitted("scan")
     job = node.pod_cgroup(scan)
     eventually("its cache to be protected", lambda: least_protection() >= TABLES_MIB * MIB)
-    refaults = counter(node, db, "memory.stat", "workingset_refault_file")
+    refaults = counter_in(node.guest.read(f"{db}/memory.stat"), "workingset_refault_file")
 
     pods.signal(scan, "USR1")
     pods.await_output("scan", "scanned")
     await_kubelet_update(node)
-    assert counter(node, db, "memory.stat", "workingset_refault_file") == refaults
+    assert counter_in(node.guest.read(f"{db}/memory.stat"), "workingset_refault_file") == refaults
     assert least_protection() >= TABLES_MIB * MIB
     assert "max" not in {
         node.guest.read(f"{group}/pids.max").strip() for group in (job, node.class_cgroup("BestEffort"))

@@ -1,6 +1,5 @@
 """A Node with an agent, a stand-in for its kubelet, and what the tests ask of them."""
 
-import json
 import secrets
 import subprocess
 
@@ -103,14 +102,10 @@ class NodeRig(ClusterAgent):
 
     def explain(self, name):
         """Its settings, by the last part of the target and the file."""
-        answer = self._ask("explain", name, "-o", "json")
-        assert answer.returncode == 0, answer.stderr
-        return {(each["target"].split("/")[-1], each["file"]): each for each in json.loads(answer.stdout)["settings"]}
+        return {(each["target"].split("/")[-1], each["file"]): each for each in self.ask("explain", name)["settings"]}
 
     def numa(self):
-        answer = self._ask("numa show", "-o", "json")
-        assert answer.returncode == 0, answer.stderr
-        return json.loads(answer.stdout)
+        return self.ask("numa show")
 
     def is_deleting(self, pod):
         return "deletionTimestamp" in self.cluster.get(pod.path)["metadata"]
@@ -143,6 +138,10 @@ class NodeRig(ClusterAgent):
         name = f"marker-{secrets.token_hex(3)}"
         self.create(name, container())
         wait_for("the agent to see a new pod", lambda: f"default/{name}" in self.pod_names())
+
+    def pod_status(self, name):
+        """Empty while the agent does not list it."""
+        return next((pod for pod in self.status()["pods"] if pod["pod"] == f"default/{name}"), {})
 
     def pod_names(self):
         return {pod["pod"] for pod in self.status()["pods"]}

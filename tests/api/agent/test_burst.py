@@ -7,7 +7,7 @@ import pytest
 from lab.checkout import built
 from lab.waiting import wait_for
 from tests.api.agent.rig import limits
-from tests.host.rig import knobs, quota, set_quota
+from tests.host.rig import burst, burst_file, knobs, quota
 
 ANNOTATION = "koordinator.sh/cpuBurst"
 SPIN = [built("bench/sublet-spin"), "--threads", "1"]
@@ -16,12 +16,8 @@ SCALE = {"mode": "scale", "ceiling": "140%", "budget": "unlimited", "nodeThresho
 FIRST_HALF = {"e", "f"}  # No release may draw others.
 
 
-def burst_file(group):
-    return "cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"
-
-
 def bursts(pod):
-    return [int(group.read(burst_file(group))) for group in (pod.group, *pod.containers.values())]
+    return [burst(group) for group in (pod.group, *pod.containers.values())]
 
 
 def quotas(pod):
@@ -68,19 +64,19 @@ def test_a_resize_below_the_burst_completes_and_one_above_it_is_followed(node):
     node.apply(cpu={"burst": {"mode": "kernel"}})
     await_bursts(pod, 50_000, 50_000)
     with pytest.raises(OSError, match="Invalid argument"):
-        set_quota(main, 20_000)
+        main.limit_cpu(20_000)
 
     node.cluster.resize(pod.path, limits(200))
     await_bursts(pod, 20_000, 20_000)
-    set_quota(main, 20_000)
-    set_quota(pod.group, 20_000)
+    main.limit_cpu(20_000)
+    pod.group.limit_cpu(20_000)
     node.report_resize(pod, limits(200))
 
     node.cluster.resize(pod.path, limits(800))
     node.await_view()
     assert bursts(pod) == [20_000, 20_000]
-    set_quota(pod.group, 80_000)
-    set_quota(main, 80_000)
+    pod.group.limit_cpu(80_000)
+    main.limit_cpu(80_000)
     node.report_resize(pod, limits(800))
     await_bursts(pod, 80_000, 80_000)
     assert quotas(pod) == [80_000, 80_000]
@@ -111,9 +107,9 @@ def test_a_quota_that_somebody_else_wrote_is_neither_raised_nor_taken_back(node)
     node.apply(cpu={"burst": SCALE})
     pod, _ = raised(node)
     # What a resize to the very amount of the raise writes, and an operator in an emergency.
-    set_quota(pod.containers["main"], 14_000)
+    pod.containers["main"].limit_cpu(14_000)
     node.await_setting("Replaced", "not the one that its limit gives")
-    set_quota(pod.group, 14_000)
+    pod.group.limit_cpu(14_000)
     node.await_view()
     node.stop()
     assert quotas(pod) == [14_000, 14_000]

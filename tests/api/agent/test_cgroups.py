@@ -9,11 +9,7 @@ from lab.host.cgroups import MIB
 from lab.objects.api import PODS
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import await_idle, grow, knobs, memory_limit, quota, set_quota
-
-
-def pod_status(node, name):
-    return next((pod for pod in node.status()["pods"] if pod["pod"] == f"default/{name}"), {})
+from tests.host.rig import await_idle, grow, knobs, memory_limit, quota
 
 
 @pytest.mark.parametrize(("runtime", "driver"), CONTAINER_NAMES)
@@ -31,7 +27,7 @@ def test_every_runtime_and_driver_under_a_custom_root(rig, runtime, driver):
     rig.apply()
     rig.start()
     wait_for("the quotas", lambda: quota(pods[0].group) == quota(pods[0].containers["main"]) == 30_000)
-    assert pod_status(rig, "db")["cgroups"]["memory"] == str(pods[1].group.folders["memory"])
+    assert rig.pod_status("db")["cgroups"]["memory"] == str(pods[1].group.folders["memory"])
     assert rig.status()["cgroupDriver"] == driver
     assert memory_limit(decoy.groups["BestEffort"]) is None
 
@@ -75,14 +71,14 @@ def test_a_static_pod_is_measured_and_a_forged_mirror_escapes_nothing(node):
         node.create("etcd", container(), annotations=mirror), {"main": grow(50)}, *mirror.values()
     )
     untouched = knobs(etcd.group)
-    wait_for("its use", lambda: (pod_status(node, "etcd").get("usage", {}).get("memoryBytes") or 0) > 50 * MIB)
+    wait_for("its use", lambda: (node.pod_status("etcd").get("usage", {}).get("memoryBytes") or 0) > 50 * MIB)
     forger = node.launch("forger", lent(memory="10Mi"), annotations=mirror)
     wait_for("the forger's own limit", lambda: memory_limit(forger.group) == 10 * MIB)
     node.create("turncoat", container(), annotations=mirror)
-    wait_for("it to pass for etcd", lambda: pod_status(node, "turncoat").get("cgroups"))
+    wait_for("it to pass for etcd", lambda: node.pod_status("turncoat").get("cgroups"))
     node.cluster.patch(f"{PODS}/turncoat", {"metadata": {"labels": {"sublet.io/class": "batch"}}})
-    wait_for("it to be batch", lambda: pod_status(node, "turncoat")["class"] == "batch")
-    assert (pod_status(node, "turncoat")["cgroups"], knobs(etcd.group)) == ({}, untouched)
+    wait_for("it to be batch", lambda: node.pod_status("turncoat")["class"] == "batch")
+    assert (node.pod_status("turncoat")["cgroups"], knobs(etcd.group)) == ({}, untouched)
 
 
 def test_a_pods_quota_never_keeps_an_init_container_from_starting(node):
@@ -91,7 +87,7 @@ def test_a_pods_quota_never_keeps_an_init_container_from_starting(node):
     pod = node.kubelet.start(node.create("job", container("main", lent(200)), initContainers=[setup]))
     wait_for("the container's quota", lambda: quota(pod.containers["main"]) == 20_000)
     node.await_view()
-    set_quota(pod.group.child("setup"), 100_000)
+    pod.group.child("setup").limit_cpu(100_000)
     assert quota(pod.group) == (20_000 if pod.group.is_v2 else None)
 
 

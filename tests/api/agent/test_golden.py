@@ -4,7 +4,6 @@ from lab.waiting import wait_for
 from tests.api.agent.rig import lent
 from tests.api.agent.test_plugins import lend
 from tests.host.rig import SLEEP
-from tests.host.test_views import ask
 from tests.pinned import assert_golden, outline
 
 
@@ -21,5 +20,5 @@ def test_status_and_explain(node):
 
     wait_for("every list to have an item", is_settled)
     wait_for("the audit trail", lambda: all(each["changedAt"] for each in node.explain("job").values()))
-    assert_golden("node-status.txt", outline(ask(node, "status")))
-    assert_golden("node-explain.txt", outline(ask(node, "explain", "job")))
+    assert_golden("node-status.txt", outline(node.ask("status")))
+    assert_golden("node-explain.txt", outline(node.ask("explain", "job")))

@@ -16,7 +16,7 @@ def start_service(node, **latency):
 
 
 def latency_of_web(node):
-    return next((pod["latency"] for pod in node.status()["pods"] if pod["pod"] == "default/web"), None) or {}
+    return node.pod_status("web").get("latency") or {}
 
 
 @pytest.mark.cgroup_v2

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager
+from timeit import timeit
 
 import pytest
 
@@ -14,7 +15,7 @@ from lab.host.cgroups import MIB
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.test_numa import NO_POLICY
-from tests.host.rig import SLEEP, Rig, is_running, knobs, memory_limit, preload_faults, quota
+from tests.host.rig import SLEEP, Rig, burst, is_running, knobs, memory_limit, preload_faults, quota
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 NODE_KIB = 64 << 10
@@ -37,10 +38,6 @@ def show_two_numa_nodes(mounts, folder):
         (node / "distance").write_text("20 10\n" if number else "10 20\n")
     (folder / "online").write_text("0-1\n")
     mounts.mount("--bind", folder, "/sys/devices/system/node")
-
-
-def burst(group):
-    return int(group.read("cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"))
 
 
 def cpus(group):
@@ -159,12 +156,6 @@ class Trial:
         assert max(Counter(self.pins().values()).values()) <= 2
 
 
-def seconds(work):
-    began = time.monotonic()
-    work()
-    return time.monotonic() - began
-
-
 @pytest.mark.parametrize("rig", [{"cpuset": True}], indirect=True, ids=["cpuset"])
 def test_kill_9_at_any_moment_loses_no_value_and_moves_no_pod(rig, mounts):
     assert len(CPUS) == 2, "this test needs two CPUs"
@@ -178,8 +169,8 @@ def test_kill_9_at_any_moment_loses_no_value_and_moves_no_pod(rig, mounts):
     trial.await_applied()
     pins = trial.pins()
     rig.stop()
-    restoring = seconds(trial.restore)
-    applying = seconds(lambda: trial.resume(pins))
+    restoring = timeit(trial.restore, number=1)
+    applying = timeit(lambda: trial.resume(pins), number=1)
 
     # Luck may put no kill midway, so two are made to land there.
     rig.stop()

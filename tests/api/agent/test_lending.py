@@ -12,7 +12,7 @@ from lab.host.cgroups import MIB
 from lab.objects.api import BATCH_CPU, BATCH_MEMORY, POLICIES
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import await_idle, grow, knobs, memory_limit, quota, set_quota, weight_file
+from tests.host.rig import await_idle, grow, knobs, memory_limit, quota, weight_file
 
 
 def tree(node, *pods):
@@ -148,7 +148,7 @@ def test_drift_is_repaired_and_restore_needs_no_api_server(node):
     before = tree(node, pod)
     node.lend()
     wait_for("the quota", lambda: quota(pod.group) == 50_000)
-    set_quota(pod.group, "max" if pod.group.is_v2 else -1)
+    pod.group.limit_cpu(None)
     wait_for("the repair", lambda: quota(pod.group) == 50_000 and node.metrics()["sublet_repairs_total"] == 1)
     node.proxy.refuse()
     node.kill()

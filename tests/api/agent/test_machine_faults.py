@@ -55,7 +55,7 @@ def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mou
     if fault.endswith("at the start"):
         rig.stop()
         disk.fill() if fault.startswith("full") else disk.protect()
-        assert "pod/default/job" in rig._ask("audit").stdout
+        assert "pod/default/job" in rig.attempt("audit").stdout
         rig.spawn()
     else:
         (faults / "read-only").touch()
@@ -72,7 +72,7 @@ def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mou
     (faults / "read-only").unlink(missing_ok=True)
     wait_for("the late pod's quota", lambda: quota(late.group) == 10_000)
     rig.await_ready()
-    wait_for("its socket", lambda: rig._ask("status").returncode == 0)
+    wait_for("its socket", lambda: rig.attempt("status").returncode == 0)
     rig.kill()
     assert rig.restore().returncode == 0
     assert (knobs(rig.kubelet.groups["BestEffort"]), quota(late.group), memory_limit(job.group)) == (
@@ -80,7 +80,7 @@ def test_without_a_disk_it_says_so_changes_nothing_new_and_still_evicts(rig, mou
         None,
         None,
     )
-    assert "pod/default/job" in rig._ask("audit", "--action", "kill").stdout, "the trail has what happened meanwhile"
+    assert "pod/default/job" in rig.attempt("audit", "--action", "kill").stdout, "the trail has what happened meanwhile"
 
 
 def test_a_disk_that_fills_leaves_new_pods_their_limits_and_evictions_their_record(rig, mounts):
@@ -92,7 +92,7 @@ def test_a_disk_that_fills_leaves_new_pods_their_limits_and_evictions_their_reco
     late = rig.launch("late", lent(cpu=100, memory="10Mi"))
     wait_for("its limits", lambda: (quota(late.group), memory_limit(late.group)) == (10_000, 10 * MIB))
     assert_a_surge_costs_the(job, rig)
-    wait_for("the record", lambda: "pod/default/job" in rig._ask("audit", "--action", "kill").stdout)
+    wait_for("the record", lambda: "pod/default/job" in rig.attempt("audit", "--action", "kill").stdout)
     assert "the journal cannot be written" not in rig.log()
 
 

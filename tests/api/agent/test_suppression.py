@@ -10,7 +10,7 @@ import pytest
 from lab.checkout import built
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
-from tests.host.rig import SLEEP, knobs, quota, set_quota
+from tests.host.rig import SLEEP, knobs, quota
 
 with_cpusets = pytest.mark.parametrize("rig", [{"cpuset": True}], indirect=True, ids=["cpuset"])
 
@@ -62,7 +62,7 @@ class Held:
 
 
 def test_a_quota_that_another_agent_left_on_the_group_stays_and_is_reported(node):
-    set_quota(node.kubelet.groups["BestEffort"], TENTH // 2)
+    node.kubelet.groups["BestEffort"].limit_cpu(TENTH // 2)
     suppress(node, "quota")
     node.await_setting("Replaced", "a tighter limit that sublet did not set")
     assert quota(node.kubelet.groups["BestEffort"]) == TENTH // 2
@@ -79,7 +79,7 @@ def test_a_spinning_pod_gets_no_more_than_the_budget_and_a_wiped_quota_is_repair
     wait_for("it to use some CPU", lambda: job.group.cpu_seconds() - before > 3 * TENTH / 100_000)
     assert (job.group.cpu_seconds() - before) / (time.monotonic() - started) < 1.25 * TENTH / 100_000
 
-    set_quota(job.group, "max" if job.group.is_v2 else -1)
+    job.group.limit_cpu(None)
     job.await_held()
     wait_for("the repair to be told", lambda: "repairing a change made by someone else" in node.log())
     suppress(node, "quota", minimum="30%")

@@ -15,6 +15,7 @@ from lab.waiting import wait_for
 from tests.api.agent.rig import MIB, container, lent, memory_limit
 from tests.api.controller.rig import ASKS, steps
 from tests.harm import metrics_server
+from tests.host.rig import burst
 
 ANY_LOAD = {"cpuFormula": "request"}  # So that this machine's own load does not count.
 BURST = {"cpu": {"burst": {"mode": "kernel"}}}
@@ -28,8 +29,7 @@ def node(fleet, rig):
 
 
 def burst_of(pod):
-    group = pod.containers["main"]
-    return int(group.read("cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"))
+    return burst(pod.containers["main"])
 
 
 def test_an_unedited_job_runs_as_batch_on_lent_resources(fleet, node, cluster):

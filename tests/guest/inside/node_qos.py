@@ -31,7 +31,7 @@ def shell(pod, script):
 
 
 def cache_mib(pod):
-    return int(dict(map(str.split, pod.group.read("memory.stat").splitlines()))["file"]) / MIB
+    return pod.group.counter("memory.stat", "file") / MIB
 
 
 def await_value(group, file, mebibytes):

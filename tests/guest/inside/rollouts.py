@@ -75,7 +75,7 @@ def stalled_seconds(pod):
 
 
 def anonymous_bytes(pod):
-    return int(dict(map(str.split, pod.containers["main"].read("memory.stat").splitlines()))["anon"])
+    return pod.containers["main"].counter("memory.stat", "anon")
 
 
 def start_growing(pods):
