@@ -3,12 +3,11 @@
 import functools
 import json
 import re
-import subprocess
 
 import pytest
 import yaml
 
-from lab.checkout import CHECKOUT, built
+from lab.checkout import CHECKOUT
 from lab.objects.api import CRDS, node_report, qos_policy
 from lab.waiting import wait_for
 from tests.api.policy_values import (
@@ -22,6 +21,7 @@ from tests.api.policy_values import (
     VALUES,
 )
 from tests.cases.examples import EXAMPLES, objects_of
+from tests.cases.planning import sublet
 
 pytestmark = pytest.mark.optimised
 
@@ -60,9 +60,9 @@ def policy(spec, name="trial"):
 
 def decoder_refusal(document):
     given = f"{NODE}---\n{json.dumps(document)}\n"
-    done = subprocess.run([built("sublet"), "plan", "-f", "-"], input=given, capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
-    return done.stderr if done.returncode else ""
+    status, _, errors = sublet("plan", "-f", "-", given=given)
+    assert status in (0, 1), errors
+    return errors if status else ""
 
 
 def server_refusal(cluster, document, plural="qospolicies"):

@@ -11,8 +11,9 @@ CONFIGURATION = {"ConfigMap", "NodeSLO", "AdminQoSConfiguration"}
 
 
 def sublet(*arguments, given=""):
-    run = subprocess.run([built("sublet"), *arguments], input=given, capture_output=True, text=True, timeout=120)
-    return run.returncode, run.stdout, run.stderr
+    data = given if isinstance(given, bytes) else given.encode()
+    run = subprocess.run([built("sublet"), *arguments], input=data, capture_output=True, timeout=120)
+    return run.returncode, run.stdout.decode(), run.stderr.decode()
 
 
 def output_of(*arguments, given=""):

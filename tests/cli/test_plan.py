@@ -1,32 +1,17 @@
 """`sublet plan`, and through it the reader of policies."""
 
-import json
-import subprocess
-
 import pytest
 import yaml
 
-from lab.checkout import built
 from tests.cases.examples import EXAMPLES
 from tests.cases.objects import GIB
+from tests.cases.planning import plan_of, sublet
 
 NODE = (EXAMPLES / "node.yaml").read_text()
 POLICY = (EXAMPLES / "default.yaml").read_text()
 SNAPSHOT = f"{NODE}---\n{POLICY}"
 OBJECTS = list(yaml.safe_load_all(SNAPSHOT))
 HEADER = "apiVersion: sublet.io/v1alpha1\nkind: QoSPolicy\nmetadata: {name: p}\n"
-
-
-def sublet(*arguments, given=""):
-    data = given if isinstance(given, bytes) else given.encode()
-    run = subprocess.run([built("sublet"), *arguments], input=data, capture_output=True, timeout=120)
-    return run.returncode, run.stdout.decode(), run.stderr.decode()
-
-
-def plan(given, *flags):
-    status, output, errors = sublet("plan", "-f", "-", "-o", "json", *flags, given=given)
-    assert status == 0, errors
-    return json.loads(output)
 
 
 def refusal(given):
@@ -40,7 +25,7 @@ def writes(result, target):
 
 
 def test_plans_a_node():
-    result = plan(SNAPSHOT)
+    result = plan_of(SNAPSHOT)
     # 16 cores less a 1.6 margin, 1 for the system and 4 for the service; 64 GiB less 12.8, 2 and 42.
     assert result["reclaimable"] == {"cpuMilli": 9400, "memoryBytes": 20 * GIB - 64 * GIB // 5}
     assert writes(result, "pod/jobs/etl") == {
@@ -57,7 +42,7 @@ def test_plans_a_node():
 
 
 def test_plans_for_cgroup_v1():
-    result = plan(SNAPSHOT, "--cgroup-version", "1")
+    result = plan_of(SNAPSHOT, "--cgroup-version", "1")
     assert writes(result, "container/jobs/etl/main") == {
         "cpu.shares": "4096",
         "cpu.cfs_quota_us": "400000",
@@ -74,8 +59,8 @@ def test_policies_are_combined_as_the_agent_combines_them():
         return f"---\n{HEADER.replace('name: p', f'name: {name}')}spec: {spec}\n"
 
     elsewhere = other("far", "{priority: 9, nodeSelector: {matchLabels: {zone: b}}, drain: true}")
-    assert plan(SNAPSHOT + elsewhere) == plan(SNAPSHOT)
-    spared = plan(SNAPSHOT + other("spare", "{podSelector: {matchLabels: {sublet.io/class: batch}}, exempt: true}"))
+    assert plan_of(SNAPSHOT + elsewhere) == plan_of(SNAPSHOT)
+    spared = plan_of(SNAPSHOT + other("spare", "{podSelector: {matchLabels: {sublet.io/class: batch}}, exempt: true}"))
     assert (writes(spared, "pod/jobs/thumbnails"), spared["evictions"][0]["pod"]) == ({}, "jobs/etl")
     assert 'a second QoSPolicy "default"' in refusal(SNAPSHOT + other("default", "{}"))
     misplaced = other("p", "{namespaces: [a], lending: {warmUp: 1m}}")
@@ -94,13 +79,13 @@ def test_an_agent_must_be_told_where_it_runs(tmp_path):
 
 
 def test_no_policy_no_writes():
-    result = plan(NODE)
+    result = plan_of(NODE)
     assert (result["writes"], result["evictions"]) == ([], [])
     assert "no policy" in result["skips"][0]["reason"]
 
 
 def test_without_metrics_nothing_is_lent_and_nobody_is_evicted():
-    result = plan(yaml.dump_all(each for each in OBJECTS if not each["kind"].endswith("Metrics")))
+    result = plan_of(yaml.dump_all(each for each in OBJECTS if not each["kind"].endswith("Metrics")))
     assert (result["reclaimable"], result["evictions"]) == ({"cpuMilli": 0, "memoryBytes": 0}, [])
 
 
@@ -108,7 +93,7 @@ def test_reads_folders_and_prints_yaml_and_tables(tmp_path):
     (tmp_path / "node.yml").write_text(NODE)
     (tmp_path / "policy.yaml").write_text(POLICY)
     (tmp_path / "notes.txt").write_text("{")
-    assert yaml.safe_load(sublet("plan", "-f", tmp_path, "-o", "yaml")[1]) == plan(SNAPSHOT)
+    assert yaml.safe_load(sublet("plan", "-f", tmp_path, "-o", "yaml")[1]) == plan_of(SNAPSHOT)
     assert sublet("plan", "-f", tmp_path)[1].startswith("Lendable: 9400m CPU, 7.2Gi memory\n")
 
 

@@ -5,7 +5,8 @@ import json
 from lab.checkout import SAMPLES
 from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES
-from tests.cli.test_plan import NODE, POLICY, plan, sublet
+from tests.cases.planning import output_of, plan_of, sublet
+from tests.cli.test_plan import NODE, POLICY
 
 SAMPLE = SAMPLES / "snapshot-1.yaml"
 NOW = ["-f", EXAMPLES / "node.yaml", "-f", EXAMPLES / "default.yaml"]
@@ -16,9 +17,7 @@ def policy(name="default", **spec):
 
 
 def diff(*flags, given=""):
-    status, output, errors = sublet("plan", *flags, "-o", "json", given=given)
-    assert status == 0, errors
-    return json.loads(output)
+    return json.loads(output_of("plan", *flags, "-o", "json", given=given))
 
 
 def values(result):
@@ -33,7 +32,7 @@ def test_the_same_policy_changes_nothing():
 def test_the_changes_lead_from_one_plan_to_the_other():
     proposal = policy(cpu={"batchPriority": "weight"}, memory={"holdAt": "94%", "evictAt": "95%"})
     changes = diff(*NOW, "--diff", "-", given=proposal)
-    before, after = plan(f"{NODE}---\n{POLICY}"), plan(f"{NODE}---\n{proposal}")
+    before, after = plan_of(f"{NODE}---\n{POLICY}"), plan_of(f"{NODE}---\n{proposal}")
     patched = values(before)
     for change in changes["writes"]:
         assert patched.pop((change["target"], change["file"]), None) == change["before"] != change["after"]
@@ -50,7 +49,7 @@ def test_the_changes_lead_from_one_plan_to_the_other():
 def test_a_policy_of_another_name_is_laid_over_the_rest():
     proposal = policy("wider", priority=5, lending={"cpuMargin": "40%"})
     changes = diff(*NOW, "--diff", "-", given=proposal)
-    assert changes["reclaimable"]["after"] == plan(f"{NODE}---\n{POLICY}---\n{proposal}")["reclaimable"]
+    assert changes["reclaimable"]["after"] == plan_of(f"{NODE}---\n{POLICY}---\n{proposal}")["reclaimable"]
     assert changes["reclaimable"]["after"]["cpuMilli"] < changes["reclaimable"]["before"]["cpuMilli"]
     assert diff("--diff", *NOW, "-f", "-", given=proposal) == changes
     assert " -> " in sublet("plan", *NOW, "--diff", "-", given=proposal)[1].splitlines()[0]
@@ -75,6 +74,6 @@ def test_what_is_missing_is_named():
 
 
 def test_a_stored_snapshot_opens_and_a_newer_one_is_refused():
-    assert values(plan(SAMPLE.read_text()))["pod/default/job", "memory.max"] == str(50 << 20)
+    assert values(plan_of(SAMPLE.read_text()))["pod/default/job", "memory.max"] == str(50 << 20)
     status, _, errors = sublet("plan", "-f", "-", given=SAMPLE.read_text().replace("version: 1\n", "version: 2\n"))
     assert status == 1 and "snapshot.version: this sublet reads snapshots up to version 1" in errors

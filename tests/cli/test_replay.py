@@ -13,7 +13,8 @@ from bench.forecast import gain, traces
 from lab.checkout import SAMPLES, built
 from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES
-from tests.cases.objects import GIB
+from tests.cases.objects import GIB, slo_config
+from tests.cases.planning import output_of, sublet
 
 SIZE = ("--cpu-capacity", "10", "--memory-capacity", "100Gi")
 START = 1_800_000_000
@@ -173,11 +174,9 @@ def test_the_size_and_the_policy_are_never_guessed(run):
 
 def test_koordinators_configuration_is_replayed_with_its_own_formula(tmp_path):
     (tmp_path / "use.csv").write_text(memory_trace([40, 20]))
-    data = {"colocation-config": json.dumps({"enable": True, "memoryReclaimThresholdPercent": 70})}
-    metadata = {"name": "slo-controller-config", "namespace": "koordinator-system"}
-    config = json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
-    command = [built("sublet"), "replay", "--trace", tmp_path / "use.csv", "-f", "-", *SIZE, "-o", "json", "--series"]
-    [run] = json.loads(subprocess.run(command, input=config, capture_output=True, text=True, check=True).stdout)["runs"]
+    config = slo_config(colocation={"enable": True, "memoryReclaimThresholdPercent": 70})
+    command = ["replay", "--trace", tmp_path / "use.csv", "-f", "-", *SIZE, "-o", "json", "--series"]
+    [run] = json.loads(output_of(*command, given=json.dumps(config)))["runs"]
     assert gib(run["memoryBytes"]["series"]["lendable"]) == [30, 50]
 
 
@@ -196,11 +195,11 @@ def test_people_get_tables_and_plots(run, tmp_path):
 
 
 def test_a_history_of_format_1_is_replayed_with_its_own_batch(tmp_path):
-    command = [built("sublet"), "replay", "--state-dir", tmp_path, "--batch", "recorded", "-o", "json"]
-    assert "history.db: No such file" in subprocess.run(command, capture_output=True, text=True).stderr
+    command = ["replay", "--state-dir", tmp_path, "--batch", "recorded", "-o", "json"]
+    assert "history.db: No such file" in sublet(*command)[2]
     with closing(sqlite3.connect(tmp_path / "history.db")) as history:
         history.executescript((SAMPLES / "history-1.sql").read_text())
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    result = json.loads(output_of(*command))
     assert (result["trace"]["steps"], result["trace"]["cpuMilli"]["peakUse"]) == (4, 3100)
     assert list(result["runs"][0]["evictions"]) == ["memory-pressure"]
 
