@@ -104,6 +104,13 @@ class Pods:
 
         assert_becomes(f"the resize of {name}", in_force, resources)
 
+    def restart_kubelet(self):
+        """Returns once the new kubelet has judged every pod, which it does before it starts a new one."""
+        self.node.restart_kubelet()
+        self.create(manifest("latecomer"))
+        self.running("latecomer")
+        self.node.cluster.kubectl("delete", "pod", "latecomer")
+
     def signal(self, pod, signal):
         """Signals process 1 of the container `main`, without the API server."""
         self.node.guest.run(f"kill -{signal} {self._first_process(pod, 'main')}")

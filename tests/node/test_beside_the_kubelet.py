@@ -90,13 +90,6 @@ class Scene:
         assert seen == {path: {value} for path, value in limits.items()}
         assert self.pods.lives(*self.everyone) == lives
 
-    def restart_kubelet(self):
-        """Returns once the new kubelet has judged every pod, which it does before it starts a new one."""
-        self.node.restart_kubelet()
-        self.pods.create(manifest("latecomer"))
-        self.pods.running("latecomer")
-        self.node.cluster.kubectl("delete", "pod", "latecomer")
-
 
 @pytest.fixture(scope="module")
 def scene(node, pods, release):
@@ -152,7 +145,7 @@ def test_values_hold_through_a_daemon_reload(scene, node):
 
 def test_values_hold_through_a_kubelet_restart(scene):
     with scene.undisturbed():
-        scene.restart_kubelet()
+        scene.pods.restart_kubelet()
 
 
 def test_a_service_is_resized_as_it_would_be_without_sublet(scene, node, pods):
@@ -212,7 +205,7 @@ def test_a_kubelet_restart_kills_no_batch_pod_while_nothing_is_lendable(scene, n
         with scene.undisturbed():
             release.apply_policy({**POLICY, "lending": {"cpuMargin": "100%"}})
             assert_becomes("allocatable", lambda: release.advertised().get(BATCH_CPU), REQUESTED_CPU)
-            scene.restart_kubelet()
+            scene.pods.restart_kubelet()
     finally:
         release.apply_policy(POLICY)
 

@@ -31,23 +31,15 @@ def lives(node, pods, release):
     return pods.lives("reclaimed")
 
 
-def restart_kubelet(node, pods):
-    """Returns once the new kubelet has judged every pod, which it does before it starts a new one."""
-    node.restart_kubelet()
-    pods.create(manifest("latecomer"))
-    pods.running("latecomer")
-    node.cluster.kubectl("delete", "pod", "latecomer")
-
-
 def test_it_survives_a_kubelet_restart_with_nothing_lendable(node, pods, lives):
-    restart_kubelet(node, pods)
+    pods.restart_kubelet()
     assert (pods.lives("reclaimed"), listed(node)) == (lives, HELD)
 
 
 def test_it_survives_one_without_the_agent_and_an_uninstall_drains_it(node, pods, release, lives):
     release.upgrade("--set", "nodeSelector.pool=none")
     eventually("the agent to go", lambda: not release.agents())
-    restart_kubelet(node, pods)
+    pods.restart_kubelet()
     assert (pods.lives("reclaimed"), listed(node)) == (lives, HELD)
     release.upgrade("--reset-values")
     release.uninstall()

@@ -2,6 +2,7 @@
 
 import secrets
 import subprocess
+from contextlib import contextmanager
 
 from lab.cluster.agent import ClusterAgent
 from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
@@ -31,6 +32,18 @@ def container(name="main", resources=None, **more):
 
 def mebibytes(quantity):
     return int(quantity.removesuffix("Mi")) if quantity != "0" else 0
+
+
+@contextmanager
+def without_rights_to(cluster, *resources, role="sublet-agent"):
+    path = f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{role}"
+    rules = cluster.get(path)["rules"]
+    rest = [{**rule, "resources": [each for each in rule["resources"] if each not in resources]} for rule in rules]
+    cluster.patch(path, {"rules": [rule for rule in rest if rule["resources"]]})
+    try:
+        yield
+    finally:
+        cluster.patch(path, {"rules": rules})
 
 
 class NodeRig(ClusterAgent):

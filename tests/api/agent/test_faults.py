@@ -3,7 +3,7 @@
 import socket
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
@@ -13,10 +13,9 @@ from lab.cluster.stand_in_kubelet import StandInKubelet
 from lab.objects.api import POLICIES
 from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS, wait_for
-from tests.api.agent.rig import lent
+from tests.api.agent.rig import lent, without_rights_to
 from tests.host.rig import await_idle, knobs, quota
 
-ROLE = "/apis/rbac.authorization.k8s.io/v1/clusterroles/sublet-agent"
 CRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/qospolicies.sublet.io"
 JSON_PATCH = "application/json-patch+json"
 
@@ -57,17 +56,6 @@ def test_restart_compaction_rotation_and_a_hanging_connection(rig):
     catches_up("after-hanging")
     assert knobs(keeper.group) == values and keeper.processes["main"].poll() is None
     assert not [each for each in rig.cluster.audit() if each["requestURI"].endswith("/keeper/eviction")]
-
-
-@contextmanager
-def without_rights_to(cluster, *resources):
-    rules = cluster.get(ROLE)["rules"]
-    rest = [{**rule, "resources": [each for each in rule["resources"] if each not in resources]} for rule in rules]
-    cluster.patch(ROLE, {"rules": [rule for rule in rest if rule["resources"]]})
-    try:
-        yield
-    finally:
-        cluster.patch(ROLE, {"rules": rules})
 
 
 def test_a_missing_permission_fails_readiness_and_is_named(rig):

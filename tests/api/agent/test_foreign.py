@@ -23,8 +23,7 @@ from tests.api.agent.foreign import (
     apply_config_map,
     colocation,
 )
-from tests.api.agent.rig import container, lent
-from tests.api.agent.test_faults import without_rights_to
+from tests.api.agent.rig import container, lent, without_rights_to
 from tests.api.agent.test_resource_names import annotation, reclaimed
 from tests.api.agent.workstation import Workstation
 from tests.host.rig import knobs, memory_limit, quota

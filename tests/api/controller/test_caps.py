@@ -11,10 +11,9 @@ from bench.controller.admission import POD_MILLICORES, create_pods
 from lab.cluster.controller import NAME, running_controller
 from lab.objects.api import BATCH_CPU, NAMESPACE
 from lab.waiting import wait_for
+from tests.api.agent.rig import without_rights_to
 from tests.api.controller.caller import dropped, post, review
 from tests.api.controller.rig import manifest
-
-ROLE = f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{NAME}"
 
 
 def borrower(millicores=100, name="job"):
@@ -37,13 +36,10 @@ def cap(fleet, spaces, millicores, *replicas):
 
 @contextlib.contextmanager
 def pods_unlistable(cluster):
-    rules, token = cluster.get(ROLE)["rules"], cluster.token(NAMESPACE, NAME)
-    cluster.patch(ROLE, {"rules": [rule for rule in rules if rule["resources"] != ["pods"]]})
-    try:
+    token = cluster.token(NAMESPACE, NAME)
+    with without_rights_to(cluster, "pods", role=NAME):
         wait_for("the right to go", lambda: cluster.request("GET", "/api/v1/pods?limit=1", token=token)[0] == 403)
         yield
-    finally:
-        cluster.patch(ROLE, {"rules": rules})
 
 
 @pytest.fixture

@@ -3,18 +3,15 @@
 import base64
 import json
 import subprocess
-from contextlib import contextmanager, suppress
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from lab.checkout import built
-from lab.cluster.binaries import find
 from lab.cluster.certificates import Authority
-from lab.host.daemon import DIE_WITH_PARENT
+from lab.cluster.prometheus import running_prometheus
 from lab.objects.api import CRDS, node_report, open_crd
 from lab.objects.manifests import ago, koordinator_policy, policy, replicas
-from lab.ports import LOOPBACK, reserve_port
+from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import SECRET
 from tests.cases.descheduling import NODES, names
@@ -61,24 +58,6 @@ def test_the_metrics_api(rig, cluster):
     assert process.evicted() == ["web-0", "web-1"]
 
 
-@contextmanager
-def prometheus(folder):
-    def is_ready():
-        with suppress(OSError):
-            return build_opener(ProxyHandler({})).open(f"http://{address}/-/ready")
-
-    (folder / "prometheus.yml").write_text("{}")
-    with reserve_port() as reservation:
-        address = f"{LOOPBACK}:{reservation.getsockname()[1]}"
-        flags = [f"--web.listen-address={address}", "--config.file=prometheus.yml", "--storage.tsdb.path=data"]
-        with subprocess.Popen([*DIE_WITH_PARENT, find("prometheus"), *flags], cwd=folder) as server:
-            try:
-                wait_for("Prometheus", is_ready)
-                yield f"http://{address}"
-            finally:
-                server.kill()
-
-
 def queried(provider, query, **more):
     arguments = {"thresholds": {"MetricResource": 20}, "targetThresholds": {"MetricResource": 50}, **more}
     source = {"source": "Prometheus", "prometheus": {"query": query}}
@@ -96,7 +75,8 @@ def query_for(**values):
 
 def test_prometheus(rig, tmp_path):
     rig.add(*NODES, *replicas("web", "aaa"))
-    with prometheus(tmp_path) as url:
+    with running_prometheus(tmp_path, {}) as prometheus:
+        url = f"http://{LOOPBACK}:{prometheus.port}"
         for query, words in (
             ("sum(", "parse error"),
             (query_for(a=90, b=0, c=0), "not from 0 to 1"),
