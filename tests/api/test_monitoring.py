@@ -26,7 +26,7 @@ from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import NodeRig, lent
 from tests.api.agent.test_eviction import creep_to, protect
-from tests.api.chart import render
+from tests.api.chart.rig import render
 from tests.api.descheduler import rig as descheduling
 from tests.cases import alerts as cases
 from tests.host.rig import SLEEP, grow

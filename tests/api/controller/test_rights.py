@@ -10,7 +10,7 @@ from lab.cluster.fault_proxy import FaultProxy
 from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
-from tests.api.chart import add_pod, assert_refused, evict, granted, patch_node, render
+from tests.api.chart.rig import add_pod, assert_refused, evict, granted, patch_node, render
 
 HOOKS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/" + NAME
 

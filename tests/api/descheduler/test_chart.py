@@ -8,7 +8,7 @@ import yaml
 from lab.checkout import CHART
 from lab.objects.api import NAMESPACE
 from lab.objects.manifests import policy
-from tests.api.chart import granted, render
+from tests.api.chart.rig import granted, render
 from tests.api.descheduler.rig import RUNNING
 from tests.cases.descheduling import NODES, deschedule
 

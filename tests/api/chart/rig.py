@@ -5,7 +5,14 @@ import itertools
 import yaml
 
 from lab.checkout import CHART
-from lab.objects.api import NAMESPACE
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, RECLAIMED_CPU, RECLAIMED_MEMORY
+
+LENT = {BATCH_CPU: "1500", BATCH_MEMORY: "2Gi", RECLAIMED_CPU: "1500", RECLAIMED_MEMORY: "2Gi"}
+LEND = {"metadata": {"annotations": {"sublet.io/lending": "{}"}}, "status": {"capacity": LENT, "allocatable": LENT}}
+
+
+def install(cluster, *flags, chart=CHART):
+    return cluster.helm("upgrade", "--install", "sublet", chart, "--namespace", NAMESPACE, "--create-namespace", *flags)
 
 
 def render(cluster, *flags):

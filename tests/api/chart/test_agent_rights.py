@@ -1,0 +1,177 @@
+"""What the Helm chart's RBAC and admission policies let an agent do."""
+
+import pytest
+
+from lab.cluster.agent import DAEMON_SET
+from lab.cluster.api_client import APPLY_PATCH, STRATEGIC_PATCH
+from lab.objects.api import (
+    NAMESPACE,
+    REPORTS,
+    node_report,
+)
+from lab.waiting import wait_for
+from tests.api.chart.rig import LEND, LENT, add_pod, assert_refused, evict, granted, install, patch_node
+
+PRESSURE = {"type": "BatchPressure", "status": "True", "message": "memory-usage"}
+
+
+def apply_report(cluster, token, name, status):
+    node = cluster.get(f"/api/v1/nodes/{name}")
+    owner = {"apiVersion": "v1", "kind": "Node", "name": name, "uid": node["metadata"]["uid"]}
+    report = node_report(name, **status)
+    report["metadata"]["ownerReferences"] = [owner]
+    path = f"{REPORTS}/{name}?fieldManager=sublet&force=true&fieldValidation=Strict"
+    return cluster.request("PATCH", path, report, content_type=APPLY_PATCH, token=token)
+
+
+@pytest.fixture(scope="module")
+def token(cluster):
+    """That of the agent on the node `mine`, once the server has loaded both admission policies."""
+    token = cluster.token(NAMESPACE, "sublet-agent", pod=add_pod(cluster, "agent", "mine", "sublet-agent"))
+
+    def denies(node, patch):
+        reply = cluster.request("PATCH", f"/api/v1/nodes/{node}/status?dryRun=All", patch, token=token)[1]
+        return "ValidatingAdmissionPolicy" in reply.get("message", "")
+
+    wait_for("admission", lambda: denies("other", LEND) and denies("mine", {"status": {"phase": "Running"}}))
+    return token
+
+
+@pytest.mark.parametrize("namespace", [NAMESPACE, "default"])
+def test_rbac_grants_these_and_no_more(cluster, namespace):
+    assert granted(cluster, "sublet-agent", namespace) == {
+        "list nodes",
+        "watch nodes",
+        "patch nodes/status",
+        "list pods",
+        "watch pods",
+        "create pods/eviction",
+        "create events.k8s.io events",
+        "list sublet.io qospolicies",
+        "watch sublet.io qospolicies",
+        "create sublet.io nodereports",
+        "patch sublet.io nodereports",
+    }
+
+
+def test_it_lends_lowers_and_withdraws_on_its_own_node(cluster, token):
+    before = cluster.get("/api/v1/nodes/mine")
+    for amounts, note in ((LENT, "{}"), (dict.fromkeys(LENT, "0"), "[]"), (dict.fromkeys(LENT), None)):
+        patch = {
+            "metadata": {"annotations": {"sublet.io/lending": note}},
+            "status": {"capacity": amounts, "allocatable": amounts},
+        }
+        status, node = patch_node(cluster, token, "mine", patch)
+        assert status == 200, node
+        assert {name: node["status"]["allocatable"].get(name) for name in LENT} == amounts
+        assert node["metadata"]["annotations"].get("sublet.io/lending") == note
+    assert node["status"] == before["status"]
+
+
+def test_it_lends_on_a_node_with_no_annotations_or_capacity(cluster, token):
+    cluster.create("/api/v1/nodes", {"metadata": {"name": "bare"}})
+    its_token = cluster.token(NAMESPACE, "sublet-agent", pod=add_pod(cluster, "bare", "bare", "sublet-agent"))
+    status, reply = patch_node(cluster, its_token, "bare", LEND)
+    assert status == 200, reply
+
+
+@pytest.mark.parametrize(
+    ("patch", "why"),
+    [
+        ({"status": {"capacity": {"cpu": "64"}}}, "in a Node's capacity"),
+        ({"status": {"capacity": {"example.com/gpu": "1"}}}, "in a Node's capacity"),
+        ({"status": {"capacity": {**LENT, "memory": None}}}, "in a Node's capacity"),
+        ({"status": {"allocatable": {**LENT, "pods": "0"}}}, "in a Node's allocatable"),
+        ({"status": {"allocatable": {"cpu": None}}}, "in a Node's allocatable"),
+        ({"status": {"conditions": [{"type": "Ready", "status": "False"}]}}, "no condition"),
+        ({"status": {"conditions": [PRESSURE]}}, "no condition"),
+        ({"status": {"conditions": None}}, "no condition"),
+        ({"status": {"addresses": [{"type": "Hostname", "address": "a"}]}}, "nothing in a Node's status but"),
+        ({"status": {"nodeInfo": {"kubeletVersion": "v0"}}}, "nothing in a Node's status but"),
+        ({"metadata": {"annotations": {"added": "yes"}}}, "no annotation"),
+        ({"metadata": {"annotations": {"owner": "sublet"}}}, "no annotation"),
+        ({"metadata": {"annotations": None}}, "no annotation"),
+        ({"metadata": {"labels": {"pool": "trusted"}}}, "labels, owners or finalizers"),
+        ({"metadata": {"labels": None}}, "labels, owners or finalizers"),
+        ({"metadata": {"finalizers": ["example.com/keep"]}}, "labels, owners or finalizers"),
+        (
+            {"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": "gone", "uid": "1"}]}},
+            "labels, owners or finalizers",
+        ),
+    ],
+)
+def test_it_changes_nothing_else_on_its_own_node(cluster, token, patch, why):
+    assert_refused(patch_node(cluster, token, "mine", patch), why)
+
+
+def test_it_sets_and_removes_its_own_condition_and_no_other(cluster, token):
+    def merge(*conditions, token=token):
+        patch = {"status": {"conditions": conditions}}
+        return cluster.request("PATCH", "/api/v1/nodes/mine/status", patch, content_type=STRATEGIC_PATCH, token=token)
+
+    before = merge({"type": "DiskPressure", "status": "False"}, token=None)[1]["status"]["conditions"]
+    for message in ("memory-usage", "cpu-usage"):
+        status, node = merge({**PRESSURE, "message": message})
+        assert status == 200, node
+        assert {each["type"]: each.get("message") for each in node["status"]["conditions"]}["BatchPressure"] == message
+    assert_refused(merge(PRESSURE, {"type": "Ready", "status": "False"}), "no condition")
+    assert_refused(merge({"type": "MemoryPressure", "status": "True"}), "no condition")
+    assert_refused(merge({"type": "DiskPressure", "$patch": "delete"}), "no condition")
+    assert merge({"type": "BatchPressure", "$patch": "delete"})[1]["status"]["conditions"] == before
+
+
+def test_it_cannot_cordon_its_node(cluster, token):
+    cordon = {"spec": {"unschedulable": True}}
+    assert_refused(cluster.request("PATCH", "/api/v1/nodes/mine", cordon, token=token), "cannot patch")
+    patch_node(cluster, token, "mine", cordon)
+    assert cluster.get("/api/v1/nodes/mine")["spec"] == {}
+
+
+def test_it_cannot_lend_on_another_node(cluster, token):
+    assert_refused(patch_node(cluster, token, "other", LEND), "only its own Node")
+
+
+def test_it_writes_its_own_report_and_no_other(cluster, token):
+    assert apply_report(cluster, token, "mine", {"state": "Active"})[0] == 201
+    assert apply_report(cluster, token, "mine", {"state": "Idle"})[0] == 200
+    assert_refused(apply_report(cluster, token, "other", {"state": "Active"}), "only its own Node")
+    assert apply_report(cluster, None, "other", {"state": "Active"})[0] == 201
+    assert_refused(apply_report(cluster, token, "other", {"state": "Idle"}), "only its own Node")
+
+
+def test_a_token_that_names_no_node_writes_nothing(cluster, token):
+    unbound = cluster.token(NAMESPACE, "sublet-agent")
+    add_pod(cluster, "spared", "mine")
+    assert_refused(patch_node(cluster, unbound, "mine", LEND), "names no node")
+    assert_refused(apply_report(cluster, unbound, "mine", {"state": "Draining"}), "names no node")
+    assert_refused(evict(cluster, unbound, "spared"), "names no node")
+
+
+@pytest.mark.parametrize("node", ["mine", "other"])
+def test_with_no_controller_evictions_are_not_confined_to_its_node(cluster, token, node):
+    add_pod(cluster, f"victim-on-{node}", node)
+    assert evict(cluster, token, f"victim-on-{node}")[0] == 201
+
+
+def test_other_users_are_not_confined(cluster, token):
+    assert patch_node(cluster, None, "other", {"status": {"capacity": {"cpu": "8"}}})[0] == 200
+
+
+def test_reading_other_products_grants_only_their_configuration(cluster):
+    cluster.create("/api/v1/namespaces", {"metadata": {"name": "koord"}})
+    usual = granted(cluster, "sublet-agent", "koord")
+    install(cluster, "--set", "read.koordinator=true,read.koordinatorNamespace=koord,read.katalyst=true")
+    try:
+        arguments = cluster.get(DAEMON_SET)["spec"]["template"]["spec"]["containers"][0]["args"]
+        assert {"--read=koordinator", "--koordinator-namespace=koord", "--read=katalyst"} < set(arguments)
+        kinds = (
+            "slo.koordinator.sh nodeslos",
+            "config.katalyst.kubewharf.io adminqosconfigurations",
+            "node.katalyst.kubewharf.io customnoderesources",
+        )
+        anywhere = usual | {f"{verb} {kind}" for verb in ("list", "watch") for kind in kinds}
+        there = anywhere | {f"{verb} configmaps slo-controller-config" for verb in ("list", "watch")}
+        wait_for("the new rights", lambda: granted(cluster, "sublet-agent", "koord") == there)
+        assert granted(cluster, "sublet-agent", "default") == anywhere
+    finally:
+        install(cluster, "--reset-values")
