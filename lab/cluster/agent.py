@@ -25,8 +25,8 @@ ACCOUNT = "sublet-agent"
 DAEMON_SET = f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/sublet-agent"
 
 
-def install_chart(cluster: Cluster, *flags: str) -> None:
-    cluster.helm("upgrade", "--install", "sublet", CHART, "--namespace", NAMESPACE, "--create-namespace", *flags)
+def install_chart(cluster: Cluster, *flags: str, chart: Path = CHART) -> None:
+    cluster.helm("upgrade", "--install", "sublet", chart, "--namespace", NAMESPACE, "--create-namespace", *flags)
     wait_for("the CRDs to be served", lambda: cluster.exists(POLICIES))
 
 

@@ -10,6 +10,7 @@ from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
 from lab.objects.api import NAMESPACE
 from lab.waiting import wait_for
+from tests.api.chart.rig import by_name, render
 from tests.packages import package
 from tests.pinned import assert_golden
 
@@ -26,20 +27,15 @@ def cluster():
         yield own
 
 
-def by_name(*texts):
-    documents = (each for text in texts for each in yaml.load_all(text, yaml.CSafeLoader) if each)
-    return {(each["kind"], each["metadata"]["name"]): each for each in documents}
-
-
 def read(folder):
     objects = by_name(*(path.read_text() for path in folder.rglob("*.yaml")))
     del objects["Namespace", NAMESPACE]
     return objects
 
 
-def render(cluster, chart, *flags):
+def render_plain(cluster, chart, *flags):
     """Less what only Helm reads."""
-    objects = by_name(cluster.helm("template", "sublet", chart, "--namespace", NAMESPACE, *flags).stdout)
+    objects = render(cluster, *flags, chart=chart)
     for metadata in (each["metadata"] for each in objects.values()):
         metadata.get("labels", {}).pop("app.kubernetes.io/managed-by", None)
         if kept := {key: value for key, value in metadata.pop("annotations", {}).items() if "helm.sh/" not in key}:
@@ -48,20 +44,20 @@ def render(cluster, chart, *flags):
 
 
 def test_they_are_what_the_chart_renders(cluster):
-    assert read(MANIFESTS) == render(cluster, CHART), STALE
+    assert read(MANIFESTS) == render_plain(cluster, CHART), STALE
 
 
 @pytest.mark.parametrize("plural", ["nodereports", "qospolicies"])
 def test_the_crds_are_as_users_know_them(cluster, plural):
-    spec = render(cluster, CHART)["CustomResourceDefinition", f"{plural}.sublet.io"]["spec"]
+    spec = render_plain(cluster, CHART)["CustomResourceDefinition", f"{plural}.sublet.io"]["spec"]
     assert_golden(f"crd-{plural}.yaml", yaml.safe_dump(spec, width=120))
 
 
 def test_the_packaged_chart_and_manifests_differ_only_in_the_image(cluster, tmp_path):
     chart, manifests = package(tmp_path, "--only=chart", "--only=manifests", "--tag=registry.test:5000/sublet:1.10")
-    wanted = render(cluster, CHART, "--set-string=image.repository=registry.test:5000/sublet,image.tag=1.10")
+    wanted = render_plain(cluster, CHART, "--set-string=image.repository=registry.test:5000/sublet,image.tag=1.10")
     assert "0 chart(s) failed" in cluster.helm("lint", "--strict", chart).stdout
-    assert render(cluster, chart) == wanted
+    assert render_plain(cluster, chart) == wanted
     assert read(manifests) == wanted, STALE
 
 

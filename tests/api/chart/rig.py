@@ -11,13 +11,13 @@ LENT = {BATCH_CPU: "1500", BATCH_MEMORY: "2Gi", RECLAIMED_CPU: "1500", RECLAIMED
 LEND = {"metadata": {"annotations": {"sublet.io/lending": "{}"}}, "status": {"capacity": LENT, "allocatable": LENT}}
 
 
-def install(cluster, *flags, chart=CHART):
-    return cluster.helm("upgrade", "--install", "sublet", chart, "--namespace", NAMESPACE, "--create-namespace", *flags)
+def by_name(*texts):
+    documents = (each for text in texts for each in yaml.load_all(text, yaml.CSafeLoader) if each)
+    return {(each["kind"], each["metadata"]["name"]): each for each in documents}
 
 
-def render(cluster, *flags):
-    text = cluster.helm("template", "sublet", CHART, "--namespace", NAMESPACE, *flags).stdout
-    return {(each["kind"], each["metadata"]["name"]): each for each in yaml.load_all(text, yaml.CSafeLoader) if each}
+def render(cluster, *flags, chart=CHART):
+    return by_name(cluster.helm("template", "sublet", chart, "--namespace", NAMESPACE, *flags).stdout)
 
 
 def add_pod(cluster, name, node, account="default"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.cluster.agent import DAEMON_SET
+from lab.cluster.agent import DAEMON_SET, install_chart
 from lab.cluster.api_client import APPLY_PATCH, STRATEGIC_PATCH
 from lab.objects.api import (
     NAMESPACE,
@@ -10,7 +10,7 @@ from lab.objects.api import (
     node_report,
 )
 from lab.waiting import wait_for
-from tests.api.chart.rig import LEND, LENT, add_pod, assert_refused, evict, granted, install, patch_node
+from tests.api.chart.rig import LEND, LENT, add_pod, assert_refused, evict, granted, patch_node
 
 PRESSURE = {"type": "BatchPressure", "status": "True", "message": "memory-usage"}
 
@@ -160,7 +160,7 @@ def test_other_users_are_not_confined(cluster, token):
 def test_reading_other_products_grants_only_their_configuration(cluster):
     cluster.create("/api/v1/namespaces", {"metadata": {"name": "koord"}})
     usual = granted(cluster, "sublet-agent", "koord")
-    install(cluster, "--set", "read.koordinator=true,read.koordinatorNamespace=koord,read.katalyst=true")
+    install_chart(cluster, "--set", "read.koordinator=true,read.koordinatorNamespace=koord,read.katalyst=true")
     try:
         arguments = cluster.get(DAEMON_SET)["spec"]["template"]["spec"]["containers"][0]["args"]
         assert {"--read=koordinator", "--koordinator-namespace=koord", "--read=katalyst"} < set(arguments)
@@ -174,4 +174,4 @@ def test_reading_other_products_grants_only_their_configuration(cluster):
         wait_for("the new rights", lambda: granted(cluster, "sublet-agent", "koord") == there)
         assert granted(cluster, "sublet-agent", "default") == anywhere
     finally:
-        install(cluster, "--reset-values")
+        install_chart(cluster, "--reset-values")

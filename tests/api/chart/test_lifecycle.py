@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lab.checkout import CHART, built
-from lab.cluster.agent import DAEMON_SET
+from lab.cluster.agent import DAEMON_SET, install_chart
 from lab.objects.api import (
     NAMESPACE,
     POLICIES,
@@ -15,7 +15,7 @@ from lab.objects.api import (
     qos_policy,
 )
 from lab.waiting import wait_for
-from tests.api.chart.rig import LEND, granted, install, patch_node
+from tests.api.chart.rig import LEND, granted, patch_node
 
 JOB = f"/apis/batch/v1/namespaces/{NAMESPACE}/jobs/sublet-uninstall"
 
@@ -25,7 +25,7 @@ def policy(cluster):
     """The path of a policy, which has to outlive what the test does."""
     cluster.create(POLICIES, qos_policy("kept"))
     yield f"{POLICIES}/kept"
-    install(cluster)
+    install_chart(cluster)
     cluster.delete(f"{POLICIES}/kept")
 
 
@@ -79,7 +79,7 @@ def test_an_upgrade_changes_the_crds_and_leaves_the_pods_alone(cluster, policy, 
     assert cluster.request("PATCH", f"{policy}?dryRun=All", change)[0] == 422
     generation = cluster.get(DAEMON_SET)["metadata"]["generation"]
 
-    install(cluster, chart=later)
+    install_chart(cluster, chart=later)
     wait_for("the new schema", lambda: cluster.request("PATCH", f"{policy}?dryRun=All", change)[0] == 200)
     assert cluster.get(DAEMON_SET)["metadata"]["generation"] == generation
 
@@ -113,7 +113,7 @@ def test_the_hook_holds_its_rights_only_while_it_runs_and_the_crds_stay(cluster,
         assert helm.result().returncode == 0, helm.result().stderr
     assert installed(cluster) == {"qospolicies.sublet.io", "nodereports.sublet.io"}
 
-    install(cluster)
+    install_chart(cluster)
     assert cluster.exists(DAEMON_SET) and cluster.exists(policy)
 
 
