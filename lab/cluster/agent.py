@@ -8,16 +8,7 @@ from lab.cluster.control_plane import Cluster
 from lab.host.agent import Agent
 from lab.host.cgroups import Cgroup, Command
 from lab.host.endpoint import Endpoint
-from lab.objects.api import (
-    BATCH_CPU,
-    BATCH_MEMORY,
-    NAMESPACE,
-    POLICIES,
-    RECLAIMED_CPU,
-    RECLAIMED_MEMORY,
-    REPORTS,
-    Json,
-)
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, POLICIES, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS, Json
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import wait_for
 

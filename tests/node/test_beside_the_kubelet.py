@@ -8,13 +8,7 @@ import pytest
 from lab.host.cgroups import MIB
 from lab.node.machine import eventually
 from lab.objects.api import BATCH_CPU
-from tests.node.cgroup_files import (
-    assert_becomes,
-    assert_files_become,
-    await_kubelet_update,
-    recording,
-    settings,
-)
+from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording, settings
 from tests.node.pods import container, lent, manifest
 
 # An emulated service waits for its CPUs, and the cap would then move the very values that are watched.

@@ -4,11 +4,7 @@ import pytest
 
 from lab.cluster.agent import DAEMON_SET, install_chart
 from lab.cluster.api_client import APPLY_PATCH, STRATEGIC_PATCH
-from lab.objects.api import (
-    NAMESPACE,
-    REPORTS,
-    node_report,
-)
+from lab.objects.api import NAMESPACE, REPORTS, node_report
 from lab.waiting import wait_for
 from tests.api.chart.rig import LEND, LENT, add_pod, assert_refused, evict, granted, patch_node
 

@@ -8,12 +8,7 @@ import pytest
 
 from lab.checkout import CHART, built
 from lab.cluster.agent import DAEMON_SET, install_chart
-from lab.objects.api import (
-    NAMESPACE,
-    POLICIES,
-    REPORTS,
-    qos_policy,
-)
+from lab.objects.api import NAMESPACE, POLICIES, REPORTS, qos_policy
 from lab.waiting import wait_for
 from tests.api.chart.rig import LEND, granted, patch_node
 

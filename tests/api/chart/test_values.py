@@ -5,9 +5,7 @@ import yaml
 
 from lab.checkout import CHART
 from lab.cluster.agent import DAEMON_SET
-from lab.objects.api import (
-    NAMESPACE,
-)
+from lab.objects.api import NAMESPACE
 from tests.api.chart.rig import render
 
 
