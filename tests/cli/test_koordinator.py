@@ -91,10 +91,8 @@ def test_names_are_taken_in_any_case_as_go_takes_them():
 
 
 def test_a_users_own_policy_wins():
-    assert lendable(LAYERED, *node(labels={CPU_RATIO: "0.2"}), qos_policy("mine", lending={"cpuMargin": "5%"})) == (
-        95,
-        70,
-    )
+    mine = qos_policy("mine", lending={"cpuMargin": "5%"})
+    assert lendable(LAYERED, *node(labels={CPU_RATIO: "0.2"}), mine) == (95, 70)
 
 
 def quota(*objects):
