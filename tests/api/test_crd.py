@@ -3,13 +3,12 @@
 import functools
 import json
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
-from lab.agent import built
+from lab.checkout import CHECKOUT
+from lab.objects.api import CRDS, node_report, qos_policy
 from lab.waiting import wait_for
 from tests.api.policy_values import (
     ADMISSION,
@@ -22,10 +21,10 @@ from tests.api.policy_values import (
     VALUES,
 )
 from tests.cases.examples import EXAMPLES, objects_of
+from tests.cases.planning import sublet
 
 pytestmark = pytest.mark.optimised
 
-CHECKOUT = Path(__file__).parents[2]
 NODE = (CHECKOUT / "examples/node.yaml").read_text()
 GROUP = "/apis/sublet.io/v1alpha1"
 
@@ -36,7 +35,7 @@ def cluster(cluster_with_crds):
 
 
 def schema_of(cluster, plural):
-    crd = cluster.get(f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{plural}.sublet.io")
+    crd = cluster.get(f"{CRDS}/{plural}.sublet.io")
     return crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
 
 
@@ -56,14 +55,14 @@ def spec_with(path, value):
 
 
 def policy(spec, name="trial"):
-    return {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
+    return {**qos_policy(name), "spec": spec}
 
 
 def decoder_refusal(document):
     given = f"{NODE}---\n{json.dumps(document)}\n"
-    done = subprocess.run([built("sublet"), "plan", "-f", "-"], input=given, capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
-    return done.stderr if done.returncode else ""
+    status, _, errors = sublet("plan", "-f", "-", given=given)
+    assert status in (0, 1), errors
+    return errors if status else ""
 
 
 def server_refusal(cluster, document, plural="qospolicies"):
@@ -259,10 +258,9 @@ def test_a_full_report_is_stored_whole_and_listed(cluster):
         "changedValues": 12,
         "settings": [setting] * 32,
     }
-    report = {"apiVersion": "sublet.io/v1alpha1", "kind": "NodeReport", "metadata": {"name": "worker"}}
     for bad in ({"state": "Busy"}, {"settings": [setting] * 33}, {"settings": [{**setting, "state": "Done"}]}):
-        assert server_refusal(cluster, {**report, "status": bad}, "nodereports")
-    assert cluster.create(f"{GROUP}/nodereports", {**report, "status": status})["status"] == status
+        assert server_refusal(cluster, node_report("worker", **bad), "nodereports")
+    assert cluster.create(f"{GROUP}/nodereports", node_report("worker", **status))["status"] == status
 
     row = cluster.kubectl("get", "nodereports", "--no-headers", "--output=wide").stdout.split()
     assert row[:7] == ["worker", "Active", "1500", "2000", str(2**41), str(2**40), "3"]

@@ -12,22 +12,24 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from lab import manifests
-from lab.cgroups import scratch_cgroup
-from lab.cluster import Cluster
-from lab.cluster_agent import CHART, NAMESPACE, install_chart
-from lab.controller import running_controller
-from lab.fault_proxy import FaultProxy
-from lab.kubernetes_binaries import find
+from lab.checkout import CHART
+from lab.cluster.agent import install_chart
+from lab.cluster.binaries import find
+from lab.cluster.control_plane import Cluster
+from lab.cluster.controller import running_controller
+from lab.cluster.fault_proxy import FaultProxy
+from lab.cluster.prometheus import running_prometheus
+from lab.host.cgroups import MIB, scratch_cgroup
+from lab.objects import manifests
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
-from lab.prometheus import running_prometheus
 from lab.waiting import wait_for
 from tests.api.agent.rig import NodeRig, lent
 from tests.api.agent.test_eviction import creep_to, protect
-from tests.api.chart import render
+from tests.api.chart.rig import render
 from tests.api.descheduler import rig as descheduling
 from tests.cases import alerts as cases
-from tests.host.rig import MIB, SLEEP, grow
+from tests.host.rig import SLEEP, grow
 from tests.pinned import assert_golden, metric_names
 
 pytestmark = pytest.mark.usefixtures("a_hang_is_a_failure")
@@ -109,10 +111,9 @@ def fleet(cluster):
 
 
 def await_alerts(fleet, *names):
-    try:
-        wait_for(f"just {names} to fire", lambda: fleet.prometheus.firing().keys() == set(names))
-    except TimeoutError as error:
-        raise TimeoutError(f"{error}: {fleet.prometheus.firing()}") from error
+    wait_for(
+        f"just {names} to fire", lambda: fleet.prometheus.firing().keys() == set(names), seen=fleet.prometheus.firing
+    )
     return fleet.prometheus.firing()
 
 
@@ -156,10 +157,7 @@ def await_panel(fleet, title, wanted, series=""):
         found = fleet.prometheus.query(as_grafana_sends(panel["targets"][0]["expr"], ".*"))
         return {"".join(labels.values()): value for labels, value in found}.get(series)
 
-    try:
-        wait_for(f"{title} to show {wanted}", lambda: shown() == wanted)
-    except TimeoutError as error:
-        raise TimeoutError(f"{error}: {shown()}") from error
+    wait_for(f"{title} to show {wanted}", lambda: shown() == wanted, seen=shown)
 
 
 class TestOnARealPrometheus:

@@ -4,17 +4,18 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import yaml
 
-from bench import forecast, traces
-from lab.agent import built
+from bench.forecast import gain, traces
+from lab.checkout import SAMPLES, built
+from lab.objects.api import qos_policy
+from tests.cases.examples import EXAMPLES
+from tests.cases.objects import GIB, slo_config
+from tests.cases.planning import output_of, sublet
 
-ROOT = Path(__file__).parents[2]
-GIB = 1 << 30
 SIZE = ("--cpu-capacity", "10", "--memory-capacity", "100Gi")
 START = 1_800_000_000
 USAGE = {"cpuFormula": "usage", "memoryFormula": "usage"}
@@ -30,9 +31,10 @@ PODS = """time,pod,cpu,memory,cpu_request
 def run(tmp_path):
     def run(trace, *flags, size=SIZE, **spec):
         (tmp_path / "use.csv").write_bytes(trace if isinstance(trace, bytes) else trace.encode())
-        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": "p"}, "spec": spec}
         command = [built("sublet"), "replay", "--trace", "use.csv", "-f", "-", *size, *flags]
-        return subprocess.run(command, input=json.dumps(policy), capture_output=True, text=True, cwd=tmp_path)
+        return subprocess.run(
+            command, input=json.dumps(qos_policy("p", **spec)), capture_output=True, text=True, cwd=tmp_path
+        )
 
     return run
 
@@ -131,7 +133,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(replay, variant):
 
 def test_figures_can_come_in_separate_files_and_the_size_from_a_node(replay, tmp_path):
     (tmp_path / "cpu.csv").write_text(f"time,cpu\n{START},3\n{START + 300},4\n")
-    result = replay(memory_trace([5, 6]), "--trace", "cpu.csv", "-f", ROOT / "examples/node.yaml", size=())
+    result = replay(memory_trace([5, 6]), "--trace", "cpu.csv", "-f", EXAMPLES / "node.yaml", size=())
     cpu, memory = result["trace"]["cpuMilli"], result["trace"]["memoryBytes"]
     assert (cpu["capacity"], cpu["peakUse"], memory["capacity"], memory["peakUse"]) == (16000, 4000, 64 * GIB, 6 * GIB)
 
@@ -172,11 +174,9 @@ def test_the_size_and_the_policy_are_never_guessed(run):
 
 def test_koordinators_configuration_is_replayed_with_its_own_formula(tmp_path):
     (tmp_path / "use.csv").write_text(memory_trace([40, 20]))
-    data = {"colocation-config": json.dumps({"enable": True, "memoryReclaimThresholdPercent": 70})}
-    metadata = {"name": "slo-controller-config", "namespace": "koordinator-system"}
-    config = json.dumps({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
-    command = [built("sublet"), "replay", "--trace", tmp_path / "use.csv", "-f", "-", *SIZE, "-o", "json", "--series"]
-    [run] = json.loads(subprocess.run(command, input=config, capture_output=True, text=True, check=True).stdout)["runs"]
+    config = slo_config(colocation={"enable": True, "memoryReclaimThresholdPercent": 70})
+    command = ["replay", "--trace", tmp_path / "use.csv", "-f", "-", *SIZE, "-o", "json", "--series"]
+    [run] = json.loads(output_of(*command, given=json.dumps(config)))["runs"]
     assert gib(run["memoryBytes"]["series"]["lendable"]) == [30, 50]
 
 
@@ -195,16 +195,16 @@ def test_people_get_tables_and_plots(run, tmp_path):
 
 
 def test_a_history_of_format_1_is_replayed_with_its_own_batch(tmp_path):
-    command = [built("sublet"), "replay", "--state-dir", tmp_path, "--batch", "recorded", "-o", "json"]
-    assert "history.db: No such file" in subprocess.run(command, capture_output=True, text=True).stderr
+    command = ["replay", "--state-dir", tmp_path, "--batch", "recorded", "-o", "json"]
+    assert "history.db: No such file" in sublet(*command)[2]
     with closing(sqlite3.connect(tmp_path / "history.db")) as history:
-        history.executescript((ROOT / "tests/data/history-1.sql").read_text())
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        history.executescript((SAMPLES / "history-1.sql").read_text())
+    result = json.loads(output_of(*command))
     assert (result["trace"]["steps"], result["trace"]["cpuMilli"]["peakUse"]) == (4, 3100)
     assert list(result["runs"][0]["evictions"]) == ["memory-pressure"]
 
 
 def test_the_benchmark_runs_and_its_tuning_agrees_with_replay(tmp_path):
     [data] = traces.generated(tmp_path, nodes=1, days=1)
-    rows = forecast.compare(traces.DataSet("the same twice", data.tuning, data.tuning))
+    rows = gain.compare(traces.DataSet("the same twice", data.tuning, data.tuning))
     assert [row["Overruns"] for _, row in rows if row["Tuned to"] == "1.0%"] == ["1.09%, 1.09%"] * 2

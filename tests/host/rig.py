@@ -8,11 +8,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from lab.agent import Agent, built
-from lab.cgroups import Cgroup
+from lab.checkout import built
+from lab.host.agent import Agent
+from lab.host.cgroups import Cgroup
+from lab.objects.api import qos_policy
 from lab.waiting import wait_for
 
-MIB = 1 << 20
 SLEEP = ["sh", "-c", "echo started; exec sleep 1d"]
 
 
@@ -23,9 +24,8 @@ class Rig(Agent):
         self.policy = folder / "policy.yaml"
 
     def write_policy(self, name="test", **spec):
-        document = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
         draft = self.policy.with_suffix(".new")
-        draft.write_text(json.dumps(document, indent=1))
+        draft.write_text(json.dumps(qos_policy(name, **spec), indent=1))
         draft.rename(self.policy)
 
     def start_with(self, *flags, **spec):
@@ -98,8 +98,12 @@ def quota(group):
     return group.cpu_quota()
 
 
-def set_quota(group, microseconds):
-    group.limit_cpu(microseconds)
+def burst_file(group):
+    return "cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"
+
+
+def burst(group):
+    return int(group.read(burst_file(group)))
 
 
 def memory_limit(group):

@@ -2,15 +2,11 @@
 
 import json
 
-from lab.node import NODE_PATH, eventually
-from lab.node_recipe import NODE_NAME, STATIC_PODS
-from lab.node_workloads import WORKLOAD_IMAGE
+from lab.node.machine import NODE_PATH, eventually
+from lab.node.recipe import NODE_NAME, STATIC_PODS
+from lab.node.workloads import WORKLOAD_IMAGE
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS
 from tests.node.cgroup_files import assert_becomes
-
-PODS = "/api/v1/namespaces/default/pods"
-BATCH_CPU = "kubernetes.io/batch-cpu"
-BATCH_MEMORY = "kubernetes.io/batch-memory"
-MIB = 1 << 20
 
 
 def container(name="main", command="sleep inf", *, on_usr1=":", **fields):
@@ -100,16 +96,20 @@ class Pods:
 
     def resize(self, name, resources):
         """Resizes a pod in place, and waits until the kubelet reports that it is done."""
-        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
-        kind = "application/strategic-merge-patch+json"
-        status, reply = self.node.cluster.request("PATCH", f"{PODS}/{name}/resize", change, content_type=kind)
-        assert status == 200, reply
+        self.node.cluster.resize(f"{PODS}/{name}", resources)
 
         def in_force():
             actual = statuses(self.running(name))[0]["resources"]
             return {kind: {key: actual[kind][key] for key in values} for kind, values in resources.items()}
 
         assert_becomes(f"the resize of {name}", in_force, resources)
+
+    def restart_kubelet(self):
+        """Returns once the new kubelet has judged every pod, which it does before it starts a new one."""
+        self.node.restart_kubelet()
+        self.create(manifest("latecomer"))
+        self.running("latecomer")
+        self.node.cluster.kubectl("delete", "pod", "latecomer")
 
     def signal(self, pod, signal):
         """Signals process 1 of the container `main`, without the API server."""

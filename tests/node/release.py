@@ -2,19 +2,16 @@
 
 import json
 import subprocess
-from pathlib import Path
 
-from lab.agent import built
-from lab.node import NODE_PATH, PATIENCE_SECONDS, eventually
-from lab.node_recipe import NODE_NAME
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY, statuses
+from lab.checkout import CHART, CHECKOUT, built
+from lab.node.machine import NODE_PATH, PATIENCE_SECONDS, eventually
+from lab.node.recipe import NODE_NAME
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, REPORTS, qos_policy
+from tests.node.pods import statuses
 
-CHECKOUT = Path(__file__).parents[2]
-NAMESPACE = "sublet-system"
 IMAGE = "sublet:dev"
 AGENT_USER = f"system:serviceaccount:{NAMESPACE}:sublet-agent"
-POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
-REPORT = f"/apis/sublet.io/v1alpha1/nodereports/{NODE_NAME}"
+REPORT = f"{REPORTS}/{NODE_NAME}"
 
 
 def import_agent_image(node, folder):
@@ -54,8 +51,7 @@ class Release:
         """
         if "podSelector" not in spec:
             spec = {**spec, "lending": {"warmUp": "0s", "cpuFormula": "request", **spec.get("lending", {})}}
-        policy = {"apiVersion": "sublet.io/v1alpha1", "kind": "QoSPolicy", "metadata": {"name": name}, "spec": spec}
-        self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(policy))
+        self.cluster.kubectl("apply", "-f", "-", stdin=json.dumps(qos_policy(name, **spec)))
 
     def agents(self):
         return self._pods("app.kubernetes.io/component=agent")
@@ -123,7 +119,7 @@ class Release:
         repository, tag = IMAGE.split(":")
         values = f"image.repository={repository},image.tag={tag},image.pullPolicy=Never,controller.replicas=1"
         values += ",controller.hostNetwork=true"  # where the API server can reach it
-        self._helm(verb, "sublet", CHECKOUT / "deploy/chart", "--set", values, "--wait", *flags)
+        self._helm(verb, "sublet", CHART, "--set", values, "--wait", *flags)
 
     def _helm(self, *arguments, check=True):
         return self.cluster.helm(*arguments, "--namespace", NAMESPACE, f"--timeout={PATIENCE_SECONDS:g}s", check=check)

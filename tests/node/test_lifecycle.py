@@ -1,8 +1,10 @@
 """From `helm install` to `helm uninstall`, with the default policy."""
 
-from lab.node import eventually
+from lab.host.cgroups import MIB
+from lab.node.machine import eventually
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY
 from tests.node.cgroup_files import assert_becomes, assert_files_become, kernel_kills, settings
-from tests.node.pods import BATCH_CPU, BATCH_MEMORY, MIB, container, lent, manifest
+from tests.node.pods import container, lent, manifest
 from tests.node.release import REPORT
 from tests.node.surge import HOG_LIMIT_MIB, growing_service, hog
 
@@ -36,7 +38,7 @@ def test_install_lend_schedule_evict_uninstall(node, pods, release):
     pods.admitted("small")
     assert release.advertised().keys() == {BATCH_CPU, BATCH_MEMORY}
     assert release.is_marked_as_lending()
-    eventually("the node's report", lambda: node.cluster.request("GET", REPORT)[0] == 200)
+    eventually("the node's report", lambda: node.cluster.exists(REPORT))
     wanted = {f"{node.pod_cgroup(pods.running(name))}/cpu.idle": "1" for name in ("hog", "small", "labelled")}
     for cgroup in (node.pod_cgroup(placed), node.container_cgroup(placed, "main")):
         wanted |= {f"{cgroup}/cpu.max": "100000 100000", f"{cgroup}/memory.max": str(HOG_LIMIT_MIB * MIB)}

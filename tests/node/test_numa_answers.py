@@ -6,10 +6,11 @@ from collections import Counter
 
 import pytest
 
-from lab.agent import built
-from lab.node import eventually, running_node
-from lab.node_recipe import CHECKPOINT, KUBELET_CONFIG, NODE_NAME
-from tests.node.pods import PODS, container, manifest
+from lab.checkout import built
+from lab.node.machine import eventually, running_node
+from lab.node.recipe import CHECKPOINT, KUBELET_CONFIG, NODE_NAME
+from lab.objects.api import PODS
+from tests.node.pods import container, manifest
 
 NODE_MIB = 768
 PAGES = "hugepages-2Mi"

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import scratch_cgroup
-from lab.cluster_agent import POLICIES
-from lab.fault_proxy import FaultProxy
-from lab.guest_cluster import cluster_with_chart
-from tests.api.agent.rig import PODS, NodeRig
+from lab.cluster.fault_proxy import FaultProxy
+from lab.guest.cluster import cluster_with_chart
+from lab.host.cgroups import scratch_cgroup
+from lab.objects.api import PODS, POLICIES
+from tests.api.agent.rig import NodeRig
 
 
 @pytest.fixture(scope="package")

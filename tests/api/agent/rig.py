@@ -1,15 +1,16 @@
 """A Node with an agent, a stand-in for its kubelet, and what the tests ask of them."""
 
-import json
 import secrets
 import subprocess
+from contextlib import contextmanager
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES, ClusterAgent, apply, policy
-from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.cluster.agent import ClusterAgent
+from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, qos_policy
 from lab.waiting import wait_for
-from tests.host.rig import MIB, grow, memory_limit
+from tests.host.rig import grow, memory_limit
 
-PODS = "/api/v1/namespaces/default/pods"
 CAPACITY_MIB = 1000
 
 
@@ -31,6 +32,18 @@ def container(name="main", resources=None, **more):
 
 def mebibytes(quantity):
     return int(quantity.removesuffix("Mi")) if quantity != "0" else 0
+
+
+@contextmanager
+def without_rights_to(cluster, *resources, role="sublet-agent"):
+    path = f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{role}"
+    rules = cluster.get(path)["rules"]
+    rest = [{**rule, "resources": [each for each in rule["resources"] if each not in resources]} for rule in rules]
+    cluster.patch(path, {"rules": [rule for rule in rest if rule["resources"]]})
+    try:
+        yield
+    finally:
+        cluster.patch(path, {"rules": rules})
 
 
 class NodeRig(ClusterAgent):
@@ -58,7 +71,7 @@ class NodeRig(ClusterAgent):
         return watchdog
 
     def apply(self, name="default", **spec):
-        apply(self.cluster, POLICIES, policy(name, **spec))
+        self.cluster.apply(POLICIES, qos_policy(name, **spec))
 
     def lend(self, **spec):
         self.apply(**spec)
@@ -96,26 +109,16 @@ class NodeRig(ClusterAgent):
         self.kubelet.enforce_limits(pod, dict.fromkeys(pod.containers, (millicores, limit_mib * MIB)))
         return pod
 
-    def ask_to_resize(self, pod, resources):
-        change = {"spec": {"containers": [{"name": "main", "resources": resources}]}}
-        kind = "application/strategic-merge-patch+json"
-        status, reply = self.cluster.request("PATCH", f"{pod.path}/resize", change, content_type=kind)
-        assert status == 200, reply
-
     def report_resize(self, pod, resources):
         pod.statuses["containerStatuses"]["main"]["resources"] = resources
         self.kubelet.report(pod)
 
     def explain(self, name):
         """Its settings, by the last part of the target and the file."""
-        answer = self._ask("explain", name, "-o", "json")
-        assert answer.returncode == 0, answer.stderr
-        return {(each["target"].split("/")[-1], each["file"]): each for each in json.loads(answer.stdout)["settings"]}
+        return {(each["target"].split("/")[-1], each["file"]): each for each in self.ask("explain", name)["settings"]}
 
     def numa(self):
-        answer = self._ask("numa show", "-o", "json")
-        assert answer.returncode == 0, answer.stderr
-        return json.loads(answer.stdout)
+        return self.ask("numa show")
 
     def is_deleting(self, pod):
         return "deletionTimestamp" in self.cluster.get(pod.path)["metadata"]
@@ -148,6 +151,10 @@ class NodeRig(ClusterAgent):
         name = f"marker-{secrets.token_hex(3)}"
         self.create(name, container())
         wait_for("the agent to see a new pod", lambda: f"default/{name}" in self.pod_names())
+
+    def pod_status(self, name):
+        """Empty while the agent does not list it."""
+        return next((pod for pod in self.status()["pods"] if pod["pod"] == f"default/{name}"), {})
 
     def pod_names(self):
         return {pod["pod"] for pod in self.status()["pods"]}

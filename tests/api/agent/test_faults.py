@@ -3,20 +3,19 @@
 import socket
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 
-from lab.cluster_agent import POLICIES
-from lab.kubernetes_binaries import find
+from lab.checkout import SAMPLES
+from lab.cluster.binaries import find
+from lab.cluster.stand_in_kubelet import StandInKubelet
+from lab.objects.api import POLICIES
 from lab.ports import LOOPBACK
-from lab.stand_in_kubelet import StandInKubelet
 from lab.waiting import PATIENCE_SECONDS, wait_for
-from tests.api.agent.rig import lent
+from tests.api.agent.rig import lent, without_rights_to
 from tests.host.rig import await_idle, knobs, quota
 
-ROLE = "/apis/rbac.authorization.k8s.io/v1/clusterroles/sublet-agent"
 CRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/qospolicies.sublet.io"
 JSON_PATCH = "application/json-patch+json"
 
@@ -59,17 +58,6 @@ def test_restart_compaction_rotation_and_a_hanging_connection(rig):
     assert not [each for each in rig.cluster.audit() if each["requestURI"].endswith("/keeper/eviction")]
 
 
-@contextmanager
-def without_rights_to(cluster, *resources):
-    rules = cluster.get(ROLE)["rules"]
-    rest = [{**rule, "resources": [each for each in rule["resources"] if each not in resources]} for rule in rules]
-    cluster.patch(ROLE, {"rules": [rule for rule in rest if rule["resources"]]})
-    try:
-        yield
-    finally:
-        cluster.patch(ROLE, {"rules": rules})
-
-
 def test_a_missing_permission_fails_readiness_and_is_named(rig):
     StandInKubelet(rig.cluster, rig.scratch)
     with without_rights_to(rig.cluster, "pods", "pods/eviction"):
@@ -105,7 +93,7 @@ def test_a_policy_that_the_agent_refuses_keeps_its_last_good_version_through_a_r
 def test_a_stored_view_of_format_1_is_taken_up(rig):
     rig.proxy.refuse()
     rig.state_dir.mkdir(mode=0o700)
-    sample = (Path(__file__).parents[2] / "data/cluster-1.sql").read_text()
+    sample = (SAMPLES / "cluster-1.sql").read_text()
     with closing(sqlite3.connect(rig.state_dir / "cluster.db")) as store:
         store.executescript(sample.replace("worker-1", rig.node))
     kubelet = StandInKubelet(rig.cluster, rig.scratch)

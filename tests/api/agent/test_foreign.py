@@ -2,12 +2,14 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, install_chart
-from lab.stand_in_kubelet import StandInKubelet, pod_path
+from lab.checkout import SAMPLES
+from lab.cluster.agent import install_chart
+from lab.cluster.stand_in_kubelet import StandInKubelet, pod_path
+from lab.host.cgroups import MIB
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY
 from lab.waiting import wait_for
 from tests.api.agent.foreign import (
     ADMIN_QOS,
@@ -21,11 +23,10 @@ from tests.api.agent.foreign import (
     apply_config_map,
     colocation,
 )
-from tests.api.agent.rig import container, lent
-from tests.api.agent.test_faults import without_rights_to
+from tests.api.agent.rig import container, lent, without_rights_to
 from tests.api.agent.test_resource_names import annotation, reclaimed
 from tests.api.agent.workstation import Workstation
-from tests.host.rig import MIB, knobs, memory_limit, quota
+from tests.host.rig import knobs, memory_limit, quota
 
 RECLAIMED_CORES = {"katalyst.kubewharf.io/qos_level": "reclaimed_cores"}
 REFUSALS = 'sublet_api_requests_total{method="GET",code="403"}'
@@ -221,7 +222,7 @@ def test_stored_configuration_of_format_1_is_taken_up(rig):
     rig.proxy.refuse()
     rig.state_dir.mkdir(mode=0o700)
     for name in ("cluster", "foreign"):
-        sample = (Path(__file__).parents[2] / f"data/{name}-1.sql").read_text()
+        sample = (SAMPLES / f"{name}-1.sql").read_text()
         with closing(sqlite3.connect(rig.state_dir / f"{name}.db")) as store:
             store.executescript(sample.replace("worker-1", rig.node))
     StandInKubelet(rig.cluster, rig.scratch).limit_memory(1000 * MIB)

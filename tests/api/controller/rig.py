@@ -5,10 +5,10 @@ import json
 import secrets
 import subprocess
 
-from lab.agent import built
-from lab.cluster_agent import POLICIES, REPORTS, apply, policy
-from lab.controller import LEASE, running_controller
-from lab.rollouts import report
+from lab.checkout import built
+from lab.cluster.controller import LEASE, running_controller
+from lab.objects.api import POLICIES, REPORTS, qos_policy
+from lab.objects.rollouts import report
 from lab.waiting import wait_for
 
 NO_PODS = (
@@ -68,7 +68,7 @@ class Fleet:
 
     def apply(self, name="default", **spec):
         """Gives the policy's status, once a controller has seen this spec."""
-        generation = apply(self.cluster, POLICIES, policy(name, **spec))["metadata"]["generation"]
+        generation = self.cluster.apply(POLICIES, qos_policy(name, **spec))["metadata"]["generation"]
         return self.await_status(name, observedGeneration=generation)
 
     def status(self, name="default"):
@@ -79,13 +79,10 @@ class Fleet:
             status = self.status(name)
             return wanted.items() <= status.items() and says in status.get("message", "") and status
 
-        try:
-            return wait_for(f"the status to have {wanted} {says}", probe, seconds)
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {self.status(name)}") from error
+        return wait_for(f"the status to have {wanted} {says}", probe, seconds, seen=lambda: self.status(name))
 
     def report(self, node="worker", **status):
-        return apply(self.cluster, REPORTS, report(node, **status), "sublet")
+        return self.cluster.apply(REPORTS, report(node, **status), "sublet")
 
     def sublet(self, *arguments, check=True):
         kubeconfig = self.cluster.write_kubeconfig(self.cluster.folder / "user.kubeconfig")
@@ -104,7 +101,7 @@ class Fleet:
         self.cluster.create("/api/v1/namespaces", {"metadata": {"name": name, "labels": labels}})
         self._namespaces.append(name)
         account = f"/api/v1/namespaces/{name}/serviceaccounts/default"
-        wait_for("its account", lambda: self.cluster.request("GET", account)[0] == 200)
+        wait_for("its account", lambda: self.cluster.exists(account))
         return name
 
     def try_pod(self, namespace, pod=None, dry_run=True):
@@ -121,10 +118,7 @@ class Fleet:
             note = last["metadata"].get("annotations", {}).get(mark) if status == 201 else None
             return note is not None and saying in note and last
 
-        try:
-            return wait_for(f"{mark} to say {saying!r}", probe)
-        except TimeoutError as error:
-            raise TimeoutError(f"{error}: {last}") from error
+        return wait_for(f"{mark} to say {saying!r}", probe, seen=lambda: last)
 
     def left_alone(self, namespace, saying, pod=None):
         return self.admitted(namespace, pod, "sublet.io/left-alone", saying)

@@ -7,9 +7,10 @@ import ssl
 
 import pytest
 
-from lab.certificates import Authority
-from lab.cluster_agent import NAMESPACE, install_chart
-from lab.controller import NAME
+from lab.cluster.agent import install_chart
+from lab.cluster.certificates import Authority
+from lab.cluster.controller import NAME
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.controller.caller import dropped, post, review
@@ -103,7 +104,7 @@ def test_a_deleted_secret_is_made_again_and_what_is_served_stays_trusted(fleet, 
     onboard_all(fleet)
     first = served(controller)
     cluster.delete(SECRET)
-    wait_for("a new Secret", lambda: cluster.request("GET", SECRET)[0] == 200)
+    wait_for("a new Secret", lambda: cluster.exists(SECRET))
     data = cluster.get(SECRET)["data"]
     assert base64.b64decode(data["previous.crt"]).decode() == first and data["tls.crt"] != data["previous.crt"]
     controller.stop()

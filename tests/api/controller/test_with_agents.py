@@ -3,20 +3,20 @@
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from lab.cluster_agent import BATCH_CPU, BATCH_MEMORY, POLICIES
+from lab.checkout import SAMPLES
+from lab.cluster.stand_in_kubelet import pod_path
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, POLICIES
+from lab.objects.rollouts import place_of, pod_names
 from lab.ports import LOOPBACK
-from lab.rollouts import place_of, pod_names
-from lab.stand_in_kubelet import pod_path
 from lab.waiting import wait_for
 from tests.api.agent.rig import MIB, container, lent, memory_limit
 from tests.api.controller.rig import ASKS, steps
 from tests.harm import metrics_server
+from tests.host.rig import burst
 
-DATA = Path(__file__).parents[2] / "data"
 ANY_LOAD = {"cpuFormula": "request"}  # So that this machine's own load does not count.
 BURST = {"cpu": {"burst": {"mode": "kernel"}}}
 
@@ -29,8 +29,7 @@ def node(fleet, rig):
 
 
 def burst_of(pod):
-    group = pod.containers["main"]
-    return int(group.read("cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"))
+    return burst(pod.containers["main"])
 
 
 def test_an_unedited_job_runs_as_batch_on_lent_resources(fleet, node, cluster):
@@ -105,12 +104,12 @@ def test_a_canary_that_misses_its_latency_objective_is_rolled_back(fleet, node, 
 
 
 def test_a_withdrawal_of_format_1_holds(fleet, rig, cluster):
-    sample = json.loads((DATA / "policy-status-1.json").read_text())
+    sample = json.loads((SAMPLES / "policy-status-1.json").read_text())
     rig.apply(**sample["spec"])
     cluster.patch(f"{POLICIES}/default/status", {"status": sample["status"]})
     rig.state_dir.mkdir(mode=0o700)
     with closing(sqlite3.connect(rig.state_dir / "rollouts.db")) as store:
-        store.executescript((DATA / "rollouts-1.sql").read_text())
+        store.executescript((SAMPLES / "rollouts-1.sql").read_text())
         stored = json.loads(store.execute("SELECT json FROM objects").fetchone()[0])
     rig.boot()
     pod = rig.limited(pod_names("web", 1, [stored["id"]], 10, drawn=True)[0])

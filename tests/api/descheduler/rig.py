@@ -6,11 +6,10 @@ import ssl
 import subprocess
 from contextlib import ExitStack, closing
 
-from lab.agent import built
-from lab.cluster_agent import NAMESPACE
-from lab.daemon import Daemon
-from lab.guest_image import DIE_WITH_PARENT
-from lab.populate import depopulate, populate
+from lab.checkout import built
+from lab.cluster.populate import depopulate, populate
+from lab.host.daemon import DIE_WITH_PARENT, Daemon
+from lab.objects.api import NAMESPACE
 from lab.ports import LOOPBACK, reserve_port
 from lab.waiting import PATIENCE_SECONDS, wait_for
 

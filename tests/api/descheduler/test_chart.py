@@ -5,9 +5,10 @@ import json
 import pytest
 import yaml
 
-from lab.cluster_agent import CHART, NAMESPACE
-from lab.manifests import policy
-from tests.api.chart import granted, render
+from lab.checkout import CHART
+from lab.objects.api import NAMESPACE
+from lab.objects.manifests import policy
+from tests.api.chart.rig import granted, render
 from tests.api.descheduler.rig import RUNNING
 from tests.cases.descheduling import NODES, deschedule
 

@@ -3,41 +3,29 @@
 import base64
 import json
 import subprocess
-from contextlib import contextmanager, suppress
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from lab.agent import built
-from lab.certificates import Authority
-from lab.guest_image import DIE_WITH_PARENT
-from lab.kubernetes_binaries import find
-from lab.manifests import ago, koordinator_policy, policy, replicas
-from lab.ports import LOOPBACK, reserve_port
+from lab.checkout import built
+from lab.cluster.certificates import Authority
+from lab.cluster.prometheus import running_prometheus
+from lab.objects.api import CRDS, node_report, open_crd
+from lab.objects.manifests import ago, koordinator_policy, policy, replicas
+from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.descheduler.rig import SECRET
 from tests.cases.descheduling import NODES, names
 from tests.probe.fake_server import FakeServer
 
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 LOW = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}
 
 
 def serve_metrics_api(cluster):
     """metrics-server needs kubelets, so custom resources stand in for it."""
-    for plural, kind, scope in (("nodes", "NodeMetrics", "Cluster"), ("pods", "PodMetrics", "Namespaced")):
-        schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-        version = {"name": "v1beta1", "served": True, "storage": True, "schema": schema}
-        metadata = {"name": f"{plural}.metrics.k8s.io", "annotations": {"api-approved.kubernetes.io": "unapproved"}}
-        spec = {
-            "group": "metrics.k8s.io",
-            "scope": scope,
-            "names": {"plural": plural, "kind": kind},
-            "versions": [version],
-        }
-        cluster.create(CRDS, {"metadata": metadata, "spec": spec})
+    for plural, kind in (("nodes", "NodeMetrics"), ("pods", "PodMetrics")):
+        cluster.create(CRDS, open_crd("metrics.k8s.io", "v1beta1", kind, plural, namespaced=plural == "pods"))
         path = f"/apis/metrics.k8s.io/v1beta1/{plural}"
-        wait_for(path, lambda path=path: cluster.request("GET", path)[0] == 200)
+        wait_for(path, lambda path=path: cluster.exists(path))
 
 
 def test_the_metrics_api(rig, cluster):
@@ -70,24 +58,6 @@ def test_the_metrics_api(rig, cluster):
     assert process.evicted() == ["web-0", "web-1"]
 
 
-@contextmanager
-def prometheus(folder):
-    def is_ready():
-        with suppress(OSError):
-            return build_opener(ProxyHandler({})).open(f"http://{address}/-/ready")
-
-    (folder / "prometheus.yml").write_text("{}")
-    with reserve_port() as reservation:
-        address = f"{LOOPBACK}:{reservation.getsockname()[1]}"
-        flags = [f"--web.listen-address={address}", "--config.file=prometheus.yml", "--storage.tsdb.path=data"]
-        with subprocess.Popen([*DIE_WITH_PARENT, find("prometheus"), *flags], cwd=folder) as server:
-            try:
-                wait_for("Prometheus", is_ready)
-                yield f"http://{address}"
-            finally:
-                server.kill()
-
-
 def queried(provider, query, **more):
     arguments = {"thresholds": {"MetricResource": 20}, "targetThresholds": {"MetricResource": 50}, **more}
     source = {"source": "Prometheus", "prometheus": {"query": query}}
@@ -105,7 +75,8 @@ def query_for(**values):
 
 def test_prometheus(rig, tmp_path):
     rig.add(*NODES, *replicas("web", "aaa"))
-    with prometheus(tmp_path) as url:
+    with running_prometheus(tmp_path, {}) as prometheus:
+        url = f"http://{LOOPBACK}:{prometheus.port}"
         for query, words in (
             ("sum(", "parse error"),
             (query_for(a=90, b=0, c=0), "not from 0 to 1"),
@@ -144,12 +115,7 @@ def test_node_reports_make_a_node_shed_once_it_has_been_hot_long_enough(rig):
     def report(name, millicores, *pods):
         listed = [{"namespace": "shop", "name": each, "cpuMilli": 900, "memoryBytes": 1} for each in pods]
         usage = {"time": ago(0), "cpuMilli": millicores, "memoryBytes": 1, "pods": listed}
-        return {
-            "apiVersion": "sublet.io/v1alpha1",
-            "kind": "NodeReport",
-            "metadata": {"name": name},
-            "status": {"usage": usage},
-        }
+        return node_report(name, usage=usage)
 
     rig.add(*NODES[:2], *replicas("web", "aaa"), report("a", 3000, "web-1", "web-2"), report("b", 0))
     load = {"lowThresholds": {"cpu": 30}, "highThresholds": {"cpu": 60}, "nodeMetricExpirationSeconds": 3600}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from lab.cgroups import kernel_oom_kills
+from lab.host.cgroups import MIB, kernel_oom_kills
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.agent.rig import lent, limits
 from tests.api.agent.test_block_io import disk_limits, some_disk
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 FILES = ("memory.min", "memory.low", "memory.high", "memory.oom.group")
 
@@ -31,7 +31,7 @@ def shell(pod, script):
 
 
 def cache_mib(pod):
-    return int(dict(map(str.split, pod.group.read("memory.stat").splitlines()))["file"]) / MIB
+    return pod.group.counter("memory.stat", "file") / MIB
 
 
 def await_value(group, file, mebibytes):
@@ -108,13 +108,13 @@ def test_values_follow_a_resize_and_all_are_restored_after_a_restart(agent):
     await_lows(32, 32, 64, 64, 64)
     wait_for("oom.group", lambda: [each[3] for each in values()] == ["1", "1", "1", "1", "0"])
 
-    agent.ask_to_resize(web, limits(500, 48, 128))
+    agent.cluster.resize(web.path, limits(500, 48, 128))
     agent.await_view()
     await_lows(32, 32, 64, 64, 64)
     agent.report_resize(web, limits(500, 48, 128))
     await_lows(32, 48, 80, 80, 80)
     await_value(web.containers["main"], "memory.high", 88)
-    agent.ask_to_resize(web, limits(500, 16, 32))
+    agent.cluster.resize(web.path, limits(500, 16, 32))
     await_lows(32, 16, 48, 48, 48)
     await_value(web.containers["main"], "memory.high", 24)
 

@@ -7,12 +7,13 @@ import subprocess
 
 import pytest
 
-from lab.cluster_agent import POLICIES
-from lab.rollouts import pod_names
+from lab.host.cgroups import MIB
+from lab.objects.api import POLICIES
+from lab.objects.rollouts import pod_names
 from lab.waiting import wait_for
 from tests.api.agent.conftest import cluster, node, rig  # noqa: F401
 from tests.api.controller.rig import steps
-from tests.host.rig import MIB, grow
+from tests.host.rig import grow
 
 FILES = ("memory.min", "memory.low", "memory.high")
 TRIAL = "0a1b2c3d-2"
@@ -74,7 +75,7 @@ def stalled_seconds(pod):
 
 
 def anonymous_bytes(pod):
-    return int(dict(map(str.split, pod.containers["main"].read("memory.stat").splitlines()))["anon"])
+    return pod.containers["main"].counter("memory.stat", "anon")
 
 
 def start_growing(pods):
