@@ -4,27 +4,25 @@ import subprocess
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
-from tests.host.rig import is_running, quota, set_quota, spin
-
-
-def burst(group):
-    return int(group.read("cpu.max.burst" if group.is_v2 else "cpu.cfs_burst_us"))
+from tests.host.rig import burst, is_running, quota, spin
 
 
 def limited_service(rig, name, microseconds=20_000):
     group, path, _ = rig.foreign_group(name)
-    set_quota(group, microseconds)
+    group.limit_cpu(microseconds)
     return group, {"name": name, "class": "service", "cgroup": path}
 
 
+@pytest.mark.cgroup_v2
 def test_a_service_with_a_quota_gets_the_kernels_burst_until_the_agent_dies(rig):
     group, limited = limited_service(rig, "limited")
     free, path, _ = rig.foreign_group("free")
     named = [limited, {"name": "free", "class": "service", "cgroup": path}]
     rig.start_with(hostWorkloads=named, cpu={"burst": {"mode": "kernel", "amount": "50%"}})
     wait_for("its burst", lambda: burst(group) == 10_000)
-    set_quota(group, 40_000)
+    group.limit_cpu(40_000)
     wait_for("a burst that follows its owner's quota", lambda: burst(group) == 20_000)
     assert burst(free) == 0
     watchdog = rig.watchdog()
@@ -68,5 +66,10 @@ def test_a_canary_reaches_its_share_of_services_and_widening_drops_none(rig):
 def test_a_canary_gives_memory_qos(rig):
     group, path, _ = rig.foreign_group("db")
     canary = {"name": "safer", "percent": "100%", "memoryQoS": {"enabled": True, "min": "25%"}}
-    rig.start_with(hostWorkloads=[{"name": "db", "class": "service", "cgroup": path, "memory": "64Mi"}], canaries=[canary])
-    wait_for("its protection", lambda: group.read("memory.min") == str(16 << 20))
+    rig.start_with(
+        hostWorkloads=[{"name": "db", "class": "service", "cgroup": path, "memory": "64Mi"}], canaries=[canary]
+    )
+    if group.is_v2:
+        wait_for("its protection", lambda: group.read("memory.min") == str(16 * MIB))
+    else:
+        assert "memory QoS needs cgroup v2" in [each["reason"] for each in rig.status()["skips"]]

@@ -30,7 +30,8 @@ Tree settings_of(const Standing& standing) {
   const kernel::CgroupVersion version = standing.mounts.version;
   std::map<std::tuple<std::size_t, std::string_view, std::string_view>, std::int64_t> targets;
   std::vector<KnobOf> failed;
-  for (const Skip& skip : skips_and_failures(standing.plan, standing.failures)) {
+  const std::vector<Skip> skips = skips_and_failures(standing.plan, standing.failures);
+  for (const Skip& skip : skips) {
     const char* whole = skip.target == Target::node() ? "node" : "pod";
     ++targets[{state_of(skip.kind), skip.knob ? kernel::file_of(*skip.knob, version) : whole, skip.reason}];
     if (skip.knob && skip.kind == Skip::Kind::failed) failed.push_back({skip.target, *skip.knob});
