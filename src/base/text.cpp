@@ -71,15 +71,6 @@ bool has_word(std::string_view text, char separator, std::string_view word) {
   return std::ranges::count(split(trim(text), separator), word) > 0;
 }
 
-std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
-}
-
 std::optional<double> parse_real(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sublet {
@@ -20,7 +22,15 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // True when `word` is one of the pieces of `text`. White space around the whole does not count.
 bool has_word(std::string_view text, char separator, std::string_view word);
 
-std::string join(std::span<const std::string> pieces, std::string_view separator);
+// Each item as `spell` gives it.
+template <class Spell = std::identity>
+std::string join(const auto& items, std::string_view separator, Spell spell = {}) {
+  std::string text;
+  for (std::string_view before; const auto& item : items) {
+    text.append(std::exchange(before, separator)).append(std::invoke(spell, item));
+  }
+  return text;
+}
 
 // The whole of `text` as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);

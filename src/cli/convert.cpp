@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
-#include "formats/manifest.h"
 #include "formats/printer.h"
 
 namespace sublet::cli {

@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "controller/fleet/node_objects.h"
-#include "formats/manifest.h"
+#include "formats/printer.h"
 #include "formats/snapshot_reader.h"
 
 namespace sublet::cli {

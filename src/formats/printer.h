@@ -11,7 +11,10 @@ std::string to_json(const Tree& tree);
 std::string to_json_line(const Tree& tree);
 std::string to_yaml(const Tree& tree);
 
-// As JSON, which leaves no doubt about its type, but with escapes that YAML takes.
-std::string to_yaml_scalar(const Tree& tree);
+// YAML for people to keep and edit: text is in quotes only where it could be taken for something else.
+std::string to_manifest(const Tree& object);
+
+// One line, whatever `text` holds.
+std::string to_yaml_comment(std::string_view text);
 
 }  // namespace sublet::formats

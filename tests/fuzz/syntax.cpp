@@ -6,8 +6,8 @@
 #include "base/fd.h"
 #include "base/file.h"
 #include "formats/json_stream.h"
-#include "formats/manifest.h"
 #include "formats/parser.h"
+#include "formats/printer.h"
 #include "harness.h"
 #include "targets.h"
 
