@@ -53,7 +53,7 @@ add_layer(deschedule USES model)
 add_layer(rollout USES model)
 add_layer(formats USES model LIBRARIES PkgConfig::libyaml nlohmann_json::nlohmann_json simdjson::simdjson EXPAT::EXPAT)
 add_layer(kernel USES model LIBRARIES PkgConfig::libsystemd)
-add_layer(kube USES formats LIBRARIES CURL::libcurl)
+add_layer(kube USES formats LIBRARIES CURL::libcurl OpenSSL::Crypto)
 add_layer(nri USES model)  # protozero is all headers.
 add_layer(controller USES deschedule rollout kube LIBRARIES prometheus-cpp::core)
 add_layer(agent USES qos reclaim numa rollout formats kernel kube nri LIBRARIES SQLite::SQLite3)

@@ -1,55 +1,40 @@
 #include "kube/encoding.h"
 
-#include <fmt/core.h>
+#include <curl/curl.h>
+#include <openssl/evp.h>
 
-#include <cstdint>
+#include <cctype>
+#include <memory>
+#include <vector>
 
 #include "base/text.h"
 
 namespace sublet::kube {
-namespace {
-
-constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-}  // namespace
 
 std::string url_escape(std::string_view text) {
-  std::string escaped;
-  for (const char& letter : text) {
-    if (is_alphanumeric_or({&letter, 1}, "-._~")) {
-      escaped += letter;
-    } else {
-      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(letter));
-    }
-  }
-  return escaped;
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(
+      curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())), curl_free);
+  if (!escaped) throw std::bad_alloc();
+  return escaped.get();
 }
 
 std::string to_base64(std::string_view bytes) {
-  std::string text;
-  std::uint32_t bits = 0;
-  int count = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8 | static_cast<unsigned char>(byte);
-    for (count += 8; count >= 6; count -= 6) text += kBase64[bits >> (count - 6) & 63];
-  }
-  if (count > 0) text += kBase64[bits << (6 - count) & 63];
-  text.append((4 - text.size() % 4) % 4, '=');
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
   return text;
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
-  std::string bytes;
-  std::uint32_t bits = 0;
-  int count = 0;
-  for (const char letter : text.substr(0, text.find_last_not_of("= \t\r\n") + 1)) {
-    if (trim({&letter, 1}).empty()) continue;
-    const std::size_t value = kBase64.find(letter);
-    if (value == std::string_view::npos) return std::nullopt;
-    bits = bits << 6 | static_cast<std::uint32_t>(value);
-    for (count += 6; count >= 8; count -= 8) bytes += static_cast<char>(bits >> (count - 8));
-  }
-  return count == 6 ? std::nullopt : std::optional(bytes);
+  std::vector<unsigned char> digits(text.begin(), text.end());
+  std::erase_if(digits, [](unsigned char each) { return each == '=' || std::isspace(each) != 0; });
+  // OpenSSL decodes whole groups of four, and counts the padding as bytes.
+  const std::size_t count = digits.size();
+  digits.resize((count + 3) / 4 * 4, '=');
+  std::vector<unsigned char> bytes(digits.size());
+  const int size = count > 0 ? EVP_DecodeBlock(bytes.data(), digits.data(), static_cast<int>(digits.size())) : 0;
+  if (count % 4 == 1 || size != std::ssize(digits) / 4 * 3) return std::nullopt;
+  return std::string(bytes.data(), bytes.data() + count * 3 / 4);
 }
 
 std::string abridge(std::string_view text, std::size_t most) {

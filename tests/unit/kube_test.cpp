@@ -129,7 +129,9 @@ TEST(Encoding, MatchesKnownValues) {
   EXPECT_EQ(url_escape("a-1.b=c,/é +"), "a-1.b%3Dc%2C%2F%C3%A9%20%2B");
   EXPECT_EQ(to_base64("any\xff"), "YW55/w==");
   EXPECT_EQ(from_base64("YW55\n/w==\n"), "any\xff");
+  EXPECT_EQ(from_base64("YW55/w"), "any\xff");
   EXPECT_EQ(from_base64("YW5-"), std::nullopt);
+  EXPECT_EQ(from_base64("YW55----"), std::nullopt);
   EXPECT_EQ(from_base64("YW55Y"), std::nullopt);
 }
 
