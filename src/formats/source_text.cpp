@@ -2,27 +2,21 @@
 
 #include <iconv.h>
 
+#include <cstdint>
+
 #include "base/text.h"
 #include "formats/escapes.h"
 
 namespace sublet::formats {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-std::string from_utf16(std::string text) {
-  if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff")) return text;
-  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return text;
-  std::string converted(text.size() * 2, '\0');
-  char* in = text.data();
-  char* out = converted.data();
-  std::size_t unread = text.size();
-  std::size_t room = converted.size();
-  ::iconv(converter, &in, &unread, &out, &room);
-  ::iconv_close(converter);
-  converted.resize(converted.size() - room);
-  return unread == 0 ? converted : text;
+// Text that cannot be converted is left for its parser to refuse.
+std::string from_utf16(std::string_view text) {
+  const char* encoding = utf16_encoding(text);
+  if (encoding == nullptr) return std::string(text);
+  std::string rest(text);
+  std::string converted;
+  return convert_utf16(encoding, rest, converted) && rest.empty() ? converted : std::string(text);
 }
 
 // Joining files leaves one at the start of a line.
@@ -62,7 +56,26 @@ std::string separate_objects(std::string_view json) {
 
 }  // namespace
 
-std::string to_plain_text(std::string_view text) { return without_byte_order_marks(from_utf16(std::string(text))); }
+const char* utf16_encoding(std::string_view start) {
+  return start.starts_with("\xff\xfe") ? "UTF-16LE" : start.starts_with("\xfe\xff") ? "UTF-16BE" : nullptr;
+}
+
+Result<> convert_utf16(const char* encoding, std::string& bytes, std::string& text) {
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return fail("UTF-16 cannot be read here; save it as UTF-8");
+  std::size_t unread = bytes.size();
+  std::size_t room = 2 * unread;
+  text.resize(text.size() + room);
+  char* in = bytes.data();
+  char* out = text.data() + text.size() - room;
+  const bool is_broken = ::iconv(converter, &in, &unread, &out, &room) == SIZE_MAX && errno == EILSEQ;
+  ::iconv_close(converter);
+  text.resize(text.size() - room);
+  bytes.erase(0, bytes.size() - unread);
+  return is_broken ? fail("{}", kBrokenUtf16) : Result<>();
+}
+
+std::string to_plain_text(std::string_view text) { return without_byte_order_marks(from_utf16(text)); }
 
 std::string to_yaml_source(std::string_view text) {
   std::string source = to_plain_text(text);

@@ -3,7 +3,17 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+
 namespace sublet::formats {
+
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+inline constexpr std::string_view kBrokenUtf16 = "not valid UTF-16; save it as UTF-8";
+
+// Null unless `start` has one of UTF-16's byte order marks.
+const char* utf16_encoding(std::string_view start);
+// Takes the whole characters out of `bytes`, and appends them to `text` as UTF-8.
+Result<> convert_utf16(const char* encoding, std::string& bytes, std::string& text);
 
 // UTF-8 with no byte order mark, from that or UTF-16.
 std::string to_plain_text(std::string_view text);

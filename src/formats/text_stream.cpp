@@ -2,13 +2,9 @@
 
 #include <unistd.h>
 
-#include <cstdint>
+#include "formats/source_text.h"
 
 namespace sublet::formats {
-
-TextStream::~TextStream() {
-  if (converter_ != nullptr) ::iconv_close(converter_);
-}
 
 Result<bool> TextStream::read_into(std::string& bytes) const {
   char buffer[1 << 16];
@@ -21,29 +17,17 @@ Result<bool> TextStream::read_into(std::string& bytes) const {
 }
 
 Result<bool> TextStream::extend(std::string& text) {
-  if (has_started_ && converter_ == nullptr) return read_into(text);
+  if (has_started_ && encoding_ == nullptr) return read_into(text);
   Result<bool> more = read_into(unconverted_);
   while (!has_started_ && more.value_or(false) && unconverted_.size() < 3) more = read_into(unconverted_);
   RETURN_IF_FAILED(more);
   if (!std::exchange(has_started_, true)) {
-    if (!unconverted_.starts_with("\xff\xfe") && !unconverted_.starts_with("\xfe\xff")) {
-      text += std::string_view(unconverted_).substr(unconverted_.starts_with("\xef\xbb\xbf") ? 3 : 0);
-      return more;
-    }
-    iconv_t opened = ::iconv_open("UTF-8", "UTF-16");
-    if (reinterpret_cast<std::intptr_t>(opened) == -1) return fail("UTF-16 cannot be read here; save it as UTF-8");
-    converter_ = opened;
+    encoding_ = utf16_encoding(unconverted_);
+    unconverted_.erase(0, encoding_ != nullptr ? 2 : unconverted_.starts_with(kByteOrderMark) ? 3 : 0);
+    if (encoding_ == nullptr) text += std::exchange(unconverted_, {});
   }
-
-  std::size_t unread = unconverted_.size();
-  std::size_t room = 2 * unread;
-  text.resize(text.size() + room);
-  char* in = unconverted_.data();
-  char* out = text.data() + text.size() - room;
-  const bool is_broken = ::iconv(converter_, &in, &unread, &out, &room) == SIZE_MAX && errno == EILSEQ;
-  text.resize(text.size() - room);
-  unconverted_.erase(0, unconverted_.size() - unread);
-  if (is_broken || (!*more && unread > 0)) return fail("not valid UTF-16; save it as UTF-8");
+  if (encoding_ != nullptr) RETURN_IF_FAILED(convert_utf16(encoding_, unconverted_, text));
+  if (!*more && !unconverted_.empty()) return fail("{}", kBrokenUtf16);
   return more;
 }
 

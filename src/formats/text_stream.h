@@ -1,7 +1,5 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <string>
 
 #include "base/error.h"
@@ -12,9 +10,6 @@ namespace sublet::formats {
 class TextStream {
  public:
   explicit TextStream(int descriptor) : descriptor_(descriptor) {}
-  TextStream(const TextStream&) = delete;
-  TextStream& operator=(const TextStream&) = delete;
-  ~TextStream();
 
   // Appends some more. False at the end.
   Result<bool> extend(std::string& text);
@@ -24,7 +19,7 @@ class TextStream {
 
   int descriptor_;
   bool has_started_ = false;
-  iconv_t converter_ = nullptr;
+  const char* encoding_ = nullptr;  // Of UTF-16.
   std::string unconverted_;
 };
 
