@@ -9,6 +9,7 @@
 #include "formats/foreign/koordinator_annotations.h"
 #include "formats/marks_reader.h"
 #include "formats/numa/claim_reader.h"
+#include "formats/pod_totals.h"
 #include "formats/selector_reader.h"
 
 namespace sublet::formats {
@@ -36,26 +37,6 @@ Demand read_demand(const Field& resources, Resources (*read)(const Field&)) {
   return {first_given(read(resources["requests"]), limits), limits};
 }
 
-// One resource over a pod's life: sidecars add to all that starts after them, and other init containers run alone.
-template <class Quantity>
-class Peak {
- public:
-  void add(std::optional<Quantity> amount, bool keeps_running) {
-    all_given_ = all_given_ && amount;
-    if (!amount) return;
-    peak_ = std::max(peak_.value_or(Quantity{}), running_ + *amount);
-    if (keeps_running) running_ += *amount;
-  }
-
-  [[nodiscard]] std::optional<Quantity> as_request() const { return peak_; }
-  [[nodiscard]] std::optional<Quantity> as_limit() const { return all_given_ ? peak_ : std::nullopt; }
-
- private:
-  Quantity running_;
-  std::optional<Quantity> peak_;
-  bool all_given_ = true;
-};
-
 struct Peaks {
   Peak<Millicores> cpu;
   Peak<Bytes> memory;
@@ -66,31 +47,6 @@ struct Peaks {
   }
   [[nodiscard]] Resources as_request() const { return {cpu.as_request(), memory.as_request()}; }
   [[nodiscard]] Resources as_limit() const { return {cpu.as_limit(), memory.as_limit()}; }
-};
-
-// To Kubernetes, a limit of zero is no limit.
-Resources without_zeros(Resources limits) {
-  if (limits.cpu == Millicores{}) limits.cpu.reset();
-  if (limits.memory == Bytes{}) limits.memory.reset();
-  return limits;
-}
-
-// The API server's rule, for a manifest that has not been through it.
-class QosRule {
- public:
-  void add(const Demand& demand) {
-    const Resources requests = without_zeros(demand.requests);
-    const Resources limits = without_zeros(demand.limits);
-    asks_ = asks_ || requests != Resources{} || limits != Resources{};
-    exact_ = exact_ && limits.cpu && limits.memory && requests == limits;
-  }
-  [[nodiscard]] QosClass result() const {
-    return !asks_ ? QosClass::best_effort : exact_ ? QosClass::guaranteed : QosClass::burstable;
-  }
-
- private:
-  bool asks_ = false;
-  bool exact_ = true;
 };
 
 void read_resources(const Field& spec, Pod& pod) {
@@ -134,8 +90,7 @@ void read_resources(const Field& spec, Pod& pod) {
   if (pod.limits.cpu) *pod.own.limits.cpu += read_amounts(overhead).cpu.value_or(0_mcpu);
   if (pod.limits.memory) *pod.own.limits.memory += read_amounts(overhead).memory.value_or(Bytes{});
   pod.shares_memory_limit = whole.limits.memory > Bytes{};
-  if (whole.requests != Resources{}) (qos = {}).add(whole);
-  pod.qos_class = qos.result();
+  pod.qos_class = qos.result(whole);
 }
 
 // The status keeps the CPU that a container runs with, until a resize has gone through.

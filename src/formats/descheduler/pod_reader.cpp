@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/descheduler/cluster_reader.h"
+#include "formats/pod_totals.h"
 #include "formats/selector_reader.h"
 
 namespace sublet::formats {
@@ -14,59 +15,43 @@ constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExe
 
 std::string text_of(const Field& field) { return field.text().value_or(""); }
 
-void add_amounts(Amounts& sum, const Amounts& more) {
-  for (const auto& [name, amount] : more) sum[name] += amount;
+Resources cpu_and_memory(const Amounts& amounts) {
+  Resources found;
+  for (const auto& [name, amount] : amounts) {
+    if (name == "cpu") found.cpu = Millicores{amount.count};
+    if (name == "memory") found.memory = Bytes{amount.count};
+  }
+  return found;
 }
 
-void raise_amounts(Amounts& peak, const Amounts& other) {
-  for (const auto& [name, amount] : other) peak[name] = std::max(peak[name], amount);
+// A missing request defaults to the limit, as in the API server.
+std::pair<Amounts, Demand> read_requests(const Field& resources) {
+  Amounts requests = read_resource_list(resources["requests"]);
+  const Amounts limits = read_resource_list(resources["limits"]);
+  requests.insert(limits.begin(), limits.end());
+  const Demand demand{cpu_and_memory(requests), cpu_and_memory(limits)};
+  return {std::move(requests), demand};
 }
 
-// Gathers a pod's requests and its QoS class from its containers.
-class Requests {
- public:
-  void add(const Field& container, bool is_init) {
-    const Amounts own = read(container["resources"]);
-    if (is_init && container["restartPolicy"].text() != "Always") {
-      // It runs beside the sidecars that come before it.
-      Amounts beside = own;
-      add_amounts(beside, running_);
-      raise_amounts(init_peak_, beside);
-    } else {
-      add_amounts(running_, own);
+void read_containers(const Field& spec, cluster::Template& into) {
+  std::map<std::string, Peak<cluster::Units>> peaks;
+  QosRule qos;
+  for (const bool is_init : {true, false}) {
+    for (const Field& container : spec[is_init ? "initContainers" : "containers"].items()) {
+      const auto [requests, demand] = read_requests(container["resources"]);
+      const bool keeps_running = !is_init || container["restartPolicy"].text() == "Always";
+      for (const auto& [name, amount] : requests) peaks[name].add(amount, keeps_running);
+      qos.add(demand);
+      if (!is_init) into.images.push_back(text_of(container["image"]));
     }
   }
-
-  void finish(const Field& spec, cluster::Template& into) {
-    into.requests = std::move(running_);
-    raise_amounts(into.requests, init_peak_);
-    if (const Field whole = spec["resources"]; !whole.tree().children.empty()) {
-      is_guaranteed_ = true;
-      std::ignore = read(whole);
-      for (const auto& [name, amount] : read_resource_list(whole["requests"])) into.requests[name] = amount;
-    }
-    add_amounts(into.requests, read_resource_list(spec["overhead"]));
-    into.qos_class = !asks_ ? QosClass::best_effort : is_guaranteed_ ? QosClass::guaranteed : QosClass::burstable;
-  }
-
- private:
-  Amounts read(const Field& resources) {
-    Amounts requests = read_resource_list(resources["requests"]);
-    Amounts limits = read_resource_list(resources["limits"]);
-    requests.insert(limits.begin(), limits.end());  // As the API server fills them in.
-    for (const char* name : {"cpu", "memory"}) {
-      const cluster::Units request = requests.contains(name) ? requests[name] : cluster::Units{};
-      asks_ = asks_ || request.count > 0 || limits[name].count > 0;
-      is_guaranteed_ = is_guaranteed_ && request.count > 0 && request == limits[name];
-    }
-    return requests;
-  }
-
-  Amounts running_;
-  Amounts init_peak_;
-  bool asks_ = false;
-  bool is_guaranteed_ = true;
-};
+  std::ranges::sort(into.images);
+  const Field whole = spec["resources"];
+  into.qos_class = qos.result(whole ? read_requests(whole).second : Demand{});
+  into.requests = read_resource_list(whole["requests"]);
+  for (const auto& [name, peak] : peaks) into.requests.try_emplace(name, *peak.as_request());
+  for (const auto& [name, amount] : read_resource_list(spec["overhead"])) into.requests[name] += amount;
+}
 
 cluster::NodeTerm read_node_term(const Field& field) {
   cluster::NodeTerm term;
@@ -162,14 +147,7 @@ void read_spec(const Field& spec, PodParts& parts) {
   parts.pod.node = text_of(spec["nodeName"]);
   parts.placement = read_placement(spec);
   read_neighbour_rules(spec, parts.labels, parts.spec);
-  Requests requests;
-  for (const Field& container : spec["initContainers"].items()) requests.add(container, true);
-  for (const Field& container : spec["containers"].items()) {
-    requests.add(container, false);
-    parts.spec.images.push_back(text_of(container["image"]));
-  }
-  requests.finish(spec, parts.spec);
-  std::ranges::sort(parts.spec.images);
+  read_containers(spec, parts.spec);
   parts.spec.priority = spec["priority"].integer(INT32_MIN, INT32_MAX);
   parts.spec.has_resource_claims = !spec["resourceClaims"].items().empty();
   for (const Field& volume : spec["volumes"].items()) {
