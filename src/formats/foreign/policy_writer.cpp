@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "model/numa.h"
 
 namespace sublet::formats {
 namespace {
@@ -85,13 +86,7 @@ Tree list_of(std::initializer_list<std::string_view> words) {
 
 Tree written(BasisPoints share) { return to_string(share); }
 
-Tree written(Bytes bytes) {
-  constexpr std::pair<Bytes, std::string_view> kUnits[] = {{1_GiB, "Gi"}, {1_MiB, "Mi"}, {1_KiB, "Ki"}};
-  for (const auto& [unit, suffix] : kUnits) {
-    if (bytes >= unit && bytes.count % unit.count == 0) return fmt::format("{}{}", bytes.count / unit.count, suffix);
-  }
-  return std::to_string(bytes.count);
-}
+Tree written(Bytes bytes) { return numa::exactly(bytes); }
 
 Tree written(Duration duration) {
   return duration > 0s && duration % 1min == 0s ? fmt::format("{}m", duration / 1min) : to_string(duration);
