@@ -10,11 +10,6 @@ namespace {
 using cluster::Pod;
 using BarePods = Protections::BarePods;
 
-struct Protection {
-  std::string_view objection;
-  bool (*applies)(const Filter& filter, const Pod& pod, const PodState& state);
-};
-
 // A claim that is missing, or has no class, may be of any.
 bool has_protected_claim(const Filter& filter, const Pod& pod) {
   return std::ranges::any_of(pod.claims, [&](const std::string& name) {
@@ -25,73 +20,46 @@ bool has_protected_claim(const Filter& filter, const Pod& pod) {
   });
 }
 
-constexpr Protection kUnconditional[] = {
-    {"it is a mirror pod", [](const Filter&, const Pod& pod, const PodState&) { return pod.spec->wishes.is_mirror; }},
-    {"it is a static pod", [](const Filter&, const Pod& pod, const PodState&) { return pod.spec->wishes.is_static; }},
-    {"it is terminating", [](const Filter&, const Pod& pod, const PodState&) { return pod.is_terminating; }},
-    {"one of its fields could not be read",
-     [](const Filter&, const Pod& pod, const PodState&) { return pod.is_unreadable; }},
-    {"its eviction cost is the highest, which means never",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.priceless_pods && pod.spec->wishes.eviction_cost == INT32_MAX;
-     }},
-};
-
-// The evict annotation gets a pod past these.
-constexpr Protection kWaivable[] = {
-    {"it has no owner (FailedBarePods)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       const BarePods rule = filter.rules.bare_pods;
-       return pod.spec->owners.empty() && rule != BarePods::none &&
-              (rule == BarePods::all || pod.status->phase != "Failed");
-     }},
-    {"it belongs to a DaemonSet (DaemonSetPods)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.daemon_sets && std::ranges::count(pod.spec->owners, "DaemonSet", &cluster::Owner::kind) > 0;
-     }},
-    {"it has an emptyDir or hostPath volume (PodsWithLocalStorage)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.local_storage && pod.spec->has_local_storage;
-     }},
-    {"its priority is system-critical (SystemCriticalPods)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.system_critical && pod.spec->priority >= kCriticalPriority;
-     }},
-    {"its priority is not below priorityThreshold",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.system_critical && filter.priority_threshold < kCriticalPriority &&
-              pod.spec->priority >= filter.priority_threshold;
-     }},
-    {"it has a persistent volume claim (PodsWithPVC)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.claims && has_protected_claim(filter, pod);
-     }},
-    {"it has resource claims (PodsWithResourceClaims)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.resource_claims && pod.spec->has_resource_claims;
-     }},
-    {"it does not match the evictor's labelSelector",
-     [](const Filter& filter, const Pod& pod, const PodState&) { return !filter.rules.pods.matches(*pod.labels); }},
-    {"its namespace is outside the evictor's namespaces",
-     [](const Filter& filter, const Pod& pod, const PodState&) { return !admits(filter.rules.namespaces, pod.space); }},
-    {"its owner has fewer pods than minReplicas",
-     [](const Filter& filter, const Pod&, const PodState& state) {
-       return state.shape->owners.size() == 1 && state.owner()->pods < filter.rules.least_replicas;
-     }},
-    {"it has not run for minPodAge",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       const auto& least = filter.rules.least_age;
-       return least && (!pod.started || filter.snapshot.now - *pod.started < *least / 1s);
-     }},
-    {"it prefers no eviction, and noEvictionPolicy is Mandatory",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.reluctant_pods && pod.spec->wishes.prefer_no_eviction;
-     }},
-    {"no disruption budget covers it (PodsWithoutPDB)",
-     [](const Filter& filter, const Pod& pod, const PodState&) {
-       return filter.rules.without_budget && filter.budgets.covering(pod).empty();
-     }},
-};
+// Gives `stop_at` each protection that applies, until it returns true.
+bool find_objection(const Filter& filter, const PodState& state, const auto& stop_at) {
+  const auto objects = [&](bool applies, std::string_view why) { return applies && stop_at(why); };
+  const Protections& rules = filter.rules;
+  const Pod& pod = *state.pod;
+  const cluster::Template& spec = *pod.spec;
+  if (objects(spec.wishes.is_mirror, "it is a mirror pod") || objects(spec.wishes.is_static, "it is a static pod") ||
+      objects(pod.is_terminating, "it is terminating") ||
+      objects(pod.is_unreadable, "one of its fields could not be read") ||
+      objects(rules.priceless_pods && spec.wishes.eviction_cost == INT32_MAX,
+              "its eviction cost is the highest, which means never")) {
+    return true;
+  }
+  if (spec.wishes.evict) return false;  // That annotation gets a pod past the rest.
+  const bool is_bare = spec.owners.empty() && rules.bare_pods != BarePods::none &&
+                       (rules.bare_pods == BarePods::all || pod.status->phase != "Failed");
+  return objects(is_bare, "it has no owner (FailedBarePods)") ||
+         objects(rules.daemon_sets && std::ranges::count(spec.owners, "DaemonSet", &cluster::Owner::kind) > 0,
+                 "it belongs to a DaemonSet (DaemonSetPods)") ||
+         objects(rules.local_storage && spec.has_local_storage,
+                 "it has an emptyDir or hostPath volume (PodsWithLocalStorage)") ||
+         objects(rules.system_critical && spec.priority >= kCriticalPriority,
+                 "its priority is system-critical (SystemCriticalPods)") ||
+         objects(rules.system_critical && filter.priority_threshold < kCriticalPriority &&
+                     spec.priority >= filter.priority_threshold,
+                 "its priority is not below priorityThreshold") ||
+         objects(rules.claims && has_protected_claim(filter, pod), "it has a persistent volume claim (PodsWithPVC)") ||
+         objects(rules.resource_claims && spec.has_resource_claims,
+                 "it has resource claims (PodsWithResourceClaims)") ||
+         objects(!rules.pods.matches(*pod.labels), "it does not match the evictor's labelSelector") ||
+         objects(!admits(rules.namespaces, pod.space), "its namespace is outside the evictor's namespaces") ||
+         objects(state.shape->owners.size() == 1 && state.owner()->pods < rules.least_replicas,
+                 "its owner has fewer pods than minReplicas") ||
+         objects(rules.least_age && (!pod.started || filter.snapshot.now - *pod.started < *rules.least_age / 1s),
+                 "it has not run for minPodAge") ||
+         objects(rules.reluctant_pods && spec.wishes.prefer_no_eviction,
+                 "it prefers no eviction, and noEvictionPolicy is Mandatory") ||
+         objects(rules.without_budget && filter.budgets.covering(pod).empty(),
+                 "no disruption budget covers it (PodsWithoutPDB)");
+}
 
 }  // namespace
 
@@ -119,18 +87,15 @@ Result<Filter> Filter::create(const Protections& rules, const cluster::Snapshot&
 }
 
 bool Filter::passes(const PodState& pod) const {
-  const auto applies = [&](const Protection& protection) { return protection.applies(*this, *pod.pod, pod); };
-  return std::ranges::none_of(kUnconditional, applies) &&
-         (pod.pod->spec->wishes.evict || std::ranges::none_of(kWaivable, applies));
+  return !find_objection(*this, pod, [](std::string_view) { return true; });
 }
 
 std::vector<std::string_view> Filter::objections(const PodState& pod) const {
   std::vector<std::string_view> found;
-  const auto check = [&](const Protection& protection) {
-    if (protection.applies(*this, *pod.pod, pod)) found.push_back(protection.objection);
-  };
-  std::ranges::for_each(kUnconditional, check);
-  if (!pod.pod->spec->wishes.evict) std::ranges::for_each(kWaivable, check);
+  find_objection(*this, pod, [&](std::string_view why) {
+    found.push_back(why);
+    return false;
+  });
   return found;
 }
 
