@@ -87,17 +87,6 @@ void Manager::remove(const std::string& uid) {
   placements_.erase(found);
 }
 
-std::optional<Hints> Manager::hints_for(const Claim& claim) const {
-  if (settings_.binding == Binding::none) return std::nullopt;
-  return Hints(books_, demand_of(claim));
-}
-
-std::optional<Hints> Manager::hints_for(const Claim& claim, const Claim::Part& part) const {
-  if (settings_.binding == Binding::none) return std::nullopt;
-  const auto found = placements_.find(claim.uid);
-  return hints_within(found != placements_.end() ? found->second : Placement{}, claim, part);
-}
-
 // Init shares shrink by what later containers take over, so what they still hold is what can be reused.
 Hints Manager::hints_within(const Placement& placement, const Claim& claim, const Claim::Part& part) const {
   std::vector<Leftover> leftovers;
@@ -105,13 +94,6 @@ Hints Manager::hints_within(const Placement& placement, const Claim& claim, cons
     if (is_of_init(share, claim)) leftovers.push_back({share.nodes, *books_.vector_of(share.sizes)});
   }
   return {books_, part.sizes, leftovers};
-}
-
-std::map<int, Sizes> Manager::allocatable() const {
-  std::map<int, Sizes> by_node;
-  const CpuSet ids = ids_of(settings_.binding != Binding::none ? books_.all() : 0);
-  for (const int id : ids.ids()) by_node[id] = books_.sizes_of(books_.allocatable(id));
-  return by_node;
 }
 
 // The topology manager's half. To it, no hints at all mean no preference.

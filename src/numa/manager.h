@@ -22,11 +22,6 @@ class Manager {
   void remove(const std::string& uid, std::string_view container);
   void remove(const std::string& uid);
 
-  [[nodiscard]] std::optional<Hints> hints_for(const Claim& claim) const;
-  [[nodiscard]] std::optional<Hints> hints_for(const Claim& claim, const Claim::Part& part) const;
-  // For each node, by id.
-  [[nodiscard]] std::map<int, Sizes> allocatable() const;
-
   [[nodiscard]] const Books& books() const { return books_; }
   [[nodiscard]] const Placements& placements() const { return placements_; }
 

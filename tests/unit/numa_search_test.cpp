@@ -56,14 +56,14 @@ Claim any_claim(int number, int count, int types) {
 }
 
 void check_hints(const Manager& manager, const BruteForce& brute, const Claim& claim) {
-  const std::optional<Hints> hints = manager.hints_for(claim, claim.parts.front());
+  const Hints hints(manager.books(), claim.parts.front().sizes);
   const std::vector<BruteForce::Offer> offers = brute.offers(claim.parts.front().sizes);
   std::size_t contained = 0;
   const Mask all = manager.books().all();
-  for (Mask nodes = all; nodes != 0; nodes = (nodes - 1) & all) contained += hints->contains(nodes) ? 1U : 0U;
+  for (Mask nodes = all; nodes != 0; nodes = (nodes - 1) & all) contained += hints.contains(nodes) ? 1U : 0U;
   RC_ASSERT(contained == offers.size());
   RC_ASSERT(std::ranges::all_of(offers, [&](const BruteForce::Offer& offer) {
-    return hints->contains(offer.nodes) && hints->prefers(offer.nodes) == offer.is_preferred;
+    return hints.contains(offer.nodes) && hints.prefers(offer.nodes) == offer.is_preferred;
   }));
 }
 
@@ -167,14 +167,14 @@ TEST(NumaSearch, APodOfCountlessContainersIsRefusedAtOnce) {
   EXPECT_EQ(Manager(even_machine(2), {Binding::memory}).admit(claim).refusal.value().kind, Refusal::Kind::effort);
 }
 
-TEST(NumaManager, NoneGivesNoHintsSharesOrAllocatable) {
+TEST(NumaManager, NoneGivesNoShares) {
   const Claim claim = claim_for(1_GiB, 0_GiB);
   Manager none(even_machine(2), {});
-  EXPECT_FALSE(none.hints_for(claim) || none.hints_for(claim, claim.parts[0]));
-  EXPECT_TRUE(none.admit(claim).shares.empty() && none.allocatable().empty());
+  EXPECT_TRUE(none.admit(claim).shares.empty());
   const Manager pinning(even_machine(2), {.binding = Binding::cpus, .reserved = {{1, {{kTypes[0], 1_GiB}}}}});
-  EXPECT_EQ(pinning.allocatable().at(1), (Sizes{{kTypes[0], 5_GiB}, {kTypes[1], 4_GiB}}));
-  EXPECT_EQ(pinning.hints_for(claim).value().around(0), (Hint{1, true}));
+  const Books& books = pinning.books();
+  EXPECT_EQ(books.sizes_of(books.allocatable(1)), (Sizes{{kTypes[0], 5_GiB}, {kTypes[1], 4_GiB}}));
+  EXPECT_EQ(Hints(books, claim.parts[0].sizes).around(0), (Hint{1, true}));
 }
 
 TEST(NumaManager, APlacementOutlivesAShrunkenNodeButNotOneThatHasGone) {
