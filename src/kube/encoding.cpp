@@ -26,14 +26,15 @@ std::string to_base64(std::string_view bytes) {
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of("= \t\r\n") + 1);
   std::vector<unsigned char> digits(text.begin(), text.end());
-  std::erase_if(digits, [](unsigned char each) { return each == '=' || std::isspace(each) != 0; });
+  std::erase_if(digits, [](unsigned char each) { return std::isspace(each) != 0; });
   // OpenSSL decodes whole groups of four, and counts the padding as bytes.
   const std::size_t count = digits.size();
   digits.resize((count + 3) / 4 * 4, '=');
   std::vector<unsigned char> bytes(digits.size());
   const int size = count > 0 ? EVP_DecodeBlock(bytes.data(), digits.data(), static_cast<int>(digits.size())) : 0;
-  if (count % 4 == 1 || size != std::ssize(digits) / 4 * 3) return std::nullopt;
+  if (text.contains('=') || count % 4 == 1 || size != std::ssize(digits) / 4 * 3) return std::nullopt;
   return std::string(bytes.data(), bytes.data() + count * 3 / 4);
 }
 

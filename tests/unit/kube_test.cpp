@@ -131,6 +131,7 @@ TEST(Encoding, MatchesKnownValues) {
   EXPECT_EQ(from_base64("YW55\n/w==\n"), "any\xff");
   EXPECT_EQ(from_base64("YW55/w"), "any\xff");
   EXPECT_EQ(from_base64("YW5-"), std::nullopt);
+  EXPECT_EQ(from_base64("YW==YW55"), std::nullopt);
   EXPECT_EQ(from_base64("YW55----"), std::nullopt);
   EXPECT_EQ(from_base64("YW55Y"), std::nullopt);
 }
