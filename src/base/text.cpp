@@ -36,8 +36,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const bool same =
-          std::tolower(static_cast<unsigned char>(letter)) == std::tolower(static_cast<unsigned char>(b[j]));
+      const bool same = same_but_for_case({&letter, 1}, b.substr(j, 1));
       const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (same ? 0 : 1)});
       diagonal = row[j + 1];
       row[j + 1] = best;
@@ -116,6 +115,15 @@ std::optional<std::string_view> closest(std::string_view word, std::span<const s
     }
   }
   return best;
+}
+
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> choices) {
+  const auto meant = closest(word, choices);
+  return meant ? fmt::format("; did you mean {}?", quote(*meant)) : "";
+}
+
+bool same_but_for_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
 bool is_alphanumeric_or(std::string_view text, std::string_view punctuation) {

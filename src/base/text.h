@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -46,6 +47,16 @@ std::string quote(std::string_view text);
 
 // The choice that `word` is most likely a slip for.
 std::optional<std::string_view> closest(std::string_view word, std::span<const std::string_view> choices);
+
+// "; did you mean ...?" with that choice, or nothing.
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> choices);
+
+bool same_but_for_case(std::string_view a, std::string_view b);
+
+// "1 node", "2 nodes".
+std::string counted(std::integral auto count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
 
 // True when `text` is not empty and holds only ASCII letters, digits and `punctuation`.
 bool is_alphanumeric_or(std::string_view text, std::string_view punctuation);

@@ -1,9 +1,8 @@
 #include "base/time.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
-#include <ctime>
 #include <thread>
 
 #include "base/text.h"
@@ -26,11 +25,7 @@ bool wait_until(Duration patience, const std::function<bool()>& holds) {
 std::int64_t unix_milliseconds() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
 
 std::string to_rfc3339(std::int64_t unix_milliseconds) {
-  const std::time_t seconds = unix_milliseconds / 1000;
-  std::tm utc{};
-  gmtime_r(&seconds, &utc);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
-                     utc.tm_hour, utc.tm_min, utc.tm_sec, unix_milliseconds % 1000);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(unix_milliseconds / 1000), unix_milliseconds % 1000);
 }
 
 std::string to_micro_time(std::int64_t unix_milliseconds) {

@@ -114,9 +114,8 @@ Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::
 
 std::string cycle_for_people(const Tree& cycle) {
   if (!cycle["explanation"].is_null()) return findings_for_people(cycle["explanation"]);
-  const std::size_t count = cycle["evictions"].children.size();
-  return fmt::format("{} {} pod{}.\n", cycle["dryRun"].text == "true" ? "Would evict" : "Evicted", count,
-                     count == 1 ? "" : "s") +
+  return fmt::format("{} {}.\n", cycle["dryRun"].text == "true" ? "Would evict" : "Evicted",
+                     counted(cycle["evictions"].children.size(), "pod")) +
          table({"EVICT", "FROM", "FITS", "STRATEGY", "REASON"}, cycle["evictions"],
                {"pod", "node", "destination", "plugin", "reason"}) +
          table({"WOULD EVICT", "STRATEGY IN DRY RUN", "REASON"}, cycle["dryRunEvictions"],

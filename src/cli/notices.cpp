@@ -66,11 +66,9 @@ class Listener {
 
 // A pipe or lock that the command closes must not stay open here.
 void keep_only_stderr() {
-  for (const DirectoryEntry& entry : list_directory("/proc/self/fd").value_or(std::vector<DirectoryEntry>{})) {
-    if (const auto descriptor = parse_integer(entry.name); descriptor != STDERR_FILENO) {
-      ::close(static_cast<int>(descriptor.value_or(-1)));
-    }
-  }
+  ::close(STDIN_FILENO);
+  ::close(STDOUT_FILENO);
+  ::closefrom(STDERR_FILENO + 1);
   // The standard numbers stay taken, so that no socket is written to as a stream.
   while (::fcntl(STDOUT_FILENO, F_GETFD) < 0 || ::fcntl(STDERR_FILENO, F_GETFD) < 0) {
     if (::open("/dev/null", O_RDWR) < 0) return;

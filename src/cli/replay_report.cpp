@@ -82,10 +82,7 @@ std::string share_text(const Tree& part, const Tree& whole) {
 }
 
 std::string counts_text(const Tree& counts) {
-  std::vector<std::string> parts;
-  parts.reserve(counts.children.size());
-  for (const Tree& count : counts.children) parts.push_back(fmt::format("{} {}", count.key, count.text));
-  return join(parts, ", ");
+  return join(counts.children, ", ", [](const Tree& count) { return count.key + ' ' + count.text; });
 }
 
 }  // namespace

@@ -33,9 +33,8 @@ std::string rollout_for_people(const Tree& rollout) {
 }
 
 std::string rollouts_for_people(const Tree& answer) {
-  std::vector<std::string> parts;
-  for (const Tree& rollout : answer["rollouts"].children) parts.push_back(rollout_for_people(rollout));
-  return parts.empty() ? "No policy has spec.rollout.\n" : join(parts, "\n");
+  const std::vector<Tree>& rollouts = answer["rollouts"].children;
+  return rollouts.empty() ? "No policy has spec.rollout.\n" : join(rollouts, "\n", rollout_for_people);
 }
 
 }  // namespace

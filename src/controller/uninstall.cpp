@@ -39,8 +39,6 @@ struct Straggler {
 
 using Stragglers = std::map<std::string, Straggler>;
 
-std::string count_of_nodes(std::size_t count) { return fmt::format("{} node{}", count, count == 1 ? "" : "s"); }
-
 // EAGAIN marks what may pass by itself.
 std::unexpected<Error> failure(const Reply& reply, std::string_view verb, std::string_view resource) {
   const bool passing = reply.status == 0 || reply.status >= 500 || std::set{408, 409, 410, 429}.contains(reply.status);
@@ -85,8 +83,7 @@ std::string what_is_left(const Tree& status) {
   const auto changed = status["changedValues"].integer();
   if (state.empty() || !changed) return "its agent has not reported";
   if (changed == 0 && (state == "Idle" || state == "DryRun")) return "";
-  return fmt::format("its agent last reported the state {} and {} changed value{}", state, *changed,
-                     changed == 1 ? "" : "s");
+  return fmt::format("its agent last reported the state {} and {}", state, counted(*changed, "changed value"));
 }
 
 Result<Stragglers> find_stragglers(Session& session) {
@@ -117,7 +114,7 @@ std::string waiting_for(const Stragglers& stragglers) {
     names.push_back(names.size() < kMostNamed ? name : "...");
     if (names.size() > kMostNamed) break;
   }
-  return fmt::format("waiting for {}: {}", count_of_nodes(stragglers.size()), join(names, ", "));
+  return fmt::format("waiting for {}: {}", counted(stragglers.size(), "node"), join(names, ", "));
 }
 
 // What the pods that will go on running ask of each node's lent resources.
@@ -182,7 +179,7 @@ Result<> remove_conditions(Session& session) {
 
 std::unexpected<Error> give_up(Session& session, Stragglers stragglers, const UninstallOptions& options) {
   const Say& say = options.say;
-  say(fmt::format("time is up; lowering what {} can still lend", count_of_nodes(stragglers.size())));
+  say(fmt::format("time is up; lowering what {} can still lend", counted(stragglers.size(), "node")));
   Result<bool> settled = lower(session, stragglers);
   for (int round = 1; round < kLoweringRounds && settled && !*settled; ++round) {
     auto again = find_stragglers(session);
@@ -192,7 +189,7 @@ std::unexpected<Error> give_up(Session& session, Stragglers stragglers, const Un
   }
   if (const Result<> removed = remove_conditions(session); !removed) say(removed.error().message);
   std::vector<std::string> lines = {
-      fmt::format("{} not restored within {}", count_of_nodes(stragglers.size()), sublet::to_string(options.timeout))};
+      fmt::format("{} not restored within {}", counted(stragglers.size(), "node"), sublet::to_string(options.timeout))};
   for (const auto& [name, straggler] : stragglers) {
     const std::string lowering =
         settled ? straggler.lowering : "it may still attract batch pods: " + settled.error().message;

@@ -94,10 +94,7 @@ std::string Destinations::why_none(const PodState& pod, const NodeTest& suits) {
       ++counts["no better for this strategy, or outside the evictor's nodeSelector"];
     }
   }
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [why, count] : counts) parts.push_back(fmt::format("{} {}", count, why));
-  return join(parts, ", ");
+  return join(counts, ", ", [](const auto& each) { return fmt::format("{} {}", each.second, each.first); });
 }
 
 void Destinations::reorder(const NodeState& node) {

@@ -19,11 +19,6 @@ struct Series {
   Labels labels;
   std::optional<double> value;
   std::optional<std::int64_t> time_ms;
-
-  [[nodiscard]] const std::string* label(std::string_view name) const {
-    const auto found = std::ranges::find(labels, name, &Labels::value_type::first);
-    return found != labels.end() ? &found->second : nullptr;
-  }
 };
 
 // Takes `name="value"` off the front.
@@ -63,14 +58,14 @@ std::optional<Series> parse_series(std::string_view rest) {
 }
 
 bool matches(const Series& series, const MetricEndpoint& wanted) {
-  const std::string* quantile = series.label("quantile");
+  const std::string* quantile = find_label(series.labels, "quantile");
   return (quantile == nullptr || parse_real(*quantile) == wanted.quantile) &&
          std::ranges::all_of(wanted.labels,
                              [&](const auto& each) { return std::ranges::count(series.labels, each) > 0; });
 }
 
 void add_bucket(Buckets& buckets, const Series& series) {
-  const std::string* text = series.label("le");
+  const std::string* text = find_label(series.labels, "le");
   const auto bound = text == nullptr ? std::nullopt : *text == "+Inf" ? kInfinite : parse_real(*text);
   if (bound && (buckets.size() < kMostBuckets || buckets.contains(*bound))) buckets[*bound] += *series.value;
 }

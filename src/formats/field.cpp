@@ -11,8 +11,7 @@ constexpr std::size_t kMostFaultsListed = 100;
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> choices) {
   if (const auto meant = closest(word, choices)) return fmt::format("did you mean {}?", quote(*meant));
-  const std::vector<std::string> all(choices.begin(), choices.end());
-  return fmt::format("use {}{}", all.size() > 1 ? "one of " : "", join(all, ", "));
+  return fmt::format("use {}{}", choices.size() > 1 ? "one of " : "", join(choices, ", "));
 }
 
 std::string shape_of(const Tree& tree) {

@@ -1,7 +1,5 @@
 #include "formats/objects.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 
 namespace sublet::formats {
@@ -13,7 +11,7 @@ bool is_well_spelt(const std::string& kind, const Field& written, std::string_vi
       "List",       "Node",          "Pod",        "Namespace",           "NodeMetrics",
       "PodMetrics", "PriorityClass", "NodeReport", "PodDisruptionBudget", "PersistentVolumeClaim"};
   for (const char* usual : kUsual) {
-    if (::strcasecmp(kind.c_str(), usual) == 0) return kind == usual || written.one_of({usual});
+    if (same_but_for_case(kind, usual)) return kind == usual || written.one_of({usual});
   }
   if (is_alphanumeric_or(kind, "-")) return true;
   written.fault(fmt::format("{} is not a kind; write it like {}", quote(kind), quote(usual_kind)));

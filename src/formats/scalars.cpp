@@ -65,9 +65,8 @@ bool needs_no_quotes(std::string_view text) {
   if (std::isdigit(text.front()) != 0) {
     return std::ranges::count(kUnits, text.substr(std::min(text.find_first_not_of("0123456789."), text.size()))) > 0;
   }
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](char letter) { return static_cast<char>(std::tolower(letter)); });
-  return std::isalpha(text.front()) != 0 && std::ranges::count(kReserved, lower) == 0;
+  const auto is_it = [&](std::string_view reserved) { return same_but_for_case(text, reserved); };
+  return std::isalpha(text.front()) != 0 && std::ranges::none_of(kReserved, is_it);
 }
 
 }  // namespace sublet::formats

@@ -1,7 +1,5 @@
 #include "formats/snapshot_reader.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -24,8 +22,7 @@ const std::initializer_list<std::string_view> kKinds = {
 
 // Leaving out a "qospolicy" as if it were some other kind would give a plausible but wrong plan.
 bool is_misspelt(const std::string& kind) {
-  return std::ranges::any_of(
-      kKinds, [&](std::string_view known) { return ::strcasecmp(kind.c_str(), std::string(known).c_str()) == 0; });
+  return std::ranges::any_of(kKinds, [&](std::string_view known) { return same_but_for_case(kind, known); });
 }
 
 // A manifest often leaves the namespace to kubectl, and there is only one of Koordinator's ConfigMap.
@@ -88,9 +85,8 @@ class Intake {
 
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> notes = notes_;
-    for (const auto& [what, count] : left_out_) {
-      notes.push_back(fmt::format("left out {} object{} {}", count, count == 1 ? "" : "s", what));
-    }
+    for (const auto& [what, count] : left_out_)
+      notes.push_back(fmt::format("left out {} {}", counted(count, "object"), what));
     return notes;
   }
 

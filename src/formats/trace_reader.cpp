@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <ctime>
 #include <map>
@@ -41,14 +40,10 @@ std::optional<std::int64_t> parse_date(std::string text) {
 }
 
 Result<std::int64_t> parse_time(const std::string& text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::optional<std::int64_t> seconds;
-  if (error != std::errc{} || end != text.data() + text.size()) {
-    seconds = parse_date(text);
-  } else if (number >= 0 && number < 1e15) {
-    seconds = std::llround(number >= 1e11 ? number / 1000 : number);  // Grafana counts milliseconds.
-  }
+  const auto number = parse_real(text);
+  std::optional<std::int64_t> seconds = number ? std::nullopt : parse_date(text);
+  // Grafana counts milliseconds.
+  if (number >= 0 && number < 1e15) seconds = std::llround(*number >= 1e11 ? *number / 1000 : *number);
   if (seconds >= 0 && seconds < kEndOf2199) return *seconds;
   return fail("{} is neither Unix time nor like 2026-01-15T10:00:00Z", quote(text));
 }
@@ -125,9 +120,7 @@ class TraceAssembler {
       const auto column = static_cast<std::size_t>(std::ranges::find(kColumns, name) - kColumns.begin());
       if (name.empty()) continue;
       if (column == kColumns.size()) {
-        const auto meant = closest(name, kColumns);
-        notes_.push_back(fmt::format("left out the column {}{}", quote(cells[place]),
-                                     meant ? fmt::format("; did you mean {}?", quote(*meant)) : ""));
+        notes_.push_back(fmt::format("left out the column {}{}", quote(cells[place]), did_you_mean(name, kColumns)));
         continue;
       }
       if (std::exchange(places_[column], place)) return fail("a second column {}", quote(name));

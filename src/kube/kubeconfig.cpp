@@ -53,9 +53,7 @@ void gather(const Field& root, std::string_view kind, const std::string& folder,
 std::string no_such(std::string_view kind, std::string_view name, const Entries& entries) {
   std::vector<std::string_view> names;
   for (const auto& [known, entry] : entries) names.emplace_back(known);
-  const auto meant = closest(name, names);
-  return fmt::format("no {} is named {}{}", kind, quote(name),
-                     meant ? fmt::format("; did you mean {}?", quote(*meant)) : "");
+  return fmt::format("no {} is named {}{}", kind, quote(name), did_you_mean(name, names));
 }
 
 const Entry* follow(const Field& reference, std::string_view kind, const Entries& entries) {

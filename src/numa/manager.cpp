@@ -227,8 +227,8 @@ Refusal Manager::explain(Refusal refusal, std::string_view subject, const Sizes&
   } else if (hints.empty()) {
     why = "no group in use has room for it, and the unused nodes together are too small";
   } else if (why.empty()) {
-    why = fmt::format("that takes {} node{} of an empty machine and {} now, which the policy {} refuses", *least,
-                      *least == 1 ? "" : "s", hints.narrowest(), kTopologyNames[static_cast<int>(settings_.topology)]);
+    why = fmt::format("that takes {} of an empty machine and {} now, which the policy {} refuses",
+                      counted(*least, "node"), hints.narrowest(), kTopologyNames[static_cast<int>(settings_.topology)]);
   }
   refusal.reason = fmt::format("{} needs {}: {}", subject, name_sizes(sizes), why);
   return refusal;

@@ -49,7 +49,7 @@ Frame draw_fleet(const Tree& fleet, Viewpoint& view) {
   const std::vector<const Tree*> nodes = nodes_in_order(fleet, view.order);
   const auto troubled =
       std::ranges::count_if(nodes, [](const Tree* node) { return !(*node)["issues"].children.empty(); });
-  Frame frame{{{fmt::format("{} node{}", nodes.size(), nodes.size() == 1 ? "" : "s"), Tone::strong},
+  Frame frame{{{counted(nodes.size(), "node"), Tone::strong},
                {troubled > 0 ? fmt::format(", {} with issues", troubled) : "", Tone::wary},
                {"  as they last reported", Tone::faint}}};
   std::ranges::move(account_bars(fleet, view), std::back_inserter(frame));

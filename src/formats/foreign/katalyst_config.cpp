@@ -59,9 +59,8 @@ class DryRun {
       const std::string name = entry.substr(entry.starts_with('-') && entry != "-*" ? 1 : 0);
       verdicts_.try_emplace(name, name == entry);
       if (std::ranges::count(kKnown, name) > 0) continue;
-      const auto meant = closest(name, kKnown);
       eviction.note("dryRun", fmt::format("entry {} has no effect: {}{}", quote(entry), kNoSuchPlugin,
-                                          meant ? fmt::format("; did you mean {}?", quote(*meant)) : ""));
+                                          did_you_mean(name, kKnown)));
     }
   }
 

@@ -1,7 +1,6 @@
 #include "formats/foreign/settings.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/text.h"
@@ -14,10 +13,6 @@ constexpr std::size_t kMostNotes = 100;
 
 bool says_something(const Tree& tree) { return tree.is_scalar() ? !tree.text.empty() : !tree.children.empty(); }
 
-bool same_but_for_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
-
 }  // namespace
 
 std::vector<std::string> Ledger::notes() const {
@@ -27,9 +22,8 @@ std::vector<std::string> Ledger::notes() const {
     std::size_t unknown = 0;
     for (const Tree& entry : map->children) {
       if (visit.asked.contains(entry.key) || !says_something(entry) || ++unknown > kMostNotes) continue;
-      const auto meant = closest(entry.key, known);
       notes.insert(fmt::format("{} has no effect in {}: it is not known{}", quote(entry.key), visit.name,
-                               meant ? fmt::format("; did you mean {}?", quote(*meant)) : ""));
+                               did_you_mean(entry.key, known)));
     }
     if (unknown > kMostNotes) notes.insert(fmt::format("{} has more than {} unknown fields", visit.name, kMostNotes));
   }
@@ -95,13 +89,10 @@ void Settings::decline(std::initializer_list<std::string_view> keys, std::string
 
 Result<BasisPoints> parse_ratio(std::string_view text) {
   constexpr double kAsGoodAsEndless = 1e12;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end() || !std::isfinite(number)) {
-    return fail("{} is not a ratio; write it like 1.5", quote(text));
-  }
-  if (number < 0) return fail("{} is negative; write 0 or more", quote(text));
-  return BasisPoints{std::llround(std::min(number, kAsGoodAsEndless) * static_cast<double>((100_pct).count))};
+  const auto number = parse_real(text);
+  if (!number) return fail("{} is not a ratio; write it like 1.5", quote(text));
+  if (*number < 0) return fail("{} is negative; write 0 or more", quote(text));
+  return BasisPoints{std::llround(std::min(*number, kAsGoodAsEndless) * static_cast<double>((100_pct).count))};
 }
 
 }  // namespace sublet::formats

@@ -11,11 +11,7 @@ namespace {
 
 using Render = std::string (*)(const Tree&);
 
-std::string dump_list(const Tree& list, Render render) {
-  std::vector<std::string> items;
-  std::ranges::transform(list.children, std::back_inserter(items), render);
-  return '[' + join(items, " ") + ']';
-}
+std::string dump_list(const Tree& list, Render render) { return '[' + join(list.children, " ", render) + ']'; }
 
 std::string dump_map(const Tree& map, Render render, bool has_numbers_for_keys = false) {
   std::vector<const Tree*> entries;
@@ -24,15 +20,10 @@ std::string dump_map(const Tree& map, Render render, bool has_numbers_for_keys =
   std::ranges::sort(entries, {}, [&](const Tree* entry) {
     return std::pair(has_numbers_for_keys ? entry->key.size() : 0, std::string_view(entry->key));
   });
-  std::vector<std::string> items;
-  items.reserve(entries.size());
-  for (const Tree* entry : entries) items.push_back(entry->key + ':' + render(*entry));
-  return "map[" + join(items, " ") + ']';
+  return "map[" + join(entries, " ", [&](const Tree* entry) { return entry->key + ':' + render(*entry); }) + ']';
 }
 
-std::string dump_numbers(const Tree& list) {
-  return dump_list(list, [](const Tree& number) { return number.text; });
-}
+std::string dump_numbers(const Tree& list) { return '[' + join(list.children, " ", &Tree::text) + ']'; }
 
 std::string dump_table(const Tree& table) {
   return fmt::format(
