@@ -95,6 +95,9 @@ class Field {
   Faults* faults_;
 };
 
+// Empty when it is absent.
+inline std::string text_of(const Field& field) { return field.text().value_or(""); }
+
 template <class T>
 void set_if_given(T& setting, const std::optional<T>& given) {
   if (given) setting = *given;

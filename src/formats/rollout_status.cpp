@@ -25,8 +25,6 @@ constexpr std::array<std::string_view, 5> kVerdicts = {"NoWorse", "Unclear", "Wo
 constexpr std::array kSums = {&Sums::count,          &Sums::before,         &Sums::during,
                               &Sums::before_squared, &Sums::during_squared, &Sums::product};
 
-std::string text_in(const Field& field) { return field.text().value_or(""); }
-
 rollout::Revision read_revision(const Field& field) {
   return {field["revision"].integer(1, kMostCounted).value_or(1), to_json_line(settings_in(field["settings"].tree()))};
 }
@@ -37,7 +35,7 @@ Tree revision_tree(const rollout::Revision& revision) {
 
 rollout::Candidate read_candidate(const Field& field) {
   return {read_revision(field),
-          {text_in(field["id"].required("id: 1f0c55aa-2")),
+          {text_of(field["id"].required("id: 1f0c55aa-2")),
            static_cast<rollout::Unit>(field["by"].one_of({"pods", "nodes"}).value_or(0)),
            BasisPoints{field["basisPoints"].integer(0, (100_pct).count).value_or(0)},
            1ms * field["holdMilliseconds"].integer(0, kMostCounted).value_or(0)},
@@ -141,18 +139,18 @@ rollout::State read_rollout_state(const Field& status) {
     return {};
   }
   rollout::State state{.phase = static_cast<Phase>(status["phase"].one_of(kPhases).value_or(0)),
-                       .message = text_in(status["message"]),
-                       .rejected = text_in(status["rejected"])};
+                       .message = text_of(status["message"]),
+                       .rejected = text_of(status["rejected"])};
   if (status["stable"]) state.stable = read_revision(status["stable"]);
   if (status["canary"]) state.canary = read_candidate(status["canary"]);
   for (const Field& item : status["evidence"].items()) {
     state.findings.push_back({static_cast<rollout::Signal>(item["signal"].one_of(kSignalNames).value_or(0)),
                               static_cast<rollout::Verdict>(item["verdict"].one_of(kVerdicts).value_or(0)),
-                              text_in(item["canary"]), text_in(item["control"]), text_in(item["ratio"])});
+                              text_of(item["canary"]), text_of(item["control"]), text_of(item["ratio"])});
   }
   for (const Field& item : status["history"].items()) {
-    state.history.push_back({item["revision"].integer(1, kMostCounted).value_or(1), text_in(item["outcome"]),
-                             text_in(item["time"]), text_in(item["reason"])});
+    state.history.push_back({item["revision"].integer(1, kMostCounted).value_or(1), text_of(item["outcome"]),
+                             text_of(item["time"]), text_of(item["reason"])});
   }
   return state;
 }

@@ -37,9 +37,6 @@ void hide_misplaced_text(Tree& tree, bool holds_text) {
   for (Tree& child : tree.children) hide_misplaced_text(child, tree.key == "args" || tree.key == "context");
 }
 
-// kubectl writes an empty string for what is not set.
-std::string text_of(const Field& field) { return field.text().value_or(""); }
-
 void gather(const Field& root, std::string_view kind, const std::string& folder, Entries& all) {
   Entries own;
   for (const Field& item : root[fmt::format("{}s", kind)].items()) {

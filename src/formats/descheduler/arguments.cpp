@@ -61,7 +61,7 @@ deschedule::Thresholds read_thresholds(const Field& low, const Field& high, bool
 
 void read_priority_threshold(const Field& field, deschedule::Protections& protections) {
   field.allow_only({"value", "name"});
-  const std::string name = field["name"].text().value_or("");
+  const std::string name = text_of(field["name"]);
   if (field["value"] && !name.empty()) field.fault("give value or name, not both");
   if (const auto value = field["value"].integer(INT32_MIN, deschedule::kCriticalPriority)) {
     protections.priority_threshold = std::min(protections.priority_threshold, *value);

@@ -85,7 +85,7 @@ FieldMask cluster_mask() {
 cluster::Object read_identity(const Field& object, bool is_namespaced) {
   const Field metadata = object["metadata"];
   return {is_namespaced ? metadata["namespace"].text().value_or("default") : "",
-          metadata["name"].required("name: web").text().value_or(""), metadata["uid"].text().value_or("")};
+          metadata["name"].required("name: web").text().value_or(""), text_of(metadata["uid"])};
 }
 
 cluster::Amounts read_resource_list(const Field& list) {
@@ -103,15 +103,14 @@ std::optional<Selector> read_optional_selector(const Field& field) {
 
 std::vector<std::string> read_texts(const Field& list) {
   std::vector<std::string> texts;
-  for (const Field& item : list.items()) texts.push_back(item.text().value_or(""));
+  for (const Field& item : list.items()) texts.push_back(text_of(item));
   return texts;
 }
 
 cluster::Node read_cluster_node(const Field& object) {
   cluster::Node node{read_identity(object, false), read_labels(object)};
   for (const Field& taint : object["spec"]["taints"].items()) {
-    node.taints.push_back(
-        {taint["key"].text().value_or(""), taint["value"].text().value_or(""), taint["effect"].text().value_or("")});
+    node.taints.push_back({text_of(taint["key"]), text_of(taint["value"]), text_of(taint["effect"])});
   }
   node.cordoned = object["spec"]["unschedulable"].boolean().value_or(false);
   const Field status = object["status"];
@@ -143,7 +142,7 @@ cluster::Report read_usage_report(const Field& object) {
   report.time = usage["time"].parsed(parse_rfc3339);
   report.node = *node;
   for (const Field& pod : usage["pods"].items()) {
-    const PodName name{pod["namespace"].text().value_or(""), pod["name"].text().value_or("")};
+    const PodName name{text_of(pod["namespace"]), text_of(pod["name"])};
     if (const auto use = read_reported_use(pod)) report.pods[name] = *use;
   }
   return report;

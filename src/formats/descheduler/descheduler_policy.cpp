@@ -102,7 +102,7 @@ void read_koordinator(const Field& root, deschedule::Policy& policy) {
   }
   const Field connection = root["clientConnection"];
   connection.allow_only({"kubeconfig", "acceptContentTypes", "contentType", "qps", "burst"});
-  if (!connection["kubeconfig"].text().value_or("").empty()) running.kubeconfig = connection["kubeconfig"].text();
+  if (!text_of(connection["kubeconfig"]).empty()) running.kubeconfig = connection["kubeconfig"].text();
   remarks.add_if_given(connection, {"acceptContentTypes", "contentType", "qps", "burst"}, "has no effect");
   remarks.add_if_given(root, {"enableProfiling", "enableContentionProfiling"}, "has no effect");
   for (const Field& item : root["profiles"].items())

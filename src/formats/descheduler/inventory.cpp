@@ -132,7 +132,7 @@ void Inventory::put(std::string_view kind, const Tree& object, std::string_view 
     space.labels.emplace_back("kubernetes.io/metadata.name", space.name);  // As the API server adds it.
     shelve(shelf, std::move(space));
   } else if (kind == "PersistentVolumeClaim") {
-    shelve(shelf, cluster::Claim{read_identity(field, true), field["spec"]["storageClassName"].text().value_or("")});
+    shelve(shelf, cluster::Claim{read_identity(field, true), text_of(field["spec"]["storageClassName"])});
   } else if (kind == "PriorityClass") {
     shelve(shelf, cluster::PriorityClass{read_identity(field, false),
                                          field["value"].integer(INT32_MIN, INT32_MAX).value_or(0)});

@@ -41,7 +41,7 @@ class Gates {
 
 // A count or a percentage. Zero is taken for one.
 Share read_share(const Field& field) {
-  const std::string text = field.text().value_or("");
+  const std::string text = text_of(field);
   if (!text.ends_with('%')) return {read_count(field)};
   const auto percent = parse_integer(text.substr(0, text.size() - 1));
   if (percent < 0 || percent > 100) field.fault(R"(write a count, or a percentage such as "10%")");

@@ -13,8 +13,6 @@ using cluster::ContainerKind;
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
-std::string text_of(const Field& field) { return field.text().value_or(""); }
-
 Resources cpu_and_memory(const Amounts& amounts) {
   Resources found;
   for (const auto& [name, amount] : amounts) {

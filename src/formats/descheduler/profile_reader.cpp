@@ -105,7 +105,7 @@ class ProfileReader {
   }
 
   deschedule::Profile read_strategies() {
-    return {.name = field_["name"].text().value_or(""),
+    return {.name = text_of(field_["name"]),
             .deschedule = strategies_at("deschedule"),
             .balance = strategies_at("balance")};
   }

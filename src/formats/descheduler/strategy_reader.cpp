@@ -72,8 +72,7 @@ void read_lifetime(const Field& arguments, Strategy& strategy, Remarks) {
                                .with_ephemeral_containers = read_flag(arguments["includingEphemeralContainers"])};
   for (const Field& item : arguments["conditions"].items()) {
     item.allow_only({"type", "status", "reason", "minTimeSinceLastTransitionSeconds"});
-    read.conditions.push_back({item["type"].text().value_or(""), item["status"].text().value_or(""),
-                               item["reason"].text().value_or(""),
+    read.conditions.push_back({text_of(item["type"]), text_of(item["status"]), text_of(item["reason"]),
                                read_count(item["minTimeSinceLastTransitionSeconds"])});
     const auto& [type, status, reason, least_seconds] = read.conditions.back();
     if (type.empty() && status.empty() && reason.empty() && !least_seconds)

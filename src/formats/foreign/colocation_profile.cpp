@@ -19,7 +19,7 @@ Result<std::int64_t> parse_probability(std::string_view text) {
 
 // Koordinator takes an empty string for none.
 std::optional<std::string> name_in(const Field& field, Result<std::string> (*parse)(std::string_view)) {
-  return field.text().value_or("").empty() ? std::nullopt : field.parsed(parse);
+  return text_of(field).empty() ? std::nullopt : field.parsed(parse);
 }
 
 // A selector holds only text, whether or not it was written in quotes.
@@ -53,7 +53,7 @@ ColocationProfile read_colocation_profile(const Field& object) {
     admission.at("labels").set(key, value.parsed(parse_label_value).value_or(""));
   }
   for (const auto& [key, value] : spec["annotations"].entries()) {
-    admission.at("annotations").set(key, value.text().value_or(""));
+    admission.at("annotations").set(key, text_of(value));
   }
   for (const char* marks : {"labels", "annotations"}) {
     for (const auto& [key, value] : spec[marks].entries()) {

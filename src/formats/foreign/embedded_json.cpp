@@ -35,7 +35,7 @@ std::optional<Slip> find_slip(std::string_view text) {
 }  // namespace
 
 Tree read_embedded_json(const Field& field, Faults& faults, std::string_view file) {
-  std::string text = field.text().value_or("");
+  std::string text = text_of(field);
   if (trim(text).empty()) return {};
   if (std::ssize(text) > kLargestEmbeddedJson.count) {
     field.fault(fmt::format("larger than the limit of {}", kLargestEmbeddedJson));

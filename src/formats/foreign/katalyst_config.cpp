@@ -55,7 +55,7 @@ class DryRun {
     constexpr std::string_view kKnown[] = {"*", kReclaimedPlugin, kSystemMemoryPlugin, kOverusePlugin,
                                            kSuppressionPlugin};
     for (const Field& item : eviction["dryRun"].items()) {
-      const std::string entry = item.text().value_or("");
+      const std::string entry = text_of(item);
       const std::string name = entry.substr(entry.starts_with('-') && entry != "-*" ? 1 : 0);
       verdicts_.try_emplace(name, name == entry);
       if (std::ranges::count(kKnown, name) > 0) continue;

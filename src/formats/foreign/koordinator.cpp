@@ -43,7 +43,7 @@ SloKey read_layers(const Feature& feature, const Settings& top) {
     return read;
   }
   for (const Settings& entry : top.items(list)) {
-    SloKey::Entry made{entry["name"].text().value_or(""), read_selector(entry["nodeSelector"]),
+    SloKey::Entry made{text_of(entry["name"]), read_selector(entry["nodeSelector"]),
                        feature.spec(std::array{cluster, entry})};
     if (entry["nodeSelector"]) {
       read.entries.push_back(std::move(made));

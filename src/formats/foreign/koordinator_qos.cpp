@@ -35,8 +35,8 @@ Tree disk_rule(const Settings& block) {
 Tree disk_rules(const Settings& blkio) {
   Tree rules = Tree::list();
   for (const Settings& block : blkio.items("blocks")) {
-    const bool is_disk = block["type"].text().value_or("device") == "device" &&
-                         parse_disk_name(block["name"].text().value_or("")).has_value();
+    const bool is_disk =
+        block["type"].text().value_or("device") == "device" && parse_disk_name(text_of(block["name"])).has_value();
     if (!is_disk || rules.children.size() == kMostDiskRules) {
       block.decline({"name", "ioCfg"}, "sublet takes up to 32 disks, by names like /dev/sda, and no volumes");
       continue;

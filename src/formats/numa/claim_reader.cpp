@@ -16,8 +16,7 @@ numa::Claim::Part read_part(const Field& container, numa::Claim::Role role) {
     if (std::ranges::count(sizes, requested.first, &numa::Sizes::value_type::first) == 0)
       sizes.push_back(std::move(requested));
   }
-  return {container["name"].text().value_or(""), role, std::move(sizes),
-          read_amounts(resources["limits"]).cpu.value_or(0_mcpu)};
+  return {text_of(container["name"]), role, std::move(sizes), read_amounts(resources["limits"]).cpu.value_or(0_mcpu)};
 }
 
 }  // namespace

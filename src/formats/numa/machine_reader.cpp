@@ -85,7 +85,7 @@ std::vector<Field> elements_in(const Field& element, std::string_view name) {
 
 // Words of 32 bits, the highest first, of which a zero may be left blank: "0x0000000f,,0xff000000".
 CpuSet read_hwloc_set(const Field& field) {
-  const std::string text = field.text().value_or("");
+  const std::string text = text_of(field);
   std::vector<int> ids;
   std::string_view rest = text;
   for (int base = 0; !rest.empty() && base <= kHighestCpu; base += 32) {
@@ -103,7 +103,7 @@ CpuSet read_hwloc_set(const Field& field) {
 std::vector<int> read_numbers(const Field& matrix, std::string_view name) {
   std::vector<int> numbers;
   for (const Field& element : elements_in(matrix, name)) {
-    std::string text = element["<text>"].text().value_or("");
+    std::string text = text_of(element["<text>"]);
     std::ranges::replace_if(text, [](char each) { return each == '\n' || each == '\t'; }, ' ');
     for (const std::string_view word : split(text, ' ')) {
       const std::int64_t number = parse_integer(word).value_or(-1);

@@ -69,14 +69,14 @@ Tree placement_document(const numa::Placement& placement) {
 }
 
 numa::Placement read_placement(const Field& field) {
-  numa::Placement placement{{field["namespace"].text().value_or(""), field["name"].text().value_or("")},
+  numa::Placement placement{{text_of(field["namespace"]), text_of(field["name"])},
                             read_shares(field["containers"]),
                             field["settled"].boolean() == true,
                             field["exact"].boolean() == true};
   placement.is_bound = field["bound"].boolean() == true;
   if (const Field refusal = field["refusal"]) {
     placement.refusal = {static_cast<numa::Refusal::Kind>(refusal["kind"].one_of(kRefusalKinds).value_or(0)),
-                         refusal["reason"].text().value_or(""), read_nodes(refusal["wanted"])};
+                         text_of(refusal["reason"]), read_nodes(refusal["wanted"])};
   }
   return placement;
 }

@@ -47,7 +47,7 @@ numa::Reservation read_reserved_memory(const Field& list) {
 // The kubelet keeps a percentage as a 32-bit float, so 10% is not quite a tenth.
 Bytes read_threshold(const Field& config, Bytes capacity) {
   const Field field = config["evictionHard"]["memory.available"];
-  const std::string text = field.text().value_or("");
+  const std::string text = text_of(field);
   if (!field)
     return !config["evictionHard"] || config["mergeDefaultEvictionSettings"].boolean() == true ? kUsualThreshold
                                                                                                : Bytes{};
