@@ -21,8 +21,7 @@ std::string as_yaml(const Translation& translation) {
 }
 
 std::string as_json(const Translation& translation) {
-  Tree items = Tree::list();
-  for (const auto& policy : translation.policies) items.push(policy.document);
+  const Tree items = formats::list_of(translation.policies, &formats::TranslatedPolicy::document);
   const Tree notes = formats::list_of(translation.notes);
   return formats::to_json(Tree::map({{"apiVersion", "v1"}, {"kind", "List"}, {"notes", notes}, {"items", items}}));
 }

@@ -93,8 +93,6 @@ Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::
     entry.add("check", to_string(each.check));
     (each.check >= deschedule::Check::budget ? blocked : kept).push(std::move(entry));
   }
-  Tree rehearsals = Tree::list();
-  for (const deschedule::Choice& choice : plan.rehearsals) rehearsals.push(choice_document(choice));
   Tree nodes = Tree::list();
   for (const auto& [node, before, after] : plan.nodes) {
     nodes.push(
@@ -105,7 +103,7 @@ Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::
   document.add("evictions", std::move(evictions));
   document.add("blocked", std::move(blocked));
   document.add("kept", std::move(kept));
-  document.add("dryRunEvictions", std::move(rehearsals));
+  document.add("dryRunEvictions", formats::list_of(plan.rehearsals, choice_document));
   document.add("nodes", std::move(nodes));
   document.add("notes", formats::list_of(plan.notes));
   if (explained) document.add("explanation", explanation_document(plan, *explained));

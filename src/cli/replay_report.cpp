@@ -9,6 +9,7 @@ namespace sublet::cli {
 namespace {
 
 using agent::Series;
+using formats::list_of;
 using formats::Tree;
 
 std::int64_t known_in(const Series& series) {
@@ -20,13 +21,6 @@ std::optional<std::int64_t> mean_of(const Series& series) {
   for (const auto& each : series) sum += each.value_or(0);
   const std::int64_t known = known_in(series);
   return known > 0 ? std::optional(static_cast<std::int64_t>(sum / known)) : std::nullopt;
-}
-
-template <class List>
-Tree list_of(const List& items) {
-  Tree list = Tree::list();
-  for (const auto& item : items) list.push(item);
-  return list;
 }
 
 Tree map_of(const std::map<std::string, std::int64_t>& counts) {
@@ -96,11 +90,7 @@ Tree replay_document(const Trace& trace, const agent::Courses& courses, std::spa
                           {"jobSeconds", job_length / 1s}});
   about.add("cpuMilli", course_document(courses.cpu, with_series));
   about.add("memoryBytes", course_document(courses.memory, with_series));
-  if (with_series) {
-    Tree times = Tree::list();
-    for (const Trace::Step& step : trace.steps) times.push(step.unix_seconds);
-    about.add("times", std::move(times));
-  }
+  if (with_series) about.add("times", list_of(trace.steps, &Trace::Step::unix_seconds));
   Tree results = Tree::list();
   for (const auto& [cpu_margin, memory_margin, replay] : runs) {
     Tree run = Tree::map();

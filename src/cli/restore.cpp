@@ -53,13 +53,9 @@ Result<> restore_command(const std::string& state_dir, Format format) {
   Tree running = Tree::list();
   const auto undone = restore_from(state_dir, running);
   RETURN_IF_FAILED(undone);
-  Tree actions = Tree::list();
-  for (const agent::AuditEntry& action : undone->actions) actions.push(agent::audit_document(action));
-  Tree failures = Tree::list();
-  for (const Error& failure : undone->failures) {
-    failures.push(failure.message);
-    log::error("{}", failure.message);
-  }
+  const Tree actions = formats::list_of(undone->actions, agent::audit_document);
+  const Tree failures = formats::list_of(undone->failures, &Error::message);
+  for (const Error& failure : undone->failures) log::error("{}", failure.message);
   RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
                          restore_for_people));
   return undone->failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(*undone));

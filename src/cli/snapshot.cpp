@@ -30,16 +30,6 @@ Tree metadata_of(std::string pod) {
   return Tree::map({{"name", pod.substr(slash + 1)}, {"namespace", pod.substr(0, slash)}});
 }
 
-Tree object_of(const char* api, const char* kind, Tree metadata, const char* key, Tree body) {
-  return Tree::map({{"apiVersion", api}, {"kind", kind}, {"metadata", std::move(metadata)}, {key, std::move(body)}});
-}
-
-Tree only(Tree item) {
-  Tree list = Tree::list();
-  list.push(std::move(item));
-  return list;
-}
-
 Tree with_working_cache(const Tree& bytes, const Tree& beside) {
   const auto used = bytes.amount<Bytes>();
   return used ? Tree(*used + beside["workingCacheBytes"].amount<Bytes>().value_or(Bytes{})) : Tree();
@@ -54,7 +44,7 @@ void add_usage(Tree& items, const Tree& status, const Tree& memory) {
         amounts_of(pod["usage"]["cpuMilli"], with_working_cache(pod["usage"]["memoryBytes"], pod["usage"]));
     if (usage.children.empty()) continue;
     items.push(object_of(kMetricsApi, "PodMetrics", metadata_of(pod["pod"].text), "containers",
-                         only(Tree::map({{"name", "all"}, {"usage", usage}}))));
+                         Tree::list({Tree::map({{"name", "all"}, {"usage", usage}})})));
   }
 }
 
@@ -70,7 +60,7 @@ Tree workload_as_pod(const Tree& workload) {
   Tree metadata = metadata_of(workload["pod"].text);
   metadata.at("labels").set("sublet.io/class", workload["class"]);
   return object_of("v1", "Pod", metadata, "spec",
-                   Tree::map({{"containers", only(Tree::map({{"name", "all"}, {"resources", resources}}))}}));
+                   Tree::map({{"containers", Tree::list({Tree::map({{"name", "all"}, {"resources", resources}})})}}));
 }
 
 // A plain host, as a Node the size of its tightest memory limit.
@@ -78,8 +68,8 @@ Result<Tree> objects_of_host(AgentLink& link, const Tree& status) {
   const auto policies = link.ask("policies");
   RETURN_IF_FAILED(policies);
   const Tree size = amounts_of(status["cpuMilli"]["capacity"], status["memoryBytes"]["capacity"]);
-  Tree items = only(object_of("v1", "Node", Tree::map({{"name", status["node"]}}), "status",
-                              Tree::map({{"capacity", size}, {"allocatable", size}})));
+  Tree items = Tree::list({object_of("v1", "Node", Tree::map({{"name", status["node"]}}), "status",
+                                     Tree::map({{"capacity", size}, {"allocatable", size}}))});
   for (const Tree& workload : status["pods"].children) items.push(workload_as_pod(workload));
   std::ranges::copy((*policies)["items"].children, std::back_inserter(items.children));
   const std::vector<Tree>& limits = status["machine"]["memoryLimits"].children;

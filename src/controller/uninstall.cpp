@@ -62,14 +62,10 @@ Result<> persist(const Say& say, Instant deadline, const std::function<Result<>(
 
 Result<> apply_drain_policy(Session& session, const Say& say) {
   const Tree spec = Tree::map({{"priority", std::int64_t{std::numeric_limits<std::int32_t>::max()}}, {"drain", true}});
+  const Tree policy = object_of("sublet.io/v1alpha1", "QoSPolicy", Tree::map({{"name", kDrainPolicy}}), "spec", spec);
   const Reply reply = session.ask({.method = "PATCH",
                                    .path = fmt::format("{}?fieldManager={}&force=true", kPolicyPath, kDrainPolicy),
-                                   .body = formats::to_json_line(Tree::map({
-                                       {"apiVersion", "sublet.io/v1alpha1"},
-                                       {"kind", "QoSPolicy"},
-                                       {"metadata", Tree::map({{"name", kDrainPolicy}})},
-                                       {"spec", spec},
-                                   })),
+                                   .body = formats::to_json_line(policy),
                                    .content_type = "application/apply-patch+yaml"});
   if (!reply.ok() && reply.status != 404) return failure(reply, "create and patch", kPolicies);
   say(reply.ok() ? fmt::format("applied the QoSPolicy {}: agents drain batch and restore their nodes", kDrainPolicy)
@@ -160,8 +156,7 @@ Result<bool> lower(Session& session, Stragglers& stragglers) {
 
 // No agent is left to say when the pressure has ended.
 Result<> remove_conditions(Session& session) {
-  Tree conditions = Tree::list();
-  conditions.push(Tree::map({{"type", formats::kPressureCondition}, {"$patch", "delete"}}));
+  const Tree conditions = Tree::list({Tree::map({{"type", formats::kPressureCondition}, {"$patch", "delete"}})});
   const std::string body = formats::to_json_line(Tree::map({{"status", Tree::map({{"conditions", conditions}})}}));
   std::vector<kube::Request> patches;
   const FieldMask mask{"", {{"metadata", {{"name"}}}, {"status", {{"conditions", {{"type"}}}}}}};

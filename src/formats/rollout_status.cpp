@@ -94,9 +94,7 @@ Sums read_sums(const Tree& list) {
 
 Tree sums_tree(const Sums& sums) {
   if (sums.count == 0) return {};
-  Tree list = Tree::list();
-  for (const auto sum : kSums) list.push(std::int64_t{std::llround(sums.*sum)});
-  return list;
+  return list_of(kSums, [&](auto sum) { return std::int64_t{std::llround(sums.*sum)}; });
 }
 
 rollout::Tally read_tally(const Tree& tree) {

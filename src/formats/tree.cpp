@@ -6,9 +6,10 @@
 
 namespace sublet::formats {
 
-Tree Tree::list() {
+Tree Tree::list(std::initializer_list<Tree> items) {
   Tree tree;
   tree.kind = Kind::list;
+  tree.children = items;
   return tree;
 }
 
@@ -61,10 +62,9 @@ std::optional<std::int64_t> Tree::integer() const { return kind == Kind::number 
 
 bool Tree::is_true() const { return kind == Kind::boolean && plain_boolean(text) == true; }
 
-Tree list_of(const std::vector<std::string>& texts) {
-  Tree list = Tree::list();
-  for (const std::string& text : texts) list.push(text);
-  return list;
+Tree object_of(std::string_view api_version, std::string_view kind, Tree metadata, std::string_view key, Tree content) {
+  return Tree::map(
+      {{"apiVersion", api_version}, {"kind", kind}, {"metadata", std::move(metadata)}, {key, std::move(content)}});
 }
 
 }  // namespace sublet::formats

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -39,7 +40,7 @@ struct Tree {
   template <class T>
   Tree(const std::optional<T>& maybe) : Tree(maybe ? Tree(*maybe) : Tree()) {}
 
-  static Tree list();
+  static Tree list(std::initializer_list<Tree> items = {});
   static Tree map(std::initializer_list<std::pair<std::string_view, Tree>> entries = {});
 
   void push(Tree item);
@@ -65,6 +66,15 @@ struct Tree {
   }
 };
 
-Tree list_of(const std::vector<std::string>& texts);
+// Each item as `make` gives it.
+template <class Make = std::identity>
+Tree list_of(const auto& items, Make make = {}) {
+  Tree list = Tree::list();
+  for (const auto& item : items) list.push(std::invoke(make, item));
+  return list;
+}
+
+// A Kubernetes object whose content is under one key.
+Tree object_of(std::string_view api_version, std::string_view kind, Tree metadata, std::string_view key, Tree content);
 
 }  // namespace sublet::formats

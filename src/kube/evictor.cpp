@@ -39,8 +39,7 @@ std::string body_of(const EvictionRequest& wanted, const std::string& api_versio
     metadata.add("annotations", Tree::map({{"reason", wanted.reason}, {"requested-by", "sublet"}}));
   Tree options = Tree::map({{"preconditions", Tree::map({{"uid", wanted.uid}})}});
   if (wanted.grace_period_seconds) options.add("gracePeriodSeconds", *wanted.grace_period_seconds);
-  return formats::to_json_line(Tree::map(
-      {{"apiVersion", api_version}, {"kind", "Eviction"}, {"metadata", metadata}, {"deleteOptions", options}}));
+  return formats::to_json_line(object_of(api_version, "Eviction", metadata, "deleteOptions", options));
 }
 
 }  // namespace

@@ -95,8 +95,7 @@ Request Leadership::write_of(const std::string& holder) const {
   const Tree metadata = lease_.is_null() ? Tree::map({{"name", candidacy_.name}}) : lease_["metadata"];
   return {.method = "PUT",  // Also to create it: RBAC can limit that to a name, and cannot limit a POST.
           .path = path(),
-          .body = to_json_line(Tree::map(
-              {{"apiVersion", "coordination.k8s.io/v1"}, {"kind", "Lease"}, {"metadata", metadata}, {"spec", spec}})),
+          .body = to_json_line(object_of("coordination.k8s.io/v1", "Lease", metadata, "spec", spec)),
           .timeout = candidacy_.renew_deadline / 2,
           .urgent = true};
 }

@@ -15,16 +15,14 @@ namespace {
 // An apply has the name in its URL, so RBAC can confine `create` to it. The owner takes the Secret along when sublet is
 // uninstalled, even if it is made in the midst of that.
 kube::Request creation_of(const std::string& path, const std::string& owner_uid, const Tree& data) {
-  Tree owners = Tree::list();
-  owners.push(Tree::map({{"apiVersion", "admissionregistration.k8s.io/v1"},
-                         {"kind", "MutatingWebhookConfiguration"},
-                         {"name", kOwnName},
-                         {"uid", owner_uid}}));
-  const Tree metadata = Tree::map({{"name", kOwnName}, {"ownerReferences", owners}});
+  const Tree owner = Tree::map({{"apiVersion", "admissionregistration.k8s.io/v1"},
+                                {"kind", "MutatingWebhookConfiguration"},
+                                {"name", kOwnName},
+                                {"uid", owner_uid}});
+  const Tree metadata = Tree::map({{"name", kOwnName}, {"ownerReferences", Tree::list({owner})}});
   return {.method = "PATCH",
           .path = fmt::format("{}?fieldManager={}", path, kOwnName),
-          .body = to_json_line(
-              Tree::map({{"apiVersion", "v1"}, {"kind", "Secret"}, {"metadata", metadata}, {"data", data}})),
+          .body = to_json_line(object_of("v1", "Secret", metadata, "data", data)),
           .content_type = "application/apply-patch+yaml",
           .timeout = 10s};
 }

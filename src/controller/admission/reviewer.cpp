@@ -130,7 +130,7 @@ void Reviewer::mutate(const Tree& request, const Answer& answer) {
     response = Tree::map({{"patchType", "JSONPatch"}, {"patch", kube::to_base64(to_json_line(result.patch))}});
   }
   if (!result.reason.empty()) {
-    response.add("warnings", formats::list_of({kube::abridge("sublet left this pod alone: " + result.reason, 250)}));
+    response.add("warnings", Tree::list({kube::abridge("sublet left this pod alone: " + result.reason, 250)}));
   }
   answer.allow(kOnboardings.at(static_cast<std::size_t>(result.outcome)), std::move(response));
 }

@@ -94,11 +94,9 @@ Translation translate(std::vector<ColocationProfile> profiles) {
   Translation translation;
   for (std::int64_t priority = -std::ssize(profiles); ColocationProfile& profile : profiles) {
     profile.spec.add("priority", priority++);
+    const Tree metadata = Tree::map({{"name", name_of_policy(profile.name)}});
     translation.policies.push_back({fmt::format("{} {}", kColocationProfile, profile.name),
-                                    Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
-                                               {"kind", "QoSPolicy"},
-                                               {"metadata", Tree::map({{"name", name_of_policy(profile.name)}})},
-                                               {"spec", profile.spec}})});
+                                    object_of("sublet.io/v1alpha1", "QoSPolicy", metadata, "spec", profile.spec)});
     std::ranges::move(profile.notes, std::back_inserter(translation.notes));
   }
   return translation;

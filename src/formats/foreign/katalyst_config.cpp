@@ -39,7 +39,7 @@ Tree lending(const Settings& config) {
   if (!reclaims) config.note_absence("enableReclaim", "nothing is lent, and no pod is evicted for what it requests");
   const char* margin = reclaims == true ? "0%" : "100%";
   return Tree::map({{"enabled", reclaims.has_value()},
-                    {"resourceNames", list_of({"reclaimed"})},
+                    {"resourceNames", Tree::list({"reclaimed"})},
                     {"cpuMargin", margin},
                     {"cpuReserve", to_string(cpu)},
                     {"cpuEvictionFloor", to_string(least_cpu)},
@@ -177,7 +177,7 @@ Tree admin_qos_spec(const Settings& config) {
   const Tree evicting = eviction(config.part("evictionConfig"));
   // What our cap withholds would count as starvation.
   const bool may_cap = evicting["cpuStarvation"]["enabled"].text == "false";
-  return Tree::map({{"classes", Tree::map({{"by", list_of({"katalystAnnotation"})}})},
+  return Tree::map({{"classes", Tree::map({{"by", Tree::list({"katalystAnnotation"})}})},
                     {"lending", lending(config.part("reclaimedResourceConfig"))},
                     {"cpu", Tree::map({{"cap", Tree::map({{"enabled", may_cap}})}})},
                     {"memory", Tree::map({{"enabled", false}})},

@@ -67,7 +67,7 @@ ForeignPart read_key(const Feature& feature, const Tree& config_map, std::string
 // What Koordinator does whatever its configuration says, and what of sublet's own it does not do.
 Tree common_spec() {
   Tree spec = Tree::map({
-      {"classes", Tree::map({{"by", list_of({"koordinatorLabel"})}})},
+      {"classes", Tree::map({{"by", Tree::list({"koordinatorLabel"})}})},
       {"lending", Tree::map()},
       {"cpu", Tree::map({{"batchPriority", "weight"}, {"cap", Tree::map({{"enabled", false}})}})},
       {"memory", Tree::map({{"enabled", false}})},

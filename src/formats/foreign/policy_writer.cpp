@@ -53,10 +53,8 @@ Tree policy_document(const PolicyHead& head, const Tree& spec) {
   Tree whole = Tree::map({{"priority", head.priority}});
   if (!head.nodes.requirements.empty()) whole.add("nodeSelector", selector_document(head.nodes));
   if (!head.node_names.empty()) whole.add("nodeNames", list_of(head.node_names));
-  return Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
-                    {"kind", "QoSPolicy"},
-                    {"metadata", Tree::map({{"name", valid_name(head.name)}})},
-                    {"spec", laid_over(std::move(whole), spec)}});
+  return object_of("sublet.io/v1alpha1", "QoSPolicy", Tree::map({{"name", valid_name(head.name)}}), "spec",
+                   laid_over(std::move(whole), spec));
 }
 
 void lay_over(Tree& base, const Tree& over) {
@@ -78,10 +76,6 @@ void lay_over(Tree& base, const Tree& over) {
 Tree laid_over(Tree base, const Tree& over) {
   lay_over(base, over);
   return base;
-}
-
-Tree list_of(std::initializer_list<std::string_view> words) {
-  return list_of(std::vector<std::string>(words.begin(), words.end()));
 }
 
 Tree written(BasisPoints share) { return to_string(share); }

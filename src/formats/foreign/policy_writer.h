@@ -25,8 +25,6 @@ Tree policy_document(const PolicyHead& head, const Tree& spec);
 void lay_over(Tree& base, const Tree& over);
 Tree laid_over(Tree base, const Tree& over);
 
-Tree list_of(std::initializer_list<std::string_view> words);
-
 // As a policy spells them, with nothing rounded.
 Tree written(BasisPoints share);
 Tree written(Bytes bytes);

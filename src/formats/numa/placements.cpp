@@ -18,9 +18,7 @@ numa::Mask read_nodes(const Field& list) {
 }  // namespace
 
 Tree nodes_document(numa::Mask nodes) {
-  Tree list = Tree::list();
-  for (; nodes != 0; nodes &= nodes - 1) list.push(std::int64_t{std::countr_zero(nodes)});
-  return list;
+  return list_of(numa::ids_of(nodes).ids(), [](std::int64_t id) { return id; });
 }
 
 Tree shares_document(const std::vector<numa::Share>& shares) {
