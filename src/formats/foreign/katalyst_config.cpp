@@ -81,7 +81,7 @@ Tree grace(const Settings& config, std::string_view key, std::int64_t least, std
 }
 
 Tree plugin(bool enabled, bool dry_run, const Tree& settings, const Tree& grace) {
-  if (!enabled) return Tree::map({{"enabled", false}});
+  if (!enabled) return off();
   return laid_over(laid_over(Tree::map({{"enabled", true}, {"dryRun", dry_run}}), settings), grace);
 }
 
@@ -180,7 +180,7 @@ Tree admin_qos_spec(const Settings& config) {
   return Tree::map({{"classes", Tree::map({{"by", Tree::list({"katalystAnnotation"})}})},
                     {"lending", lending(config.part("reclaimedResourceConfig"))},
                     {"cpu", Tree::map({{"cap", Tree::map({{"enabled", may_cap}})}})},
-                    {"memory", Tree::map({{"enabled", false}})},
+                    {"memory", off()},
                     {"eviction", evicting}});
 }
 
@@ -190,7 +190,7 @@ Tree harmless_admin_qos_spec() {
   const Tree nothing = Tree::map();
   Tree spec = admin_qos_spec({Field(nothing, "", none), "", unused});
   for (const char* name : {"reclaimedResources", "memoryWatermark", "memoryStall"}) {
-    lay_over(spec, Tree::map({{"eviction", Tree::map({{name, Tree::map({{"enabled", false}})}})}}));
+    lay_over(spec, Tree::map({{"eviction", Tree::map({{name, off()}})}}));
   }
   return spec;
 }

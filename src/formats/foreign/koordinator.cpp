@@ -69,8 +69,8 @@ Tree common_spec() {
   Tree spec = Tree::map({
       {"classes", Tree::map({{"by", Tree::list({"koordinatorLabel"})}})},
       {"lending", Tree::map()},
-      {"cpu", Tree::map({{"batchPriority", "weight"}, {"cap", Tree::map({{"enabled", false}})}})},
-      {"memory", Tree::map({{"enabled", false}})},
+      {"cpu", Tree::map({{"batchPriority", "weight"}, {"cap", off()}})},
+      {"memory", off()},
       {"eviction", Tree::map({{"podAnnotations", true}})},
       {"annotations", Tree::map({{"use", "trusted"}})},
   });

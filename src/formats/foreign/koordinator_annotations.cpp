@@ -21,7 +21,7 @@ Tree annotated_memory_qos(const Settings& annotation) {
   const Field policy = annotation["policy"];
   const auto choice = policy.text() == "" ? std::nullopt : policy.one_of({"default", "auto", "none"});
   const Tree given = memory_qos_given_by(annotation, "pod");
-  if (choice == 2U) return Tree::map({{"enabled", false}});
+  if (choice == 2U) return off();
   return choice == 1U ? laid_over(default_memory_qos(false), given) : given;
 }
 

@@ -9,10 +9,7 @@ Tree margin(const Settings& strategy, std::string_view key) {
   return threshold ? written(100_pct - 1_pct * *threshold) : Tree();
 }
 
-Tree ceiling(const Settings& strategy, std::string_view key) {
-  const auto percent = strategy.capped(key, 0, 100);
-  return percent ? written(1_pct * *percent) : Tree();
-}
+Tree ceiling(const Settings& strategy, std::string_view key) { return written(strategy.capped(key, 0, 100), 1_pct); }
 
 Tree formula(const Field& field) {
   if (field.text() == "") return "usage";
@@ -37,16 +34,16 @@ Tree lending_given_by(const Settings& strategy) {
                    "the agent measures the node and updates its status itself");
   strategy.decline({"extensions"}, "sublet has no such plugins");
   const auto average = strategy.capped("metricAggregateDurationSeconds", 1, 1h / 1s);
-  return laid_over(Tree::map(), Tree::map({
-                                    {"enabled", strategy["enable"].boolean()},
-                                    {"cpuFormula", cpu_formula(strategy)},
-                                    {"cpuMargin", margin(strategy, "cpuReclaimThresholdPercent")},
-                                    {"cpuCeiling", ceiling(strategy, "batchCPUThresholdPercent")},
-                                    {"memoryFormula", formula(strategy["memoryCalculatePolicy"])},
-                                    {"memoryMargin", margin(strategy, "memoryReclaimThresholdPercent")},
-                                    {"memoryCeiling", ceiling(strategy, "batchMemoryThresholdPercent")},
-                                    {"average", average ? written(1s * *average) : Tree()},
-                                }));
+  return without_nulls(Tree::map({
+      {"enabled", strategy["enable"].boolean()},
+      {"cpuFormula", cpu_formula(strategy)},
+      {"cpuMargin", margin(strategy, "cpuReclaimThresholdPercent")},
+      {"cpuCeiling", ceiling(strategy, "batchCPUThresholdPercent")},
+      {"memoryFormula", formula(strategy["memoryCalculatePolicy"])},
+      {"memoryMargin", margin(strategy, "memoryReclaimThresholdPercent")},
+      {"memoryCeiling", ceiling(strategy, "batchMemoryThresholdPercent")},
+      {"average", written(average, 1s)},
+  }));
 }
 
 Tree colocation_spec(std::span<const Settings> layers) {
@@ -62,7 +59,7 @@ Tree colocation_spec(std::span<const Settings> layers) {
   for (const Settings& layer : layers) lay_over(lending, lending_given_by(layer));
   if (!layers.empty() && layers.front()["enable"].boolean() != true) {
     if (layers.back()["enable"].boolean() == true) layers.back().decline({"enable"}, "it is off for the cluster");
-    lay_over(lending, Tree::map({{"enabled", false}}));
+    lay_over(lending, off());
   }
   return Tree::map({{"lending", lending}});
 }

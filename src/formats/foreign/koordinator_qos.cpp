@@ -11,11 +11,8 @@ constexpr std::string_view kVendorOnly = "a stock kernel has no such setting";
 
 Tree share_at(const Settings& settings, std::string_view key, std::int64_t least, std::int64_t most,
               BasisPoints unit = 1_pct) {
-  const auto number = settings.integer(key, least, most);
-  return number ? written(unit * *number) : Tree();
+  return written(settings.integer(key, least, most), unit);
 }
-
-Tree without_nulls(const Tree& map) { return laid_over(Tree::map(), map); }
 
 Tree disk_rule(const Settings& block) {
   const Settings limits = block.part("ioCfg");
@@ -78,7 +75,7 @@ Tree memory_class(std::span<const Settings> layers, std::string_view name) {
     set_if_given(enabled, memory["enable"].boolean());
     lay_over(settings, memory_qos_given_by(memory, "class"));
   }
-  return enabled ? settings : Tree::map({{"enabled", false}});
+  return enabled ? settings : off();
 }
 
 }  // namespace
@@ -92,10 +89,8 @@ Tree burst_given_by(const Settings& strategy) {
   const auto period = strategy.capped("cfsQuotaBurstPeriodSeconds", -1, 24h / 1s);
   return without_nulls(Tree::map({{"mode", mode ? kModes.at(*mode) : Tree()},
                                   {"amount", share_at(strategy, "cpuBurstPercent", 0, 10'000)},
-                                  {"ceiling", ceiling ? written(1_pct * *ceiling) : Tree()},
-                                  {"budget", period == -1 ? "unlimited"
-                                             : period     ? written(1s * *period)
-                                                          : Tree()}}));
+                                  {"ceiling", written(ceiling, 1_pct)},
+                                  {"budget", period == -1 ? "unlimited" : written(period, 1s)}}));
 }
 
 Tree burst_spec(std::span<const Settings> layers) {
@@ -162,7 +157,7 @@ Tree system_spec(std::span<const Settings> layers) {
     }
     const auto factor = layer.capped("minFreeKbytesFactor", 0, 10'000);
     const auto reaps = layer.integer("memcgReapBackGround", 0, 1);
-    lay_over(system, Tree::map({{"minFree", factor ? written(BasisPoints{*factor}) : Tree()},
+    lay_over(system, Tree::map({{"minFree", written(factor, BasisPoints{1})},
                                 {"watermarkScaleFactor", layer.capped("watermarkScaleFactor", 0, 10'000)},
                                 {"memcgReaper", reaps == 1 ? "enabled"
                                                 : reaps    ? "disabled"

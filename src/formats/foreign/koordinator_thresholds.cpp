@@ -63,8 +63,6 @@ class Strategy {
   std::span<const Settings> layers_;
 };
 
-Tree off() { return Tree::map({{"enabled", false}}); }
-
 Tree evictor(const Tree& own, Duration tolerance, Duration pause) {
   return laid_over(laid_over(Tree::map({{"enabled", true}}), own), Tree::map({{"severity", "hard"},
                                                                               {"tolerance", written(tolerance)},

@@ -29,5 +29,10 @@ Tree laid_over(Tree base, const Tree& over);
 Tree written(BasisPoints share);
 Tree written(Bytes bytes);
 Tree written(Duration duration);
+// So many of `unit`, or a null.
+inline Tree written(std::optional<std::int64_t> count, auto unit) { return count ? written(unit * *count) : Tree(); }
+
+inline Tree without_nulls(const Tree& map) { return laid_over(Tree::map(), map); }
+inline Tree off() { return Tree::map({{"enabled", false}}); }
 
 }  // namespace sublet::formats
