@@ -48,6 +48,13 @@ Result<> write_all(int descriptor, std::string_view text) {
   return {};
 }
 
+Result<> write_file(const std::string& path, std::string_view text, mode_t mode) {
+  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
+  const Result<> written = file ? write_all(file.get(), text) : std::unexpected(errno_error(errno));
+  if (!written) return std::unexpected(written.error().during("writing {}", printable(path)));
+  return {};
+}
+
 bool is_directory(const std::string& path) {
   struct stat status{};
   return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);

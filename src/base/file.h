@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,9 @@ Result<std::string> read_file(const std::string& path, Bytes limit = 16_MiB);
 Result<std::string> reread(int descriptor);
 
 Result<> write_all(int descriptor, std::string_view text);
+
+// Makes the file, or replaces what it holds.
+Result<> write_file(const std::string& path, std::string_view text, mode_t mode = 0666);
 
 bool is_directory(const std::string& path);
 

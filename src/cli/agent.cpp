@@ -16,10 +16,7 @@ Result<> take_foreign_flags(const AgentArguments& arguments, agent::AgentOptions
   if (!is_alphanumeric_or(options.koordinator_namespace, "-")) {
     return fail("--koordinator-namespace: {} is not a namespace", quote(options.koordinator_namespace));
   }
-  const auto delay = parse_duration(arguments.takeover_delay);
-  if (!delay) return std::unexpected(delay.error().during("--takeover-delay"));
-  options.takeover_delay = *delay;
-  return {};
+  return take_flag("--takeover-delay", arguments.takeover_delay, parse_duration, options.takeover_delay);
 }
 
 }  // namespace
@@ -33,11 +30,9 @@ Result<> agent_command(const AgentArguments& arguments) {
       return fail("--own-pod: {} is not NAMESPACE/NAME", quote(*options.own_pod));
     }
     RETURN_IF_FAILED(take_foreign_flags(arguments, options));
-    if (arguments.usage_interval) {
-      const auto interval = parse_duration(*arguments.usage_interval);
-      if (!interval) return std::unexpected(interval.error().during("--report-usage"));
-      if (*interval < 5s) return fail("--report-usage: use is sampled every 5s, so give that or more");
-      options.usage_interval = *interval;
+    RETURN_IF_FAILED(take_flag("--report-usage", arguments.usage_interval, parse_duration, options.usage_interval));
+    if (arguments.usage_interval && options.usage_interval < 5s) {
+      return fail("--report-usage: use is sampled every 5s, so give that or more");
     }
     if (arguments.heartbeat) {
       const auto period = parse_flag_duration("--heartbeat", *arguments.heartbeat, 5s, 1h);
@@ -46,11 +41,8 @@ Result<> agent_command(const AgentArguments& arguments) {
     }
     return agent::run_on_node(options);
   }
-  if (arguments.memory_capacity) {
-    const auto capacity = formats::parse_workload_memory(*arguments.memory_capacity);
-    if (!capacity) return std::unexpected(capacity.error().during("--memory-capacity"));
-    options.memory_capacity = *capacity;
-  }
+  RETURN_IF_FAILED(take_flag("--memory-capacity", arguments.memory_capacity, formats::parse_workload_memory,
+                             options.memory_capacity));
   return agent::run_standalone(options);
 }
 

@@ -15,16 +15,6 @@ namespace {
 constexpr Bytes kLargestPolicy = 1_MiB;
 constexpr double kMostEvictionsPerSecond = 1000;
 
-template <class T>
-Result<> take_flag(std::string_view flag, const std::optional<std::string>& text, Result<T> (*parse)(std::string_view),
-                   T& setting) {
-  if (!text) return {};
-  const Result<T> value = parse(*text);
-  if (!value) return std::unexpected(value.error().during("{}", flag));
-  setting = *value;
-  return {};
-}
-
 Result<> take_feature_gates(const std::vector<std::string>& gates, deschedule::Policy& policy) {
   constexpr std::string_view kTrue[] = {"true", "True", "TRUE", "t", "T", "1"};
   constexpr std::string_view kFalse[] = {"false", "False", "FALSE", "f", "F", "0"};

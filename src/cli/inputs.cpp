@@ -50,9 +50,8 @@ Result<std::vector<Input>> read_inputs(const std::vector<std::string>& paths) {
 }
 
 Result<Duration> parse_flag_duration(std::string_view flag, std::string_view text, Duration least, Duration most) {
-  const auto duration = parse_duration(text);
-  if (!duration) return std::unexpected(duration.error().during("{}", flag));
-  if (*duration >= least && *duration <= most) return duration;
+  const auto duration = parse_flag(flag, text, parse_duration);
+  if (!duration || (*duration >= least && *duration <= most)) return duration;
   return fail("{}: {} is out of range; use a value from {} to {}", flag, quote(text), sublet::to_string(least),
               sublet::to_string(most));
 }

@@ -13,6 +13,24 @@ Result<std::vector<std::string>> files_at(const std::string& path);
 // What -f names: files, folders and "-".
 Result<std::vector<formats::Input>> read_inputs(const std::vector<std::string>& paths);
 
+// Errors name the flag.
+template <class T>
+Result<T> parse_flag(std::string_view flag, std::string_view text, Result<T> (*parse)(std::string_view)) {
+  const Result<T> value = parse(text);
+  return value ? value : std::unexpected(value.error().during("{}", flag));
+}
+
+// Leaves `setting` as it is when the flag is not given.
+template <class T>
+Result<> take_flag(std::string_view flag, const std::optional<std::string>& text, Result<T> (*parse)(std::string_view),
+                   auto& setting) {
+  if (!text) return {};
+  const Result<T> value = parse_flag(flag, *text, parse);
+  RETURN_IF_FAILED(value);
+  setting = *value;
+  return {};
+}
+
 Result<Duration> parse_flag_duration(std::string_view flag, std::string_view text, Duration least, Duration most);
 
 }  // namespace sublet::cli

@@ -1,9 +1,7 @@
-#include <fcntl.h>
 
 #include <algorithm>
 
 #include "agent/history/history_store.h"
-#include "base/fd.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/quantity.h"
@@ -78,12 +76,8 @@ Result<> set_capacity(Trace& trace, std::optional<Quantity> Resources::* resourc
                       const std::optional<std::string>& text, Result<Quantity> (*parse)(std::string_view),
                       std::optional<std::pair<Quantity, Quantity>> of_node) {
   std::optional<Quantity> capacity = of_node ? std::optional(of_node->first) : std::nullopt;
-  if (text) {
-    const auto parsed = parse(*text);
-    if (!parsed) return std::unexpected(parsed.error().during("{}", flag));
-    if (*parsed == Quantity{}) return fail("{} must be more than 0", flag);
-    capacity = *parsed;
-  }
+  RETURN_IF_FAILED(take_flag(flag, text, parse, capacity));
+  if (text && capacity == Quantity{}) return fail("{} must be more than 0", flag);
   const auto has_use = [&](const Trace::Reading& reading) { return (reading.use.*resource).has_value(); };
   if (std::ranges::none_of(trace.steps,
                            [&](const auto& step) { return std::ranges::any_of(step.readings, has_use); })) {
@@ -108,9 +102,8 @@ Result<> set_capacities(Trace& trace, const ReplayArguments& arguments, const st
 }
 
 Result<BasisPoints> parse_margin(std::string_view text) {
-  const auto margin = parse_percent(text);
-  if (!margin) return std::unexpected(margin.error().during("--margin"));
-  if (*margin > 100_pct) return fail("--margin: {} is more than 100%", quote(text));
+  const auto margin = parse_flag("--margin", text, parse_percent);
+  if (margin && *margin > 100_pct) return fail("--margin: {} is more than 100%", quote(text));
   return margin;
 }
 
@@ -129,13 +122,6 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
   return runs;
 }
 
-Result<Duration> parse_job_length(const std::string& text) {
-  const auto length = parse_duration(text);
-  if (!length) return std::unexpected(length.error().during("--job-length"));
-  if (*length < 1s || *length > 168h) return fail("--job-length must be from 1s to 168h");
-  return length;
-}
-
 void warn_if_over_capacity(const agent::Course& course, std::string_view resource) {
   std::size_t over = 0;
   for (std::size_t step = 0; step < course.use.size(); ++step) {
@@ -144,19 +130,12 @@ void warn_if_over_capacity(const agent::Course& course, std::string_view resourc
   if (over > 0) log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, course.use.size());
 }
 
-Result<> write_plot(const std::string& path, const std::string& svg) {
-  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file) return fail_errno("writing {}", printable(path));
-  const Result<> written = write_all(file.get(), svg);
-  if (!written) return std::unexpected(written.error().during("writing {}", printable(path)));
-  return {};
-}
-
 }  // namespace
 
 Result<> replay_command(const ReplayArguments& arguments, const std::string& state_dir, Format format) {
-  const auto job_length = parse_job_length(arguments.job_length);
+  const auto job_length = parse_flag("--job-length", arguments.job_length, parse_duration);
   RETURN_IF_FAILED(job_length);
+  if (*job_length < 1s || *job_length > 168h) return fail("--job-length must be from 1s to 168h");
   auto setup = read_setup(arguments.files);
   RETURN_IF_FAILED(setup);
   auto runs = runs_for(arguments.margins, setup->policy.lending);
@@ -182,7 +161,7 @@ Result<> replay_command(const ReplayArguments& arguments, const std::string& sta
     const Progress progress(fmt::format("replaying margin {} of {}", &run - runs->data() + 1, runs->size()));
     run.replay = agent::replay(*trace, setup->policy, batch, *job_length);
   }
-  if (arguments.plot) RETURN_IF_FAILED(write_plot(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
+  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
   RETURN_IF_FAILED(
       print(replay_document(*trace, courses, *runs, *job_length, arguments.series), format, replay_tables));
   return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(*trace, courses, *runs)) : Result<>{};

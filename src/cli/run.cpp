@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/notices.h"
 #include "formats/policy_reader.h"
 
@@ -29,31 +30,21 @@ std::string default_name(std::string_view program) {
   return fmt::format("{}-{}", name.empty() ? "command" : name, ::getpid());
 }
 
-template <class Quantity>
-Result<Tree> amount_of(const char* flag, const std::optional<std::string>& text,
-                       Result<Quantity> (*parse)(std::string_view)) {
-  if (!text) return Tree();
-  const auto amount = parse(*text);
-  if (!amount) return std::unexpected(amount.error().during("{}", flag));
-  return Tree(*amount);
-}
-
 Result<Tree> request_for(const RunArguments& arguments) {
   if (arguments.command.empty()) return fail("there is no command to run; write it after --");
   const std::string name = arguments.name.value_or(default_name(arguments.command.front()));
   if (!is_workload_name(name)) return fail("--name: {} is not a valid name; {}", quote(name), kWorkloadNameRule);
-  const auto cpu = amount_of("--cpu", arguments.cpu, formats::parse_workload_cpu);
-  const auto memory = amount_of("--memory", arguments.memory, formats::parse_workload_memory);
-  RETURN_IF_FAILED(cpu);
-  RETURN_IF_FAILED(memory);
+  Resources asked;
+  RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, formats::parse_workload_cpu, asked.cpu));
+  RETURN_IF_FAILED(take_flag("--memory", arguments.memory, formats::parse_workload_memory, asked.memory));
   std::uint64_t random = 0;
   if (::getrandom(&random, sizeof random, 0) < 0) return fail_errno("choosing an identifier");
   return Tree::map({{"request", "run"},
                     {"uid", fmt::format("{:016x}", random)},
                     {"name", name},
                     {"class", arguments.pod_class},
-                    {"cpuMilli", *cpu},
-                    {"memoryBytes", *memory}});
+                    {"cpuMilli", asked.cpu},
+                    {"memoryBytes", asked.memory}});
 }
 
 Result<Tree> get_placed(const std::string& state_dir, const Tree& request) {

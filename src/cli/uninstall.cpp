@@ -6,14 +6,15 @@
 #include "base/log.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "cli/output.h"
 
 namespace sublet::cli {
 
 Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
   using formats::Tree;
-  const auto timeout = parse_duration(arguments.timeout);
-  if (!timeout) return std::unexpected(timeout.error().during("--timeout"));
+  const auto timeout = parse_flag("--timeout", arguments.timeout, parse_duration);
+  RETURN_IF_FAILED(timeout);
   Tree steps = Tree::list();
   const auto say = [&](std::string_view step) {
     steps.push(step);

@@ -1,7 +1,5 @@
-#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/fd.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/flags/command_line.h"
@@ -105,11 +103,7 @@ Result<> write_man_pages(const CLI::App& app, const std::string& folder) {
     const CLI::App& command = *left.back();
     left.pop_back();
     std::ranges::copy(visible_commands(command), std::back_inserter(left));
-    const std::string path = fmt::format("{}/{}.1", folder, full_name(command, '-'));
-    const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
-    if (!file) return fail_errno("writing {}", printable(path));
-    const Result<> written = write_all(file.get(), man_page(command));
-    if (!written) return std::unexpected(written.error().during("writing {}", printable(path)));
+    RETURN_IF_FAILED(write_file(fmt::format("{}/{}.1", folder, full_name(command, '-')), man_page(command), 0644));
   }
   return {};
 }
