@@ -4,7 +4,7 @@
 
 namespace sublet::cli {
 
-Result<std::unique_ptr<controller::Session>> open_session(const ClusterArguments& cluster) {
+Result<std::unique_ptr<controller::Session>> open_session(const kube::ClientOptions& cluster) {
   return controller::Session::open({cluster.kubeconfig, cluster.context, 50});
 }
 

@@ -20,6 +20,6 @@ class AgentLink {
   std::optional<controller::RemoteAgent> remote_;
 };
 
-Result<std::unique_ptr<controller::Session>> open_session(const ClusterArguments& cluster);
+Result<std::unique_ptr<controller::Session>> open_session(const kube::ClientOptions& cluster);
 
 }  // namespace sublet::cli

@@ -6,6 +6,7 @@
 
 #include "agent/options.h"
 #include "base/error.h"
+#include "controller/options.h"
 
 namespace sublet::cli {
 
@@ -55,8 +56,7 @@ struct DescheduleArguments {
   std::vector<std::string> files;
   std::string version;
   std::optional<std::string> explain;
-  std::optional<std::string> kubeconfig;
-  std::optional<std::string> context;
+  kube::ClientOptions cluster;
   std::optional<bool> dry_run;
   std::optional<std::string> interval;
   std::optional<std::int64_t> unavailable_per_owner;
@@ -87,18 +87,13 @@ struct NumaPlanArguments {
   std::vector<std::string> files;
 };
 
-struct ClusterArguments {
-  std::optional<std::string> kubeconfig;
-  std::optional<std::string> context;
-};
-
 // Which agent a command is about.
 struct Whereabouts {
   std::string state_dir;
   bool through_api = false;
   std::optional<std::string> node;
   std::optional<std::string> space;  // Of a pod that is named without one.
-  ClusterArguments cluster;
+  kube::ClientOptions cluster;
 
   [[nodiscard]] bool is_remote() const { return through_api || node || cluster.kubeconfig || cluster.context; }
   [[nodiscard]] bool is_fleet() const { return is_remote() && !node; }
@@ -118,20 +113,14 @@ struct TopArguments {
 };
 
 struct ControllerArguments {
-  ClusterArguments cluster;
-  std::string version;
-  std::string space = "sublet-system";
-  std::optional<std::string> listen;
-  std::optional<std::string> webhook_listen;
-  std::optional<std::string> certificate_file;
-  std::optional<std::string> key_file;
+  controller::ControllerOptions options{.space = "sublet-system"};
   std::string certificate_lifetime = "2160h";
   std::string lease_duration = "30s";
   std::vector<std::string> reads;
 };
 
 struct RolloutArguments {
-  ClusterArguments cluster;
+  kube::ClientOptions cluster;
   std::optional<std::string> policy;
   bool fully = false;
 };
@@ -139,8 +128,7 @@ struct RolloutArguments {
 struct UninstallArguments {
   std::string daemon_set;
   std::string timeout = "4m";
-  std::optional<std::string> kubeconfig;
-  std::optional<std::string> context;
+  kube::ClientOptions cluster;
 };
 
 Result<> agent_command(const AgentArguments& arguments);

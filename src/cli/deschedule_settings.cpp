@@ -97,8 +97,9 @@ Result<deschedule::Policy> policy_of(const DescheduleArguments& arguments) {
 Result<controller::DeschedulerOptions> options_of(const DescheduleArguments& arguments,
                                                   const deschedule::Policy& policy) {
   const deschedule::Running& running = policy.running;
+  const kube::ClientOptions& cluster = arguments.cluster;
   controller::DeschedulerOptions options{
-      .client = {arguments.kubeconfig ? arguments.kubeconfig : running.kubeconfig, arguments.context},
+      .client = {cluster.kubeconfig ? cluster.kubeconfig : running.kubeconfig, cluster.context},
       .version = arguments.version,
       .serves_metrics = !arguments.disable_metrics};
   if (arguments.explain) {

@@ -40,7 +40,7 @@ std::string rollouts_for_people(const Tree& answer) {
 }  // namespace
 
 Result<> rollout_command(const std::string& verb, const RolloutArguments& arguments, Format format) {
-  const auto session = controller::Session::open({arguments.cluster.kubeconfig, arguments.cluster.context});
+  const auto session = controller::Session::open(arguments.cluster);
   RETURN_IF_FAILED(session);
   const auto answer = controller::visit_rollouts(**session, arguments.policy, order_of(verb, arguments.fully));
   RETURN_IF_FAILED(answer);

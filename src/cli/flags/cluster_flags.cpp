@@ -4,22 +4,23 @@ namespace sublet::cli {
 namespace {
 
 void describe_controller(CLI::App& command, ControllerArguments& arguments) {
-  arguments.version = version();
+  controller::ControllerOptions& options = arguments.options;
+  options.version = version();
   const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type);
   };
-  describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
-  option("-n,--namespace", arguments.space, "NAME", "Where the chart is installed")->capture_default_str();
-  option("--listen", arguments.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
+  describe_cluster(command, options.client.kubeconfig, options.client.context);
+  option("-n,--namespace", options.space, "NAME", "Where the chart is installed")->capture_default_str();
+  option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
   option("--leader-elect-lease-duration", arguments.lease_duration, "DURATION",
          "How long others wait for a silent leader")
       ->capture_default_str();
   CLI::Option* webhook =
-      option("--webhook-listen", arguments.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
-  CLI::Option* certificate = option("--tls-cert-file", arguments.certificate_file, "FILE",
-                                    "Read again when it changes; by default one is made")
-                                 ->needs(webhook);
-  certificate->needs(option("--tls-private-key-file", arguments.key_file, "FILE", "Its key")->needs(certificate));
+      option("--webhook-listen", options.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
+  CLI::Option* certificate =
+      option("--tls-cert-file", options.certificate_file, "FILE", "Read again when it changes; by default one is made")
+          ->needs(webhook);
+  certificate->needs(option("--tls-private-key-file", options.key_file, "FILE", "Its key")->needs(certificate));
   option("--certificate-lifetime", arguments.certificate_lifetime, "DURATION", "Of those that it makes")
       ->excludes(certificate)
       ->capture_default_str();
@@ -63,7 +64,7 @@ void add_uninstall(CommandLine& line) {
   command.add_option("--timeout", arguments.timeout, "How long to wait for the nodes")
       ->type_name("DURATION")
       ->capture_default_str();
-  describe_cluster(command, arguments.kubeconfig, arguments.context);
+  describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
 }
 
 }  // namespace

@@ -47,8 +47,9 @@ void describe_deschedule(CLI::App& command, DescheduleArguments& arguments) {
   option(group, "--feature-gates", arguments.feature_gates, "LIST", "EvictionsInBackground=true")->delimiter(',');
 
   group = "The cluster";
-  for (CLI::Option* each : describe_cluster(command, arguments.kubeconfig, arguments.context)) each->group(group);
-  option(group, "--client-connection-kubeconfig", arguments.kubeconfig, "FILE", "The same as --kubeconfig");
+  for (CLI::Option* each : describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context))
+    each->group(group);
+  option(group, "--client-connection-kubeconfig", arguments.cluster.kubeconfig, "FILE", "The same as --kubeconfig");
   option(group, "--client-connection-qps", arguments.evictions_per_second, "N", "Evictions a second; by default 5");
   option(group, "--client-connection-burst", arguments.eviction_burst, "N",
          "Evictions before that rate applies; by default 10")
