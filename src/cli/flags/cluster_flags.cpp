@@ -6,9 +6,7 @@ namespace {
 void describe_controller(CLI::App& command, ControllerArguments& arguments) {
   controller::ControllerOptions& options = arguments.options;
   options.version = version();
-  const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type);
-  };
+  const ValueFlags option{command};
   describe_cluster(command, options.client.kubeconfig, options.client.context);
   option("-n,--namespace", options.space, "NAME", "Where the chart is installed")->capture_default_str();
   option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
@@ -58,12 +56,9 @@ void add_uninstall(CommandLine& line) {
                                 "sublet uninstall --daemon-set sublet-system/sublet-agent"},
                                [&] { return uninstall_command(arguments, line.format()); });
   line.with_output(command);
-  command.add_option("--daemon-set", arguments.daemon_set, "The agents' DaemonSet")
-      ->required()
-      ->type_name("NAMESPACE/NAME");
-  command.add_option("--timeout", arguments.timeout, "How long to wait for the nodes")
-      ->type_name("DURATION")
-      ->capture_default_str();
+  const ValueFlags option{command};
+  option("--daemon-set", arguments.daemon_set, "NAMESPACE/NAME", "The agents' DaemonSet")->required();
+  option("--timeout", arguments.timeout, "DURATION", "How long to wait for the nodes")->capture_default_str();
   describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
 }
 

@@ -71,13 +71,11 @@ CLI::Option* describe_state(CLI::App& command, std::string& state_dir) {
       ->capture_default_str();
 }
 
-std::vector<CLI::Option*> describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig,
-                                           std::optional<std::string>& context) {
-  return {command
-              .add_option("--kubeconfig", kubeconfig,
-                          "By default $KUBECONFIG, then the pod's service account, then ~/.kube/config")
-              ->type_name("FILE"),
-          command.add_option("--context", context, "The kubeconfig's context to use")->type_name("NAME")};
+void describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig, std::optional<std::string>& context) {
+  const ValueFlags option{command};
+  option("--kubeconfig", kubeconfig, "FILE",
+         "By default $KUBECONFIG, then the pod's service account, then ~/.kube/config");
+  option("--context", context, "NAME", "The kubeconfig's context to use");
 }
 
 }  // namespace sublet::cli

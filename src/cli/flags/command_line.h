@@ -59,10 +59,18 @@ void add_own_commands(CommandLine& line);
 void add_planning_commands(CommandLine& line);
 void add_view_commands(CommandLine& line);
 
+// Declares flags that take a value, with the word that stands for it in the help.
+struct ValueFlags {
+  CLI::App& command;
+
+  CLI::Option* operator()(const char* name, auto& value, const char* type, const char* help) const {
+    return command.add_option(name, value, help)->type_name(type);
+  }
+};
+
 CLI::Option* describe_state(CLI::App& command, std::string& state_dir);
 void describe_whereabouts(CLI::App& command, Whereabouts& where);
-std::vector<CLI::Option*> describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig,
-                                           std::optional<std::string>& context);
+void describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig, std::optional<std::string>& context);
 
 // The deepest command that `words` begin with.
 const CLI::App& command_named(const CLI::App& parent, std::span<const std::string> words);

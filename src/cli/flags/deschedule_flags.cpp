@@ -24,56 +24,49 @@ void accept_idle_flags(CLI::App& command, std::vector<std::string>& given) {
 
 void describe_deschedule(CLI::App& command, DescheduleArguments& arguments) {
   arguments.version = version();
-  const auto option = [&](const char* group, const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type)->group(group);
+  const ValueFlags option{command};
+  const auto flag = [&](const char* name, std::optional<bool>& value, const char* help) {
+    command.add_flag_function(name, [&value](std::int64_t count) { value = count > 0; }, help);
   };
-  const auto flag = [&](const char* group, const char* name, std::optional<bool>& value, const char* help) {
-    command.add_flag_function(name, [&value](std::int64_t count) { value = count > 0; }, help)->group(group);
-  };
-  const char* group = "Options";
-  option(group, "--policy-config-file,--config", arguments.policy_file, "FILE",
+  option("--policy-config-file,--config", arguments.policy_file, "FILE",
          "A DeschedulerPolicy, or Koordinator's DeschedulerConfiguration")
       ->required();
-  flag(group, "--dry-run", arguments.dry_run, "Show what a real run would evict, and evict nobody");
-  option(group, "-f,--filename", arguments.files, "FILE", "Plan offline, from files, folders, or - for standard input");
-  option(group, "--explain", arguments.explain, "NAMESPACE/NAME",
-         "List every check that keeps this pod. It implies --dry-run")
+  flag("--dry-run", arguments.dry_run, "Show what a real run would evict, and evict nobody");
+  option("-f,--filename", arguments.files, "FILE", "Plan offline, from files, folders, or - for standard input");
+  option("--explain", arguments.explain, "NAMESPACE/NAME", "List every check that keeps this pod. It implies --dry-run")
       ->check([](const std::string& pod) { return pod.empty() ? "it names no pod" : ""; });
-  option(group, "--max-unavailable-per-owner", arguments.unavailable_per_owner, "N",
+  option("--max-unavailable-per-owner", arguments.unavailable_per_owner, "N",
          "Hold an owner's pods back while this many are leaving or not Ready")
       ->check(CLI::Range(1, INT32_MAX));
-  option(group, "--descheduling-interval", arguments.interval, "DURATION",
+  option("--descheduling-interval", arguments.interval, "DURATION",
          "From the start of one cycle to the next; by default there is only one");
-  option(group, "--feature-gates", arguments.feature_gates, "LIST", "EvictionsInBackground=true")->delimiter(',');
+  option("--feature-gates", arguments.feature_gates, "LIST", "EvictionsInBackground=true")->delimiter(',');
 
-  group = "The cluster";
-  for (CLI::Option* each : describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context))
-    each->group(group);
-  option(group, "--client-connection-kubeconfig", arguments.cluster.kubeconfig, "FILE", "The same as --kubeconfig");
-  option(group, "--client-connection-qps", arguments.evictions_per_second, "N", "Evictions a second; by default 5");
-  option(group, "--client-connection-burst", arguments.eviction_burst, "N",
+  command.option_defaults()->group("The cluster");
+  describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
+  option("--client-connection-kubeconfig", arguments.cluster.kubeconfig, "FILE", "The same as --kubeconfig");
+  option("--client-connection-qps", arguments.evictions_per_second, "N", "Evictions a second; by default 5");
+  option("--client-connection-burst", arguments.eviction_burst, "N",
          "Evictions before that rate applies; by default 10")
       ->check(CLI::Range(0, 1'000'000));
 
-  group = "Serving, and leader election";
-  option(group, "--bind-address", arguments.bind_address, "ADDRESS",
+  command.option_defaults()->group("Serving, and leader election");
+  option("--bind-address", arguments.bind_address, "ADDRESS",
          "Serve /metrics, /healthz and /readyz here; by default on every address");
-  option(group, "--secure-port", arguments.secure_port, "PORT",
-         "Over HTTPS on this port: by default 10258, and 0 for none")
+  option("--secure-port", arguments.secure_port, "PORT", "Over HTTPS on this port: by default 10258, and 0 for none")
       ->check(CLI::Range(0, 65535));
-  command.add_flag("--disable-metrics", arguments.disable_metrics, "Leave /metrics out")->group(group);
+  command.add_flag("--disable-metrics", arguments.disable_metrics, "Leave /metrics out");
   CLI::Option* certificate =
-      option(group, "--tls-cert-file", arguments.certificate_file, "FILE", "By default one is made, self-signed");
-  certificate->needs(
-      option(group, "--tls-private-key-file", arguments.key_file, "FILE", "Its key")->needs(certificate));
-  flag(group, "--leader-elect", arguments.leader_elect, "Evict only while holding a Lease");
-  option(group, "--leader-elect-lease-duration", arguments.lease_duration, "DURATION",
+      option("--tls-cert-file", arguments.certificate_file, "FILE", "By default one is made, self-signed");
+  certificate->needs(option("--tls-private-key-file", arguments.key_file, "FILE", "Its key")->needs(certificate));
+  flag("--leader-elect", arguments.leader_elect, "Evict only while holding a Lease");
+  option("--leader-elect-lease-duration", arguments.lease_duration, "DURATION",
          "How long others wait for a silent leader; by default 137s");
-  option(group, "--leader-elect-renew-deadline", arguments.renew_deadline, "DURATION",
+  option("--leader-elect-renew-deadline", arguments.renew_deadline, "DURATION",
          "How long a leader acts without a renewal; by default 107s");
-  option(group, "--leader-elect-retry-period", arguments.retry_period, "DURATION", "Between attempts; by default 26s");
-  option(group, "--leader-elect-resource-name", arguments.lease_name, "NAME", "The Lease; by default descheduler");
-  option(group, "--leader-elect-resource-namespace", arguments.lease_namespace, "NAME", "By default kube-system");
+  option("--leader-elect-retry-period", arguments.retry_period, "DURATION", "Between attempts; by default 26s");
+  option("--leader-elect-resource-name", arguments.lease_name, "NAME", "The Lease; by default descheduler");
+  option("--leader-elect-resource-namespace", arguments.lease_namespace, "NAME", "By default kube-system");
   accept_idle_flags(command, arguments.idle_flags);
   // Charts append their users' flags to their own.
   for (CLI::Option* each : command.get_options()) each->take_last();

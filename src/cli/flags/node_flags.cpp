@@ -5,87 +5,65 @@ namespace sublet::cli {
 namespace {
 
 void describe_agent(CLI::App& command, AgentArguments& arguments) {
+  const ValueFlags option{command};
   agent::AgentOptions& options = arguments.options;
   options.version = version();
   CLI::Option* standalone =
       command.add_flag("--standalone", arguments.standalone, "Run on a plain Linux host, with no cluster");
   command.add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
-  command.add_option("--listen", options.listen, "Serve /metrics, /healthz and /readyz here")->type_name("[HOST]:PORT");
+  option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
   command.add_flag("--no-watchdog", options.no_watchdog, "Start none, since `sublet watchdog --resident` runs beside");
 
-  for (CLI::Option* option : {
-           command.add_option("--policy", options.policy_file, "A QoSPolicy, reloaded when it changes")
-               ->type_name("FILE"),
-           command
-               .add_option("--memory-capacity", arguments.memory_capacity,
-                           "Hard limit, without swap, on all that `sublet run` starts")
-               ->type_name("QUANTITY"),
-           command
-               .add_option("--cgroup-driver", options.cgroup_driver,
-                           "Who makes the cgroups: systemd, or the agent beneath its own")
-               ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
-               ->capture_default_str(),
-       }) {
-    option->needs(standalone)->group("On a plain host");
-  }
+  command.option_defaults()->group("On a plain host");
+  option("--policy", options.policy_file, "FILE", "A QoSPolicy, reloaded when it changes");
+  option("--memory-capacity", arguments.memory_capacity, "QUANTITY",
+         "Hard limit, without swap, on all that `sublet run` starts");
+  command
+      .add_option("--cgroup-driver", options.cgroup_driver,
+                  "Who makes the cgroups: systemd, or the agent beneath its own")
+      ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
+      ->capture_default_str();
 
-  std::vector<CLI::Option*> in_cluster = describe_cluster(command, options.kubeconfig, options.context);
-  in_cluster.push_back(command.add_option("--node-name", options.node_name, "This machine's Node")->type_name("NAME"));
-  in_cluster.push_back(command
-                           .add_option("--cgroup-root", options.cgroup_root,
-                                       "Look for the kubelet's cgroups only here; if relative, from the agent's own")
-                           ->type_name("CGROUP"));
-  in_cluster.push_back(command
-                           .add_option("--report-usage", arguments.usage_interval,
-                                       "Put the node's and its pods' use in the NodeReport this often, for LowNodeLoad")
-                           ->type_name("DURATION"));
-  in_cluster.push_back(command
-                           .add_option("--heartbeat", arguments.heartbeat,
-                                       "Write the NodeReport at least this often, so that silence is noticed")
-                           ->type_name("DURATION"));
-  in_cluster.push_back(
-      command
-          .add_option("--nri-socket", options.nri_socket,
-                      "The runtime's, such as /var/run/nri/nri.sock, to set values before a container starts")
-          ->type_name("FILE"));
-  in_cluster.push_back(
-      command
-          .add_option("--kubelet-dir", options.kubelet_dir,
-                      "Where memory_manager_state is, such as /var/lib/kubelet. NUMA placement needs it")
-          ->type_name("DIR"));
-  in_cluster.push_back(command
-                           .add_option("--own-pod", options.own_pod,
-                                       "The agent's pod. With it, `--node` reaches this agent through the API server")
-                           ->needs("--listen")
-                           ->type_name("NAMESPACE/NAME"));
-  CLI::Option* read = command
-                          .add_option("--read", arguments.reads,
-                                      "Follow these products' configuration too, in dry run while their own agent runs")
-                          ->delimiter(',')
-                          ->check(CLI::IsMember({"koordinator", "katalyst"}))
-                          ->type_name("PRODUCT,...");
-  in_cluster.push_back(read);
-  for (CLI::Option* option : {
-           command
-               .add_option("--koordinator-namespace", options.koordinator_namespace, "Where slo-controller-config is")
-               ->type_name("NAME"),
-           command
-               .add_option("--takeover-delay", arguments.takeover_delay,
-                           "How long their agent must have had no pod here")
-               ->type_name("DURATION"),
-       }) {
-    in_cluster.push_back(option->needs(read)->capture_default_str());
+  command.option_defaults()->group("On Kubernetes");
+  describe_cluster(command, options.kubeconfig, options.context);
+  option("--node-name", options.node_name, "NAME", "This machine's Node");
+  option("--cgroup-root", options.cgroup_root, "CGROUP",
+         "Look for the kubelet's cgroups only here; if relative, from the agent's own");
+  option("--report-usage", arguments.usage_interval, "DURATION",
+         "Put the node's and its pods' use in the NodeReport this often, for LowNodeLoad");
+  option("--heartbeat", arguments.heartbeat, "DURATION",
+         "Write the NodeReport at least this often, so that silence is noticed");
+  option("--nri-socket", options.nri_socket, "FILE",
+         "The runtime's, such as /var/run/nri/nri.sock, to set values before a container starts");
+  option("--kubelet-dir", options.kubelet_dir, "DIR",
+         "Where memory_manager_state is, such as /var/lib/kubelet. NUMA placement needs it");
+  option("--own-pod", options.own_pod, "NAMESPACE/NAME",
+         "The agent's pod. With it, `--node` reaches this agent through the API server")
+      ->needs("--listen");
+  CLI::Option* read = option("--read", arguments.reads, "PRODUCT,...",
+                             "Follow these products' configuration too, in dry run while their own agent runs");
+  read->delimiter(',')->check(CLI::IsMember({"koordinator", "katalyst"}));
+  option("--koordinator-namespace", options.koordinator_namespace, "NAME", "Where slo-controller-config is")
+      ->needs(read)
+      ->capture_default_str();
+  option("--takeover-delay", arguments.takeover_delay, "DURATION", "How long their agent must have had no pod here")
+      ->needs(read)
+      ->capture_default_str();
+
+  for (CLI::Option* each : command.get_options()) {
+    if (each->get_group() == "On a plain host") each->needs(standalone);
+    if (each->get_group() == "On Kubernetes") each->excludes(standalone);
   }
-  for (CLI::Option* option : in_cluster) option->excludes(standalone)->group("On Kubernetes");
 }
 
 void describe_run(CLI::App& command, RunArguments& arguments) {
+  const ValueFlags option{command};
   command.add_option("--class", arguments.pod_class, "A service is protected; batch yields to it")
       ->required()
       ->check(CLI::IsMember({"service", "batch"}));
-  command.add_option("--name", arguments.name, "Name in status and logs")->type_name("NAME");
-  command.add_option("--cpu", arguments.cpu, "A service's reservation, or batch's limit")->type_name("QUANTITY");
-  command.add_option("--memory", arguments.memory, "A service's reservation, or batch's limit")->type_name("QUANTITY");
+  option("--name", arguments.name, "NAME", "Name in status and logs");
+  option("--cpu", arguments.cpu, "QUANTITY", "A service's reservation, or batch's limit");
+  option("--memory", arguments.memory, "QUANTITY", "A service's reservation, or batch's limit");
   command.add_flag("--host-ipc", arguments.host_ipc, "Batch shares the host's /dev/shm and SysV IPC");
 }
 

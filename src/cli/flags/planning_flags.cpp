@@ -4,36 +4,28 @@ namespace sublet::cli {
 namespace {
 
 void describe_replay(CLI::App& command, ReplayArguments& arguments) {
-  command.add_option("--trace", arguments.traces, "Use as CSV, in place of the agent's own history")->type_name("FILE");
-  command.add_option("-f,--filename", arguments.files, "Policies, and the Node; by default the built-in policy")
-      ->type_name("FILE");
-  command.add_option("--margin", arguments.margins, "Margins to compare, such as 5%,10% or, as CPU/memory, 5%/20%")
-      ->delimiter(',')
-      ->type_name("LIST");
-  command.add_option("--cpu-capacity", arguments.cpu_capacity, "The node's CPU")->type_name("QUANTITY");
-  command.add_option("--memory-capacity", arguments.memory_capacity, "The node's memory")->type_name("QUANTITY");
+  const ValueFlags option{command};
+  option("--trace", arguments.traces, "FILE", "Use as CSV, in place of the agent's own history");
+  option("-f,--filename", arguments.files, "FILE", "Policies, and the Node; by default the built-in policy");
+  option("--margin", arguments.margins, "LIST", "Margins to compare, such as 5%,10% or, as CPU/memory, 5%/20%")
+      ->delimiter(',');
+  option("--cpu-capacity", arguments.cpu_capacity, "QUANTITY", "The node's CPU");
+  option("--memory-capacity", arguments.memory_capacity, "QUANTITY", "The node's memory");
   command.add_option("--batch", arguments.batch, "Jobs that fill the offer, the trace's own batch, or none")
       ->check(CLI::IsMember({"fill", "recorded", "none"}))
       ->capture_default_str();
-  command.add_option("--job-length", arguments.job_length, "How long a job keeps what it borrows")
-      ->type_name("DURATION")
+  option("--job-length", arguments.job_length, "DURATION", "How long a job keeps what it borrows")
       ->capture_default_str();
-  command.add_option("--plot", arguments.plot, "Also draw the result as SVG")->type_name("FILE");
+  option("--plot", arguments.plot, "FILE", "Also draw the result as SVG");
   command.add_flag("--series", arguments.series, "Put each step's figures in JSON and YAML");
 }
 
 void describe_numa_plan(CLI::App& command, NumaPlanArguments& arguments) {
-  command
-      .add_option("--machine-info", arguments.machine_info, "cAdvisor's JSON or hwloc's XML; by default this machine")
-      ->type_name("FILE");
-  command.add_option("--kubelet-config", arguments.kubelet_config, "A KubeletConfiguration")
-      ->required()
-      ->type_name("FILE");
-  command
-      .add_option("--checkpoint", arguments.checkpoint, "Start from this memory_manager_state, and not from nothing")
-      ->type_name("FILE");
-  command.add_option("-f,--filename", arguments.files, "Pods, in the order in which they come: files, folders, or -")
-      ->type_name("FILE");
+  const ValueFlags option{command};
+  option("--machine-info", arguments.machine_info, "FILE", "cAdvisor's JSON or hwloc's XML; by default this machine");
+  option("--kubelet-config", arguments.kubelet_config, "FILE", "A KubeletConfiguration")->required();
+  option("--checkpoint", arguments.checkpoint, "FILE", "Start from this memory_manager_state, and not from nothing");
+  option("-f,--filename", arguments.files, "FILE", "Pods, in the order in which they come: files, folders, or -");
 }
 
 void describe_files(CLI::App& command, std::vector<std::string>& files) {

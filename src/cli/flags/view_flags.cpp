@@ -4,10 +4,9 @@ namespace sublet::cli {
 namespace {
 
 void describe_pod(CLI::App& command, std::optional<std::string>& pod, Whereabouts& where, bool is_required) {
-  CLI::Option* name = command.add_option("POD", pod, "NAMESPACE/NAME, or a name that only one pod has")
-                          ->required(is_required)
-                          ->type_name("");
-  command.add_option("-n,--namespace", where.space, "The pod's namespace")->type_name("NAME")->needs(name);
+  const ValueFlags option{command};
+  CLI::Option* name = option("POD", pod, "", "NAMESPACE/NAME, or a name that only one pod has")->required(is_required);
+  option("-n,--namespace", where.space, "NAME", "The pod's namespace")->needs(name);
 }
 
 void add_top(CommandLine& line, Whereabouts& where) {
@@ -16,9 +15,9 @@ void add_top(CommandLine& line, Whereabouts& where) {
                             "sudo sublet top\n  kubectl sublet top --node worker-1"},
                            [&] { return top_command(arguments, where, line.format()); });
   describe_whereabouts(line.with_output(top), where);
-  top.add_option("--interval", arguments.interval,
-                 "Between readings; by default 1s, 2s with --node, and 15s for a cluster")
-      ->type_name("DURATION");
+  const ValueFlags option{top};
+  option("--interval", arguments.interval, "DURATION",
+         "Between readings; by default 1s, 2s with --node, and 15s for a cluster");
   top.add_flag("--once", arguments.once, "Print one frame and end, as when the output is piped");
 }
 
@@ -30,28 +29,28 @@ void add_audit(CommandLine& line, Whereabouts& where) {
                [&] { return audit_command(arguments, where, line.format()); });
   describe_whereabouts(line.with_output(audit), where);
   describe_pod(audit, arguments.pod, where, false);
-  audit.add_option("--since", arguments.since, "So long ago, such as 2h or 7d, or a date or time in RFC 3339")
-      ->type_name("WHEN");
-  audit.add_option("--until", arguments.until, "The same, for the end")->type_name("WHEN");
+  const ValueFlags option{audit};
+  option("--since", arguments.since, "WHEN", "So long ago, such as 2h or 7d, or a date or time in RFC 3339");
+  option("--until", arguments.until, "WHEN", "The same, for the end");
   audit.add_option("--action", arguments.action, "Only this kind of entry")
       ->check(CLI::IsMember({"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "oom-kill", "advertise",
                              "reboot", "journal"}));
-  audit.add_option("--limit", arguments.limit, "The most entries to show, which are the latest")
+  option("--limit", arguments.limit, "N", "The most entries to show, which are the latest")
       ->check(CLI::Range(1, 1'000'000))
-      ->type_name("N")
       ->capture_default_str();
 }
 
 }  // namespace
 
 void describe_whereabouts(CLI::App& command, Whereabouts& where) {
+  const ValueFlags option{command};
   CLI::Option* state = describe_state(command, where.state_dir);
-  std::vector<CLI::Option*> remote{command.add_option("--node", where.node, "Ask this node's agent")->type_name("NAME"),
-                                   command.add_flag("--cluster", where.through_api,
-                                                    "Ask the cluster, as each of these flags and `kubectl sublet` do")};
-  std::ranges::copy(describe_cluster(command, where.cluster.kubeconfig, where.cluster.context),
-                    std::back_inserter(remote));
-  for (CLI::Option* option : remote) option->excludes(state)->group("Through the API server");
+  option("--node", where.node, "NAME", "Ask this node's agent");
+  command.add_flag("--cluster", where.through_api, "Ask the cluster, as each of these flags and `kubectl sublet` do");
+  describe_cluster(command, where.cluster.kubeconfig, where.cluster.context);
+  for (const char* name : {"--node", "--cluster", "--kubeconfig", "--context"}) {
+    command.get_option(name)->excludes(state)->group("Through the API server");
+  }
   state->each([&where](const std::string&) { where.through_api = false; });
 }
 
