@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <future>
 #include <string>
 
 namespace sublet::cli {
@@ -10,13 +10,10 @@ namespace sublet::cli {
 class Progress {
  public:
   explicit Progress(std::string doing);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
 
  private:
-  struct Ticker;
-  std::unique_ptr<Ticker> ticker_;
+  std::future<void> ticker_;
+  std::promise<void> done_;  // It goes first, which ends the ticker.
 };
 
 template <class Work>
