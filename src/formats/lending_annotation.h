@@ -22,7 +22,7 @@ struct Claim {
 // Text that cannot be read claims the batch names, with nothing before.
 Claim read_claim(std::string_view annotation);
 
-// In the oldest version that can say it, so that an older agent can take over. Nothing for an empty claim.
+// Version 1, or 2 if it claims Katalyst's names. Nothing for an empty claim.
 std::optional<std::string> to_annotation(const Claim& claim);
 
 }  // namespace sublet::formats

@@ -280,9 +280,8 @@ def test_each_alert_is_in_the_docs_and_links_to_a_section_that_names_it():
 
 
 class TestInTheChart:
-    def test_it_is_off_by_default_and_for_an_older_release_s_values(self, cluster):
-        for flags in ([], ["--set", "monitoring=null"]):
-            assert not {kind for kind, _ in render(cluster, *flags)} & {"PodMonitor", "PrometheusRule", "ConfigMap"}
+    def test_it_is_off_by_default(self, cluster):
+        assert not {kind for kind, _ in render(cluster)} & {"PodMonitor", "PrometheusRule", "ConfigMap"}
 
     def test_the_files_arrive_whole(self, cluster):
         stored = cluster.get(f"/api/v1/namespaces/{NAMESPACE}/configmaps/sublet-dashboard")

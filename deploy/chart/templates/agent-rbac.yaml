@@ -20,10 +20,10 @@ rules:
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   - {apiGroups: [sublet.io], resources: [qospolicies], verbs: [list, watch]}
   - {apiGroups: [sublet.io], resources: [nodereports], verbs: [create, patch]}
-  {{- if (.Values.read).koordinator }}
+  {{- if .Values.read.koordinator }}
   - {apiGroups: [slo.koordinator.sh], resources: [nodeslos], verbs: [list, watch]}
   {{- end }}
-  {{- if (.Values.read).katalyst }}
+  {{- if .Values.read.katalyst }}
   - {apiGroups: [config.katalyst.kubewharf.io], resources: [adminqosconfigurations], verbs: [list, watch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [list, watch]}
   {{- end }}
@@ -37,7 +37,7 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sublet-agent}
 subjects:
   - {kind: ServiceAccount, name: sublet-agent, namespace: {{ .Release.Namespace | quote }}}
-{{- if (.Values.read).koordinator }}
+{{- if .Values.read.koordinator }}
 {{- $namespace := .Values.read.koordinatorNamespace | default "koordinator-system" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -79,17 +79,17 @@ spec:
             {{- if .Values.kubeletDir }}
             - --kubelet-dir=/var/lib/kubelet
             {{- end }}
-            {{- if (.Values.controller).enabled }}
+            {{- if .Values.controller.enabled }}
             - --heartbeat={{ .Values.controller.heartbeat }}
             {{- end }}
             {{- with .Values.reportUsage }}
             - --report-usage={{ . }}
             {{- end }}
-            {{- if (.Values.read).koordinator }}
+            {{- if .Values.read.koordinator }}
             - --read=koordinator
             - --koordinator-namespace={{ .Values.read.koordinatorNamespace | default "koordinator-system" }}
             {{- end }}
-            {{- if (.Values.read).katalyst }}
+            {{- if .Values.read.katalyst }}
             - --read=katalyst
             {{- end }}
             {{- with .Values.cgroupRoot }}

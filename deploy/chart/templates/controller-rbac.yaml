@@ -1,4 +1,4 @@
-{{- if (.Values.controller).enabled }}
+{{- if .Values.controller.enabled }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -23,7 +23,7 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [sublet-controller]
     verbs: [list, watch, patch]
-  {{- if (.Values.read).koordinator }}
+  {{- if .Values.read.koordinator }}
   - {apiGroups: [config.koordinator.sh], resources: [clustercolocationprofiles], verbs: [list, watch]}
   {{- end }}
 ---

@@ -25,7 +25,7 @@ annotations:
 {{- end }}
 {{- end }}
 
-{{- if (.Values.controller).enabled }}
+{{- if .Values.controller.enabled }}
 {{- with .Values.controller.certificate }}
 {{- if ne (empty .secretName) (and (empty .caBundle) (empty .annotations)) }}
 {{- fail "controller.certificate.secretName goes with caBundle, or with annotations that have one injected" }}

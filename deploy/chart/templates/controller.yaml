@@ -1,4 +1,4 @@
-{{- if (.Values.controller).enabled }}
+{{- if .Values.controller.enabled }}
 {{- $own := .Values.controller }}
 apiVersion: apps/v1
 kind: Deployment
@@ -43,7 +43,7 @@ spec:
             - --tls-cert-file=/etc/sublet/tls.crt
             - --tls-private-key-file=/etc/sublet/tls.key
             {{- end }}
-            {{- if (.Values.read).koordinator }}
+            {{- if .Values.read.koordinator }}
             - --read=koordinator
             {{- end }}
           {{- with .Values.env }}

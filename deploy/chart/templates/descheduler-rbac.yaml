@@ -3,7 +3,7 @@ subjects:
   - {kind: ServiceAccount, name: sublet-descheduler, namespace: {{ .Release.Namespace | quote }}}
 {{- end }}
 
-{{- if (.Values.descheduler).enabled }}
+{{- if .Values.descheduler.enabled }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -57,7 +57,7 @@ spec:
       configMap: {name: sublet-descheduler}
 {{- end }}
 
-{{- if (.Values.descheduler).enabled }}
+{{- if .Values.descheduler.enabled }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,15 +1,14 @@
-{{- /* After --reuse-values from an older release, any of these may be missing. */}}
-{{- $monitor := (.Values.monitoring).podMonitor | default dict }}
-{{- $rule := (.Values.monitoring).prometheusRule | default dict }}
-{{- $dashboard := (.Values.monitoring).dashboard | default dict }}
+{{- $monitor := .Values.monitoring.podMonitor }}
+{{- $rule := .Values.monitoring.prometheusRule }}
+{{- $dashboard := .Values.monitoring.dashboard }}
 {{- $labels := include "sublet.labels" . | fromYaml }}
 
 {{- /* A CronJob's descheduler does not live to be scraped. */}}
 {{- $parts := list "agent" }}
-{{- if (.Values.controller).enabled }}
+{{- if .Values.controller.enabled }}
 {{- $parts = append $parts "controller" }}
 {{- end }}
-{{- if and (.Values.descheduler).enabled (eq (.Values.descheduler).kind "Deployment") }}
+{{- if and .Values.descheduler.enabled (eq .Values.descheduler.kind "Deployment") }}
 {{- $parts = append $parts "descheduler" }}
 {{- end }}
 

@@ -1,4 +1,4 @@
-{{- if (.Values.controller).enabled }}
+{{- if .Values.controller.enabled }}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:

@@ -9,11 +9,11 @@ rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
   - {apiGroups: [sublet.io], resources: [qospolicies, nodereports], verbs: [get, list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [get]}
-  {{- if (.Values.read).koordinator }}
+  {{- if .Values.read.koordinator }}
   - {apiGroups: [slo.koordinator.sh], resources: [nodeslos], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [slo-controller-config], verbs: [list]}
   {{- end }}
-  {{- if (.Values.read).katalyst }}
+  {{- if .Values.read.katalyst }}
   - {apiGroups: [config.katalyst.kubewharf.io], resources: [adminqosconfigurations], verbs: [list]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [list]}
   {{- end }}

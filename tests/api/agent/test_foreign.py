@@ -193,7 +193,7 @@ def test_the_config_map_and_the_nodes_overrides_are_followed_and_a_broken_key_ke
     await_lendable(rig, 600)
     with closing(sqlite3.connect(rig.state_dir / "cluster.db")) as store:
         kinds = {kind for (kind,) in store.execute("SELECT resource FROM objects")}
-    assert kinds == {"nodes", "pods"}, "an older agent would take anything else for a policy"
+    assert kinds == {"nodes", "pods"}
 
     rig.apply("mine", lending={"memoryMargin": "50%"})
     await_lendable(rig, 500)

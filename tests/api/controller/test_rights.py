@@ -117,8 +117,7 @@ def test_its_pod_is_restricted_and_it_can_be_turned_off(fleet, cluster):
     workload = json.dumps({**objects["Deployment", NAME], "metadata": {"name": "trial", "namespace": space}})
     assert cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f", "-", stdin=workload).stderr == ""
 
-    for off in ("controller.enabled=false", "controller=null"):
-        objects = render(cluster, "--set", off)
-        assert NAME not in [name for _, name in objects] and "--heartbeat" not in json.dumps(list(objects.values()))
+    objects = render(cluster, "--set", "controller.enabled=false")
+    assert NAME not in [name for _, name in objects] and "--heartbeat" not in json.dumps(list(objects.values()))
     done = cluster.helm("template", "sublet", CHART, "--set", "controller.certificate.secretName=mine", check=False)
     assert "goes with caBundle" in done.stderr
