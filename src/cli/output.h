@@ -26,10 +26,10 @@ std::string table(const Row& heading, const formats::Tree& list, const Row& keys
 // The writes, evictions and skips of a plan.
 std::string plan_tables(const formats::Tree& plan);
 
-// Prints a command's result to stdout, through `for_people` unless JSON or YAML was asked for.
 // "12ms, against a target of 20ms".
 std::string objective_text(const formats::Tree& latency);
 
+// Prints a command's result to stdout, through `for_people` unless JSON or YAML was asked for.
 Result<> print(const formats::Tree& result, Format format, std::string (*for_people)(const formats::Tree&));
 // The same for a result that is already text.
 Result<> print_text(std::string_view text);

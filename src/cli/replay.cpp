@@ -1,4 +1,3 @@
-
 #include <algorithm>
 
 #include "agent/history/history_store.h"
