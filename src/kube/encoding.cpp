@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 #include <openssl/evp.h>
 
-#include <cctype>
 #include <memory>
 #include <vector>
 
@@ -28,7 +27,8 @@ std::string to_base64(std::string_view bytes) {
 std::optional<std::string> from_base64(std::string_view text) {
   text = text.substr(0, text.find_last_not_of("= \t\r\n") + 1);
   std::vector<unsigned char> digits(text.begin(), text.end());
-  std::erase_if(digits, [](unsigned char each) { return std::isspace(each) != 0; });
+  std::erase_if(digits,
+                [](unsigned char each) { return std::string_view(" \t\r\n").contains(static_cast<char>(each)); });
   // OpenSSL decodes whole groups of four, and counts the padding as bytes.
   const std::size_t count = digits.size();
   digits.resize((count + 3) / 4 * 4, '=');
