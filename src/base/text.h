@@ -1,10 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sublet {
@@ -20,7 +23,15 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // True when `word` is one of the pieces of `text`. White space around the whole does not count.
 bool has_word(std::string_view text, char separator, std::string_view word);
 
-std::string join(std::span<const std::string> pieces, std::string_view separator);
+// Each item as `spell` gives it.
+template <class Spell = std::identity>
+std::string join(const auto& items, std::string_view separator, Spell spell = {}) {
+  std::string text;
+  for (std::string_view before; const auto& item : items) {
+    text.append(std::exchange(before, separator)).append(std::invoke(spell, item));
+  }
+  return text;
+}
 
 // The whole of `text` as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
@@ -36,6 +47,16 @@ std::string quote(std::string_view text);
 
 // The choice that `word` is most likely a slip for.
 std::optional<std::string_view> closest(std::string_view word, std::span<const std::string_view> choices);
+
+// "; did you mean ...?" with that choice, or nothing.
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> choices);
+
+bool same_but_for_case(std::string_view a, std::string_view b);
+
+// "1 node", "2 nodes".
+std::string counted(std::integral auto count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
 
 // True when `text` is not empty and holds only ASCII letters, digits and `punctuation`.
 bool is_alphanumeric_or(std::string_view text, std::string_view punctuation);

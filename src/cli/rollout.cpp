@@ -33,15 +33,14 @@ std::string rollout_for_people(const Tree& rollout) {
 }
 
 std::string rollouts_for_people(const Tree& answer) {
-  std::vector<std::string> parts;
-  for (const Tree& rollout : answer["rollouts"].children) parts.push_back(rollout_for_people(rollout));
-  return parts.empty() ? "No policy has spec.rollout.\n" : join(parts, "\n");
+  const std::vector<Tree>& rollouts = answer["rollouts"].children;
+  return rollouts.empty() ? "No policy has spec.rollout.\n" : join(rollouts, "\n", rollout_for_people);
 }
 
 }  // namespace
 
 Result<> rollout_command(const std::string& verb, const RolloutArguments& arguments, Format format) {
-  const auto session = controller::Session::open({arguments.cluster.kubeconfig, arguments.cluster.context});
+  const auto session = controller::Session::open(arguments.cluster);
   RETURN_IF_FAILED(session);
   const auto answer = controller::visit_rollouts(**session, arguments.policy, order_of(verb, arguments.fully));
   RETURN_IF_FAILED(answer);

@@ -37,9 +37,6 @@ void hide_misplaced_text(Tree& tree, bool holds_text) {
   for (Tree& child : tree.children) hide_misplaced_text(child, tree.key == "args" || tree.key == "context");
 }
 
-// kubectl writes an empty string for what is not set.
-std::string text_of(const Field& field) { return field.text().value_or(""); }
-
 void gather(const Field& root, std::string_view kind, const std::string& folder, Entries& all) {
   Entries own;
   for (const Field& item : root[fmt::format("{}s", kind)].items()) {
@@ -53,9 +50,7 @@ void gather(const Field& root, std::string_view kind, const std::string& folder,
 std::string no_such(std::string_view kind, std::string_view name, const Entries& entries) {
   std::vector<std::string_view> names;
   for (const auto& [known, entry] : entries) names.emplace_back(known);
-  const auto meant = closest(name, names);
-  return fmt::format("no {} is named {}{}", kind, quote(name),
-                     meant ? fmt::format("; did you mean {}?", quote(*meant)) : "");
+  return fmt::format("no {} is named {}{}", kind, quote(name), did_you_mean(name, names));
 }
 
 const Entry* follow(const Field& reference, std::string_view kind, const Entries& entries) {

@@ -4,22 +4,21 @@ namespace sublet::cli {
 namespace {
 
 void describe_controller(CLI::App& command, ControllerArguments& arguments) {
-  arguments.version = version();
-  const auto option = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type);
-  };
-  describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
-  option("-n,--namespace", arguments.space, "NAME", "Where the chart is installed")->capture_default_str();
-  option("--listen", arguments.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
+  controller::ControllerOptions& options = arguments.options;
+  options.version = version();
+  const ValueFlags option{command};
+  describe_cluster(command, options.client.kubeconfig, options.client.context);
+  option("-n,--namespace", options.space, "NAME", "Where the chart is installed")->capture_default_str();
+  option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
   option("--leader-elect-lease-duration", arguments.lease_duration, "DURATION",
          "How long others wait for a silent leader")
       ->capture_default_str();
   CLI::Option* webhook =
-      option("--webhook-listen", arguments.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
-  CLI::Option* certificate = option("--tls-cert-file", arguments.certificate_file, "FILE",
-                                    "Read again when it changes; by default one is made")
-                                 ->needs(webhook);
-  certificate->needs(option("--tls-private-key-file", arguments.key_file, "FILE", "Its key")->needs(certificate));
+      option("--webhook-listen", options.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
+  CLI::Option* certificate =
+      option("--tls-cert-file", options.certificate_file, "FILE", "Read again when it changes; by default one is made")
+          ->needs(webhook);
+  certificate->needs(option("--tls-private-key-file", options.key_file, "FILE", "Its key")->needs(certificate));
   option("--certificate-lifetime", arguments.certificate_lifetime, "DURATION", "Of those that it makes")
       ->excludes(certificate)
       ->capture_default_str();
@@ -57,13 +56,10 @@ void add_uninstall(CommandLine& line) {
                                 "sublet uninstall --daemon-set sublet-system/sublet-agent"},
                                [&] { return uninstall_command(arguments, line.format()); });
   line.with_output(command);
-  command.add_option("--daemon-set", arguments.daemon_set, "The agents' DaemonSet")
-      ->required()
-      ->type_name("NAMESPACE/NAME");
-  command.add_option("--timeout", arguments.timeout, "How long to wait for the nodes")
-      ->type_name("DURATION")
-      ->capture_default_str();
-  describe_cluster(command, arguments.kubeconfig, arguments.context);
+  const ValueFlags option{command};
+  option("--daemon-set", arguments.daemon_set, "NAMESPACE/NAME", "The agents' DaemonSet")->required();
+  option("--timeout", arguments.timeout, "DURATION", "How long to wait for the nodes")->capture_default_str();
+  describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
 }
 
 }  // namespace

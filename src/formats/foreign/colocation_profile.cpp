@@ -19,7 +19,7 @@ Result<std::int64_t> parse_probability(std::string_view text) {
 
 // Koordinator takes an empty string for none.
 std::optional<std::string> name_in(const Field& field, Result<std::string> (*parse)(std::string_view)) {
-  return field.text().value_or("").empty() ? std::nullopt : field.parsed(parse);
+  return text_of(field).empty() ? std::nullopt : field.parsed(parse);
 }
 
 // A selector holds only text, whether or not it was written in quotes.
@@ -53,7 +53,7 @@ ColocationProfile read_colocation_profile(const Field& object) {
     admission.at("labels").set(key, value.parsed(parse_label_value).value_or(""));
   }
   for (const auto& [key, value] : spec["annotations"].entries()) {
-    admission.at("annotations").set(key, value.text().value_or(""));
+    admission.at("annotations").set(key, text_of(value));
   }
   for (const char* marks : {"labels", "annotations"}) {
     for (const auto& [key, value] : spec[marks].entries()) {
@@ -94,11 +94,9 @@ Translation translate(std::vector<ColocationProfile> profiles) {
   Translation translation;
   for (std::int64_t priority = -std::ssize(profiles); ColocationProfile& profile : profiles) {
     profile.spec.add("priority", priority++);
+    const Tree metadata = Tree::map({{"name", name_of_policy(profile.name)}});
     translation.policies.push_back({fmt::format("{} {}", kColocationProfile, profile.name),
-                                    Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
-                                               {"kind", "QoSPolicy"},
-                                               {"metadata", Tree::map({{"name", name_of_policy(profile.name)}})},
-                                               {"spec", profile.spec}})});
+                                    object_of("sublet.io/v1alpha1", "QoSPolicy", metadata, "spec", profile.spec)});
     std::ranges::move(profile.notes, std::back_inserter(translation.notes));
   }
   return translation;

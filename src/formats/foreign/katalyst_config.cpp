@@ -39,7 +39,7 @@ Tree lending(const Settings& config) {
   if (!reclaims) config.note_absence("enableReclaim", "nothing is lent, and no pod is evicted for what it requests");
   const char* margin = reclaims == true ? "0%" : "100%";
   return Tree::map({{"enabled", reclaims.has_value()},
-                    {"resourceNames", list_of({"reclaimed"})},
+                    {"resourceNames", Tree::list({"reclaimed"})},
                     {"cpuMargin", margin},
                     {"cpuReserve", to_string(cpu)},
                     {"cpuEvictionFloor", to_string(least_cpu)},
@@ -55,13 +55,12 @@ class DryRun {
     constexpr std::string_view kKnown[] = {"*", kReclaimedPlugin, kSystemMemoryPlugin, kOverusePlugin,
                                            kSuppressionPlugin};
     for (const Field& item : eviction["dryRun"].items()) {
-      const std::string entry = item.text().value_or("");
+      const std::string entry = text_of(item);
       const std::string name = entry.substr(entry.starts_with('-') && entry != "-*" ? 1 : 0);
       verdicts_.try_emplace(name, name == entry);
       if (std::ranges::count(kKnown, name) > 0) continue;
-      const auto meant = closest(name, kKnown);
       eviction.note("dryRun", fmt::format("entry {} has no effect: {}{}", quote(entry), kNoSuchPlugin,
-                                          meant ? fmt::format("; did you mean {}?", quote(*meant)) : ""));
+                                          did_you_mean(name, kKnown)));
     }
   }
 
@@ -82,7 +81,7 @@ Tree grace(const Settings& config, std::string_view key, std::int64_t least, std
 }
 
 Tree plugin(bool enabled, bool dry_run, const Tree& settings, const Tree& grace) {
-  if (!enabled) return Tree::map({{"enabled", false}});
+  if (!enabled) return off();
   return laid_over(laid_over(Tree::map({{"enabled", true}, {"dryRun", dry_run}}), settings), grace);
 }
 
@@ -178,10 +177,10 @@ Tree admin_qos_spec(const Settings& config) {
   const Tree evicting = eviction(config.part("evictionConfig"));
   // What our cap withholds would count as starvation.
   const bool may_cap = evicting["cpuStarvation"]["enabled"].text == "false";
-  return Tree::map({{"classes", Tree::map({{"by", list_of({"katalystAnnotation"})}})},
+  return Tree::map({{"classes", Tree::map({{"by", Tree::list({"katalystAnnotation"})}})},
                     {"lending", lending(config.part("reclaimedResourceConfig"))},
                     {"cpu", Tree::map({{"cap", Tree::map({{"enabled", may_cap}})}})},
-                    {"memory", Tree::map({{"enabled", false}})},
+                    {"memory", off()},
                     {"eviction", evicting}});
 }
 
@@ -191,7 +190,7 @@ Tree harmless_admin_qos_spec() {
   const Tree nothing = Tree::map();
   Tree spec = admin_qos_spec({Field(nothing, "", none), "", unused});
   for (const char* name : {"reclaimedResources", "memoryWatermark", "memoryStall"}) {
-    lay_over(spec, Tree::map({{"eviction", Tree::map({{name, Tree::map({{"enabled", false}})}})}}));
+    lay_over(spec, Tree::map({{"eviction", Tree::map({{name, off()}})}}));
   }
   return spec;
 }

@@ -43,7 +43,7 @@ SloKey read_layers(const Feature& feature, const Settings& top) {
     return read;
   }
   for (const Settings& entry : top.items(list)) {
-    SloKey::Entry made{entry["name"].text().value_or(""), read_selector(entry["nodeSelector"]),
+    SloKey::Entry made{text_of(entry["name"]), read_selector(entry["nodeSelector"]),
                        feature.spec(std::array{cluster, entry})};
     if (entry["nodeSelector"]) {
       read.entries.push_back(std::move(made));
@@ -67,10 +67,10 @@ ForeignPart read_key(const Feature& feature, const Tree& config_map, std::string
 // What Koordinator does whatever its configuration says, and what of sublet's own it does not do.
 Tree common_spec() {
   Tree spec = Tree::map({
-      {"classes", Tree::map({{"by", list_of({"koordinatorLabel"})}})},
+      {"classes", Tree::map({{"by", Tree::list({"koordinatorLabel"})}})},
       {"lending", Tree::map()},
-      {"cpu", Tree::map({{"batchPriority", "weight"}, {"cap", Tree::map({{"enabled", false}})}})},
-      {"memory", Tree::map({{"enabled", false}})},
+      {"cpu", Tree::map({{"batchPriority", "weight"}, {"cap", off()}})},
+      {"memory", off()},
       {"eviction", Tree::map({{"podAnnotations", true}})},
       {"annotations", Tree::map({{"use", "trusted"}})},
   });

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "model/numa.h"
 
 namespace sublet::formats {
 namespace {
@@ -52,10 +53,8 @@ Tree policy_document(const PolicyHead& head, const Tree& spec) {
   Tree whole = Tree::map({{"priority", head.priority}});
   if (!head.nodes.requirements.empty()) whole.add("nodeSelector", selector_document(head.nodes));
   if (!head.node_names.empty()) whole.add("nodeNames", list_of(head.node_names));
-  return Tree::map({{"apiVersion", "sublet.io/v1alpha1"},
-                    {"kind", "QoSPolicy"},
-                    {"metadata", Tree::map({{"name", valid_name(head.name)}})},
-                    {"spec", laid_over(std::move(whole), spec)}});
+  return object_of("sublet.io/v1alpha1", "QoSPolicy", Tree::map({{"name", valid_name(head.name)}}), "spec",
+                   laid_over(std::move(whole), spec));
 }
 
 void lay_over(Tree& base, const Tree& over) {
@@ -79,19 +78,9 @@ Tree laid_over(Tree base, const Tree& over) {
   return base;
 }
 
-Tree list_of(std::initializer_list<std::string_view> words) {
-  return list_of(std::vector<std::string>(words.begin(), words.end()));
-}
-
 Tree written(BasisPoints share) { return to_string(share); }
 
-Tree written(Bytes bytes) {
-  constexpr std::pair<Bytes, std::string_view> kUnits[] = {{1_GiB, "Gi"}, {1_MiB, "Mi"}, {1_KiB, "Ki"}};
-  for (const auto& [unit, suffix] : kUnits) {
-    if (bytes >= unit && bytes.count % unit.count == 0) return fmt::format("{}{}", bytes.count / unit.count, suffix);
-  }
-  return std::to_string(bytes.count);
-}
+Tree written(Bytes bytes) { return numa::exactly(bytes); }
 
 Tree written(Duration duration) {
   return duration > 0s && duration % 1min == 0s ? fmt::format("{}m", duration / 1min) : to_string(duration);
