@@ -406,2775 +406,2601 @@ spec:
                       lastTransitionTime: {description: When the status last changed., type: string, format: date-time}
                       observedGeneration: {description: The generation of the spec., type: integer, format: int64}
             spec:
-              description: >-
-                Every field is optional, and an empty spec lends on every node with the default settings. With
-                podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only
-                cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and
-                exempt.
-              type: object
+              # Made from src/formats/settings by scripts/manifests. Do not edit.
+              description: "Every field is optional, and an empty spec lends on every node with the default settings. With podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."
               x-kubernetes-validations:
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()"
-                  fieldPath: .drain
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()"
-                  fieldPath: .classes
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()"
-                  fieldPath: .processes
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()"
-                  fieldPath: .cpu.cap
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.suppress.hasValue()"
-                  fieldPath: .cpu.suppress
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.burst.hasValue()"
-                  fieldPath: .cpu.burst
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?annotations.hasValue()"
-                  fieldPath: .annotations
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?canaries.hasValue()"
-                  fieldPath: .canaries
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?system.hasValue()"
-                  fieldPath: .system
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?io.hasValue()"
-                  fieldPath: .io
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?numa.hasValue()"
-                  fieldPath: .numa
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?rollout.hasValue()"
-                  fieldPath: .rollout
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()"
-                  fieldPath: .memory.enabled
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.reclaimAt.hasValue()"
-                  fieldPath: .memory.reclaimAt
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.holdAt.hasValue()"
-                  fieldPath: .memory.holdAt
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.evictAt.hasValue()"
-                  fieldPath: .memory.evictAt
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.killAt.hasValue()"
-                  fieldPath: .memory.killAt
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()"
-                  fieldPath: .memory.longestHold
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()"
-                  fieldPath: .memory.kubeletEvictionSoft
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()"
-                  fieldPath: .memory.qos
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()"
-                  fieldPath: .memory.workingSets
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.batchMemoryUsage.hasValue()"
-                  fieldPath: .eviction.batchMemoryUsage
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.conditionHold.hasValue()"
-                  fieldPath: .eviction.conditionHold
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuStarvation.hasValue()"
-                  fieldPath: .eviction.cpuStarvation
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuUsage.hasValue()"
-                  fieldPath: .eviction.cpuUsage
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryLimit.hasValue()"
-                  fieldPath: .eviction.memoryLimit
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryPressure.hasValue()"
-                  fieldPath: .eviction.memoryPressure
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryStall.hasValue()"
-                  fieldPath: .eviction.memoryStall
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryUsage.hasValue()"
-                  fieldPath: .eviction.memoryUsage
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryWatermark.hasValue()"
-                  fieldPath: .eviction.memoryWatermark
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaLentMemory.hasValue()"
-                  fieldPath: .eviction.numaLentMemory
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaMemoryPressure.hasValue()"
-                  fieldPath: .eviction.numaMemoryPressure
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaUnplaced.hasValue()"
-                  fieldPath: .eviction.numaUnplaced
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.ownerInterval.hasValue()"
-                  fieldPath: .eviction.ownerInterval
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.perMinute.hasValue()"
-                  fieldPath: .eviction.perMinute
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.podAnnotations.hasValue()"
-                  fieldPath: .eviction.podAnnotations
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.reclaimedResources.hasValue()"
-                  fieldPath: .eviction.reclaimedResources
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.rssOveruse.hasValue()"
-                  fieldPath: .eviction.rssOveruse
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.average.hasValue()"
-                  fieldPath: .lending.average
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.batchBy.hasValue()"
-                  fieldPath: .lending.batchBy
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuCeiling.hasValue()"
-                  fieldPath: .lending.cpuCeiling
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuEvictionFloor.hasValue()"
-                  fieldPath: .lending.cpuEvictionFloor
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuFormula.hasValue()"
-                  fieldPath: .lending.cpuFormula
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuMargin.hasValue()"
-                  fieldPath: .lending.cpuMargin
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuReserve.hasValue()"
-                  fieldPath: .lending.cpuReserve
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.enabled.hasValue()"
-                  fieldPath: .lending.enabled
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryCeiling.hasValue()"
-                  fieldPath: .lending.memoryCeiling
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryEvictionFloor.hasValue()"
-                  fieldPath: .lending.memoryEvictionFloor
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryFormula.hasValue()"
-                  fieldPath: .lending.memoryFormula
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryMargin.hasValue()"
-                  fieldPath: .lending.memoryMargin
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryReserve.hasValue()"
-                  fieldPath: .lending.memoryReserve
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.resourceNames.hasValue()"
-                  fieldPath: .lending.resourceNames
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()"
-                  fieldPath: .lending.warmUp
-                  reason: FieldValueForbidden
-                  message: this is set for a whole node; move it to a policy without podSelector and namespaces
-                - rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
-                  fieldPath: .eviction.protected
-                  reason: FieldValueForbidden
-                  message: this is for some pods; add a podSelector or namespaces
-                - rule: has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()
-                  fieldPath: .lending.keepRequests
-                  reason: FieldValueForbidden
-                  message: this is for some pods; add a podSelector or namespaces
-                - rule: has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()
-                  fieldPath: .latency
-                  reason: FieldValueForbidden
-                  message: this is for some pods; add a podSelector or namespaces
-                - rule: has(self.podSelector) || has(self.namespaces) || !self.?admission.hasValue()
-                  fieldPath: .admission
-                  reason: FieldValueForbidden
-                  message: this is for some pods; add a podSelector or namespaces
                 - rule: "!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))"
-                  fieldPath: .admission
-                  reason: FieldValueForbidden
-                  message: a new pod has no node yet; remove nodeSelector and nodeNames
-                - rule: has(self.namespaces) || !self.?admission.cap.hasValue()
-                  fieldPath: .admission.cap
-                  reason: FieldValueForbidden
-                  message: this is for each of some namespaces; add namespaces
+                  message: "a new pod has no node yet; remove nodeSelector and nodeNames"
+                  fieldPath: ".admission"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.namespaces) || !self.?admission.cap.hasValue()"
+                  message: "this is for each of some namespaces; add namespaces"
+                  fieldPath: ".admission.cap"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?annotations.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".annotations"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?canaries.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".canaries"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".classes"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.burst.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".cpu.burst"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".cpu.cap"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.suppress.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".cpu.suppress"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".drain"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.batchMemoryUsage.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.batchMemoryUsage"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.conditionHold.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.conditionHold"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuStarvation.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.cpuStarvation"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.cpuUsage.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.cpuUsage"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryLimit.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.memoryLimit"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryPressure.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.memoryPressure"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryStall.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.memoryStall"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryUsage.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.memoryUsage"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.memoryWatermark.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.memoryWatermark"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaLentMemory.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.numaLentMemory"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaMemoryPressure.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.numaMemoryPressure"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.numaUnplaced.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.numaUnplaced"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.ownerInterval.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.ownerInterval"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.perMinute.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.perMinute"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.podAnnotations.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.podAnnotations"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.reclaimedResources.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.reclaimedResources"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.rssOveruse.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".eviction.rssOveruse"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?io.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".io"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.average.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.average"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.batchBy.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.batchBy"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuCeiling.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.cpuCeiling"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuEvictionFloor.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.cpuEvictionFloor"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuFormula.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.cpuFormula"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuMargin.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.cpuMargin"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.cpuReserve.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.cpuReserve"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.enabled.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.enabled"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryCeiling.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.memoryCeiling"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryEvictionFloor.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.memoryEvictionFloor"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryFormula.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.memoryFormula"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryMargin.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.memoryMargin"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.memoryReserve.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.memoryReserve"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.resourceNames.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.resourceNames"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".lending.warmUp"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.enabled"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.evictAt.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.evictAt"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.holdAt.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.holdAt"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.killAt.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.killAt"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.kubeletEvictionSoft"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.longestHold"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.qos"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.reclaimAt.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.reclaimAt"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.workingSets"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?numa.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".numa"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".processes"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?rollout.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".rollout"
+                  reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?system.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".system"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.podSelector) || has(self.namespaces) || !self.?admission.hasValue()"
+                  message: "this is for some pods; add a podSelector or namespaces"
+                  fieldPath: ".admission"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()"
+                  message: "this is for some pods; add a podSelector or namespaces"
+                  fieldPath: ".eviction.protected"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()"
+                  message: "this is for some pods; add a podSelector or namespaces"
+                  fieldPath: ".latency"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()"
+                  message: "this is for some pods; add a podSelector or namespaces"
+                  fieldPath: ".lending.keepRequests"
+                  reason: "FieldValueForbidden"
+              type: "object"
               properties:
-                nodeSelector:
-                  description: The nodes that the policy applies to, by their labels. Left out or empty, every node.
-                  type: object
-                  x-kubernetes-map-type: atomic
+                admission:
+                  description: "What is done to the selected pods as they are created. It needs the controller."
+                  type: "object"
                   properties:
-                    matchLabels:
-                      description: Labels that must all be present, with these values.
-                      type: object
+                    annotations:
+                      description: "Annotations to set."
+                      type: "object"
                       maxProperties: 64
-                      x-kubernetes-validations:
-                        - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                          message: write each key as a label's name, like "team" or "example.com/team"
                       additionalProperties:
-                        type: string
-                        maxLength: 63
-                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                    matchExpressions:
-                      description: Requirements that must all hold.
-                      type: array
-                      maxItems: 64
-                      x-kubernetes-list-type: atomic
-                      items:
-                        type: object
-                        required: [key, operator]
-                        properties:
-                          key:
-                            description: The label's name.
-                            type: string
-                            maxLength: 317
-                            pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                          operator:
-                            description: How the label is tested. NotIn also holds where the label is absent.
-                            type: string
-                            enum: [In, NotIn, Exists, DoesNotExist]
-                          values:
-                            description: At least one for In and NotIn, and none for Exists and DoesNotExist.
-                            type: array
-                            x-kubernetes-list-type: atomic
-                            items:
-                              type: string
-                              maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                        x-kubernetes-validations:
-                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
-                            message: In and NotIn need values, and Exists and DoesNotExist take none
-                nodeNames:
-                  description: The nodes that the policy applies to, by name. They must match nodeSelector too.
-                  type: array
-                  minItems: 1
-                  x-kubernetes-list-type: atomic
-                  items:
-                    type: string
-                    maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                podSelector:
-                  description: The pods that the policy applies to, by their labels. It makes the policy pod-scoped.
-                  type: object
-                  x-kubernetes-map-type: atomic
-                  properties:
-                    matchLabels:
-                      description: Labels that must all be present, with these values.
-                      type: object
-                      maxProperties: 64
+                        type: "string"
                       x-kubernetes-validations:
-                        - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                          message: write each key as a label's name, like "team" or "example.com/team"
-                      additionalProperties:
-                        type: string
-                        maxLength: 63
-                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                    matchExpressions:
-                      description: Requirements that must all hold.
-                      type: array
-                      maxItems: 64
-                      x-kubernetes-list-type: atomic
-                      items:
-                        type: object
-                        required: [key, operator]
-                        properties:
-                          key:
-                            description: The label's name.
-                            type: string
-                            maxLength: 317
-                            pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                          operator:
-                            description: How the label is tested. NotIn also holds where the label is absent.
-                            type: string
-                            enum: [In, NotIn, Exists, DoesNotExist]
-                          values:
-                            description: At least one for In and NotIn, and none for Exists and DoesNotExist.
-                            type: array
-                            x-kubernetes-list-type: atomic
-                            items:
-                              type: string
-                              maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                        x-kubernetes-validations:
-                          - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
-                            message: In and NotIn need values, and Exists and DoesNotExist take none
-                namespaces:
-                  description: The namespaces whose pods the policy applies to. It makes the policy pod-scoped.
-                  type: array
-                  minItems: 1
-                  x-kubernetes-list-type: atomic
-                  items:
-                    type: string
-                    maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                priority:
-                  description: Where two policies set the same field, the higher wins. The default is 0.
-                  type: integer
-                  format: int32
-                  minimum: -2147483648
-                  maximum: 2147483647
-                exempt:
-                  description: Leave the selected nodes or pods wholly untouched. The default is false.
-                  type: boolean
-                drain:
-                  description: >-
-                    Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over
-                    exempt. The default is false.
-                  type: boolean
-                classes:
-                  description: Which pods are batch.
-                  type: object
-                  properties:
-                    by:
-                      description: >-
-                        What can make a pod batch: a request of a lent resource, the label sublet.io/class,
-                        Koordinator's QoS label or Katalyst's QoS annotation. By default all four, in that order.
-                      type: array
-                      x-kubernetes-list-type: atomic
-                      items:
-                        type: string
-                        enum: [request, label, koordinatorLabel, katalystAnnotation]
-                lending:
-                  description: How much is lent, and under which names.
-                  type: object
-                  properties:
-                    enabled:
-                      description: When false, nothing is offered and what is lendable is not worked out. The default is true.
-                      type: boolean
-                    keepRequests:
-                      description: For some pods. What they request is never lent, however little of it they use. The default is false.
-                      type: boolean
-                    cpuMargin:
-                      description: The share of the node's cpu that is never lent, from 0% to 100%. The default is 10%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    cpuFormula:
-                      description: >-
-                        What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater
-                        of those two. The default is forecast.
-                      type: string
-                      enum: [forecast, usage, request, maxUsageRequest]
-                    cpuReserve:
-                      description: An amount that is never lent, besides the margin. The default is 0.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self >= 0 && self <= 4096 :
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') &&
-                            quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))
-                          message: write an amount of CPU from 0m to 4096 cores, like "2" or "500m"
-                    cpuCeiling:
-                      description: The most that is lent, as a share of the node's cpu. The default is 100%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    cpuEvictionFloor:
-                      description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self >= 0 && self <= 4096 :
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') &&
-                            quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))
-                          message: write an amount of CPU from 0m to 4096 cores, like "2" or "500m"
-                    memoryMargin:
-                      description: The share of the node's memory that is never lent, from 0% to 100%. The default is 20%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    memoryFormula:
-                      description: >-
-                        What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater
-                        of those two. The default is forecast.
-                      type: string
-                      enum: [forecast, usage, request, maxUsageRequest]
-                    memoryReserve:
-                      description: An amount that is never lent, besides the margin. The default is 0.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self >= 0 :
-                            self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                          message: write an amount of memory, like "512Mi" or "4Gi"
-                    memoryCeiling:
-                      description: The most that is lent, as a share of the node's memory. The default is 100%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    memoryEvictionFloor:
-                      description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self >= 0 :
-                            self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                          message: write an amount of memory, like "512Mi" or "4Gi"
-                    average:
-                      description: Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast. The default is 0s.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('1h')
-                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                    warmUp:
-                      description: The forecast counts a new service at its request for this long, from 0s to 24h. The default is 10m.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('24h')
-                          message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                    batchBy:
-                      description: >-
-                        Whose use may be lent: that of batch pods, or of pods in Koordinator's batch and free priority bands. The default is
-                        class.
-                      type: string
-                      enum: [class, priorityBand]
-                    resourceNames:
-                      description: >-
-                        What the Node offers: batch, the default, for kubernetes.io/batch-cpu and batch-memory, and reclaimed for
-                        Katalyst's reclaimed_millicpu and reclaimed_memory.
-                      type: array
-                      minItems: 1
-                      x-kubernetes-list-type: atomic
-                      items:
-                        type: string
-                        enum: [batch, reclaimed]
-                eviction:
-                  description: Which plugins evict, and how the manager paces them.
-                  type: object
-                  properties:
-                    perMinute:
-                      description: The most pods that soft thresholds evict from a node in a minute. The default is 6.
-                      type: integer
-                      minimum: 1
-                      maximum: 1000
-                    ownerInterval:
-                      description: >-
-                        How long soft thresholds wait between two pods of one controller on a node, from 0s to 1h. The default is 30s.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('1h')
-                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                    conditionHold:
-                      description: How long the Node's BatchPressure condition outlasts the pressure, from 0s to 1h. The default is 1m.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('1h')
-                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                    podAnnotations:
-                      description: >-
-                        Let pods spare themselves, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy, by
-                        rss_overuse_threshold, and by claiming to be static. The default is false.
-                      type: boolean
-                    protected:
-                      description: In a pod-scoped policy, evict these pods only in a drain or when the kernel is about to kill.
-                      type: boolean
-                    memoryPressure:
-                      description: Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds.
-                      type: object
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                          message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                    cap:
+                      description: "The most that all the pods of each of the policy's namespaces may borrow."
+                      type: "object"
                       properties:
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                    memoryLimit:
-                      description: Evicts a batch pod that is found well past its own memory limit.
-                      type: object
-                      properties:
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                    memoryWatermark:
-                      description: Evicts while the kernel's background reclaim cannot keep memory free.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 10s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        minimum:
-                          description: It also evicts while less than this is available, page cache included. The default is 0.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self >= 0 :
-                                self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                              message: write an amount of memory, like "512Mi" or "4Gi"
-                    memoryStall:
-                      description: Evicts while memory is full and services stall on it. It needs pressure stall information.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 15s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The share of the time that a service must stall, from 1% to 100%. The default is 10%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 1% to 100%, with its % sign
-                        services:
-                          description: How many services must stall. The default is 1.
-                          type: integer
-                          minimum: 1
-                          maximum: 1000
-                    batchMemoryUsage:
-                      description: Evicts batch by the node's memory use.
-                      type: object
-                      x-kubernetes-validations:
-                        - rule: >-
-                            !has(self.until) || (has(self.at) && (
-                            !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                            double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))
-                          fieldPath: .until
-                          message: give at too, and keep until <= at
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        until:
-                          description: The use that the victims bring it down to. By default two points less.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        wholePercents:
-                          description: Round the use down to a whole percent, as Koordinator does. The default is false.
-                          type: boolean
-                    memoryUsage:
-                      description: Evicts pods that opt in, by the node's memory use.
-                      type: object
-                      x-kubernetes-validations:
-                        - rule: >-
-                            !has(self.until) || (has(self.at) && (
-                            !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                            double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))
-                          fieldPath: .until
-                          message: give at too, and keep until <= at
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is optedIn.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        until:
-                          description: The use that the victims bring it down to. By default two points less.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        wholePercents:
-                          description: Round the use down to a whole percent, as Koordinator does. The default is false.
-                          type: boolean
-                    cpuUsage:
-                      description: Evicts pods that opt in, by the node's CPU use.
-                      type: object
-                      x-kubernetes-validations:
-                        - rule: >-
-                            !has(self.until) || (has(self.at) && (
-                            !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                            double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))
-                          fieldPath: .until
-                          message: give at too, and keep until <= at
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 20s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is optedIn.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The node's use, as a share of its capacity, that meets the threshold. The default is 70%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        until:
-                          description: The use that the victims bring it down to. By default two points less.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        wholePercents:
-                          description: Round the use down to a whole percent, as Koordinator does. The default is false.
-                          type: boolean
-                    reclaimedResources:
-                      description: Evicts while batch requests more than is lendable.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is true. It follows memory.enabled.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            soft.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 5m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
                         cpu:
-                          description: The threshold for cpu.
-                          type: object
+                          description: "Of lent CPU."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
                           x-kubernetes-validations:
-                            - rule: >-
-                                !has(self.until) || (has(self.above) && (
-                                !self.above.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                                double(self.until.find('[0-9.]+')) <= double(self.above.find('[0-9.]+'))))
-                              fieldPath: .until
-                              message: give above too, and keep until <= above
-                          properties:
-                            enabled:
-                              description: Whether this resource is checked. The default is true.
-                              type: boolean
-                            above:
-                              description: Requests, as a share of what is lendable, from 0% to 100000%. The default is 150%.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
-                                  message: write a percentage from 0% to 100000%, with its % sign
-                            until:
-                              description: The share that the victims bring them down to. By default the same.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
-                                  message: write a percentage from 0% to 100000%, with its % sign
-                            skipAtZero:
-                              description: Do not check it while nothing is lendable. The default is false.
-                              type: boolean
+                            - rule: "type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('1000000'))"
+                              message: "write an amount of CPU from 0m to 1000000 cores, like \"2\" or \"500m\""
                         memory:
-                          description: The threshold for memory.
-                          type: object
-                          x-kubernetes-validations:
-                            - rule: >-
-                                !has(self.until) || (has(self.above) && (
-                                !self.above.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                                double(self.until.find('[0-9.]+')) <= double(self.above.find('[0-9.]+'))))
-                              fieldPath: .until
-                              message: give above too, and keep until <= above
-                          properties:
-                            enabled:
-                              description: Whether this resource is checked. The default is true.
-                              type: boolean
-                            above:
-                              description: Requests, as a share of what is lendable, from 0% to 100000%. The default is 120%.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
-                                  message: write a percentage from 0% to 100000%, with its % sign
-                            until:
-                              description: The share that the victims bring them down to. By default the same.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0
-                                  message: write a percentage from 0% to 100000%, with its % sign
-                            skipAtZero:
-                              description: Do not check it while nothing is lendable. The default is false.
-                              type: boolean
-                    rssOveruse:
-                      description: Evicts a pod that holds more memory than it requests, page cache aside.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            soft.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 1m.
+                          description: "Of lent memory."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        above:
-                          description: Use, as a share of the request, from 1% to 100000%. The default is 105%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100000.0
-                              message: write a percentage from 1% to 100000%, with its % sign
-                        request:
-                          description: Whether lent memory counts as a request, or only ordinary memory. The default is any.
-                          type: string
-                          enum: [any, ordinary]
-                    cpuStarvation:
-                      description: Evicts while batch gets too little of the CPU that it requests, so that the rest can get on.
-                      type: object
-                      x-kubernetes-validations:
-                        - rule: >-
-                            !has(self.until) || (has(self.at) && (
-                            !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                            double(self.until.find('[0-9.]+')) >= double(self.at.find('[0-9.]+'))))
-                          fieldPath: .until
-                          message: give at too, and keep until >= at
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            soft.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 5m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The supply, as a share of batch's requests, that meets the threshold. The default is 20%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        until:
-                          description: The share that the victims bring it up to. By default the same.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        busy:
-                          description: How much of the supply batch must be using, if it is a core or more. The default is 90%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        supply:
-                          description: What batch can get now, or what is lendable. The default is available.
-                          type: string
-                          enum: [available, lendable]
-                        evict:
-                          description: >-
-                            The requests that the supply cannot carry, or as in Koordinator only as much as the supply falls short. The
-                            default is excess.
-                          type: string
-                          enum: [excess, shortfall]
-                    numaMemoryPressure:
-                      description: Evicts batch from NUMA nodes that hold pinned pods and are nearly full.
-                      type: object
-                      x-kubernetes-validations:
-                        - rule: >-
-                            !has(self.until) || (has(self.at) && (
-                            !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                            double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))
-                          fieldPath: .until
-                          message: give at too, and keep until <= at
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is true.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                        at:
-                          description: The nodes' use, as a share of their memory, that meets the threshold. The default is 90%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        until:
-                          description: The use that the victims bring it down to. By default two points less.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                    numaLentMemory:
-                      description: Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is true.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            hard.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 15s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is batch.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                    numaUnplaced:
-                      description: Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether the plugin runs. The default is false.
-                          type: boolean
-                        severity:
-                          description: >-
-                            With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is
-                            soft.
-                          type: string
-                          enum: [soft, hard]
-                        dryRun:
-                          description: Report the victims, and evict none. The default is false.
-                          type: boolean
-                        tolerance:
-                          description: How long the threshold must be met without a break, from 0s to 24h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        pause:
-                          description: How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                        gracePeriod:
-                          description: From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        graceRule:
-                          description: Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost.
-                          type: string
-                          enum: [atMost, exactly, podsOwn]
-                        order:
-                          description: >-
-                            Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap.
-                          type: string
-                          enum: [leastWork, largest, priority, busiest, evictionPriority]
-                        victims:
-                          description: >-
-                            Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services
-                            that have no CPUs of their own. The default is shared.
-                          type: string
-                          enum: [batch, optedIn, shared]
-                        highestPriority:
-                          description: The highest priority of a victim that has opted in. The default is 5999.
-                          type: integer
-                          format: int32
-                          minimum: -2147483648
-                          maximum: 2147483647
-                annotations:
-                  description: What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do.
-                  type: object
-                  properties:
-                    use:
-                      description: Bounded, the default, lets them take no more than this policy allows.
-                      type: string
-                      enum: [bounded, trusted, ignored]
-                    cpuBurst:
-                      description: The most that a bounded annotation can take, laid over cpu.burst.
-                      type: object
-                      properties:
-                        mode:
-                          description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is none.
-                          type: string
-                          enum: [none, kernel, scale, both]
-                        amount:
-                          description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0
-                              message: write a percentage from 0% to 10000%, with its % sign
-                        ceiling:
-                          description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0
-                              message: write a percentage from 100% to 10000%, with its % sign
-                        budget:
-                          description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 : self == 'unlimited' ||
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                    memoryQoS:
-                      description: The most that a bounded annotation can take, laid over the pod's class in memory.qos.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether these pods get memory QoS at all.
-                          type: boolean
-                        high:
-                          description: Where a container is throttled, as a share of the way from its request to its limit.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        low:
-                          description: The share of the request that is reclaimed only when nothing else is left.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        min:
-                          description: The share of the request that is never reclaimed.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        reclaimAt:
-                          description: The share of its limit at which a container's page cache is reclaimed in the background.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        reclaimStep:
-                          description: The share of its limit that background reclaim frees below that.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        oomGroup:
-                          description: The widest group that an OOM kill ends as one. The default is unchanged.
-                          type: string
-                          enum: [unchanged, process, container, pod, class]
-                canaries:
-                  description: Other settings for a stable share of some pods. A later one wins, and one of a stronger policy.
-                  type: array
-                  maxItems: 8
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys: [name]
-                  items:
-                    type: object
-                    required: [name, percent]
-                    x-kubernetes-validations:
-                      - rule: has(self.cpuBurst) || has(self.memoryQoS)
-                        message: it changes nothing; give cpuBurst or memoryQoS
-                    properties:
-                      name:
-                        description: It decides which pods are drawn, so keep it while widening.
-                        type: string
+                            - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                              message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                    labels:
+                      description: "Labels to set."
+                      type: "object"
+                      maxProperties: 64
+                      additionalProperties:
+                        type: "string"
                         maxLength: 63
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                      percent:
-                        description: The share of the selected pods. A wider one keeps every pod of a narrower.
-                        type: string
-                        maxLength: 16
-                        x-kubernetes-validations:
-                          - rule: >-
-                              self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                              double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                            message: write a percentage from 0% to 100%, with its % sign
-                      podSelector:
-                        description: The pods to draw from, by their labels. Left out or empty, all.
-                        type: object
-                        x-kubernetes-map-type: atomic
-                        properties:
-                          matchLabels:
-                            description: Labels that must all be present, with these values.
-                            type: object
-                            maxProperties: 64
+                        pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                      x-kubernetes-validations:
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                          message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                    namespaceSelector:
+                      description: "Only the pods of namespaces with these labels are changed."
+                      type: "object"
+                      properties:
+                        matchExpressions:
+                          description: "Requirements that must all hold."
+                          type: "array"
+                          x-kubernetes-list-type: "atomic"
+                          items:
                             x-kubernetes-validations:
-                              - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                                message: write each key as a label's name, like "team" or "example.com/team"
-                            additionalProperties:
-                              type: string
-                              maxLength: 63
-                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                          matchExpressions:
-                            description: Requirements that must all hold.
-                            type: array
-                            maxItems: 64
-                            x-kubernetes-list-type: atomic
-                            items:
-                              type: object
-                              required: [key, operator]
-                              properties:
-                                key:
-                                  description: The label's name.
-                                  type: string
-                                  maxLength: 317
-                                  pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                                operator:
-                                  description: How the label is tested. NotIn also holds where the label is absent.
-                                  type: string
-                                  enum: [In, NotIn, Exists, DoesNotExist]
-                                values:
-                                  description: At least one for In and NotIn, and none for Exists and DoesNotExist.
-                                  type: array
-                                  x-kubernetes-list-type: atomic
-                                  items:
-                                    type: string
-                                    maxLength: 63
-                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                              x-kubernetes-validations:
-                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
-                                  message: In and NotIn need values, and Exists and DoesNotExist take none
-                      namespaces:
-                        description: The namespaces to draw from. Left out, all.
-                        type: array
-                        minItems: 1
-                        x-kubernetes-list-type: atomic
-                        items:
-                          type: string
-                          maxLength: 63
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              - rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                                message: "In and NotIn need values, and Exists and DoesNotExist take none"
+                            type: "object"
+                            required:
+                              - "key"
+                              - "operator"
+                            properties:
+                              key:
+                                description: "The label's name."
+                                type: "string"
+                                maxLength: 317
+                                pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                              operator:
+                                description: "How the label is tested. NotIn also holds where the label is absent."
+                                type: "string"
+                                enum:
+                                  - "In"
+                                  - "NotIn"
+                                  - "Exists"
+                                  - "DoesNotExist"
+                              values:
+                                description: "At least one for In and NotIn, and none for Exists and DoesNotExist."
+                                type: "array"
+                                x-kubernetes-list-type: "atomic"
+                                items:
+                                  type: "string"
+                                  maxLength: 63
+                                  pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                          maxItems: 64
+                        matchLabels:
+                          description: "Labels that must all be present, with these values."
+                          type: "object"
+                          maxProperties: 64
+                          additionalProperties:
+                            type: "string"
+                            maxLength: 63
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                          x-kubernetes-validations:
+                            - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                              message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                      x-kubernetes-map-type: "atomic"
+                    onboard:
+                      description: "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them."
+                      type: "string"
+                      enum:
+                        - "always"
+                        - "never"
+                        - "byPriorityBand"
+                    percent:
+                      description: "The share of the selected pods that is changed, drawn at random. The default is 100%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    priorityClassName:
+                      description: "The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. With \"\" they get none."
+                      type: "string"
+                      maxLength: 253
+                      pattern: "^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    resourceNames:
+                      description: "Which of lending.resourceNames they ask for. The default is batch."
+                      type: "string"
+                      enum:
+                        - "batch"
+                        - "reclaimed"
+                    schedulerName:
+                      description: "The scheduler to give them."
+                      type: "string"
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                annotations:
+                  description: "What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do."
+                  type: "object"
+                  properties:
+                    cpuBurst:
+                      description: "The most that a bounded annotation can take, laid over cpu.burst."
+                      type: "object"
+                      properties:
+                        amount:
+                          description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
+                              message: "write a percentage from 0% to 10000%, with its % sign"
+                        budget:
+                          description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self == 'unlimited' || self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        ceiling:
+                          description: "The highest that a quota is scaled to, as a share of the limit. The default is 300%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
+                              message: "write a percentage from 100% to 10000%, with its % sign"
+                        mode:
+                          description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                          type: "string"
+                          enum:
+                            - "none"
+                            - "kernel"
+                            - "scale"
+                            - "both"
+                    memoryQoS:
+                      description: "The most that a bounded annotation can take, laid over the pod's class in memory.qos."
+                      type: "object"
+                      properties:
+                        enabled:
+                          description: "Whether these pods get memory QoS at all."
+                          type: "boolean"
+                        high:
+                          description: "Where a container is throttled, as a share of the way from its request to its limit."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        low:
+                          description: "The share of the request that is reclaimed only when nothing else is left."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        min:
+                          description: "The share of the request that is never reclaimed."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        oomGroup:
+                          description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                          type: "string"
+                          enum:
+                            - "unchanged"
+                            - "process"
+                            - "container"
+                            - "pod"
+                            - "class"
+                        reclaimAt:
+                          description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        reclaimStep:
+                          description: "The share of its limit that background reclaim frees below that."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                    use:
+                      description: "Bounded, the default, lets them take no more than this policy allows."
+                      type: "string"
+                      enum:
+                        - "bounded"
+                        - "trusted"
+                        - "ignored"
+                canaries:
+                  description: "Other settings for a stable share of some pods. A later one wins, and one of a stronger policy."
+                  type: "array"
+                  x-kubernetes-list-type: "map"
+                  items:
+                    x-kubernetes-validations:
+                      - rule: "has(self.cpuBurst) || has(self.memoryQoS)"
+                        message: "it changes nothing; give cpuBurst or memoryQoS"
+                    type: "object"
+                    required:
+                      - "name"
+                      - "percent"
+                    properties:
                       cpuBurst:
-                        description: Laid over cpu.burst.
-                        type: object
+                        description: "Laid over cpu.burst."
+                        type: "object"
                         properties:
-                          mode:
-                            description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is none.
-                            type: string
-                            enum: [none, kernel, scale, both]
                           amount:
-                            description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default.
-                            type: string
+                            description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+                            type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0
-                                message: write a percentage from 0% to 10000%, with its % sign
-                          ceiling:
-                            description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
-                            type: string
-                            maxLength: 16
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0
-                                message: write a percentage from 100% to 10000%, with its % sign
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
+                                message: "write a percentage from 0% to 10000%, with its % sign"
                           budget:
-                            description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m.
+                            description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: >-
-                                  type(self) == int ? self == 0 : self == 'unlimited' ||
-                                  self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                  duration(self.trim()) <= duration('24h')
-                                message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                              - rule: "type(self) == int ? self == 0 : self == 'unlimited' || self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                                message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                          ceiling:
+                            description: "The highest that a quota is scaled to, as a share of the limit. The default is 300%."
+                            type: "string"
+                            maxLength: 16
+                            x-kubernetes-validations:
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
+                                message: "write a percentage from 100% to 10000%, with its % sign"
+                          mode:
+                            description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                            type: "string"
+                            enum:
+                              - "none"
+                              - "kernel"
+                              - "scale"
+                              - "both"
                       memoryQoS:
-                        description: Laid over the pod's class in memory.qos.
-                        type: object
+                        description: "Laid over the pod's class in memory.qos."
+                        type: "object"
                         properties:
                           enabled:
-                            description: Whether these pods get memory QoS at all.
-                            type: boolean
+                            description: "Whether these pods get memory QoS at all."
+                            type: "boolean"
                           high:
-                            description: Where a container is throttled, as a share of the way from its request to its limit.
-                            type: string
+                            description: "Where a container is throttled, as a share of the way from its request to its limit."
+                            type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0% to 100%, with its % sign
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0% to 100%, with its % sign"
                           low:
-                            description: The share of the request that is reclaimed only when nothing else is left.
-                            type: string
+                            description: "The share of the request that is reclaimed only when nothing else is left."
+                            type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0% to 100%, with its % sign
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0% to 100%, with its % sign"
                           min:
-                            description: The share of the request that is never reclaimed.
-                            type: string
+                            description: "The share of the request that is never reclaimed."
+                            type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0% to 100%, with its % sign
-                          reclaimAt:
-                            description: The share of its limit at which a container's page cache is reclaimed in the background.
-                            type: string
-                            maxLength: 16
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0% to 100%, with its % sign
-                          reclaimStep:
-                            description: The share of its limit that background reclaim frees below that.
-                            type: string
-                            maxLength: 16
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0% to 100%, with its % sign
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0% to 100%, with its % sign"
                           oomGroup:
-                            description: The widest group that an OOM kill ends as one. The default is unchanged.
-                            type: string
-                            enum: [unchanged, process, container, pod, class]
-                system:
-                  description: Settings of the whole kernel. Each is put back when it leaves the policy.
-                  type: object
+                            description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                            type: "string"
+                            enum:
+                              - "unchanged"
+                              - "process"
+                              - "container"
+                              - "pod"
+                              - "class"
+                          reclaimAt:
+                            description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                            type: "string"
+                            maxLength: 16
+                            x-kubernetes-validations:
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0% to 100%, with its % sign"
+                          reclaimStep:
+                            description: "The share of its limit that background reclaim frees below that."
+                            type: "string"
+                            maxLength: 16
+                            x-kubernetes-validations:
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0% to 100%, with its % sign"
+                      name:
+                        description: "It decides which pods are drawn, so keep it while widening."
+                        type: "string"
+                        maxLength: 63
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      namespaces:
+                        description: "The namespaces to draw from. Left out, all."
+                        type: "array"
+                        x-kubernetes-list-type: "atomic"
+                        items:
+                          type: "string"
+                          maxLength: 63
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                        minItems: 1
+                      percent:
+                        description: "The share of the selected pods. A wider one keeps every pod of a narrower."
+                        type: "string"
+                        maxLength: 16
+                        x-kubernetes-validations:
+                          - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                            message: "write a percentage from 0% to 100%, with its % sign"
+                      podSelector:
+                        description: "The pods to draw from, by their labels. Left out or empty, all."
+                        type: "object"
+                        properties:
+                          matchExpressions:
+                            description: "Requirements that must all hold."
+                            type: "array"
+                            x-kubernetes-list-type: "atomic"
+                            items:
+                              x-kubernetes-validations:
+                                - rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                                  message: "In and NotIn need values, and Exists and DoesNotExist take none"
+                              type: "object"
+                              required:
+                                - "key"
+                                - "operator"
+                              properties:
+                                key:
+                                  description: "The label's name."
+                                  type: "string"
+                                  maxLength: 317
+                                  pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                                operator:
+                                  description: "How the label is tested. NotIn also holds where the label is absent."
+                                  type: "string"
+                                  enum:
+                                    - "In"
+                                    - "NotIn"
+                                    - "Exists"
+                                    - "DoesNotExist"
+                                values:
+                                  description: "At least one for In and NotIn, and none for Exists and DoesNotExist."
+                                  type: "array"
+                                  x-kubernetes-list-type: "atomic"
+                                  items:
+                                    type: "string"
+                                    maxLength: 63
+                                    pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                            maxItems: 64
+                          matchLabels:
+                            description: "Labels that must all be present, with these values."
+                            type: "object"
+                            maxProperties: 64
+                            additionalProperties:
+                              type: "string"
+                              maxLength: 63
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                            x-kubernetes-validations:
+                              - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                                message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                        x-kubernetes-map-type: "atomic"
+                  x-kubernetes-list-map-keys:
+                    - "name"
+                  maxItems: 8
+                classes:
+                  description: "Which pods are batch."
+                  type: "object"
                   properties:
-                    minFree:
-                      description: >-
-                        vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside 10Mi to 10Gi. The
-                        default, 0%, leaves it unchanged.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    watermarkScaleFactor:
-                      description: vm.watermark_scale_factor. A node skips one outside 10 to 400. The default, 0, leaves it unchanged.
-                      type: integer
-                      minimum: 0
-                      maximum: 10000
-                    memcgReaper:
-                      description: The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged.
-                      type: string
-                      enum: [unchanged, enabled, disabled]
-                processes:
-                  description: The bound on the number of batch's processes and threads.
-                  type: object
+                    by:
+                      description: "What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator's QoS label or Katalyst's QoS annotation. By default all four, in that order."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
+                      items:
+                        type: "string"
+                        enum:
+                          - "request"
+                          - "label"
+                          - "koordinatorLabel"
+                          - "katalystAnnotation"
+                cpu:
+                  description: "How batch gives way on the CPUs, and how services can burst."
+                  type: "object"
                   properties:
-                    enabled:
-                      description: Whether batch has one. The default is true.
-                      type: boolean
-                io:
-                  description: Block I/O.
-                  type: object
-                  properties:
-                    cap:
-                      description: A limit on batch's rate on each disk, while services suffer because of it.
-                      type: object
+                    batchPriority:
+                      description: "With idle, the default, batch runs only when nothing else wants the CPU. With weight it has a low weight, as Kubernetes gives. With unchanged, its priority is not written."
+                      type: "string"
+                      enum:
+                        - "idle"
+                        - "weight"
+                        - "unchanged"
+                    burst:
+                      description: "Lets services run past their CPU limits for a while."
+                      type: "object"
                       properties:
-                        enabled:
-                          description: Whether batch is ever limited so. The default is true.
-                          type: boolean
-                        minimum:
-                          description: The share of its rate that batch always keeps, from 1% to 75%. The default is 33%.
-                          type: string
+                        amount:
+                          description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+                          type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 75.0
-                              message: write a percentage from 1% to 75%, with its % sign
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
+                              message: "write a percentage from 0% to 10000%, with its % sign"
+                        budget:
+                          description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self == 'unlimited' || self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        ceiling:
+                          description: "The highest that a quota is scaled to, as a share of the limit. The default is 300%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
+                              message: "write a percentage from 100% to 10000%, with its % sign"
+                        decayAfter:
+                          description: "A raised quota falls by a fifth whenever it has not been needed this long, up to 1h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        mode:
+                          description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                          type: "string"
+                          enum:
+                            - "none"
+                            - "kernel"
+                            - "scale"
+                            - "both"
+                        nodeThreshold:
+                          description: "Raised quotas come down when services use this much of the node's CPUs. The default is 50%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                    cap:
+                      description: "A limit on all batch together, while services wait for a CPU because of it."
+                      type: "object"
+                      properties:
+                        enabled:
+                          description: "Whether batch is ever capped. The default is true."
+                          type: "boolean"
+                        minimum:
+                          description: "The lowest cap, from 10m to 4096 cores. The default is 100m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self >= 1 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('9m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
+                              message: "write an amount of CPU from 10m to 4096 cores, like \"2\" or \"500m\""
+                        serviceWait:
+                          description: "The added waiting that counts as harm, from 1% to 100%. The default is 5%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 1% to 100%, with its % sign"
+                    suppress:
+                      description: "Holds the BestEffort group to the CPU that all else leaves below a threshold."
+                      type: "object"
+                      properties:
+                        by:
+                          description: "With a quota, with a cpuset, or not at all. The default is none."
+                          type: "string"
+                          enum:
+                            - "none"
+                            - "quota"
+                            - "cpuset"
+                        minimum:
+                          description: "The share of the CPUs that the group always gets. The default is 0%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        threshold:
+                          description: "The share of the CPUs that all pods may use together. The default is 65%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                drain:
+                  description: "Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over exempt. The default is false."
+                  type: "boolean"
+                eviction:
+                  description: "Which plugins evict, and how the manager paces them."
+                  type: "object"
+                  properties:
+                    batchMemoryUsage:
+                      description: "Evicts batch by the node's memory use."
+                      x-kubernetes-validations:
+                        - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
+                          message: "give at too, and keep until <= at"
+                          fieldPath: ".until"
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        until:
+                          description: "The use that the victims bring it down to. By default two points less."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                        wholePercents:
+                          description: "Round the use down to a whole percent, as Koordinator does. The default is false."
+                          type: "boolean"
+                    conditionHold:
+                      description: "How long the Node's BatchPressure condition outlasts the pressure, from 0s to 1h. The default is 1m."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                          message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                    cpuStarvation:
+                      description: "Evicts while batch gets too little of the CPU that it requests, so that the rest can get on."
+                      x-kubernetes-validations:
+                        - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) >= double(self.at.find('[0-9.]+'))))"
+                          message: "give at too, and keep until >= at"
+                          fieldPath: ".until"
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The supply, as a share of batch's requests, that meets the threshold. The default is 20%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        busy:
+                          description: "How much of the supply batch must be using, if it is a core or more. The default is 90%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        evict:
+                          description: "The requests that the supply cannot carry, or as in Koordinator only as much as the supply falls short. The default is excess."
+                          type: "string"
+                          enum:
+                            - "excess"
+                            - "shortfall"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        supply:
+                          description: "What batch can get now, or what is lendable. The default is available."
+                          type: "string"
+                          enum:
+                            - "available"
+                            - "lendable"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 5m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        until:
+                          description: "The share that the victims bring it up to. By default the same."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    cpuUsage:
+                      description: "Evicts pods that opt in, by the node's CPU use."
+                      x-kubernetes-validations:
+                        - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
+                          message: "give at too, and keep until <= at"
+                          fieldPath: ".until"
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 20s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        until:
+                          description: "The use that the victims bring it down to. By default two points less."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is optedIn."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                        wholePercents:
+                          description: "Round the use down to a whole percent, as Koordinator does. The default is false."
+                          type: "boolean"
+                    memoryLimit:
+                      description: "Evicts a batch pod that is found well past its own memory limit."
+                      type: "object"
+                      properties:
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                    memoryPressure:
+                      description: "Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds."
+                      type: "object"
+                      properties:
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                    memoryStall:
+                      description: "Evicts while memory is full and services stall on it. It needs pressure stall information."
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The share of the time that a service must stall, from 1% to 100%. The default is 10%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 1% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        services:
+                          description: "How many services must stall. The default is 1."
+                          type: "integer"
+                          minimum: 1
+                          maximum: 1000
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 15s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    memoryUsage:
+                      description: "Evicts pods that opt in, by the node's memory use."
+                      x-kubernetes-validations:
+                        - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
+                          message: "give at too, and keep until <= at"
+                          fieldPath: ".until"
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        until:
+                          description: "The use that the victims bring it down to. By default two points less."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is optedIn."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                        wholePercents:
+                          description: "Round the use down to a whole percent, as Koordinator does. The default is false."
+                          type: "boolean"
+                    memoryWatermark:
+                      description: "Evicts while the kernel's background reclaim cannot keep memory free."
+                      type: "object"
+                      properties:
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        minimum:
+                          description: "It also evicts while less than this is available, page cache included. The default is 0."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                              message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 30s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 10s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    numaLentMemory:
+                      description: "Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised."
+                      type: "object"
+                      properties:
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is true."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 15s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    numaMemoryPressure:
+                      description: "Evicts batch from NUMA nodes that hold pinned pods and are nearly full."
+                      x-kubernetes-validations:
+                        - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
+                          message: "give at too, and keep until <= at"
+                          fieldPath: ".until"
+                      type: "object"
+                      properties:
+                        at:
+                          description: "The nodes' use, as a share of their memory, that meets the threshold. The default is 90%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is true."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 4s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        until:
+                          description: "The use that the victims bring it down to. By default two points less."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    numaUnplaced:
+                      description: "Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned."
+                      type: "object"
+                      properties:
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is shared."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    ownerInterval:
+                      description: "How long soft thresholds wait between two pods of one controller on a node, from 0s to 1h. The default is 30s."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                          message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                    perMinute:
+                      description: "The most pods that soft thresholds evict from a node in a minute. The default is 6."
+                      type: "integer"
+                      minimum: 1
+                      maximum: 1000
+                    podAnnotations:
+                      description: "Let pods spare themselves, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy, by rss_overuse_threshold, and by claiming to be static. The default is false."
+                      type: "boolean"
+                    protected:
+                      description: "In a pod-scoped policy, evict these pods only in a drain or when the kernel is about to kill."
+                      type: "boolean"
+                    reclaimedResources:
+                      description: "Evicts while batch requests more than is lendable."
+                      type: "object"
+                      properties:
+                        cpu:
+                          description: "The threshold for cpu."
+                          x-kubernetes-validations:
+                            - rule: "!has(self.until) || (has(self.above) && ( !self.above.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.above.find('[0-9.]+'))))"
+                              message: "give above too, and keep until <= above"
+                              fieldPath: ".until"
+                          type: "object"
+                          properties:
+                            above:
+                              description: "Requests, as a share of what is lendable, from 0% to 100000%. The default is 150%."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
+                                  message: "write a percentage from 0% to 100000%, with its % sign"
+                            enabled:
+                              description: "Whether this resource is checked. The default is true."
+                              type: "boolean"
+                            skipAtZero:
+                              description: "Do not check it while nothing is lendable. The default is false."
+                              type: "boolean"
+                            until:
+                              description: "The share that the victims bring them down to. By default the same."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
+                                  message: "write a percentage from 0% to 100000%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is true. It follows memory.enabled."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        memory:
+                          description: "The threshold for memory."
+                          x-kubernetes-validations:
+                            - rule: "!has(self.until) || (has(self.above) && ( !self.above.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.above.find('[0-9.]+'))))"
+                              message: "give above too, and keep until <= above"
+                              fieldPath: ".until"
+                          type: "object"
+                          properties:
+                            above:
+                              description: "Requests, as a share of what is lendable, from 0% to 100000%. The default is 120%."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
+                                  message: "write a percentage from 0% to 100000%, with its % sign"
+                            enabled:
+                              description: "Whether this resource is checked. The default is true."
+                              type: "boolean"
+                            skipAtZero:
+                              description: "Do not check it while nothing is lendable. The default is false."
+                              type: "boolean"
+                            until:
+                              description: "The share that the victims bring them down to. By default the same."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
+                                  message: "write a percentage from 0% to 100000%, with its % sign"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 5m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                    rssOveruse:
+                      description: "Evicts a pod that holds more memory than it requests, page cache aside."
+                      type: "object"
+                      properties:
+                        above:
+                          description: "Use, as a share of the request, from 1% to 100000%. The default is 105%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100000.0"
+                              message: "write a percentage from 1% to 100000%, with its % sign"
+                        dryRun:
+                          description: "Report the victims, and evict none. The default is false."
+                          type: "boolean"
+                        enabled:
+                          description: "Whether the plugin runs. The default is false."
+                          type: "boolean"
+                        gracePeriod:
+                          description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        graceRule:
+                          description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+                          type: "string"
+                          enum:
+                            - "atMost"
+                            - "exactly"
+                            - "podsOwn"
+                        highestPriority:
+                          description: "The highest priority of a victim that has opted in. The default is 5999."
+                          type: "integer"
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: "int32"
+                        order:
+                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          type: "string"
+                          enum:
+                            - "leastWork"
+                            - "largest"
+                            - "priority"
+                            - "busiest"
+                            - "evictionPriority"
+                        pause:
+                          description: "How long the plugin waits after it has evicted, from 0s to 1h. The default is 0s."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                              message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                        request:
+                          description: "Whether lent memory counts as a request, or only ordinary memory. The default is any."
+                          type: "string"
+                          enum:
+                            - "any"
+                            - "ordinary"
+                        severity:
+                          description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+                          type: "string"
+                          enum:
+                            - "soft"
+                            - "hard"
+                        tolerance:
+                          description: "How long the threshold must be met without a break, from 0s to 24h. The default is 1m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                              message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                        victims:
+                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          type: "string"
+                          enum:
+                            - "batch"
+                            - "optedIn"
+                            - "shared"
+                exempt:
+                  description: "Leave the selected nodes or pods wholly untouched. The default is false."
+                  type: "boolean"
+                io:
+                  description: "Block I/O."
+                  type: "object"
+                  properties:
                     batch:
-                      description: What the BestEffort group, and each batch pod outside it, may do on each disk.
-                      type: array
-                      maxItems: 32
-                      x-kubernetes-list-type: map
-                      x-kubernetes-list-map-keys: [device]
+                      description: "What the BestEffort group, and each batch pod outside it, may do on each disk."
+                      type: "array"
+                      x-kubernetes-list-type: "map"
                       items:
-                        type: object
-                        required: [device]
+                        type: "object"
+                        required:
+                          - "device"
                         properties:
                           device:
-                            description: A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.
-                            type: string
+                            description: "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk."
+                            type: "string"
                             maxLength: 64
                             x-kubernetes-validations:
-                              - rule: self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')
-                                message: write it like "/dev/sda" or "8:0", or "*" for every disk
+                              - rule: "self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')"
+                                message: "write it like \"/dev/sda\" or \"8:0\", or \"*\" for every disk"
+                          readBytes:
+                            description: "The most that it may read in a second."
+                            x-kubernetes-int-or-string: true
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                                message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                          readOperations:
+                            description: "The most reads in a second."
+                            type: "integer"
+                            minimum: 2
+                            maximum: 1000000000
                           weight:
-                            description: Against the usual 100. It needs BFQ or io.cost.qos on that disk.
-                            type: integer
+                            description: "Against the usual 100. It needs BFQ or io.cost.qos on that disk."
+                            type: "integer"
                             minimum: 1
                             maximum: 1000
-                          readBytes:
-                            description: The most that it may read in a second.
-                            x-kubernetes-int-or-string: true
-                            maxLength: 32
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  type(self) == int ? self >= 0 :
-                                  self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                                message: write an amount of memory, like "512Mi" or "4Gi"
-                          readOperations:
-                            description: The most reads in a second.
-                            type: integer
-                            minimum: 2
-                            maximum: 1000000000
                           writeBytes:
-                            description: The most that it may write in a second.
+                            description: "The most that it may write in a second."
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: >-
-                                  type(self) == int ? self >= 0 :
-                                  self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                                message: write an amount of memory, like "512Mi" or "4Gi"
+                              - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                                message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
                           writeOperations:
-                            description: The most writes in a second.
-                            type: integer
+                            description: "The most writes in a second."
+                            type: "integer"
                             minimum: 2
                             maximum: 1000000000
-                latency:
-                  description: For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.
-                  type: object
-                  required: [target]
-                  x-kubernetes-validations:
-                    - rule: has(self.endpoint) != has(self.prometheus)
-                      message: give exactly one of endpoint and prometheus
-                    - rule: type(self.target) == string && self.target.matches('[1-9]')
-                      fieldPath: .target
-                      message: no request takes no time; raise it
-                  properties:
-                    target:
-                      description: The most that the figure should be, up to 1h.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('1h')
-                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                    window:
-                      description: >-
-                        How far back the figure looks, and so how long a change takes to show in it, up to 10m. The default is 3s for an
-                        endpoint and 30s for Prometheus.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('10m')
-                          message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
-                    unit:
-                      description: What the figure counts. The default is seconds.
-                      type: string
-                      enum: [seconds, milliseconds, microseconds]
-                    endpoint:
-                      description: A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format.
-                      type: object
-                      required: [port, metric]
+                      x-kubernetes-list-map-keys:
+                        - "device"
+                      maxItems: 32
+                    cap:
+                      description: "A limit on batch's rate on each disk, while services suffer because of it."
+                      type: "object"
                       properties:
+                        enabled:
+                          description: "Whether batch is ever limited so. The default is true."
+                          type: "boolean"
+                        minimum:
+                          description: "The share of its rate that batch always keeps, from 1% to 75%. The default is 33%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 75.0"
+                              message: "write a percentage from 1% to 75%, with its % sign"
+                latency:
+                  description: "For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective."
+                  x-kubernetes-validations:
+                    - rule: "has(self.endpoint) != has(self.prometheus)"
+                      message: "give exactly one of endpoint and prometheus"
+                    - rule: "type(self.target) == string && self.target.matches('[1-9]')"
+                      message: "no request takes no time; raise it"
+                      fieldPath: ".target"
+                  type: "object"
+                  required:
+                    - "target"
+                  properties:
+                    endpoint:
+                      description: "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format."
+                      type: "object"
+                      required:
+                        - "port"
+                        - "metric"
+                      properties:
+                        labels:
+                          description: "Only the series with these labels count."
+                          type: "object"
+                          maxProperties: 16
+                          additionalProperties:
+                            type: "string"
+                        metric:
+                          description: "Its name, without labels."
+                          type: "string"
+                          maxLength: 256
+                          pattern: "^[A-Za-z0-9_:]+$"
+                        path:
+                          description: "The default is /metrics."
+                          type: "string"
+                          maxLength: 256
+                          pattern: "^/[-A-Za-z0-9/._~%?=&\\[\\]]*$"
                         port:
-                          description: On the pod's own address.
-                          type: integer
+                          description: "On the pod's own address."
+                          type: "integer"
                           minimum: 1
                           maximum: 65535
-                        path:
-                          description: The default is /metrics.
-                          type: string
-                          maxLength: 256
-                          pattern: ^/[-A-Za-z0-9/._~%?=&\[\]]*$
-                        metric:
-                          description: Its name, without labels.
-                          type: string
-                          maxLength: 256
-                          pattern: ^[A-Za-z0-9_:]+$
-                        labels:
-                          description: Only the series with these labels count.
-                          type: object
-                          maxProperties: 16
-                          additionalProperties: {type: string}
                         quantile:
-                          description: Of a histogram or a summary. The default is 0.99.
-                          type: number
+                          description: "Of a histogram or a summary. The default is 0.99."
+                          type: "number"
                           minimum: 0.5
                           maximum: 0.9999
                     prometheus:
-                      description: An instant query, whose greatest sample is the figure. No credentials are sent.
-                      type: object
-                      required: [url, query]
+                      description: "An instant query, whose greatest sample is the figure. No credentials are sent."
+                      type: "object"
+                      required:
+                        - "url"
+                        - "query"
                       properties:
-                        url:
-                          description: The server, like http://prometheus.monitoring:9090.
-                          type: string
-                          maxLength: 256
-                          pattern: ^https?://[-A-Za-z0-9/._~%:\[\]]+$
                         query:
-                          description: In it, $namespace, $pod and $node stand for those of each pod.
-                          type: string
-                          minLength: 1
+                          description: "In it, $namespace, $pod and $node stand for those of each pod."
+                          type: "string"
                           maxLength: 1024
-                numa:
-                  description: Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.
-                  type: object
+                          minLength: 1
+                        url:
+                          description: "The server, like http://prometheus.monitoring:9090."
+                          type: "string"
+                          maxLength: 256
+                          pattern: "^https?://[-A-Za-z0-9/._~%:\\[\\]]+$"
+                    target:
+                      description: "The most that the figure should be, up to 1h."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                          message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                    unit:
+                      description: "What the figure counts. The default is seconds."
+                      type: "string"
+                      enum:
+                        - "seconds"
+                        - "milliseconds"
+                        - "microseconds"
+                    window:
+                      description: "How far back the figure looks, and so how long a change takes to show in it, up to 10m. The default is 3s for an endpoint and 30s for Prometheus."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('10m')"
+                          message: "write a duration from 0s to 10m, like \"500ms\", \"10s\" or \"2m\""
+                lending:
+                  description: "How much is lent, and under which names."
+                  type: "object"
                   properties:
-                    memoryPolicy:
-                      description: >-
-                        Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is local when it
-                        can be. The default is None.
-                      type: string
-                      enum: [None, Static, BestEffort]
-                    topologyPolicy:
-                      description: As the kubelet's topologyManagerPolicy. The default is none.
-                      type: string
-                      enum: [none, best-effort, restricted, single-numa-node]
-                    scope:
-                      description: Whether each container gets nodes of its own, or the whole pod. The default is container.
-                      type: string
-                      enum: [container, pod]
-                    preferClosest:
-                      description: As the kubelet's prefer-closest-numa-nodes. The default is false.
-                      type: boolean
-                    reservedMemory:
-                      description: >-
-                        Where the memory lies that the kubelet keeps from pods. It must add up to that. By default it is split evenly
-                        among the nodes that have CPUs.
-                      type: array
-                      maxItems: 64
-                      x-kubernetes-list-type: map
-                      x-kubernetes-list-map-keys: [numaNode]
+                    average:
+                      description: "Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast. The default is 0s."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                          message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                    batchBy:
+                      description: "Whose use may be lent: that of batch pods, or of pods in Koordinator's batch and free priority bands. The default is class."
+                      type: "string"
+                      enum:
+                        - "class"
+                        - "priorityBand"
+                    cpuCeiling:
+                      description: "The most that is lent, as a share of the node's cpu. The default is 100%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    cpuEvictionFloor:
+                      description: "Eviction takes at least this much to be lendable. It is not offered. The default is 0."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
+                          message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
+                    cpuFormula:
+                      description: "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater of those two. The default is forecast."
+                      type: "string"
+                      enum:
+                        - "forecast"
+                        - "usage"
+                        - "request"
+                        - "maxUsageRequest"
+                    cpuMargin:
+                      description: "The share of the node's cpu that is never lent, from 0% to 100%. The default is 10%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    cpuReserve:
+                      description: "An amount that is never lent, besides the margin. The default is 0."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
+                          message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
+                    enabled:
+                      description: "When false, nothing is offered and what is lendable is not worked out. The default is true."
+                      type: "boolean"
+                    keepRequests:
+                      description: "For some pods. What they request is never lent, however little of it they use. The default is false."
+                      type: "boolean"
+                    memoryCeiling:
+                      description: "The most that is lent, as a share of the node's memory. The default is 100%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    memoryEvictionFloor:
+                      description: "Eviction takes at least this much to be lendable. It is not offered. The default is 0."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                          message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                    memoryFormula:
+                      description: "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater of those two. The default is forecast."
+                      type: "string"
+                      enum:
+                        - "forecast"
+                        - "usage"
+                        - "request"
+                        - "maxUsageRequest"
+                    memoryMargin:
+                      description: "The share of the node's memory that is never lent, from 0% to 100%. The default is 20%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    memoryReserve:
+                      description: "An amount that is never lent, besides the margin. The default is 0."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                          message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                    resourceNames:
+                      description: "What the Node offers: batch, the default, for kubernetes.io/batch-cpu and batch-memory, and reclaimed for Katalyst's reclaimed_millicpu and reclaimed_memory."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
                       items:
-                        type: object
-                        required: [numaNode, limits]
+                        type: "string"
+                        enum:
+                          - "batch"
+                          - "reclaimed"
+                      minItems: 1
+                    warmUp:
+                      description: "The forecast counts a new service at its request for this long, from 0s to 24h. The default is 10m."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                          message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                memory:
+                  description: "When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in that order, and one that is left out moves as far as the others force it to. Between policies the four move as one unit."
+                  x-kubernetes-validations:
+                    - rule: "!has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.reclaimAt.find('[0-9.]+')) <= double(self.holdAt.find('[0-9.]+'))"
+                      message: "this is below reclaimAt; raise this or lower that"
+                      fieldPath: ".holdAt"
+                    - rule: "!has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.reclaimAt.find('[0-9.]+')) <= double(self.evictAt.find('[0-9.]+'))"
+                      message: "this is below reclaimAt; raise this or lower that"
+                      fieldPath: ".evictAt"
+                    - rule: "!has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.holdAt.find('[0-9.]+')) <= double(self.evictAt.find('[0-9.]+'))"
+                      message: "this is below holdAt; raise this or lower that"
+                      fieldPath: ".evictAt"
+                    - rule: "!has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.reclaimAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))"
+                      message: "this is below reclaimAt; raise this or lower that"
+                      fieldPath: ".killAt"
+                    - rule: "!has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.holdAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))"
+                      message: "this is below holdAt; raise this or lower that"
+                      fieldPath: ".killAt"
+                    - rule: "!has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.evictAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))"
+                      message: "this is below evictAt; raise this or lower that"
+                      fieldPath: ".killAt"
+                  type: "object"
+                  properties:
+                    enabled:
+                      description: "When false, no memory is taken back. The default is true."
+                      type: "boolean"
+                    evictAt:
+                      description: "The use at which batch pods are evicted, from 10% to 99%. The default is 90%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
+                          message: "write a percentage from 10% to 99%, with its % sign"
+                    gracePeriod:
+                      description: "The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
+                          message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
+                    holdAt:
+                      description: "The use at which batch may no longer grow, from 10% to 99%. The default is 85%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
+                          message: "write a percentage from 10% to 99%, with its % sign"
+                    killAt:
+                      description: "The use at which batch gets no grace, from 10% to 99%. The default is 97%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
+                          message: "write a percentage from 10% to 99%, with its % sign"
+                    kubeletEvictionSoft:
+                      description: "The kubelet's evictionSoft for memory.available, if it has one, so that sublet acts first. It is an amount, or a share up to 50%."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$') || (self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) <= 50.0)"
+                          message: "write an amount of memory, like \"1Gi\", or a percentage up to 50%"
+                    longestHold:
+                      description: "How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is 30s. A job that the hold stalls is let through after a thirtieth of this."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('10m')"
+                          message: "write a duration from 0s to 10m, like \"500ms\", \"10s\" or \"2m\""
+                    qos:
+                      description: "Protects and throttles the memory of each class. It needs cgroup v2."
+                      type: "object"
+                      properties:
+                        batch:
+                          description: "For batch, or Koordinator's BE. By default it sets nothing."
+                          type: "object"
+                          properties:
+                            enabled:
+                              description: "Whether these pods get memory QoS at all."
+                              type: "boolean"
+                            high:
+                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            low:
+                              description: "The share of the request that is reclaimed only when nothing else is left."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            min:
+                              description: "The share of the request that is never reclaimed."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            oomGroup:
+                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              type: "string"
+                              enum:
+                                - "unchanged"
+                                - "process"
+                                - "container"
+                                - "pod"
+                                - "class"
+                            reclaimAt:
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            reclaimStep:
+                              description: "The share of its limit that background reclaim frees below that."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                        bestEffortHigh:
+                          description: "Throttles the whole BestEffort group at this share of allocatable memory. The default, 0%, does not."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        classBy:
+                          description: "Whether sublet's class or Koordinator's QoS class picks a pod's settings. The default is class."
+                          type: "string"
+                          enum:
+                            - "class"
+                            - "koordinator"
+                        enabled:
+                          description: "Turns on each class that does not say, but system. The default is false."
+                          type: "boolean"
+                        minCeiling:
+                          description: "The most of a memory limit that min may protect. The default is 80%."
+                          type: "string"
+                          maxLength: 16
+                          x-kubernetes-validations:
+                            - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                              message: "write a percentage from 0% to 100%, with its % sign"
+                        pinned:
+                          description: "For Koordinator's LSE and LSR, under classBy koordinator. It has the defaults of services."
+                          type: "object"
+                          properties:
+                            enabled:
+                              description: "Whether these pods get memory QoS at all."
+                              type: "boolean"
+                            high:
+                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            low:
+                              description: "The share of the request that is reclaimed only when nothing else is left."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            min:
+                              description: "The share of the request that is never reclaimed."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            oomGroup:
+                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              type: "string"
+                              enum:
+                                - "unchanged"
+                                - "process"
+                                - "container"
+                                - "pod"
+                                - "class"
+                            reclaimAt:
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            reclaimStep:
+                              description: "The share of its limit that background reclaim frees below that."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                        services:
+                          description: "For services, or Koordinator's LS. By default min is 50% and low is 100%."
+                          type: "object"
+                          properties:
+                            enabled:
+                              description: "Whether these pods get memory QoS at all."
+                              type: "boolean"
+                            high:
+                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            low:
+                              description: "The share of the request that is reclaimed only when nothing else is left."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            min:
+                              description: "The share of the request that is never reclaimed."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            oomGroup:
+                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              type: "string"
+                              enum:
+                                - "unchanged"
+                                - "process"
+                                - "container"
+                                - "pod"
+                                - "class"
+                            reclaimAt:
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            reclaimStep:
+                              description: "The share of its limit that background reclaim frees below that."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                        system:
+                          description: "For system pods. It is off unless it says otherwise."
+                          type: "object"
+                          properties:
+                            enabled:
+                              description: "Whether these pods get memory QoS at all."
+                              type: "boolean"
+                            high:
+                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            low:
+                              description: "The share of the request that is reclaimed only when nothing else is left."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            min:
+                              description: "The share of the request that is never reclaimed."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            oomGroup:
+                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              type: "string"
+                              enum:
+                                - "unchanged"
+                                - "process"
+                                - "container"
+                                - "pod"
+                                - "class"
+                            reclaimAt:
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                            reclaimStep:
+                              description: "The share of its limit that background reclaim frees below that."
+                              type: "string"
+                              maxLength: 16
+                              x-kubernetes-validations:
+                                - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                                  message: "write a percentage from 0% to 100%, with its % sign"
+                    reclaimAt:
+                      description: "The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The default is 80%."
+                      type: "string"
+                      maxLength: 16
+                      x-kubernetes-validations:
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
+                          message: "write a percentage from 10% to 99%, with its % sign"
+                    workingSets:
+                      description: "Whether page cache that services keep using counts as their use. The default is true."
+                      type: "boolean"
+                namespaces:
+                  description: "The namespaces whose pods the policy applies to. It makes the policy pod-scoped."
+                  type: "array"
+                  x-kubernetes-list-type: "atomic"
+                  items:
+                    type: "string"
+                    maxLength: 63
+                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                  minItems: 1
+                nodeNames:
+                  description: "The nodes that the policy applies to, by name. They must match nodeSelector too."
+                  type: "array"
+                  x-kubernetes-list-type: "atomic"
+                  items:
+                    type: "string"
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                  minItems: 1
+                nodeSelector:
+                  description: "The nodes that the policy applies to, by their labels. Left out or empty, every node."
+                  type: "object"
+                  properties:
+                    matchExpressions:
+                      description: "Requirements that must all hold."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
+                      items:
+                        x-kubernetes-validations:
+                          - rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                            message: "In and NotIn need values, and Exists and DoesNotExist take none"
+                        type: "object"
+                        required:
+                          - "key"
+                          - "operator"
                         properties:
-                          numaNode:
-                            description: The node's id.
-                            type: integer
-                            minimum: 0
-                            maximum: 63
+                          key:
+                            description: "The label's name."
+                            type: "string"
+                            maxLength: 317
+                            pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                          operator:
+                            description: "How the label is tested. NotIn also holds where the label is absent."
+                            type: "string"
+                            enum:
+                              - "In"
+                              - "NotIn"
+                              - "Exists"
+                              - "DoesNotExist"
+                          values:
+                            description: "At least one for In and NotIn, and none for Exists and DoesNotExist."
+                            type: "array"
+                            x-kubernetes-list-type: "atomic"
+                            items:
+                              type: "string"
+                              maxLength: 63
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                      maxItems: 64
+                    matchLabels:
+                      description: "Labels that must all be present, with these values."
+                      type: "object"
+                      maxProperties: 64
+                      additionalProperties:
+                        type: "string"
+                        maxLength: 63
+                        pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                      x-kubernetes-validations:
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                          message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                  x-kubernetes-map-type: "atomic"
+                numa:
+                  description: "Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir."
+                  type: "object"
+                  properties:
+                    keepBatchOut:
+                      description: "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. The default is true."
+                      type: "boolean"
+                    memoryPolicy:
+                      description: "Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is local when it can be. The default is None."
+                      type: "string"
+                      enum:
+                        - "None"
+                        - "Static"
+                        - "BestEffort"
+                    preferClosest:
+                      description: "As the kubelet's prefer-closest-numa-nodes. The default is false."
+                      type: "boolean"
+                    reservedMemory:
+                      description: "Where the memory lies that the kubelet keeps from pods. It must add up to that. By default it is split evenly among the nodes that have CPUs."
+                      type: "array"
+                      x-kubernetes-list-type: "map"
+                      items:
+                        type: "object"
+                        required:
+                          - "numaNode"
+                          - "limits"
+                        properties:
                           limits:
-                            description: What is reserved there.
-                            type: object
+                            description: "What is reserved there."
                             x-kubernetes-validations:
                               - rule: "!has(self.memory) || string(self.memory).matches('[1-9]')"
-                                message: it may not be zero; leave the node out
+                                message: "it may not be zero; leave the node out"
+                            type: "object"
                             properties:
                               memory:
-                                description: Of ordinary memory.
+                                description: "Of ordinary memory."
                                 x-kubernetes-int-or-string: true
                                 maxLength: 32
                                 x-kubernetes-validations:
-                                  - rule: >-
-                                      type(self) == int ? self >= 0 :
-                                      self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                                    message: write an amount of memory, like "512Mi" or "4Gi"
-                    keepBatchOut:
-                      description: >-
-                        Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. The default
-                        is true.
-                      type: boolean
+                                  - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                                    message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                          numaNode:
+                            description: "The node's id."
+                            type: "integer"
+                            minimum: 0
+                            maximum: 63
+                      maxItems: 64
+                      x-kubernetes-list-map-keys:
+                        - "numaNode"
+                    scope:
+                      description: "Whether each container gets nodes of its own, or the whole pod. The default is container."
+                      type: "string"
+                      enum:
+                        - "container"
+                        - "pod"
+                    topologyPolicy:
+                      description: "As the kubelet's topologyManagerPolicy. The default is none."
+                      type: "string"
+                      enum:
+                        - "none"
+                        - "best-effort"
+                        - "restricted"
+                        - "single-numa-node"
+                podSelector:
+                  description: "The pods that the policy applies to, by their labels. It makes the policy pod-scoped."
+                  type: "object"
+                  properties:
+                    matchExpressions:
+                      description: "Requirements that must all hold."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
+                      items:
+                        x-kubernetes-validations:
+                          - rule: "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)"
+                            message: "In and NotIn need values, and Exists and DoesNotExist take none"
+                        type: "object"
+                        required:
+                          - "key"
+                          - "operator"
+                        properties:
+                          key:
+                            description: "The label's name."
+                            type: "string"
+                            maxLength: 317
+                            pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
+                          operator:
+                            description: "How the label is tested. NotIn also holds where the label is absent."
+                            type: "string"
+                            enum:
+                              - "In"
+                              - "NotIn"
+                              - "Exists"
+                              - "DoesNotExist"
+                          values:
+                            description: "At least one for In and NotIn, and none for Exists and DoesNotExist."
+                            type: "array"
+                            x-kubernetes-list-type: "atomic"
+                            items:
+                              type: "string"
+                              maxLength: 63
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                      maxItems: 64
+                    matchLabels:
+                      description: "Labels that must all be present, with these values."
+                      type: "object"
+                      maxProperties: 64
+                      additionalProperties:
+                        type: "string"
+                        maxLength: 63
+                        pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$"
+                      x-kubernetes-validations:
+                        - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
+                          message: "write each key as a label's name, like \"team\" or \"example.com/team\""
+                  x-kubernetes-map-type: "atomic"
+                priority:
+                  description: "Where two policies set the same field, the higher wins. The default is 0."
+                  type: "integer"
+                  minimum: -2147483648
+                  maximum: 2147483647
+                  format: "int32"
+                processes:
+                  description: "The bound on the number of batch's processes and threads."
+                  type: "object"
+                  properties:
+                    enabled:
+                      description: "Whether batch has one. The default is true."
+                      type: "boolean"
                 rollout:
-                  description: >-
-                    Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share does
-                    worse than the rest. Selectors, priority, exempt and drain still act at once. It needs the controller.
-                  type: object
-                  required: [steps]
+                  description: "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs the controller."
+                  type: "object"
+                  required:
+                    - "steps"
                   properties:
                     by:
-                      description: >-
-                        What a step's share is of. The default is pods, but a change of anything that is set for a whole node goes by
-                        nodes.
-                      type: string
-                      enum: [pods, nodes]
-                    steps:
-                      description: Rising shares. After the last, the change is in force everywhere.
-                      type: array
-                      minItems: 1
-                      maxItems: 10
-                      x-kubernetes-list-type: atomic
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.exists(step, !step.percent.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$')) ||
-                            [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) ||
-                            double(self[at].percent.find('[0-9.]+')) - double(self[at - 1].percent.find('[0-9.]+')) > 0.00999999)
-                          message: each step's percent must be above the one before
+                      description: "What a step's share is of. The default is pods, but a change of anything that is set for a whole node goes by nodes."
+                      type: "string"
+                      enum:
+                        - "pods"
+                        - "nodes"
+                    ignore:
+                      description: "Signals that the change is meant to worsen."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
                       items:
-                        type: object
-                        required: [percent, hold]
+                        type: "string"
+                        enum:
+                          - "throttling"
+                          - "cpuStall"
+                          - "memoryStall"
+                          - "latency"
+                          - "oomKills"
+                          - "restarts"
+                          - "evictions"
+                          - "plainHarm"
+                          - "silence"
+                    steps:
+                      description: "Rising shares. After the last, the change is in force everywhere."
+                      type: "array"
+                      x-kubernetes-list-type: "atomic"
+                      items:
+                        type: "object"
+                        required:
+                          - "percent"
+                          - "hold"
                         properties:
-                          percent:
-                            description: The canary's share. It keeps every member of the step before.
-                            type: string
-                            maxLength: 16
-                            x-kubernetes-validations:
-                              - rule: >-
-                                  self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                  double(self.find('[0-9.]+')) > 0.00 && double(self.find('[0-9.]+')) <= 100.0
-                                message: write a percentage from 0.01% to 100%, with its % sign
                           hold:
-                            description: The least time that the nodes watch this step for, from 0s to 168h.
+                            description: "The least time that the nodes watch this step for, from 0s to 168h."
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             x-kubernetes-validations:
-                              - rule: >-
-                                  type(self) == int ? self == 0 :
-                                  self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                  duration(self.trim()) <= duration('168h')
-                                message: write a duration from 0s to 168h, like "500ms", "10s" or "2m"
-                    tolerance:
-                      description: How much worse than the control group the canary may be, from 1% to 1000%. The default is 25%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 1000.0
-                          message: write a percentage from 1% to 1000%, with its % sign
-                    ignore:
-                      description: Signals that the change is meant to worsen.
-                      type: array
-                      x-kubernetes-list-type: atomic
-                      items:
-                        type: string
-                        enum: [throttling, cpuStall, memoryStall, latency, oomKills, restarts, evictions, plainHarm, silence]
-                admission:
-                  description: What is done to the selected pods as they are created. It needs the controller.
-                  type: object
-                  properties:
-                    onboard:
-                      description: >-
-                        With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, the
-                        resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.
-                      type: string
-                      enum: [always, never, byPriorityBand]
-                    resourceNames:
-                      description: Which of lending.resourceNames they ask for. The default is batch.
-                      type: string
-                      enum: [batch, reclaimed]
-                    cap:
-                      description: The most that all the pods of each of the policy's namespaces may borrow.
-                      type: object
-                      properties:
-                        cpu:
-                          description: Of lent CPU.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self >= 0 && self <= 1000000 :
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') &&
-                                quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('1000000'))
-                              message: write an amount of CPU from 0m to 1000000 cores, like "2" or "500m"
-                        memory:
-                          description: Of lent memory.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self >= 0 :
-                                self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')
-                              message: write an amount of memory, like "512Mi" or "4Gi"
-                    percent:
-                      description: The share of the selected pods that is changed, drawn at random. The default is 100%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                          message: write a percentage from 0% to 100%, with its % sign
-                    namespaceSelector:
-                      description: Only the pods of namespaces with these labels are changed.
-                      type: object
-                      x-kubernetes-map-type: atomic
-                      properties:
-                        matchLabels:
-                          description: Labels that must all be present, with these values.
-                          type: object
-                          maxProperties: 64
-                          x-kubernetes-validations:
-                            - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                              message: write each key as a label's name, like "team" or "example.com/team"
-                          additionalProperties:
-                            type: string
-                            maxLength: 63
-                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                        matchExpressions:
-                          description: Requirements that must all hold.
-                          type: array
-                          maxItems: 64
-                          x-kubernetes-list-type: atomic
-                          items:
-                            type: object
-                            required: [key, operator]
-                            properties:
-                              key:
-                                description: The label's name.
-                                type: string
-                                maxLength: 317
-                                pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                              operator:
-                                description: How the label is tested. NotIn also holds where the label is absent.
-                                type: string
-                                enum: [In, NotIn, Exists, DoesNotExist]
-                              values:
-                                description: At least one for In and NotIn, and none for Exists and DoesNotExist.
-                                type: array
-                                x-kubernetes-list-type: atomic
-                                items:
-                                  type: string
-                                  maxLength: 63
-                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('168h')"
+                                message: "write a duration from 0s to 168h, like \"500ms\", \"10s\" or \"2m\""
+                          percent:
+                            description: "The canary's share. It keeps every member of the step before."
+                            type: "string"
+                            maxLength: 16
                             x-kubernetes-validations:
-                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
-                                message: In and NotIn need values, and Exists and DoesNotExist take none
-                    labels:
-                      description: Labels to set.
-                      type: object
-                      maxProperties: 64
+                              - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.00 && double(self.find('[0-9.]+')) <= 100.0"
+                                message: "write a percentage from 0.01% to 100%, with its % sign"
+                      minItems: 1
+                      maxItems: 10
                       x-kubernetes-validations:
-                        - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                          message: write each key as a label's name, like "team" or "example.com/team"
-                      additionalProperties:
-                        type: string
-                        maxLength: 63
-                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                    annotations:
-                      description: Annotations to set.
-                      type: object
-                      maxProperties: 64
+                        - rule: "self.exists(step, !step.percent.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$')) || [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || double(self[at].percent.find('[0-9.]+')) - double(self[at - 1].percent.find('[0-9.]+')) > 0.00999999)"
+                          message: "each step's percent must be above the one before"
+                    tolerance:
+                      description: "How much worse than the control group the canary may be, from 1% to 1000%. The default is 25%."
+                      type: "string"
+                      maxLength: 16
                       x-kubernetes-validations:
-                        - rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
-                          message: write each key as a label's name, like "team" or "example.com/team"
-                      additionalProperties: {type: string}
-                    priorityClassName:
-                      description: >-
-                        The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. With ""
-                        they get none.
-                      type: string
-                      maxLength: 253
-                      pattern: ^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    schedulerName:
-                      description: The scheduler to give them.
-                      type: string
-                      maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                cpu:
-                  description: How batch gives way on the CPUs, and how services can burst.
-                  type: object
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 1000.0"
+                          message: "write a percentage from 1% to 1000%, with its % sign"
+                system:
+                  description: "Settings of the whole kernel. Each is put back when it leaves the policy."
+                  type: "object"
                   properties:
-                    burst:
-                      description: Lets services run past their CPU limits for a while.
-                      type: object
-                      properties:
-                        mode:
-                          description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is none.
-                          type: string
-                          enum: [none, kernel, scale, both]
-                        amount:
-                          description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0
-                              message: write a percentage from 0% to 10000%, with its % sign
-                        ceiling:
-                          description: The highest that a quota is scaled to, as a share of the limit. The default is 300%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0
-                              message: write a percentage from 100% to 10000%, with its % sign
-                        budget:
-                          description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 : self == 'unlimited' ||
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('24h')
-                              message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
-                        nodeThreshold:
-                          description: Raised quotas come down when services use this much of the node's CPUs. The default is 50%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        decayAfter:
-                          description: A raised quota falls by a fifth whenever it has not been needed this long, up to 1h. The default is 1m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self == 0 :
-                                self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                                duration(self.trim()) <= duration('1h')
-                              message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
-                    batchPriority:
-                      description: >-
-                        With idle, the default, batch runs only when nothing else wants the CPU. With weight it has a
-                        low weight, as Kubernetes gives. With unchanged, its priority is not written.
-                      type: string
-                      enum: [idle, weight, unchanged]
-                    cap:
-                      description: A limit on all batch together, while services wait for a CPU because of it.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Whether batch is ever capped. The default is true.
-                          type: boolean
-                        serviceWait:
-                          description: The added waiting that counts as harm, from 1% to 100%. The default is 5%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 1% to 100%, with its % sign
-                        minimum:
-                          description: The lowest cap, from 10m to 4096 cores. The default is 100m.
-                          x-kubernetes-int-or-string: true
-                          maxLength: 32
-                          x-kubernetes-validations:
-                            - rule: >-
-                                type(self) == int ? self >= 1 && self <= 4096 :
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') &&
-                                quantity(self.trim()).isGreaterThan(quantity('9m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))
-                              message: write an amount of CPU from 10m to 4096 cores, like "2" or "500m"
-                    suppress:
-                      description: Holds the BestEffort group to the CPU that all else leaves below a threshold.
-                      type: object
-                      properties:
-                        by:
-                          description: With a quota, with a cpuset, or not at all. The default is none.
-                          type: string
-                          enum: [none, quota, cpuset]
-                        threshold:
-                          description: The share of the CPUs that all pods may use together. The default is 65%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        minimum:
-                          description: The share of the CPUs that the group always gets. The default is 0%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                memory:
-                  description: >-
-                    When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in
-                    that order, and one that is left out moves as far as the others force it to. Between policies the
-                    four move as one unit.
-                  type: object
-                  x-kubernetes-validations:
-                    - rule: >-
-                        !has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.reclaimAt.find('[0-9.]+')) <= double(self.holdAt.find('[0-9.]+'))
-                      fieldPath: .holdAt
-                      message: this is below reclaimAt; raise this or lower that
-                    - rule: >-
-                        !has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.reclaimAt.find('[0-9.]+')) <= double(self.evictAt.find('[0-9.]+'))
-                      fieldPath: .evictAt
-                      message: this is below reclaimAt; raise this or lower that
-                    - rule: >-
-                        !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.holdAt.find('[0-9.]+')) <= double(self.evictAt.find('[0-9.]+'))
-                      fieldPath: .evictAt
-                      message: this is below holdAt; raise this or lower that
-                    - rule: >-
-                        !has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.reclaimAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))
-                      fieldPath: .killAt
-                      message: this is below reclaimAt; raise this or lower that
-                    - rule: >-
-                        !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.holdAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))
-                      fieldPath: .killAt
-                      message: this is below holdAt; raise this or lower that
-                    - rule: >-
-                        !has(self.evictAt) || !self.evictAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        !has(self.killAt) || !self.killAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') ||
-                        double(self.evictAt.find('[0-9.]+')) <= double(self.killAt.find('[0-9.]+'))
-                      fieldPath: .killAt
-                      message: this is below evictAt; raise this or lower that
-                  properties:
-                    qos:
-                      description: Protects and throttles the memory of each class. It needs cgroup v2.
-                      type: object
-                      properties:
-                        enabled:
-                          description: Turns on each class that does not say, but system. The default is false.
-                          type: boolean
-                        classBy:
-                          description: Whether sublet's class or Koordinator's QoS class picks a pod's settings. The default is class.
-                          type: string
-                          enum: [class, koordinator]
-                        minCeiling:
-                          description: The most of a memory limit that min may protect. The default is 80%.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        bestEffortHigh:
-                          description: Throttles the whole BestEffort group at this share of allocatable memory. The default, 0%, does not.
-                          type: string
-                          maxLength: 16
-                          x-kubernetes-validations:
-                            - rule: >-
-                                self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                              message: write a percentage from 0% to 100%, with its % sign
-                        batch:
-                          description: For batch, or Koordinator's BE. By default it sets nothing.
-                          type: object
-                          properties:
-                            enabled:
-                              description: Whether these pods get memory QoS at all.
-                              type: boolean
-                            high:
-                              description: Where a container is throttled, as a share of the way from its request to its limit.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            low:
-                              description: The share of the request that is reclaimed only when nothing else is left.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            min:
-                              description: The share of the request that is never reclaimed.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimAt:
-                              description: The share of its limit at which a container's page cache is reclaimed in the background.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimStep:
-                              description: The share of its limit that background reclaim frees below that.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            oomGroup:
-                              description: The widest group that an OOM kill ends as one. The default is unchanged.
-                              type: string
-                              enum: [unchanged, process, container, pod, class]
-                        pinned:
-                          description: For Koordinator's LSE and LSR, under classBy koordinator. It has the defaults of services.
-                          type: object
-                          properties:
-                            enabled:
-                              description: Whether these pods get memory QoS at all.
-                              type: boolean
-                            high:
-                              description: Where a container is throttled, as a share of the way from its request to its limit.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            low:
-                              description: The share of the request that is reclaimed only when nothing else is left.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            min:
-                              description: The share of the request that is never reclaimed.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimAt:
-                              description: The share of its limit at which a container's page cache is reclaimed in the background.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimStep:
-                              description: The share of its limit that background reclaim frees below that.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            oomGroup:
-                              description: The widest group that an OOM kill ends as one. The default is unchanged.
-                              type: string
-                              enum: [unchanged, process, container, pod, class]
-                        services:
-                          description: For services, or Koordinator's LS. By default min is 50% and low is 100%.
-                          type: object
-                          properties:
-                            enabled:
-                              description: Whether these pods get memory QoS at all.
-                              type: boolean
-                            high:
-                              description: Where a container is throttled, as a share of the way from its request to its limit.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            low:
-                              description: The share of the request that is reclaimed only when nothing else is left.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            min:
-                              description: The share of the request that is never reclaimed.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimAt:
-                              description: The share of its limit at which a container's page cache is reclaimed in the background.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimStep:
-                              description: The share of its limit that background reclaim frees below that.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            oomGroup:
-                              description: The widest group that an OOM kill ends as one. The default is unchanged.
-                              type: string
-                              enum: [unchanged, process, container, pod, class]
-                        system:
-                          description: For system pods. It is off unless it says otherwise.
-                          type: object
-                          properties:
-                            enabled:
-                              description: Whether these pods get memory QoS at all.
-                              type: boolean
-                            high:
-                              description: Where a container is throttled, as a share of the way from its request to its limit.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            low:
-                              description: The share of the request that is reclaimed only when nothing else is left.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            min:
-                              description: The share of the request that is never reclaimed.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimAt:
-                              description: The share of its limit at which a container's page cache is reclaimed in the background.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            reclaimStep:
-                              description: The share of its limit that background reclaim frees below that.
-                              type: string
-                              maxLength: 16
-                              x-kubernetes-validations:
-                                - rule: >-
-                                    self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                                    double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0
-                                  message: write a percentage from 0% to 100%, with its % sign
-                            oomGroup:
-                              description: The widest group that an OOM kill ends as one. The default is unchanged.
-                              type: string
-                              enum: [unchanged, process, container, pod, class]
-                    enabled:
-                      description: When false, no memory is taken back. The default is true.
-                      type: boolean
-                    workingSets:
-                      description: Whether page cache that services keep using counts as their use. The default is true.
-                      type: boolean
-                    reclaimAt:
-                      description: >-
-                        The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The
-                        default is 80%.
-                      type: string
+                    memcgReaper:
+                      description: "The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged."
+                      type: "string"
+                      enum:
+                        - "unchanged"
+                        - "enabled"
+                        - "disabled"
+                    minFree:
+                      description: "vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside 10Mi to 10Gi. The default, 0%, leaves it unchanged."
+                      type: "string"
                       maxLength: 16
                       x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0
-                          message: write a percentage from 10% to 99%, with its % sign
-                    holdAt:
-                      description: The use at which batch may no longer grow, from 10% to 99%. The default is 85%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0
-                          message: write a percentage from 10% to 99%, with its % sign
-                    evictAt:
-                      description: The use at which batch pods are evicted, from 10% to 99%. The default is 90%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0
-                          message: write a percentage from 10% to 99%, with its % sign
-                    killAt:
-                      description: The use at which batch gets no grace, from 10% to 99%. The default is 97%.
-                      type: string
-                      maxLength: 16
-                      x-kubernetes-validations:
-                        - rule: >-
-                            self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') &&
-                            double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0
-                          message: write a percentage from 10% to 99%, with its % sign
-                    longestHold:
-                      description: >-
-                        How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is
-                        30s. A job that the hold stalls is let through after a thirtieth of this.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('10m')
-                          message: write a duration from 0s to 10m, like "500ms", "10s" or "2m"
-                    kubeletEvictionSoft:
-                      description: >-
-                        The kubelet's evictionSoft for memory.available, if it has one, so that sublet acts first. It is
-                        an amount, or a share up to 50%.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$') ||
-                            (self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) <= 50.0)
-                          message: write an amount of memory, like "1Gi", or a percentage up to 50%
-                    gracePeriod:
-                      description: >-
-                        The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s.
-                      x-kubernetes-int-or-string: true
-                      maxLength: 32
-                      x-kubernetes-validations:
-                        - rule: >-
-                            type(self) == int ? self == 0 :
-                            self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') &&
-                            duration(self.trim()) <= duration('1h')
-                          message: write a duration from 0s to 1h, like "500ms", "10s" or "2m"
+                        - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
+                          message: "write a percentage from 0% to 100%, with its % sign"
+                    watermarkScaleFactor:
+                      description: "vm.watermark_scale_factor. A node skips one outside 10 to 400. The default, 0, leaves it unchanged."
+                      type: "integer"
+                      minimum: 0
+                      maximum: 10000

@@ -2,69 +2,13 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "formats/admission_reader.h"
-#include "formats/latency_reader.h"
 #include "formats/policy_reader.h"
-#include "formats/rollout_reader.h"
+#include "formats/rollout_settings.h"
 #include "formats/rollout_status.h"
-#include "formats/selector_reader.h"
+#include "formats/settings/spec.h"
 
 namespace sublet::formats {
 namespace {
-
-constexpr std::string_view kForWholeNode =
-    "this is for a whole node; move it to a policy without podSelector and namespaces";
-
-PodRule read_pod_rule(const Field& spec, const Policy& settings) {
-  for (const Field& field : {spec["hostWorkloads"],
-                             spec["processes"],
-                             spec["memory"]["workingSets"],
-                             spec["drain"],
-                             spec["classes"],
-                             spec["cpu"]["cap"],
-                             spec["cpu"]["suppress"],
-                             spec["memory"]["enabled"],
-                             spec["memory"]["reclaimAt"],
-                             spec["memory"]["holdAt"],
-                             spec["memory"]["evictAt"],
-                             spec["memory"]["killAt"],
-                             spec["memory"]["longestHold"],
-                             spec["memory"]["kubeletEvictionSoft"],
-                             spec["cpu"]["burst"],
-                             spec["memory"]["qos"],
-                             spec["annotations"],
-                             spec["canaries"],
-                             spec["system"],
-                             spec["io"],
-                             spec["numa"],
-                             spec["rollout"]}) {
-    if (field) field.fault(kForWholeNode);
-  }
-  for (const auto& [key, field] : spec["eviction"].entries()) {
-    if (field && key != "protected") field.fault(kForWholeNode);
-  }
-  for (const auto& [key, field] : spec["lending"].entries()) {
-    if (field && key != "keepRequests") field.fault(kForWholeNode);
-  }
-  PodRule rule{.namespaces = read_namespaces(spec["namespaces"]),
-               .selector = read_selector(spec["podSelector"]),
-               .exempt = spec["exempt"].boolean(),
-               .keeps_requests = spec["lending"]["keepRequests"].boolean()};
-  if (spec["cpu"]["batchPriority"]) rule.overrides.batch_priority = settings.cpu.batch_priority;
-  if (spec["memory"]["gracePeriod"]) rule.overrides.longest_grace = settings.memory.grace_period;
-  rule.overrides.is_protected = spec["eviction"]["protected"].boolean();
-  return rule;
-}
-
-std::vector<std::string> read_node_names(const Field& list) {
-  std::vector<std::string> names;
-  for (const Field& item : list.items()) {
-    names.push_back(item.required("worker-1").parsed(parse_object_name).value_or(""));
-  }
-  if (list && names.empty()) list.fault("empty; name one, or leave it out");
-  return names;
-}
 
 void note_origins(Origins& origins, const std::string& name, const Tree& spec) {
   const auto note = [&](std::string& names, const Tree& part) {
@@ -133,28 +77,17 @@ PodTrial pod_trial_of(const PolicyObject& policy, const Policy& stable, const Po
 }  // namespace
 
 PolicyObject read_policy_object(const Field& object) {
-  using Priority = std::numeric_limits<std::int32_t>;
   const Policy settings = read_policy(object);
   const Field spec = object["spec"];
   const bool is_for_pods = spec["podSelector"] || spec["namespaces"];
-  for (const Field& field : {spec["eviction"]["protected"], spec["lending"]["keepRequests"], spec["latency"]}) {
-    if (field && !is_for_pods) field.fault("this is for some pods; add a podSelector or namespaces");
-  }
-  PolicyObject policy{
-      .name = settings.name,
-      .priority = static_cast<std::int32_t>(spec["priority"].integer(Priority::min(), Priority::max()).value_or(0)),
-      .nodes = read_selector(spec["nodeSelector"]),
-      .node_names = read_node_names(spec["nodeNames"]),
-      .pods = is_for_pods ? std::optional(read_pod_rule(spec, settings)) : std::nullopt,
-      .exempt = spec["exempt"].boolean(),
-      .spec = spec.tree(),
-      .admission = read_admission_rule(spec),
-      .steps = read_rollout_rules(spec["rollout"]),
-  };
-  const auto latency = read_latency_objective(spec["latency"]);
-  if (policy.pods) policy.pods->latency = latency;
-  if (policy.admission) {
-    std::tie(policy.admission->policy, policy.admission->priority) = std::tie(policy.name, policy.priority);
+  refuse_misplaced(spec, is_for_pods ? Scope::cluster_pods : Scope::cluster_node);
+  PolicyObject policy{.name = settings.name, .spec = spec.tree()};
+  spec_schema().read(spec, &policy);
+  if (!is_for_pods) policy.pods.reset();
+  if (policy.pods) {
+    policy.pods->exempt = policy.exempt;
+    if (spec["cpu"]["batchPriority"]) policy.pods->overrides.batch_priority = settings.cpu.batch_priority;
+    if (spec["memory"]["gracePeriod"]) policy.pods->overrides.longest_grace = settings.memory.grace_period;
   }
   if (policy.steps && (object["metadata"]["uid"] || object["status"])) {
     policy.revisions = read_revisions(object["status"]);

@@ -6,7 +6,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "formats/printer.h"
-#include "formats/rollout_reader.h"
+#include "formats/rollout_settings.h"
 
 namespace sublet::formats {
 namespace {

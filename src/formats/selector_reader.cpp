@@ -1,6 +1,6 @@
 #include "formats/selector_reader.h"
 
-#include "base/text.h"
+#include "formats/kinds.h"
 
 namespace sublet::formats {
 namespace {
@@ -10,18 +10,40 @@ bool is_label_word(std::string_view text) {
          is_alphanumeric_or(std::string{text.front(), text.back()}, "");
 }
 
-Selector::Requirement read_expression(const Field& field) {
-  field.allow_only({"key", "operator", "values"});
-  Selector::Requirement requirement{field["key"].required("key: tier").parsed(parse_label_key).value_or("")};
-  for (const Field& value : field["values"].items()) {
-    requirement.values.push_back(value.parsed(parse_label_value).value_or(""));
-  }
-  const auto choice = field["operator"].required("operator: In").one_of({"In", "NotIn", "Exists", "DoesNotExist"});
-  if (!choice) return requirement;
-  requirement.negated = *choice % 2 == 1;
-  if (*choice < 2 && requirement.values.empty()) field["values"].fault("In and NotIn need a value; add one");
-  if (*choice >= 2 && !requirement.values.empty()) field["values"].fault("this operator takes no values; remove them");
-  return requirement;
+constexpr std::string_view kLabelKeyPattern =
+    "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$";
+
+void describe_requirement(const Schema<Selector::Requirement>& expression) {
+  using Requirement = Selector::Requirement;
+  static constexpr std::string_view kOperators[] = {"In", "NotIn", "Exists", "DoesNotExist"};
+  expression.field("key", &Requirement::key, text_by(parse_label_key, 317, kLabelKeyPattern).required("key: tier"),
+                   "The label's name.");
+  const auto set_operator = [](Requirement& read, std::size_t choice) { read.negated = choice % 2 == 1; };
+  expression.field("operator", set_operator, enum_named<std::size_t>(kOperators).required("operator: In"),
+                   "How the label is tested. NotIn also holds where the label is absent.");
+  expression.field("values", &Requirement::values, list(label_value()),
+                   "At least one for In and NotIn, and none for Exists and DoesNotExist.");
+  expression.check([](const Field& field, const Requirement& read) {
+    const auto choice = field["operator"].one_of(kOperators);
+    if (!choice || (*choice < 2) != read.values.empty()) return;
+    field["values"].fault(*choice < 2 ? "In and NotIn need a value; add one"
+                                      : "this operator takes no values; remove them");
+  });
+  expression.rule({"(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
+                   "In and NotIn need values, and Exists and DoesNotExist take none"});
+}
+
+void describe_selector(const Schema<Selector>& selector) {
+  const auto add_labels = [](Selector& read, const Labels& labels) {
+    for (const auto& [key, value] : labels) read.requirements.push_back({key, {value}});
+  };
+  const auto add_expressions = [](Selector& read, std::vector<Selector::Requirement> expressions) {
+    std::ranges::move(expressions, std::back_inserter(read.requirements));
+  };
+  selector.field("matchLabels", add_labels, keyed_like_labels(label_value()),
+                 "Labels that must all be present, with these values.");
+  selector.field("matchExpressions", add_expressions, list(object(describe_requirement)).with("maxItems", 64),
+                 "Requirements that must all hold.");
 }
 
 std::unexpected<Error> not_a_selector(std::string_view text) {
@@ -90,16 +112,7 @@ Result<std::string> parse_label_value(std::string_view text) {
   return fail(R"({} is not a label's value; use up to 63 letters, digits, ".", "_" and "-")", quote(text));
 }
 
-Selector read_selector(const Field& field) {
-  field.allow_only({"matchLabels", "matchExpressions"});
-  Selector selector;
-  for (const auto& [key, value] : field["matchLabels"].entries()) {
-    if (const auto checked = parse_label_key(key); !checked) value.fault(checked.error().message);
-    selector.requirements.push_back({key, {value.parsed(parse_label_value).value_or("")}});
-  }
-  for (const Field& item : field["matchExpressions"].items()) selector.requirements.push_back(read_expression(item));
-  return selector;
-}
+Selector read_selector(const Field& field) { return field ? *label_selector().parse(field) : Selector{}; }
 
 Result<Selector> parse_selector(std::string_view text) {
   Selector selector;
@@ -122,11 +135,33 @@ Result<std::string> parse_short_name(std::string_view text) {
   return fail(R"({} is not a valid name; use up to 63 letters, digits and "-")", quote(text));
 }
 
-std::vector<std::string> read_namespaces(const Field& list) {
-  std::vector<std::string> names;
-  for (const Field& item : list.items()) names.push_back(item.required("jobs").parsed(parse_short_name).value_or(""));
-  if (list && names.empty()) list.fault("empty; name one, or leave it out");
-  return names;
+ValueKind<std::string> object_name() { return text_by(parse_object_name, 253, kObjectNamePattern); }
+
+ValueKind<std::string> short_name() { return text_by(parse_short_name, 63, "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"); }
+
+ValueKind<std::string> label_value() {
+  return text_by(parse_label_value, 63, "^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$");
+}
+
+ValueKind<std::vector<std::string>> some_names(const ValueKind<std::string>& name) {
+  return list(name).with("minItems", 1).checked([](const Field& field, const std::vector<std::string>& names) {
+    if (names.empty()) field.fault("empty; name one, or leave it out");
+  });
+}
+
+ValueKind<Labels> keyed_like_labels(const ValueKind<std::string>& value) {
+  const CelRule keys{fmt::format("self.all(key, key.matches('{}'))", kLabelKeyPattern),
+                     R"(write each key as a label's name, like "team" or "example.com/team")"};
+  return map_of(value, 64).with(keys).checked([](const Field& field, const Labels&) {
+    for (const auto& [key, entry] : field.entries()) {
+      if (const auto checked = parse_label_key(key); !checked) entry.fault(checked.error().message);
+    }
+  });
+}
+
+const ValueKind<Selector>& label_selector() {
+  static const auto kKind = object(describe_selector).with("x-kubernetes-map-type", "atomic");
+  return kKind;
 }
 
 Labels read_labels(const Field& object) {

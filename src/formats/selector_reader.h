@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/field.h"
+#include "formats/schema.h"
 #include "model/selector.h"
 
 namespace sublet::formats {
@@ -19,8 +19,15 @@ Result<std::string> parse_object_name(std::string_view text);
 // Of a namespace or a canary.
 Result<std::string> parse_short_name(std::string_view text);
 
-// Nothing for an absent list.
-std::vector<std::string> read_namespaces(const Field& list);
+inline constexpr std::string_view kObjectNamePattern = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+// The same, as kinds of value in a schema.
+ValueKind<std::string> object_name();
+ValueKind<std::string> short_name();
+ValueKind<std::string> label_value();
+ValueKind<std::vector<std::string>> some_names(const ValueKind<std::string>& name);
+ValueKind<Labels> keyed_like_labels(const ValueKind<std::string>& value);
+const ValueKind<Selector>& label_selector();
 
 Labels read_labels(const Field& object);
 

@@ -40,3 +40,10 @@ def test_help(monkeypatch):
     assert_golden(
         "help.txt", "".join(f"$ {' '.join(['sublet', *each])} --help\n{help_of(*each)}\n" for each in commands)
     )
+
+
+@pytest.mark.parametrize(
+    ("form", "file"), [("crd", "deploy/chart/generated/qospolicy-spec.yaml"), ("reference", "docs/policy-reference.md")]
+)
+def test_a_generated_file_is_up_to_date(form, file):
+    assert output_of("schema", form) == (CHECKOUT / file).read_text(), "run scripts/manifests, and commit the result"

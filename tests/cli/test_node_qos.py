@@ -194,8 +194,8 @@ def test_koordinators_bad_settings_are_refused_by_line_and_field(configuration, 
 
 
 def test_a_plain_host_refuses_what_needs_pods(tmp_path):
-    (tmp_path / "p.yaml").write_text(text_of([own_policy(cpu={"burst": {"mode": "kernel"}})]))
+    (tmp_path / "p.yaml").write_text(text_of([own_policy(annotations={"use": "trusted"})]))
     status, _, errors = sublet(
         "agent", "--standalone", "--dry-run", "--state-dir", tmp_path, "--policy", tmp_path / "p.yaml"
     )
-    assert status == 1 and "spec.cpu.burst: this has a meaning only in a cluster" in errors
+    assert status == 1 and "spec.annotations: this has a meaning only in a cluster" in errors

@@ -2652,30 +2652,14 @@ versions:
               type: object
           type: object
           x-kubernetes-validations:
-          - fieldPath: .drain
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+          - fieldPath: .admission
+            message: a new pod has no node yet; remove nodeSelector and nodeNames
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()'
-          - fieldPath: .classes
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            rule: '!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))'
+          - fieldPath: .admission.cap
+            message: this is for each of some namespaces; add namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()'
-          - fieldPath: .processes
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()'
-          - fieldPath: .cpu.cap
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()'
-          - fieldPath: .cpu.suppress
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.suppress.hasValue()'
-          - fieldPath: .cpu.burst
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.burst.hasValue()'
+            rule: has(self.namespaces) || !self.?admission.cap.hasValue()
           - fieldPath: .annotations
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
@@ -2684,58 +2668,26 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?canaries.hasValue()'
-          - fieldPath: .system
+          - fieldPath: .classes
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?system.hasValue()'
-          - fieldPath: .io
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?classes.hasValue()'
+          - fieldPath: .cpu.burst
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?io.hasValue()'
-          - fieldPath: .numa
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.burst.hasValue()'
+          - fieldPath: .cpu.cap
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?numa.hasValue()'
-          - fieldPath: .rollout
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.cap.hasValue()'
+          - fieldPath: .cpu.suppress
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?rollout.hasValue()'
-          - fieldPath: .memory.enabled
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?cpu.suppress.hasValue()'
+          - fieldPath: .drain
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()'
-          - fieldPath: .memory.reclaimAt
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.reclaimAt.hasValue()'
-          - fieldPath: .memory.holdAt
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.holdAt.hasValue()'
-          - fieldPath: .memory.evictAt
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.evictAt.hasValue()'
-          - fieldPath: .memory.killAt
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.killAt.hasValue()'
-          - fieldPath: .memory.longestHold
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()'
-          - fieldPath: .memory.kubeletEvictionSoft
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()'
-          - fieldPath: .memory.qos
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()'
-          - fieldPath: .memory.workingSets
-            message: this is set for a whole node; move it to a policy without podSelector and namespaces
-            reason: FieldValueForbidden
-            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()'
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?drain.hasValue()'
           - fieldPath: .eviction.batchMemoryUsage
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
@@ -2804,6 +2756,10 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?eviction.rssOveruse.hasValue()'
+          - fieldPath: .io
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?io.hasValue()'
           - fieldPath: .lending.average
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
@@ -2864,30 +2820,74 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()'
-          - fieldPath: .eviction.protected
-            message: this is for some pods; add a podSelector or namespaces
+          - fieldPath: .memory.enabled
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
-          - fieldPath: .lending.keepRequests
-            message: this is for some pods; add a podSelector or namespaces
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()'
+          - fieldPath: .memory.evictAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()
-          - fieldPath: .latency
-            message: this is for some pods; add a podSelector or namespaces
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.evictAt.hasValue()'
+          - fieldPath: .memory.holdAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
-            rule: has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.holdAt.hasValue()'
+          - fieldPath: .memory.killAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.killAt.hasValue()'
+          - fieldPath: .memory.kubeletEvictionSoft
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.kubeletEvictionSoft.hasValue()'
+          - fieldPath: .memory.longestHold
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.longestHold.hasValue()'
+          - fieldPath: .memory.qos
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.qos.hasValue()'
+          - fieldPath: .memory.reclaimAt
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.reclaimAt.hasValue()'
+          - fieldPath: .memory.workingSets
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.workingSets.hasValue()'
+          - fieldPath: .numa
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?numa.hasValue()'
+          - fieldPath: .processes
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?processes.hasValue()'
+          - fieldPath: .rollout
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?rollout.hasValue()'
+          - fieldPath: .system
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?system.hasValue()'
           - fieldPath: .admission
             message: this is for some pods; add a podSelector or namespaces
             reason: FieldValueForbidden
             rule: has(self.podSelector) || has(self.namespaces) || !self.?admission.hasValue()
-          - fieldPath: .admission
-            message: a new pod has no node yet; remove nodeSelector and nodeNames
+          - fieldPath: .eviction.protected
+            message: this is for some pods; add a podSelector or namespaces
             reason: FieldValueForbidden
-            rule: '!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))'
-          - fieldPath: .admission.cap
-            message: this is for each of some namespaces; add namespaces
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?eviction.protected.hasValue()
+          - fieldPath: .latency
+            message: this is for some pods; add a podSelector or namespaces
             reason: FieldValueForbidden
-            rule: has(self.namespaces) || !self.?admission.cap.hasValue()
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?latency.hasValue()
+          - fieldPath: .lending.keepRequests
+            message: this is for some pods; add a podSelector or namespaces
+            reason: FieldValueForbidden
+            rule: has(self.podSelector) || has(self.namespaces) || !self.?lending.keepRequests.hasValue()
         status:
           description: Which revision is in force, and how a rollout stands. The controller and `sublet rollout` write it.
           properties:

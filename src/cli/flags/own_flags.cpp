@@ -1,4 +1,6 @@
 #include "cli/flags/command_line.h"
+#include "cli/output.h"
+#include "formats/settings/spec.h"
 
 namespace sublet::cli {
 
@@ -17,6 +19,13 @@ void add_own_commands(CommandLine& line) {
   line.add_hidden("manual", [&] { return write_man_pages(line.app, folder); })
       .add_option("DIR", folder, "Where to write the man pages")
       ->required();
+
+  auto& form = line.keep<std::string>();
+  line.add_hidden("schema",
+                  [&form] { return print_text(form == "crd" ? formats::crd_spec_yaml() : formats::reference_page()); })
+      .add_option("FORM", form, "How to print the fields of a QoSPolicy")
+      ->required()
+      ->check(CLI::IsMember({"crd", "reference"}));
 }
 
 }  // namespace sublet::cli

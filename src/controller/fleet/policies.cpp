@@ -1,7 +1,7 @@
 #include "controller/fleet/policies.h"
 
 #include "formats/printer.h"
-#include "formats/rollout_reader.h"
+#include "formats/rollout_settings.h"
 #include "formats/rollout_status.h"
 #include "kube/encoding.h"
 #include "kube/patch.h"

@@ -6,7 +6,7 @@
 #include "formats/foreign/embedded_json.h"
 #include "formats/foreign/koordinator_strategies.h"
 #include "formats/foreign/policy_writer.h"
-#include "formats/tuning_reader.h"
+#include "formats/settings/parts.h"
 
 namespace sublet::formats {
 namespace {
@@ -58,11 +58,11 @@ std::shared_ptr<const Annotated> read_tuning_annotations(const Tree& annotations
   Faults none;
   if (const auto spec = translated(annotations, kBurstAnnotation, burst_given_by, annotated)) {
     annotated.advice.push_back(
-        {.source = fmt::format("annotation {}", kBurstAnnotation), .burst = read_burst_settings({*spec, "", none})});
+        {.source = fmt::format("annotation {}", kBurstAnnotation), .burst = burst_settings().parse({*spec, "", none})});
   }
   if (const auto spec = translated(annotations, kMemoryAnnotation, annotated_memory_qos, annotated)) {
-    annotated.advice.push_back(
-        {.source = fmt::format("annotation {}", kMemoryAnnotation), .memory = read_memory_settings({*spec, "", none})});
+    annotated.advice.push_back({.source = fmt::format("annotation {}", kMemoryAnnotation),
+                                .memory = memory_settings().parse({*spec, "", none})});
   }
   for (const std::string_view name : kUnusedAnnotations) {
     if (!annotations[name].is_null()) annotated.notes.push_back(fmt::format("its annotation {} has no effect", name));

@@ -2,7 +2,7 @@
 
 #include "formats/foreign/koordinator_strategies.h"
 #include "formats/foreign/policy_writer.h"
-#include "formats/system_reader.h"
+#include "formats/settings/parts.h"
 
 namespace sublet::formats {
 namespace {

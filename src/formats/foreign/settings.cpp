@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "formats/eviction_reader.h"
+#include "formats/settings/parts.h"
 
 namespace sublet::formats {
 namespace {

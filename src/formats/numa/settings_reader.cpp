@@ -24,26 +24,6 @@ void read_scope(const Field& field, numa::Settings& settings) {
   if (const auto scope = field.one_of({"container", "pod"})) settings.has_pod_scope = *scope == 1;
 }
 
-numa::Reservation read_reserved_memory(const Field& list) {
-  numa::Reservation reserved;
-  for (const Field& item : list.items()) {
-    item.allow_only({"numaNode", "limits"});
-    const auto id = item["numaNode"].required("numaNode: 0").integer(0, numa::kMostNodes - 1);
-    const Field limits = item["limits"].required("limits: {memory: 1Gi}");
-    for (const auto& [name, field] : limits.entries()) {
-      if (!is_memory_type(name)) field.fault("use memory, or hugepages-SIZE");
-    }
-    numa::Sizes& sizes = reserved[static_cast<int>(id.value_or(-1))];
-    for (auto& [type, size] : read_sizes(limits)) {
-      if (size == Bytes{}) limits[type].fault("it may not be zero; leave the node out");
-      if (id && numa::size_of(sizes, type) > Bytes{})
-        limits[type].fault(fmt::format("node {} has it twice; keep one", *id));
-      sizes.emplace_back(std::move(type), size);
-    }
-  }
-  return reserved;
-}
-
 // The kubelet keeps a percentage as a 32-bit float, so 10% is not quite a tenth.
 Bytes read_threshold(const Field& config, Bytes capacity) {
   const Field field = config["evictionHard"]["memory.available"];
@@ -94,15 +74,24 @@ void note_slips(const Field& config, std::vector<std::string>& notes) {
 
 }  // namespace
 
-void read_numa_rules(const Field& field, numa::Rules& rules) {
-  field.allow_only({"memoryPolicy", "topologyPolicy", "scope", "preferClosest", "reservedMemory", "keepBatchOut"});
-  read_name(field["memoryPolicy"], numa::kBindingNames, rules.settings.binding);
-  read_name(field["topologyPolicy"], numa::kTopologyNames, rules.settings.topology);
-  read_scope(field["scope"], rules.settings);
-  set_if_given(rules.settings.prefers_closest, field["preferClosest"].boolean());
-  for (const Field& item : field["reservedMemory"].items()) item["limits"].allow_only({"memory"});
-  if (field["reservedMemory"]) rules.settings.reserved = read_reserved_memory(field["reservedMemory"]);
-  set_if_given(rules.keeps_batch_out, field["keepBatchOut"].boolean());
+numa::Reservation read_reserved_memory(const Field& list) {
+  numa::Reservation reserved;
+  for (const Field& item : list.items()) {
+    item.allow_only({"numaNode", "limits"});
+    const auto id = item["numaNode"].required("numaNode: 0").integer(0, numa::kMostNodes - 1);
+    const Field limits = item["limits"].required("limits: {memory: 1Gi}");
+    for (const auto& [name, field] : limits.entries()) {
+      if (!is_memory_type(name)) field.fault("use memory, or hugepages-SIZE");
+    }
+    numa::Sizes& sizes = reserved[static_cast<int>(id.value_or(-1))];
+    for (auto& [type, size] : read_sizes(limits)) {
+      if (size == Bytes{}) limits[type].fault("it may not be zero; leave the node out");
+      if (id && numa::size_of(sizes, type) > Bytes{})
+        limits[type].fault(fmt::format("node {} has it twice; keep one", *id));
+      sizes.emplace_back(std::move(type), size);
+    }
+  }
+  return reserved;
 }
 
 Result<KubeletSettings> read_kubelet_settings(std::string_view text, std::string_view file,

@@ -5,8 +5,8 @@
 
 namespace sublet::formats {
 
-// A QoSPolicy's spec.numa, over what `rules` holds.
-void read_numa_rules(const Field& field, numa::Rules& rules);
+// The kubelet's reservedMemory, which a QoSPolicy writes in the same way.
+numa::Reservation read_reserved_memory(const Field& list);
 
 struct KubeletSettings {
   numa::Settings settings;

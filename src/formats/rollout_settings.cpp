@@ -1,14 +1,11 @@
-#include "formats/rollout_reader.h"
+#include "formats/rollout_settings.h"
 
 #include <algorithm>
 
-#include "base/quantity.h"
 #include "formats/printer.h"
 
 namespace sublet::formats {
 namespace {
-
-constexpr std::size_t kMostSteps = 10;
 
 bool is_setting(const Tree& part) {
   constexpr std::string_view kAtOnce[] = {"nodeSelector", "nodeNames", "podSelector", "namespaces", "priority",
@@ -37,32 +34,6 @@ std::string node_wide_part(Tree settings) {
 }
 
 }  // namespace
-
-std::optional<rollout::Rules> read_rollout_rules(const Field& field) {
-  using rollout::Unit;
-  if (!field) return std::nullopt;
-  field.allow_only({"by", "steps", "tolerance", "ignore"});
-  rollout::Rules rules;
-  set_if_given(rules.by, choose<Unit>(field["by"], {{"pods", Unit::pods}, {"nodes", Unit::nodes}}));
-  set_if_given(rules.tolerance, field["tolerance"].parsed(parse_percent, 1_pct, 1000_pct));
-  for (const Field& item : field["ignore"].items()) {
-    if (const auto signal = item.required("evictions").one_of(rollout::kSignalNames)) rules.ignored.at(*signal) = true;
-  }
-  const Field steps = field["steps"].required("steps: [{percent: 10%, hold: 10m}]");
-  for (const Field& item : steps.items()) {
-    item.allow_only({"percent", "hold"});
-    const auto share = item["percent"].required("percent: 10%").parsed(parse_percent, BasisPoints{1}, 100_pct);
-    if (share && !rules.steps.empty() && *share <= rules.steps.back().share) {
-      item["percent"].fault(fmt::format("{} is no more than the step before; raise it", *share));
-    }
-    const auto hold = item["hold"].required("hold: 10m").parsed<Duration>(parse_duration, 0s, 168h);
-    rules.steps.push_back({share.value_or(0_pct), hold.value_or(0s)});
-  }
-  if (steps && (rules.steps.empty() || rules.steps.size() > kMostSteps)) {
-    steps.fault(fmt::format("give from 1 to {} steps", kMostSteps));
-  }
-  return rules;
-}
 
 Tree settings_in(const Tree& spec) {
   Tree settings = Tree::map();

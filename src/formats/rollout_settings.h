@@ -1,12 +1,9 @@
 #pragma once
 
-#include "formats/field.h"
-#include "model/rollout.h"
+#include "formats/tree.h"
 
-// A policy's `spec.rollout`, and the settings that it rolls out.
+// The settings that a policy with steps rolls out.
 namespace sublet::formats {
-
-std::optional<rollout::Rules> read_rollout_rules(const Field& field);
 
 // What a revision holds of a spec, with its keys in order: all but selectors, `drain` and the like, which act at once.
 Tree settings_in(const Tree& spec);
