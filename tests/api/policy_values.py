@@ -1,5 +1,12 @@
-"""Good and bad values for each field of a QoSPolicy."""
+"""Good and bad values for each field of a QoSPolicy. The fields, and the ends of their ranges, come from its schema."""
 
+import json
+import re
+from pathlib import Path
+
+import yaml
+
+SPEC = yaml.safe_load((Path(__file__).parents[2] / "deploy/chart/generated/qospolicy-spec.yaml").read_text())
 THRESHOLDS = ("reclaimAt", "holdAt", "evictAt", "killAt")
 
 
@@ -43,97 +50,11 @@ SELECTOR = (
         *({"matchLabels": {"pool": value}} for value in NOT_LABEL_VALUE),
     ],
 )
-# The kinds of value are tried in full on one field each, and on the others only at their ends.
-SHARE = (["0%", "100%"], ["100.01%"])
-RATIO = (["1%", "100000%"], ["100000.01%"])
-AN_HOUR = (["1h"], ["61m"])
-A_DAY = (["24h"], ["25h"])
-SWITCH = ([True], ["true"])
-COUNT = ([1, 1000], [0, 1001])
 MEMORY = ([0, 4096, "0", "1.5Gi", "512M", "64Ki", "999999Ti"], [-1, "-1Gi", "512m", "1GB", "", "99999999Ti"])
-
-
-def words(*good):
-    return list(good), ["other"]
-
-
-def plugin(name, **own):
-    common = {
-        "enabled": SWITCH,
-        "dryRun": SWITCH,
-        "severity": words("soft", "hard"),
-        "tolerance": A_DAY,
-        "pause": AN_HOUR,
-        "gracePeriod": A_DAY,
-        "graceRule": words("atMost", "exactly", "podsOwn"),
-        "order": words("leastWork", "largest", "priority", "busiest", "evictionPriority"),
-        "victims": words("batch", "optedIn", "shared"),
-        "highestPriority": ([-(2**31)], [2**31]),
-    }
-    # One template and one function serve all the plugins.
-    tried = common if name == "reclaimedResources" else {key: (good[:1], []) for key, (good, _) in common.items()}
-    return {f"eviction.{name}.{key}": values for key, values in (tried | own).items()}
-
-
-ALONE = ([], ["50%"])  # An `until` needs its trigger.
-USAGE = {"at": SHARE, "until": ALONE, "wholePercents": SWITCH}
-LIMIT = {"enabled": SWITCH, "above": RATIO, "until": ALONE, "skipAtZero": SWITCH}
-EVICTION = {
-    "eviction.perMinute": COUNT,
-    "eviction.ownerInterval": AN_HOUR,
-    "eviction.conditionHold": AN_HOUR,
-    "eviction.podAnnotations": SWITCH,
-    "eviction.protected": ([], [True]),
-    **{f"eviction.{name}.dryRun": SWITCH for name in ("memoryPressure", "memoryLimit")},
-    **{f"eviction.{name}.tolerance": A_DAY for name in ("memoryPressure", "memoryLimit")},
-    **plugin("memoryWatermark", minimum=MEMORY),
-    **plugin("memoryStall", at=(["1%", "100%"], ["0%", "101%"]), services=COUNT),
-    **plugin("batchMemoryUsage", **USAGE),
-    **plugin("memoryUsage", **USAGE),
-    **plugin("cpuUsage", **USAGE),
-    **plugin("reclaimedResources", **{f"{of}.{key}": LIMIT[key] for of in ("cpu", "memory") for key in LIMIT}),
-    **plugin("numaMemoryPressure", at=SHARE, until=ALONE),
-    **plugin("numaLentMemory"),
-    **plugin("numaUnplaced"),
-    **plugin("rssOveruse", above=RATIO, request=words("any", "ordinary")),
-    **plugin(
-        "cpuStarvation",
-        at=SHARE,
-        until=ALONE,
-        busy=SHARE,
-        supply=words("available", "lendable"),
-        evict=words("excess", "shortfall"),
-    ),
-}
-BURST = {
-    "mode": words("none", "kernel", "scale", "both"),
-    "amount": (["0%", "10000%"], ["10001%"]),
-    "ceiling": (["100%", "10000%"], ["99%"]),
-    "budget": ([0, "24h", "unlimited"], ["25h", "forever", -1]),
-}
-MEMORY_QOS = {
-    "enabled": SWITCH,
-    **dict.fromkeys(("min", "low", "high", "reclaimAt", "reclaimStep"), SHARE),
-    "oomGroup": words("unchanged", "process", "container", "pod", "class"),
-}
 CANARY = {"name": "a", "percent": "5%", "cpuBurst": {}}
 DISK = {"device": "/dev/nvme0n1", "weight": 1000, "readBytes": "1Gi", "writeBytes": 1, "readOperations": 2}
 RESERVED = {"numaNode": 0, "limits": {"memory": "1Gi"}}
-TUNING = {
-    **{f"{place}.{key}": BURST[key] for place in ("cpu.burst", "annotations.cpuBurst") for key in BURST},
-    **{f"memory.qos.services.{key}": values for key, values in MEMORY_QOS.items()},
-    **{
-        f"{place}.{key}": (good[:1], [])
-        for place in ("memory.qos.pinned", "memory.qos.batch", "memory.qos.system", "annotations.memoryQoS")
-        for key, (good, _) in MEMORY_QOS.items()
-    },
-    "cpu.burst.nodeThreshold": SHARE,
-    "cpu.burst.decayAfter": AN_HOUR,
-    "memory.qos.enabled": SWITCH,
-    "memory.qos.classBy": words("class", "koordinator"),
-    "memory.qos.minCeiling": SHARE,
-    "memory.qos.bestEffortHigh": SHARE,
-    "annotations.use": words("bounded", "trusted", "ignored"),
+LISTS = {
     "canaries": (
         [
             [CANARY],
@@ -147,36 +68,20 @@ TUNING = {
             *([{**CANARY, **change}] for change in ({"name": "a b"}, {"percent": 5}, {"cpuBurst": {"mode": "on"}})),
         ],
     ),
-    "system.minFree": SHARE,
-    "system.watermarkScaleFactor": ([0, 10000], [-1, 10001]),
-    "system.memcgReaper": (["unchanged", "enabled", "disabled"], [True]),
-    "numa": (
+    "numa.reservedMemory": (
+        [[], [RESERVED, {"numaNode": 63, "limits": {"memory": 4096}}]],
         [
-            {"memoryPolicy": "BestEffort", "topologyPolicy": "single-numa-node", "scope": "pod"},
-            {"memoryPolicy": "None", "preferClosest": True, "keepBatchOut": False, "reservedMemory": []},
-            {"reservedMemory": [RESERVED, {"numaNode": 63, "limits": {"memory": 4096}}]},
-        ],
-        [
-            *({key: "other"} for key in ("memoryPolicy", "topologyPolicy", "scope", "preferClosest", "keepBatchOut")),
-            {"reservedMemory": [RESERVED, RESERVED]},
-            *({"reservedMemory": [{**RESERVED, "numaNode": number}]} for number in (None, -1, 64)),
-            *({"reservedMemory": [{**RESERVED, "limits": {"memory": size}}]} for size in (0, "0Gi", "1GB")),
+            [RESERVED, RESERVED],
+            *([{**RESERVED, "numaNode": number}] for number in (None, -1, 64)),
+            *([{**RESERVED, "limits": {"memory": size}}] for size in (0, "0Gi", "1GB")),
         ],
     ),
-    "io": (
+    "io.batch": (
+        [[DISK, {"device": "*"}, {"device": "259:0", "writeOperations": 10**9}], []],
         [
-            {"batch": [DISK, {"device": "*"}, {"device": "259:0", "writeOperations": 10**9}]},
-            {"batch": []},
-            {"cap": {"enabled": False, "minimum": "75%"}},
-        ],
-        [
-            *({"cap": {"minimum": share}} for share in ("0%", "76%")),
-            {"batch": [DISK, DISK]},
-            *({"batch": [{"device": name}]} for name in (None, "sda", "/dev/../x", "/dev/", "0:0", "8:")),
-            *(
-                {"batch": [{**DISK, **change}]}
-                for change in ({"weight": 0}, {"readOperations": 1}, {"readBytes": "1m"})
-            ),
+            [DISK, DISK],
+            *([{"device": name}] for name in (None, "sda", "/dev/../x", "/dev/", "0:0", "8:")),
+            *([{**DISK, **change}] for change in ({"weight": 0}, {"readOperations": 1}, {"readBytes": "1m"})),
         ],
     ),
 }
@@ -239,48 +144,26 @@ OBJECTIVES = (
         ),
     ],
 )
-# For each field, the values that both accept and those that both refuse.
-VALUES = {
+# Values with parts of their own, and each kind of value in full on a field or two.
+IN_FULL = {
     "nodeSelector": SELECTOR,
     "podSelector": SELECTOR,
     "namespaces": ([["a"], ["kube-system", "team-1"], ["a", "a"]], ["a", [], [""], ["a.b"], ["n" * 64], [["a"]]]),
     "priority": ([0, -(2**31), 2**31 - 1], [2**31, -(2**31) - 1, 1.5, "high", True]),
     "exempt": BOOLEAN,
-    "drain": BOOLEAN,
     "nodeNames": ([["a"], ["a.b-c", "n" * 253]], ["a", [], [""], ["a b"], ["n" * 254]]),
-    "classes.by": ([[], ["request", "label", "koordinatorLabel", "katalystAnnotation"]], ["label", ["other"]]),
-    **EVICTION,
-    **TUNING,
+    **LISTS,
     "rollout": ROLLOUT,
-    "admission": ([], [{}]),
-    "latency": ([], [OBJECTIVES[0][0]]),
-    "lending.keepRequests": ([], [True]),
-    "processes.enabled": SWITCH,
-    "memory.workingSets": SWITCH,
-    "lending.enabled": SWITCH,
-    **{f"lending.{of}Formula": words("forecast", "usage", "request", "maxUsageRequest") for of in ("cpu", "memory")},
-    **{f"lending.{of}Ceiling": SHARE for of in ("cpu", "memory")},
+    "admission": ([{}], []),
+    "latency": (OBJECTIVES[0][:1], []),
     "lending.cpuReserve": ([0, "0", "1m", 4], [-1, "-1", "2Gi"]),
-    "lending.memoryReserve": (["5Gi"], ["5g"]),
-    "lending.cpuEvictionFloor": ([0, "4"], [-1]),
-    "lending.memoryEvictionFloor": (["5Gi"], ["5g"]),
-    "lending.average": AN_HOUR,
-    "lending.warmUp": (["0s", "24h"], ["24h1s", "-1s"]),
-    "lending.batchBy": words("class", "priorityBand"),
-    "lending.resourceNames": ([["batch", "reclaimed"]], [[], ["other"]]),
-    "cpu.suppress.by": words("none", "quota", "cpuset"),
-    "cpu.suppress.threshold": SHARE,
-    "cpu.suppress.minimum": SHARE,
     "lending.cpuMargin": MARGIN,
-    "lending.memoryMargin": MARGIN,
     "cpu.batchPriority": (["idle", "weight", "unchanged"], ["Idle", "", 1]),
-    "cpu.cap.enabled": BOOLEAN,
     "cpu.cap.serviceWait": (["1%", "100%", "0.991%"], ["0.99%", "0%", "100.01%", *NOT_PERCENT]),
     "cpu.cap.minimum": (
         [1, 4096, "10m", "9.1m", "4096000m", "0.5", ".5", "2.", "+2", " 2 ", "10000u", "10000000n", "1e3", "5E-1"],
         [0, -1, 4097, "9m", "4096001m", "4096.0001", "-1", "1k", "1Ki", "1M", "1e99", "1e", "m", "", "1 m", "two"],
     ),
-    "memory.enabled": BOOLEAN,
     **{f"memory.{name}": THRESHOLD for name in THRESHOLDS},
     "memory.longestHold": (
         [0, "0", "0s", "10m", "600s", "9m60s", "500ms", "1.5s", ".5m", "5.s", "0.166h", "+1s", " 1s "],
@@ -289,19 +172,59 @@ VALUES = {
     "memory.kubeletEvictionSoft": ([*MEMORY[0], "0%", "7.5%", "50%", " 5 % "], [*MEMORY[1], "51%", "-1%", "%"]),
     "memory.gracePeriod": ([0, "0s", "1h", "59m60s", "30s1m"], ["1h1ms", "61m", *NOT_DURATION]),
 }
-POD_FIELDS = {
-    "nodeSelector",
-    "nodeNames",
-    "eviction.protected",
-    "lending.keepRequests",
-    "latency",
-    "podSelector",
-    "namespaces",
-    "priority",
-    "exempt",
-    "cpu.batchPriority",
-    "memory.gracePeriod",
-}
+
+
+def ends_of(field):
+    """The values just within and just beyond what a field's schema allows. None for a kind not known here."""
+    rule = field.get("x-kubernetes-validations", [{"rule": "", "message": ""}])[0]
+    if "enum" in field:
+        return field["enum"], ["other", True]
+    if field.get("type") == "boolean":
+        return [True, False], ["true"]
+    if field.get("type") == "integer":
+        return [field["minimum"], field["maximum"]], [field["minimum"] - 1, field["maximum"] + 1]
+    if names := field.get("items", {}).get("enum"):
+        good, bad = [names], [names[0], ["other"]]
+        (bad if field.get("minItems") else good).append([])
+        return good, bad
+    if ends := re.match(r"write a percentage from (\S+)% to (\S+)%", rule["message"]):
+        return [f"{ends[1]}%", f"{ends[2]}%"], [f"{float(ends[1]) - 0.01:.2f}%", f"{float(ends[2]) + 0.01:.2f}%"]
+    if ends := re.match(r"write a duration from 0s to (\w+)", rule["message"]):
+        return [0, ends[1], *re.findall(r"self == '(\w+)'", rule["rule"])], [f"{ends[1]}1s", "-1s", -1, "forever"]
+    if ends := re.match(r"write an amount of CPU from (\w+) to (\d+)", rule["message"]):
+        return [ends[1], int(ends[2])], [-1, "2Gi"]
+    return MEMORY if rule["message"].startswith("write an amount of memory") else None
+
+
+def settings_in(section, prefix=""):
+    for name, field in section["properties"].items():
+        if "properties" in field and prefix + name not in IN_FULL:
+            yield from settings_in(field, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+def values_for_each():
+    """A field that repeats another but for its description, as those of the plugins do, gets one good value."""
+    seen = set()
+    for path, field in settings_in(SPEC):
+        name = path.rpartition(".")[2]
+        shape = (name, json.dumps({**field, "description": ""}))
+        if name == "until":  # It needs its trigger.
+            yield path, ([], ["50%"])
+        elif values := IN_FULL.get(path) or ends_of(field):
+            yield path, (values[0][:1], []) if shape in seen and path not in IN_FULL else values
+        seen.add(shape)
+
+
+def forbidden_with(advice):
+    return {rule["fieldPath"][1:] for rule in SPEC["x-kubernetes-validations"] if advice in rule["message"]}
+
+
+ONLY_FOR_NODES = forbidden_with("for a whole node")
+ONLY_FOR_PODS = forbidden_with("for some pods")
+# For each field, the values that both accept where it is allowed, and those that both refuse.
+VALUES = dict(values_for_each())
 # What only a file may hold. Nothing goes the other way: an agent can read every policy that the server stores.
 ONLY_IN_FILES = [
     ("hostWorkloads", [{"name": "backup", "class": "batch", "unit": "backup.service"}]),

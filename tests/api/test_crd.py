@@ -1,6 +1,5 @@
 """Keeps the CRDs, as a real API server enforces them, in step with the decoder in the binary."""
 
-import functools
 import json
 import re
 import subprocess
@@ -13,12 +12,12 @@ from lab.agent import built
 from lab.waiting import wait_for
 from tests.api.policy_values import (
     ADMISSION,
-    EVICTION,
+    IN_FULL,
     OBJECTIVES,
+    ONLY_FOR_NODES,
+    ONLY_FOR_PODS,
     ONLY_IN_FILES,
-    POD_FIELDS,
     THRESHOLDS,
-    TUNING,
     VALUES,
 )
 from tests.cases.examples import EXAMPLES, objects_of
@@ -47,6 +46,10 @@ def fields_in(schema, path=""):
         below = f"{path}.{name}" if path else name
         found |= {below: field, **fields_in(field, below)}
     return found
+
+
+def is_within(path, sections):
+    return any(path == each or path.startswith((f"{each}.", f"{each}[")) for each in sections)
 
 
 def spec_with(path, value):
@@ -96,14 +99,19 @@ def test_the_crd_and_the_decoder_have_the_same_fields(cluster):
 def test_every_field_has_values_to_try(cluster):
     fields = fields_in(schema_of(cluster, "qospolicies")["properties"]["spec"])
     leaves = [path for path, field in fields.items() if "properties" not in field]
-    assert [path for path in leaves if path not in VALUES and re.split(r"[.[]", path)[0] not in VALUES] == []
+    assert [path for path in leaves if not is_within(path, VALUES)] == []
 
 
 @pytest.mark.parametrize("path", VALUES)
 def test_a_value_gets_the_same_verdict_from_both(cluster, path):
-    good, bad = ([policy(spec_with(path, value)) for value in values] for values in VALUES[path])
-    unset = [] if path in EVICTION | TUNING else [policy(spec_with(path, None))]
-    assert_verdicts(cluster, good + unset, bad)
+    good, bad = ([spec_with(path, value) for value in values] for values in VALUES[path])
+    if path in ONLY_FOR_PODS:
+        good, bad = (
+            [{**spec, "podSelector": {}} for spec in good],
+            [*good, *({**spec, "podSelector": {}} for spec in bad)],
+        )
+    unset = [spec_with(path, None)] if path in IN_FULL else []
+    assert_verdicts(cluster, map(policy, good + unset), map(policy, bad))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +141,6 @@ def test_both_keep_the_thresholds_in_order(cluster):
 @pytest.mark.parametrize("scope", [{"podSelector": {}}, {"namespaces": ["jobs"]}])
 def test_both_keep_node_settings_out_of_a_pod_scoped_policy(cluster, scope):
     samples = {path: good[0] for path, (good, _) in VALUES.items() if good}
-    samples |= {"eviction.protected": True, "lending.keepRequests": True, "latency": OBJECTIVES[0][0]}
     # Beneath a plugin, one field stands for all.
     samples = {
         path: samples[path]
@@ -141,9 +148,9 @@ def test_both_keep_node_settings_out_of_a_pod_scoped_policy(cluster, scope):
         if not re.fullmatch(r"(eviction|memory.qos|annotations)\.\w+\.(?!dryRun).*", path)
     }
     scoped = {path: policy({**spec_with(path, value), **scope}) for path, value in samples.items()}
-    assert_verdicts(
-        cluster, [scoped[path] for path in POD_FIELDS], [scoped[path] for path in scoped.keys() - POD_FIELDS]
-    )
+    misplaced = [scoped.pop(path) for path in samples if is_within(path, ONLY_FOR_NODES)]
+    assert {"cpu.batchPriority", *ONLY_FOR_PODS} < scoped.keys() and len(misplaced) > len(scoped)
+    assert_verdicts(cluster, scoped.values(), misplaced)
 
 
 def test_both_keep_admission_to_new_pods(cluster):
@@ -173,20 +180,8 @@ def test_the_server_accepts_the_examples(cluster):
 
 
 def test_the_manual_names_every_field(cluster):
-    """In docs/policy.md, or in a page that it links from the line that names the field's section."""
-    lines = (CHECKOUT / "docs/policy.md").read_text().splitlines()
-
-    def words_in(text):
-        return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
-
-    @functools.cache
-    def known_under(section):
-        pages = {page for line in lines if section in words_in(line) for page in re.findall(r"\(([\w-]+\.md)", line)}
-        return words_in("\n".join([*lines, *((CHECKOUT / "docs" / page).read_text() for page in pages)]))
-
-    fields = fields_in(schema_of(cluster, "qospolicies")["properties"]["spec"])
-    paths = [re.findall(r"\w+", path) for path in fields]
-    assert [".".join(path) for path in paths if path[-1] not in known_under(path[0])] == []
+    rows = re.findall(r"(?m)^\| `(\S+)` \|", (CHECKOUT / "docs/policy-reference.md").read_text())
+    assert set(rows) == {"hostWorkloads", *fields_in(schema_of(cluster, "qospolicies")["properties"]["spec"])}
 
 
 @pytest.mark.parametrize(("path", "value"), ONLY_IN_FILES)
