@@ -1,6 +1,7 @@
 #include "formats/kinds.h"
 
 #include <cmath>
+#include <ranges>
 
 // The forms are checked in CEL and not by `pattern`, whose refusal shows the user a regular expression.
 namespace sublet::formats {
@@ -115,26 +116,71 @@ ValueKind<std::string> any_text() {
 }
 
 ValueKind<std::string> text_by(Result<std::string> (*parse)(std::string_view), int longest, std::string_view pattern) {
-  auto kind = any_text().with("maxLength", longest);
-  kind.parse = [=](const Field& field) { return field.parsed(parse); };
+  const ValueKind<std::string> kind{[=](const Field& field) { return field.parsed(parse); },
+                                    [=] { return Tree::map({{"type", "string"}, {"maxLength", longest}}); }};
   return pattern.empty() ? kind : kind.with("pattern", pattern);
 }
 
 ValueKind<std::vector<std::pair<std::string, std::string>>> map_of(const ValueKind<std::string>& value, int most) {
-  return {[parse = value.parse](const Field& field) {
+  return {[value](const Field& field) {
             std::vector<std::pair<std::string, std::string>> entries;
-            for (const auto& [key, entry] : field.entries()) entries.emplace_back(key, parse(entry).value_or(""));
+            for (const auto& [key, entry] : field.entries()) entries.emplace_back(key, value.parse(entry).value_or(""));
             return entries;
           },
-          [inner = value.openapi, most] {
+          [inner = value.any->openapi, most] {
             return Tree::map({{"type", "object"}, {"maxProperties", most}, {"additionalProperties", inner()}});
           }};
 }
 
-Tree enum_openapi(std::span<const std::string_view> names) {
-  const std::vector<std::string> all(names.begin(), names.end());
-  return Tree::map(
-      {{"type", "string"}, {"enum", list_of(all)}, {kValuesKeyword, fmt::format("`{}`", join(all, "`, `"))}});
+std::function<Tree()> keyed_openapi(const AnyKind& plain, const char* key, std::size_t most) {
+  const auto keyed = plain.with("x-kubernetes-list-type", "map")->with("x-kubernetes-list-map-keys", list_of({key}));
+  return keyed->with("maxItems", static_cast<std::int64_t>(most))->openapi;
+}
+
+AnyKind::Shared any_words(AnyWords choices, bool (*are_equal)(const std::any&, const std::any&)) {
+  const auto all = std::make_shared<const AnyWords>(std::move(choices));
+  const auto parse = [all](const Field& field) {
+    const auto names = *all | std::views::keys;
+    const auto index = field.one_of(std::vector(names.begin(), names.end()));
+    return index ? (*all)[*index].second : std::any();
+  };
+  const auto openapi = [all] {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : *all) names.emplace_back(name);
+    const std::string values = fmt::format("`{}`", join(names, "`, `"));
+    return Tree::map({{"type", "string"}, {"enum", list_of(names)}, {kValuesKeyword, values}});
+  };
+  return AnyKind::make(parse, openapi, [all, are_equal](const std::any& value) {
+    const auto found = std::ranges::find_if(*all, [&](const auto& choice) { return are_equal(choice.second, value); });
+    return std::string(found != all->end() ? found->first : "");
+  });
+}
+
+AnyKind::Shared any_list(const AnyKind& item, std::any (*gather)(std::vector<std::any>& items)) {
+  const auto parse = [parse_item = item.parse, example = item.example, gather](const Field& field) {
+    std::vector<std::any> items;
+    for (const Field& each : field.items())
+      items.push_back(parse_item(example.empty() ? each : each.required(example)));
+    return gather(items);
+  };
+  return AnyKind::make(parse, [inner = item.openapi] {
+    return Tree::map({{"type", "array"}, {"x-kubernetes-list-type", "atomic"}, {"items", inner()}});
+  });
+}
+
+AnyKind::Shared any_object(const std::function<void(SchemaNode&)>& describe, bool (*is_readable)(const Field&),
+                           std::any (*read)(const SchemaNode&, const Field&)) {
+  const auto fields = std::make_shared<SchemaNode>();
+  describe(*fields);
+  const auto parse = [fields, is_readable, read](const Field& field) {
+    fields->refuse_unknown(field);
+    return is_readable == nullptr || is_readable(field) ? read(*fields, field) : std::any();
+  };
+  return AnyKind::make(parse, [describe] {
+    SchemaNode documented{.keywords = std::make_unique<Tree>()};
+    describe(documented);
+    return documented.openapi();
+  });
 }
 
 }  // namespace sublet::formats

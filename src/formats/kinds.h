@@ -30,26 +30,27 @@ std::string cel_percent_of(std::string_view value);
 std::string cel_is_memory(std::string_view value);
 // The schema of a value that may be written as a number.
 Tree int_or_string(std::string_view values, const CelRule& rule);
-Tree enum_openapi(std::span<const std::string_view> names);
+// The schema of a list of up to `most` items that are told apart by `key`.
+std::function<Tree()> keyed_openapi(const AnyKind& plain, const char* key, std::size_t most);
+
+// The parts of the templates below that need no type.
+using AnyWords = std::vector<std::pair<std::string_view, std::any>>;
+AnyKind::Shared any_words(AnyWords choices, bool (*are_equal)(const std::any&, const std::any&));
+AnyKind::Shared any_list(const AnyKind& item, std::any (*gather)(std::vector<std::any>& items));
+AnyKind::Shared any_object(const std::function<void(SchemaNode&)>& describe, bool (*is_readable)(const Field&),
+                           std::any (*read)(const SchemaNode&, const Field&));
 
 // One of some words, each with the value that it stands for.
 template <class Value>
-ValueKind<Value> words(const std::vector<std::pair<std::string_view, Value>>& choices) {
-  std::vector<std::string_view> names;
-  std::vector<Value> values;
-  for (const auto& [name, value] : choices) {
-    names.push_back(name);
-    values.push_back(value);
-  }
-  return {[names, values](const Field& field) {
-            const auto index = field.one_of(names);
-            return index ? std::optional<Value>(std::in_place, values[*index]) : std::nullopt;
-          },
-          [names] { return enum_openapi(names); },
-          [choices](const Value& value) {
-            const auto found = std::ranges::find(choices, value, &std::pair<std::string_view, Value>::second);
-            return std::string(found != choices.end() ? found->first : "");
-          }};
+ValueKind<Value> words(std::span<const std::pair<std::string_view, Value>> choices) {
+  return any_words({choices.begin(), choices.end()}, [](const std::any& a, const std::any& b) {
+    return *std::any_cast<Value>(&a) == *std::any_cast<Value>(&b);
+  });
+}
+
+template <class Value>
+ValueKind<Value> words(std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  return words<Value>(std::span(choices));
 }
 
 // One of `names`, which are in the order of the values.
@@ -57,35 +58,32 @@ template <class Value>
 ValueKind<Value> enum_named(std::span<const std::string_view> names) {
   std::vector<std::pair<std::string_view, Value>> choices;
   for (const std::string_view name : names) choices.emplace_back(name, static_cast<Value>(choices.size()));
-  return words(choices);
+  return words<Value>(choices);
 }
 
 // An item that cannot be read keeps its place, as an empty value.
 template <class Item>
 ValueKind<std::vector<Item>> list(const ValueKind<Item>& item) {
-  return {[parse = item.parse, example = item.example](const Field& field) {
-            std::vector<Item> items;
-            for (const Field& each : field.items()) {
-              items.push_back(parse(example.empty() ? each : each.required(example)).value_or(Item{}));
-            }
-            return items;
-          },
-          [inner = item.openapi] {
-            return Tree::map({{"type", "array"}, {"x-kubernetes-list-type", "atomic"}, {"items", inner()}});
-          }};
+  return any_list(*item.any, [](std::vector<std::any>& items) -> std::any {
+    std::vector<Item> typed(items.size());
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      if (items[at].has_value()) typed[at] = std::move(*std::any_cast<Item>(&items[at]));
+    }
+    return typed;
+  });
 }
 
 // A list of up to `most` items, no two of which have the same `key`.
 template <class Item>
 ValueKind<std::vector<Item>> keyed_list(const ValueKind<Item>& item, const char* key, std::string Item::* member,
                                         std::size_t most, std::string_view if_too_many, std::string_view if_twice) {
-  auto kind = list(item).with("x-kubernetes-list-type", "map").with("x-kubernetes-list-map-keys", list_of({key}));
-  kind.parse = [=, parse = kind.parse](const Field& field) -> std::optional<std::vector<Item>> {
+  const auto plain = list(item);
+  const auto parse = [=](const Field& field) -> std::optional<std::vector<Item>> {
     if (field.tree().children.size() > most) {
       field.fault(fmt::format("more than the limit of {}{}", most, if_too_many));
       return std::nullopt;
     }
-    auto items = parse(field);
+    auto items = plain.parse(field);
     std::set<std::string> seen;
     for (auto read = items->begin(); const Field& each : field.items()) {
       const std::string& name = (*read++).*member;
@@ -93,27 +91,19 @@ ValueKind<std::vector<Item>> keyed_list(const ValueKind<Item>& item, const char*
     }
     return items;
   };
-  return kind.with("maxItems", static_cast<std::int64_t>(most));
+  return {parse, keyed_openapi(*plain.any, key, most)};
 }
 
 // A value with fields of its own, which is given whole and not laid over an earlier one. They are not read if
 // `is_readable` has found a fault.
 template <class Value>
 ValueKind<Value> object(void (*describe)(const Schema<Value>&), bool (*is_readable)(const Field&) = nullptr) {
-  const auto fields = std::make_shared<SchemaNode>();
-  describe(Schema<Value>(*fields));
-  return {[fields, is_readable](const Field& field) -> std::optional<Value> {
-            fields->refuse_unknown(field);
-            if (is_readable != nullptr && !is_readable(field)) return std::nullopt;
-            Value value{};
-            fields->read(field, &value);
-            return value;
-          },
-          [describe] {
-            SchemaNode documented{.keywords = std::make_unique<Tree>()};
-            describe(Schema<Value>(documented));
-            return documented.openapi();
-          }};
+  return any_object([describe](SchemaNode& root) { describe(Schema<Value>(root)); }, is_readable,
+                    [](const SchemaNode& fields, const Field& field) {
+                      std::any value = Value{};
+                      fields.read(field, std::any_cast<Value>(&value));
+                      return value;
+                    });
 }
 
 }  // namespace sublet::formats

@@ -5,50 +5,31 @@
 #include "base/text.h"
 
 namespace sublet::formats {
+namespace {
 
-Tree with_rule(Tree openapi, const CelRule& rule) {
-  Tree entry = Tree::map({{"rule", rule.rule}, {"message", rule.message}});
-  if (!rule.field_path.empty()) entry.add("fieldPath", "." + rule.field_path);
-  if (rule.forbids) entry.add("reason", "FieldValueForbidden");
-  Tree& rules = openapi.at("x-kubernetes-validations");
-  rules.kind = Tree::Kind::list;
-  rules.push(std::move(entry));
-  return openapi;
-}
-
-SchemaNode& SchemaNode::at(std::string_view path) {
-  SchemaNode* node = this;
-  for (const std::string_view key : split(path, '.')) {
-    const auto found = std::ranges::find(node->children, key, &SchemaNode::name);
-    node = found != node->children.end() ? &*found : &node->children.emplace_back(SchemaNode{std::string(key)});
-    if (keywords && !node->keywords) node->keywords = std::make_unique<Tree>();
+// A new child comes last, so that they stay in the order in which they were stated.
+SchemaNode& child_named(SchemaNode& parent, std::string_view name) {
+  auto last = parent.children.before_begin();
+  for (auto child = parent.children.begin(); child != parent.children.end(); last = child++) {
+    if (child->name == name) return *child;
   }
-  return *node;
+  return *parent.children.insert_after(
+      last, {.name = std::string(name), .keywords = parent.keywords ? std::make_unique<Tree>() : nullptr});
 }
 
-void SchemaNode::add(Reader next) {
-  if (reader) {
-    next = [first = std::move(reader), second = std::move(next)](const Field& field, const std::any& root) {
-      first(field, root);
-      second(field, root);
-    };
-  }
-  reader = std::move(next);
-}
-
-void SchemaNode::document(Tree openapi, std::string description, const std::string& shown, bool states_default) {
+std::string whole_description(std::string text, const std::string& values, const std::string& shown,
+                              bool adds_default) {
   constexpr std::string_view kPlaceholder = "{default}";
-  const std::string values = openapi[kValuesKeyword].text;
-  if (!description.ends_with('.')) description += values.starts_with("from ") ? fmt::format(", {}.", values) : ".";
-  if (const std::size_t place = description.find(kPlaceholder); place != std::string::npos) {
-    description.replace(place, kPlaceholder.size(), shown);
-  } else if (states_default && !shown.empty() && !description.contains("default")) {
-    description += fmt::format(" The default is {}.", shown);
+  if (!text.ends_with('.')) text += values.starts_with("from ") ? fmt::format(", {}.", values) : ".";
+  if (const std::size_t place = text.find(kPlaceholder); place != std::string::npos) {
+    text.replace(place, kPlaceholder.size(), shown);
+  } else if (adds_default && !shown.empty() && !text.contains("default")) {
+    text += fmt::format(" The default is {}.", shown);
   }
-  keywords->set("description", description);
-  keywords->set(kDefaultKeyword, shown);
-  for (const Tree& keyword : openapi.children) keywords->set(keyword.key, keyword);
+  return text;
 }
+
+}  // namespace
 
 void SchemaNode::refuse_unknown(const Field& field) const {
   std::vector<std::string_view> names;
@@ -63,7 +44,12 @@ void SchemaNode::read(const Field& field, const std::any& root) const {
     child.refuse_unknown(given);
     child.read(given, root);
   }
-  if (reader) reader(field, root);
+  if (void* settings = find ? (*find)(root) : nullptr) {
+    if (std::any value = parse(field); value.has_value()) store(settings, value);
+  }
+  for (const auto& [finder, run] : checks) {
+    if (void* settings = (*finder)(root)) run(field, settings);
+  }
 }
 
 Scope SchemaNode::scope() const {
@@ -99,6 +85,47 @@ Tree SchemaNode::openapi() const {
   if (!required.children.empty()) tree.set("required", required);
   tree.set("properties", std::move(properties));
   return tree;
+}
+
+AnySchema AnySchema::of_root(SchemaNode& root, void* (*find_root)(const std::any&)) {
+  return {&root, Scope::node, std::make_shared<SchemaNode::Finder::element_type>(find_root)};
+}
+
+AnySchema AnySchema::section(std::string_view path, std::string_view description) const {
+  SchemaNode* inner = node;
+  for (const std::string_view name : split(path, '.')) inner = &child_named(*inner, name);
+  if (inner->keywords && !description.empty()) inner->keywords->set("description", description);
+  return {inner, scope, find};
+}
+
+AnySchema AnySchema::part(std::function<void*(void*)> access) const {
+  const auto find_part = [find_whole = find, access = std::move(access)](const std::any& root) {
+    void* whole = (*find_whole)(root);
+    return whole != nullptr ? access(whole) : nullptr;
+  };
+  return {node, scope, std::make_shared<SchemaNode::Finder::element_type>(find_part)};
+}
+
+void AnySchema::field(std::string_view path, SchemaNode::Store store, const AnyKind& kind, Scope allowed,
+                      std::string_view description, const std::any& initial, bool is_optional) const {
+  SchemaNode& leaf = *section(path, "").node;
+  std::tie(leaf.own_scope, leaf.example, leaf.find, leaf.parse) = std::tie(allowed, kind.example, find, kind.parse);
+  leaf.store = std::move(store);
+  if (!leaf.keywords) return;
+  const Tree openapi = kind.openapi();
+  const std::any& usual = initial.has_value() ? initial : kind.unset;
+  const std::string shown = usual.has_value() && kind.show ? kind.show(usual) : "";
+  // A plain optional leaves the choice to another setting, so what it starts as is not called its default.
+  leaf.keywords->set("description", whole_description(std::string(description), openapi[kValuesKeyword].text, shown,
+                                                      !is_optional || kind.unset.has_value()));
+  leaf.keywords->set(kDefaultKeyword, shown);
+  for (const Tree& keyword : openapi.children) leaf.keywords->set(keyword.key, keyword);
+}
+
+void AnySchema::check(SchemaNode::Check run) const { node->checks.emplace_front(find, std::move(run)); }
+
+void AnySchema::rule(const CelRule& cel) const {
+  if (node->keywords) *node->keywords = with_rule(std::move(*node->keywords), cel);
 }
 
 }  // namespace sublet::formats

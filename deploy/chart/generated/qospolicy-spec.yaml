@@ -2428,9 +2428,9 @@ properties:
               type: "integer"
               minimum: 0
               maximum: 63
-        maxItems: 64
         x-kubernetes-list-map-keys:
           - "numaNode"
+        maxItems: 64
       scope:
         description: "Whether each container gets nodes of its own, or the whole pod. The default is container."
         type: "string"

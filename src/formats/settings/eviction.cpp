@@ -67,11 +67,11 @@ void describe_span(const Schema<Rules>& schema, BasisPoints Rules::* trigger, co
   const auto level = percent(0, span.most);
   schema.field(span.trigger_key, trigger, level, span.about_trigger);
   schema.field("until", &Rules::until, level, span.about_until);
-  schema.check([span, parse = level.parse](const Field& field, Rules& rules) {
+  schema.check([span, level](const Field& field, Rules& rules) {
     if (field["until"]) std::ignore = field[span.trigger_key].required(fmt::format("{}: 80%", span.trigger_key));
-    const auto given = parse(field[span.trigger_key]);
+    const auto given = level.parse(field[span.trigger_key]);
     if (!given) return;
-    rules.until = parse(field["until"]).value_or(at_least_zero(*given - span.usual_width));
+    rules.until = level.parse(field["until"]).value_or(at_least_zero(*given - span.usual_width));
     if (span.rises ? *given > rules.until : rules.until > *given) {
       field["until"].fault(fmt::format("{} is {} {} ({}), so it is met from the start; change one of them", rules.until,
                                        span.rises ? "below" : "over", quote(span.trigger_key), *given));

@@ -6,9 +6,9 @@ namespace {
 // A list of words, each of which turns on a member. The others are turned off.
 template <class Flags>
 ValueKind<Flags> flags(const std::vector<std::pair<std::string_view, bool Flags::*>>& all) {
-  const auto names = list(words(all).required(all.front().first));
-  const auto parse = [all, parse_names = names.parse](const Field& field) {
-    const auto named = parse_names(field);
+  const auto names = list(words<bool Flags::*>(all).required(all.front().first));
+  const auto parse = [all, names](const Field& field) {
+    const auto named = names.parse(field);
     Flags given;
     for (const auto& [name, flag] : all) given.*flag = std::ranges::count(*named, flag) > 0;
     return given;
@@ -20,7 +20,7 @@ ValueKind<Flags> flags(const std::vector<std::pair<std::string_view, bool Flags:
     }
     return join(on, ", ");
   };
-  return {parse, names.openapi, show};
+  return {parse, names.any->openapi, show};
 }
 
 }  // namespace

@@ -20,10 +20,7 @@ ValueKind<numa::Reservation> reservation() {
     for (const Field& item : field.items()) item["limits"].allow_only({"memory"});
     return read_reserved_memory(field);
   };
-  const auto nodes = list(object(describe_reserved_node)).with("maxItems", numa::kMostNodes);
-  return {
-      parse,
-      nodes.with("x-kubernetes-list-type", "map").with("x-kubernetes-list-map-keys", list_of({"numaNode"})).openapi};
+  return {parse, keyed_openapi(*list(object(describe_reserved_node)).any, "numaNode", numa::kMostNodes)};
 }
 
 }  // namespace

@@ -10,9 +10,9 @@ void describe_disk_rule(const Schema<DiskRule>& disk) {
              "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.");
   disk.field("weight", &DiskRule::weight, integer(1, 1000),
              "Against the usual 100. It needs BFQ or io.cost.qos on that disk.");
-  // The kernel refuses a limit of one.
-  auto bytes = memory_amount().checked([](const Field&, Bytes& rate) { rate = rate == Bytes{1} ? Bytes{2} : rate; });
-  bytes.show = nullptr;  // Zero is no limit.
+  // The kernel refuses a limit of one, and zero is no limit.
+  const auto raise_one = [](const Field&, Bytes& rate) { rate = rate == Bytes{1} ? Bytes{2} : rate; };
+  const auto bytes = memory_amount().checked(raise_one).without_default();
   const auto operations = integer(2, kMostDiskOperations);
   disk.field("readBytes", &DiskRule::read_bytes, bytes, "The most that it may read in a second.");
   disk.field("writeBytes", &DiskRule::write_bytes, bytes, "The most that it may write in a second.");
