@@ -349,10 +349,8 @@ class TestLifecycle:
 
     def test_an_upgrade_changes_the_crds_and_leaves_the_pods_alone(self, cluster, policy, tmp_path):
         later = shutil.copytree(CHART, tmp_path / "chart")
-        crd = later / "templates/crd-qospolicy.yaml"
-        crd.write_text(
-            crd.read_text().replace("enum: [idle, weight, unchanged]", "enum: [idle, weight, unchanged, new]")
-        )
+        spec = later / "generated/qospolicy-spec.yaml"
+        spec.write_text(spec.read_text().replace("unchanged", "new"))
         change = {"spec": {"cpu": {"batchPriority": "new"}}}
         assert cluster.request("PATCH", f"{policy}?dryRun=All", change)[0] == 422
         generation = cluster.get(DAEMON_SET)["metadata"]["generation"]
