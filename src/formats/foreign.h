@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/json.h"
+#include "formats/node_reader.h"
 #include "formats/policy_set.h"
 
 // Koordinator's and Katalyst's configuration, translated into QoSPolicy documents. `convert` prints these, and `plan`
@@ -13,8 +14,6 @@
 namespace sublet::formats {
 
 inline constexpr std::string_view kSloConfigMap = "slo-controller-config";
-inline constexpr std::string_view kColocationAnnotation = "node.koordinator.sh/colocation-strategy";
-inline constexpr std::string_view kThirdPartyAnnotation = "node.koordinator.sh/thirdPartyAllocations";
 
 struct ForeignSettings;
 using Foreign = std::shared_ptr<const ForeignSettings>;

@@ -133,7 +133,7 @@ ValueKind<std::vector<std::pair<std::string, std::string>>> map_of(const ValueKi
 }
 
 std::function<Tree()> keyed_openapi(const AnyKind& plain, const char* key, std::size_t most) {
-  const auto keyed = plain.with("x-kubernetes-list-type", "map")->with("x-kubernetes-list-map-keys", list_of({key}));
+  const auto keyed = plain.with("x-kubernetes-list-type", "map")->with("x-kubernetes-list-map-keys", Tree::list({key}));
   return keyed->with("maxItems", static_cast<std::int64_t>(most))->openapi;
 }
 

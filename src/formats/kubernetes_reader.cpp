@@ -6,7 +6,6 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "formats/amounts_reader.h"
-#include "formats/foreign/koordinator_annotations.h"
 #include "formats/marks_reader.h"
 #include "formats/numa/claim_reader.h"
 #include "formats/pod_totals.h"
@@ -189,7 +188,6 @@ PodObject read_pod(const Field& object) {
   read_resources(spec, pod);
   pod.marks = read_marks(metadata);
   pod.labels = std::make_shared<const Labels>(read_labels(object));
-  pod.annotated = read_tuning_annotations(metadata.tree()["annotations"]);
   pod.pod_class = classify(pod, {});
   pod.owner = read_controller(metadata);
   pod.is_static = static_cast<bool>(metadata["annotations"][kMirrorAnnotation]);
@@ -216,8 +214,9 @@ FieldMask pod_mask() {
   const std::vector<FieldMask> status{
       {"name"}, {"containerID"}, {"resources"}, {"restartCount"}, {"state", {{"running"}, end}}, {"lastState", {end}}};
   std::vector<FieldMask> annotations = marking_annotations();
-  annotations.push_back({kMirrorAnnotation});
-  std::ranges::move(tuning_annotations(), std::back_inserter(annotations));
+  annotations.insert(
+      annotations.end(),
+      {{kMirrorAnnotation}, {kBurstAnnotation}, {kMemoryAnnotation}, {kUnusedAnnotations[0]}, {kUnusedAnnotations[1]}});
   return {"",
           {{"metadata",
             {{"name"},

@@ -11,6 +11,12 @@ namespace sublet::formats {
 
 // These read only the fields that the model uses, and let every other pass. The mask names those fields.
 
+// Koordinator's, on a pod. They are kept, and left for policy/foreign to read.
+inline constexpr std::string_view kBurstAnnotation = "koordinator.sh/cpuBurst";
+inline constexpr std::string_view kMemoryAnnotation = "koordinator.sh/memoryQOS";
+inline constexpr std::array<std::string_view, 2> kUnusedAnnotations = {"koordinator.sh/cpuQOS",
+                                                                       "koordinator.sh/blkioQOS"};
+
 struct RunningContainer {
   std::string name;
   std::string id;  // The runtime's.

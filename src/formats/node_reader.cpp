@@ -1,7 +1,6 @@
 #include "formats/node_reader.h"
 
 #include "base/quantity.h"
-#include "formats/foreign.h"
 #include "formats/numa/sizes.h"
 #include "formats/reservation_reader.h"
 #include "formats/selector_reader.h"

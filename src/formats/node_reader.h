@@ -11,6 +11,10 @@
 
 namespace sublet::formats {
 
+// Koordinator's. They are kept, and left for policy/foreign to read.
+inline constexpr std::string_view kColocationAnnotation = "node.koordinator.sh/colocation-strategy";
+inline constexpr std::string_view kThirdPartyAnnotation = "node.koordinator.sh/thirdPartyAllocations";
+
 // The type of the Node's condition that is ours.
 inline constexpr std::string_view kPressureCondition = "BatchPressure";
 

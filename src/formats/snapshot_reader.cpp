@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "formats/foreign/colocation_profile.h"
+#include "formats/foreign/koordinator_annotations.h"
 #include "formats/kubernetes_reader.h"
 #include "formats/objects.h"
 #include "formats/parser.h"
@@ -136,7 +137,8 @@ class Assembler {
       policies_.push_back(read_policy_object(field));
       intake_->claim(fmt::format("QoSPolicy {}", quote(policies_.back().name)), field);
     } else if (object.kind == "Pod") {
-      const PodObject read = read_pod(field);
+      PodObject read = read_pod(field);
+      read.pod.annotated = read_tuning_annotations(field.tree()["metadata"]["annotations"]);
       intake_->claim(fmt::format("Pod {}", to_string(read.pod.name)), field);
       pods_.emplace(read.pod.name, read);
     } else if (object.kind == "NodeMetrics") {

@@ -5,6 +5,7 @@
 #include "agent/node/offer_writer.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "formats/foreign/koordinator_annotations.h"
 #include "formats/printer.h"
 #include "formats/rollout_status.h"
 
@@ -115,6 +116,7 @@ bool ClusterView::decode(const ObjectStore::Key& key, const Tree& object) {
   const formats::Field field(object, name, faults);
   if (resource == kPods) {
     formats::PodObject pod = formats::read_pod(field);
+    pod.pod.annotated = formats::read_tuning_annotations(metadata["annotations"]);
     foreign_.rivals().take_pod(pod, object);
     handlers_.pod_changed(std::move(pod), first_fault(faults));
     return true;

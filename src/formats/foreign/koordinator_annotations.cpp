@@ -6,14 +6,12 @@
 #include "formats/foreign/embedded_json.h"
 #include "formats/foreign/koordinator_strategies.h"
 #include "formats/foreign/policy_writer.h"
+#include "formats/kubernetes_reader.h"
 #include "formats/settings/parts.h"
 
 namespace sublet::formats {
 namespace {
 
-constexpr std::string_view kBurstAnnotation = "koordinator.sh/cpuBurst";
-constexpr std::string_view kMemoryAnnotation = "koordinator.sh/memoryQOS";
-constexpr std::array<std::string_view, 2> kUnusedAnnotations = {"koordinator.sh/cpuQOS", "koordinator.sh/blkioQOS"};
 constexpr std::size_t kLongestTuning = 4096;
 constexpr std::size_t kMostNotesOfAPod = 8;
 
@@ -69,10 +67,6 @@ std::shared_ptr<const Annotated> read_tuning_annotations(const Tree& annotations
   }
   if (annotated.advice.empty() && annotated.faults.empty() && annotated.notes.empty()) return nullptr;
   return std::make_shared<const Annotated>(std::move(annotated));
-}
-
-std::vector<FieldMask> tuning_annotations() {
-  return {{kBurstAnnotation}, {kMemoryAnnotation}, {kUnusedAnnotations[0]}, {kUnusedAnnotations[1]}};
 }
 
 }  // namespace sublet::formats
