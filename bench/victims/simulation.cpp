@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "flags.h"
-#include "reclaim/eviction/manager.h"
+#include "strategies/eviction/manager.h"
 
 namespace sublet::reclaim {
 namespace {

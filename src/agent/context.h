@@ -1,10 +1,10 @@
 #pragma once
 
-#include "agent/books.h"
 #include "agent/options.h"
-#include "agent/watchdog.h"
+#include "agent/watchdog/watchdog.h"
 #include "base/event_loop.h"
 #include "kernel/counters.h"
+#include "state/state_store.h"
 
 namespace sublet::agent {
 

@@ -1,7 +1,7 @@
 #include "agent/evictor.h"
 
-#include "kernel/kubepods.h"
-#include "kernel/processes.h"
+#include "kernel/cgroup/kubepods.h"
+#include "kernel/cgroup/processes.h"
 
 namespace sublet::agent {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/clerk.h"
 #include "agent/workload.h"
+#include "state/state_worker.h"
 
 namespace sublet::agent {
 

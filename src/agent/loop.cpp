@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "qos/strategies.h"
+#include "strategies/qos.h"
 
 namespace sublet::agent {
 namespace {

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "agent/context.h"
-#include "agent/decide.h"
 #include "agent/evictor.h"
-#include "agent/grey_control.h"
-#include "agent/history/historian.h"
 #include "agent/memory_watch.h"
-#include "agent/reclaimer.h"
-#include "agent/report.h"
 #include "agent/round_times.h"
 #include "agent/sampler.h"
+#include "agent/sources/grey_control.h"
 #include "agent/sources/source.h"
 #include "agent/tick.h"
+#include "agent/views/report.h"
+#include "state/history/history_recorder.h"
+#include "state/reclaimer.h"
+#include "strategies/decide.h"
 
 namespace sublet::agent {
 

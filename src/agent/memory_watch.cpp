@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reclaim/memory_pace.h"
+#include "strategies/memory/memory_pace.h"
 
 namespace sublet::agent {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "agent/clerk.h"
-#include "kernel/alarms.h"
-#include "model/policy.h"
+#include "kernel/cgroup/alarms.h"
+#include "model/settings/policy.h"
 #include "model/snapshot.h"
+#include "state/state_worker.h"
 
 namespace sublet::agent {
 

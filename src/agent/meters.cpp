@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/cgroup/knobs.h"
 #include "kernel/disks.h"
-#include "kernel/knobs.h"
 #include "kernel/sysctl.h"
 
 namespace sublet::agent {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agent/control_server.h"
+#include "agent/queries/control_server.h"
 #include "agent/workloads.h"
-#include "base/metric_set.h"
+#include "base/http/metric_set.h"
 
 namespace sublet::agent {
 

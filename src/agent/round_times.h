@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/metric_set.h"
+#include "base/http/metric_set.h"
 #include "base/time.h"
 
 namespace sublet::agent {

@@ -9,9 +9,9 @@
 #include <csignal>
 #include <span>
 
-#include "agent/undo.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "state/undo.h"
 
 namespace sublet::agent {
 namespace {

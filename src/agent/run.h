@@ -1,6 +1,6 @@
 #pragma once
 
-#include "agent/queries.h"
+#include "agent/queries/query_server.h"
 
 namespace sublet::agent {
 

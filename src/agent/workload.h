@@ -3,8 +3,8 @@
 #include <map>
 
 #include "agent/meters.h"
-#include "agent/wish.h"
-#include "model/policy.h"
+#include "model/settings/policy.h"
+#include "state/desired.h"
 
 namespace sublet::agent {
 

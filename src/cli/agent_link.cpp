@@ -1,6 +1,6 @@
 #include "cli/agent_link.h"
 
-#include "agent/control_socket.h"
+#include "agent/queries/control_socket.h"
 
 namespace sublet::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/cluster/remote_agent.h"
 #include "cli/commands.h"
-#include "controller/fleet/remote_agent.h"
 
 namespace sublet::cli {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/snapshot_reader.h"
+#include "offline/snapshot_reader.h"
 
 namespace sublet::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/quantity.h"
-#include "formats/kubernetes_reader.h"
 #include "kube/encoding.h"
+#include "objects/pod_reader.h"
 
 namespace sublet::controller {
 

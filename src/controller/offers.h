@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/json.h"
 #include "kube/client.h"
 #include "model/pod.h"
+#include "syntax/json.h"
 
 // Closing a node's offer in place of an agent that is not there to do it.
 namespace sublet::controller {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernel/cgroup.h"
+#include "kernel/cgroup/cgroup.h"
 #include "kernel/statistics.h"
 
 namespace sublet::kernel {

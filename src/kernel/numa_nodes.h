@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/cgroup_dir.h"
+#include "kernel/cgroup/cgroup_dir.h"
 #include "model/numa.h"
 
 namespace sublet::kernel {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "base/units.h"
-#include "kernel/mounts.h"
+#include "kernel/cgroup/mounts.h"
 #include "model/disks.h"
 
 // Parsers for the kernel's statistics files.

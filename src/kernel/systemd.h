@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/time.h"
-#include "kernel/knobs.h"
+#include "kernel/cgroup/knobs.h"
 
 struct sd_bus;
 

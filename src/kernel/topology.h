@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/cgroup_dir.h"
+#include "kernel/cgroup/cgroup_dir.h"
 #include "model/cpus.h"
 
 namespace sublet::kernel {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "formats/json.h"
 #include "kube/encoding.h"
 #include "kube/pacing.h"
 #include "kube/transport.h"
+#include "syntax/json.h"
 
 namespace sublet::kube {
 namespace {

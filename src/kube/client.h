@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/event_loop.h"
-#include "base/metric_set.h"
+#include "base/http/metric_set.h"
 #include "base/units.h"
 
 namespace sublet::kube {

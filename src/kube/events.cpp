@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "base/log.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/json.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
+#include "syntax/json.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 namespace {

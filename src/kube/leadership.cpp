@@ -6,10 +6,10 @@
 #include <cstdlib>
 
 #include "base/log.h"
-#include "formats/json.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
 #include "kube/pacing.h"
+#include "syntax/json.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 namespace {

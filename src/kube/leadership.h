@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/tree.h"
 #include "kube/client.h"
 #include "kube/lifeline.h"
+#include "syntax/tree.h"
 
 namespace sublet::kube {
 

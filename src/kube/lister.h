@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/json.h"
 #include "kube/client.h"
 #include "kube/lifeline.h"
+#include "syntax/json.h"
 
 namespace sublet::kube {
 

@@ -1,6 +1,6 @@
 #include "kube/patch.h"
 
-#include "formats/printer.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 

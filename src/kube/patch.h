@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/tree.h"
 #include "kube/client.h"
+#include "syntax/tree.h"
 
 namespace sublet::kube {
 

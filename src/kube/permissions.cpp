@@ -1,7 +1,7 @@
 #include "kube/permissions.h"
 
-#include "formats/json.h"
-#include "formats/printer.h"
+#include "syntax/json.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kube/credentials.h"
+#include "kube/auth/credentials.h"
 
 namespace sublet::kube {
 

@@ -6,8 +6,8 @@
 
 #include "base/environment.h"
 #include "base/text.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
+#include "syntax/printer.h"
 
 namespace sublet::kube {
 namespace {

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "model/cpus.h"
-#include "model/eviction.h"
 #include "model/harm.h"
 #include "model/knob.h"
 #include "model/numa.h"
+#include "model/settings/eviction.h"
 #include "model/target.h"
 
 namespace sublet {

@@ -9,9 +9,9 @@
 #include "base/time.h"
 #include "base/units.h"
 #include "model/disks.h"
-#include "model/latency.h"
-#include "model/marks.h"
-#include "model/tuning.h"
+#include "model/pod_hints.h"
+#include "model/settings/latency.h"
+#include "model/settings/tuning.h"
 
 namespace sublet {
 

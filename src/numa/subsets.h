@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "numa/books.h"
+#include "numa/ledger.h"
 
 namespace sublet::numa {
 

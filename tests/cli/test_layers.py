@@ -12,11 +12,15 @@ from lab.checkout import built
 @pytest.mark.parametrize(
     ("layer", "header", "allowed"),
     [
-        ("qos", "model/plan.h", True),
-        ("qos", "kernel/knobs.h", False),
-        ("kernel", "formats/tree.h", False),
-        ("rollout", "formats/tree.h", False),
-        ("base", "model/pod.h", False),
+        ("strategies", "model/plan.h", True),
+        ("strategies", "kernel/cgroup/knobs.h", False),
+        ("descheduler_plan", "descheduler/plan/plan.h", True),
+        ("descheduler_plan", "descheduler/cluster_cache.h", False),
+        ("descheduler_plan", "kube/client.h", False),
+        ("agent", "host/launcher.h", False),
+        ("host", "cluster/cluster_pod.h", False),
+        ("kernel", "syntax/tree.h", False),
+        ("syntax", "model/pod.h", False),
     ],
 )
 def test_a_layer_sees_only_those_beneath_it(layer, header, allowed):

@@ -1,20 +1,20 @@
 // Targets that go as far as a command does: what its readers accept must be fit to decide on.
 #include <algorithm>
 
-#include "agent/decide.h"
-#include "agent/grey_control.h"
-#include "agent/replay/replay.h"
-#include "agent/report.h"
-#include "deschedule/plan.h"
-#include "formats/descheduler/descheduler_policy.h"
-#include "formats/descheduler/inventory.h"
-#include "formats/objects.h"
-#include "formats/parser.h"
-#include "formats/policy_reader.h"
-#include "formats/printer.h"
-#include "formats/trace_reader.h"
+#include "agent/sources/grey_control.h"
+#include "agent/views/report.h"
+#include "descheduler/plan/plan.h"
+#include "descheduler/readers/descheduler_policy.h"
+#include "descheduler/readers/inventory.h"
 #include "harness.h"
-#include "kernel/knobs.h"
+#include "kernel/cgroup/knobs.h"
+#include "objects/objects.h"
+#include "offline/replay.h"
+#include "offline/trace_reader.h"
+#include "policy/policy_reader.h"
+#include "strategies/decide.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

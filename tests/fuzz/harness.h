@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/printer.h"
+#include "syntax/printer.h"
 
 // What the targets share.
 namespace sublet::fuzz {

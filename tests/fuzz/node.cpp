@@ -1,12 +1,12 @@
 // Targets for what a node's kernel and container runtime say.
-#include "formats/exposition.h"
 #include "harness.h"
-#include "kernel/knobs.h"
-#include "kernel/kubepods.h"
+#include "kernel/cgroup/knobs.h"
+#include "kernel/cgroup/kubepods.h"
 #include "kernel/numa_nodes.h"
 #include "kernel/statistics.h"
 #include "nri/calls.h"
 #include "nri/wire.h"
+#include "prom/exposition.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

@@ -1,13 +1,13 @@
 // Targets for what `numa plan` reads.
-#include "agent/numa_report.h"
-#include "formats/kubernetes_reader.h"
-#include "formats/numa/machine_reader.h"
-#include "formats/numa/placements.h"
-#include "formats/numa/settings_reader.h"
-#include "formats/objects.h"
-#include "formats/parser.h"
+#include "agent/views/numa_report.h"
 #include "harness.h"
 #include "numa/reservation.h"
+#include "objects/numa/machine_reader.h"
+#include "objects/numa/placements.h"
+#include "objects/numa/settings_reader.h"
+#include "objects/objects.h"
+#include "objects/pod_reader.h"
+#include "syntax/parser.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

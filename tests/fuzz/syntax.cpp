@@ -5,10 +5,10 @@
 
 #include "base/fd.h"
 #include "base/file.h"
-#include "formats/json_stream.h"
-#include "formats/parser.h"
-#include "formats/printer.h"
 #include "harness.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
+#include "syntax/stream/json_stream.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

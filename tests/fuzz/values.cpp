@@ -1,9 +1,9 @@
 // Targets for what is a word or a line long.
 #include "base/quantity.h"
-#include "formats/selector_reader.h"
 #include "harness.h"
 #include "kube/encoding.h"
 #include "model/cpus.h"
+#include "objects/selector_reader.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

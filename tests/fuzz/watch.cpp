@@ -7,9 +7,9 @@
 #include <deque>
 #include <list>
 
-#include "formats/kubernetes_reader.h"
 #include "harness.h"
-#include "kube/config.h"
+#include "kube/auth/config.h"
+#include "objects/pod_reader.h"
 #include "targets.h"
 
 namespace sublet::fuzz {

@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "formats/printer.h"
 #include "kube/evictor.h"
 #include "kube/permissions.h"
 #include "kube/watch.h"
+#include "syntax/printer.h"
 
 namespace sublet {
 namespace {

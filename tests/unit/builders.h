@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "agent/decide.h"
+#include "strategies/decide.h"
 
 namespace sublet {
 

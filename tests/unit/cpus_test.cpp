@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "agent/node/exclusive_cpus.h"
 #include "builders.h"
-#include "formats/snapshot_reader.h"
-#include "kernel/knobs.h"
+#include "cluster/exclusive_cpus.h"
+#include "kernel/cgroup/knobs.h"
 #include "kernel/topology.h"
-#include "qos/cpu_choice.h"
+#include "offline/snapshot_reader.h"
+#include "strategies/cpu/cpu_choice.h"
 
 namespace sublet {
 namespace {

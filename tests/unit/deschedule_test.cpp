@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "deschedule/plan.h"
+#include "descheduler/plan/plan.h"
 
 namespace sublet::deschedule {
 namespace {

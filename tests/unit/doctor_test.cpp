@@ -1,10 +1,10 @@
-#include "agent/doctor/doctor.h"
+#include "agent/views/doctor/doctor.h"
 
 #include <gtest/gtest.h>
 
 #include <functional>
 
-#include "kernel/knobs.h"
+#include "kernel/cgroup/knobs.h"
 
 namespace sublet::agent {
 namespace {

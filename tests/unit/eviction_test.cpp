@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "builders.h"
-#include "reclaim/eviction/manager.h"
+#include "strategies/eviction/manager.h"
 
 namespace sublet::reclaim {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/exposition.h"
+#include "prom/exposition.h"
 
 #include <gtest/gtest.h>
 

@@ -1,12 +1,12 @@
-#include "formats/foreign.h"
+#include "policy/foreign/foreign.h"
 
 #include <gtest/gtest.h>
 
 #include <map>
 #include <random>
 
-#include "formats/printer.h"
-#include "formats/selector_reader.h"
+#include "objects/selector_reader.h"
+#include "syntax/printer.h"
 
 namespace sublet::formats {
 namespace {

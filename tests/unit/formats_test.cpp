@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "builders.h"
-#include "formats/parser.h"
-#include "formats/policy_reader.h"
-#include "formats/printer.h"
-#include "formats/snapshot_reader.h"
+#include "offline/snapshot_reader.h"
+#include "policy/policy_reader.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet::formats {
 namespace {

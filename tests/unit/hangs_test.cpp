@@ -1,4 +1,4 @@
-#include "agent/hangs.h"
+#include "agent/watchdog/hangs.h"
 
 #include <gtest/gtest.h>
 

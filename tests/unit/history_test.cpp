@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "agent/decide.h"
-#include "agent/history/history_store.h"
 #include "builders.h"
+#include "state/history/history_store.h"
+#include "strategies/decide.h"
 
 namespace sublet::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/journal.h"
+#include "state/db/journal.h"
 
 #include <gtest/gtest.h>
 

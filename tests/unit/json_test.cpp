@@ -1,11 +1,11 @@
-#include "formats/json.h"
+#include "syntax/json.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "formats/parser.h"
-#include "formats/printer.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet::formats {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "builders.h"
-#include "kernel/knobs.h"
+#include "kernel/cgroup/knobs.h"
 #include "kernel/statistics.h"
 
 namespace sublet::kernel {

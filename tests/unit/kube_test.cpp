@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "kube/config.h"
+#include "kube/auth/config.h"
 #include "kube/encoding.h"
 #include "kube/evictor.h"
 

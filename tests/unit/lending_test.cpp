@@ -3,7 +3,7 @@
 #include <random>
 
 #include "builders.h"
-#include "reclaim/strategies.h"
+#include "strategies/reclaim.h"
 
 namespace sublet::reclaim {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "agent/status.h"
+#include "agent/views/status.h"
 #include "builders.h"
-#include "formats/printer.h"
+#include "syntax/printer.h"
 
 namespace sublet::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "reclaim/memory_pace.h"
+#include "strategies/memory/memory_pace.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 // The decisions that only a Kubernetes node calls for.
 #include <gtest/gtest.h>
 
-#include "agent/decide.h"
 #include "builders.h"
+#include "strategies/decide.h"
 
 namespace sublet {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/node/object_store.h"
+#include "state/db/object_store.h"
 
 #include <gtest/gtest.h>
 

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "builders.h"
-#include "formats/kubernetes_reader.h"
-#include "reclaim/strategies.h"
+#include "objects/pod_reader.h"
+#include "strategies/reclaim.h"
 
 namespace sublet {
 namespace {

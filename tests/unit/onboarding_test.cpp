@@ -1,10 +1,10 @@
 #include "controller/admission/onboarding.h"
 
 #include "base/text.h"
-#include "formats/kubernetes_reader.h"
-#include "formats/parser.h"
-#include "formats/printer.h"
+#include "objects/pod_reader.h"
 #include "properties.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 namespace {

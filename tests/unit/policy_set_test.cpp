@@ -1,12 +1,12 @@
-#include "formats/policy_set.h"
+#include "policy/policy_set.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
 #include "builders.h"
-#include "formats/kubernetes_reader.h"
-#include "formats/parser.h"
+#include "objects/pod_reader.h"
+#include "syntax/parser.h"
 
 namespace sublet::formats {
 namespace {

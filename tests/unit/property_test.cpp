@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <set>
 
-#include "agent/decide.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "builders.h"
-#include "formats/parser.h"
-#include "formats/printer.h"
 #include "properties.h"
+#include "strategies/decide.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "agent/decide.h"
 #include "builders.h"
+#include "strategies/decide.h"
 
 namespace sublet {
 namespace {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "builders.h"
-#include "reclaim/eviction/manager.h"
-#include "reclaim/strategies.h"
+#include "strategies/eviction/manager.h"
+#include "strategies/reclaim.h"
 
 namespace sublet::reclaim {
 namespace {

@@ -1,12 +1,12 @@
 #include <cmath>
 
 #include "builders.h"
-#include "formats/printer.h"
-#include "formats/rollout_status.h"
+#include "policy/rollout_status.h"
 #include "properties.h"
 #include "rollout/observer.h"
 #include "rollout/progress.h"
 #include "rollout/statistics.h"
+#include "syntax/printer.h"
 
 namespace sublet::rollout {
 namespace {

@@ -1,10 +1,10 @@
-#include "formats/schema.h"
+#include "syntax/schema/schema.h"
 
 #include <gtest/gtest.h>
 
-#include "formats/kinds.h"
-#include "formats/parser.h"
-#include "formats/policy_reader.h"
+#include "policy/policy_reader.h"
+#include "syntax/parser.h"
+#include "syntax/schema/kinds.h"
 
 namespace sublet::formats {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "agent/decide.h"
 #include "builders.h"
-#include "qos/suppression_budget.h"
+#include "strategies/cpu/suppression_budget.h"
+#include "strategies/decide.h"
 
 namespace sublet {
 namespace {

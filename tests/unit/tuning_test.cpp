@@ -3,12 +3,12 @@
 
 #include <random>
 
-#include "agent/grey_control.h"
+#include "agent/sources/grey_control.h"
 #include "builders.h"
-#include "kernel/knobs.h"
-#include "qos/canary.h"
-#include "qos/strategies.h"
-#include "qos/tuning.h"
+#include "kernel/cgroup/knobs.h"
+#include "strategies/qos.h"
+#include "strategies/tuning/canary.h"
+#include "strategies/tuning/tuning.h"
 
 namespace sublet::qos {
 namespace {

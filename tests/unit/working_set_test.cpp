@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "builders.h"
-#include "qos/strategies.h"
+#include "strategies/qos.h"
 
 namespace sublet {
 namespace {

@@ -1,4 +1,4 @@
-{{/* A QoSPolicy's status. It follows src/formats/rollout_status.cpp. */}}
+{{/* A QoSPolicy's status. It follows src/policy/rollout_status.cpp. */}}
 {{- define "sublet.revision" -}}
 revision: {description: Its number., type: integer}
 settings:

@@ -7,6 +7,6 @@ metadata:
     {{- include "sublet.labels" . | nindent 4 }}
 description: For the pods that sublet onboards, so that the kubelet evicts them before any service.
 # Not under -10, or the Cluster Autoscaler would count these pods as expendable.
-value: -5{{/* src/reclaim/eviction/victims.cpp knows this number. */}}
+value: -5{{/* src/strategies/eviction/victims.cpp knows this number. */}}
 preemptionPolicy: Never
 {{- end }}

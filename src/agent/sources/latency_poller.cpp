@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kube/config.h"
-#include "kube/prometheus.h"
+#include "kube/auth/config.h"
+#include "prom/query.h"
 
 namespace sublet::agent {
 namespace {

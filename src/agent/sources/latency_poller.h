@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "formats/exposition.h"
 #include "kube/client.h"
+#include "prom/exposition.h"
 
 namespace sublet::agent {
 

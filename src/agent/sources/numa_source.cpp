@@ -3,8 +3,8 @@
 #include "agent/sources/source.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "formats/numa/placements.h"
 #include "kernel/numa_nodes.h"
+#include "objects/numa/placements.h"
 
 namespace sublet::agent {
 namespace {

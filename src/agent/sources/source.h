@@ -2,7 +2,7 @@
 
 #include "agent/options.h"
 #include "agent/platform.h"
-#include "model/carryover.h"
+#include "strategies/state.h"
 
 namespace sublet::agent {
 

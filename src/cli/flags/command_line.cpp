@@ -1,6 +1,6 @@
 #include "cli/flags/command_line.h"
 
-#include "agent/state_dir.h"
+#include "state/state_dir.h"
 
 namespace sublet::cli {
 

@@ -1,4 +1,4 @@
-#include "agent/watchdog.h"
+#include "agent/watchdog/watchdog.h"
 #include "cli/flags/command_line.h"
 
 namespace sublet::cli {

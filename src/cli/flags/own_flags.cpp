@@ -1,6 +1,6 @@
 #include "cli/flags/command_line.h"
-#include "cli/output.h"
-#include "formats/settings/spec.h"
+#include "cli/output/output.h"
+#include "policy/settings/spec.h"
 
 namespace sublet::cli {
 

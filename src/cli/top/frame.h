@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "cli/terminal.h"
-#include "formats/tree.h"
+#include "cli/output/terminal.h"
+#include "syntax/tree.h"
 
 // `sublet top` draws a status as lines of text, without a terminal. Only screen.cpp knows of one.
 namespace sublet::cli {

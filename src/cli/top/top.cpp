@@ -7,12 +7,12 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/cluster/fleet.h"
 #include "cli/inputs.h"
-#include "cli/output.h"
-#include "cli/progress.h"
+#include "cli/output/output.h"
+#include "cli/output/progress.h"
 #include "cli/top/screen.h"
 #include "cli/top/widgets.h"
-#include "controller/fleet/commands.h"
 
 namespace sublet::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "controller/admission/borrowers.h"
-#include "model/admission.h"
+#include "model/settings/admission.h"
 
 namespace sublet::controller {
 

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
 #include "kube/patch.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/tls.h"
+#include "base/http/tls.h"
 #include "controller/options.h"
 #include "kube/cache.h"
 

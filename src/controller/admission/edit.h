@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/tree.h"
+#include "syntax/tree.h"
 
 namespace sublet::controller {
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "controller/admission/edit.h"
 #include "controller/admission/obstacles.h"
-#include "formats/kubernetes_reader.h"
+#include "objects/pod_reader.h"
 
 namespace sublet::controller {
 namespace {

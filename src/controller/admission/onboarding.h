@@ -3,8 +3,8 @@
 #include <functional>
 #include <span>
 
-#include "formats/tree.h"
-#include "model/admission.h"
+#include "model/settings/admission.h"
+#include "syntax/tree.h"
 
 namespace sublet::controller {
 

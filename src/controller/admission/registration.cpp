@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "controller/options.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
 #include "kube/patch.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 namespace {

@@ -1,6 +1,6 @@
 #include "controller/admission/review.h"
 
-#include "formats/json.h"
+#include "syntax/json.h"
 
 namespace sublet::controller {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "formats/tree.h"
+#include "syntax/tree.h"
 
 namespace sublet::controller {
 

@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "controller/admission/review.h"
 #include "controller/offers.h"
-#include "formats/printer.h"
-#include "formats/selector_reader.h"
 #include "kube/encoding.h"
+#include "objects/selector_reader.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 namespace {

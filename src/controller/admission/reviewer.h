@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/http_server.h"
-#include "base/metric_set.h"
+#include "base/http/http_server.h"
+#include "base/http/metric_set.h"
 #include "controller/admission/caps.h"
 #include "controller/admission/mishaps.h"
 #include "controller/admission/rulebook.h"

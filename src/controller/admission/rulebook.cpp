@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "formats/selector_reader.h"
+#include "objects/selector_reader.h"
 
 namespace sublet::controller {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "controller/admission/onboarding.h"
 #include "controller/fleet/policies.h"
-#include "formats/foreign/colocation_profile.h"
+#include "policy/foreign/colocation_profile.h"
 
 namespace sublet::controller {
 

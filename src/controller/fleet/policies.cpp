@@ -1,10 +1,10 @@
 #include "controller/fleet/policies.h"
 
-#include "formats/printer.h"
-#include "formats/rollout_settings.h"
-#include "formats/rollout_status.h"
 #include "kube/encoding.h"
 #include "kube/patch.h"
+#include "policy/rollout_settings.h"
+#include "policy/rollout_status.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/policy_set.h"
 #include "kube/cache.h"
+#include "policy/policy_set.h"
 #include "rollout/progress.h"
 
 namespace sublet::controller {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/rollout_status.h"
+#include "policy/rollout_status.h"
 
 namespace sublet::controller {
 

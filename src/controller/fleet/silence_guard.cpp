@@ -4,9 +4,9 @@
 
 #include "base/log.h"
 #include "controller/offers.h"
-#include "formats/lending_annotation.h"
-#include "formats/printer.h"
 #include "kube/encoding.h"
+#include "objects/lending_annotation.h"
+#include "syntax/printer.h"
 
 namespace sublet::controller {
 namespace {

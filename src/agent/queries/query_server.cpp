@@ -1,0 +1,60 @@
+#include "agent/queries/query_server.h"
+
+#include "agent/queries/remote_views.h"
+#include "agent/views/audit.h"
+#include "agent/views/doctor/doctor.h"
+#include "agent/views/explain.h"
+#include "agent/views/metrics.h"
+#include "agent/views/status.h"
+#include "base/text.h"
+
+namespace sublet::agent {
+
+using formats::Tree;
+
+QueryServer::QueryServer(Loop& loop)
+    : loop_(loop),
+      footing_(loop.footing()),
+      server_(
+          footing_.loop, footing_.state,
+          [this](Caller caller, const Tree& request) { answer(caller, request, server_.responder(caller)); },
+          [this](Caller caller) { loop_.platform().hang_up(caller); }),
+      inquiries_(footing_.loop) {}
+
+Result<> QueryServer::open() {
+  RETURN_IF_FAILED(server_.listen());
+  const AgentOptions& options = footing_.options;
+  if (!options.listen) return {};
+  auto http = HttpServer::listen(footing_.loop, *options.listen, std::bind_front(&QueryServer::page, this));
+  RETURN_IF_FAILED(http);
+  http_ = std::move(*http);
+  // Only a Kubernetes agent has a pod, and none of its requests changes the node.
+  if (options.own_pod) views_ = serve_views(*http_, options, std::bind_front(&QueryServer::answer, this, Caller{}));
+  return {};
+}
+
+void QueryServer::answer(Caller caller, const Tree& request, const Respond& respond) {
+  const std::string& what = request["request"].text;
+  if (what == "status") return respond(status_of(loop_));
+  if (what == "explain") return explain(loop_, request["pod"].text, respond);
+  if (what == "audit") {
+    return inquiries_.answer(
+        std::bind_front(search_audit, footing_.state.journal_path(), request, kMostEntriesInAnAnswer), respond);
+  }
+  if (what == "doctor") {
+    return inquiries_.answer(std::bind_front(examine, footing_.options.state_dir, status_of(loop_)), respond);
+  }
+  if (what == "ping") return respond(Tree::map());
+  if (!loop_.platform().answer(caller, request, respond))
+    respond(fail("this agent does not know the request {}", quote(what)));
+}
+
+HttpServer::Page QueryServer::page(std::string_view path) {
+  if (path == "/healthz") return {200, "ok\n"};  // The loop that takes back is the one that answers.
+  if (path != "/readyz" && path != "/metrics") return {404, "try /metrics, /healthz or /readyz\n"};
+  const std::vector<std::string> problems = loop_.platform().problems();
+  if (path == "/readyz") return readiness_page(problems.empty(), problems);
+  return {200, metrics_of(loop_, problems.empty()).text(), MetricSet::kContentType};
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "agent/loop.h"
+#include "agent/queries/query_worker.h"
+#include "base/http/http_server.h"
+
+namespace sublet::agent {
+
+// Answers for an agent: its socket, /healthz, /readyz, /metrics and the remote views.
+class QueryServer {
+ public:
+  explicit QueryServer(Loop& loop);
+
+  Result<> open();
+
+  // How to reach the remote views. Null when it serves none.
+  [[nodiscard]] const formats::Tree& views() const { return views_; }
+
+ private:
+  void answer(Caller caller, const formats::Tree& request, const Respond& respond);
+  HttpServer::Page page(std::string_view path);
+
+  Loop& loop_;
+  const Footing& footing_;
+  ControlServer server_;
+  std::unique_ptr<HttpServer> http_;
+  formats::Tree views_;
+  Inquiries inquiries_;
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,26 @@
+#include "agent/views/audit.h"
+
+#include <algorithm>
+
+#include "agent/views/report.h"
+#include "base/text.h"
+#include "state/db/journal.h"
+
+namespace sublet::agent {
+
+Result<formats::Tree> search_audit(const std::string& journal_path, const formats::Tree& request, std::int64_t most) {
+  auto journal = Journal::open_to_read(journal_path);
+  RETURN_IF_FAILED(journal);
+  const auto limit = std::clamp<std::int64_t>(parse_integer(request["limit"].text).value_or(most), 1, most);
+  const auto found = journal->latest_audit(
+      limit + 1, {request["pod"].text, request["action"].text, parse_integer(request["sinceMs"].text),
+                  parse_integer(request["untilMs"].text)});
+  RETURN_IF_FAILED(found);
+  const bool has_more = std::ssize(*found) > limit;
+  formats::Tree result = formats::Tree::map({{"entries", formats::Tree::list()}, {"more", has_more}});
+  for (const AuditEntry& entry : std::span(*found).subspan(has_more ? 1 : 0))
+    result.at("entries").push(audit_document(entry));
+  return result;
+}
+
+}  // namespace sublet::agent

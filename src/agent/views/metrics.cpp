@@ -1,0 +1,119 @@
+#include "agent/views/metrics.h"
+
+#include <algorithm>
+
+#include "agent/views/status.h"
+#include "strategies/eviction/manager.h"
+
+namespace sublet::agent {
+namespace {
+
+using MetricLabels = MetricSet::Labels;
+
+void add_harm(MetricSet& metrics, const Snapshot& snapshot, const Plan& plan) {
+  std::map<MetricLabels, double> limits;
+  for (const HarmLimit& limit : plan.limits) {
+    const MetricLabels labels{{"resource", std::string(to_string(limit.resource))},
+                              {"device", limit.device},
+                              {"symptom", std::string(to_string(limit.complaint.symptom))}};
+    limits[labels] += static_cast<double>(limit.amount) / (limit.resource == HarmLimit::Resource::cpu ? 1000 : 1);
+  }
+  for (const auto& [labels, amount] : limits) {
+    metrics.add("harm_limit", "A limit on batch that follows harm, in cores, bytes a second or bytes.", amount, labels);
+  }
+  Bytes cache;
+  Bytes refaults;
+  std::map<std::string, double> objectives{{"met", 0}, {"missed", 0}, {"unknown", 0}};
+  for (const Pod& pod : snapshot.pods) {
+    cache += pod.usage.working_cache;
+    if (!pod.is_batch()) refaults += pod.usage.refaults.value_or(Bytes{});
+    if (pod.latency)
+      ++objectives[!pod.latency->value ? "unknown" : pod.latency->value > pod.latency->target ? "missed" : "met"];
+  }
+  metrics.add("service_working_cache_bytes", "Page cache that counts as services' use.",
+              static_cast<double>(cache.count));
+  metrics.add("service_refault_bytes_per_second", "Page cache that services had lost and have just read again.",
+              static_cast<double>(refaults.count));
+  for (const auto& [state, count] : objectives)
+    metrics.add("latency_objectives", "Services with a latency objective.", count, {{"state", state}});
+}
+
+void add_round(MetricSet& metrics, const LastRound& round, const Executor& executor, const Clerk& clerk) {
+  const auto& [snapshot, plan, failures] = round;
+  const auto count = [](auto number) { return static_cast<double>(number); };
+  formats::Tree accounts = formats::Tree::map();
+  add_accounts(accounts, snapshot, plan.lendable);
+  for (const formats::Tree& cpu : accounts["cpuMilli"].children) {
+    add_account(metrics, cpu.key.c_str(), {cpu.amount<Millicores>(), accounts["memoryBytes"][cpu.key].amount<Bytes>()});
+  }
+  for (const PodClass pod_class : {PodClass::service, PodClass::batch, PodClass::system}) {
+    metrics.add("pods", "Pods or workloads, by class.",
+                count(std::ranges::count(snapshot.pods, pod_class, &Pod::pod_class)),
+                {{"class", std::string(to_string(pod_class))}});
+  }
+  for (const auto& [lost, cause] : {std::pair{&Usage::cpu_wait, "cpu_wait"},
+                                    {&Usage::throttled, "throttling"},
+                                    {&Usage::memory_stall, "memory_stall"},
+                                    {&Usage::io_stall, "io_stall"}}) {
+    std::optional<BasisPoints> worst;
+    for (const Pod& pod : snapshot.pods) worst = pod.is_batch() ? worst : std::max(worst, pod.usage.*lost);
+    if (!worst) continue;
+    metrics.add("service_lost_ratio", "The share of its time that the worst-off service has just lost.",
+                count(worst->count) / count((100_pct).count), {{"cause", cause}});
+  }
+  add_harm(metrics, snapshot, plan);
+  metrics.add("left_behind_bytes", "Memory in tmpfs files and SysV segments of batch that has ended.",
+              count(snapshot.node.left_behind.count));
+  for (const auto& [kind, state] : {std::pair{Skip::Kind::unsupported, "unsupported"},
+                                    {Skip::Kind::replaced, "replaced"},
+                                    {Skip::Kind::failed, "failed"}}) {
+    metrics.add(
+        "skipped_settings", "What is wanted and is not done, or is done another way.",
+        count(std::ranges::count(plan.skips, kind, &Skip::kind) + std::ranges::count(failures, kind, &Skip::kind)),
+        {{"state", state}});
+  }
+  for (const reclaim::Plugin& plugin : reclaim::eviction_plugins()) {
+    const MetricLabels labels{{"plugin", std::string(plugin.name)}};
+    metrics.add("eviction_thresholds_met", "Thresholds of the node that are met, within their tolerance or not.",
+                count(std::ranges::count(plan.pressures, plugin.name, &Pressure::plugin)), labels);
+    metrics.add("dry_run_victims", "Pods that a plugin in dry run would evict.",
+                count(std::ranges::count(plan.rehearsals, plugin.name, &Eviction::plugin)), labels);
+  }
+  metrics.add("supervised_values", "Caps, holds, bursts and other values that are lifted when the agent stops.",
+              count(std::ranges::count(plan.writes, Lifetime::supervised, &Write::lifetime)));
+  metrics.add("changed_values", "Values that a restore would put back.", count(executor.changed_values()));
+  metrics.add("journal_writable", "0 while the state disk is full, read-only or failing.", !clerk.problem());
+  metrics.add("repairs_total", "Values written again after somebody else changed them.", count(executor.repairs()));
+  for (const char* action : {"write", "restore", "reclaim", "evict", "kill", "oom-kill"}) {
+    metrics.add("actions_total", "Entries in the audit trail.", count(clerk.count_of(action)), {{"action", action}});
+  }
+}
+
+}  // namespace
+
+void add_account(MetricSet& metrics, const char* account, const Resources& amounts) {
+  if (amounts.cpu) {
+    metrics.add("cpu_cores", "The node's CPU, by account.", static_cast<double>(amounts.cpu->count) / 1000,
+                {{"account", account}});
+  }
+  if (amounts.memory) {
+    metrics.add("memory_bytes", "The node's memory, by account.", static_cast<double>(amounts.memory->count),
+                {{"account", account}});
+  }
+}
+
+MetricSet metrics_of(Loop& loop, bool is_ready) {
+  const AgentOptions& options = loop.footing().options;
+  MetricSet metrics;
+  metrics.add("build_info", "Always 1.", 1, {{"version", options.version}});
+  metrics.add("ready", "1 when /readyz passes.", is_ready);
+  metrics.add("dry_run", "1 when the agent only decides and reports.", options.dry_run);
+  metrics.add("policy_in_force", "1 when a policy covers this node.", loop.inventory().policy.has_value());
+  metrics.add("refused_policies", "Policies whose latest version is refused.",
+              static_cast<double>(loop.inventory().policy_errors.size()));
+  if (loop.times().rounds() > 0) add_round(metrics, loop.last(), loop.executor(), loop.clerk());
+  loop.platform().add_metrics(metrics);
+  return metrics;
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,285 @@
+#include "cli/cluster/uninstall.h"
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "base/text.h"
+#include "cli/cluster/session.h"
+#include "controller/offers.h"
+#include "objects/pod_reader.h"
+#include "syntax/printer.h"
+
+namespace sublet::controller {
+namespace {
+
+using formats::FieldMask;
+using formats::kLendingAnnotation;
+using formats::Tree;
+using kube::Reply;
+
+constexpr std::string_view kDrainPolicy = "sublet-uninstall";
+constexpr std::string_view kPolicies = "qospolicies.sublet.io";
+constexpr std::string_view kReports = "nodereports.sublet.io";
+constexpr const char* kPolicyPath = "/apis/sublet.io/v1alpha1/qospolicies/sublet-uninstall";
+constexpr const char* kReportsPath = "/apis/sublet.io/v1alpha1/nodereports";
+
+constexpr std::int64_t kRequestsPerSecond = 200;
+constexpr Duration kShortestPause = 500ms;
+constexpr Duration kLeastTimeToRemove = 45s;
+constexpr std::size_t kMostNodesAskedSingly = 20;
+constexpr int kLoweringRounds = 3;
+
+// A node that is not done.
+struct Straggler {
+  std::string why;
+  Tree node;
+  std::string lowering;  // What became of its lent resources at the timeout.
+};
+
+using Stragglers = std::map<std::string, Straggler>;
+
+// EAGAIN marks what may pass by itself.
+std::unexpected<Error> failure(const Reply& reply, std::string_view verb, std::string_view resource) {
+  const bool passing = reply.status == 0 || reply.status >= 500 || std::set{408, 409, 410, 429}.contains(reply.status);
+  return std::unexpected(Error{kube::explain(reply, verb, resource), passing ? EAGAIN : 0});
+}
+
+std::unexpected<Error> not_yet(std::string why) { return std::unexpected(Error{std::move(why), EAGAIN}); }
+
+// Repeats `step` until it succeeds, fails for good, or time is up. Each new reason to wait is said.
+Result<> persist(const Say& say, Instant deadline, const std::function<Result<>()>& step) {
+  for (std::string said;;) {
+    const Instant started = Clock::now();
+    Result<> result = step();
+    const Instant now = Clock::now();
+    if (result || result.error().code != EAGAIN || now >= deadline) return result;
+    if (std::exchange(said, result.error().message) != result.error().message) say(said);
+    // The larger the cluster, the less often it is listed.
+    std::this_thread::sleep_for(std::min(std::max(kShortestPause, now - started), deadline - now));
+  }
+}
+
+Result<> apply_drain_policy(Session& session, const Say& say) {
+  const Tree spec = Tree::map({{"priority", std::int64_t{std::numeric_limits<std::int32_t>::max()}}, {"drain", true}});
+  const Tree policy = object_of("sublet.io/v1alpha1", "QoSPolicy", Tree::map({{"name", kDrainPolicy}}), "spec", spec);
+  const Reply reply = session.ask({.method = "PATCH",
+                                   .path = fmt::format("{}?fieldManager={}&force=true", kPolicyPath, kDrainPolicy),
+                                   .body = formats::to_json_line(policy),
+                                   .content_type = "application/apply-patch+yaml"});
+  if (!reply.ok() && reply.status != 404) return failure(reply, "create and patch", kPolicies);
+  say(reply.ok() ? fmt::format("applied the QoSPolicy {}: agents drain batch and restore their nodes", kDrainPolicy)
+                 : "the QoSPolicy CRD is not installed, so there is no policy to apply");
+  return {};
+}
+
+// Empty when the report shows a restored node. A figure that is missing is not zero.
+std::string what_is_left(const Tree& status) {
+  const std::string& state = status["state"].text;
+  const auto changed = status["changedValues"].integer();
+  if (state.empty() || !changed) return "its agent has not reported";
+  if (changed == 0 && (state == "Idle" || state == "DryRun")) return "";
+  return fmt::format("its agent last reported the state {} and {}", state, counted(*changed, "changed value"));
+}
+
+Result<Stragglers> find_stragglers(Session& session) {
+  std::map<std::string, std::string> reported;
+  const FieldMask report_mask{"", {{"metadata", {{"name"}}}, {"status", {{"state"}, {"changedValues"}}}}};
+  const auto reports = session.list({.path = kReportsPath, .mask = report_mask}, [&](const Tree& report) {
+    reported[report["metadata"]["name"].text] = what_is_left(report["status"]);
+  });
+  if (!reports && reports.error().status != 404) return failure(reports.error(), "list", kReports);
+
+  Stragglers stragglers;
+  const auto nodes = session.list({.path = "/api/v1/nodes", .mask = offer_mask()}, [&](const Tree& node) {
+    const std::string& name = node["metadata"]["name"].text;
+    std::string why = reported[name];
+    if (node["metadata"]["annotations"].find(kLendingAnnotation) != nullptr) {
+      why += fmt::format("{}it has the annotation {}", why.empty() ? "" : ", and ", kLendingAnnotation);
+    }
+    if (!why.empty()) stragglers[name] = {why, node};
+  });
+  if (!nodes) return failure(nodes.error(), "list", "nodes");
+  return stragglers;
+}
+
+std::string waiting_for(const Stragglers& stragglers) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  for (const auto& [name, straggler] : stragglers) {
+    names.push_back(names.size() < kMostNamed ? name : "...");
+    if (names.size() > kMostNamed) break;
+  }
+  return fmt::format("waiting for {}: {}", counted(stragglers.size(), "node"), join(names, ", "));
+}
+
+// What the pods that will go on running ask of each node's lent resources.
+Result<std::map<std::string, Requests>> find_requests(Session& session, const Stragglers& stragglers) {
+  std::vector<std::string> selectors;
+  for (const auto& [name, straggler] : stragglers) {
+    selectors.push_back(fmt::format("spec.nodeName={},{}", name, kUnfinished));
+  }
+  if (selectors.size() > kMostNodesAskedSingly) selectors = {std::string(kUnfinished)};
+
+  std::map<std::string, Requests> requests;
+  for (const std::string& selector : selectors) {
+    const kube::Collection collection{.path = "/api/v1/pods", .field_selector = selector, .mask = borrower_mask()};
+    const auto pods = session.list(
+        collection, [&](const Tree& object) { add_requests(requests[object["spec"]["nodeName"].text], object); });
+    if (!pods) return failure(pods.error(), "list", "pods");
+  }
+  return requests;
+}
+
+// True when no node is worth another try.
+Result<bool> lower(Session& session, Stragglers& stragglers) {
+  auto requested = find_requests(session, stragglers);
+  RETURN_IF_FAILED(requested);
+  std::vector<kube::Request> patches;
+  std::vector<Straggler*> patched;
+  for (auto& [name, straggler] : stragglers) {
+    straggler.lowering = "it offers no more than its batch pods request";
+    const Tree patch = closing_patch(straggler.node, (*requested)[name], false);
+    if (patch.is_null()) continue;
+    patched.push_back(&straggler);
+    patches.push_back(status_patch(straggler.node, formats::to_json_line(patch)));
+  }
+  bool settled = true;
+  const std::vector<Reply> replies = session.ask_all(std::move(patches));
+  for (std::size_t index = 0; index < replies.size(); ++index) {
+    if (replies[index].ok()) continue;
+    patched[index]->lowering = "it may still attract batch pods: " + explain(replies[index], "patch", "nodes/status");
+    settled = settled && replies[index].status != 409;
+  }
+  return settled;
+}
+
+// No agent is left to say when the pressure has ended.
+Result<> remove_conditions(Session& session) {
+  const Tree conditions = Tree::list({Tree::map({{"type", formats::kPressureCondition}, {"$patch", "delete"}})});
+  const std::string body = formats::to_json_line(Tree::map({{"status", Tree::map({{"conditions", conditions}})}}));
+  std::vector<kube::Request> patches;
+  const FieldMask mask{"", {{"metadata", {{"name"}}}, {"status", {{"conditions", {{"type"}}}}}}};
+  const auto nodes = session.list({.path = "/api/v1/nodes", .mask = mask}, [&](const Tree& node) {
+    for (const Tree& condition : node["status"]["conditions"].children) {
+      if (condition["type"].text == formats::kPressureCondition) patches.push_back(status_patch(node, body));
+    }
+  });
+  if (!nodes) return failure(nodes.error(), "list", "nodes");
+  for (const Reply& reply : session.ask_all(std::move(patches))) {
+    if (!reply.ok() && reply.status != 404) return failure(reply, "patch", "nodes/status");
+  }
+  return {};
+}
+
+std::unexpected<Error> give_up(Session& session, Stragglers stragglers, const UninstallOptions& options) {
+  const Say& say = options.say;
+  say(fmt::format("time is up; lowering what {} can still lend", counted(stragglers.size(), "node")));
+  Result<bool> settled = lower(session, stragglers);
+  for (int round = 1; round < kLoweringRounds && settled && !*settled; ++round) {
+    auto again = find_stragglers(session);
+    if (!again || again->empty()) break;
+    stragglers = std::move(*again);
+    settled = lower(session, stragglers);
+  }
+  if (const Result<> removed = remove_conditions(session); !removed) say(removed.error().message);
+  std::vector<std::string> lines = {
+      fmt::format("{} not restored within {}", counted(stragglers.size(), "node"), sublet::to_string(options.timeout))};
+  for (const auto& [name, straggler] : stragglers) {
+    const std::string lowering =
+        settled ? straggler.lowering : "it may still attract batch pods: " + settled.error().message;
+    lines.push_back(printable(fmt::format("node {}: {}; {}", name, straggler.why, lowering)));
+  }
+  lines.push_back(
+      fmt::format("the DaemonSet {} and the QoSPolicy {} stay, so an agent that comes back drains its node; "
+                  "then uninstall again",
+                  options.daemon_set, kDrainPolicy));
+  lines.emplace_back("or run `sublet restore` on each of these nodes, and then `helm uninstall --no-hooks`");
+  return std::unexpected(Error{join(lines, "\n")});
+}
+
+Result<> await_nodes(Session& session, Instant deadline, const UninstallOptions& options) {
+  const Say& say = options.say;
+  Stragglers stragglers;
+  const Result<> done = persist(say, deadline, [&]() -> Result<> {
+    auto found = find_stragglers(session);
+    RETURN_IF_FAILED(found);
+    stragglers = std::move(*found);
+    return stragglers.empty() ? Result<>() : not_yet(waiting_for(stragglers));
+  });
+  if (!done && done.error().code == EAGAIN && !stragglers.empty()) {
+    return give_up(session, std::move(stragglers), options);
+  }
+  RETURN_IF_FAILED(done);
+  say("every node is restored");
+  return {};
+}
+
+// In the foreground, the DaemonSet goes only after its last pod.
+Result<> remove_agents(Session& session, const Say& say, const std::string& path, const std::string& name,
+                       Instant deadline) {
+  bool existed = false;
+  RETURN_IF_FAILED(persist(say, deadline, [&]() -> Result<> {
+    const Reply reply =
+        session.ask({.method = "DELETE", .path = path, .body = R"({"propagationPolicy":"Foreground"})"});
+    existed = reply.ok();
+    return existed || reply.status == 404 ? Result<>() : failure(reply, "delete", "daemonsets.apps");
+  }));
+  const Result<> gone = persist(say, deadline, [&]() -> Result<> {
+    const Reply reply = session.ask({.path = path});
+    if (reply.ok()) return not_yet(fmt::format("waiting for the pods of the DaemonSet {} to end", name));
+    return reply.status == 404 ? Result<>() : failure(reply, "get", "daemonsets.apps");
+  });
+  if (!gone) {
+    return fail(
+        "gave up: {}\nevery node is restored, and the QoSPolicy {} stays so that none lends again; "
+        "delete the agent's pods on nodes that are down with --force, then uninstall again",
+        gone.error().message, kDrainPolicy);
+  }
+  say(existed ? fmt::format("deleted the DaemonSet {}", name) : fmt::format("there is no DaemonSet {}", name));
+  return {};
+}
+
+Result<> remove(Session& session, const Say& say, const char* path, std::string_view verb, std::string_view resource,
+                Instant deadline) {
+  return persist(say, deadline, [&]() -> Result<> {
+    // The reply to deleting a collection holds all of it.
+    const Reply reply = session.ask({.method = "DELETE", .path = path, .timeout = 1min, .largest_reply = 64_MiB});
+    return reply.ok() || reply.status == 404 ? Result<>() : failure(reply, verb, resource);
+  });
+}
+
+Result<std::string> path_of_daemon_set(std::string_view name) {
+  if (!is_namespaced_name(name)) {
+    return fail(R"(--daemon-set: {} is not NAMESPACE/NAME, like "sublet/sublet-agent")", quote(name));
+  }
+  const auto parts = split(name, '/');
+  return fmt::format("/apis/apps/v1/namespaces/{}/daemonsets/{}", parts[0], parts[1]);
+}
+
+}  // namespace
+
+Result<> uninstall(const UninstallOptions& options) {
+  const auto daemon_set = path_of_daemon_set(options.daemon_set);
+  RETURN_IF_FAILED(daemon_set);
+  kube::ClientOptions client_options = options.client;
+  client_options.requests_per_second = kRequestsPerSecond;
+  const auto opened = Session::open(client_options, std::max<Duration>(options.timeout, 10s));
+  RETURN_IF_FAILED(opened);
+  Session& session = **opened;
+  const Say& say = options.say;
+
+  Instant deadline = Clock::now() + options.timeout;
+  RETURN_IF_FAILED(persist(say, deadline, [&] { return apply_drain_policy(session, say); }));
+  RETURN_IF_FAILED(await_nodes(session, deadline, options));
+
+  deadline = std::max(deadline, Clock::now() + std::min(options.timeout, kLeastTimeToRemove));
+  RETURN_IF_FAILED(remove_agents(session, say, *daemon_set, options.daemon_set, deadline));
+  RETURN_IF_FAILED(persist(say, deadline, [&] { return remove_conditions(session); }));
+  RETURN_IF_FAILED(remove(session, say, kPolicyPath, "delete", kPolicies, deadline));
+  RETURN_IF_FAILED(remove(session, say, kReportsPath, "deletecollection", kReports, deadline));
+  say(fmt::format("deleted the QoSPolicy {} and the NodeReports", kDrainPolicy));
+  return {};
+}
+
+}  // namespace sublet::controller

@@ -1,0 +1,74 @@
+#include "agent/views/audit.h"
+
+#include "base/log.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/output/output.h"
+#include "state/db/journal.h"
+#include "state/state_dir.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  if (const auto ago = parse_duration(*text)) return unix_milliseconds() - *ago / 1ms;
+  if (const auto days = parse_integer(text->substr(0, text->size() - 1));
+      text->ends_with('d') && days >= 0 && days < 100'000) {
+    return unix_milliseconds() - *days * (24h / 1ms);
+  }
+  for (const std::string& spelling : {*text, *text + "T00:00:00Z"}) {
+    if (const auto time = parse_rfc3339(spelling)) return *time * 1000;
+  }
+  return fail(R"({}: {} is not a time; write it like "90m", "7d", "2026-03-01" or "2026-03-01T14:00:00Z")", flag,
+              quote(*text));
+}
+
+// An agent need not be running.
+Result<Tree> search_own_journal(const std::string& state_dir, const Tree& request) {
+  const auto state = agent::StateDir::visit(state_dir);
+  const bool is_absent = state ? ::access(state->journal_path().c_str(), R_OK) != 0 : true;
+  if (is_absent) {
+    const Error cause = state ? errno_error(errno) : state.error();
+    if (cause.code == EACCES) return fail("the journal in {} is not yours to read", quote(state_dir));
+    return fail("there is no journal in {}; reach a cluster's with --node", quote(state_dir));
+  }
+  return agent::search_audit(state->journal_path(), request, agent::Journal::kMostAuditEntries);
+}
+
+std::string audit_for_people(const Tree& result) {
+  const std::string entries = table({"TIME", "ACTION", "TARGET", "FILE", "FROM", "TO", "REASON"}, result["entries"],
+                                    {"time", "action", "target", "file", "oldValue", "value", "reason"});
+  return entries.empty() ? "No entry matches.\n" : entries.substr(1);
+}
+
+}  // namespace
+
+Result<> audit_command(AuditArguments arguments, const Whereabouts& where, Format format) {
+  const auto since = parse_moment("--since", arguments.since);
+  RETURN_IF_FAILED(since);
+  auto until = parse_moment("--until", arguments.until);
+  RETURN_IF_FAILED(until);
+  if (*until) **until += 999;  // Times are given to the second, and that whole second is meant.
+  if (*since && *until && *since > *until) return fail("--since is later than --until");
+  auto link = AgentLink::open(where, &arguments.pod);
+  RETURN_IF_FAILED(link);
+  const Tree request = Tree::map({{"request", "audit"},
+                                  {"pod", arguments.pod},
+                                  {"action", arguments.action},
+                                  {"sinceMs", *since},
+                                  {"untilMs", *until},
+                                  {"limit", arguments.limit}});
+  const auto found = where.is_remote() ? link->ask(request) : search_own_journal(where.state_dir, request);
+  RETURN_IF_FAILED(found);
+  if (const auto count = std::ssize((*found)["entries"].children); (*found)["more"].text == "true") {
+    log::warning("these are the latest {} that match; for earlier ones, {}give --until", count,
+                 count == arguments.limit ? "raise --limit or " : "");
+  }
+  return print(*found, format, audit_for_people);
+}
+
+}  // namespace sublet::cli

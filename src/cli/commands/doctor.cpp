@@ -1,0 +1,62 @@
+#include "agent/views/doctor/doctor.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/output/output.h"
+#include "cli/output/progress.h"
+#include "cli/output/terminal.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+Tone tone_of_finding(const std::string& state) {
+  if (state == "ok" || state == "works") return Tone::good;
+  if (state == "failed" || state == "missing") return Tone::bad;
+  return state == "unused" ? Tone::faint : Tone::wary;
+}
+
+std::string findings_for_people(const char* heading, const Tree& findings) {
+  constexpr std::size_t kIndent = 31;
+  const std::size_t width = std::max<std::size_t>(terminal_width(), 60) - kIndent;
+  std::string text = fmt::format("\n{:21}{:10}DETAIL\n", heading, "STATE");
+  for (const Tree& finding : findings.children) {
+    const std::string state = printable(finding["state"].text);
+    std::vector<std::string> lines = wrap(printable(finding["detail"].text), width);
+    if (!finding["remedy"].is_null()) {
+      std::ranges::move(wrap("Fix: " + printable(finding["remedy"].text), width), std::back_inserter(lines));
+    }
+    text += fmt::format("{:21}{}{}\n", printable(finding["name"].text),
+                        in_tone(tone_of_finding(state), fmt::format("{:10}", state)),
+                        join(lines, fmt::format("\n{:{}}", "", kIndent)));
+  }
+  return text;
+}
+
+std::string diagnosis_for_people(const Tree& diagnosis) {
+  return fmt::format("{} is {}ready for sublet.\n", printable(diagnosis["node"].text),
+                     diagnosis["ready"].text == "true" ? "" : "not ") +
+         findings_for_people("CHECK", diagnosis["checks"]) + findings_for_people("FEATURE", diagnosis["features"]);
+}
+
+}  // namespace
+
+Result<> doctor_command(const Whereabouts& where, Format format) {
+  auto link = AgentLink::open(where);
+  RETURN_IF_FAILED(link);
+  const auto diagnosis = with_progress("examining", [&]() -> Result<Tree> {
+    return where.is_remote() ? link->ask("doctor") : agent::examine(where.state_dir, link->ask("status"));
+  });
+  RETURN_IF_FAILED(diagnosis);
+  RETURN_IF_FAILED(print(*diagnosis, format, diagnosis_for_people));
+  std::vector<std::string> failed;
+  for (const Tree& check : (*diagnosis)["checks"].children) {
+    if (check["state"].text == "failed") failed.push_back(check["name"].text);
+  }
+  return failed.empty() ? Result<>{} : fail("not ready: see {}", join(failed, ", "));
+}
+
+}  // namespace sublet::cli

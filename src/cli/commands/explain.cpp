@@ -1,0 +1,37 @@
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/output/output.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+std::string explanation_for_people(const Tree& explanation) {
+  const Tree& policy = explanation["policy"];
+  std::string text = fmt::format("{} is {}{}, under {}{}\n", printable(explanation["pod"].text),
+                                 explanation["class"].text == "service" ? "a " : "",
+                                 explanation["exempt"].text == "true" ? "exempt" : printable(explanation["class"].text),
+                                 policy.is_null() ? "no policy" : "policy " + printable(policy.text),
+                                 explanation["dryRun"].text == "true" ? ", in dry run" : "");
+  if (const Tree& latency = explanation["latency"]; !latency.is_null()) {
+    text += fmt::format("Its latency is {}.\n", objective_text(latency));
+  }
+  if (explanation["settings"].children.empty()) text += "Nothing is written for it.\n";
+  return text +
+         table({"TARGET", "FILE", "WANTED", "KERNEL", "BEFORE", "CHANGED", "WHY"}, explanation["settings"],
+               {"target", "file", "value", "kernel", "original", "changedAt", "reason"}) +
+         plan_tables(explanation);
+}
+
+}  // namespace
+
+Result<> explain_command(std::optional<std::string> pod, const Whereabouts& where, Format format) {
+  auto link = AgentLink::open(where, &pod);
+  RETURN_IF_FAILED(link);
+  const auto explanation = link->ask(Tree::map({{"request", "explain"}, {"pod", pod}}));
+  RETURN_IF_FAILED(explanation);
+  return print(*explanation, format, explanation_for_people);
+}
+
+}  // namespace sublet::cli

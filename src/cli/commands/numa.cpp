@@ -1,0 +1,136 @@
+#include <algorithm>
+
+#include "agent/views/numa_report.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/inputs.h"
+#include "cli/output/numa_picture.h"
+#include "cli/output/output.h"
+#include "kernel/numa_nodes.h"
+#include "numa/reservation.h"
+#include "objects/numa/machine_reader.h"
+#include "objects/numa/placements.h"
+#include "objects/numa/settings_reader.h"
+#include "objects/objects.h"
+#include "objects/pod_reader.h"
+#include "syntax/parser.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::PodObject;
+using formats::Tree;
+
+constexpr Bytes kLargestDescription = 16_MiB;
+
+template <class Reader>
+std::invoke_result_t<Reader, std::string_view, std::string_view> read_described(const std::string& file,
+                                                                                Reader reader) {
+  const auto input = read_input(file, kLargestDescription);
+  RETURN_IF_FAILED(input);
+  return reader(input->text, input->file);
+}
+
+Result<numa::Settings> settings_in(const std::string& file, const numa::Machine& machine) {
+  const auto read = read_described(file, [&](std::string_view text, std::string_view name) {
+    return formats::read_kubelet_settings(text, name, machine);
+  });
+  RETURN_IF_FAILED(read);
+  for (const std::string& note : read->notes) log::warning("{}", note);
+  if (read->settings.binding == numa::Binding::none) return read->settings;
+  const Result<> checked = numa::check_reservation(read->settings.reserved, machine, read->due, read->made_of);
+  if (!checked) return std::unexpected(checked.error().during("{}: reservedMemory", read->reserved_at));
+  return read->settings;
+}
+
+Result<std::vector<PodObject>> pods_in(const std::vector<std::string>& files) {
+  const auto inputs = read_inputs(files);
+  RETURN_IF_FAILED(inputs);
+  formats::Faults faults;
+  std::vector<PodObject> pods;
+  std::set<std::string> uids;
+  for (const formats::Input& input : *inputs) {
+    const auto documents = formats::parse_documents(input.text, input.file);
+    RETURN_IF_FAILED(documents);
+    if (documents->empty()) log::warning("{} is empty", input.file);
+    for (const auto& [kind, field] : formats::objects_in(*documents, input.file, faults, "Pod")) {
+      if (kind != "Pod") log::warning("{}: only Pods are placed, so this {} is left out", field.where(), quote(kind));
+      if (kind != "Pod") continue;
+      pods.push_back(formats::read_pod(field));
+      if (!uids.insert(pods.back().cgroup_uid).second) field["metadata"].fault("this pod comes twice; keep one");
+    }
+  }
+  RETURN_IF_FAILED(faults.result());
+  return pods;
+}
+
+Result<> resume(numa::Manager& manager, const std::string& file, const std::vector<PodObject>& pods) {
+  auto checkpoint = read_described(file, formats::read_checkpoint);
+  RETURN_IF_FAILED(checkpoint);
+  numa::Placements& saved = checkpoint->placements;
+  for (const PodObject& pod : pods) {
+    if (pod.has_finished()) saved.erase(pod.cgroup_uid);
+    if (saved.contains(pod.cgroup_uid)) saved.at(pod.cgroup_uid).pod = pod.pod.name;
+  }
+  const std::size_t lost = manager.start(std::move(saved)).size();
+  if (lost > 0)
+    return fail("{}: {} of its pods lie on nodes or in groups that this machine cannot have", printable(file), lost);
+  return {};
+}
+
+std::string_view why_passed_over(const PodObject& pod, numa::Binding binding) {
+  if (pod.has_finished()) return "it has finished";
+  if (binding == numa::Binding::none) return "the memory manager's policy is None";
+  if (pod.pod.qos_class != QosClass::guaranteed) return "it is not Guaranteed";
+  return pod.pod.claim ? "" : "it has resources at pod level";
+}
+
+Tree judge(const PodObject& pod, numa::Manager& manager, numa::Binding binding) {
+  if (const std::string_view why = why_passed_over(pod, binding); !why.empty()) {
+    return Tree::map({{"pod", to_string(pod.pod.name)},
+                      {"admitted", true},
+                      {"reason", why},
+                      {"containers", Tree::map()},
+                      {"exact", true}});
+  }
+  const numa::Claim& claim = *pod.pod.claim;
+  const bool is_new = !manager.placements().contains(claim.uid);
+  Tree document = agent::numa_pod_document(manager.admit(claim), manager);
+  // It is taken to have started before the next one comes.
+  for (const numa::Claim::Part& part : claim.parts) {
+    if (is_new && part.role == numa::Claim::Role::init) manager.remove(claim.uid, part.container);
+  }
+  return document;
+}
+
+}  // namespace
+
+Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
+  const auto machine = arguments.machine_info ? read_described(*arguments.machine_info, formats::read_machine_info)
+                                              : kernel::read_numa_machine();
+  RETURN_IF_FAILED(machine);
+  const auto settings = settings_in(arguments.kubelet_config, *machine);
+  RETURN_IF_FAILED(settings);
+  const auto pods = pods_in(arguments.files);
+  RETURN_IF_FAILED(pods);
+  numa::Manager manager(*machine, *settings);
+  if (arguments.checkpoint) RETURN_IF_FAILED(resume(manager, *arguments.checkpoint, *pods));
+
+  Tree judged = Tree::list();
+  for (const PodObject& pod : *pods) judged.push(judge(pod, manager, settings->binding));
+  Tree document = Tree::map({{"memoryPolicy", numa::kBindingNames[static_cast<int>(settings->binding)]}});
+  document.add("pods", std::move(judged));
+  agent::add_numa_books(document, *machine, manager);
+  return print(document, format, numa_picture);
+}
+
+Result<> numa_show_command(const Whereabouts& where, Format format) {
+  auto link = AgentLink::open(where);
+  RETURN_IF_FAILED(link);
+  const auto document = link->ask("numa");
+  RETURN_IF_FAILED(document);
+  return print(*document, format, numa_picture);
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,73 @@
+#include "agent/sources/grey_control.h"
+#include "agent/views/report.h"
+#include "base/log.h"
+#include "cli/inputs.h"
+#include "cli/output/output.h"
+#include "cli/output/plan_diff.h"
+#include "offline/snapshot_reader.h"
+#include "strategies/decide.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+Result<Plan> plan_for(formats::OfflineNode& node, kernel::CgroupVersion version) {
+  if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
+  if (!node.snapshot)
+    return Plan{.skips = {{.reason = "the policy is valid, and the input holds no Node to plan for"}}};
+  node.snapshot->node.kernel = kernel::mainline_features(version);
+  agent::GreyControl plugins = agent::GreyControl::standard();
+  plugins.start({});
+  if (node.policy) plugins.advise(*node.snapshot, *node.policy);
+  Plan plan = agent::decide(*node.snapshot, node.policy, {}).plan;
+  if (node.policy && !node.policy->host_workloads.empty()) {
+    plan.skips.push_back({.reason = "spec.hostWorkloads has an effect only under `sublet agent --standalone`"});
+  }
+  return plan;
+}
+
+std::string plan_for_people(const Tree& plan) {
+  const Tree& lendable = plan["reclaimable"];
+  return fmt::format("Lendable: {} CPU, {} memory\n{}", *lendable["cpuMilli"].amount<Millicores>(),
+                     *lendable["memoryBytes"].amount<Bytes>(), plan_tables(plan));
+}
+
+// Each note is logged once, though it may hold for two plans.
+Result<Tree> plan_from(std::span<const formats::Input> inputs, std::span<const formats::Input> proposed,
+                       kernel::CgroupVersion version, std::set<std::string>& said) {
+  auto node = formats::read_offline_node(inputs, proposed);
+  RETURN_IF_FAILED(node);
+  if (!proposed.empty() && !node->snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
+  for (const std::string& note : node->notes) {
+    if (said.insert(note).second) log::warning("{}", note);
+  }
+  auto plan = plan_for(*node, version);
+  RETURN_IF_FAILED(plan);
+  for (const std::string& note : node->foreign_notes) plan->skips.push_back({.reason = note});
+  return agent::plan_document(*plan, version);
+}
+
+}  // namespace
+
+Result<> plan_command(PlanArguments arguments, Format format) {
+  if (arguments.diff && arguments.proposed.empty()) {
+    if (arguments.files.size() < 2) return fail("--diff needs the new policy: sublet plan -f NODE --diff POLICY");
+    arguments.proposed = {arguments.files.back()};
+    arguments.files.pop_back();
+  }
+  const auto inputs = read_inputs(arguments.files);
+  RETURN_IF_FAILED(inputs);
+  const auto proposed = read_inputs(arguments.proposed);
+  RETURN_IF_FAILED(proposed);
+  const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version);
+  std::set<std::string> said;
+  const auto plan = plan_from(*inputs, *proposed, version, said);
+  RETURN_IF_FAILED(plan);
+  if (!arguments.diff) return print(*plan, format, plan_for_people);
+  const auto before = plan_from(*inputs, {}, version, said);
+  RETURN_IF_FAILED(before);
+  return print(diff_plans(*before, *plan), format, plan_diff_for_people);
+}
+
+}  // namespace sublet::cli

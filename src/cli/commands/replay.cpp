@@ -1,0 +1,169 @@
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "cli/inputs.h"
+#include "cli/output/output.h"
+#include "cli/output/progress.h"
+#include "cli/output/replay_report.h"
+#include "offline/trace_reader.h"
+#include "state/history/history_store.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Input;
+
+constexpr std::size_t kMostMargins = 16;
+
+// Stands in where the user gives none, for policies to select. The trace or a flag has the capacity.
+constexpr const char* kPlainNode =
+    "{apiVersion: v1, kind: Node, metadata: {name: replay}, status: {capacity: {cpu: 1, memory: 1Gi}}}";
+
+struct Setup {
+  Policy policy;
+  std::optional<Node> node;
+};
+
+Result<Setup> read_setup(const std::vector<std::string>& files) {
+  auto inputs = read_inputs(files);
+  RETURN_IF_FAILED(inputs);
+  auto read = formats::read_offline_node(*inputs);
+  RETURN_IF_FAILED(read);
+  Setup setup;
+  if (read->snapshot) {
+    setup.node = read->snapshot->node;
+  } else {
+    inputs->push_back({"<node>", "---\n" + std::string(kPlainNode)});
+    read = formats::read_offline_node(*inputs);
+    RETURN_IF_FAILED(read);
+  }
+  for (const std::string& note : read->notes) log::warning("{}", note);
+  for (const std::string& note : read->foreign_notes) log::warning("{}", note);
+  if (read->has_policies && !read->policy) {
+    return fail("no policy covers {}", setup.node ? "that Node" : "a Node without labels; add yours with -f");
+  }
+  if (!read->has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
+  setup.policy = read->policy.value_or(Policy{});
+  return setup;
+}
+
+Result<Trace> read_trace(const ReplayArguments& arguments, const std::string& state_dir) {
+  if (arguments.traces.empty()) {
+    auto store = agent::HistoryStore::visit(agent::HistoryStore::path_in(state_dir));
+    if (!store) return std::unexpected(store.error().during("with no --trace"));
+    return store->trace();
+  }
+  std::vector<Input> inputs;
+  for (const std::string& file : arguments.traces) {
+    auto input = read_input(file, formats::kLargestTraceFile);
+    RETURN_IF_FAILED(input);
+    inputs.push_back(std::move(*input));
+  }
+  std::vector<std::string> notes;
+  auto trace = formats::read_trace(inputs, notes);
+  if (!trace) return trace;
+  for (const std::string& note : notes) log::warning("{}", note);
+  return trace;
+}
+
+// A flag overrules the Node, which overrules the trace. A resource that the trace has no use of gets no capacity.
+template <class Quantity>
+Result<> set_capacity(Trace& trace, std::optional<Quantity> Resources::* resource, std::string_view flag,
+                      const std::optional<std::string>& text, Result<Quantity> (*parse)(std::string_view),
+                      std::optional<std::pair<Quantity, Quantity>> of_node) {
+  std::optional<Quantity> capacity = of_node ? std::optional(of_node->first) : std::nullopt;
+  RETURN_IF_FAILED(take_flag(flag, text, parse, capacity));
+  if (text && capacity == Quantity{}) return fail("{} must be more than 0", flag);
+  const auto has_use = [&](const Trace::Reading& reading) { return (reading.use.*resource).has_value(); };
+  if (std::ranges::none_of(trace.steps,
+                           [&](const auto& step) { return std::ranges::any_of(step.readings, has_use); })) {
+    return {};
+  }
+  bool known = false;
+  for (Trace::Step& step : trace.steps) {
+    if (capacity) step.capacity.*resource = capacity;
+    if (of_node) step.set_aside.*resource = of_node->second;
+    known = known || step.capacity.*resource;
+  }
+  return known ? Result<>{} : fail("the node's size is not known; give {}, or its Node with -f", flag);
+}
+
+Result<> set_capacities(Trace& trace, const ReplayArguments& arguments, const std::optional<Node>& node) {
+  RETURN_IF_FAILED(
+      set_capacity(trace, &Resources::cpu, "--cpu-capacity", arguments.cpu_capacity, parse_cpu,
+                   node ? std::optional(std::pair(node->cpu_capacity, node->cpu_reserved)) : std::nullopt));
+  return set_capacity(
+      trace, &Resources::memory, "--memory-capacity", arguments.memory_capacity, parse_memory,
+      node ? std::optional(std::pair(node->memory[0].capacity, node->memory[0].reserved)) : std::nullopt);
+}
+
+Result<BasisPoints> parse_margin(std::string_view text) {
+  const auto margin = parse_flag("--margin", text, parse_percent);
+  if (margin && *margin > 100_pct) return fail("--margin: {} is more than 100%", quote(text));
+  return margin;
+}
+
+Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins, const LendingPolicy& lending) {
+  if (margins.empty()) return std::vector<ReplayRun>{{lending.cpu.margin, lending.memory.margin}};
+  if (margins.size() > kMostMargins) return fail("--margin takes at most {} margins", kMostMargins);
+  std::vector<ReplayRun> runs;
+  for (const std::string_view text : margins) {
+    const std::size_t slash = text.find('/');
+    const auto cpu = parse_margin(text.substr(0, slash));
+    RETURN_IF_FAILED(cpu);
+    const auto memory = slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1));
+    RETURN_IF_FAILED(memory);
+    runs.push_back({*cpu, *memory});
+  }
+  return runs;
+}
+
+void warn_if_over_capacity(const agent::Course& course, std::string_view resource) {
+  std::size_t over = 0;
+  for (std::size_t step = 0; step < course.use.size(); ++step) {
+    if (course.capacity[step] && course.use[step] > course.capacity[step]) ++over;
+  }
+  if (over > 0) log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, course.use.size());
+}
+
+}  // namespace
+
+Result<> replay_command(const ReplayArguments& arguments, const std::string& state_dir, Format format) {
+  const auto job_length = parse_flag("--job-length", arguments.job_length, parse_duration);
+  RETURN_IF_FAILED(job_length);
+  if (*job_length < 1s || *job_length > 168h) return fail("--job-length must be from 1s to 168h");
+  auto setup = read_setup(arguments.files);
+  RETURN_IF_FAILED(setup);
+  auto runs = runs_for(arguments.margins, setup->policy.lending);
+  RETURN_IF_FAILED(runs);
+  auto trace = read_trace(arguments, state_dir);
+  RETURN_IF_FAILED(trace);
+  RETURN_IF_FAILED(set_capacities(*trace, arguments, setup->node));
+  const agent::Courses courses = agent::courses_of(*trace, *job_length);
+  if (!std::ranges::max(courses.cpu.use) && !std::ranges::max(courses.memory.use)) {
+    return fail("at no time does the trace give the cpu or memory that the services use");
+  }
+
+  using enum agent::BatchSource;
+  const agent::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
+  warn_if_over_capacity(courses.cpu, "CPU");
+  warn_if_over_capacity(courses.memory, "memory");
+  if (batch == recorded && std::ranges::count(trace->workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
+    log::warning("the trace holds no batch, so nothing can be evicted; try --batch fill");
+  }
+  for (ReplayRun& run : *runs) {
+    setup->policy.lending.cpu.margin = run.cpu_margin;
+    setup->policy.lending.memory.margin = run.memory_margin;
+    const Progress progress(fmt::format("replaying margin {} of {}", &run - runs->data() + 1, runs->size()));
+    run.replay = agent::replay(*trace, setup->policy, batch, *job_length);
+  }
+  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
+  RETURN_IF_FAILED(
+      print(replay_document(*trace, courses, *runs, *job_length, arguments.series), format, replay_tables));
+  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(*trace, courses, *runs)) : Result<>{};
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,64 @@
+#include "agent/views/report.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/output/output.h"
+#include "state/undo.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+std::string restore_for_people(const Tree& result) {
+  const std::string actions = table({"ACTION", "TARGET", "FILE", "VALUE", "REASON"}, result["actions"],
+                                    {"action", "target", "file", "value", "reason"});
+  std::string text = !actions.empty()                      ? actions.substr(1)
+                     : result["failures"].children.empty() ? "Nothing to undo.\n"
+                                                           : "";
+  for (const Tree& pod : result["running"].children) {
+    text += fmt::format("{} is still running, and keeps its cgroup until it ends.\n", printable(pod.text));
+  }
+  return text;
+}
+
+std::string fate_of_the_rest(const agent::Undone& undone) {
+  const char* kept = "the journal keeps the rest for another try";
+  const char* lost = "values whose records are lost stay as they are";
+  if (!undone.has_lost_records) return kept;
+  return undone.failures.size() == 1 ? lost : fmt::format("{}, and {}", lost, kept);
+}
+
+Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) {
+  const auto state = agent::StateDir::own(state_dir);
+  if (state ? !state->has_journal() : state.error().code == ENOENT) {
+    RETURN_IF_FAILED(agent::StateDir::check_no_agent_lost(state_dir));
+    log::warning("there is no journal in {}", quote(state_dir));
+    return {};
+  }
+  RETURN_IF_FAILED(state);
+  // The lock is let go at once. An agent that starts meanwhile waits for the books instead of being refused.
+  RETURN_IF_FAILED(state->lock_agent());
+  auto books = agent::Books::open(*state, 30s);
+  RETURN_IF_FAILED(books);
+  agent::Undone undone = agent::restore(*books);
+  for (const agent::Launch& launch : books->journal.launches().value_or(std::vector<agent::Launch>{})) {
+    running.push("run/" + launch.name);
+  }
+  return undone;
+}
+
+}  // namespace
+
+Result<> restore_command(const std::string& state_dir, Format format) {
+  Tree running = Tree::list();
+  const auto undone = restore_from(state_dir, running);
+  RETURN_IF_FAILED(undone);
+  const Tree actions = formats::list_of(undone->actions, agent::audit_document);
+  const Tree failures = formats::list_of(undone->failures, &Error::message);
+  for (const Error& failure : undone->failures) log::error("{}", failure.message);
+  RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
+                         restore_for_people));
+  return undone->failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(*undone));
+}
+
+}  // namespace sublet::cli

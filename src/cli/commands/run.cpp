@@ -1,0 +1,111 @@
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/random.h>
+#include <sys/statvfs.h>
+
+#include "agent/queries/control_socket.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/commands/notices.h"
+#include "cli/inputs.h"
+#include "policy/policy_reader.h"
+
+namespace sublet::cli {
+namespace {
+
+using agent::ControlClient;
+using formats::Tree;
+
+constexpr Duration kAgentStartup = 5s;
+constexpr Duration kPlacing = 60s;
+
+std::string default_name(std::string_view program) {
+  std::string name;
+  for (const char letter : program.substr(program.rfind('/') + 1)) {
+    if (name.size() < 40 && is_workload_name(name + letter)) name += letter;
+  }
+  return fmt::format("{}-{}", name.empty() ? "command" : name, ::getpid());
+}
+
+Result<Tree> request_for(const RunArguments& arguments) {
+  if (arguments.command.empty()) return fail("there is no command to run; write it after --");
+  const std::string name = arguments.name.value_or(default_name(arguments.command.front()));
+  if (!is_workload_name(name)) return fail("--name: {} is not a valid name; {}", quote(name), kWorkloadNameRule);
+  Resources asked;
+  RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, formats::parse_workload_cpu, asked.cpu));
+  RETURN_IF_FAILED(take_flag("--memory", arguments.memory, formats::parse_workload_memory, asked.memory));
+  std::uint64_t random = 0;
+  if (::getrandom(&random, sizeof random, 0) < 0) return fail_errno("choosing an identifier");
+  return Tree::map({{"request", "run"},
+                    {"uid", fmt::format("{:016x}", random)},
+                    {"name", name},
+                    {"class", arguments.pod_class},
+                    {"cpuMilli", asked.cpu},
+                    {"memoryBytes", asked.memory}});
+}
+
+Result<Tree> get_placed(const std::string& state_dir, const Tree& request) {
+  constexpr int kTries = 5;  // An agent may be restarted while it has the request.
+  Result<Tree> answer;
+  for (int tried = 0; tried < kTries; ++tried) {
+    auto client = ControlClient::connect(state_dir, kAgentStartup);
+    RETURN_IF_FAILED(client);
+    answer = client->ask(request, kPlacing);
+    if (answer || answer.error().code != ECONNRESET) break;
+  }
+  return answer;
+}
+
+// Should the kernel have to kill after all, it takes batch first. A service started from batch must not inherit that.
+void rank_for_oom_killer(bool expendable, bool is_service) {
+  constexpr const char* kScoreFile = "/proc/self/oom_score_adj";
+  if (!expendable && !(is_service && read_file(kScoreFile).value_or("") == "1000\n")) return;
+  std::ignore = write_all(Fd(::open(kScoreFile, O_WRONLY | O_CLOEXEC)).get(), expendable ? "1000" : "0");
+}
+
+// What a job leaves in shared memory then goes with its last process. Mounts that the host makes still reach it.
+Result<> leave_the_hosts_ipc() {
+  if (::unshare(CLONE_NEWIPC | CLONE_NEWNS) != 0) return fail_errno("making namespaces");
+  if (::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0) return fail_errno("detaching its mounts");
+  struct statvfs hosts{};
+  if (::statvfs("/dev/shm", &hosts) != 0) return {};
+  const unsigned long flags = MS_NOSUID | MS_NODEV | ((hosts.f_flag & ST_NOEXEC) != 0 ? MS_NOEXEC : 0);
+  const std::string options = fmt::format("mode=1777,size={}", hosts.f_blocks * hosts.f_frsize);
+  if (::mount("tmpfs", "/dev/shm", "tmpfs", flags, options.c_str()) != 0) return fail_errno("mounting /dev/shm");
+  return {};
+}
+
+int become(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  ::execvp(words.front(), words.data());
+  const Error error = errno_error(errno);
+  log::error("cannot run {}: {}", quote(command.front()), error.message);
+  return error.code == ENOENT ? 127 : 126;
+}
+
+}  // namespace
+
+Result<int> run_command(const RunArguments& arguments) {
+  const auto request = request_for(arguments);
+  RETURN_IF_FAILED(request);
+  // First, so that it stays outside the workload's cgroup and outlives a kill.
+  RETURN_IF_FAILED(relay_notices(arguments.state_dir, (*request)["uid"].text));
+  const auto placed = get_placed(arguments.state_dir, *request);
+  RETURN_IF_FAILED(placed);
+  for (const Tree& warning : (*placed)["warnings"].children) log::warning("warning: {}", warning.text);
+  rank_for_oom_killer((*placed)["expendable"].text == "true", arguments.pod_class == "service");
+  if (arguments.pod_class == "batch" && !arguments.host_ipc) {
+    // It takes CAP_SYS_ADMIN, which an ordinary user lacks.
+    const Result<> left = leave_the_hosts_ipc();
+    if (!left && ::geteuid() == 0) log::warning("warning: it shares the host's /dev/shm: {}", left.error().message);
+  }
+  return become(arguments.command);
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/cluster/node_objects.h"
+#include "cli/output/output.h"
+#include "cli/output/progress.h"
+#include "offline/snapshot_reader.h"
+#include "syntax/printer.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+constexpr const char* kMetricsApi = "metrics.k8s.io/v1beta1";
+
+Tree amounts_of(const Tree& millicores, const Tree& bytes) {
+  Tree amounts = Tree::map();
+  if (millicores.integer()) amounts.add("cpu", millicores.text + 'm');
+  if (bytes.integer()) amounts.add("memory", bytes.text);
+  return amounts;
+}
+
+// A workload's name may hold "_", and a pod's may not.
+Tree metadata_of(std::string pod) {
+  for (std::size_t at = 0; (at = pod.find('_', at)) != std::string::npos;) pod.replace(at, 1, ".-");
+  const std::size_t slash = pod.find('/');
+  return Tree::map({{"name", pod.substr(slash + 1)}, {"namespace", pod.substr(0, slash)}});
+}
+
+Tree with_working_cache(const Tree& bytes, const Tree& beside) {
+  const auto used = bytes.amount<Bytes>();
+  return used ? Tree(*used + beside["workingCacheBytes"].amount<Bytes>().value_or(Bytes{})) : Tree();
+}
+
+// As the agent counts it: of page cache, only what services keep using. `memory` is one of its limits.
+void add_usage(Tree& items, const Tree& status, const Tree& memory) {
+  items.push(object_of(kMetricsApi, "NodeMetrics", Tree::map({{"name", status["node"]}}), "usage",
+                       amounts_of(status["machine"]["cpuUsedMilli"], with_working_cache(memory["usedBytes"], memory))));
+  for (const Tree& pod : status["pods"].children) {
+    const Tree usage =
+        amounts_of(pod["usage"]["cpuMilli"], with_working_cache(pod["usage"]["memoryBytes"], pod["usage"]));
+    if (usage.children.empty()) continue;
+    items.push(object_of(kMetricsApi, "PodMetrics", metadata_of(pod["pod"].text), "containers",
+                         Tree::list({Tree::map({{"name", "all"}, {"usage", usage}})})));
+  }
+}
+
+Tree workload_as_pod(const Tree& workload) {
+  Tree resources =
+      Tree::map({{"requests", amounts_of(workload["reserved"]["cpuMilli"], workload["reserved"]["memoryBytes"])}});
+  for (const auto& [key, name] : {std::pair{"cpuMilli", "batch-cpu"}, {"memoryBytes", "batch-memory"}}) {
+    const Tree& limit = workload["limits"][key];
+    if (!limit.integer()) continue;
+    resources.at("limits").set(fmt::format("kubernetes.io/{}", name), limit.text);
+    resources.at("requests").set(fmt::format("kubernetes.io/{}", name), "0");  // Left out, it would be the limit.
+  }
+  Tree metadata = metadata_of(workload["pod"].text);
+  metadata.at("labels").set("sublet.io/class", workload["class"]);
+  return object_of("v1", "Pod", metadata, "spec",
+                   Tree::map({{"containers", Tree::list({Tree::map({{"name", "all"}, {"resources", resources}})})}}));
+}
+
+// A plain host, as a Node the size of its tightest memory limit.
+Result<Tree> objects_of_host(AgentLink& link, const Tree& status) {
+  const auto policies = link.ask("policies");
+  RETURN_IF_FAILED(policies);
+  const Tree size = amounts_of(status["cpuMilli"]["capacity"], status["memoryBytes"]["capacity"]);
+  Tree items = Tree::list({object_of("v1", "Node", Tree::map({{"name", status["node"]}}), "status",
+                                     Tree::map({{"capacity", size}, {"allocatable", size}}))});
+  for (const Tree& workload : status["pods"].children) items.push(workload_as_pod(workload));
+  std::ranges::copy((*policies)["items"].children, std::back_inserter(items.children));
+  const std::vector<Tree>& limits = status["machine"]["memoryLimits"].children;
+  const auto tightest =
+      std::ranges::min_element(limits, {}, [](const Tree& each) { return each["capacityBytes"].integer(); });
+  add_usage(items, status, tightest != limits.end() ? *tightest : Tree());
+  return items;
+}
+
+Result<Tree> objects_of_node(const Whereabouts& where, const Result<Tree>& status, std::vector<std::string>& notes) {
+  const auto session = open_session(where.cluster);
+  RETURN_IF_FAILED(session);
+  const std::string node = where.node ? *where.node : (*status)["node"].text;
+  auto items = controller::fetch_node_objects(**session, node, status ? (*status)["kubernetes"] : Tree());
+  RETURN_IF_FAILED(items);
+  if (status && !(*status)["machine"]["memoryLimits"].children.empty()) {
+    add_usage(*items, *status, (*status)["machine"]["memoryLimits"].children.front());
+    return items;
+  }
+  if (!status && status.error().code != ENOENT) notes.push_back(status.error().message);
+  const Result<> measured = controller::add_metrics(**session, node, *items);
+  notes.push_back(measured
+                      ? "no agent has measured this node, so use is from metrics.k8s.io, which counts active page cache"
+                      : fmt::format("use is unknown, so nothing will be lendable: {}", measured.error().message));
+  return items;
+}
+
+}  // namespace
+
+Result<> snapshot_command(const Whereabouts& where, Format format) {
+  auto link = AgentLink::open(where);
+  RETURN_IF_FAILED(link);
+  std::vector<std::string> notes;
+  auto items = with_progress("reading the node", [&]() -> Result<Tree> {
+    Result<Tree> status = link->ask("status");
+    if (!status && !where.is_remote()) return status;
+    if (!where.is_remote() && (*status)["kubernetes"].is_null()) return objects_of_host(*link, *status);
+    return objects_of_node(where, status, notes);
+  });
+  RETURN_IF_FAILED(items);
+  for (const std::string& note : notes) log::warning("{}", note);
+  Tree list = Tree::map({{"apiVersion", "v1"},
+                         {"kind", "List"},
+                         {"snapshot", Tree::map({{"version", formats::kSnapshotVersion},
+                                                 {"time", to_rfc3339(unix_milliseconds())},
+                                                 {"sublet", version()}})}});
+  list.add("items", std::move(*items));
+  return print(list, format == Format::json ? format : Format::table, formats::to_manifest);
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "cli/agent_link.h"
+#include "cli/cluster/fleet.h"
+#include "cli/output/output.h"
+#include "cli/output/progress.h"
+
+namespace sublet::cli {
+namespace {
+
+using formats::Tree;
+
+constexpr std::size_t kRecentShown = 8;
+
+template <class Quantity>
+Row account_row(const char* resource, const Tree& account) {
+  Row row{resource};
+  for (const char* key : {"capacity", "reserved", "used", "lendable", "lent"}) {
+    row.push_back(amount_text<Quantity>(account[key]));
+  }
+  return row;
+}
+
+std::string account_table(const Tree& status) {
+  return table(
+      {"", "CAPACITY", "RESERVED", "USED", "LENDABLE", "LENT"},
+      {account_row<Millicores>("cpu", status["cpuMilli"]), account_row<Bytes>("memory", status["memoryBytes"])});
+}
+
+std::string heading(const Tree& status) {
+  const Tree& policy = status["policy"];
+  std::string text = fmt::format("Node {}: cgroup {}, {} driver, {}{}\n", printable(status["node"].text),
+                                 printable(status["cgroupMode"].text), printable(status["cgroupDriver"].text),
+                                 policy["name"].is_null() ? "no policy" : "policy " + printable(policy["name"].text),
+                                 status["dryRun"].text == "true" ? ", dry run" : "");
+  if (!policy["error"].is_null()) text += "A policy is refused, and the last good policy is in force:\n";
+  for (const std::string_view line : split(policy["error"].text, '\n')) text += fmt::format("  {}\n", printable(line));
+  for (const Tree& problem : status["problems"].children) {
+    text += fmt::format("Not ready: {}\n", printable(problem.text));
+  }
+  if (const Tree& advertised = status["advertised"]; !advertised["cpuMilli"].is_null()) {
+    text += fmt::format("Advertising {} CPU and {}, of which pods request {} and {}\n",
+                        amount_text<Millicores>(advertised["cpuMilli"]), amount_text<Bytes>(advertised["memoryBytes"]),
+                        amount_text<Millicores>(status["requested"]["cpuMilli"]),
+                        amount_text<Bytes>(status["requested"]["memoryBytes"]));
+  }
+  if (const auto left = status["machine"]["leftBehindBytes"].amount<Bytes>(); left >= 1_MiB) {
+    text += fmt::format("Batch that has ended left {} in tmpfs files or SysV segments\n", *left);
+  }
+  return text;
+}
+
+std::string pod_table(const Tree& pods) {
+  std::vector<Row> rows;
+  std::vector<Row> latencies;
+  for (const Tree& pod : pods.children) {
+    const Tree& usage = pod["usage"];
+    rows.push_back({pod["pod"].text, pod["class"].text, pod["state"].text, amount_text<Millicores>(usage["cpuMilli"]),
+                    amount_text<BasisPoints>(usage["cpuWaitBasisPoints"]), amount_text<Bytes>(usage["memoryBytes"]),
+                    amount_text<Bytes>(usage["cacheBytes"]), amount_text<Bytes>(usage["workingCacheBytes"]),
+                    amount_text<BasisPoints>(usage["ioStallBasisPoints"])});
+    if (!pod["latency"].is_null()) latencies.push_back({pod["pod"].text, objective_text(pod["latency"])});
+  }
+  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE", "IN USE", "DISK WAIT"},
+               std::move(rows)) +
+         table({"SERVICE", "LATENCY"}, std::move(latencies));
+}
+
+std::string status_for_people(const Tree& status) {
+  Tree recent = status["recent"];
+  recent.children.erase(recent.children.begin(), recent.children.end() - static_cast<std::ptrdiff_t>(std::min(
+                                                                             recent.children.size(), kRecentShown)));
+  return heading(status) + account_table(status) + pod_table(status["pods"]) + plan_tables(status) +
+         table({"LATEST", "ACTION", "TARGET", "REASON"}, recent, {"time", "action", "target", "reason"});
+}
+
+// Thousands of nodes tend to have the same few troubles.
+std::string issue_table(const Tree& nodes) {
+  constexpr std::size_t kMostNamed = 3;
+  std::map<Row, Row> names;
+  for (const Tree& node : nodes.children) {
+    for (const Tree& issue : node["issues"].children) {
+      names[{issue["kind"].text, issue["detail"].text}].push_back(node["node"].text);
+    }
+  }
+  std::vector<Row> rows;
+  for (const auto& [issue, all] : names) {
+    const std::string some = join(std::span(all).first(std::min(all.size(), kMostNamed)), ",");
+    rows.push_back({issue[0],
+                    all.size() > kMostNamed ? fmt::format("{} and {} more", some, all.size() - kMostNamed) : some,
+                    issue[1]});
+  }
+  return table({"ISSUE", "NODES", "DETAIL"}, std::move(rows));
+}
+
+std::string fleet_for_people(const Tree& fleet) {
+  const Tree& nodes = fleet["nodes"];
+  std::map<std::string, int> states;
+  for (const Tree& node : nodes.children) {
+    ++states[node["stale"].text == "true" ? "stale"
+             : node["state"].is_null()    ? "without a report"
+                                          : node["state"].text];
+  }
+  std::string text = fmt::format("Nodes: {}", nodes.children.size());
+  for (const auto& [state, count] : states) text += fmt::format(", {} {}", count, printable(state));
+  const auto both = [&](const char* account) {
+    return fmt::format("{} CPU and {}", amount_text<Millicores>(fleet["cpuMilli"][account]),
+                       amount_text<Bytes>(fleet["memoryBytes"][account]));
+  };
+  return fmt::format("{}\nAdvertising {}, of which pods request {}\n{}{}", text, both("advertised"), both("requested"),
+                     account_table(fleet), issue_table(nodes));
+}
+
+}  // namespace
+
+Result<> status_command(const Whereabouts& where, Format format) {
+  if (where.is_fleet()) {
+    const auto session = open_session(where.cluster);
+    RETURN_IF_FAILED(session);
+    const auto fleet = with_progress("reading the nodes' reports", [&] { return controller::survey_fleet(**session); });
+    RETURN_IF_FAILED(fleet);
+    return print(*fleet, format, fleet_for_people);
+  }
+  auto link = AgentLink::open(where);
+  RETURN_IF_FAILED(link);
+  const auto status = link->ask("status");
+  RETURN_IF_FAILED(status);
+  return print(*status, format, status_for_people);
+}
+
+}  // namespace sublet::cli

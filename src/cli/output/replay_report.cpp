@@ -1,0 +1,143 @@
+#include "cli/output/replay_report.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/output/output.h"
+
+namespace sublet::cli {
+namespace {
+
+using agent::Series;
+using formats::list_of;
+using formats::Tree;
+
+std::int64_t known_in(const Series& series) {
+  return std::ranges::count_if(series, [](const auto& each) { return each.has_value(); });
+}
+
+std::optional<std::int64_t> mean_of(const Series& series) {
+  __int128 sum = 0;
+  for (const auto& each : series) sum += each.value_or(0);
+  const std::int64_t known = known_in(series);
+  return known > 0 ? std::optional(static_cast<std::int64_t>(sum / known)) : std::nullopt;
+}
+
+Tree map_of(const std::map<std::string, std::int64_t>& counts) {
+  Tree map = Tree::map();
+  for (const auto& [name, count] : counts) map.add(name, count);
+  return map;
+}
+
+Tree course_document(const agent::Course& course, bool with_series) {
+  Tree document = Tree::map({{"capacity", std::ranges::max(course.capacity)},
+                             {"knownSteps", known_in(course.use)},
+                             {"judgedSteps", known_in(course.room)},
+                             {"meanUse", mean_of(course.use)},
+                             {"peakUse", std::ranges::max(course.use)},
+                             {"meanRoom", mean_of(course.room)}});
+  if (with_series) document.add("series", Tree::map({{"use", list_of(course.use)}, {"room", list_of(course.room)}}));
+  return document;
+}
+
+Tree lending_document(const agent::Course& course, const agent::Lending& lending, BasisPoints margin,
+                      bool with_series) {
+  std::int64_t overruns = 0;
+  std::int64_t worst = 0;
+  for (std::size_t step = 0; step < course.room.size(); ++step) {
+    if (!course.room[step] || lending.lendable[step] <= course.room[step]) continue;
+    ++overruns;
+    worst = std::max(worst, *lending.lendable[step] - *course.room[step]);
+  }
+  Tree document = Tree::map({{"margin", fmt::format("{:g}%", static_cast<double>(margin.count) / 100)},
+                             {"meanLendable", mean_of(lending.lendable)},
+                             {"meanLent", mean_of(lending.lent)},
+                             {"overrunSteps", overruns},
+                             {"worstOverrun", worst}});
+  if (with_series) {
+    document.add("series", Tree::map({{"lendable", list_of(lending.lendable)}, {"lent", list_of(lending.lent)}}));
+  }
+  return document;
+}
+
+// Counts the steps that are missing too.
+std::int64_t steps_spanned(const Trace& trace) {
+  std::int64_t steps = 1;
+  for (std::size_t step = 1; step < trace.steps.size(); ++step) {
+    const Duration interval = 1s * (trace.steps[step].unix_seconds - trace.steps[step - 1].unix_seconds);
+    steps += std::max<std::int64_t>((interval + trace.period / 2) / trace.period, 1);
+  }
+  return steps;
+}
+
+std::string share_text(const Tree& part, const Tree& whole) {
+  if (whole.integer() <= 0) return {};
+  return fmt::format("{:.2f}%", 100 * static_cast<double>(*part.integer()) / static_cast<double>(*whole.integer()));
+}
+
+std::string counts_text(const Tree& counts) {
+  return join(counts.children, ", ", [](const Tree& count) { return count.key + ' ' + count.text; });
+}
+
+}  // namespace
+
+Tree replay_document(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs,
+                     Duration job_length, bool with_series) {
+  Tree about = Tree::map({{"from", to_rfc3339(trace.steps.front().unix_seconds * 1000)},
+                          {"to", to_rfc3339(trace.steps.back().unix_seconds * 1000)},
+                          {"stepSeconds", trace.period / 1s},
+                          {"steps", steps_spanned(trace)},
+                          {"jobSeconds", job_length / 1s}});
+  about.add("cpuMilli", course_document(courses.cpu, with_series));
+  about.add("memoryBytes", course_document(courses.memory, with_series));
+  if (with_series) about.add("times", list_of(trace.steps, &Trace::Step::unix_seconds));
+  Tree results = Tree::list();
+  for (const auto& [cpu_margin, memory_margin, replay] : runs) {
+    Tree run = Tree::map();
+    run.add("cpuMilli", lending_document(courses.cpu, replay.cpu, cpu_margin, with_series));
+    run.add("memoryBytes", lending_document(courses.memory, replay.memory, memory_margin, with_series));
+    run.add("finishedJobs", replay.finished_jobs);
+    run.add("evictions", map_of(replay.evictions));
+    run.add("dryRunEvictions", map_of(replay.rehearsals));
+    if (with_series) run.add("evicted", list_of(replay.evicted));
+    results.push(std::move(run));
+  }
+  Tree document = Tree::map();
+  document.add("trace", std::move(about));
+  document.add("runs", std::move(results));
+  return document;
+}
+
+std::string replay_tables(const Tree& document) {
+  const struct {
+    const char* name;
+    const char* key;
+    std::string (*text)(const Tree&);
+  } resources[] = {{"cpu", "cpuMilli", amount_text<Millicores>}, {"memory", "memoryBytes", amount_text<Bytes>}};
+  const Tree& trace = document["trace"];
+  std::vector<Row> uses;
+  std::vector<Row> loans;
+  for (const auto& [name, key, text] : resources) {
+    const Tree& course = trace[key];
+    uses.push_back({name, text(course["capacity"]), share_text(course["knownSteps"], trace["steps"]),
+                    text(course["meanUse"]), text(course["peakUse"]), text(course["meanRoom"])});
+    for (const Tree& run : document["runs"].children) {
+      const Tree& loan = run[key];
+      if (loan["meanLendable"].is_null()) continue;
+      loans.push_back({name, loan["margin"].text, text(loan["meanLendable"]), text(loan["meanLent"]),
+                       share_text(loan["overrunSteps"], course["judgedSteps"]), text(loan["worstOverrun"])});
+    }
+  }
+  std::vector<Row> endings;
+  for (const Tree& run : document["runs"].children) {
+    endings.push_back({run["cpuMilli"]["margin"].text + '/' + run["memoryBytes"]["margin"].text,
+                       run["finishedJobs"].text, counts_text(run["evictions"]), counts_text(run["dryRunEvictions"])});
+  }
+  return fmt::format("From {} to {}, in steps of {}s\n", trace["from"].text.substr(0, 19) + 'Z',
+                     trace["to"].text.substr(0, 19) + 'Z', trace["stepSeconds"].text) +
+         table({"RESOURCE", "CAPACITY", "KNOWN", "MEAN USE", "PEAK USE", "MEAN ROOM"}, uses) +
+         table({"RESOURCE", "MARGIN", "MEAN LENDABLE", "MEAN LENT", "OVERRUNS", "WORST"}, loans) +
+         table({"MARGINS", "JOBS DONE", "EVICTIONS", "IN DRY RUN"}, endings);
+}
+
+}  // namespace sublet::cli

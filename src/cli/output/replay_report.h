@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/output/replay_plot.h"
+#include "syntax/tree.h"
+
+namespace sublet::cli {
+
+formats::Tree replay_document(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs,
+                              Duration job_length, bool with_series);
+
+// That document as text for people.
+std::string replay_tables(const formats::Tree& document);
+
+}  // namespace sublet::cli

@@ -1,0 +1,203 @@
+#include "cluster/cluster_pod.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sublet::agent {
+namespace {
+
+using kernel::Hierarchy;
+
+constexpr Duration kMissingTooLong = 5s;
+constexpr Duration kStuckAfter = 1s;
+constexpr Duration kForgetKillAfter = 30s;
+constexpr Duration kOverdueAfter = 30s;
+constexpr Duration kLongestLag = 30s;  // Of the watch, behind the runtime.
+constexpr Bytes kNegligibleMemory = 4_MiB;
+
+// On v1 the folders are made one after another, and it takes them all.
+std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
+  const auto cgroup = paths ? kernel::Cgroup::open(*paths) : fail("it has no path");
+  const auto is_there = [&](Hierarchy hierarchy) { return (*paths)[hierarchy].empty() || cgroup->in(hierarchy); };
+  if (!cgroup || !std::ranges::all_of(std::array{Hierarchy::cpu, Hierarchy::cpuacct, Hierarchy::memory}, is_there)) {
+    return std::nullopt;
+  }
+  return Site{*cgroup, kernel::unit_of((*paths)[Hierarchy::memory])};
+}
+
+}  // namespace
+
+void ClusterPod::update(formats::PodObject object, std::string fault) {
+  // A label can make a pod batch that was measured, by its annotation, in a static pod's cgroup.
+  if (object.cgroup_uid != object_.cgroup_uid) forget_cgroups();
+  object_ = std::move(object);
+  fault_ = std::move(fault);
+  note_deletion();
+  std::erase_if(announced_, [&](const formats::RunningContainer& each) {
+    const Site* found = site(each.name);
+    return found == nullptr || found->cgroup.membership()->is_gone() ||
+           std::ranges::count(object_.running, each.id, &formats::RunningContainer::id) > 0;
+  });
+  take_announced();
+}
+
+void ClusterPod::announce(const formats::RunningContainer& container) {
+  if (std::ranges::count(object_.running, container.id, &formats::RunningContainer::id) > 0) return;
+  std::erase_if(announced_, [&](const formats::RunningContainer& each) { return each.name == container.name; });
+  announced_.push_back(container);
+  take_announced();
+}
+
+void ClusterPod::expect_cpu_limit(const std::string& container, Millicores limit, Instant now) {
+  resizes_[container] = {limit, now + kLongestLag};
+}
+
+void ClusterPod::take_announced() {
+  for (const formats::RunningContainer& container : announced_) {
+    std::erase_if(object_.running, [&](const formats::RunningContainer& each) { return each.name == container.name; });
+    object_.running.push_back(container);
+  }
+  std::erase_if(containers_, [&](const auto& each) {
+    return std::ranges::count(object_.running, each.second.id, &formats::RunningContainer::id) == 0;
+  });
+}
+
+void ClusterPod::forget_cgroups() {
+  measure_in(std::nullopt, {});
+  kill_.reset();
+}
+
+void ClusterPod::orphan() {
+  orphan_ = true;
+  object_.pod.deleting = true;
+  object_.pod.deletion_grace = 0s;
+  note_deletion();
+}
+
+void ClusterPod::note_deletion() {
+  if (!object_.pod.deleting) return;
+  due_at_ = std::min(due_at_.value_or(Instant::max()), Clock::now() + object_.pod.deletion_grace);
+}
+
+Pod ClusterPod::describe(const Policy& policy, Instant now) const {
+  Pod pod = Workload::describe(policy, now);
+  for (Container& container : pod.containers) {
+    if (std::ranges::count(object_.running, container.name, &formats::RunningContainer::name) == 0)
+      container.is_pending = true;
+    const auto resize = resizes_.find(container.name);
+    std::optional<Millicores>& limit = container.own.limits.cpu;
+    if (resize == resizes_.end() || now > resize->second.until || limit <= resize->second.limit) continue;
+    if (pod.own.limits.cpu) *pod.own.limits.cpu -= *limit - resize->second.limit;
+    limit = resize->second.limit;
+  }
+  pod.memory_scope = MemoryScope::kubepods;
+  pod.eviction = now < request_until_ ? request_ : EvictionRequest::none;
+  // Until the watch shows what grace it was given.
+  const bool is_unseen = pod.eviction == EvictionRequest::accepted && !pod.deleting;
+  if (is_unseen || pod.eviction == EvictionRequest::sent) pod.ending = Ending::terminating;
+  pod.deleting = pod.deleting || is_unseen;
+  if (due_at_ && now - *due_at_ > kOverdueAfter) {
+    pod.ending = Ending::no;
+    pod.eviction = EvictionRequest::overdue;
+  }
+  if (kill_) pod.ending = now - kill_->progress_at < kStuckAfter ? Ending::killed : Ending::stuck;
+  return pod;
+}
+
+bool ClusterPod::misses_a_cgroup() const {
+  return !orphan_ && (!site_ || (needs_containers() && containers_.size() < object_.running.size()));
+}
+
+bool ClusterPod::locate(const kernel::Kubepods& kubepods, Instant now) {
+  const std::size_t before = containers_.size() + (site_ ? 1 : 0);
+  if (misses_a_cgroup() && !site_) measure_in(open_site(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
+  if (misses_a_cgroup() && site_) {
+    kernel::CgroupPaths parent = site_->cgroup.paths();
+    // On v1 each takes a descriptor, and only a service's use is ever read.
+    if (parent[Hierarchy::unified] != parent[Hierarchy::cpu]) parent[Hierarchy::unified].clear();
+    if (object_.pod.may_be_batch()) parent[Hierarchy::cpuacct].clear();
+    for (const auto& [name, id] : object_.running) {
+      if (containers_.contains(name)) continue;
+      if (auto found = open_site(kernel::find_container(parent, id))) {
+        sample(containers_.insert({name, {id, *found}}).first->second, now);
+      }
+    }
+  }
+  const bool missed = misses_a_cgroup() && !object_.running.empty() && !object_.pod.deleting;
+  missing_since_ = missed ? std::optional(missing_since_.value_or(now)) : std::nullopt;
+  return containers_.size() + (site_ ? 1 : 0) > before;
+}
+
+void ClusterPod::add_problems(std::vector<Skip>& problems, Instant now) const {
+  const Pod& pod = object_.pod;
+  if (!fault_.empty()) problems.push_back({Target::of(pod), std::nullopt, fault_, Skip::Kind::failed});
+  if (!missing_since_ || now - *missing_since_ < kMissingTooLong) return;
+  const auto report = [&](const Target& target) {
+    problems.push_back(
+        {target, std::nullopt, fmt::format("the cgroup of {} cannot be found", to_string(target)), Skip::Kind::failed});
+  };
+  if (!site_) return report(Target::of(pod));
+  for (const auto& [name, id] : object_.running) {
+    if (!containers_.contains(name)) report({Target::Kind::container, pod.name, name});
+  }
+}
+
+std::vector<std::string> ClusterPod::take_new_faults() {
+  std::vector<std::string> faults = object_.pod.annotated ? object_.pod.annotated->faults : std::vector<std::string>{};
+  const std::vector<std::string> reported = std::exchange(reported_faults_, faults);
+  std::erase_if(faults, [&](const std::string& fault) { return std::ranges::count(reported, fault) > 0; });
+  return faults;
+}
+
+void ClusterPod::open_for_batch(bool of_containers) {
+  if (!site_) return;
+  site_->cgroup.open_in(Hierarchy::pids, top_);
+  open_io();
+  if (!of_containers) return;
+  for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::blkio, top_);
+}
+
+void ClusterPod::open_cpusets(const kernel::Kubepods& kubepods, bool of_containers, Instant now) {
+  if (!std::exchange(confines_containers_, of_containers) && of_containers) locate(kubepods, now);
+  if (of_containers) {
+    for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::cpuset, top_);
+  } else if (site_) {
+    site_->cgroup.open_in(Hierarchy::cpuset, top_);
+  }
+}
+
+void ClusterPod::close_cpusets() {
+  confines_containers_ = false;
+  if (!needs_containers()) containers_.clear();
+  for (auto& [name, container] : containers_) container.site.cgroup.close_in(Hierarchy::cpuset);
+  if (site_) site_->cgroup.close_in(Hierarchy::cpuset);
+}
+
+CpuSet ClusterPod::read_exclusive_cpus(const CpuSet& all) {
+  if (!site_ || object_.pod.qos_class != QosClass::guaranteed || object_.whole_cpus.empty()) return {};
+  return exclusive_.read(object_, site_->cgroup.path_in(Hierarchy::cpuset, top_), all);
+}
+
+void ClusterPod::sample_memory(Instant now) {
+  if (!site_) return;
+  const auto use = read_memory(now);
+  if (!use && site_->cgroup.membership()->is_gone()) forget_cgroups();
+  if (!use || !kill_) return;
+
+  if (use->used < kill_->least) kill_ = Kill{now, use->used};
+  // The kubelet starts a killed container again, and the new one owes nothing.
+  const Duration still_for = now - kill_->progress_at;
+  const bool lives_again = use->used > kill_->least + kNegligibleMemory;
+  if (still_for >= kForgetKillAfter || (still_for >= kStuckAfter && (lives_again || use->used < kNegligibleMemory))) {
+    kill_.reset();
+  }
+}
+
+void ClusterPod::note_request(EvictionRequest request, Instant until) {
+  request_ = request;
+  request_until_ = until;
+}
+
+void ClusterPod::note_kill(Instant now) { kill_ = Kill{now, usage_.memory.value_or(Bytes{})}; }
+
+}  // namespace sublet::agent

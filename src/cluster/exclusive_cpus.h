@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/cpus.h"
+#include "objects/pod_reader.h"
+
+namespace sublet::agent {
+
+// The CPUs that the kubelet's static CPU manager has given to one pod, as its containers' cgroups show them. Its own
+// record is in a folder that also holds every pod's secrets.
+class ExclusiveCpus {
+ public:
+  // `folder` is the pod's in the cpuset hierarchy, and `all` is what a container has under no CPU manager.
+  const CpuSet& read(const formats::PodObject& pod, const std::string& folder, const CpuSet& all);
+
+ private:
+  CpuSet cpus_;
+};
+
+}  // namespace sublet::agent

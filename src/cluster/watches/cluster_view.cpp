@@ -1,0 +1,235 @@
+#include "cluster/watches/cluster_view.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cluster/writers/offer_writer.h"
+#include "policy/foreign/koordinator_annotations.h"
+#include "policy/rollout_status.h"
+#include "syntax/printer.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Tree;
+
+constexpr const char* kNodes = "nodes";
+constexpr const char* kPods = "pods";
+constexpr const char* kPolicies = "qospolicies.sublet.io";
+
+// A server that answers at once spares us from acting on what has changed since.
+constexpr Duration kWaitForServer = 3s;
+
+// So that a change to fields that we do not keep is no change.
+void remove_resource_version(Tree& object) {
+  const auto metadata = std::ranges::find(object.children, "metadata", &Tree::key);
+  if (metadata == object.children.end()) return;
+  std::erase_if(metadata->children, [](const Tree& field) { return field.key == "resourceVersion"; });
+}
+
+std::string first_fault(const formats::Faults& faults) {
+  const Result<> checked = faults.result();
+  return checked ? "" : std::string(first_line(checked.error().message));
+}
+
+formats::FieldMask mask_of_pods() {
+  formats::FieldMask mask = formats::pod_mask();
+  std::ranges::find(mask.parts, "spec", &formats::FieldMask::name)->parts.push_back(host_paths_mask());
+  return mask;
+}
+
+}  // namespace
+
+ClusterView::ClusterView(EventLoop& loop, Clerk& clerk, const AgentOptions& options, Handlers handlers)
+    : loop_(loop),
+      node_name_(options.node_name),
+      handlers_(std::move(handlers)),
+      store_(loop, clerk, [this] { return has_listed(); }),
+      foreign_(loop, clerk, options,
+               {.knows_the_pods = [this] { return knows_the_pods(); },
+                .changed =
+                    [this] {
+                      combine_policies();
+                      handlers_.changed();
+                    },
+                .health_changed = [this] { note_health(); }}) {}
+
+void ClusterView::start(kube::Client& client, const StateDir& state) {
+  foreign_.start(client, state);
+  const Result<> recalled =
+      store_.recall(state.path() + "/cluster.db",
+                    [this](const ObjectStore::Key& key, Tree object) { take(key.first, std::move(object)); });
+  if (!recalled) {
+    log::warning("{}; until that file is removed, a restart needs the API server", recalled.error().message);
+  } else if (node_ && node_->node.name == node_name_) {
+    // Nothing is stored until all has been listed, so with the Node the rest is there.
+    trust_recall_at_ = Clock::now() + kWaitForServer;
+  }
+  watch(client, {"/api/v1/nodes", kNodes, "metadata.name=" + node_name_, formats::node_mask()});
+  watch(client, {"/api/v1/pods", kPods, "spec.nodeName=" + node_name_, mask_of_pods()});
+  watch(client, {"/apis/sublet.io/v1alpha1/qospolicies",
+                 kPolicies,
+                 "",
+                 {"", {{"apiVersion"}, {"metadata", {{"name"}, {"uid"}}}, {"spec"}, formats::revisions_mask()}}});
+  logged_problems_ = problems();  // That nothing has been listed yet is no news.
+}
+
+void ClusterView::watch(kube::Client& client, kube::Collection collection) {
+  const std::string resource = collection.resource;
+  kube::WatchHandlers handlers{
+      .changed = [=, this](const Tree& object) { take(resource, object); },
+      .deleted = [=, this](const Tree& object) { drop({resource, object["metadata"]["uid"].text}); },
+      .listed =
+          [=, this](const std::set<std::string>& uids) {
+            std::vector<ObjectStore::Key> gone;
+            for (const auto& [key, digest] : digests_) {
+              if (key.first == resource && !uids.contains(key.second)) gone.push_back(key);
+            }
+            for (const ObjectStore::Key& key : gone) drop(key);
+            listed_.insert(resource);
+            store_.store_soon();
+            handlers_.changed();
+          },
+      .health_changed = [this] { note_health(); },
+  };
+  watches_[resource] = std::make_unique<kube::Watch>(loop_, client, std::move(collection), std::move(handlers));
+}
+
+void ClusterView::take(const std::string& resource, Tree object) {
+  remove_resource_version(object);
+  const ObjectStore::Key key{resource, object["metadata"]["uid"].text};
+  std::string json = to_json_line(object);
+  const std::size_t digest = std::hash<std::string>{}(json);
+  if (std::exchange(digests_[key], digest) == digest) return;
+  if (decode(key, object)) store_.set(key, std::move(json));
+  handlers_.changed();
+}
+
+// False for an object that is refused.
+bool ClusterView::decode(const ObjectStore::Key& key, const Tree& object) {
+  const auto& [resource, uid] = key;
+  const Tree& metadata = object["metadata"];
+  const std::string name =
+      resource == kPods ? metadata["namespace"].text + '/' + metadata["name"].text : metadata["name"].text;
+  formats::Faults faults;
+  const formats::Field field(object, name, faults);
+  if (resource == kPods) {
+    formats::PodObject pod = formats::read_pod(field);
+    pod.pod.annotated = formats::read_tuning_annotations(metadata["annotations"]);
+    foreign_.rivals().take_pod(pod, object);
+    handlers_.pod_changed(std::move(pod), first_fault(faults));
+    return true;
+  }
+  if (resource == kNodes) {
+    formats::NodeObject node = formats::read_node(field);
+    if (node_) keep_claim(node, *node_);
+    node_ = std::move(node);
+    foreign_.take_node(object);
+  } else if (formats::PolicyObject policy = formats::read_policy_object(field); faults.result()) {
+    policies_[uid] = std::move(policy);
+    policy_errors_.erase(uid);
+  } else {
+    policy_errors_[uid] = first_fault(faults);
+    log::error("refusing the policy {}{}", policy_errors_[uid],
+               policies_.contains(uid) ? "; its last good version stays" : "");
+    return false;
+  }
+  combine_policies();
+  return true;
+}
+
+void ClusterView::drop(const ObjectStore::Key& key) {
+  if (digests_.erase(key) == 0) return;
+  store_.set(key, std::nullopt);
+  if (key.first == kPods) {
+    foreign_.rivals().drop_pod(key.second);
+    handlers_.pod_gone(key.second);
+  }
+  policy_errors_.erase(key.second);
+  if (policies_.erase(key.second) > 0) combine_policies();
+  handlers_.changed();
+}
+
+void ClusterView::combine_policies() {
+  std::vector<formats::PolicyObject> all;
+  all.reserve(policies_.size());
+  for (const auto& [uid, policy] : policies_) all.push_back(policy);
+  all = formats::with_translated(std::move(all), foreign_.translation());
+  policy_ = node_ ? formats::combine(all, node_name_, node_->labels, withdrawn_) : std::nullopt;
+  is_exempt_ = node_ && formats::is_exempt(all, node_name_, node_->labels);
+  assignments_.clear();
+  for (const formats::PolicyObject& each : all) {
+    if (!node_ || !each.revisions || !each.revisions->canary || !covers(each, node_name_, node_->labels)) continue;
+    const rollout::Trial& trial = each.revisions->canary->trial;
+    assignments_.push_back({trial, each.steps->ignored, !is_changed_by(all, each.name, trial)});
+  }
+}
+
+bool ClusterView::is_changed_by(std::vector<formats::PolicyObject> all, const std::string& policy,
+                                const rollout::Trial& trial) const {
+  std::ranges::find(all, policy, &formats::PolicyObject::name)->revisions->canary->trial.share = 100_pct;
+  auto with = formats::combine(all, node_name_, node_->labels);
+  if (!with || with->drain) return false;
+  if (trial.by == rollout::Unit::nodes) return with != formats::combine(all, node_name_, node_->labels, {trial.id});
+  return std::ranges::any_of(with->pod_trials, [&](const PodTrial& each) {
+    return each.trial.id == trial.id && (each.burst || each.memory_qos);
+  });
+}
+
+void ClusterView::withdraw(std::set<std::string> trials) {
+  if (std::exchange(withdrawn_, std::move(trials)) == withdrawn_) return;
+  combine_policies();
+  handlers_.changed();
+}
+
+void ClusterView::store() {
+  store_.store();
+  foreign_.store();
+}
+
+std::vector<std::string> ClusterView::watch_problems() const {
+  std::vector<std::string> problems = foreign_.problems();
+  for (const auto& [resource, watch] : watches_) {
+    if (watch->problem()) problems.push_back(*watch->problem());
+  }
+  return problems;
+}
+
+void ClusterView::note_health() {
+  std::vector<std::string> now = watch_problems();
+  for (const std::string& problem : now) {
+    if (std::ranges::count(logged_problems_, problem) == 0) log::warning("{}", problem);
+  }
+  if (now.empty() && !logged_problems_.empty()) log::info("up to date with the API server");
+  logged_problems_ = std::move(now);
+  handlers_.changed();
+}
+
+bool ClusterView::is_whole() const {
+  if (!node_ || node_->node.name != node_name_) return false;
+  const bool trusts_recall = trust_recall_at_ && Clock::now() >= *trust_recall_at_;
+  return (has_listed() || trusts_recall) && foreign_.is_whole(trusts_recall);
+}
+
+bool ClusterView::knows_the_pods() const {
+  return has_listed() && digests_.contains({kNodes, node_ ? node_->uid : ""}) && !watches_.at(kNodes)->problem() &&
+         !watches_.at(kPods)->problem();
+}
+
+std::vector<std::string> ClusterView::problems() const {
+  std::vector<std::string> problems = watch_problems();
+  if (listed_.contains(kNodes) && !(node_ && digests_.contains({kNodes, node_->uid}))) {
+    problems.push_back(fmt::format("there is no Node named {}", quote(node_name_)));
+  }
+  return problems;
+}
+
+std::vector<std::string> ClusterView::policy_errors() const {
+  std::vector<std::string> errors = foreign_.errors();
+  for (const auto& [uid, error] : policy_errors_) errors.push_back(error);
+  std::ranges::sort(errors);
+  return errors;
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,100 @@
+#include "cluster/writers/offer_writer.h"
+
+#include "syntax/printer.h"
+
+namespace sublet::agent {
+namespace {
+
+using formats::Listing;
+using formats::Tree;
+
+struct Names {
+  std::string_view cpu;
+  std::string_view memory;
+  std::string_view suffix;  // For the audit trail.
+};
+
+constexpr Names kBatchNames{formats::kBatchCpu, formats::kBatchMemory, ""};
+constexpr Names kReclaimedNames{formats::kReclaimedCpu, formats::kReclaimedMemory, ", under Katalyst's names"};
+
+std::string in_bytes(Bytes bytes) {
+  constexpr std::int64_t kMebibyte = (1_MiB).count;
+  return bytes.count % kMebibyte == 0 ? fmt::format("{}Mi", bytes.count / kMebibyte) : std::to_string(bytes.count);
+}
+
+std::string describe(const Resources& amounts) {
+  return amounts.cpu && amounts.memory ? fmt::format("{} CPU, {}", *amounts.cpu, *amounts.memory) : "none";
+}
+
+struct Patch {
+  Tree amounts = Tree::map();  // In a merge patch, a null removes.
+  bool lowers = false;
+  std::vector<AuditEntry> changes;
+
+  // Returns what the annotation is to keep for these names.
+  std::optional<Resources> add(const Names& names, const Listing& listed, const Resources& offer,
+                               const Resources& left_behind) {
+    const bool withdraws = offer == Resources{};
+    if (withdraws ? !listed.before : !offer.cpu || !offer.memory) return listed.before;
+    const Resources wanted = withdraws ? Resources{std::max(listed.before->cpu, left_behind.cpu),
+                                                   std::max(listed.before->memory, left_behind.memory)}
+                                       : offer;
+    amounts.add(names.cpu, wanted.cpu ? Tree(std::to_string(wanted.cpu->count)) : Tree());
+    amounts.add(names.memory, wanted.memory ? Tree(in_bytes(*wanted.memory)) : Tree());
+    lowers = lowers || wanted.cpu < listed.allocatable.cpu || wanted.memory < listed.allocatable.memory;
+    if (listed.capacity != wanted || listed.allocatable != wanted) {
+      changes.push_back(
+          {.action = "advertise",
+           .target = "node",
+           .file = "status.allocatable",
+           .old_value = describe(listed.allocatable),
+           .value = describe(wanted),
+           .reason = fmt::format("{}{}", withdraws ? "the node no longer lends" : "what batch pods may request in all",
+                                 names.suffix)});
+    }
+    return withdraws ? std::nullopt : std::optional(listed.before.value_or(listed.capacity));
+  }
+};
+
+void keep_claim(Listing& listed, const Listing& earlier, Resources& offered) {
+  if (listed.before || !earlier.before) return;
+  if (listed.capacity != earlier.capacity || listed.capacity == *earlier.before) return;
+  listed.before = earlier.before;
+  offered = listed.capacity;
+}
+
+}  // namespace
+
+void keep_claim(formats::NodeObject& node, const formats::NodeObject& earlier) {
+  if (node.uid != earlier.uid) return;
+  keep_claim(node.batch, earlier.batch, node.node.kubelet->offered);
+  keep_claim(node.reclaimed, earlier.reclaimed, node.node.kubelet->offered_reclaimed);
+}
+
+OfferWriter::OfferWriter(EventLoop& loop, Clerk& clerk, kube::Client& client, Callback ready)
+    : clerk_(clerk), writer_(loop, client, "the Node's status", std::move(ready)) {}
+
+void OfferWriter::publish(const Offer& offer, const formats::NodeObject& node) {
+  Patch patch;
+  const auto annotation = formats::to_annotation({patch.add(kBatchNames, node.batch, offer.batch, offer.left_behind),
+                                                  patch.add(kReclaimedNames, node.reclaimed, offer.reclaimed, {})});
+  if (patch.changes.empty() && annotation == node.lending) return writer_.rest();
+
+  const Tree metadata =
+      Tree::map({{"uid", node.uid}, {"annotations", Tree::map({{formats::kLendingAnnotation, annotation}})}});
+  const Tree status = Tree::map({{"capacity", patch.amounts}, {"allocatable", patch.amounts}});
+  const kube::Request request{
+      .method = "PATCH",
+      .path = fmt::format("/api/v1/nodes/{}/status?fieldManager=sublet", node.node.name),
+      .body = to_json_line(Tree::map({{"metadata", metadata}, {"status", status}})),
+      .content_type = "application/merge-patch+json",
+      .urgent = patch.lowers,
+  };
+  writer_.write(request, written_ == request.body ? kBeforeRepeating : 0s,
+                [this, body = request.body, changes = std::move(patch.changes)] {
+                  written_ = body;
+                  for (const AuditEntry& change : changes) clerk_.note(change);
+                });
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/error.h"
+#include "descheduler/plan/budgets.h"
+#include "descheduler/plan/cluster_index.h"
+#include "descheduler/plan/settings.h"
+
+namespace sublet::deschedule {
+
+bool admits(const NameFilter& filter, std::string_view name);
+bool has_owner_of(const cluster::Pod& pod, const Names& kinds);
+
+// A profile's protections: the DefaultEvictor's Filter.
+struct Filter {
+  // Fails when the rules name a PriorityClass that does not exist.
+  static Result<Filter> create(const Protections& rules, const cluster::Snapshot& snapshot, const Budgets& budgets);
+
+  [[nodiscard]] bool passes(const PodState& pod) const;
+  // Every check that the pod fails.
+  [[nodiscard]] std::vector<std::string_view> objections(const PodState& pod) const;
+
+  const Protections& rules;
+  const cluster::Snapshot& snapshot;
+  const Budgets& budgets;
+  std::int64_t priority_threshold;
+};
+
+}  // namespace sublet::deschedule

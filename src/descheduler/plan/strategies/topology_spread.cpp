@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <set>
+
+#include "descheduler/plan/strategies/strategies.h"
+
+namespace sublet::deschedule {
+namespace {
+
+// A constraint, and a pod that bears it.
+struct Constraint {
+  const cluster::Spread& spread;
+  const cluster::Pod& bearer;
+};
+
+// The nodes and domains that a constraint's policies admit.
+struct Ground {
+  std::vector<bool> nodes;
+  std::vector<bool> domains;
+  std::int64_t domain_count = 0;
+};
+
+struct Shift {
+  std::size_t domain = 0;
+  std::int64_t size = 0;
+  std::int64_t lost = 0;
+};
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return a > 0 ? (a + b - 1) / b : 0; }
+
+// Each domain above the mean gives to the emptiest in turn, from the fullest down. `domains` ascend by size.
+void level(std::vector<Shift>& domains, std::int64_t total, std::int64_t max_skew) {
+  const std::int64_t count = std::ssize(domains);
+  auto taker = domains.begin();
+  for (auto giver = domains.end() - 1; taker < giver;) {
+    const std::int64_t surplus = divide_up(giver->size * count - total, count);
+    if (surplus == 0) {
+      --giver;
+      continue;
+    }
+    const std::int64_t want = divide_up(total - taker->size * count, count);
+    const std::int64_t moved = std::min({surplus, want, divide_up(giver->size - taker->size - max_skew, 2)});
+    giver->size -= moved;
+    giver->lost += moved;
+    taker->size += moved;
+    if (moved == 0) ++taker;
+  }
+}
+
+// As the scheduler will place the replacements for other strategies' victims. `domains` ascend by size, and still do.
+void fill_emptiest(std::vector<Shift>& domains, std::int64_t pods) {
+  for (; pods > 0; --pods) ++(std::ranges::upper_bound(domains, domains.front().size, {}, &Shift::size) - 1)->size;
+}
+
+class Balancer {
+ public:
+  Balancer(const TopologySpread& arguments, Turn& turn) : arguments_(arguments), turn_(turn) {}
+
+  std::vector<Constraint> constraints() {
+    std::vector<Constraint> found;
+    std::set<std::pair<const void*, const void*>> shapes;
+    std::set<std::tuple<const std::string&, const cluster::Spread&, const cluster::Placement*>> seen;
+    for (const PodState& state : turn_.world.pods) {
+      const cluster::Pod& pod = *state.pod;
+      if (pod.spec->spreads.empty() || !state.stays() || !turn_.may_take(state)) continue;
+      if (!shapes.emplace(pod.spec.get(), pod.placement.get()).second) continue;
+      for (const cluster::Spread& spread : pod.spec->spreads) {
+        const bool counts = spread.is_hard ? arguments_.hard : arguments_.soft;
+        if (counts && seen.emplace(pod.space, spread, pod.placement.get()).second) found.push_back({spread, pod});
+      }
+    }
+    return found;
+  }
+
+  void balance(const Constraint& constraint) {
+    const cluster::Spread& spread = constraint.spread;
+    const Domains& domains = turn_.world.domains(spread.topology_key);
+    const Ground& ground = ground_of(constraint, domains);
+    std::map<std::size_t, std::vector<PodState*>> members;
+    std::int64_t total = 0;
+    std::int64_t coming = 0;
+    for (PodState* pod : turn_.world.matching(constraint.bearer.space, spread.pods)) {
+      if (pod->is_replaced() && !victims_.contains(pod)) ++coming;
+      if (!is_counted(*pod) || domains.of_node[pod->node->index] == Domains::kNone) continue;
+      members[domains.of_node[pod->node->index]].push_back(pod);
+      ++total;
+    }
+
+    std::vector<Shift> shifts;
+    std::int64_t empty = ground.domain_count;
+    for (const auto& [domain, pods] : members) {
+      shifts.push_back({domain, std::ssize(pods)});
+      if (ground.domains[domain]) --empty;
+    }
+    if (shifts.empty()) return;
+    std::ranges::stable_sort(shifts, {}, &Shift::size);
+    const std::int64_t fewest = empty > 0 ? 0 : shifts.front().size;
+    if (shifts.back().size - fewest <= spread.max_skew) return;
+    shifts.insert(shifts.begin(), static_cast<std::size_t>(empty), Shift{});
+    fill_emptiest(shifts, coming);
+    total += coming;
+    level(shifts, total, spread.max_skew);
+
+    std::vector<bool> is_full(domains.names.size());
+    for (const auto& [domain, pods] : members) is_full[domain] = std::ssize(pods) * std::ssize(shifts) >= total;
+    const Aim aim{
+        [&](const NodeState& node) { return ground.nodes[node.index] && !is_full[domains.of_node[node.index]]; },
+        arguments_.needs_fit};
+    for (auto shift = shifts.rbegin(); shift != shifts.rend() && shift->lost > 0; ++shift) {
+      std::vector<PodState*>& pods = members[shift->domain];
+      const auto reason = [&] {
+        return fmt::format("{}={} holds {} matching pods and another domain {}; maxSkew is {}", spread.topology_key,
+                           domains.names[shift->domain], pods.size(), fewest, spread.max_skew);
+      };
+      thin(pods, shift->lost, reason, aim);
+    }
+  }
+
+ private:
+  // Our own victims still count, so that two constraints over the same pods do not each take theirs.
+  [[nodiscard]] bool is_counted(const PodState& pod) const {
+    return turn_.sees(pod.node) && !pod.pod->is_terminating && (!pod.is_victim || victims_.contains(&pod));
+  }
+
+  const Ground& ground_of(const Constraint& constraint, const Domains& domains) {
+    const cluster::Spread& spread = constraint.spread;
+    const cluster::Placement* placement = constraint.bearer.placement.get();
+    const auto [entry, is_new] =
+        grounds_.try_emplace({&domains, placement, spread.honours_affinity, spread.honours_taints});
+    Ground& ground = entry->second;
+    if (!is_new) return ground;
+    const Reach& reach = turn_.world.reach(*placement);
+    ground.nodes.resize(turn_.world.nodes.size());
+    ground.domains.resize(domains.names.size());
+    for (const NodeState* node : turn_.nodes) {
+      const std::size_t at = node->index;
+      ground.nodes[at] = domains.of_node[at] != Domains::kNone && (!spread.honours_affinity || reach.selected[at]) &&
+                         (!spread.honours_taints || reach.tolerated[at]);
+      if (ground.nodes[at]) ground.domains[domains.of_node[at]] = true;
+    }
+    ground.domain_count = std::ranges::count(ground.domains, true);
+    return ground;
+  }
+
+  void thin(std::vector<PodState*>& pods, std::int64_t count, const std::function<std::string()>& reason,
+            const Aim& aim) {
+    std::ranges::sort(pods, goes_before);
+    std::ranges::stable_partition(pods, [](const PodState* pod) {
+      const cluster::Placement& placement = *pod->pod->placement;
+      return placement.node_selector.requirements.empty() && !placement.required && placement.preferred.empty();
+    });
+    count -= std::ranges::count_if(pods, &PodState::is_victim);
+    for (PodState* pod : pods) {
+      if (count <= 0) {
+        turn_.spare(*pod, "other pods of its domain go first, and are enough");
+      } else if (turn_.may_take(*pod) && turn_.evict(*pod, reason, aim)) {
+        victims_.insert(pod);
+        --count;
+      }
+    }
+  }
+
+  const TopologySpread& arguments_;
+  Turn& turn_;
+  std::map<std::tuple<const Domains*, const cluster::Placement*, bool, bool>, Ground> grounds_;
+  std::set<const PodState*> victims_;
+};
+
+}  // namespace
+
+void run(const TopologySpread& arguments, Turn& turn) {
+  Balancer balancer(arguments, turn);
+  for (const Constraint& constraint : balancer.constraints()) balancer.balance(constraint);
+}
+
+}  // namespace sublet::deschedule

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "descheduler/plan/destinations.h"
+#include "descheduler/plan/filter.h"
+#include "descheduler/plan/pacing.h"
+
+namespace sublet::deschedule {
+
+// What all strategies of a cycle share.
+struct Cycle {
+  explicit Cycle(const CycleInput& given);
+
+  const CycleInput& input;
+  World world;
+  CyclePlan plan;
+  Budgets budgets;
+  Destinations destinations;
+  Motion motion;
+  const PodState* explained;
+  std::vector<const PodState*> arrivals;  // The victims whose replacements have been charged to a node.
+  std::int64_t evictions = 0;
+  std::unordered_map<std::string_view, std::int64_t> evictions_by_node;
+  std::unordered_map<std::string_view, std::int64_t> evictions_by_namespace;
+  std::unordered_map<const cluster::Pod*, Kept> kept;
+
+  // Counts a pod against the limits, and takes it off its node.
+  void remove(PodState& pod, NodeState* destination);
+  void add_finding(const Profile& profile, std::string_view plugin, std::string reason);
+};
+
+// A profile, as it stands in one cycle.
+struct ActiveProfile {
+  const Profile& profile;
+  Filter filter;
+  std::vector<NodeState*> nodes;
+  std::vector<bool> sees;          // By node.
+  std::vector<bool> destinations;  // Those that the evictor's own nodeSelector admits.
+};
+
+// Where a strategy would have its victim go.
+struct Aim {
+  NodeTest suits;           // Only nodes that the strategy sees are asked about.
+  bool is_binding = false;  // Without such a node the pod stays, even with nodeFit off.
+};
+
+// One strategy's view of the cycle, and its only way to evict.
+class Turn {
+ public:
+  Turn(Cycle& cycle, const ActiveProfile& profile, const Strategy& strategy);
+
+  World& world;
+  const std::vector<NodeState*>& nodes;
+  const UnixSeconds now;
+
+  [[nodiscard]] bool sees(const NodeState* node) const { return node != nullptr && profile_.sees[node->index]; }
+  // It is on one of our nodes, within the strategy's selectors, and passes the protections.
+  [[nodiscard]] bool may_take(const PodState& pod) const;
+  // Those of the node's pods that stay and may be taken, in the order in which they go.
+  [[nodiscard]] std::vector<PodState*> candidates(const NodeState& node) const;
+
+  [[nodiscard]] const std::vector<const PodState*>& arrivals() const { return cycle_.arrivals; }
+
+  // False when some check keeps the pod. `reason` is called only if none does.
+  bool evict(PodState& pod, const std::function<std::string()>& reason, const Aim& aim = {});
+
+  // Says why the strategy passes a pod over, in case that is the one to explain. Always false.
+  template <class... Args>
+  bool spare(const PodState& pod, fmt::format_string<Args...> why, Args&&... args) {
+    if (&pod == cycle_.explained) add_finding(fmt::format(why, std::forward<Args>(args)...));
+    return false;
+  }
+  // The same for all the pods of a node, or with none, for every pod.
+  template <class... Args>
+  void spare_all(const NodeState* node, fmt::format_string<Args...> why, Args&&... args) {
+    const PodState* pod = cycle_.explained;
+    if (pod != nullptr && (node == nullptr || pod->node == node)) spare(*pod, why, std::forward<Args>(args)...);
+  }
+  // Something that the user should hear of.
+  void note(std::string_view text);
+  // A count that outlives the cycle, and is forgotten by the first that does not set it.
+  [[nodiscard]] std::int64_t hot_rounds(std::string_view key) const;
+  void set_hot_rounds(std::string_view key, std::int64_t rounds);
+
+  // Adds what the strategy had no occasion to say about the pod to explain.
+  void finish();
+
+ private:
+  void add_finding(std::string reason);
+  [[nodiscard]] std::optional<std::string> objection(Check check, const PodState& pod, const Aim& aim,
+                                                     NodeState*& destination) const;
+  [[nodiscard]] std::optional<std::string> seek_destination(const PodState& pod, const Aim& aim,
+                                                            NodeState*& destination) const;
+  [[nodiscard]] std::string memory_key(std::string_view key) const;
+
+  Cycle& cycle_;
+  const ActiveProfile& profile_;
+  const Strategy& strategy_;
+  bool has_met_cycle_limit_ = false;
+  bool has_found_ = false;
+  bool has_chosen_explained_ = false;
+};
+
+}  // namespace sublet::deschedule

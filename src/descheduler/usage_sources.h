@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "descheduler/plan/cluster.h"
+#include "descheduler/plan/settings.h"
+#include "kube/client.h"
+#include "kube/lifeline.h"
+
+namespace sublet::controller {
+
+// Asks metrics.k8s.io and Prometheus for what a policy's strategies need.
+class UsageSources {
+ public:
+  // What could not be had is left out, and `failures` say why.
+  using Done = std::function<void(cluster::Measurements measured, std::vector<std::string> failures)>;
+
+  UsageSources(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy);
+
+  // One at a time.
+  void gather(Done done);
+
+ private:
+  void next();
+  void poll_nodes(Callback then);
+  void list_pods();
+  void connect_to_prometheus();
+  void connect_with(const std::string& token);
+  void query(const std::string& expression);
+
+  EventLoop& loop_;
+  kube::Client& client_;
+  const deschedule::Policy& policy_;
+  bool uses_metrics_api_ = false;
+  std::vector<std::string> queries_;
+  std::map<std::string, cluster::Use> smoothed_;
+  std::optional<std::string> node_failure_;
+  std::unique_ptr<kube::Client> prometheus_;
+  std::deque<Callback> steps_;
+  cluster::Measurements measured_;
+  std::vector<std::string> failures_;
+  Done done_;
+  Timer poll_;
+  kube::Lifeline lifeline_;
+};
+
+}  // namespace sublet::controller

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "agent/queries/control_server.h"
+#include "host/standalone_workload.h"
+#include "state/pool.h"
+
+namespace sublet::agent {
+
+// The agent's side of `sublet run`: places a process, says when it may start, tells its owner why it is being
+// ended, and removes its group afterwards.
+class Launcher {
+ public:
+  static constexpr std::size_t kMostLaunches = 1000;
+
+  // `placed` is called when a workload has been added.
+  Launcher(Clerk& clerk, PoolLayout layout, Workloads& workloads, Callback placed);
+
+  // Takes on what an earlier agent started.
+  void inherit(const std::vector<Launch>& launches);
+
+  [[nodiscard]] std::vector<Launch> launches() const;
+
+  void launch(Caller caller, const formats::Tree& request, const Respond& respond);
+  [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+  // Lets each waiting process start once its values are written, and passes on what could not be.
+  // With `evicting`, batch is told to offer itself to the kernel's OOM killer too.
+  void release_waiting(const Executor& executor, bool evicting);
+
+  void watch(Caller caller, const formats::Tree& request, const Respond& respond);
+  void notify(const Pod& pod, const std::string& notice);
+  // True if the caller was watching a workload, which has then most likely ended.
+  bool forget(Caller caller);
+
+  void retire_finished();
+  // Tries again to remove the groups that would not go.
+  void sweep();
+
+ private:
+  [[nodiscard]] StandaloneWorkload* workload_of(const std::string& name) const;
+  Result<> add(const Launch& launch);
+  Result<> make_room_for(const Launch& launch);
+  void retire(const std::string& name);
+
+  Clerk& clerk_;
+  PoolLayout layout_;
+  Workloads& workloads_;
+  Callback placed_;
+  std::map<std::string, Launch> running_;  // By name.
+  std::set<std::string> placing_;
+  std::vector<std::pair<Respond, Target>> waiting_;
+  std::vector<Launch> retired_;
+  std::map<std::uint64_t, std::pair<std::string, Respond>> watchers_;  // By connection, with the uid watched.
+  std::deque<std::pair<std::string, std::string>> notices_;  // The latest, with their uids, for late watchers.
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,60 @@
+#include "host/oom_kills.h"
+
+#include <utility>
+
+#include "base/file.h"
+
+namespace sublet::agent {
+namespace {
+
+using kernel::Hierarchy;
+
+const kernel::CgroupDir* memory_of(const Site* site) {
+  return site != nullptr ? site->cgroup.in(Hierarchy::memory).get() : nullptr;
+}
+
+std::string describe(const Pod& pod, std::int64_t processes, bool has_hit_own_limit) {
+  const auto limit = has_hit_own_limit ? pod.lent.limits.memory : std::nullopt;
+  return fmt::format("the kernel killed {} of its processes for lack of memory{}", processes,
+                     limit               ? fmt::format(", at its own limit of {}", *limit)
+                     : has_hit_own_limit ? ", at its own limit"
+                                         : "");
+}
+
+}  // namespace
+
+std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span<const Site* const> parents) {
+  const auto on_machine = kernel::Machine::oom_kills();
+  if (std::exchange(on_machine_, on_machine) == on_machine) return {};
+  std::vector<Report> reports;
+  std::map<const Workload*, std::int64_t> explained;
+  for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
+    const kernel::CgroupDir* dir = memory_of(workload.site());
+    const auto kills = dir != nullptr ? kernel::read_oom_kills(*dir) : std::nullopt;
+    if (!kills || kills->processes <= workload.oom_kills()) continue;
+    explained[&workload] = kills->processes - workload.oom_kills();
+    workload.add_oom_kills(explained[&workload]);
+    reports.push_back({&workload.pod(), describe(workload.pod(), explained[&workload], kills->has_hit_own_limit)});
+  }
+
+  // Systemd removes an empty scope at once, with its counts. On v2 they live on in the parent's.
+  for (const Site* site : parents) {
+    const kernel::CgroupDir* parent = memory_of(site);
+    const auto kills = parent != nullptr ? kernel::read_oom_kills(*parent) : std::nullopt;
+    if (!kills) continue;
+    std::int64_t unexplained = kills->processes - std::exchange(in_parents_[parent->inode()], kills->processes);
+    std::vector<StandaloneWorkload*> gone;
+    for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
+      const kernel::CgroupDir* dir = memory_of(workload.site());
+      if (dir == nullptr || !is_within(dir->path(), parent->path())) continue;
+      unexplained -= explained[&workload];
+      if (dir->is_gone() && !workload.departure()) gone.push_back(&workload);
+    }
+    if (unexplained <= 0 || gone.size() != 1) continue;
+    gone.front()->add_oom_kills(unexplained);
+    reports.push_back({&gone.front()->pod(), describe(gone.front()->pod(), unexplained, false)});
+  }
+  return reports;
+}
+
+}  // namespace sublet::agent

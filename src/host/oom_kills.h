@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "host/standalone_workload.h"
+
+namespace sublet::agent {
+
+// Finds out when the kernel has killed in a standalone workload.
+class OomKills {
+ public:
+  struct Report {
+    const Pod* pod;
+    std::string what;
+  };
+
+  // The kills since the last call. `parents` are our groups that hold workloads, and can be null.
+  std::vector<Report> find_new(Workloads& workloads, std::span<const Site* const> parents);
+
+ private:
+  std::optional<std::int64_t> on_machine_;
+  std::map<std::int64_t, std::int64_t> in_parents_;  // By inode.
+};
+
+}  // namespace sublet::agent

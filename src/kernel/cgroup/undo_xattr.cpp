@@ -1,0 +1,51 @@
+#include "kernel/cgroup/undo_xattr.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
+
+#include "base/text.h"
+
+namespace sublet::kernel {
+namespace {
+
+constexpr std::string_view kOriginalPrefix = "was=";
+
+std::string attribute_of(Knob knob) { return "user.sublet." + name_of(knob); }
+
+Fd open_itself(const CgroupDir& dir) {
+  auto folder = dir.open_file(".", O_RDONLY);
+  return folder ? std::move(*folder) : Fd();
+}
+
+}  // namespace
+
+Result<> set_mark(const CgroupDir& dir, Knob knob, const Mark& mark) {
+  std::string text;
+  for (const Level& level : mark.levels) text += to_string(level) + ' ';
+  if (mark.original) text += fmt::format("{}{}", kOriginalPrefix, to_string(*mark.original));
+  const Fd folder = open_itself(dir);
+  if (::fsetxattr(folder.get(), attribute_of(knob).c_str(), text.data(), text.size(), 0) == 0) return {};
+  return errno == EOPNOTSUPP ? Result<>{} : fail_errno("marking {}", dir.path());
+}
+
+void clear_mark(const CgroupDir& dir, Knob knob) { ::fremovexattr(open_itself(dir).get(), attribute_of(knob).c_str()); }
+
+std::optional<Mark> read_mark(const CgroupDir& dir, Knob knob) {
+  const Fd folder = open_itself(dir);
+  ssize_t size = ::fgetxattr(folder.get(), attribute_of(knob).c_str(), nullptr, 0);
+  std::string text(size > 0 ? XATTR_SIZE_MAX : 0, '\0');  // A list of CPUs can be long.
+  if (size > 0) size = ::fgetxattr(folder.get(), attribute_of(knob).c_str(), text.data(), text.size());
+  if (size < 0 && errno != ENODATA) return std::nullopt;
+  Mark mark;
+  for (const std::string_view word : split({text.data(), size < 0 ? 0 : static_cast<std::size_t>(size)}, ' ')) {
+    if (word.starts_with(kOriginalPrefix)) {
+      mark.original = parse_level(word.substr(kOriginalPrefix.size()));
+    } else if (const auto level = parse_level(word)) {
+      mark.levels.push_back(*level);
+    }
+  }
+  return mark;
+}
+
+}  // namespace sublet::kernel

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "policy/foreign/foreign.h"
+
+// What foreign objects come to once they are read. A `spec` is all or part of a QoSPolicy's.
+namespace sublet::formats {
+
+// Koordinator's ConfigMap is there, whatever it holds.
+struct SloConfig {};
+
+// One of its keys.
+struct SloKey {
+  struct Entry {
+    std::string name;
+    Selector nodes;
+    Tree spec;
+  };
+
+  std::string key;
+  Tree spec;
+  std::vector<Entry> entries;  // The first that selects a node takes the place of `spec`.
+};
+
+struct NodeSlo {
+  std::string node;
+  std::map<std::string_view, Tree> specs;  // By the ConfigMap's key for the same settings.
+};
+
+// A Node's own say in what Koordinator lends.
+struct NodeOverrides {
+  std::string node;
+  Tree spec;
+};
+
+struct AdminQos {
+  std::string space;
+  std::string name;
+  std::vector<std::string> node_names;
+  Selector nodes;
+  std::int64_t priority = 0;
+  Tree spec;
+  std::string kind;
+};
+
+struct ForeignSettings {
+  std::string name;
+  std::variant<SloConfig, SloKey, NodeSlo, NodeOverrides, AdminQos> content;
+  std::vector<std::string> notes;
+};
+
+using ForeignParts = std::span<const ForeignSettings* const>;
+
+inline ForeignPart part_of(ForeignSettings settings, const Faults& faults) {
+  ForeignPart part{settings.name, std::make_shared<const ForeignSettings>(std::move(settings))};
+  if (const auto checked = faults.result(); !checked) part.settings = std::unexpected(checked.error());
+  return part;
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,54 @@
+#include "policy/policy_reader.h"
+
+#include "objects/objects.h"
+#include "policy/settings/parts.h"
+#include "policy/settings/spec.h"
+#include "syntax/parser.h"
+
+namespace sublet::formats {
+
+Result<Millicores> parse_workload_cpu(std::string_view text) {
+  constexpr Millicores kMost = 4'096'000_mcpu;
+  const auto cpu = parse_cpu(text);
+  if (!cpu || (*cpu >= kLeastCpuLimit && *cpu <= kMost)) return cpu;
+  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeastCpuLimit, kMost);
+}
+
+Result<Bytes> parse_workload_memory(std::string_view text) {
+  constexpr Bytes kLeast = 4_MiB;
+  const auto memory = parse_memory(text);
+  if (!memory || *memory >= kLeast) return memory;
+  if (parse_integer(text) > 3 && *memory < 1_MiB) {
+    return fail("{} means bytes, and is below {}; did you mean \"{}Mi\"?", quote(text), kLeast, text);
+  }
+  return fail("{} is out of range; use {} or more", quote(text), kLeast);
+}
+
+void overlay(Policy& policy, const Field& spec) { spec_schema().read(spec, &policy); }
+
+Policy read_policy(const Field& object) {
+  object.allow_only({"apiVersion", "kind", "metadata", "spec", "status"});
+  std::ignore = object["apiVersion"].required("apiVersion: sublet.io/v1alpha1").one_of({"sublet.io/v1alpha1"});
+  const Field spec = object["spec"];
+  spec_schema().refuse_unknown(spec);
+  Policy policy{.name = object["metadata"]["name"].required("name: default").parsed(parse_workload_name).value_or("")};
+  overlay(policy, spec);
+  return policy;
+}
+
+Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file) {
+  const auto documents = parse_documents(text, file);
+  RETURN_IF_FAILED(documents);
+  Faults faults;
+  std::optional<Policy> policy;
+  for (const Object& object : objects_in(*documents, file, faults)) {
+    if (object.kind != "QoSPolicy") std::ignore = object.field["kind"].one_of({"QoSPolicy"});
+    if (policy) object.field.fault("a second policy; keep one in the file");
+    policy = read_policy(object.field);
+    refuse_misplaced(object.field["spec"], Scope::host);
+  }
+  RETURN_IF_FAILED(faults.result());
+  return policy;
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,63 @@
+#include "objects/selector_reader.h"
+#include "policy/settings/parts.h"
+
+namespace sublet::formats {
+namespace {
+
+constexpr const char* kHasNoNode = "a new pod has no node yet; remove nodeSelector and nodeNames";
+constexpr const char* kNeedsNamespaces = "this is for each of some namespaces; add namespaces";
+
+Result<std::string> parse_name_or_none(std::string_view text) { return text.empty() ? "" : parse_object_name(text); }
+
+void describe_admission_rule(const Schema<AdmissionRule>& rule) {
+  using Rule = AdmissionRule;
+  using enum Rule::Onboard;
+  rule.field("onboard", &Rule::onboard,
+             words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_band}}),
+             "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, "
+             "the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.");
+  rule.field("resourceNames", &Rule::as_reclaimed,
+             words<bool>({{"batch", false}, {"reclaimed", true}}).by_default(false),
+             "Which of lending.resourceNames they ask for.");
+  const auto cap =
+      rule.part("cap", &Rule::cap, "The most that all the pods of each of the policy's namespaces may borrow.");
+  cap.field("cpu", &Resources::cpu, cpu_amount(parse_cpu, {}, 1'000'000), "Of lent CPU.");
+  cap.field("memory", &Resources::memory, memory_amount(), "Of lent memory.");
+  rule.field("percent", &Rule::share, percent(), "The share of the selected pods that is changed, drawn at random.");
+  rule.field("namespaceSelector", &Rule::namespace_selector, label_selector(),
+             "Only the pods of namespaces with these labels are changed.");
+  rule.field("labels", &Rule::labels, keyed_like_labels(label_value()), "Labels to set.");
+  rule.field("annotations", &Rule::annotations, keyed_like_labels(any_text()), "Annotations to set.");
+  rule.field("priorityClassName", &Rule::priority_class,
+             text_by(parse_name_or_none, 253, fmt::format("^$|{}", kObjectNamePattern)),
+             "The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. "
+             R"(With "" they get none.)");
+  rule.field("schedulerName", &Rule::scheduler, object_name(), "The scheduler to give them.");
+}
+
+// The rule takes the selectors beside it. A policy that exempts pods keeps them from being onboarded too.
+void complete_admission(const Field& spec, PolicyObject& policy) {
+  const bool is_for_nodes = spec["nodeSelector"] || spec["nodeNames"];
+  const bool exempts = policy.pods && !is_for_nodes && policy.exempt == true;
+  if (!policy.admission && !exempts) return;
+  if (is_for_nodes) spec["admission"].fault(kHasNoNode);
+  if (const Field cap = spec["admission"]["cap"]; cap && !spec["namespaces"]) cap.fault(kNeedsNamespaces);
+  AdmissionRule& rule = policy.admission ? *policy.admission : policy.admission.emplace();
+  if (exempts) rule.onboard = AdmissionRule::Onboard::never;
+  std::tie(rule.policy, rule.priority) = std::tie(policy.name, policy.priority);
+  if (policy.pods)
+    std::tie(rule.namespaces, rule.pod_selector) = std::tie(policy.pods->namespaces, policy.pods->selector);
+}
+
+}  // namespace
+
+void describe_admission(const Schema<PolicyObject>& spec) {
+  spec.field("admission", &PolicyObject::admission, object(describe_admission_rule), Scope::cluster_pods,
+             "What is done to the selected pods as they are created. It needs the controller.");
+  spec.check(complete_admission);
+  spec.rule(
+      {"!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))", kHasNoNode, "admission", true});
+  spec.rule({"has(self.namespaces) || !self.?admission.cap.hasValue()", kNeedsNamespaces, "admission.cap", true});
+}
+
+}  // namespace sublet::formats

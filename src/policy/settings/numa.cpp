@@ -1,0 +1,48 @@
+#include "objects/numa/settings_reader.h"
+#include "policy/settings/parts.h"
+
+namespace sublet::formats {
+namespace {
+
+// For the schema alone: the values are read as the kubelet's own are.
+void describe_reserved_node(const Schema<Resources>& reserved) {
+  const auto unread = [](Resources&, auto) {};
+  reserved.field("numaNode", unread, integer(0, numa::kMostNodes - 1).required("numaNode: 0"), "The node's id.");
+  const auto limits = object<Resources>([](const Schema<Resources>& sizes) {
+    sizes.field("memory", &Resources::memory, memory_amount(), "Of ordinary memory.");
+    sizes.rule({"!has(self.memory) || string(self.memory).matches('[1-9]')", "it may not be zero; leave the node out"});
+  });
+  reserved.field("limits", unread, limits.required("limits: {memory: 1Gi}"), "What is reserved there.");
+}
+
+ValueKind<numa::Reservation> reservation() {
+  const auto parse = [](const Field& field) {
+    for (const Field& item : field.items()) item["limits"].allow_only({"memory"});
+    return read_reserved_memory(field);
+  };
+  return {parse, keyed_openapi(*list(object(describe_reserved_node)).any, "numaNode", numa::kMostNodes)};
+}
+
+}  // namespace
+
+void describe_numa(const Schema<numa::Rules>& spec) {
+  using numa::Settings;
+  const auto rules = spec.in(Scope::cluster_node)
+                         .section("numa", "Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.");
+  const auto settings = rules.part(&numa::Rules::settings);
+  settings.field("memoryPolicy", &Settings::binding, enum_named<numa::Binding>(numa::kBindingNames),
+                 "Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is "
+                 "local when it can be.");
+  settings.field("topologyPolicy", &Settings::topology, enum_named<numa::Topology>(numa::kTopologyNames),
+                 "As the kubelet's topologyManagerPolicy.");
+  settings.field("scope", &Settings::has_pod_scope, words<bool>({{"container", false}, {"pod", true}}),
+                 "Whether each container gets nodes of its own, or the whole pod.");
+  settings.field("preferClosest", &Settings::prefers_closest, boolean(), "As the kubelet's prefer-closest-numa-nodes.");
+  settings.field("reservedMemory", &Settings::reserved, reservation(),
+                 "Where the memory lies that the kubelet keeps from pods. It must add up to that. By default it is "
+                 "split evenly among the nodes that have CPUs.");
+  rules.field("keepBatchOut", &numa::Rules::keeps_batch_out, boolean(),
+              "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them.");
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,400 @@
+#include "state/executor.h"
+
+#include <algorithm>
+
+#include "kernel/cgroup/undo_xattr.h"
+#include "kernel/counters.h"
+#include "kernel/deadline.h"
+
+namespace sublet::agent {
+namespace {
+
+using kernel::CgroupDir;
+using kernel::Level;
+
+constexpr Duration kRetryAfter = 1s;
+constexpr Duration kLongestWrite = 500ms;
+constexpr Duration kBetweenTuningChecks = 28s;  // Just under six rounds.
+constexpr Duration kLongestUnread = 5min;       // Turning a controller off and on resets its files, with no write here.
+
+// On v2 the write itself would kill, whether we make it or systemd does.
+Result<> check_fits(const CgroupDir& dir, Knob knob, const Level& found, const std::optional<Level>& limit) {
+  if (knob != Knob::memory_limit || !limit || *limit >= found) return {};
+  const auto use = kernel::read_memory_use(dir);
+  RETURN_IF_FAILED(use);
+  if (use->used.count <= limit->number) return {};
+  return fail("a limit of {} is below what the group already uses", Bytes{limit->number});
+}
+
+Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const Level& level) {
+  const Result<> written = kernel::write_knob(dir, knob, level);
+  const auto found = kernel::read_knob(dir, knob);
+  if (found == level) return {};  // Even if the deadline cut short the reclaim that follows.
+  RETURN_IF_FAILED(written);
+  RETURN_IF_FAILED(found);
+  return fail("wrote {} to {} and read back {}", to_string(level), dir.path(), to_string(*found));
+}
+
+}  // namespace
+
+Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed)
+    : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
+  std::ranges::sort(inherited, {}, &Setting::path);
+  for (std::shared_ptr<CgroupDir> dir; Setting& setting : inherited) {
+    if (!dir || dir->path() != setting.path) dir = CgroupDir::open(setting.path).value_or(nullptr);
+    const bool is_same = dir && dir->inode() == setting.inode;
+    add(std::move(setting), is_same ? dir : nullptr);
+  }
+}
+
+std::shared_ptr<CgroupDir> folder_of(const Site* site, Knob knob) {
+  const KnobSpec& spec = spec_of(knob);
+  if (spec.folder != nullptr) return CgroupDir::open(spec.folder).value_or(nullptr);
+  return site != nullptr ? site->cgroup.in(spec.hierarchy) : nullptr;
+}
+
+Setting Executor::Entry::whole() const {
+  return {setting, place->path, place->name, pinned ? pinned->pin : std::nullopt};
+}
+
+Executor::Entry& Executor::add(Setting setting, std::shared_ptr<CgroupDir> dir) {
+  std::shared_ptr<Place> place;
+  for (const KnobSpec& spec : knob_specs()) {
+    const auto sibling = entries_.find({setting.path, spec.kind});
+    const bool is_same = sibling != entries_.end() && sibling->second.setting.inode == setting.inode;
+    if (is_same && sibling->second.place->name == setting.target) place = sibling->second.place;
+  }
+  if (!place) place = std::make_shared<Place>(Place{std::move(setting.path), std::move(setting.target)});
+  const Key key{place->path, setting.knob};
+  Entry entry{static_cast<const KnobState&>(setting), std::move(place), std::move(dir)};
+  if (setting.pin) entry.pinned = std::make_unique<Pinned>(Pinned{setting.pin});
+  return entries_.emplace(key, std::move(entry)).first->second;
+}
+
+// Null while an older cgroup of that name has yet to be released.
+Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const Site* site) {
+  const auto dir = folder_of(site, knob);
+  if (!dir) return nullptr;
+  Entry* entry = nullptr;
+  if (const auto known = entries_.find({dir->path(), knob}); known != entries_.end()) {
+    entry = &known->second;
+  } else if (const auto found = kernel::read_knob(*dir, knob)) {
+    entry = &add({{dir->inode(), knob, *found}, dir->path(), to_string(target)}, dir);
+    // A cap whose record is lost must not pass for the owner's value.
+    if (const auto mark = kernel::read_mark(*dir, knob); mark && mark->original && mark->has(*found)) {
+      entry->setting.original = *mark->original;
+      entry->setting.supervised = entry->marked = true;
+      entry->written = *found;
+    }
+  } else if (!dir->is_gone()) {
+    declined_.push_back({target, knob, found.error().message, Skip::Kind::failed});
+  }
+  if (entry == nullptr || entry->setting.inode != dir->inode() || !entry->dir) return nullptr;
+  entry->dir = dir;  // One that was inherited has had a descriptor of its own.
+  entry->asked.target = &target;
+  entry->asked.site = site;
+  return entry;
+}
+
+void Executor::take_in(const Plan& plan, const Locate& locate) {
+  for (const KnobOf& standby : plan.standby) {
+    if (Entry* entry = entry_for(standby.target, standby.knob, locate(standby.target))) entry->asked.on_standby = true;
+  }
+  const Site* site = nullptr;
+  for (const Target* last = nullptr; const Write& write : plan.writes) {
+    if (last == nullptr || *last != write.target) site = locate(write.target);
+    last = &write.target;
+    if (Entry* entry = entry_for(write.target, write.knob, site)) {
+      entry->asked.write = &write;
+    } else if (!folder_of(site, write.knob) && (site != nullptr || write.target.kind < Target::Kind::pod)) {
+      declined_.push_back({write.target, write.knob,
+                           fmt::format("it has no {} cgroup", to_string(spec_of(write.knob).hierarchy)),
+                           Skip::Kind::failed});
+    }
+  }
+}
+
+// Nothing for a knob that is read in every round: a group's, a list of CPUs, or one that is taking something back.
+std::optional<Executor::Gist> Executor::gist_of(const Entry& entry, const Asked& asked, const Plan& plan) {
+  const Knob knob = entry.setting.knob;
+  if (asked.target->pod.name.empty() || spec_of(knob).hierarchy == kernel::Hierarchy::cpuset) return {};
+  const bool is_supervised = asked.write != nullptr && asked.write->lifetime == Lifetime::supervised;
+  if (lane_of(*asked.target, knob) != Lane::tuning && (is_supervised || !plan.waivers.empty())) return {};
+  if (asked.write == nullptr) return Gist{.on_standby = asked.on_standby};
+  const Level level = kernel::to_level(asked.write->value, {.version = entry.dir->version()});
+  return Gist{level.number, level.kind, asked.on_standby};
+}
+
+// A node has thousands of knobs. So one that was right, and is still wanted as it was, is read again only once somebody
+// has written in its folder.
+void Executor::check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work) {
+  const auto is_set = [](const Trap& trap) { return trap && !trap->has_sprung; };
+  const std::optional<Gist> gist = gist_of(entry, asked, plan);
+  if (gist && gist == entry.right_for) {
+    const Duration if_touched = lane_of(*asked.target, entry.setting.knob) == Lane::tuning ? kBetweenTuningChecks : 0s;
+    if (now - entry.read_at < (is_set(entry.trap) ? kLongestUnread : if_touched)) return;
+  }
+  if (gist && !is_set(entry.place->trap)) entry.place->trap = traps_.set(*entry.dir);
+  entry.trap = entry.place->trap;
+  entry.read_at = now;
+
+  const Wish wish = wish_of(*entry.dir, entry.setting.knob, asked, plan);
+  const std::size_t declined = declined_.size();
+  entry.is_right = false;
+  examine(entry, &wish, work);
+  entry.right_for = entry.is_right && declined == declined_.size() ? gist : std::nullopt;
+}
+
+void Executor::apply(const Plan& plan, const Locate& locate) {
+  declined_.clear();
+  traps_.collect();
+  take_in(plan, locate);
+
+  Work work;
+  const Instant now = Clock::now();
+  for (auto& [key, entry] : entries_) {
+    const Asked asked = std::exchange(entry.asked, {});
+    if (entry.busy || now < entry.retry_at) continue;
+    if (asked.target != nullptr) {
+      check(entry, asked, plan, now, work);
+    } else {
+      entry.right_for.reset();
+      examine(entry, nullptr, work);
+    }
+  }
+
+  std::ranges::sort(work.steps, {}, [](const Step& step) {
+    const Key key{step.entry->place->path, step.entry->setting.knob};
+    return std::pair(kernel::write_order(key.first, key.second, step.from, step.to), key);
+  });
+  for (const Step& step : work.steps) perform(step);
+  if (!work.to_save.empty()) save(std::move(work.to_save));
+  if (!work.to_release.empty()) release(work.to_release);
+}
+
+void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
+  KnobState& setting = entry.setting;
+  const auto found = entry.dir ? kernel::read_knob(*entry.dir, setting.knob) : fail("it has gone");
+  if (!found && entry.dir && !entry.dir->is_gone()) return record_failure(entry, found.error());
+  if (!found && entry.with_systemd) return;
+  if (!found) return work.to_release.push_back(&entry);
+
+  // A value that is not ours is the owner's latest word, and so the one to go back to.
+  if (*found != setting.original && *found != entry.written && !setting.is_standing(*found, entry.dir->version())) {
+    setting.original = *found;
+    entry.saved = false;
+  }
+  if (entry.with_systemd) {
+    const Wish nothing{&entry.place->target, entry.dir->version()};
+    return take_back_only(entry, wish != nullptr ? *wish : nothing, *found, work);
+  }
+  if (wish == nullptr) return work.to_release.push_back(&entry);
+  // The kubelet's write that takes these away goes unseen if it happens to leave the very CPUs that we chose.
+  if (const CpuSet rest = setting.original.cpus - wish->given_away; !rest.empty() && rest != setting.original.cpus) {
+    if (*found == setting.original) entry.written = *found;  // Or it would be taken for the owner's word again.
+    setting.original = Level::of(rest);
+    entry.saved = false;
+  }
+
+  const std::optional<Level> standing = standing_of(setting, *wish, declined_);
+  if (setting.standing && !standing) return work.to_release.push_back(&entry);
+
+  entry.place->target = *wish->target;
+  if (const auto fits = check_fits(*entry.dir, setting.knob, *found, standing); !fits) {
+    return record_failure(entry, fits.error());
+  }
+  if (standing != setting.standing) {
+    setting.previous = *found == setting.previous ? setting.previous : setting.standing;
+    setting.standing = standing;
+    entry.saved = false;
+  }
+  if (wish->on_standby && !std::exchange(setting.supervised, true)) entry.saved = false;
+  if (entry.saved) return aim(entry, *wish, *found, work);
+  work.to_save.push_back({&entry, entry.whole(), std::string(wish->unit),
+                          std::string(wish->unit.empty() ? "" : wish->reason),
+                          kernel::scale_of(*entry.dir, setting.knob)});
+}
+
+// Caps, holds and waivers come and go without waiting for systemd. The journal has the knob, and a mark the rest.
+void Executor::take_back_only(Entry& entry, const Wish& wish, const Level& found, Work& work) {
+  const bool can_be_undone = entry.setting.supervised || kernel::read_mark(*entry.dir, entry.setting.knob);
+  if (can_be_undone && (entry.marked || wish.supervised || wish.waived)) aim(entry, wish, found, work);
+  entry.is_right = false;  // The rest of the wish is yet to be looked at.
+}
+
+void Executor::aim(Entry& entry, const Wish& wish, const Level& found, Work& work) {
+  const KnobState& setting = entry.setting;
+  const Level goal = goal_of(setting, wish, declined_);
+  // A standing value that is set aside from the start takes no write, and still has to be marked.
+  if (goal != setting.resting() && (goal != found || goal != entry.written || !entry.marked)) {
+    // Both, since we can be killed between the mark and the write.
+    const auto marked =
+        kernel::set_mark(*entry.dir, setting.knob, {{goal, entry.written.value_or(goal)}, setting.original});
+    if (!marked) return record_failure(entry, marked.error());
+    entry.marked = true;
+  }
+  entry.is_right = goal == found;
+  if (entry.is_right) return settle(entry, goal);
+  std::string reason(wish.reason.empty() ? "the cap, hold or raise is no longer needed" : wish.reason);
+  if (wish.waived) reason = kWaiverReason;
+  if (entry.written == goal) {
+    reason = "repairing a change made by someone else: " + reason;
+    ++repairs_;
+  }
+  work.steps.push_back({&entry, found, goal, std::move(reason)});
+}
+
+void Executor::settle(Entry& entry, const Level& level) {
+  entry.written = level;
+  entry.failure.clear();
+  if (level == entry.setting.resting() && std::exchange(entry.marked, false)) {
+    kernel::clear_mark(*entry.dir, entry.setting.knob);
+  }
+}
+
+void Executor::save(std::vector<Filing> unsaved) {
+  std::vector<Setting> settings;
+  for (const Filing& filing : unsaved) {
+    filing.entry->busy = true;
+    settings.push_back(filing.setting);
+  }
+  clerk_.post([settings = std::move(settings)](Books& books) { return books.journal.save_all(settings); },
+              [this, filings = std::move(unsaved)](const Result<>& saved) {
+                std::vector<Filing> unpinned;
+                for (const Filing& filing : filings) {
+                  Entry& entry = *filing.entry;
+                  entry.busy = false;
+                  entry.saved = saved.has_value();
+                  if (!saved) record_failure(entry, saved.error().during("not written, since it could not be undone"));
+                  if (saved && !filing.unit.empty() && filing.setting.standing) unpinned.push_back(filing);
+                }
+                if (!unpinned.empty()) pin_all(std::move(unpinned));
+                progressed_();
+              });
+}
+
+// Those with a pin go second, since on v1 the limit on swap, which has none, must rise before the one on memory.
+void Executor::release(const std::vector<Entry*>& unwanted) {
+  std::vector<Entry*> pinned;
+  std::vector<Entry*> entries;
+  std::vector<Setting> settings;
+  for (Entry* entry : unwanted) {
+    if (entry->pinned && entry->pinned->pin) {
+      entry->with_systemd = true;
+      pinned.push_back(entry);
+    } else {
+      entry->busy = true;
+      entries.push_back(entry);
+      settings.push_back(entry->whole());
+    }
+  }
+  if (entries.empty()) return release_pinned(pinned);
+  clerk_.post([settings](Books& books) { return undo_settings(books, settings, kUnwanted); },
+              [this, entries, pinned](const Undone& undone) {
+                for (const AuditEntry& action : undone.actions) clerk_.announce(action);
+                for (Entry* entry : entries) {
+                  entry->busy = false;
+                  entry->saved = false;
+                  const std::pair key{entry->place->path, entry->setting.knob};
+                  if (undone.kept.contains(key)) {
+                    record_failure(*entry, undone.kept.at(key));
+                  } else {
+                    entries_.erase(key);
+                  }
+                }
+                if (!pinned.empty()) release_pinned(pinned);
+                progressed_();
+              });
+}
+
+void Executor::perform(const Step& step) {
+  Entry& entry = *step.entry;
+  const Knob knob = entry.setting.knob;
+  // A resize may have written it since it was read, and its quota must not be lost.
+  if (knob == Knob::cpu_limit && kernel::read_knob(*entry.dir, knob) != step.from) return progressed_();
+  if (!spec_of(knob).can_block) return conclude(step, write_and_read_back(*entry.dir, knob, step.to));
+  entry.busy = true;
+  (lane_of(entry.place->target, knob) == Lane::urgent ? slow_writer_ : tuning_writer_)
+      .post(
+          [dir = entry.dir, knob, level = step.to] {
+            const kernel::Deadline deadline(kLongestWrite);
+            return write_and_read_back(*dir, knob, level);
+          },
+          [this, step](const Result<>& outcome) {
+            step.entry->busy = false;
+            conclude(step, outcome);
+            progressed_();
+          });
+}
+
+void Executor::conclude(const Step& step, const Result<>& outcome) {
+  Entry& entry = *step.entry;
+  if (!outcome) return record_failure(entry, outcome.error());
+  settle(entry, step.to);
+  const char* action = step.to == entry.setting.original ? "restore" : "write";
+  clerk_.note(audit_of_write(action, entry.whole(), entry.dir->version(), step.from, step.to, step.reason));
+}
+
+void Executor::record_failure(Entry& entry, const Error& error) {
+  entry.retry_at = Clock::now() + kRetryAfter;
+  entry.failure = error.message;
+}
+
+bool Executor::is_working_on(const Target& target) const {
+  return std::ranges::any_of(
+      entries_, [&](const auto& each) { return each.second.is_in_flight() && each.second.place->target == target; });
+}
+
+bool Executor::is_working_within(const PodName& pod) const {
+  return std::ranges::any_of(
+      entries_, [&](const auto& each) { return each.second.is_in_flight() && each.second.place->target.pod == pod; });
+}
+
+std::vector<Skip> Executor::failures() const {
+  std::vector<Skip> failures = declined_;
+  for (const auto& [key, entry] : entries_) {
+    const std::string& failure = entry.failure.empty() && entry.pinned ? entry.pinned->failure : entry.failure;
+    if (failure.empty() || (entry.dir && entry.dir->is_gone())) continue;
+    failures.push_back(
+        {entry.place->target, key.second, failure, entry.failure.empty() ? Skip::Kind::replaced : Skip::Kind::failed});
+  }
+  std::ranges::sort(failures);
+  return failures;
+}
+
+std::optional<Level> Executor::original_of(const CgroupDir& dir, Knob knob) const {
+  const auto found = entries_.find({dir.path(), knob});
+  return found != entries_.end() ? std::optional(found->second.setting.original) : std::nullopt;
+}
+
+std::vector<Setting> Executor::settings() const {
+  std::vector<Setting> settings;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.saved) settings.push_back(entry.whole());
+  }
+  return settings;
+}
+
+void Executor::finish() {
+  slow_writer_.finish();
+  tuning_writer_.finish();
+  for (auto& [key, entry] : entries_) entry.saved = entry.saved || (entry.written && !entry.busy);
+}
+
+std::int64_t Executor::changed_values() const {
+  return std::ranges::count_if(entries_,
+                               [](const auto& each) { return each.second.setting.standing || each.second.marked; });
+}
+
+std::vector<const CgroupDir*> Executor::managed_dirs() const {
+  std::vector<const CgroupDir*> dirs;
+  for (const auto& [key, entry] : entries_) {
+    if (lane_of(entry.place->target, key.second) == Lane::tuning) continue;
+    if (entry.dir) dirs.push_back(entry.dir.get());
+  }
+  std::ranges::sort(dirs);
+  dirs.erase(std::ranges::unique(dirs).begin(), dirs.end());
+  return dirs;
+}
+
+}  // namespace sublet::agent

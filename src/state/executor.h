@@ -1,0 +1,158 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "kernel/cgroup/cgroup.h"
+#include "kernel/cgroup/write_traps.h"
+#include "model/plan.h"
+#include "state/desired.h"
+#include "state/state_worker.h"
+#include "state/undo.h"
+
+namespace sublet::agent {
+
+// Null for a target that cannot be found.
+using Locate = std::function<const Site*(const Target&)>;
+
+// Where a knob of that site is. A setting of the whole kernel needs no site. Null if there is no such folder.
+std::shared_ptr<kernel::CgroupDir> folder_of(const Site* site, Knob knob);
+
+// The one writer of knobs. It brings each to what the plan wants, and back once the plan no longer names it.
+// It compares with the file whenever that can have changed, so drift is repaired like any other difference.
+class Executor {
+ public:
+  // `progressed` asks for another apply(): something that was waiting can now go on.
+  Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed);
+
+  // Never blocks. What needs the disk, systemd or a slow write is started here and finished later.
+  void apply(const Plan& plan, const Locate& locate);
+
+  [[nodiscard]] bool is_working_on(const Target& target) const;
+  // On the pod, or on any of its containers.
+  [[nodiscard]] bool is_working_within(const PodName& pod) const;
+  // What the last plan wanted and did not get.
+  [[nodiscard]] std::vector<Skip> failures() const;
+  // Those in which somebody's write should be heard of at once.
+  [[nodiscard]] std::vector<const kernel::CgroupDir*> managed_dirs() const;
+  // What a restore would put back.
+  [[nodiscard]] std::optional<kernel::Level> original_of(const kernel::CgroupDir& dir, Knob knob) const;
+  // How many values a restore would put back.
+  [[nodiscard]] std::int64_t changed_values() const;
+  [[nodiscard]] std::int64_t repairs() const { return repairs_; }
+
+  // What the journal is known to hold, should it have to be written anew.
+  [[nodiscard]] std::vector<Setting> settings() const;
+
+  // Waits for the writes in flight. After it, settings() has all that was ever written to.
+  void finish();
+
+ private:
+  static constexpr std::string_view kUnwanted = "it is no longer wanted";
+
+  using Key = std::pair<std::string_view, Knob>;  // By the cgroup's path, which the entry holds.
+
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return std::hash<std::string_view>{}(key.first) + key.second.kind; }
+  };
+
+  // Enough of what was asked to tell that the same is asked again.
+  struct Gist {
+    std::int64_t number = 0;
+    std::optional<kernel::Level::Kind> kind;
+    bool on_standby = false;
+
+    friend bool operator==(const Gist&, const Gist&) = default;
+  };
+
+  using Trap = std::shared_ptr<const kernel::WriteTraps::Trap>;
+
+  // What the knobs of one folder have in common.
+  struct Place {
+    std::string path;
+    std::string name;  // Of the target, as the journal has it.
+    Target target;
+    Trap trap;
+  };
+
+  struct Pinned {
+    std::optional<Pin> pin;
+    std::string failure;
+  };
+
+  struct Entry {
+    KnobState setting;
+    std::shared_ptr<Place> place;
+    std::shared_ptr<kernel::CgroupDir> dir;  // Null when the group has gone.
+    bool saved = false;                      // The journal, and systemd, have `setting` as it is now.
+    bool busy = false;
+    bool with_systemd = false;  // Its property is being set or put back.
+    bool marked = false;
+    bool is_right = false;
+    Asked asked;
+    std::optional<Gist> right_for;
+    Instant read_at;
+    Trap trap;  // Set before it was read.
+    std::optional<kernel::Level> written;
+    Instant retry_at;
+    std::string failure;
+    std::unique_ptr<Pinned> pinned;  // Null for most.
+
+    [[nodiscard]] Setting whole() const;
+    [[nodiscard]] bool is_in_flight() const { return busy || with_systemd; }
+  };
+
+  struct Step {
+    Entry* entry;
+    kernel::Level from;
+    kernel::Level to;
+    std::string reason;
+  };
+
+  struct Filing {
+    Entry* entry;  // Not for the clerk's thread.
+    Setting setting;
+    std::string unit;
+    std::string reason;
+    kernel::Scale units;
+    Result<> pinned;
+  };
+
+  // What one apply() has found to do.
+  struct Work {
+    std::vector<Filing> to_save;
+    std::vector<Entry*> to_release;
+    std::vector<Step> steps;
+  };
+
+  Entry& add(Setting setting, std::shared_ptr<kernel::CgroupDir> dir);
+  Entry* entry_for(const Target& target, Knob knob, const Site* site);
+  void take_in(const Plan& plan, const Locate& locate);
+  static std::optional<Gist> gist_of(const Entry& entry, const Asked& asked, const Plan& plan);
+  void check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work);
+  void examine(Entry& entry, const Wish* wish, Work& work);
+  void take_back_only(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
+  void aim(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
+  static void settle(Entry& entry, const kernel::Level& level);
+  void save(std::vector<Filing> unsaved);
+  void release(const std::vector<Entry*>& unwanted);
+  void perform(const Step& step);
+  void conclude(const Step& step, const Result<>& outcome);
+  static void record_failure(Entry& entry, const Error& error);
+
+  // In executor_pins.cpp.
+  void pin_all(std::vector<Filing> unpinned);
+  void conclude_pinning(const Filing& filing);
+  void release_pinned(const std::vector<Entry*>& entries);
+  static void conclude_unpinning(Entry& entry, const Undone& undone);
+
+  Clerk& clerk_;
+  Callback progressed_;
+  kernel::WriteTraps traps_;
+  std::unordered_map<Key, Entry, KeyHash> entries_;
+  std::vector<Skip> declined_;
+  std::int64_t repairs_ = 0;
+  Worker slow_writer_;
+  Worker tuning_writer_;
+};
+
+}  // namespace sublet::agent

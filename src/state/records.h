@@ -1,0 +1,116 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/cgroup/knobs.h"
+#include "model/pod.h"
+
+// What the journal holds.
+namespace sublet::agent {
+
+// A systemd unit property that we set, so that systemd keeps our value instead of wiping it.
+struct Pin {
+  std::string unit;
+  std::string property;
+  std::uint64_t original = 0;
+  std::uint64_t ours = 0;
+  std::uint64_t previous = 0;  // Ours before that.
+  bool had_drop_in = false;
+
+  friend bool operator==(const Pin&, const Pin&) = default;
+};
+
+// One knob of one cgroup. It is saved before the write that it describes, so the file may still hold `previous`.
+struct KnobState {
+  std::int64_t inode = 0;
+  Knob knob{};
+  kernel::Level original;
+  std::optional<kernel::Level> standing;
+  std::optional<kernel::Level> previous;
+  bool supervised = false;  // The agent may write stronger values without recording each first.
+
+  // What belongs there when no agent is alive.
+  [[nodiscard]] kernel::Level resting() const { return standing.value_or(original); }
+
+  [[nodiscard]] bool is_standing(const kernel::Level& found, kernel::CgroupVersion version) const {
+    // Leaving idle resets the weight, and we can be killed before we write the real one.
+    const bool left_idle = (standing == kernel::Level::idle() || previous == kernel::Level::idle()) &&
+                           found == kernel::default_level(knob, version);
+    return found == standing || found == previous || left_idle;
+  }
+
+  friend bool operator==(const KnobState&, const KnobState&) = default;
+};
+
+struct Setting : KnobState {
+  std::string path;
+  std::string target;
+  std::optional<Pin> pin;
+
+  friend bool operator==(const Setting&, const Setting&) = default;
+};
+
+// A cgroup of our own. With a unit, systemd makes and removes it.
+struct Group {
+  kernel::CgroupPaths paths;
+  std::string unit;
+
+  friend bool operator==(const Group&, const Group&) = default;
+};
+
+// A command that `sublet run` started.
+struct Launch {
+  std::string uid;
+  std::string name;
+  PodClass pod_class = PodClass::service;
+  Resources resources;  // A service's reservation, or batch's limit.
+  Group group;
+
+  friend bool operator==(const Launch&, const Launch&) = default;
+};
+
+enum class Driver { cgroupfs, systemd };
+
+constexpr std::string_view to_string(Driver driver) { return driver == Driver::systemd ? "systemd" : "cgroupfs"; }
+
+// The cgroup beneath which we make ours. A successor keeps to it while any of them is left.
+struct Home {
+  Driver driver = Driver::cgroupfs;
+  kernel::CgroupPaths paths;
+  std::string controllers;  // Those that we turned on for its children, on v2.
+  std::string shelter;      // The child that we moved its processes to, since v2 would not allow that otherwise.
+
+  friend bool operator==(const Home&, const Home&) = default;
+};
+
+// All that undoing needs.
+struct Records {
+  std::vector<Setting> settings;
+  std::vector<Group> groups;
+  std::vector<Launch> launches;
+  std::optional<Home> home;
+};
+
+struct AuditEntry {
+  std::string action;  // write, restore, leave, remove, reclaim, evict, kill, advertise, reboot or journal.
+  std::string target;
+  std::string file;
+  std::string old_value;
+  std::string value;
+  std::string reason;
+  std::int64_t time_ms = unix_milliseconds();
+
+  friend bool operator==(const AuditEntry&, const AuditEntry&) = default;
+};
+
+using sublet::to_string;
+
+// One line, without the time.
+std::string to_string(const AuditEntry& entry);
+
+AuditEntry audit_of_write(std::string action, const Setting& setting, kernel::CgroupVersion version,
+                          const kernel::Level& from, const kernel::Level& to, std::string reason);
+
+}  // namespace sublet::agent

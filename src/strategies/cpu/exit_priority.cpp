@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "strategies/qos.h"
+
+namespace sublet::qos {
+namespace {
+
+constexpr Bytes kWorthHurrying = 4_MiB;
+
+bool memory_is_short(const Snapshot& snapshot, const Pod& pod, BasisPoints threshold) {
+  return std::ranges::any_of(snapshot.node.memory, [&](const MemoryBound& bound) {
+    return pod.lies_under(bound.scope) && bound.needed() >= share_of(bound.usable(), threshold);
+  });
+}
+
+}  // namespace
+
+Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+  if (!policy.memory.enabled) return {};
+  const auto is_hurried = [&](const Pod* pod) {
+    return pod->usage.memory >= kWorthHurrying &&
+           (pod->ending == Ending::killed ||
+            (pod->ending == Ending::exiting && memory_is_short(snapshot, *pod, policy.memory.hold_at)));
+  };
+  Plan plan;
+  const std::vector<const Pod*> pods = snapshot.batch_pods();
+  bool lifts_the_group = false;
+  for (const Pod* pod : pods) {
+    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
+    if (!is_hurried(pod)) continue;
+    plan.waivers.push_back({Target::of(*pod), Knob::cpu_priority});
+    plan.waivers.push_back({Target::of(*pod), Knob::cpu_limit});
+    if (pod->qos_class == QosClass::best_effort && policy.cpu.suppression.means == SuppressionPolicy::Means::quota) {
+      plan.waivers.push_back({Target::best_effort_group(), Knob::cpu_limit});
+    }
+    lifts_the_group = lifts_the_group || pod->in_batch_group;
+  }
+  if (!lifts_the_group) return plan;
+
+  plan.waivers.push_back({Target::root_group(), Knob::cpu_priority});
+  plan.waivers.push_back({Target::best_effort_group(), Knob::cpu_priority});
+  for (const Pod* pod : pods) {
+    if (!pod->in_batch_group || pod->ending != Ending::no) continue;
+    plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, kLeastCpuLimit,
+                           "batch's priority is lifted only for a job that is freeing its memory",
+                           Lifetime::supervised});
+  }
+  return plan;
+}
+
+}  // namespace sublet::qos

@@ -1,0 +1,104 @@
+#include "strategies/cpu/cpu_choice.h"
+#include "strategies/cpu/suppression_budget.h"
+#include "strategies/qos.h"
+
+namespace sublet::qos {
+namespace {
+
+using Means = SuppressionPolicy::Means;
+
+void supervise(Plan& plan, const Target& target, Knob knob, const Value& value, const std::string& reason) {
+  plan.writes.push_back({target, knob, value, reason, Lifetime::supervised});
+}
+
+void set_own_limits_aside(Plan& plan, const Pod& pod) {
+  const auto set_aside = [&](const Target& target, const Demand& lent) {
+    if (lent.limits.cpu) supervise(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota holds it instead");
+  };
+  set_aside(Target::of(pod), pod.lent);
+  for (const Container& container : pod.containers) set_aside(Target::of(pod, container), container.lent);
+}
+
+void hold_by_quota(Plan& plan, const Snapshot& snapshot, Millicores quota, const std::string& reason) {
+  plan.batch_cpu = quota;
+  supervise(plan, Target::best_effort_group(), Knob::cpu_limit, quota, reason);
+  for (const Pod* pod : snapshot.batch_pods()) {
+    if (pod->qos_class == QosClass::best_effort) {
+      set_own_limits_aside(plan, *pod);
+      continue;
+    }
+    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
+    supervise(plan, Target::of(*pod), Knob::cpu_limit, quota, reason);
+  }
+}
+
+// On v1 a container cannot start with CPUs that its parent lacks, so there only containers are confined.
+void confine(Plan& plan, const Snapshot& snapshot, const CpuSet& cpus, const std::string& reason) {
+  const Target group = Target::best_effort_group();
+  const bool by_parent = snapshot.node.kernel.free_cpusets;
+  if (by_parent) {
+    supervise(plan, group, Knob::cpuset, Confinement{cpus}, reason);
+  } else {
+    plan.skips.push_back({group, Knob::cpuset,
+                          "on cgroup v1 it would keep containers from starting: replaced by cpusets on the containers",
+                          Skip::Kind::replaced});
+  }
+  for (const Pod& pod : snapshot.pods) {
+    const bool in_group = pod.qos_class == QosClass::best_effort;
+    if (!in_group && !pod.is_batch()) continue;
+    if (pod.qos_class == QosClass::guaranteed) {
+      plan.skips.push_back({Target::of(pod), Knob::cpuset, "the kubelet may give a Guaranteed pod CPUs of its own"});
+    } else if (!by_parent) {
+      const Confinement confinement{cpus, snapshot.node.cpu_layout->exclusive};
+      for (const Container& part : pod.containers) {
+        supervise(plan, Target::of(pod, part), Knob::cpuset, confinement, reason);
+      }
+    } else if (!in_group) {
+      supervise(plan, Target::of(pod), Knob::cpuset, Confinement{cpus}, reason);
+    }
+  }
+}
+
+void hold_by_cpuset(Plan& plan, const Snapshot& snapshot, Millicores allowed, const std::string& reason) {
+  const auto skip = [&](std::string why) {
+    plan.skips.push_back({Target::best_effort_group(), Knob::cpuset, std::move(why)});
+  };
+  const std::int64_t count = allowed.count / kOneCpu.count;
+  const std::optional<CpuLayout>& layout = snapshot.node.cpu_layout;
+  if (!layout) {
+    plan.batch_cpu = allowed;
+    return skip(fmt::format("batch gets up to {} CPUs, and only the node itself can tell which: {}", count, reason));
+  }
+  if (layout->cpus.empty()) return skip("the kubelet's cgroups lack the cpuset controller, so batch is not suppressed");
+  const CpuSet cpus = choose_cpus(layout->cpus, layout->exclusive | snapshot.node.withheld_cpus, count);
+  if (cpus.empty()) return skip("every CPU is reserved or given out exclusively, so batch is not suppressed");
+  plan.batch_cpu = kOneCpu * cpus.size();
+  confine(plan, snapshot, cpus, reason);
+}
+
+}  // namespace
+
+Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+  const SuppressionPolicy& rules = policy.cpu.suppression;
+  SuppressionState& state = carryover.suppression;
+  Plan plan;
+  // For one round more, so that it is lifted in order: on v1 the pods' own limits would not fit beneath it.
+  if (state.means == Means::quota && state.allowed)
+    plan.standby.push_back({Target::best_effort_group(), Knob::cpu_limit});
+  if (state.means != rules.means) state = {rules.means};
+  if (rules.means == Means::none || !snapshot.node.kubelet) return plan;
+
+  follow_load(state, snapshot, rules);
+  if (!state.allowed) {
+    plan.skips.push_back({Target::best_effort_group(), rules.means == Means::quota ? Knob::cpu_limit : Knob::cpuset,
+                          "the node's CPU use is not known, so batch is not suppressed"});
+    return plan;
+  }
+  plan.needs = needs_of(state, snapshot.node.cpu_capacity);
+  const std::string reason =
+      fmt::format("batch's budget below {} of the node is {} CPU", rules.threshold, state.budget);
+  (rules.means == Means::quota ? hold_by_quota : hold_by_cpuset)(plan, snapshot, *state.allowed, reason);
+  return plan;
+}
+
+}  // namespace sublet::qos

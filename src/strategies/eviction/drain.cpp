@@ -1,0 +1,53 @@
+#include "strategies/eviction/manager.h"
+
+namespace sublet::reclaim {
+namespace {
+
+std::string refusal_of(const Pod& pod) {
+  return fmt::format("the drain waits: the eviction of {} was refused", to_string(pod.name));
+}
+
+}  // namespace
+
+Findings find_drain(const EvictionContext& context) {
+  const Snapshot& snapshot = context.snapshot;
+  // A drain can wait for the server's word, and the stored one may be that of an uninstall long ago.
+  if (!snapshot.is_listed) return {};
+  Findings findings;
+  for (const Pod& pod : snapshot.pods) {
+    if (!snapshot.lends_to(pod)) continue;
+    findings.push_back({.subject = pod.uid,
+                        .reason = "the node has stopped lending, and this pod requests a lent resource",
+                        .gap = 1,
+                        .holders = {{&pod, 1}},
+                        .unrelieved = pod.eviction == EvictionRequest::refused ? refusal_of(pod) : "",
+                        .is_of_one_pod = true});
+  }
+  return findings;
+}
+
+Plan plan_latecomers(const Snapshot& snapshot, Carryover& carryover) {
+  if (!snapshot.is_listed) return {};
+  auto& earlier = carryover.last_borrowers;
+  if (!earlier) {
+    earlier.emplace();
+    for (const Pod& pod : snapshot.pods) {
+      if (pod.borrows()) earlier->insert(pod.uid);
+    }
+  }
+  Plan plan;
+  for (const Pod& pod : snapshot.pods) {
+    if (!snapshot.lends_to(pod) || earlier->contains(pod.uid) || pod.ending != Ending::no) continue;
+    if (pod.eviction == EvictionRequest::refused) {
+      plan.skips.push_back({Target::of(pod), std::nullopt, refusal_of(pod), Skip::Kind::failed});
+      continue;
+    }
+    const Duration longest = longest_wait_for(pod, {});
+    plan.evictions.push_back({pod.name, std::string(kDrainPlugin),
+                              std::min(pod.grace_period.value_or(longest), longest),
+                              "it was placed after the node had stopped lending"});
+  }
+  return plan;
+}
+
+}  // namespace sublet::reclaim

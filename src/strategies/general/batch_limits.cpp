@@ -1,0 +1,39 @@
+#include "strategies/cpu/shares.h"
+#include "strategies/qos.h"
+
+namespace sublet::qos {
+namespace {
+
+void limit(Plan& plan, const Target& target, const Resources& limits) {
+  if (limits.cpu) {
+    plan.writes.push_back({target, Knob::cpu_limit, *limits.cpu, fmt::format("its limit is {} CPU", *limits.cpu)});
+  }
+  if (limits.memory) {
+    plan.writes.push_back({target, Knob::memory_limit, *limits.memory, fmt::format("its limit is {}", *limits.memory)});
+  }
+}
+
+}  // namespace
+
+Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, Carryover&) {
+  Plan plan;
+  for (const Pod* pod : snapshot.batch_pods()) {
+    limit(plan, Target::of(*pod), pod->lent.limits);
+    for (const Container& container : pod->containers) {
+      const Target target = Target::of(*pod, container);
+      limit(plan, target, container.lent.limits);
+      if (const auto request = container.lent.requests.cpu) {
+        plan.writes.push_back(
+            {target, Knob::cpu_priority, shares_for(*request), fmt::format("it requests {} CPU", *request)});
+      }
+    }
+  }
+  for (const Pod& pod : snapshot.pods) {
+    if (!pod.borrows() || pod.pod_class != PodClass::service) continue;
+    plan.skips.push_back({Target::of(pod), std::nullopt,
+                          "it requests a lent resource, but classes.by does not make it batch, so it gets no limits"});
+  }
+  return plan;
+}
+
+}  // namespace sublet::qos

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "strategies/io/disk_targets.h"
+#include "strategies/qos.h"
+#include "strategies/tuning/tuning.h"
+
+namespace sublet::qos {
+namespace {
+
+constexpr std::int64_t kUsualWeight = 10;  // Against 100.
+
+struct Ruled {
+  Disk disk;
+  const DiskRule* rule;
+};
+
+// A rule that names a disk wins over one for every disk.
+std::map<Device, Ruled> rules_by_disk(Plan& plan, const Node& node, const std::vector<DiskRule>& rules) {
+  std::map<Device, Ruled> ruled;
+  for (const DiskRule& rule : rules) {
+    const bool for_every = rule.device == kEveryDisk;
+    if (!node.disks) {
+      if (const auto device = parse_device(rule.device)) {
+        ruled[*device] = {{*device, {rule.device}, true, "not known"}, &rule};
+      } else {
+        plan.skips.push_back({.reason = fmt::format("only the node itself can tell which disk {} is", rule.device)});
+      }
+      continue;
+    }
+    bool is_found = false;
+    for (const Disk& disk : *node.disks) {
+      if (for_every ? !disk.is_physical : std::ranges::count(disk.names, rule.device) == 0) continue;
+      is_found = true;
+      if (!for_every || !ruled.contains(disk.device)) ruled[disk.device] = {disk, &rule};
+    }
+    if (!is_found) plan.skips.push_back({.reason = fmt::format("this node has no disk {}", rule.device)});
+  }
+  return ruled;
+}
+
+void set(Plan& plan, const Target& target, Knob::Kind kind, const Disk& disk, std::int64_t number,
+         std::string_view what, const Policy& policy) {
+  if (number == 0) return;
+  const Knob knob(kind, disk.device);
+  plan.writes.push_back(
+      {target, knob, Number{number},
+       fmt::format("batch's {} on {}, by {}", what, disk.names.front(), source_of(knob, nullptr, policy))});
+}
+
+void limit(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
+  const auto& [disk, rule] = ruled;
+  set(plan, target, Knob::io_read_bytes, disk, rule->read_bytes.count, "bytes read in a second", policy);
+  set(plan, target, Knob::io_write_bytes, disk, rule->write_bytes.count, "bytes written in a second", policy);
+  set(plan, target, Knob::io_read_operations, disk, rule->read_operations, "reads in a second", policy);
+  set(plan, target, Knob::io_write_operations, disk, rule->write_operations, "writes in a second", policy);
+}
+
+// A weight ranks only siblings. On a plain host, the pool is what stands beside the rest of the machine.
+void weigh(Plan& plan, const Snapshot& snapshot, const Disk& disk, std::int64_t weight, const Policy& policy) {
+  std::vector targets{Target::best_effort_group()};
+  if (const auto& pool = snapshot.node.pool; pool && !pool->memory_limit) targets.push_back(Target::root_group());
+  for (const Pod* pod : snapshot.batch_pods()) {
+    if (!pod->in_best_effort_group()) targets.push_back(Target::of(*pod));
+  }
+  const Knob::Kind kind = disk.weighing == Disk::Weighing::bfq ? Knob::io_bfq_weight : Knob::io_cost_weight;
+  for (const Target& target : targets) set(plan, target, kind, disk, weight, "weight", policy);
+}
+
+}  // namespace
+
+// A limit on each pod would grow with their number, so it is the group that gets it, where the kernel allows.
+Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+  const Node& node = snapshot.node;
+  if (!node.has_groups()) return {};
+  Plan plan;
+  const std::map<Device, Ruled> rules = rules_by_disk(plan, node, policy.batch_io);
+  for (const auto& [device, ruled] : rules) {
+    limit(plan, Target::best_effort_group(), ruled, policy);
+    for (const Pod* pod : snapshot.batch_pods()) {
+      if (pod->in_best_effort_group() && node.kernel.nested_io) continue;
+      for (const Target& target : disk_targets(*pod, node)) limit(plan, target, ruled, policy);
+    }
+    if (ruled.disk.weighing != Disk::Weighing::none) {
+      weigh(plan, snapshot, ruled.disk, ruled.rule->weight, policy);
+    } else if (ruled.rule->weight != 0) {
+      plan.skips.push_back({Target::best_effort_group(), Knob(Knob::io_cost_weight, device),
+                            fmt::format("a weight is inert on {} without BFQ or io.cost.qos: its scheduler is {}",
+                                        ruled.disk.names.front(), ruled.disk.scheduler)});
+    }
+  }
+  if (!policy.disk_cap.enabled || !node.disks) return plan;
+  for (const Disk& disk : *node.disks) {
+    const bool has_weight = rules.contains(disk.device) && rules.at(disk.device).rule->weight != 0;
+    if (disk.weighing == Disk::Weighing::cost_model && !has_weight) weigh(plan, snapshot, disk, kUsualWeight, policy);
+  }
+  return plan;
+}
+
+}  // namespace sublet::qos

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/settings/lending.h"
+#include "model/snapshot.h"
+
+namespace sublet::reclaim {
+
+// Whether what the pod uses or requests is kept from batch.
+inline bool is_kept_for(const Pod& pod, const LendingPolicy& policy) {
+  if (!policy.by_band) return !pod.is_batch();
+  const Band band = band_of(pod);
+  return band != Band::batch && band != Band::free;
+}
+
+// Leaves one entry in `state.services` for each such pod, in their order, and takes their use to have lasted for
+// `lasted`. Those that have warmed up enter the node's history, and those that have gone leave it.
+void follow_services(LendingState& state, const Snapshot& snapshot, const LendingPolicy& policy, Duration lasted);
+
+}  // namespace sublet::reclaim

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <utility>
+
+#include "strategies/reclaim.h"
+
+namespace sublet::reclaim {
+namespace {
+
+// Each change is a write to the API server, from every node.
+constexpr BasisPoints kChangeThatCounts = 5_pct;  // Of capacity.
+constexpr Duration kPatience = 1min;
+
+template <class Quantity>
+struct Figures {
+  std::optional<Quantity> offered;
+  std::optional<Quantity> lendable;
+  Quantity borrowed;
+  Quantity capacity;
+  bool falls_at_once = true;
+};
+
+template <class Quantity>
+std::optional<Quantity> follow(OfferState<Quantity>& state, const Figures<Quantity>& figures,
+                               const LendingPolicy& margins, Instant now) {
+  std::optional<Quantity>& offer = state.offer;
+  if (!offer) offer = figures.offered;
+  if (offer) offer = std::max(*offer, figures.borrowed);
+  if (!figures.lendable) return offer;
+
+  const Quantity wanted = std::max(*figures.lendable, figures.borrowed);
+  const bool new_margins = std::exchange(state.basis, margins) != margins;
+  if (!offer) offer = wanted;
+  const bool falls = wanted < *offer;
+  // To or from having nothing to spare, any change is worth a write.
+  const Quantity step = share_of(figures.capacity, kChangeThatCounts);
+  const Quantity change = falls ? *offer - wanted : wanted - *offer;
+  const bool counts = change > (std::min(wanted, *offer) == figures.borrowed ? Quantity{} : step);
+  if (!counts || (falls && (figures.falls_at_once || figures.borrowed > *figures.lendable)) ||
+      (new_margins && change > step)) {
+    if (counts) offer = wanted;
+    state.off_since.reset();
+    return offer;
+  }
+
+  if (!state.off_since || falls != (state.nearest < *offer)) state = {offer, margins, now, wanted};
+  state.nearest = falls ? std::max(state.nearest, wanted) : std::min(state.nearest, wanted);
+  if (now - *state.off_since >= kPatience) {
+    offer = std::max(state.nearest, figures.borrowed);
+    state.off_since.reset();
+  }
+  return offer;
+}
+
+// In these two, an amount that is missing on the left stays missing.
+Resources plus(Resources sum, const Resources& part) {
+  if (sum.cpu) *sum.cpu += *part.cpu;
+  if (sum.memory) *sum.memory += *part.memory;
+  return sum;
+}
+
+Resources less(Resources rest, const Resources& part) {
+  if (rest.cpu) rest.cpu = *rest.cpu - *part.cpu;
+  if (rest.memory) rest.memory = *rest.memory - *part.memory;
+  return rest;
+}
+
+// Under all names together.
+Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const Plan& plan, Carryover& carryover) {
+  const Node& node = snapshot.node;
+  const Resources offered = offered_in_all(snapshot);
+  const Resources borrowed = snapshot.borrowed();
+  // CPU use comes in spikes, and idle priority takes it back whatever is on offer.
+  Figures<Millicores> cpu{offered.cpu, std::nullopt, *borrowed.cpu, node.cpu_capacity, false};
+  Figures<Bytes> memory{offered.memory, std::nullopt, *borrowed.memory,
+                        std::ranges::min(node.memory, {}, &MemoryBound::capacity).capacity};
+  if (node.cpu_used) cpu.lendable = plan.lendable.cpu;
+  if (std::ranges::all_of(node.memory, [](const MemoryBound& bound) { return bound.used.has_value(); })) {
+    memory.lendable = 1_MiB * (plan.lendable.memory.count / (1_MiB).count);
+  }
+  // A node that is evicting has nothing to spare, or a victim's replacement would come straight back.
+  if (!plan.evictions.empty() || std::ranges::any_of(plan.pressures, &Pressure::acts) ||
+      std::ranges::any_of(snapshot.pods, [](const Pod& pod) {
+        return pod.eviction == EvictionRequest::sent || pod.eviction == EvictionRequest::accepted;
+      })) {
+    cpu.falls_at_once = true;
+    cpu.lendable = Millicores{};
+    memory.lendable = Bytes{};
+  }
+  return {follow(carryover.cpu_offer, cpu, policy.lending, snapshot.now),
+          follow(carryover.memory_offer, memory, policy.lending, snapshot.now)};
+}
+
+}  // namespace
+
+Resources offered_in_all(const Snapshot& snapshot) {
+  if (!snapshot.node.kubelet) return {};
+  const Resources as_reclaimed = snapshot.borrowed_reclaimed();
+  const Resources batch = plus(snapshot.node.kubelet->offered, as_reclaimed);
+  const Resources reclaimed = plus(snapshot.node.kubelet->offered_reclaimed, less(snapshot.borrowed(), as_reclaimed));
+  return {std::max(batch.cpu, reclaimed.cpu), std::max(batch.memory, reclaimed.memory)};
+}
+
+Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& earlier,
+                 Carryover& carryover) {
+  if (!snapshot.node.kubelet) return {};
+  const Kubelet& kubelet = *snapshot.node.kubelet;
+  const Resources as_reclaimed = snapshot.borrowed_reclaimed();
+  const Resources as_batch = less(snapshot.borrowed(), as_reclaimed);
+  Offer offer;
+  // Names that are no longer lent under stay until the last pod that holds them has gone.
+  if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch))
+    offer.batch = as_batch;
+  if (kubelet.offered_reclaimed != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_reclaimed)) {
+    offer.reclaimed = as_reclaimed;
+  }
+  // Another product's agent gets its own names back at once.
+  if (kubelet.koordinator_runs) offer.left_behind = std::exchange(offer.batch, {});
+  // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
+  if (kubelet.katalyst_runs) offer.reclaimed = {};
+  // Without a journal, a new batch pod would run with no limits.
+  const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
+  if (!can_lend || !policy || policy->drain || !policy->lending.enabled) {
+    carryover.cpu_offer = {};
+    carryover.memory_offer = {};
+    return offer;
+  }
+
+  // The scheduler counts each name apart, so each leaves out what is held under the other.
+  const Resources in_all = follow_lendable(snapshot, *policy, earlier, carryover);
+  if (policy->lending.names.batch) offer.batch = less(in_all, as_reclaimed);
+  if (policy->lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
+  return offer;
+}
+
+}  // namespace sublet::reclaim

@@ -1,0 +1,22 @@
+#include "strategies/qos.h"
+
+namespace sublet::qos {
+
+Plan plan_pool_limit(const Snapshot& snapshot) {
+  const Node& node = snapshot.node;
+  if (!node.pool || !node.pool->memory_limit) return {};
+  const Bytes limit = *node.pool->memory_limit;
+  const Target pool = Target::root_group();
+
+  Plan plan;
+  plan.writes.push_back({pool, Knob::memory_limit, limit, fmt::format("--memory-capacity is {}", limit)});
+  if (node.kernel.swap_limit) {
+    plan.writes.push_back({pool, Knob::swap_limit, NoSwap{limit}, "--memory-capacity allows no swap"});
+  } else {
+    plan.skips.push_back(
+        {pool, Knob::swap_limit, "this kernel does not account swap, so the pool may use any there is"});
+  }
+  return plan;
+}
+
+}  // namespace sublet::qos

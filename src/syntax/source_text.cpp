@@ -1,0 +1,85 @@
+#include "syntax/source_text.h"
+
+#include <iconv.h>
+
+#include <cstdint>
+
+#include "base/text.h"
+#include "syntax/escapes.h"
+
+namespace sublet::formats {
+namespace {
+
+// Text that cannot be converted is left for its parser to refuse.
+std::string from_utf16(std::string_view text) {
+  const char* encoding = utf16_encoding(text);
+  if (encoding == nullptr) return std::string(text);
+  std::string rest(text);
+  std::string converted;
+  return convert_utf16(encoding, rest, converted) && rest.empty() ? converted : std::string(text);
+}
+
+// Joining files leaves one at the start of a line.
+std::string without_byte_order_marks(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    plain += line;
+    text.remove_prefix(line.size());
+  }
+  return plain;
+}
+
+std::string separate_objects(std::string_view json) {
+  std::string separated;
+  int depth = 0;
+  bool in_string = false;
+  bool escaped = false;
+  char last = 0;
+  for (const char letter : json) {
+    if (in_string) {
+      in_string = escaped || letter != '"';
+      escaped = !escaped && letter == '\\';
+    } else if (letter == '"') {
+      in_string = true;
+    } else if (letter == '{' && depth++ == 0 && last == '}') {
+      separated += separated.ends_with('\n') ? "--- " : "\n--- ";
+    } else if (letter == '}') {
+      --depth;
+    }
+    separated += letter;
+    if (!trim({&letter, 1}).empty()) last = letter;
+  }
+  return separated;
+}
+
+}  // namespace
+
+const char* utf16_encoding(std::string_view start) {
+  return start.starts_with("\xff\xfe") ? "UTF-16LE" : start.starts_with("\xfe\xff") ? "UTF-16BE" : nullptr;
+}
+
+Result<> convert_utf16(const char* encoding, std::string& bytes, std::string& text) {
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return fail("UTF-16 cannot be read here; save it as UTF-8");
+  std::size_t unread = bytes.size();
+  std::size_t room = 2 * unread;
+  text.resize(text.size() + room);
+  char* in = bytes.data();
+  char* out = text.data() + text.size() - room;
+  const bool is_broken = ::iconv(converter, &in, &unread, &out, &room) == SIZE_MAX && errno == EILSEQ;
+  ::iconv_close(converter);
+  text.resize(text.size() - room);
+  bytes.erase(0, bytes.size() - unread);
+  return is_broken ? fail("{}", kBrokenUtf16) : Result<>();
+}
+
+std::string to_plain_text(std::string_view text) { return without_byte_order_marks(from_utf16(text)); }
+
+std::string to_yaml_source(std::string_view text) {
+  std::string source = to_plain_text(text);
+  return trim(source).starts_with('{') ? separate_objects(join_surrogate_pairs(source)) : source;
+}
+
+}  // namespace sublet::formats

@@ -1,0 +1,202 @@
+#include "syntax/stream/json_stream.h"
+
+#include <cstring>
+
+#include "base/text.h"
+
+namespace sublet::formats {
+namespace {
+
+// Finds where values begin and end, and leaves their insides to the parser.
+class Cutter {
+ public:
+  Cutter(std::string start, TextStream* rest, std::string_view file)
+      : text_(std::move(start)), rest_(rest), file_(printable(file)) {}
+
+  // The next character that is not white space, or 0 at the end.
+  char peek() {
+    for (;; ++at_) {
+      if (at_ == text_.size() && !refill()) return 0;
+      const char letter = text_[at_];
+      if (letter == '\n') ++line_;
+      if (!std::string_view(" \n\r\t").contains(letter)) return letter != 0 ? letter : '?';
+    }
+  }
+
+  bool take(char letter) {
+    const bool is_there = peek() == letter;
+    if (is_there) ++at_;
+    return is_there;
+  }
+
+  Result<> expect(char letter) {
+    if (take(letter)) return {};
+    return refuse(peek() == 0 ? kCutShort : fmt::format("not valid JSON: expected \"{}\"", letter));
+  }
+
+  Result<> skip_comment_or_separator() {
+    if (!take('#')) {
+      for (const char dash : std::string_view("---")) RETURN_IF_FAILED(expect(dash));
+      return {};
+    }
+    while ((at_ < text_.size() || refill()) && text_[at_] != '\n') ++at_;
+    return {};
+  }
+
+  // It lasts until the next call.
+  Result<std::string_view> value() {
+    peek();
+    Scan scan;
+    while (!advance(scan)) {
+      if (std::cmp_greater(scan.length, kLargestPiece.count)) {
+        return refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece));
+      }
+      if (!refill()) return refuse(kCutShort);
+    }
+    line_ += scan.lines;
+    return std::string_view(text_).substr(std::exchange(at_, at_ + scan.length), scan.length);
+  }
+
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
+
+  [[nodiscard]] std::unexpected<Error> refuse(std::string_view why, int line = 0) const {
+    return fail("{}:{}: {}", file_, line > 0 ? line : line_, failure_ ? failure_->message : why);
+  }
+
+ private:
+  static constexpr const char* kCutShort = "the JSON is cut short";
+
+  struct Scan {
+    std::size_t length = 0;
+    int depth = 0;
+    int lines = 0;
+    bool in_string = false;
+  };
+
+  bool refill() {
+    if (rest_ == nullptr) return false;
+    text_.erase(0, std::exchange(at_, 0));
+    for (const std::size_t before = text_.size(); text_.size() == before;) {
+      const Result<bool> more = rest_->extend(text_);
+      if (!more) failure_ = more.error();
+      if (!more.value_or(false)) return false;
+    }
+    return true;
+  }
+
+  // True once the value has ended.
+  bool advance(Scan& scan) const {
+    const char* const start = text_.data() + at_;
+    const char* const end = text_.data() + text_.size();
+    const char* next = start + scan.length;
+    bool has_ended = false;
+    while (next < end && !has_ended) {
+      if (scan.in_string) {
+        const auto* quote = static_cast<const char*>(std::memchr(next, '"', static_cast<std::size_t>(end - next)));
+        next = quote != nullptr ? quote + 1 : end;
+        if (quote == nullptr) break;
+        const char* slashes = quote;
+        while (slashes[-1] == '\\') --slashes;
+        scan.in_string = (quote - slashes) % 2 == 1;
+        has_ended = !scan.in_string && scan.depth == 0;
+        continue;
+      }
+      const char letter = *next;
+      if (scan.depth == 0 && (letter == ',' || letter == '}' || letter == ']')) {
+        has_ended = true;
+        break;
+      }
+      ++next;
+      switch (letter) {
+        case '"': scan.in_string = true; break;
+        case '\n': ++scan.lines; break;
+        case '{':
+        case '[': ++scan.depth; break;
+        case '}':
+        case ']': has_ended = --scan.depth == 0; break;
+        default: break;
+      }
+    }
+    scan.length = static_cast<std::size_t>(next - start);
+    return has_ended;
+  }
+
+  std::string text_;
+  TextStream* rest_;
+  std::string file_;
+  std::size_t at_ = 0;
+  int line_ = 1;
+  std::optional<Error> failure_;
+};
+
+Result<Tree> parse_piece(const Cutter& cutter, std::string_view text, const FieldMask& mask, int line) {
+  auto tree = parse_json(text, mask);
+  if (!tree) return cutter.refuse(fmt::format("the object that starts here is {}", tree.error().message), line);
+  tree->position = {line, 1};
+  return tree;
+}
+
+Result<> take_items(Cutter& cutter, const Tree& list, const FieldMask& mask, const PieceTaker& take) {
+  if (cutter.take(']')) return {};
+  do {
+    cutter.peek();
+    const int line = cutter.line();
+    const auto text = cutter.value();
+    RETURN_IF_FAILED(text);
+    const auto item = parse_piece(cutter, *text, mask, line);
+    RETURN_IF_FAILED(item);
+    take(*item, &list);
+  } while (cutter.take(','));
+  return cutter.expect(']');
+}
+
+Result<> take_document(Cutter& cutter, const FieldMask& mask, const PieceTaker& take) {
+  const int line = cutter.line();
+  RETURN_IF_FAILED(cutter.expect('{'));
+  std::string fields;  // All but its items.
+  const auto parse_fields = [&] { return parse_piece(cutter, '{' + fields + '}', mask, line); };
+  for (bool has_more = cutter.peek() != '}'; has_more; has_more = cutter.take(',')) {
+    const auto found = cutter.value();
+    RETURN_IF_FAILED(found);
+    const std::string key(*found);
+    RETURN_IF_FAILED(cutter.expect(':'));
+    if (key == R"("items")" && cutter.take('[')) {
+      const auto list = parse_fields();
+      RETURN_IF_FAILED(list);
+      RETURN_IF_FAILED(take_items(cutter, *list, mask, take));
+      continue;
+    }
+    const auto value = cutter.value();
+    RETURN_IF_FAILED(value);
+    fields.append(fields.empty() ? "" : ",").append(key).append(":").append(*value);
+    if (std::ssize(fields) > kLargestPiece.count) {
+      return cutter.refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece), line);
+    }
+  }
+  RETURN_IF_FAILED(cutter.expect('}'));
+  const auto document = parse_fields();
+  RETURN_IF_FAILED(document);
+  take(*document, nullptr);
+  return {};
+}
+
+}  // namespace
+
+Result<> stream_json(std::string start, TextStream* rest, std::string_view file, const FieldMask& mask,
+                     const PieceTaker& take) {
+  Cutter cutter(std::move(start), rest, file);
+  while (cutter.peek() != 0) {
+    // Joining files leaves byte order marks between them.
+    if (cutter.take('\xef') && cutter.take('\xbb') && cutter.take('\xbf')) continue;
+    if (cutter.peek() == '#' || cutter.peek() == '-') {
+      RETURN_IF_FAILED(cutter.skip_comment_or_separator());
+      continue;
+    }
+    RETURN_IF_FAILED(take_document(cutter, mask, take));
+  }
+  if (cutter.failure()) return cutter.refuse("");
+  return {};
+}
+
+}  // namespace sublet::formats
