@@ -11,7 +11,7 @@
 #include "flags.h"
 #include "strategies/eviction/manager.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Sizes are in MiB, and times in seconds.
@@ -213,7 +213,7 @@ void run(workload::Flags& flags) {
 }
 
 }  // namespace
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies
 
 int main(int argc, char** argv) {
   return workload::run_main({argv, static_cast<std::size_t>(argc)}, "sublet-victims [--runs N] [--first-seed N]",

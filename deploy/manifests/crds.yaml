@@ -406,7 +406,7 @@ spec:
                       lastTransitionTime: {description: When the status last changed., type: string, format: date-time}
                       observedGeneration: {description: The generation of the spec., type: integer, format: int64}
             spec:
-              # Made from src/formats/settings by scripts/manifests. Do not edit.
+              # Made from the settings in src/ by scripts/manifests. Do not edit.
               description: "Every field is optional, and an empty spec lends on every node with the default settings. With podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."
               x-kubernetes-validations:
                 - rule: "!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))"

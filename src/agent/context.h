@@ -9,10 +9,10 @@
 namespace sublet::agent {
 
 // What every agent has for as long as it lives.
-struct Footing {
+struct AgentContext {
   const AgentOptions& options;
   const StateDir& state;
-  Books& books;
+  StateStore& store;
   EventLoop& loop;
   Watchdog& watchdog;
   kernel::CgroupMounts mounts;

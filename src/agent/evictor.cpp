@@ -11,7 +11,7 @@ constexpr Bytes kLargestSandbox = 4_MiB;
 // A container can be too new for the pod's status, so this goes by the cgroups. It spares the sandbox and the
 // runtime's monitors, without which the kubelet would not learn why the containers ended.
 std::vector<std::shared_ptr<kernel::CgroupDir>> groups_to_kill(const Workload& victim) {
-  const auto& whole = victim.site()->cgroup.membership();
+  const auto& whole = victim.cgroup_ref()->cgroup.membership();
   if (victim.pod().containers.empty()) return {whole};
   std::vector<std::shared_ptr<kernel::CgroupDir>> groups;
   for (const std::string& path : kernel::child_cgroups(whole->path())) {
@@ -26,7 +26,7 @@ std::vector<std::shared_ptr<kernel::CgroupDir>> groups_to_kill(const Workload& v
 }  // namespace
 
 void Evictor::terminate(const Workload& victim, const std::string& reason) {
-  const kernel::CgroupDir& group = *victim.site()->cgroup.membership();
+  const kernel::CgroupDir& group = *victim.cgroup_ref()->cgroup.membership();
   note("evict", victim, reason, kernel::terminate_members(group, group.processes()));
 }
 
@@ -52,7 +52,7 @@ Result<> Evictor::kill_processes(const Workload& victim) {
 std::string Evictor::note(const char* action, const Workload& victim, const std::string& reason,
                           const Result<>& outcome) {
   std::string whole = outcome ? reason : fmt::format("{}; failed {}", reason, outcome.error().message);
-  clerk_.note({.action = action, .target = to_string(Target::of(victim.pod())), .reason = whole});
+  state_worker_.note({.action = action, .target = to_string(Target::of(victim.pod())), .reason = whole});
   return whole;
 }
 

@@ -8,7 +8,7 @@ namespace sublet::agent {
 // Signals a workload's processes, and frees the memory of killed ones on a thread of its own.
 class Evictor {
  public:
-  Evictor(EventLoop& loop, Clerk& clerk) : clerk_(clerk), reaper_(loop) {}
+  Evictor(EventLoop& loop, StateWorker& state_worker) : state_worker_(state_worker), reaper_(loop) {}
 
   // These two go into the audit trail. The second gives the reason as it stands there, with whatever failed.
   void terminate(const Workload& victim, const std::string& reason);
@@ -19,7 +19,7 @@ class Evictor {
  private:
   std::string note(const char* action, const Workload& victim, const std::string& reason, const Result<>& outcome);
 
-  Clerk& clerk_;
+  StateWorker& state_worker_;
   Worker reaper_;
 };
 

@@ -14,28 +14,28 @@ constexpr Duration kWhileDying = 50ms;
 
 }  // namespace
 
-Loop::Loop(const Footing& footing, kernel::Machine machine, std::vector<Setting> inherited, Timing timing)
-    : footing_(footing),
+Loop::Loop(const AgentContext& context, kernel::Machine machine, std::vector<Setting> inherited, Timing timing)
+    : context_(context),
       timing_(std::move(timing)),
-      clerk_(footing.loop, footing.books),
-      sampler_(std::move(machine), footing.mounts, inventory_),
-      executor_(footing.loop, clerk_, std::move(inherited), [this] { round_after(0s); }),
-      evictor_(footing.loop, clerk_),
-      reclaimer_(footing.loop, clerk_),
-      background_reclaimer_(footing.loop, clerk_, true),
+      state_worker_(context.loop, context.store),
+      sampler_(std::move(machine), context.mounts, inventory_),
+      executor_(context.loop, state_worker_, std::move(inherited), [this] { round_after(0s); }),
+      evictor_(context.loop, state_worker_),
+      reclaimer_(context.loop, state_worker_),
+      background_reclaimer_(context.loop, state_worker_, true),
       memory_watch_(
-          footing.loop, clerk_,
+          context.loop, state_worker_,
           [this](Instant now) { return sampler_.read_bounds(platform_->memory_limits(policy_in_force()), now); },
           [this] { round(); }),
-      write_alarms_(footing.loop, [this] { round_after(kAfterOutsideWrite); }) {
-  for (const auto make : kSources) sources_.push_back(make({footing.loop, footing.options, inventory_}));
+      write_alarms_(context.loop, [this] { round_after(kAfterOutsideWrite); }) {
+  for (const auto make : kSources) sources_.push_back(make({context.loop, context.options, inventory_}));
 }
 
 Result<> Loop::start(Platform& platform) {
   platform_ = &platform;
-  state_.lending = historian_.recall(footing_.state);
+  state_.lending = history_.recall(context_.state);
   RETURN_IF_FAILED(platform.start());
-  clerk_.keep_mending(std::bind_front(&Loop::records, this), [this] { round_after(0s); });
+  state_worker_.keep_repairing(std::bind_front(&Loop::records, this), [this] { round_after(0s); });
   round();
   return {};
 }
@@ -44,8 +44,8 @@ void Loop::finish() {
   plugins_ = {};  // They may use the platform.
   platform_->stop();
   executor_.finish();
-  historian_.store(state_.lending);
-  clerk_.finish(records());
+  history_.store(state_.lending);
+  state_worker_.finish(records());
 }
 
 Records Loop::records() const {
@@ -104,11 +104,11 @@ void Loop::tick() {
 Snapshot Loop::measure(Instant now) {
   const Policy& policy = policy_in_force();
   Snapshot snapshot = sampler_.snapshot(policy, platform_->memory_limits(policy), now);
-  snapshot.can_journal = !clerk_.problem();
+  snapshot.can_journal = !state_worker_.problem();
   for (const auto& source : sources_) source->fill(snapshot, policy, state_);
   platform_->describe(snapshot, policy);
   if (inventory_.policy) plugins_.advise(snapshot, policy);
-  qos::count_working_sets(snapshot, policy, state_.working_sets);
+  strategies::count_working_sets(snapshot, policy, state_.working_sets);
   return snapshot;
 }
 
@@ -123,17 +123,17 @@ void Loop::round() {
   last_ = {};  // So that two are never held at once.
   last_.snapshot = measure(now);
   time_step("read");
-  Decision decision = decide(last_.snapshot, inventory_.policy, std::move(state_), time_step);
+  strategies::Decision decision = strategies::decide(last_.snapshot, inventory_.policy, std::move(state_), time_step);
   last_.plan = std::move(decision.plan);
-  state_ = std::move(decision.carryover);
+  state_ = std::move(decision.strategy_state);
 
   if (inventory_.workloads.follow(last_.plan.needs.probes)) {
     if (refresh(now) == Found::too_little) return;
     round_after(0s);
   }
-  if (!footing_.options.dry_run) act(enacted());
-  historian_.note(last_.snapshot, state_.lending);
-  if (last_.snapshot.node.cpu_used) plan_log_.update(last_.plan, last_.failures, footing_.mounts.version, is_dry_run());
+  if (!context_.options.dry_run) act(enacted());
+  history_.note(last_.snapshot, state_.lending);
+  if (last_.snapshot.node.cpu_used) plan_log_.update(last_.plan, last_.failures, context_.mounts.version, is_dry_run());
   platform_->publish();
   watch_memory();
   times_.end_round(now, timing_.now());
@@ -143,7 +143,7 @@ void Loop::round() {
 
 // The most urgent first.
 void Loop::act(const Plan& plan) {
-  const Locate locate = std::bind_front(&Inventory::site, &inventory_);
+  const Locate locate = std::bind_front(&Inventory::cgroup_ref, &inventory_);
   if (platform_->act(plan, last_.snapshot.now)) round_at_once();  // To hurry the victims.
   executor_.apply(plan, locate);
   last_.failures = executor_.failures();
@@ -156,7 +156,7 @@ void Loop::act(const Plan& plan) {
   // To hear at once when the cgroup of a batch pod is made.
   for (const Pod& pod : last_.snapshot.pods) {
     if (!pod.is_pending || !pod.may_be_batch() || (!inventory_.policy && !plan.needs.watches_memory)) continue;
-    for (const auto& dir : inventory_.site(groups_above(pod).front())->cgroup.dirs()) {
+    for (const auto& dir : inventory_.cgroup_ref(groups_above(pod).front())->cgroup.dirs()) {
       if (dir) watched.push_back(dir.get());
     }
   }
@@ -164,7 +164,7 @@ void Loop::act(const Plan& plan) {
 }
 
 void Loop::watch_memory() {
-  const Site* root = inventory_.site(Target::root_group());
+  const CgroupRef* root = inventory_.cgroup_ref(Target::root_group());
   memory_watch_.arm(policy_in_force().memory, root != nullptr ? root->cgroup.in(kernel::Hierarchy::memory) : nullptr,
                     last_.snapshot.node.memory.back().usable());
   memory_watch_.follow(last_.snapshot, last_.plan.needs.watches_memory);

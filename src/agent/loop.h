@@ -31,7 +31,7 @@ struct LastRound {
 class Loop {
  public:
   // `inherited` is what the journal holds.
-  Loop(const Footing& footing, kernel::Machine machine, std::vector<Setting> inherited, Timing timing);
+  Loop(const AgentContext& context, kernel::Machine machine, std::vector<Setting> inherited, Timing timing);
 
   // The platform must last until finish(), after which no work is in flight.
   Result<> start(Platform& platform);
@@ -46,12 +46,12 @@ class Loop {
   void round_after(Duration delay) const;
 
   // What a platform works with.
-  [[nodiscard]] const Footing& footing() const { return footing_; }
+  [[nodiscard]] const AgentContext& context() const { return context_; }
   [[nodiscard]] Inventory& inventory() { return inventory_; }
-  [[nodiscard]] Clerk& clerk() { return clerk_; }
+  [[nodiscard]] StateWorker& state_worker() { return state_worker_; }
   [[nodiscard]] Evictor& evictor() { return evictor_; }
   [[nodiscard]] GreyControl& plugins() { return plugins_; }
-  [[nodiscard]] Carryover& state() { return state_; }
+  [[nodiscard]] StrategyState& state() { return state_; }
 
   // What is reported.
   [[nodiscard]] Platform& platform() const { return *platform_; }
@@ -62,7 +62,7 @@ class Loop {
   [[nodiscard]] const RoundTimes& times() const { return times_; }
   // With no policy, what guards the batch that outlives the last one.
   [[nodiscard]] const Policy& policy_in_force() const { return inventory_.policy ? *inventory_.policy : state_.guard; }
-  [[nodiscard]] bool is_dry_run() const { return footing_.options.dry_run || last_.snapshot.node.has_foreign_agent(); }
+  [[nodiscard]] bool is_dry_run() const { return context_.options.dry_run || last_.snapshot.node.has_foreign_agent(); }
   // Beside another product's agent it is empty, which restores whatever is ours.
   [[nodiscard]] const Plan& enacted() const;
 
@@ -74,12 +74,12 @@ class Loop {
   void watch_memory();
   [[nodiscard]] Records records() const;
 
-  const Footing& footing_;
+  const AgentContext& context_;
   Timing timing_;
   Platform* platform_ = nullptr;
   Inventory inventory_;
-  Clerk clerk_;
-  Historian historian_{clerk_};
+  StateWorker state_worker_;
+  HistoryRecorder history_{state_worker_};
   Sampler sampler_;
   std::vector<std::unique_ptr<Source>> sources_;
   GreyControl plugins_ = GreyControl::standard();
@@ -91,7 +91,7 @@ class Loop {
   kernel::WriteAlarms write_alarms_;
 
   LastRound last_;
-  Carryover state_;
+  StrategyState state_;
   PlanLog plan_log_;
   RoundTimes times_;
   bool is_complete_ = false;

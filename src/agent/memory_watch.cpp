@@ -6,10 +6,12 @@
 
 namespace sublet::agent {
 
-MemoryWatch::MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, Callback moved)
-    : loop_(loop), clerk_(clerk), read_bounds_(std::move(read_bounds)), moved_(std::move(moved)), timer_(loop, [this] {
-        look();
-      }) {}
+MemoryWatch::MemoryWatch(EventLoop& loop, StateWorker& state_worker, ReadBounds read_bounds, Callback moved)
+    : loop_(loop),
+      state_worker_(state_worker),
+      read_bounds_(std::move(read_bounds)),
+      moved_(std::move(moved)),
+      timer_(loop, [this] { look(); }) {}
 
 void MemoryWatch::arm(const MemoryPolicy& policy, const std::shared_ptr<kernel::CgroupDir>& group, Bytes limit) {
   const std::pair wanted{group ? group->inode() : 0, limit};
@@ -20,9 +22,9 @@ void MemoryWatch::arm(const MemoryPolicy& policy, const std::shared_ptr<kernel::
     thresholds.push_back(share_of(limit, step));
   }
   auto alarms = std::make_shared<kernel::MemoryAlarms>(
-      loop_, [this] { timer_.fire_within(looked_at_ + reclaim::kShortestGapBetweenLooks - Clock::now()); });
-  clerk_.post(
-      [alarms = alarms.get(), thresholds, dir = group](Books&) {
+      loop_, [this] { timer_.fire_within(looked_at_ + strategies::kShortestGapBetweenLooks - Clock::now()); });
+  state_worker_.post(
+      [alarms = alarms.get(), thresholds, dir = group](StateStore&) {
         std::vector<std::string> armed = dir ? alarms->arm_group(*dir, thresholds) : std::vector<std::string>{};
         std::ranges::move(alarms->arm_machine(), std::back_inserter(armed));
         return armed;
@@ -47,14 +49,14 @@ void MemoryWatch::look() {
   for (std::size_t at = 0; at < std::min(bounds.size(), last_round_.size()); ++at) {
     bounds[at].working_cache = last_round_[at].working_cache;
   }
-  const auto is_much_the_same = std::not_fn(std::bind_front(reclaim::calls_for_a_round, std::cref(policy_)));
+  const auto is_much_the_same = std::not_fn(std::bind_front(strategies::calls_for_a_round, std::cref(policy_)));
   if (std::ranges::equal(last_round_, bounds, is_much_the_same)) return schedule(bounds);
   moved_();
 }
 
 void MemoryWatch::schedule(const std::vector<MemoryBound>& bounds) {
   for (const MemoryBound& bound : bounds) {
-    if (const auto wait = reclaim::time_to_next_look(policy_, bound, cpus_)) timer_.fire_within(*wait);
+    if (const auto wait = strategies::time_to_next_look(policy_, bound, cpus_)) timer_.fire_within(*wait);
   }
 }
 

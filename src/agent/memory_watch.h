@@ -13,7 +13,7 @@ class MemoryWatch {
  public:
   using ReadBounds = std::function<std::vector<MemoryBound>(Instant)>;
 
-  MemoryWatch(EventLoop& loop, Clerk& clerk, ReadBounds read_bounds, Callback moved);
+  MemoryWatch(EventLoop& loop, StateWorker& state_worker, ReadBounds read_bounds, Callback moved);
 
   // Call both after each round. `group` holds the batch, and can be null.
   void arm(const MemoryPolicy& policy, const std::shared_ptr<kernel::CgroupDir>& group, Bytes limit);
@@ -26,7 +26,7 @@ class MemoryWatch {
   void schedule(const std::vector<MemoryBound>& bounds);
 
   EventLoop& loop_;
-  Clerk& clerk_;
+  StateWorker& state_worker_;
   ReadBounds read_bounds_;
   Callback moved_;
   std::shared_ptr<kernel::MemoryAlarms> alarms_;

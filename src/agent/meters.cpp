@@ -92,9 +92,9 @@ Result<kernel::MemoryUse> GroupMeter::record_memory(const kernel::CgroupDir* dir
   usage.refaults.reset();
   if (before && refaults_) usage.refaults = Bytes{::sysconf(_SC_PAGESIZE)} * per_second(*before, *refaults_, window);
   const bool may_matter = dir->version() == kernel::CgroupVersion::v2 && use->cache - use->hot >= kMuchColdCache;
-  const auto least =
-      may_matter ? kernel::read_knob(*dir, Knob::memory_min).value_or(kernel::Level::of(0)) : kernel::Level::of(0);
-  usage.memory_min = least == kernel::Level::unlimited() ? use->used + use->cache : Bytes{least.number};
+  const auto least = may_matter ? kernel::read_knob(*dir, Knob::memory_min).value_or(kernel::RawValue::of(0))
+                                : kernel::RawValue::of(0);
+  usage.memory_min = least == kernel::RawValue::unlimited() ? use->used + use->cache : Bytes{least.number};
   return use;
 }
 

@@ -13,14 +13,14 @@ struct Inventory {
   int ticks_between_samples = 1;  // Of every pod, when all is well.
   std::optional<Policy> policy;
   std::vector<std::string> policy_errors;  // A refused policy's last good version stays in force.
-  std::map<Target, Site> groups;
+  std::map<Target, CgroupRef> groups;
   Workloads workloads;
 
   // Null for a target that has no cgroup.
-  [[nodiscard]] const Site* site(const Target& target) const {
+  [[nodiscard]] const CgroupRef* cgroup_ref(const Target& target) const {
     if (const auto group = groups.find(target); group != groups.end()) return &group->second;
     const Workload* workload = workloads.find(target.pod);
-    return workload != nullptr ? workload->site(target.container) : nullptr;
+    return workload != nullptr ? workload->cgroup_ref(target.container) : nullptr;
   }
 };
 
@@ -64,10 +64,10 @@ class Platform {
 
   // The agent is ready when there are none.
   virtual std::vector<std::string> problems() = 0;
-  virtual void add_status(formats::Tree&) const {}
+  virtual void add_status(Tree&) const {}
   virtual void add_metrics(MetricSet&) const {}
   // False for a request that is not this platform's.
-  virtual bool answer(Caller caller, const formats::Tree& request, const Respond& respond) = 0;
+  virtual bool answer(Caller caller, const Tree& request, const Respond& respond) = 0;
   virtual void hang_up(Caller) {}
 };
 

@@ -57,27 +57,27 @@ bool log_outcome(const Undone& undone) {
 }
 
 // It returns with no work in flight.
-Result<> serve(const Footing& footing, const MakePlatform& make_platform) {
+Result<> serve(const AgentContext& context, const MakePlatform& make_platform) {
   auto machine = kernel::Machine::open();
   RETURN_IF_FAILED(machine);
-  auto inherited = footing.books.journal.settings();
+  auto inherited = context.store.journal.settings();
   RETURN_IF_FAILED(inherited);
   std::optional<Loop> loop;
-  Timer round_timer(footing.loop, [&] { loop->round(); });
-  loop.emplace(footing, std::move(*machine), std::move(*inherited),
+  Timer round_timer(context.loop, [&] { loop->round(); });
+  loop.emplace(context, std::move(*machine), std::move(*inherited),
                Timing{Clock::now, std::bind_front(&Timer::fire_within, &round_timer)});
   QueryServer queries(*loop);
   const auto platform = make_platform(*loop, queries);
   RETURN_IF_FAILED(platform);
   RETURN_IF_FAILED(queries.open());
-  Timer tick_timer(footing.loop, [&] {
+  Timer tick_timer(context.loop, [&] {
     tick_timer.fire_within(tick_period());
-    if (const auto watched = footing.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
+    if (const auto watched = context.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
     loop->tick();
   });
   Result<> started = loop->start(**platform);
   tick_timer.fire_within(loop->inventory().ticks_between_samples > 1 ? tick_period() : kFirstTick);
-  if (started) footing.loop.run();
+  if (started) context.loop.run();
   loop->finish();
   return started;
 }
@@ -94,7 +94,8 @@ Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platfor
   RETURN_IF_FAILED(lock);
 
   harden();
-  // From here on a signal ends the loop, even one that has yet to start, and so is followed by the tidying below.
+  // From here on a signal ends the loop, even one that has yet to start, and so is followed by the release of leases
+  // below.
   EventLoop loop;
   Watchdog watchdog(state->path(), !options.no_watchdog);
   const auto stop = [&] {
@@ -111,25 +112,25 @@ Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platfor
   });
   trim.fire_within(kBetweenTrims);
   RETURN_IF_FAILED(watchdog.ensure_running());
-  auto books = Books::open(*state, 30s);
-  RETURN_IF_FAILED(books);
-  books->agent_lock = std::move(*lock);
+  auto store = StateStore::open(*state, 30s);
+  RETURN_IF_FAILED(store);
+  store->agent_lock = std::move(*lock);
 
   const log::InBackground logging;
-  books->keep_folder();
-  log_outcome(tidy(*books, "the last agent died"));
+  store->keep_folder();
+  log_outcome(release_leases(*store, "the last agent died"));
   loop.post([&] { std::ignore = watchdog.ensure_running(); });  // The first beat, since a hold may come before a tick.
-  Result<> served = serve({options, *state, *books, loop, watchdog, *mounts}, make_platform);
+  Result<> served = serve({options, *state, *store, loop, watchdog, *mounts}, make_platform);
   watchdog.expect_no_beats();
-  if (books->has_lost_folder && books->journal.is_stand_in()) {
+  if (store->has_lost_folder && store->journal.is_stand_in()) {
     // The records go with this process, and a successor would take our values for the owners'.
     log_outcome(
-        undo_settings(*books, books->journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
+        undo_settings(*store, store->journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
   }
-  if (!log_outcome(tidy(*books, "the agent is stopping")) && served) {
+  if (!log_outcome(release_leases(*store, "the agent is stopping")) && served) {
     return fail("some changes could not be lifted; run `sublet restore`");
   }
-  if (served && books->needs_a_restart)
+  if (served && store->needs_a_restart)
     return fail("the journal can be read again; start the agent anew to take it up");
   return served;
 }

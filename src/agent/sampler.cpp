@@ -17,8 +17,8 @@ MemorySum sum_of(const std::vector<Pod>& pods, Predicate is_inside) {
 }  // namespace
 
 std::optional<Bytes> memory_limit_of(const kernel::CgroupDir& dir) {
-  const kernel::Level limit = kernel::read_knob(dir, Knob::memory_limit).value_or(kernel::Level{});
-  return limit == kernel::Level::unlimited() ? std::nullopt : std::optional(Bytes{limit.number});
+  const kernel::RawValue limit = kernel::read_knob(dir, Knob::memory_limit).value_or(kernel::RawValue{});
+  return limit == kernel::RawValue::unlimited() ? std::nullopt : std::optional(Bytes{limit.number});
 }
 
 Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, Inventory& inventory)
@@ -27,13 +27,13 @@ Sampler::Sampler(kernel::Machine machine, const kernel::CgroupMounts& mounts, In
       node_{.kernel = kernel::mainline_features(mounts.version)} {}
 
 void Sampler::sample_groups(Instant now) {
-  for (const auto& [target, site] : inventory_.groups) {
+  for (const auto& [target, cgroup_ref] : inventory_.groups) {
     GroupMeter& meter = group_meters_[target];
     if (!meter.is_due(now)) continue;
     Usage& usage = group_usage_[target];
     const auto waiting = target != Target::root_group() ? kernel::Waiting::if_cheap : kernel::Waiting::no;
-    meter.record(kernel::read_counters(site.cgroup, waiting), now, usage);
-    const auto use = kernel::read_memory_use(*site.cgroup.in(Hierarchy::memory));
+    meter.record(kernel::read_counters(cgroup_ref.cgroup, waiting), now, usage);
+    const auto use = kernel::read_memory_use(*cgroup_ref.cgroup.in(Hierarchy::memory));
     usage.memory = use ? std::optional(use->used) : std::nullopt;
   }
 }
@@ -74,7 +74,7 @@ std::vector<MemoryBound> Sampler::read_bounds(const std::vector<MemoryLimit>& li
 }
 
 void Sampler::measure_best_effort(Snapshot& snapshot) {
-  const Site* group = inventory_.site(Target::best_effort_group());
+  const CgroupRef* group = inventory_.cgroup_ref(Target::best_effort_group());
   if (group == nullptr) return;
   const kernel::CgroupDir& dir = *group->cgroup.in(Hierarchy::memory);
   if (std::exchange(probed_inode_, dir.inode()) != dir.inode()) {
@@ -98,7 +98,8 @@ Snapshot Sampler::snapshot(const Policy& policy, const std::vector<MemoryLimit>&
   snapshot.node.name = inventory_.node_name;
   measure_best_effort(snapshot);
   snapshot.node.memory = bounds(limits, Clock::now(), [&](MemoryScope scope, const kernel::CgroupDir& dir) {
-    if (scope == MemoryScope::enclosure) kernel::refresh_statistics_beneath(dir);  // It holds more than our workloads.
+    if (scope == MemoryScope::outer_limit)
+      kernel::refresh_statistics_beneath(dir);  // It holds more than our workloads.
     const MemorySum sum = sum_of(snapshot.pods, [&](const Pod& pod) { return pod.lies_under(scope); });
     auto use = kernel::read_total_memory_use(dir, sum.used, sum.estimated);
     Total& total = totals_[scope];

@@ -15,7 +15,7 @@ constexpr Millicores kNegligibleCpu = 10_mcpu;
 Pod Workload::describe(const Policy& policy, Instant) const {
   Pod described = under_policy(pod(), policy);
   described.usage = usage_;
-  described.is_pending = !site_;
+  described.is_pending = !cgroup_ref_;
   for (Container& container : described.containers) {
     const auto found = needs_containers() ? containers_.find(container.name) : containers_.end();
     if (found != containers_.end()) container.usage = found->second.usage;
@@ -24,14 +24,14 @@ Pod Workload::describe(const Policy& policy, Instant) const {
   return described;
 }
 
-const Site* Workload::site(const std::string& container) const {
-  if (container.empty()) return site_ ? &*site_ : nullptr;
+const CgroupRef* Workload::cgroup_ref(const std::string& container) const {
+  if (container.empty()) return cgroup_ref_ ? &*cgroup_ref_ : nullptr;
   const auto found = containers_.find(container);
-  return found != containers_.end() ? &found->second.site : nullptr;
+  return found != containers_.end() ? &found->second.cgroup_ref : nullptr;
 }
 
-void Workload::measure_in(std::optional<Site> site, Instant now) {
-  site_ = std::move(site);
+void Workload::measure_in(std::optional<CgroupRef> cgroup_ref, Instant now) {
+  cgroup_ref_ = std::move(cgroup_ref);
   containers_.clear();
   meter_ = {};
   usage_ = {};
@@ -56,7 +56,7 @@ bool Workload::follow(std::optional<Probe> probe) {
 void Workload::sample(FoundContainer& container, Instant now) const {
   container.usage.memory = container.usage.cache = std::nullopt;  // The next snapshot reads them, if it needs them.
   if (!probe_ || !probe_->cpu) return;
-  container.meter.record(kernel::read_counters(container.site.cgroup, Waiting::no), now, container.usage);
+  container.meter.record(kernel::read_counters(container.cgroup_ref.cgroup, Waiting::no), now, container.usage);
 }
 
 void Workload::sample_cpu(Instant now) {
@@ -65,11 +65,11 @@ void Workload::sample_cpu(Instant now) {
   // A node has hundreds of idle pods, and a host has only the few services that it names.
   if (pod().pod_class == PodClass::service && (usage_.cpu >= kNegligibleCpu || !pod().qos_class))
     waiting = Waiting::yes;
-  kernel::Counters counters = kernel::read_counters(site_->cgroup, waiting);
+  kernel::Counters counters = kernel::read_counters(cgroup_ref_->cgroup, waiting);
   // Time under a container's own quota looks like waiting too, and is counted only on the container.
   for (const auto& [name, container] : containers_) {
     if (!waits_under_limit_ || !counters.throttled) break;
-    *counters.throttled += kernel::read_throttled_time(*container.site.cgroup.in(Hierarchy::cpu)).value_or(0s);
+    *counters.throttled += kernel::read_throttled_time(*container.cgroup_ref.cgroup.in(Hierarchy::cpu)).value_or(0s);
   }
   meter_.record(counters, now, usage_);
   const std::size_t summed = waits_under_limit_ ? containers_.size() : 0;
@@ -78,19 +78,19 @@ void Workload::sample_cpu(Instant now) {
 }
 
 void Workload::sample_rates(Instant now, bool with_disks) {
-  if (!site_ || !meter_.is_due(now)) return;
+  if (!cgroup_ref_ || !meter_.is_due(now)) return;
   sample_cpu(now);
   const bool are_wanted = with_disks && (pod().may_be_batch() || usage_.io_stall != 0_pct);
   if (are_wanted) open_io();
-  meter_.record_disks(site_->cgroup, are_wanted, usage_);
+  meter_.record_disks(cgroup_ref_->cgroup, are_wanted, usage_);
 }
 
 Result<kernel::MemoryUse> Workload::read_memory(Instant now) {
-  auto use = meter_.record_memory(site_->cgroup.in(Hierarchy::memory).get(), now, usage_);
+  auto use = meter_.record_memory(cgroup_ref_->cgroup.in(Hierarchy::memory).get(), now, usage_);
   if (!probe_ || !probe_->memory_from || usage_.is_below(*probe_->memory_from)) return use;
   for (auto& [name, container] : containers_) {
     if (container.usage.memory) continue;
-    if (const auto part = kernel::read_memory_use(*container.site.cgroup.in(Hierarchy::memory))) {
+    if (const auto part = kernel::read_memory_use(*container.cgroup_ref.cgroup.in(Hierarchy::memory))) {
       container.usage.memory = part->used;
       container.usage.cache = part->cache;
     }
@@ -99,8 +99,8 @@ Result<kernel::MemoryUse> Workload::read_memory(Instant now) {
 }
 
 BasisPoints Workload::rise_in_wait(Instant now) {
-  if (!site_ || pod().qos_class != QosClass::guaranteed || pod().pod_class != PodClass::service) return {};
-  const auto total = kernel::read_cpu_wait(site_->cgroup);
+  if (!cgroup_ref_ || pod().qos_class != QosClass::guaranteed || pod().pod_class != PodClass::service) return {};
+  const auto total = kernel::read_cpu_wait(cgroup_ref_->cgroup);
   const auto before = std::exchange(wait_read_, total ? std::optional(std::pair(now, *total)) : std::nullopt);
   if (!before || !total || now <= before->first) return {};
   const BasisPoints wait{scale((*total - before->second).count(), (100_pct).count, (now - before->first).count())};

@@ -24,9 +24,9 @@ class Workload {
   [[nodiscard]] virtual bool is_unlisted() const { return false; }
   // It is listed, and is known to hold no process.
   [[nodiscard]] virtual bool is_empty() const { return false; }
-  [[nodiscard]] bool is_populated() const { return site_ && site_->cgroup.membership()->is_populated(); }
+  [[nodiscard]] bool is_populated() const { return cgroup_ref_ && cgroup_ref_->cgroup.membership()->is_populated(); }
   // Of the pod, or with a name of one of its containers. Null until it is found.
-  [[nodiscard]] const Site* site(const std::string& container = "") const;
+  [[nodiscard]] const CgroupRef* cgroup_ref(const std::string& container = "") const;
 
   // What the plan wants to know of its containers, if anything. True if that is new.
   bool follow(std::optional<Probe> probe);
@@ -39,21 +39,21 @@ class Workload {
  protected:
   struct FoundContainer {
     std::string id;
-    Site site;
+    CgroupRef cgroup_ref;
     GroupMeter meter;
     Usage usage;
   };
 
   // Before its disk I/O is read.
   virtual void open_io() {}
-  void measure_in(std::optional<Site> site, Instant now);
+  void measure_in(std::optional<CgroupRef> cgroup_ref, Instant now);
   void sample(FoundContainer& container, Instant now) const;
   Result<kernel::MemoryUse> read_memory(Instant now);
   [[nodiscard]] bool needs_containers() const {
     return pod().may_be_batch() || waits_under_limit_ || confines_containers_ || probe_;
   }
 
-  std::optional<Site> site_;
+  std::optional<CgroupRef> cgroup_ref_;
   std::map<std::string, FoundContainer> containers_;  // By name.
   Usage usage_;
   bool confines_containers_ = false;

@@ -4,8 +4,8 @@
 
 namespace sublet::cli {
 
-Result<std::unique_ptr<controller::Session>> open_session(const kube::ClientOptions& cluster) {
-  return controller::Session::open({cluster.kubeconfig, cluster.context, 50});
+Result<std::unique_ptr<Session>> open_session(const kube::ClientOptions& cluster) {
+  return Session::open({cluster.kubeconfig, cluster.context, 50});
 }
 
 Result<AgentLink> AgentLink::open(const Whereabouts& where, std::optional<std::string>* pod) {
@@ -20,7 +20,7 @@ Result<AgentLink> AgentLink::open(const Whereabouts& where, std::optional<std::s
   link.session_ = std::move(*session);
   std::string node = where.node.value_or("");
   if (!where.node) {
-    const auto place = controller::find_pod(*link.session_, **pod);
+    const auto place = find_pod(*link.session_, **pod);
     RETURN_IF_FAILED(place);
     *pod = place->pod;
     node = place->node;
@@ -29,7 +29,7 @@ Result<AgentLink> AgentLink::open(const Whereabouts& where, std::optional<std::s
   return link;
 }
 
-Result<formats::Tree> AgentLink::ask(const formats::Tree& request) {
+Result<Tree> AgentLink::ask(const Tree& request) {
   if (remote_) return remote_->ask(request);
   auto client = agent::ControlClient::connect(state_dir_, 0s);
   if (!client && client.error().code == ENOENT) {

@@ -11,15 +11,15 @@ class AgentLink {
   // Without --node, the cluster is asked where `pod` is, and its name is completed.
   static Result<AgentLink> open(const Whereabouts& where, std::optional<std::string>* pod = nullptr);
 
-  Result<formats::Tree> ask(const formats::Tree& request);
-  Result<formats::Tree> ask(const char* request) { return ask(formats::Tree::map({{"request", request}})); }
+  Result<Tree> ask(const Tree& request);
+  Result<Tree> ask(const char* request) { return ask(Tree::map({{"request", request}})); }
 
  private:
   std::string state_dir_;
-  std::unique_ptr<controller::Session> session_;
-  std::optional<controller::RemoteAgent> remote_;
+  std::unique_ptr<Session> session_;
+  std::optional<RemoteAgent> remote_;
 };
 
-Result<std::unique_ptr<controller::Session>> open_session(const kube::ClientOptions& cluster);
+Result<std::unique_ptr<Session>> open_session(const kube::ClientOptions& cluster);
 
 }  // namespace sublet::cli

@@ -9,8 +9,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Input;
-
 constexpr Bytes kLargestInput = 32_MiB;
 
 }  // namespace
@@ -29,14 +27,14 @@ Result<std::vector<std::string>> files_at(const std::string& path) {
   return files;
 }
 
-Result<Input> read_input(const std::string& file, Bytes limit) {
+Result<offline::Input> read_input(const std::string& file, Bytes limit) {
   auto text = file == "-" ? read_to_end(STDIN_FILENO, limit) : read_file(file, limit);
   if (!text) return std::unexpected(file == "-" ? text.error().during("<stdin>") : text.error());
-  return Input{file == "-" ? "<stdin>" : file, std::move(*text)};
+  return offline::Input{file == "-" ? "<stdin>" : file, std::move(*text)};
 }
 
-Result<std::vector<Input>> read_inputs(const std::vector<std::string>& paths) {
-  std::vector<Input> inputs;
+Result<std::vector<offline::Input>> read_inputs(const std::vector<std::string>& paths) {
+  std::vector<offline::Input> inputs;
   for (const std::string& path : paths) {
     const auto files = files_at(path);
     RETURN_IF_FAILED(files);

@@ -5,13 +5,13 @@
 namespace sublet::cli {
 
 // A file, or "-" for standard input.
-Result<formats::Input> read_input(const std::string& file, Bytes limit);
+Result<offline::Input> read_input(const std::string& file, Bytes limit);
 
 // Like kubectl, takes a folder's own YAML and JSON files.
 Result<std::vector<std::string>> files_at(const std::string& path);
 
 // What -f names: files, folders and "-".
-Result<std::vector<formats::Input>> read_inputs(const std::vector<std::string>& paths);
+Result<std::vector<offline::Input>> read_inputs(const std::vector<std::string>& paths);
 
 // Errors name the flag.
 template <class T>

@@ -17,13 +17,13 @@ constexpr Duration kLongestWait = 1min;
 
 }  // namespace
 
-NodeEvictor::NodeEvictor(Loop& loop, kube::Client& client, kube::Events& events)
+ApiEvictor::ApiEvictor(Loop& loop, kube::Client& client, kube::Events& events)
     : loop_(loop),
       events_(events),
-      api_(loop.footing().loop, client, events),
-      retry_(loop.footing().loop, [this] { loop_.round_at_once(); }) {}
+      api_(loop.context().loop, client, events),
+      retry_(loop.context().loop, [this] { loop_.round_at_once(); }) {}
 
-bool NodeEvictor::apply(const Plan& plan, Instant now) {
+bool ApiEvictor::apply(const Plan& plan, Instant now) {
   std::erase_if(ask_after_, [&](const auto& each) { return each.second <= now; });
   if (plan.eviction_is_near) api_.connect_ahead();
   bool began = false;
@@ -43,13 +43,13 @@ bool NodeEvictor::apply(const Plan& plan, Instant now) {
     if (!eviction.urgent && in_flight_.size() >= kMostInFlight) continue;
     in_flight_.insert(uid);
     pod.note_request(EvictionRequest::sent);
-    api_.evict(eviction, uid, std::bind_front(&NodeEvictor::conclude, this, uid, eviction));
+    api_.evict(eviction, uid, std::bind_front(&ApiEvictor::conclude, this, uid, eviction));
     began = true;
   }
   return began;
 }
 
-void NodeEvictor::conclude(const std::string& uid, const Eviction& eviction, const kube::EvictionOutcome& outcome) {
+void ApiEvictor::conclude(const std::string& uid, const Eviction& eviction, const kube::EvictionOutcome& outcome) {
   in_flight_.erase(uid);
   ++outcomes_[outcome.kind];
   const std::string target = to_string(Target{Target::Kind::pod, eviction.pod});
@@ -63,7 +63,7 @@ void NodeEvictor::conclude(const std::string& uid, const Eviction& eviction, con
 
   if (outcome.kind == Answer::accepted || outcome.kind == Answer::gone) {
     if (outcome.kind == Answer::accepted) {
-      loop_.clerk().note({.action = "evict", .target = target, .reason = eviction.reason});
+      loop_.state_worker().note({.action = "evict", .target = target, .reason = eviction.reason});
       ++evictions_[eviction.plugin];
     }
     note(EvictionRequest::accepted, kLongestWait, 24h);

@@ -7,9 +7,9 @@
 namespace sublet::agent {
 
 // Evicts pods through the API. When the kernel is about to kill, it kills their containers first.
-class NodeEvictor {
+class ApiEvictor {
  public:
-  NodeEvictor(Loop& loop, kube::Client& client, kube::Events& events);
+  ApiEvictor(Loop& loop, kube::Client& client, kube::Events& events);
 
   // True if it began anything.
   bool apply(const Plan& plan, Instant now);

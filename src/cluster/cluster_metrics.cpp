@@ -7,7 +7,7 @@
 namespace sublet::agent {
 
 void add_api_metrics(MetricSet& metrics, const kube::Client& client, const ClusterView& view,
-                     const NodeEvictor& evictor) {
+                     const ApiEvictor& evictor) {
   client.measure(metrics);
   for (const auto& [resource, watch] : view.watches()) {
     metrics.add("api_lists_total", "Times that a collection was listed whole.", static_cast<double>(watch->lists()),
@@ -15,7 +15,7 @@ void add_api_metrics(MetricSet& metrics, const kube::Client& client, const Clust
   }
   for (const Product product : {Product::koordinator, Product::katalyst}) {
     metrics.add("foreign_agent_running", "1 while that product's own agent keeps this one in dry run.",
-                view.foreign().rivals().runs(product) ? 1 : 0, {{"product", std::string(name_of(product))}});
+                view.foreign().foreign_agents().runs(product) ? 1 : 0, {{"product", std::string(name_of(product))}});
   }
   using Kind = kube::EvictionOutcome::Kind;
   for (const Kind kind : {Kind::accepted, Kind::gone, Kind::budget, Kind::refused, Kind::unanswered}) {
@@ -24,7 +24,7 @@ void add_api_metrics(MetricSet& metrics, const kube::Client& client, const Clust
                 outcomes.contains(kind) ? static_cast<double>(outcomes.at(kind)) : 0,
                 {{"outcome", std::string(to_string(kind))}});
   }
-  for (const reclaim::Plugin& plugin : reclaim::eviction_plugins()) {
+  for (const strategies::Plugin& plugin : strategies::eviction_plugins()) {
     const std::string name(plugin.name);
     const auto& evictions = evictor.evictions();
     metrics.add("evictions_total", "Evictions that the API server accepted, by plugin.",
@@ -41,7 +41,7 @@ void add_numa_metrics(MetricSet& metrics, const numa::State& state, const Plan& 
                 {{"outcome", outcome}});
   }
   Bytes promised;
-  for (const numa::Territory& territory : plan.numa.territories) promised += territory.promised;
+  for (const numa::NumaGroup& group : plan.numa.groups) promised += group.promised;
   metrics.add("numa_promised_bytes", "Memory of pinned pods that batch is kept out of.",
               static_cast<double>(promised.count));
 }

@@ -7,7 +7,7 @@
 namespace sublet::agent {
 
 void add_api_metrics(MetricSet& metrics, const kube::Client& client, const ClusterView& view,
-                     const NodeEvictor& evictor);
+                     const ApiEvictor& evictor);
 void add_numa_metrics(MetricSet& metrics, const numa::State& state, const Plan& plan);
 void add_group_metrics(MetricSet& metrics, const Sampler& sampler);
 

@@ -19,8 +19,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 constexpr int kTicksBetweenPodSamples = 5;
 constexpr Duration kAfterApiChange = 50ms;  // Gathers a burst into one round.
 
@@ -41,26 +39,25 @@ class ClusterPlatform : public Platform {
       : loop_(loop),
         queries_(queries),
         client_(std::move(client)),
-        view_(footing_.loop, loop.clerk(), options_,
+        view_(context_.loop, loop.state_worker(), options_,
               {std::bind_front(&ClusterPlatform::take_pod, this), std::bind_front(&ClusterPlatform::drop_pod, this),
                [this] { loop_.round_after(kAfterApiChange); }}),
         groups_(std::move(top), inventory_),
-        hook_(footing_.loop, options_.dry_run ? std::nullopt : options_.nri_socket, inventory_.workloads,
+        hook_(context_.loop, options_.dry_run ? std::nullopt : options_.nri_socket, inventory_.workloads,
               {[this] { return inventory_.policy && !loop_.is_dry_run() && groups_.root() != nullptr; },
-               [this](formats::PodObject sketch) { take_pod(std::move(sketch), ""); },
-               [this] { loop_.round_at_once(); }}) {
+               [this](PodObject sketch) { take_pod(std::move(sketch), ""); }, [this] { loop_.round_at_once(); }}) {
     inventory_.node_name = options_.node_name;
     inventory_.ticks_between_samples = kTicksBetweenPodSamples;
   }
 
   Result<> start() override {
-    loop_.state().numa.placements = placements_.recall(footing_.state);
+    loop_.state().numa.placements = placements_.recall(context_.state);
     log::info("agent started{} for node {}: cgroup {}, API server {}", options_.dry_run ? " in dry run" : "",
-              options_.node_name, footing_.mounts.mode(), client_->server());
-    loop_.plugins().start({&footing_.loop, client_.get()});
-    trials_.recall(footing_.state);
+              options_.node_name, context_.mounts.mode(), client_->server());
+    loop_.plugins().start({&context_.loop, client_.get()});
+    trials_.recall(context_.state);
     view_.withdraw(trials_.withdrawn());
-    view_.start(*client_, footing_.state);
+    view_.start(*client_, context_.state);
     return {};
   }
 
@@ -92,8 +89,8 @@ class ClusterPlatform : public Platform {
     node.cpu_reserved = listed.cpu_reserved;
     node.withheld_cpus = listed.withheld_cpus;
     node.kubelet = listed.kubelet;
-    node.kubelet->koordinator_runs = view_.foreign().rivals().runs(Product::koordinator);
-    node.kubelet->katalyst_runs = view_.foreign().rivals().runs(Product::katalyst);
+    node.kubelet->koordinator_runs = view_.foreign().foreign_agents().runs(Product::koordinator);
+    node.kubelet->katalyst_runs = view_.foreign().foreign_agents().runs(Product::katalyst);
     node.reported = view_.foreign().reported();
     node.is_exempt = view_.is_exempt();
     if (node.numa && !options_.dry_run && !node.has_foreign_agent())
@@ -134,7 +131,7 @@ class ClusterPlatform : public Platform {
     for (const auto& [key, count] : client_->counts()) refusals += key.second == 403 ? count : 0;
     if (std::exchange(refusals_, refusals) != refusals) permissions_.check_again();
     std::ranges::move(permissions_.problems(), std::back_inserter(all));
-    for (const auto& problem : {cgroup_problem_, loop_.clerk().problem(), evictor_.problem(), offers_.problem(),
+    for (const auto& problem : {cgroup_problem_, loop_.state_worker().problem(), evictor_.problem(), offers_.problem(),
                                 condition_.problem(), reports_.problem(), usage_.problem()}) {
       if (problem) all.push_back(*problem);
     }
@@ -183,15 +180,15 @@ class ClusterPlatform : public Platform {
   }
 
  private:
-  void take_pod(formats::PodObject object, std::string fault) {
+  void take_pod(PodObject object, std::string fault) {
     const std::string uid = object.pod.uid;
     auto* pod = inventory_.workloads.with_key<ClusterPod>(uid);
     if (pod != nullptr) {
       trials_.note_change(pod->object(), object);
       if (!std::ranges::includes(pod->object().mishaps.oom_kills, object.mishaps.oom_kills)) {
-        loop_.clerk().note({.action = "oom-kill",
-                            .target = to_string(Target::of(object.pod)),
-                            .reason = "the kernel killed a container of it for lack of memory"});
+        loop_.state_worker().note({.action = "oom-kill",
+                                   .target = to_string(Target::of(object.pod)),
+                                   .reason = "the kernel killed a container of it for lack of memory"});
       }
     }
     if (object.has_finished()) return drop_pod(uid);
@@ -220,30 +217,30 @@ class ClusterPlatform : public Platform {
     if (!options_.dry_run) condition_.publish(loop_.enacted(), view_.node());
     reports_.publish({view_.node(), last_.snapshot, last_.plan, last_.failures, inventory_.policy,
                       inventory_.policy_errors, loop_.executor().changed_values(), loop_.is_dry_run(), options_.version,
-                      footing_.mounts, inventory_.cgroup_driver, trials_, queries_.views()});
+                      context_.mounts, inventory_.cgroup_driver, trials_, queries_.views()});
     usage_.publish(last_.snapshot);
   }
 
-  [[nodiscard]] Resources advertised() const { return reclaim::offered_in_all(last_.snapshot); }
+  [[nodiscard]] Resources advertised() const { return strategies::offered_in_all(last_.snapshot); }
 
   Loop& loop_;
   const QueryServer& queries_;
-  const Footing& footing_ = loop_.footing();
-  const AgentOptions& options_ = footing_.options;
+  const AgentContext& context_ = loop_.context();
+  const AgentOptions& options_ = context_.options;
   Inventory& inventory_ = loop_.inventory();
   const LastRound& last_ = loop_.last();
   std::unique_ptr<kube::Client> client_;
   kube::Events events_{*client_, "sublet.io/agent", options_.node_name};
-  kube::Permissions permissions_{footing_.loop, *client_, permissions_for(options_)};
-  TrialKeeper trials_{footing_.loop, loop_.clerk(), events_, options_.node_name};
+  kube::Permissions permissions_{context_.loop, *client_, permissions_for(options_)};
+  RolloutMonitor trials_{context_.loop, loop_.state_worker(), events_, options_.node_name};
   ClusterView view_;
   KubeletGroups groups_;
-  NodeEvictor evictor_{loop_, *client_, events_};
-  OfferWriter offers_{footing_.loop, loop_.clerk(), *client_, [this] { write_objects(); }};
-  ConditionWriter condition_{footing_.loop, *client_, [this] { write_objects(); }};
-  ReportWriter reports_{footing_.loop, *client_, events_, options_.heartbeat, [this] { write_objects(); }};
-  UsageWriter usage_{footing_.loop, *client_, options_.usage_interval};
-  PlacementStore placements_{loop_.clerk(), events_};
+  ApiEvictor evictor_{loop_, *client_, events_};
+  OfferWriter offers_{context_.loop, loop_.state_worker(), *client_, [this] { write_objects(); }};
+  ConditionWriter condition_{context_.loop, *client_, [this] { write_objects(); }};
+  ReportWriter reports_{context_.loop, *client_, events_, options_.heartbeat, [this] { write_objects(); }};
+  UsageWriter usage_{context_.loop, *client_, options_.usage_interval};
+  PlacementStore placements_{loop_.state_worker(), events_};
   RuntimeHook hook_;
   std::optional<std::string> cgroup_problem_;
   std::int64_t refusals_ = 0;
@@ -253,9 +250,9 @@ class ClusterPlatform : public Platform {
 
 Result<> run_on_node(const AgentOptions& options) {
   return run_agent(options, [&](Loop& loop, const QueryServer& queries) -> Result<std::unique_ptr<Platform>> {
-    auto client = kube::Client::create(loop.footing().loop, {options.kubeconfig, options.context});
+    auto client = kube::Client::create(loop.context().loop, {options.kubeconfig, options.context});
     RETURN_IF_FAILED(client);
-    const auto top = top_of(loop.footing().mounts, options.cgroup_root.value_or("/"));
+    const auto top = top_of(loop.context().mounts, options.cgroup_root.value_or("/"));
     RETURN_IF_FAILED(top);
     return std::make_unique<ClusterPlatform>(loop, queries, std::move(*client), *top);
   });

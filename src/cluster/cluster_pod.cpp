@@ -16,34 +16,34 @@ constexpr Duration kLongestLag = 30s;  // Of the watch, behind the runtime.
 constexpr Bytes kNegligibleMemory = 4_MiB;
 
 // On v1 the folders are made one after another, and it takes them all.
-std::optional<Site> open_site(const std::optional<kernel::CgroupPaths>& paths) {
+std::optional<CgroupRef> open_cgroup_ref(const std::optional<kernel::CgroupPaths>& paths) {
   const auto cgroup = paths ? kernel::Cgroup::open(*paths) : fail("it has no path");
   const auto is_there = [&](Hierarchy hierarchy) { return (*paths)[hierarchy].empty() || cgroup->in(hierarchy); };
   if (!cgroup || !std::ranges::all_of(std::array{Hierarchy::cpu, Hierarchy::cpuacct, Hierarchy::memory}, is_there)) {
     return std::nullopt;
   }
-  return Site{*cgroup, kernel::unit_of((*paths)[Hierarchy::memory])};
+  return CgroupRef{*cgroup, kernel::unit_of((*paths)[Hierarchy::memory])};
 }
 
 }  // namespace
 
-void ClusterPod::update(formats::PodObject object, std::string fault) {
+void ClusterPod::update(PodObject object, std::string fault) {
   // A label can make a pod batch that was measured, by its annotation, in a static pod's cgroup.
   if (object.cgroup_uid != object_.cgroup_uid) forget_cgroups();
   object_ = std::move(object);
   fault_ = std::move(fault);
   note_deletion();
-  std::erase_if(announced_, [&](const formats::RunningContainer& each) {
-    const Site* found = site(each.name);
+  std::erase_if(announced_, [&](const RunningContainer& each) {
+    const CgroupRef* found = cgroup_ref(each.name);
     return found == nullptr || found->cgroup.membership()->is_gone() ||
-           std::ranges::count(object_.running, each.id, &formats::RunningContainer::id) > 0;
+           std::ranges::count(object_.running, each.id, &RunningContainer::id) > 0;
   });
   take_announced();
 }
 
-void ClusterPod::announce(const formats::RunningContainer& container) {
-  if (std::ranges::count(object_.running, container.id, &formats::RunningContainer::id) > 0) return;
-  std::erase_if(announced_, [&](const formats::RunningContainer& each) { return each.name == container.name; });
+void ClusterPod::announce(const RunningContainer& container) {
+  if (std::ranges::count(object_.running, container.id, &RunningContainer::id) > 0) return;
+  std::erase_if(announced_, [&](const RunningContainer& each) { return each.name == container.name; });
   announced_.push_back(container);
   take_announced();
 }
@@ -53,12 +53,12 @@ void ClusterPod::expect_cpu_limit(const std::string& container, Millicores limit
 }
 
 void ClusterPod::take_announced() {
-  for (const formats::RunningContainer& container : announced_) {
-    std::erase_if(object_.running, [&](const formats::RunningContainer& each) { return each.name == container.name; });
+  for (const RunningContainer& container : announced_) {
+    std::erase_if(object_.running, [&](const RunningContainer& each) { return each.name == container.name; });
     object_.running.push_back(container);
   }
   std::erase_if(containers_, [&](const auto& each) {
-    return std::ranges::count(object_.running, each.second.id, &formats::RunningContainer::id) == 0;
+    return std::ranges::count(object_.running, each.second.id, &RunningContainer::id) == 0;
   });
 }
 
@@ -82,8 +82,7 @@ void ClusterPod::note_deletion() {
 Pod ClusterPod::describe(const Policy& policy, Instant now) const {
   Pod pod = Workload::describe(policy, now);
   for (Container& container : pod.containers) {
-    if (std::ranges::count(object_.running, container.name, &formats::RunningContainer::name) == 0)
-      container.is_pending = true;
+    if (std::ranges::count(object_.running, container.name, &RunningContainer::name) == 0) container.is_pending = true;
     const auto resize = resizes_.find(container.name);
     std::optional<Millicores>& limit = container.own.limits.cpu;
     if (resize == resizes_.end() || now > resize->second.until || limit <= resize->second.limit) continue;
@@ -105,27 +104,28 @@ Pod ClusterPod::describe(const Policy& policy, Instant now) const {
 }
 
 bool ClusterPod::misses_a_cgroup() const {
-  return !orphan_ && (!site_ || (needs_containers() && containers_.size() < object_.running.size()));
+  return !orphan_ && (!cgroup_ref_ || (needs_containers() && containers_.size() < object_.running.size()));
 }
 
 bool ClusterPod::locate(const kernel::Kubepods& kubepods, Instant now) {
-  const std::size_t before = containers_.size() + (site_ ? 1 : 0);
-  if (misses_a_cgroup() && !site_) measure_in(open_site(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
-  if (misses_a_cgroup() && site_) {
-    kernel::CgroupPaths parent = site_->cgroup.paths();
+  const std::size_t before = containers_.size() + (cgroup_ref_ ? 1 : 0);
+  if (misses_a_cgroup() && !cgroup_ref_)
+    measure_in(open_cgroup_ref(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
+  if (misses_a_cgroup() && cgroup_ref_) {
+    kernel::CgroupPaths parent = cgroup_ref_->cgroup.paths();
     // On v1 each takes a descriptor, and only a service's use is ever read.
     if (parent[Hierarchy::unified] != parent[Hierarchy::cpu]) parent[Hierarchy::unified].clear();
     if (object_.pod.may_be_batch()) parent[Hierarchy::cpuacct].clear();
     for (const auto& [name, id] : object_.running) {
       if (containers_.contains(name)) continue;
-      if (auto found = open_site(kernel::find_container(parent, id))) {
+      if (auto found = open_cgroup_ref(kernel::find_container(parent, id))) {
         sample(containers_.insert({name, {id, *found}}).first->second, now);
       }
     }
   }
   const bool missed = misses_a_cgroup() && !object_.running.empty() && !object_.pod.deleting;
   missing_since_ = missed ? std::optional(missing_since_.value_or(now)) : std::nullopt;
-  return containers_.size() + (site_ ? 1 : 0) > before;
+  return containers_.size() + (cgroup_ref_ ? 1 : 0) > before;
 }
 
 void ClusterPod::add_problems(std::vector<Skip>& problems, Instant now) const {
@@ -136,7 +136,7 @@ void ClusterPod::add_problems(std::vector<Skip>& problems, Instant now) const {
     problems.push_back(
         {target, std::nullopt, fmt::format("the cgroup of {} cannot be found", to_string(target)), Skip::Kind::failed});
   };
-  if (!site_) return report(Target::of(pod));
+  if (!cgroup_ref_) return report(Target::of(pod));
   for (const auto& [name, id] : object_.running) {
     if (!containers_.contains(name)) report({Target::Kind::container, pod.name, name});
   }
@@ -150,38 +150,38 @@ std::vector<std::string> ClusterPod::take_new_faults() {
 }
 
 void ClusterPod::open_for_batch(bool of_containers) {
-  if (!site_) return;
-  site_->cgroup.open_in(Hierarchy::pids, top_);
+  if (!cgroup_ref_) return;
+  cgroup_ref_->cgroup.open_in(Hierarchy::pids, top_);
   open_io();
   if (!of_containers) return;
-  for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::blkio, top_);
+  for (auto& [name, container] : containers_) container.cgroup_ref.cgroup.open_in(Hierarchy::blkio, top_);
 }
 
 void ClusterPod::open_cpusets(const kernel::Kubepods& kubepods, bool of_containers, Instant now) {
   if (!std::exchange(confines_containers_, of_containers) && of_containers) locate(kubepods, now);
   if (of_containers) {
-    for (auto& [name, container] : containers_) container.site.cgroup.open_in(Hierarchy::cpuset, top_);
-  } else if (site_) {
-    site_->cgroup.open_in(Hierarchy::cpuset, top_);
+    for (auto& [name, container] : containers_) container.cgroup_ref.cgroup.open_in(Hierarchy::cpuset, top_);
+  } else if (cgroup_ref_) {
+    cgroup_ref_->cgroup.open_in(Hierarchy::cpuset, top_);
   }
 }
 
 void ClusterPod::close_cpusets() {
   confines_containers_ = false;
   if (!needs_containers()) containers_.clear();
-  for (auto& [name, container] : containers_) container.site.cgroup.close_in(Hierarchy::cpuset);
-  if (site_) site_->cgroup.close_in(Hierarchy::cpuset);
+  for (auto& [name, container] : containers_) container.cgroup_ref.cgroup.close_in(Hierarchy::cpuset);
+  if (cgroup_ref_) cgroup_ref_->cgroup.close_in(Hierarchy::cpuset);
 }
 
 CpuSet ClusterPod::read_exclusive_cpus(const CpuSet& all) {
-  if (!site_ || object_.pod.qos_class != QosClass::guaranteed || object_.whole_cpus.empty()) return {};
-  return exclusive_.read(object_, site_->cgroup.path_in(Hierarchy::cpuset, top_), all);
+  if (!cgroup_ref_ || object_.pod.qos_class != QosClass::guaranteed || object_.whole_cpus.empty()) return {};
+  return exclusive_.read(object_, cgroup_ref_->cgroup.path_in(Hierarchy::cpuset, top_), all);
 }
 
 void ClusterPod::sample_memory(Instant now) {
-  if (!site_) return;
+  if (!cgroup_ref_) return;
   const auto use = read_memory(now);
-  if (!use && site_->cgroup.membership()->is_gone()) forget_cgroups();
+  if (!use && cgroup_ref_->cgroup.membership()->is_gone()) forget_cgroups();
   if (!use || !kill_) return;
 
   if (use->used < kill_->least) kill_ = Kill{now, use->used};

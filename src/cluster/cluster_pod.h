@@ -14,17 +14,17 @@ class ClusterPod : public Workload {
   // `top` is the same place in each hierarchy, above the kubelet's cgroups. It must outlive this.
   explicit ClusterPod(const kernel::CgroupPaths& top) : top_(top) {}
 
-  void update(formats::PodObject object, std::string fault);
+  void update(PodObject object, std::string fault);
   // Its object has gone or finished. Its processes can outlive that.
   void orphan();
   // Only the runtime has told of it so far.
   [[nodiscard]] bool is_sketch() const { return object_.pod.claim && !object_.pod.claim->is_whole; }
   // The runtime has made this container. The pod's status will say so later.
-  void announce(const formats::RunningContainer& container);
+  void announce(const RunningContainer& container);
   // The runtime is about to give a container this limit, of which the pod's object may not tell yet.
   void expect_cpu_limit(const std::string& container, Millicores limit, Instant now);
 
-  [[nodiscard]] const formats::PodObject& object() const { return object_; }
+  [[nodiscard]] const PodObject& object() const { return object_; }
   [[nodiscard]] const Pod& pod() const override { return object_.pod; }
   [[nodiscard]] Pod describe(const Policy& policy, Instant now) const override;
   [[nodiscard]] bool is_unlisted() const override { return orphan_ || is_sketch(); }
@@ -63,17 +63,17 @@ class ClusterPod : public Workload {
     Instant until;
   };
 
-  void open_io() override { site_->cgroup.open_in(kernel::Hierarchy::blkio, top_); }
+  void open_io() override { cgroup_ref_->cgroup.open_in(kernel::Hierarchy::blkio, top_); }
   [[nodiscard]] bool misses_a_cgroup() const;
   void forget_cgroups();
   void take_announced();
   void note_deletion();
 
   const kernel::CgroupPaths& top_;
-  formats::PodObject object_;
+  PodObject object_;
   std::string fault_;
   bool orphan_ = false;
-  std::vector<formats::RunningContainer> announced_;
+  std::vector<RunningContainer> announced_;
   std::map<std::string, Resize> resizes_;  // By container.
   std::optional<Instant> missing_since_;   // While the kubelet says that it runs.
   std::vector<std::string> reported_faults_;

@@ -9,9 +9,9 @@ namespace sublet::agent {
 namespace {
 
 // A container runs before the pod's status gives its id, and until then it may be any of them.
-bool may_request(const formats::PodObject& pod, const std::string& folder, int count) {
+bool may_request(const PodObject& pod, const std::string& folder, int count) {
   const auto known = std::ranges::find_if(
-      pod.running, [&](const formats::RunningContainer& each) { return !each.id.empty() && folder.contains(each.id); });
+      pod.running, [&](const RunningContainer& each) { return !each.id.empty() && folder.contains(each.id); });
   return std::ranges::any_of(pod.whole_cpus, [&](const auto& request) {
     return request.second == count && (known == pod.running.end() || known->name == request.first);
   });
@@ -19,7 +19,7 @@ bool may_request(const formats::PodObject& pod, const std::string& folder, int c
 
 }  // namespace
 
-const CpuSet& ExclusiveCpus::read(const formats::PodObject& pod, const std::string& folder, const CpuSet& all) {
+const CpuSet& ExclusiveCpus::read(const PodObject& pod, const std::string& folder, const CpuSet& all) {
   CpuSet found;
   for (const std::string& child : kernel::child_cgroups(folder)) {
     const CpuSet cpus = parse_cpu_set(read_file(child + "/cpuset.cpus").value_or("")).value_or(CpuSet{});

@@ -10,7 +10,7 @@ namespace sublet::agent {
 class ExclusiveCpus {
  public:
   // `folder` is the pod's in the cpuset hierarchy, and `all` is what a container has under no CPU manager.
-  const CpuSet& read(const formats::PodObject& pod, const std::string& folder, const CpuSet& all);
+  const CpuSet& read(const PodObject& pod, const std::string& folder, const CpuSet& all);
 
  private:
   CpuSet cpus_;

@@ -51,7 +51,7 @@ Result<> KubeletGroups::open_groups() {
   for (const ClusterPod& pod : inventory_.workloads.all<ClusterPod>()) uids.insert(pod.object().cgroup_uid);
   const auto found = kernel::Kubepods::find(top_, uids);
   RETURN_IF_FAILED(found);
-  std::map<Target, Site> groups;
+  std::map<Target, CgroupRef> groups;
   for (const auto& [qos_class, target] : {std::pair{QosClass::guaranteed, Target::root_group()},
                                           {QosClass::burstable, Target::burstable_group()},
                                           {QosClass::best_effort, Target::best_effort_group()}}) {
@@ -102,7 +102,7 @@ std::vector<MemoryLimit> KubeletGroups::memory_limits(const Node& listed, const 
 }
 
 void KubeletGroups::open_cpusets(const Snapshot& snapshot, bool of_claimants) {
-  for (auto& [target, site] : inventory_.groups) site.cgroup.open_in(Hierarchy::cpuset, top_);
+  for (auto& [target, cgroup_ref] : inventory_.groups) cgroup_ref.cgroup.open_in(Hierarchy::cpuset, top_);
   const auto& dir = inventory_.groups.at(Target::root_group()).cgroup.in(Hierarchy::cpuset);
   const CpuSet usable = dir ? kernel::read_effective_cpus(*dir).value_or(CpuSet{}) : CpuSet{};
   if (std::exchange(usable_cpus_, usable) != usable) topology_ = kernel::read_topology(usable);
@@ -125,7 +125,7 @@ CpuLayout KubeletGroups::read_cpu_layout(const std::vector<Pod>& pods) {
 
 void KubeletGroups::close_cpusets(const std::vector<Pod>& pods) {
   usable_cpus_.reset();
-  for (auto& [target, site] : inventory_.groups) site.cgroup.close_in(Hierarchy::cpuset);
+  for (auto& [target, cgroup_ref] : inventory_.groups) cgroup_ref.cgroup.close_in(Hierarchy::cpuset);
   for (const Pod& pod : pods) tracked(pod).close_cpusets();
 }
 

@@ -15,9 +15,9 @@ Result<numa::Placements> load_placements(ObjectStore& store, const std::string& 
   RETURN_IF_FAILED(objects);
   numa::Placements placements;
   for (const auto& [key, json] : *objects) {
-    const auto document = formats::parse_json(json.value_or(""));
-    formats::Faults faults;
-    if (document) placements[key.second] = read_placement(formats::Field(*document, path, faults));
+    const auto document = parse_json(json.value_or(""));
+    Faults faults;
+    if (document) placements[key.second] = read_placement(Field(*document, path, faults));
     if (document && faults.count() == 0) continue;
     placements.erase(key.second);
     log::error("{}: the placement of the pod {} cannot be read, so it is placed anew", path, key.second);
@@ -27,9 +27,10 @@ Result<numa::Placements> load_placements(ObjectStore& store, const std::string& 
 
 }  // namespace
 
-PlacementStore::PlacementStore(Clerk& clerk, kube::Events& events) : clerk_(clerk), events_(events) {
-  clerk_.also_mend([this] {
-    if (store_) std::ignore = store_->mend();  // The next change says why it cannot be written.
+PlacementStore::PlacementStore(StateWorker& state_worker, kube::Events& events)
+    : state_worker_(state_worker), events_(events) {
+  state_worker_.also_repair([this] {
+    if (store_) std::ignore = store_->repair();  // The next change says why it cannot be written.
   });
 }
 
@@ -64,9 +65,9 @@ void PlacementStore::store(const numa::Placements& placements) {
   ObjectStore::Objects changes;
   for (const std::string& uid : changed) {
     auto& json = changes[{kPlacements, uid}];
-    if (placements.contains(uid)) json = to_json_line(formats::placement_document(placements.at(uid)));
+    if (placements.contains(uid)) json = to_json_line(placement_document(placements.at(uid)));
   }
-  const auto change = [this, changes = std::move(changes)](Books&) -> Result<> {
+  const auto change = [this, changes = std::move(changes)](StateStore&) -> Result<> {
     if (!store_) {
       auto opened = ObjectStore::open(store_path_);
       RETURN_IF_FAILED(opened);
@@ -74,7 +75,7 @@ void PlacementStore::store(const numa::Placements& placements) {
     }
     return store_->change(changes);
   };
-  clerk_.post(change, [this, changed](const Result<>& stored) {
+  state_worker_.post(change, [this, changed](const Result<>& stored) {
     if (!stored && !std::exchange(fails_, true)) log::error("{}", stored.error().message);
     if (!stored) unstored_.insert(changed.begin(), changed.end());
     fails_ = !stored;

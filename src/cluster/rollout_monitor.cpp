@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kWithdrawals = "withdrawals";
 constexpr Duration kLongestSample = 30s;  // A longer gap was not watched.
 
-rollout::Reading reading_of(const Pod& pod, const Carryover& carryover) {
+rollout::Reading reading_of(const Pod& pod, const StrategyState& strategy_state) {
   const auto is_lifted = [&](const auto& each) { return each.first.pod == pod.name; };
   const auto at_most_all = [](std::optional<BasisPoints> share) { return std::min(share, std::optional(100_pct)); };
   std::optional<BasisPoints> beyond_objective;
@@ -22,24 +22,25 @@ rollout::Reading reading_of(const Pod& pod, const Carryover& carryover) {
           to_string(pod.name),
           pod.pod_class == PodClass::service,
           {at_most_all(pod.usage.throttled), pod.usage.cpu_wait, at_most_all(pod.usage.memory_stall), beyond_objective},
-          pod.usage.memory_stall > 0_pct && std::ranges::any_of(carryover.lifted_highs, is_lifted)};
+          pod.usage.memory_stall > 0_pct && std::ranges::any_of(strategy_state.lifted_highs, is_lifted)};
 }
 
 }  // namespace
 
-TrialKeeper::TrialKeeper(EventLoop& loop, Clerk& clerk, kube::Events& events, const std::string& node_name)
-    : events_(events), store_(loop, clerk, [] { return true; }), observer_(node_name) {}
+RolloutMonitor::RolloutMonitor(EventLoop& loop, StateWorker& state_worker, kube::Events& events,
+                               const std::string& node_name)
+    : events_(events), store_(loop, state_worker, [] { return true; }), observer_(node_name) {}
 
-void TrialKeeper::recall(const StateDir& state) {
+void RolloutMonitor::recall(const StateDir& state) {
   const Result<> recalled = store_.recall(state.path() + "/rollouts.db", [this](const auto& key, const auto& entry) {
-    withdrawals_[key.second] = formats::read_evidence(entry);
+    withdrawals_[key.second] = read_evidence(entry);
   });
   if (!recalled) {
     log::warning("{}; until that file is removed, a restart rejoins every rollout", recalled.error().message);
   }
 }
 
-void TrialKeeper::follow(const std::vector<rollout::Assignment>& assignments) {
+void RolloutMonitor::follow(const std::vector<rollout::Assignment>& assignments) {
   if (assignments_ == assignments) return;
   assignments_ = assignments;
   observer_.follow(assignments);
@@ -51,10 +52,10 @@ void TrialKeeper::follow(const std::vector<rollout::Assignment>& assignments) {
   for (const auto& [id, evidence] : withdrawals_) observer_.resume(evidence);
 }
 
-void TrialKeeper::note_change(const formats::PodObject& before, const formats::PodObject& after) {
+void RolloutMonitor::note_change(const PodObject& before, const PodObject& after) {
   using rollout::Signal;
-  const formats::Mishaps& was = before.mishaps;
-  const formats::Mishaps& is = after.mishaps;
+  const Mishaps& was = before.mishaps;
+  const Mishaps& is = after.mishaps;
   const std::string& uid = after.pod.uid;
   if (is.restarts > was.restarts) observer_.note(uid, Signal::restarts);
   if (is.is_evicted) observer_.note(uid, Signal::evictions);
@@ -63,18 +64,18 @@ void TrialKeeper::note_change(const formats::PodObject& before, const formats::P
   }
 }
 
-void TrialKeeper::note_round(const formats::NodeObject& node, const Snapshot& snapshot, const Plan& plan,
-                             const Carryover& carryover) {
+void RolloutMonitor::note_round(const NodeObject& node, const Snapshot& snapshot, const Plan& plan,
+                                const StrategyState& strategy_state) {
   for (const Eviction& eviction : plan.evictions) {
     const auto pod = std::ranges::find(snapshot.pods, eviction.pod, &Pod::name);
-    if (eviction.plugin != reclaim::kDrainPlugin) observer_.note(pod->uid, rollout::Signal::evictions);
+    if (eviction.plugin != strategies::kDrainPlugin) observer_.note(pod->uid, rollout::Signal::evictions);
   }
   const auto before = std::exchange(sampled_at_, snapshot.cpu_sampled_at);
   if (!before || before == sampled_at_) return;
   std::vector<rollout::Reading> readings;
   readings.reserve(snapshot.pods.size());
   for (const Pod& pod : snapshot.pods) {
-    if (!pod.overrides.is_exempt) readings.push_back(reading_of(pod, carryover));
+    if (!pod.overrides.is_exempt) readings.push_back(reading_of(pod, strategy_state));
   }
   observer_.record(readings, std::min(*sampled_at_ - *before, kLongestSample));
 
@@ -84,17 +85,17 @@ void TrialKeeper::note_round(const formats::NodeObject& node, const Snapshot& sn
         fmt::format("back to the stable revision, out of the rollout {}: {}", seen.trial, seen.withdrawn);
     log::warning("{}", note);
     events_.record({"Node", {"", node.node.name}, node.uid, true, "RolloutWithdrawn", "Guard", note});
-    store_.set({kWithdrawals, seen.trial}, formats::to_json_line(formats::to_tree(seen)));
+    store_.set({kWithdrawals, seen.trial}, to_json_line(to_tree(seen)));
   }
 }
 
-std::set<std::string> TrialKeeper::withdrawn() const {
+std::set<std::string> RolloutMonitor::withdrawn() const {
   std::set<std::string> ids;
   for (const auto& [id, evidence] : withdrawals_) ids.insert(id);
   return ids;
 }
 
-std::optional<Duration> TrialKeeper::report_period() const {
+std::optional<Duration> RolloutMonitor::report_period() const {
   if (!assignments_ || assignments_->empty()) return std::nullopt;
   const auto shortest = std::ranges::min(*assignments_, {}, [](const auto& each) { return each.trial.hold; });
   return std::clamp<Duration>(shortest.trial.hold / 4, 5s, 1min);

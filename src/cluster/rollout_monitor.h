@@ -12,17 +12,17 @@
 namespace sublet::agent {
 
 // This node's part in rollouts: it feeds the observer, and keeps a withdrawal across restarts.
-class TrialKeeper {
+class RolloutMonitor {
  public:
-  TrialKeeper(EventLoop& loop, Clerk& clerk, kube::Events& events, const std::string& node_name);
+  RolloutMonitor(EventLoop& loop, StateWorker& state_worker, kube::Events& events, const std::string& node_name);
 
   void recall(const StateDir& state);
   void store() { store_.store(); }
 
   void follow(const std::vector<rollout::Assignment>& assignments);
-  void note_change(const formats::PodObject& before, const formats::PodObject& after);
-  void note_round(const formats::NodeObject& node, const Snapshot& snapshot, const Plan& plan,
-                  const Carryover& carryover);
+  void note_change(const PodObject& before, const PodObject& after);
+  void note_round(const NodeObject& node, const Snapshot& snapshot, const Plan& plan,
+                  const StrategyState& strategy_state);
 
   // The ids of the trials that this node has left.
   [[nodiscard]] std::set<std::string> withdrawn() const;

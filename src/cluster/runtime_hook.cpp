@@ -13,8 +13,8 @@ constexpr int kMostLateInARow = 3;
 constexpr Duration kRest = 1min;
 
 // All that can be told of a Guaranteed pod from one of its containers. Its memory request is its limit.
-std::optional<formats::PodObject> sketch_of(const nri::Sandbox& sandbox, const nri::Container& container,
-                                            const ClusterPod* earlier) {
+std::optional<PodObject> sketch_of(const nri::Sandbox& sandbox, const nri::Container& container,
+                                   const ClusterPod* earlier) {
   const std::string_view parent = sandbox.cgroup_parent;
   if (!parent.contains("kubepods") || parent.contains("burstable") || parent.contains("besteffort") ||
       !is_alphanumeric_or(sandbox.uid, "-") || numa::size_of(container.limits.sizes, numa::kMemory) == Bytes{}) {
@@ -29,12 +29,12 @@ std::optional<formats::PodObject> sketch_of(const nri::Sandbox& sandbox, const n
   std::erase_if(claim.parts, [&](const numa::Claim::Part& part) { return part.container == container.name; });
   claim.parts.push_back(
       {container.name, numa::Claim::Role::app, container.limits.sizes, container.limits.cpu.value_or(0_mcpu)});
-  return formats::PodObject{.pod = {.name = sandbox.name,
-                                    .uid = sandbox.uid,
-                                    .qos_class = QosClass::guaranteed,
-                                    .labels = std::make_shared<const Labels>(sandbox.labels),
-                                    .claim = std::make_shared<const numa::Claim>(std::move(claim))},
-                            .cgroup_uid = sandbox.uid};
+  return PodObject{.pod = {.name = sandbox.name,
+                           .uid = sandbox.uid,
+                           .qos_class = QosClass::guaranteed,
+                           .labels = std::make_shared<const Labels>(sandbox.labels),
+                           .claim = std::make_shared<const numa::Claim>(std::move(claim))},
+                   .cgroup_uid = sandbox.uid};
 }
 
 }  // namespace

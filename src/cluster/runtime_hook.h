@@ -13,9 +13,9 @@ namespace sublet::agent {
 class RuntimeHook {
  public:
   struct Handlers {
-    std::function<bool()> is_acting;                   // Nothing is held while it is not.
-    std::function<void(formats::PodObject)> sketched;  // A pod of which the API server has yet to tell.
-    Callback wake;                                     // Asks for a round at once.
+    std::function<bool()> is_acting;          // Nothing is held while it is not.
+    std::function<void(PodObject)> sketched;  // A pod of which the API server has yet to tell.
+    Callback wake;                            // Asks for a round at once.
   };
 
   RuntimeHook(EventLoop& loop, const std::optional<std::string>& socket, Workloads& pods, Handlers handlers);

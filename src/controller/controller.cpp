@@ -27,7 +27,7 @@ class Controller {
                     [this] { timer_.fire_within(0s); }),
         policies_(
             loop, client, all_policies(),
-            [](const formats::Tree& object, const StoredPolicy*) { return read_stored_policy(object); },
+            [](const Tree& object, const StoredPolicy*) { return read_stored_policy(object); },
             [this] { revision_.fire_within(0s); }),
         reports_(loop, client, all_reports(), read_report),
         rollouts_(client, events_, policies_, reports_),

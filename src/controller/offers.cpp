@@ -8,14 +8,6 @@
 
 namespace sublet::controller {
 
-using formats::FieldMask;
-using formats::kBatchCpu;
-using formats::kBatchMemory;
-using formats::kLendingAnnotation;
-using formats::kReclaimedCpu;
-using formats::kReclaimedMemory;
-using formats::Tree;
-
 FieldMask offer_mask() {
   const std::vector<FieldMask> lent = {{kBatchCpu}, {kBatchMemory}, {kReclaimedCpu}, {kReclaimedMemory}};
   return {"",
@@ -31,8 +23,8 @@ FieldMask borrower_mask() {
 }
 
 Pod read_borrower(const Tree& object) {
-  formats::Faults faults;
-  return formats::read_pod(formats::Field(object, "pod", faults)).pod;
+  Faults faults;
+  return read_pod(Field(object, "pod", faults)).pod;
 }
 
 void add_requests(Requests& sum, const Tree& object) {
@@ -50,7 +42,7 @@ void add_requests(Requests& sum, const Tree& object) {
 }
 
 Tree closing_patch(const Tree& node, Requests requested, bool may_raise) {
-  const formats::Claim claim = formats::read_claim(node["metadata"]["annotations"][kLendingAnnotation].text);
+  const Claim claim = read_claim(node["metadata"]["annotations"][kLendingAnnotation].text);
   std::vector<std::string_view> ours;
   if (claim.batch) std::ranges::copy(std::array{kBatchCpu, kBatchMemory}, std::back_inserter(ours));
   if (claim.reclaimed) std::ranges::copy(std::array{kReclaimedCpu, kReclaimedMemory}, std::back_inserter(ours));

@@ -11,18 +11,18 @@ inline constexpr std::string_view kUnfinished = "status.phase!=Succeeded,status.
 
 using Requests = std::map<std::string_view, std::int64_t>;  // By the resource's name.
 
-formats::FieldMask offer_mask();
-formats::FieldMask borrower_mask();
+FieldMask offer_mask();
+FieldMask borrower_mask();
 
 // Of a pod that the API server has validated.
-Pod read_borrower(const formats::Tree& object);
+Pod read_borrower(const Tree& object);
 // Unless the pod is being deleted.
-void add_requests(Requests& sum, const formats::Tree& object);
+void add_requests(Requests& sum, const Tree& object);
 
 // Brings the node's lent resources to what its pods request. Any lower, and a kubelet that restarts would refuse
 // those. Null when there is nothing to change.
-formats::Tree closing_patch(const formats::Tree& node, Requests requested, bool may_raise);
+Tree closing_patch(const Tree& node, Requests requested, bool may_raise);
 
-kube::Request status_patch(const formats::Tree& node, std::string body);
+kube::Request status_patch(const Tree& node, std::string body);
 
 }  // namespace sublet::controller

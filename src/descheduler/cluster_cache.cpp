@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "descheduler/readers/cluster_reader.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 namespace {
 
 constexpr std::int64_t kObjectsInAPage = 250;
@@ -17,10 +17,8 @@ struct Followed {
   bool is_needed = true;
 };
 
-std::vector<Followed> followed_for(const deschedule::Policy& policy) {
-  const auto any_profile = [&](auto test) {
-    return std::ranges::any_of(policy.profiles, test, &deschedule::Profile::protections);
-  };
+std::vector<Followed> followed_for(const Policy& policy) {
+  const auto any_profile = [&](auto test) { return std::ranges::any_of(policy.profiles, test, &Profile::protections); };
   return {
       {"Node", "/api/v1/nodes", "nodes"},
       {"Pod", "/api/v1/pods", "pods"},
@@ -31,43 +29,42 @@ std::vector<Followed> followed_for(const deschedule::Policy& policy) {
       {"PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses", "priorityclasses.scheduling.k8s.io",
        any_profile([](const auto& rules) { return !rules.priority_classes.empty(); })},
       {"NodeReport", "/apis/sublet.io/v1alpha1/nodereports", "nodereports.sublet.io",
-       std::ranges::any_of(policy.strategies<deschedule::NodeLoad>(),
-                           [](const auto* load) { return !load->pools.empty(); })},
+       std::ranges::any_of(policy.strategies<NodeLoad>(), [](const auto* load) { return !load->pools.empty(); })},
   };
 }
 
 }  // namespace
 
-Mirror::Mirror(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy,
-               const Callback& health_changed) {
+ClusterCache::ClusterCache(EventLoop& loop, kube::Client& client, const Policy& policy,
+                           const Callback& health_changed) {
   for (const Followed& followed : followed_for(policy)) {
     if (!followed.is_needed) continue;
     const std::string_view kind = followed.kind;
     kube::WatchHandlers handlers{
-        .changed = [this, kind](const formats::Tree& object) { put(kind, object); },
-        .deleted = [this, kind](const formats::Tree& object) { inventory.remove(kind, object); },
+        .changed = [this, kind](const Tree& object) { put(kind, object); },
+        .deleted = [this, kind](const Tree& object) { inventory.remove(kind, object); },
         .listed = [this, kind](const std::set<std::string>& uids) { inventory.keep_only(kind, uids); },
         .health_changed =
             [this, health_changed, index = watches_.size()] {
               if (!first_failure_) first_failure_ = watches_[index]->problem();
               health_changed();
             }};
-    kube::Collection collection{followed.path, followed.resource, "", formats::cluster_mask(), kObjectsInAPage};
+    kube::Collection collection{followed.path, followed.resource, "", cluster_mask(), kObjectsInAPage};
     watches_.push_back(std::make_unique<kube::Watch>(loop, client, std::move(collection), std::move(handlers)));
   }
 }
 
-void Mirror::put(std::string_view kind, const formats::Tree& object) {
-  const formats::Tree& metadata = object["metadata"];
+void ClusterCache::put(std::string_view kind, const Tree& object) {
+  const Tree& metadata = object["metadata"];
   const std::string& space = metadata["namespace"].text;
-  formats::Faults faults;
+  Faults faults;
   inventory.put(kind, object, fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", metadata["name"].text),
                 faults);
   if (faults.count() > 0 && complaints_.take(Clock::now()))
     log::write_lines(log::Level::warning, faults.result().error().message);
 }
 
-std::vector<std::string> Mirror::problems() const {
+std::vector<std::string> ClusterCache::problems() const {
   std::vector<std::string> problems;
   for (const auto& watch : watches_) {
     if (watch->problem()) problems.push_back(*watch->problem());
@@ -75,4 +72,4 @@ std::vector<std::string> Mirror::problems() const {
   return problems;
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

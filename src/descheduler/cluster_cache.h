@@ -4,27 +4,27 @@
 #include "descheduler/readers/inventory.h"
 #include "kube/watch.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 
 // Keeps an inventory in step with the API server, for the kinds that a policy needs.
-class Mirror {
+class ClusterCache {
  public:
   // `health_changed` is called when problems() may have.
-  Mirror(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy, const Callback& health_changed);
+  ClusterCache(EventLoop& loop, kube::Client& client, const Policy& policy, const Callback& health_changed);
 
   // Why the inventory may be behind the server or incomplete, if it may.
   [[nodiscard]] std::vector<std::string> problems() const;
   // The first thing that went wrong, as opposed to a list that has yet to end.
   [[nodiscard]] const std::optional<std::string>& first_failure() const { return first_failure_; }
 
-  formats::Inventory inventory;
+  Inventory inventory;
 
  private:
-  void put(std::string_view kind, const formats::Tree& object);
+  void put(std::string_view kind, const Tree& object);
 
   std::vector<std::unique_ptr<kube::Watch>> watches_;
   std::optional<std::string> first_failure_;
   kube::TokenBucket complaints_{1min, 10};
 };
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

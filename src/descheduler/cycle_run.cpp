@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 namespace {
 
 constexpr int kMostTimesThrottled = 3;
@@ -13,9 +13,9 @@ constexpr Duration kPatience = 35s;  // Admission webhooks may take 30.
 constexpr int kMostUnanswered = 3;
 constexpr std::size_t kMostReplans = 50;
 
-// A cycle can last many minutes, in which someone may protect a pod or mend a node.
-std::optional<std::string> change_since_plan(const deschedule::Victim& victim, const cluster::Snapshot& snapshot,
-                                             const formats::Inventory& inventory) {
+// A cycle can last many minutes, in which someone may protect a pod or repair a node.
+std::optional<std::string> change_since_plan(const Victim& victim, const cluster::Snapshot& snapshot,
+                                             const Inventory& inventory) {
   if (!inventory.still_holds(*victim.pod)) return "it has changed or gone since the cycle was planned";
   for (const cluster::Node* node : {cluster::find(snapshot.nodes, "", victim.pod->node), victim.destination}) {
     if (node != nullptr && !inventory.still_holds(*node))
@@ -33,12 +33,12 @@ CycleRun::CycleRun(Workshop& workshop, cluster::Snapshot snapshot, std::optional
           .snapshot = snapshot_, .policy = workshop.policy, .memory = workshop.memory, .explain = std::move(explain)},
       done_(std::move(done)),
       timer_(workshop.loop, [this] { advance(); }) {
-  deschedule::CycleInput timed = input_;
+  CycleInput timed = input_;
   timed.after_strategy = [&, lap = Clock::now()](const auto& profile, const auto& strategy) mutable {
     const Instant before = std::exchange(lap, Clock::now());
     workshop.tally.time_strategy(profile, strategy, lap - before);
   };
-  plan = deschedule::plan_cycle(timed);
+  plan = plan_cycle(timed);
   timer_.fire_within(0s);
 }
 
@@ -46,9 +46,9 @@ void CycleRun::advance() {
   if (!plan || workshop_.policy.running.dry_run || next_ == plan->victims.size() || cut_short) return finish();
   cut_short = workshop_.impediment();
   if (cut_short) return finish();
-  const deschedule::Victim& victim = plan->victims[next_];
+  const Victim& victim = plan->victims[next_];
   if (auto change = change_since_plan(victim, snapshot_, workshop_.inventory)) {
-    pass_over(victim, deschedule::Check::change, std::move(*change));
+    pass_over(victim, Check::change, std::move(*change));
     return timer_.fire_within(0s);
   }
   if (!workshop_.rate.take(Clock::now())) return timer_.fire_within(workshop_.rate.next_token() - Clock::now());
@@ -59,7 +59,7 @@ void CycleRun::advance() {
 
 void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
   using Kind = kube::EvictionOutcome::Kind;
-  const deschedule::Victim victim = plan->victims[next_];
+  const Victim victim = plan->victims[next_];
   const bool is_throttled = outcome.kind == Kind::unanswered && outcome.status == 429 && outcome.retry_after;
   if (is_throttled && ++throttled_ <= kMostTimesThrottled)
     return timer_.fire_within(std::min(*outcome.retry_after, kLongestThrottle));
@@ -91,7 +91,7 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
 }
 
 // The pod may have been evicted all the same, so no other takes its place.
-void CycleRun::doubt(const deschedule::Victim& victim, const kube::EvictionOutcome& outcome) {
+void CycleRun::doubt(const Victim& victim, const kube::EvictionOutcome& outcome) {
   ++next_;
   workshop_.tally.count(victim, "error");
   failures.insert(
@@ -99,21 +99,21 @@ void CycleRun::doubt(const deschedule::Victim& victim, const kube::EvictionOutco
   if (unanswered_ == kMostUnanswered) cut_short = fmt::format("{} evictions in a row got no clear answer", unanswered_);
 }
 
-void CycleRun::take_refusal(const deschedule::Victim& victim, const std::string& why) {
+void CycleRun::take_refusal(const Victim& victim, const std::string& why) {
   log::warning("{} was not evicted: {}", to_string(victim.pod->full_name()), why);
   workshop_.tally.count(victim, "error");
-  if (input_.refusals.size() == kMostReplans) return pass_over(victim, deschedule::Check::refusal, why);
+  if (input_.refusals.size() == kMostReplans) return pass_over(victim, Check::refusal, why);
   input_.refusals[victim.pod] = why;
-  plan = deschedule::plan_cycle(input_);
+  plan = plan_cycle(input_);
 }
 
 // The rest of the plan stands, as if the pod had gone.
-void CycleRun::pass_over(const deschedule::Victim& victim, deschedule::Check check, std::string why) {
+void CycleRun::pass_over(const Victim& victim, Check check, std::string why) {
   ++next_;
   passed_over_.push_back({{victim.pod, victim.profile, victim.strategy, std::move(why)}, check});
 }
 
-void CycleRun::accept(const deschedule::Victim& victim, std::string_view result) {
+void CycleRun::accept(const Victim& victim, std::string_view result) {
   ++next_;
   evicted_.push_back(victim);
   workshop_.tally.count(victim, result);
@@ -123,26 +123,25 @@ void CycleRun::accept(const deschedule::Victim& victim, std::string_view result)
                            fmt::format("evicted from {}: {}", victim.pod->node, victim.reason)});
 }
 
-void CycleRun::announce_failure(const deschedule::Kept& kept) {
+void CycleRun::announce_failure(const Kept& kept) {
   workshop_.events.record({"Pod", kept.pod->full_name(), kept.pod->uid, true, "EvictionFailed", "Descheduled",
                            fmt::format("{}: {}", kept.strategy->name, kept.reason)});
 }
 
 void CycleRun::finish() {
-  using deschedule::Check;
   if (!plan) return workshop_.loop.post(done_);
   plan->kept.insert(plan->kept.end(), passed_over_.begin(), passed_over_.end());
   std::ranges::sort(plan->kept, {}, [](const auto& kept) { return std::tie(kept.pod->space, kept.pod->name); });
   workshop_.tally.count_kept(*plan);
   workshop_.memory = std::move(plan->memory);
   if (workshop_.policy.running.dry_run) {
-    for (const deschedule::Victim& victim : plan->victims) workshop_.tally.count(victim, "success");
+    for (const Victim& victim : plan->victims) workshop_.tally.count(victim, "success");
     return workshop_.loop.post(done_);
   }
   plan->victims = std::move(evicted_);
   workshop_.memory.note(plan->victims, snapshot_.now);
   for (const std::string& uid : evacuating_) workshop_.memory.evacuating[uid] = snapshot_.now;
-  for (const deschedule::Kept& kept : plan->kept) {
+  for (const Kept& kept : plan->kept) {
     const bool is_failure =
         kept.check >= Check::budget || (kept.check >= Check::cycle_limit && kept.check <= Check::namespace_limit);
     if (is_failure && workshop_.policy.announces_failures) announce_failure(kept);
@@ -150,4 +149,4 @@ void CycleRun::finish() {
   workshop_.loop.post(done_);
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -4,19 +4,19 @@
 #include "descheduler/tally.h"
 #include "kube/evictor.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 
 // What outlives a cycle.
 struct Workshop {
   EventLoop& loop;
-  const deschedule::Policy& policy;
+  const Policy& policy;
   kube::Evictor& evictor;
   kube::Events& events;
-  formats::Inventory& inventory;
+  Inventory& inventory;
   Tally& tally;
   std::function<std::optional<std::string>()> impediment;  // Why nobody may be evicted just now.
   kube::TokenBucket rate;
-  deschedule::Memory memory;
+  Memory memory;
 };
 
 // Plans one cycle, and asks for its evictions one at a time. After a refusal it plans again from the same snapshot, so
@@ -27,32 +27,32 @@ class CycleRun {
   CycleRun(Workshop& workshop, cluster::Snapshot snapshot, std::optional<PodName> explain, Callback done);
 
   // Once done, its victims are those that were evicted.
-  Result<deschedule::CyclePlan> plan;
+  Result<CyclePlan> plan;
   std::optional<std::string> cut_short;
   std::set<std::string> failures;
 
  private:
   void advance();
   void conclude(const kube::EvictionOutcome& outcome);
-  void doubt(const deschedule::Victim& victim, const kube::EvictionOutcome& outcome);
-  void take_refusal(const deschedule::Victim& victim, const std::string& why);
-  void pass_over(const deschedule::Victim& victim, deschedule::Check check, std::string why);
-  void accept(const deschedule::Victim& victim, std::string_view result);
-  void announce_failure(const deschedule::Kept& kept);
+  void doubt(const Victim& victim, const kube::EvictionOutcome& outcome);
+  void take_refusal(const Victim& victim, const std::string& why);
+  void pass_over(const Victim& victim, Check check, std::string why);
+  void accept(const Victim& victim, std::string_view result);
+  void announce_failure(const Kept& kept);
   void finish();
 
   Workshop& workshop_;
   cluster::Snapshot snapshot_;
-  deschedule::CycleInput input_;
+  CycleInput input_;
   Callback done_;
   std::size_t next_ = 0;
   int throttled_ = 0;
   int unanswered_ = 0;  // In a row.
-  std::vector<deschedule::Kept> passed_over_;
-  std::vector<deschedule::Victim> evicted_;
+  std::vector<Kept> passed_over_;
+  std::vector<Victim> evicted_;
   std::vector<std::string> evacuating_;
   Timer timer_;
   kube::Lifeline lifeline_;
 };
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -14,19 +14,18 @@
 #include "descheduler/usage_sources.h"
 #include "kube/leadership.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 namespace {
 
 constexpr Duration kLongestFarewell = 10s;  // For events to be sent and the Lease to be handed back.
 
-Duration between_evictions(const deschedule::Running& running) {
+Duration between_evictions(const Running& running) {
   return std::chrono::duration_cast<Duration>(1.0s / running.evictions_per_second);
 }
 
 class Descheduler {
  public:
-  Descheduler(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy,
-              const DeschedulerOptions& options)
+  Descheduler(EventLoop& loop, kube::Client& client, const Policy& policy, const DeschedulerOptions& options)
       : loop_(loop),
         client_(client),
         policy_(policy),
@@ -34,14 +33,14 @@ class Descheduler {
         identity_(kube::unique_identity()),
         events_(client, "sublet.io/descheduler", identity_, {between_evictions(policy.running) / 2, 200}),
         evictor_(loop, client, events_),
-        mirror_(loop, client, policy, [this] { wake(); }),
+        cluster_cache_(loop, client, policy, [this] { wake(); }),
         sources_(loop, client, policy),
         tally_(options.version),
         workshop_{loop,
                   policy,
                   evictor_,
                   events_,
-                  mirror_.inventory,
+                  cluster_cache_.inventory,
                   tally_,
                   [this] { return impediment(); },
                   {between_evictions(policy.running), policy.running.eviction_burst}},
@@ -49,7 +48,7 @@ class Descheduler {
         farewell_(loop, [this] { await_farewell(); }) {}
 
   Result<> start() {
-    const deschedule::Election& election = policy_.running.election;
+    const Election& election = policy_.running.election;
     if (election.enabled) {
       leadership_.emplace(loop_, client_,
                           kube::Candidacy{election.space, election.name, identity_, election.lease,
@@ -84,7 +83,7 @@ class Descheduler {
   [[nodiscard]] std::optional<std::string> impediment() const {
     if (stop_by_) return "it was told to stop";
     if (!is_leading()) return "the Lease is no longer ours";
-    if (const auto problems = mirror_.problems(); !problems.empty()) return join(problems, "; ");
+    if (const auto problems = cluster_cache_.problems(); !problems.empty()) return join(problems, "; ");
     return policy_.running.dry_run ? std::nullopt : evictor_.problem();
   }
 
@@ -99,7 +98,7 @@ class Descheduler {
     began_ = Clock::now();
     due_ = began_ + policy_.running.interval;
     sources_.gather([this](cluster::Measurements measured, std::vector<std::string> failures) {
-      cluster::Snapshot snapshot = mirror_.inventory.snapshot(unix_milliseconds() / 1000);
+      cluster::Snapshot snapshot = cluster_cache_.inventory.snapshot(unix_milliseconds() / 1000);
       snapshot.measurements = std::move(measured);
       failures_ = std::move(failures);
       run_ = std::make_unique<CycleRun>(workshop_, std::move(snapshot), options_.explain, [this] { end(); });
@@ -107,8 +106,9 @@ class Descheduler {
   }
 
   void pass_over(const std::string& why) {
-    const bool has_failed = mirror_.first_failure() || evictor_.problem();
-    if (has_failed && runs_once()) return stop(fail("nobody was evicted: {}", mirror_.first_failure().value_or(why)));
+    const bool has_failed = cluster_cache_.first_failure() || evictor_.problem();
+    if (has_failed && runs_once())
+      return stop(fail("nobody was evicted: {}", cluster_cache_.first_failure().value_or(why)));
     if (runs_once()) return;
     if (has_failed && is_leading() && Clock::now() >= complain_at_) {
       log::warning("no cycle can run: {}", why);
@@ -155,19 +155,19 @@ class Descheduler {
       return {200, tally_.text(is_leading()), MetricSet::kContentType};
     }
     if (path != "/readyz") return {404, "try /metrics, /healthz or /readyz\n"};
-    std::vector<std::string> problems = mirror_.problems();
+    std::vector<std::string> problems = cluster_cache_.problems();
     if (leadership_ && leadership_->problem()) problems.push_back(*leadership_->problem());
     return readiness_page(problems.empty(), problems);
   }
 
   EventLoop& loop_;
   kube::Client& client_;
-  const deschedule::Policy& policy_;
+  const Policy& policy_;
   const DeschedulerOptions& options_;
   std::string identity_;
   kube::Events events_;
   kube::Evictor evictor_;
-  Mirror mirror_;
+  ClusterCache cluster_cache_;
   UsageSources sources_;
   Tally tally_;
   Workshop workshop_;
@@ -191,7 +191,7 @@ class Descheduler {
 
 }  // namespace
 
-Result<> run_descheduler(const deschedule::Policy& policy, DeschedulerOptions options) {
+Result<> run_descheduler(const Policy& policy, DeschedulerOptions options) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   // Pages of lists and events must keep up with evictions, which have a rate of their own.
   options.client.requests_per_second =
@@ -214,4 +214,4 @@ Result<> run_descheduler(const deschedule::Policy& policy, DeschedulerOptions op
   return descheduler.outcome;
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

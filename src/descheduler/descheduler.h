@@ -4,7 +4,7 @@
 #include "descheduler/plan/plan.h"
 #include "kube/client.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 
 struct DeschedulerOptions {
   kube::ClientOptions client;
@@ -13,10 +13,10 @@ struct DeschedulerOptions {
   std::optional<std::string> address;  // To serve on, with TLS if there is an identity.
   TlsIdentity identity;
   bool serves_metrics = true;
-  std::function<Result<>(const deschedule::CyclePlan&)> report;  // After each cycle.
+  std::function<Result<>(const CyclePlan&)> report;  // After each cycle.
 };
 
 // Runs one cycle or, with an interval, cycles until SIGTERM or SIGINT.
-Result<> run_descheduler(const deschedule::Policy& policy, DeschedulerOptions options);
+Result<> run_descheduler(const Policy& policy, DeschedulerOptions options);
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 namespace {
 
 // Past this many, a new series has "other" for its namespace and node.
@@ -19,12 +19,12 @@ prometheus::Histogram::BucketBoundaries buckets() {
 }
 
 // A limit's result is the Kubernetes descheduler's, so that queries written for it keep working.
-std::string_view result_of(deschedule::Check check) {
+std::string_view result_of(Check check) {
   switch (check) {
-    case deschedule::Check::cycle_limit: return "maximum number of evicted pods per a descheduling cycle reached";
-    case deschedule::Check::node_limit: return "maximum number of evicted pods per node reached";
-    case deschedule::Check::namespace_limit: return "maximum number of evicted pods per namespace reached";
-    case deschedule::Check::budget: return "blocked";
+    case Check::cycle_limit: return "maximum number of evicted pods per a descheduling cycle reached";
+    case Check::node_limit: return "maximum number of evicted pods per node reached";
+    case Check::namespace_limit: return "maximum number of evicted pods per namespace reached";
+    case Check::budget: return "blocked";
     default: return "";
   }
 }
@@ -70,7 +70,7 @@ Tally::Tally(const std::string& version) : families_(std::make_unique<Families>(
 
 Tally::~Tally() = default;
 
-void Tally::count(const deschedule::Choice& choice, std::string_view result) {
+void Tally::count(const Choice& choice, std::string_view result) {
   prometheus::Labels labels{{"result", std::string(result)},
                             {"strategy", choice.strategy->name},
                             {"profile", printable(choice.profile->name)},
@@ -81,15 +81,15 @@ void Tally::count(const deschedule::Choice& choice, std::string_view result) {
   families_->evictions.Add(labels).Increment();
 }
 
-void Tally::count_kept(const deschedule::CyclePlan& plan) {
-  for (const deschedule::Kept& kept : plan.kept) {
+void Tally::count_kept(const CyclePlan& plan) {
+  for (const Kept& kept : plan.kept) {
     if (const std::string_view result = result_of(kept.check); !result.empty()) count(kept, result);
   }
 }
 
 void Tally::time_cycle(Duration taken) { families_->cycles.Observe(std::chrono::duration<double>(taken).count()); }
 
-void Tally::time_strategy(const deschedule::Profile& profile, const deschedule::Strategy& strategy, Duration taken) {
+void Tally::time_strategy(const Profile& profile, const Strategy& strategy, Duration taken) {
   families_->strategies.Add({{"strategy", strategy.name}, {"profile", printable(profile.name)}}, buckets())
       .Observe(std::chrono::duration<double>(taken).count());
 }
@@ -101,4 +101,4 @@ std::string Tally::text(bool is_leading) const {
   return prometheus::TextSerializer().Serialize(families_->registry.Collect());
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

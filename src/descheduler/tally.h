@@ -4,7 +4,7 @@
 
 #include "descheduler/plan/plan.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 
 // The descheduler's metrics, under the names that the Kubernetes descheduler gives them.
 class Tally {
@@ -12,11 +12,11 @@ class Tally {
   explicit Tally(const std::string& version);
   ~Tally();
 
-  void count(const deschedule::Choice& choice, std::string_view result);
+  void count(const Choice& choice, std::string_view result);
   // Counts the pods that a limit or a budget has kept.
-  void count_kept(const deschedule::CyclePlan& plan);
+  void count_kept(const CyclePlan& plan);
   void time_cycle(Duration taken);
-  void time_strategy(const deschedule::Profile& profile, const deschedule::Strategy& strategy, Duration taken);
+  void time_strategy(const Profile& profile, const Strategy& strategy, Duration taken);
   void count_skipped_cycle();
 
   [[nodiscard]] std::string text(bool is_leading) const;
@@ -27,4 +27,4 @@ class Tally {
   std::unique_ptr<Families> families_;
 };
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -9,10 +9,8 @@
 #include "prom/query.h"
 #include "syntax/stream/json_stream.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 namespace {
-
-using formats::Tree;
 
 constexpr Duration kBetweenPolls = 5s;
 constexpr Bytes kLargestMetricsList = 256_MiB;
@@ -20,17 +18,15 @@ constexpr Bytes kLargestMetricsList = 256_MiB;
 Result<> read_metrics(const kube::Reply& reply, std::string_view resource,
                       const std::function<void(const cluster::Object&, const cluster::Use&)>& take) {
   if (!reply.ok()) return fail("{}", kube::explain(reply, "list", resource));
-  formats::Faults ignored;  // An item that cannot be read is one without metrics.
-  return formats::stream_json(reply.body, nullptr, resource, formats::cluster_mask(),
-                              [&](const Tree& item, const Tree* list) {
-                                const formats::Field field(item, resource, ignored);
-                                if (const auto use = formats::read_measured_use(field); use && list != nullptr)
-                                  take(formats::read_identity(field, true), *use);
-                              });
+  Faults ignored;  // An item that cannot be read is one without metrics.
+  return stream_json(reply.body, nullptr, resource, cluster_mask(), [&](const Tree& item, const Tree* list) {
+    const Field field(item, resource, ignored);
+    if (const auto use = read_measured_use(field); use && list != nullptr) take(read_identity(field, true), *use);
+  });
 }
 
 Result<std::map<std::string, double>> read_query_result(const kube::Reply& reply) {
-  const auto samples = kube::read_samples(reply);
+  const auto samples = prom::read_samples(reply);
   RETURN_IF_FAILED(samples);
   std::map<std::string, double> values;
   for (const auto& [node, given] : *samples) {
@@ -44,13 +40,13 @@ Result<std::map<std::string, double>> read_query_result(const kube::Reply& reply
 
 }  // namespace
 
-UsageSources::UsageSources(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy)
+UsageSources::UsageSources(EventLoop& loop, kube::Client& client, const Policy& policy)
     : loop_(loop),
       client_(client),
       policy_(policy),
       poll_(loop, [this] { poll_nodes([this] { poll_.fire_within(kBetweenPolls); }); }) {
-  using Source = deschedule::LowUtilization::Source;
-  for (const auto* arguments : policy.strategies<deschedule::LowUtilization>()) {
+  using Source = LowUtilization::Source;
+  for (const auto* arguments : policy.strategies<LowUtilization>()) {
     uses_metrics_api_ = uses_metrics_api_ || arguments->source == Source::metrics_api;
     if (arguments->source == Source::prometheus) queries_.push_back(arguments->query);
   }
@@ -112,13 +108,13 @@ void UsageSources::list_pods() {
 // Anew for each cycle, since the token may have been changed.
 void UsageSources::connect_to_prometheus() {
   prometheus_.reset();
-  const deschedule::Prometheus& wanted = *policy_.prometheus;
+  const Prometheus& wanted = *policy_.prometheus;
   if (wanted.secret_name.empty()) {
     return connect_with(read_file(kube::ClientOptions().service_account_folder + "/token").value_or(""));
   }
   client_.send({.path = fmt::format("/api/v1/namespaces/{}/secrets/{}", wanted.secret_namespace, wanted.secret_name)},
                lifeline_.guard([this](const kube::Reply& reply) {
-                 const Tree secret = formats::parse_json(reply.body).value_or(Tree());
+                 const Tree secret = parse_json(reply.body).value_or(Tree());
                  const std::string token = kube::from_base64(secret["data"]["prometheusAuthToken"].text).value_or("");
                  if (!token.empty()) return connect_with(token);
                  failures_.push_back(reply.ok() ? "Prometheus' Secret has no prometheusAuthToken"
@@ -150,7 +146,7 @@ void UsageSources::connect_with(const std::string& token) {
 
 void UsageSources::query(const std::string& expression) {
   if (!prometheus_) return next();
-  prometheus_->send({.path = kube::query_path(expression)}, [this, &expression](const kube::Reply& reply) {
+  prometheus_->send({.path = prom::query_path(expression)}, [this, &expression](const kube::Reply& reply) {
     auto values = read_query_result(reply);
     if (values) measured_.queries[expression] = std::move(*values);
     if (!values) failures_.push_back(values.error().during("asking Prometheus for {}", quote(expression)).message);
@@ -158,4 +154,4 @@ void UsageSources::query(const std::string& expression) {
   });
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -7,7 +7,7 @@
 #include "kube/client.h"
 #include "kube/lifeline.h"
 
-namespace sublet::controller {
+namespace sublet::descheduler {
 
 // Asks metrics.k8s.io and Prometheus for what a policy's strategies need.
 class UsageSources {
@@ -15,7 +15,7 @@ class UsageSources {
   // What could not be had is left out, and `failures` say why.
   using Done = std::function<void(cluster::Measurements measured, std::vector<std::string> failures)>;
 
-  UsageSources(EventLoop& loop, kube::Client& client, const deschedule::Policy& policy);
+  UsageSources(EventLoop& loop, kube::Client& client, const Policy& policy);
 
   // One at a time.
   void gather(Done done);
@@ -30,7 +30,7 @@ class UsageSources {
 
   EventLoop& loop_;
   kube::Client& client_;
-  const deschedule::Policy& policy_;
+  const Policy& policy_;
   bool uses_metrics_api_ = false;
   std::vector<std::string> queries_;
   std::map<std::string, cluster::Use> smoothed_;
@@ -44,4 +44,4 @@ class UsageSources {
   kube::Lifeline lifeline_;
 };
 
-}  // namespace sublet::controller
+}  // namespace sublet::descheduler

@@ -15,7 +15,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
 using kernel::Hierarchy;
 
 constexpr Duration kWhileEnding = 50ms;
@@ -24,17 +23,16 @@ constexpr Duration kWhileEnding = 50ms;
 Result<Tree> policies_document(const std::optional<PolicyFile>& file) {
   constexpr std::string_view kBuiltIn =
       "{apiVersion: sublet.io/v1alpha1, kind: QoSPolicy, metadata: {name: default}, spec: {}}";
-  const auto documents = formats::parse_documents(file ? file->last_good_text() : kBuiltIn, "the policy");
+  const auto documents = parse_documents(file ? file->last_good_text() : kBuiltIn, "the policy");
   RETURN_IF_FAILED(documents);
-  formats::Faults faults;
+  Faults faults;
   Tree items = Tree::list();
-  for (const formats::Object& object : formats::objects_in(*documents, "the policy", faults))
-    items.push(object.field.tree());
+  for (const Object& object : objects_in(*documents, "the policy", faults)) items.push(object.field.tree());
   return Tree::map({{"items", items}});
 }
 
 // Of the cgroups at and above `path` that limit memory, the one with the least room left. We may run in a container.
-std::shared_ptr<kernel::CgroupDir> find_enclosure(std::string path, const std::string& mount) {
+std::shared_ptr<kernel::CgroupDir> find_outer_limit(std::string path, const std::string& mount) {
   std::shared_ptr<kernel::CgroupDir> tightest;
   Bytes least_room;
   for (; is_within(path, mount); path.erase(path.rfind('/'))) {
@@ -55,13 +53,13 @@ class HostPlatform : public Platform {
   HostPlatform(Loop& loop, PoolLayout layout, std::optional<PolicyFile> policy_file, std::optional<Policy> policy)
       : loop_(loop), layout_(std::move(layout)), policy_file_(std::move(policy_file)) {
     inventory_.node_name = kernel::Machine::name();
-    inventory_.cgroup_driver = to_string(layout_.home.driver);
+    inventory_.cgroup_driver = to_string(layout_.parent_cgroup.driver);
     take_policy(std::move(policy));
   }
 
   Result<> start() override {
-    Books& books = footing_.books;
-    const auto launches = books.journal.launches();
+    StateStore& store = context_.store;
+    const auto launches = store.journal.launches();
     RETURN_IF_FAILED(launches);
     launcher_.inherit(*launches);
     if (const auto strays = find_strays(layout_, *launches); !strays.empty()) {
@@ -69,13 +67,13 @@ class HostPlatform : public Platform {
       launcher_.inherit(strays);
       Records all = records();
       all.settings = loop_.executor().settings();
-      std::ignore = books.journal.take(all);
+      std::ignore = store.journal.take(all);
     }
-    named_.learn(NamedWorkloads::find_units(books, named_.units_to_find(wanted_)));
+    named_.learn(NamedWorkloads::find_units(store, named_.units_to_find(wanted_)));
     look_around();
-    loop_.plugins().start({&footing_.loop});
-    log::info("agent started{}: cgroup {}, {} driver, pool at {}", footing_.options.dry_run ? " in dry run" : "",
-              footing_.mounts.mode(), inventory_.cgroup_driver, layout_.root().paths[Hierarchy::memory]);
+    loop_.plugins().start({&context_.loop});
+    log::info("agent started{}: cgroup {}, {} driver, pool at {}", context_.options.dry_run ? " in dry run" : "",
+              context_.mounts.mode(), inventory_.cgroup_driver, layout_.root().paths[Hierarchy::memory]);
     return {};
   }
 
@@ -83,7 +81,7 @@ class HostPlatform : public Platform {
     Records all{.groups = {layout_.root(), layout_.parent_of(PodClass::batch), layout_.parent_of(PodClass::service)},
                 .launches = launcher_.launches()};
     std::erase_if(all.groups, std::not_fn(exists));
-    if (!all.groups.empty()) all.home = layout_.home;
+    if (!all.groups.empty()) all.parent_cgroup = layout_.parent_cgroup;
     return all;
   }
 
@@ -102,7 +100,7 @@ class HostPlatform : public Platform {
 
   Found refresh(Instant now) override {
     for (StandaloneWorkload& workload : workloads()) {
-      workload.situate(inventory_.groups, enclosure_.get());
+      workload.situate(inventory_.groups, outer_limit_.get());
       workload.read_own_limits(loop_.executor(), now);
     }
     return Found::nothing_new;
@@ -110,10 +108,10 @@ class HostPlatform : public Platform {
 
   [[nodiscard]] std::vector<MemoryLimit> memory_limits(const Policy&) const override {
     std::vector<MemoryLimit> limits(1);
-    if (const auto limit = enclosure_ ? memory_limit_of(*enclosure_) : std::nullopt) {
-      limits.push_back({{MemoryScope::enclosure, *limit}, enclosure_.get()});
+    if (const auto limit = outer_limit_ ? memory_limit_of(*outer_limit_) : std::nullopt) {
+      limits.push_back({{MemoryScope::outer_limit, *limit}, outer_limit_.get()});
     }
-    if (const auto limit = footing_.options.memory_capacity)
+    if (const auto limit = context_.options.memory_capacity)
       limits.push_back({{MemoryScope::pool, *limit}, pool_in(Hierarchy::memory)});
     return limits;
   }
@@ -122,7 +120,7 @@ class HostPlatform : public Platform {
     const auto shares_the_pool = [&](const StandaloneWorkload& each) {
       return !each.pod().is_batch() && each.lies_in(pool_in(Hierarchy::cpu), Hierarchy::cpu);
     };
-    snapshot.node.pool = Pool{footing_.options.memory_capacity, std::ranges::any_of(workloads(), shares_the_pool)};
+    snapshot.node.pool = Pool{context_.options.memory_capacity, std::ranges::any_of(workloads(), shares_the_pool)};
     std::ranges::copy(named_.skips(), std::back_inserter(snapshot.problems));
   }
 
@@ -155,7 +153,7 @@ class HostPlatform : public Platform {
   [[nodiscard]] bool is_holding_a_start() const override { return launcher_.has_waiting(); }
 
   std::vector<std::string> problems() override {
-    const auto& problem = loop_.clerk().problem();
+    const auto& problem = loop_.state_worker().problem();
     return problem ? std::vector{*problem} : std::vector<std::string>{};
   }
 
@@ -167,7 +165,7 @@ class HostPlatform : public Platform {
       if (request["ended"].text == "true") report_oom_kills();
       launcher_.watch(caller, request, respond);
     } else if (what == "policies") {
-      loop_.clerk().post([this](Books&) { return policies_document(policy_file_); }, respond);
+      loop_.state_worker().post([this](StateStore&) { return policies_document(policy_file_); }, respond);
     } else if (what == "numa") {
       respond(fail("a standalone agent places nothing; try `sublet numa plan`"));
     } else {
@@ -186,7 +184,7 @@ class HostPlatform : public Platform {
   }
 
   [[nodiscard]] const kernel::CgroupDir* pool_in(Hierarchy hierarchy) const {
-    const Site* pool = inventory_.site(Target::root_group());
+    const CgroupRef* pool = inventory_.cgroup_ref(Target::root_group());
     return pool != nullptr ? pool->cgroup.in(hierarchy).get() : nullptr;
   }
 
@@ -195,7 +193,7 @@ class HostPlatform : public Platform {
     for (const auto& [target, group] : {std::pair{Target::root_group(), layout_.root()},
                                         {Target::best_effort_group(), layout_.parent_of(PodClass::batch)},
                                         {Target::burstable_group(), layout_.parent_of(PodClass::service)}}) {
-      const Site* known = inventory_.site(target);
+      const CgroupRef* known = inventory_.cgroup_ref(target);
       if (known != nullptr && !known->cgroup.membership()->is_gone()) continue;
       inventory_.groups.erase(target);
       const auto cgroup = kernel::Cgroup::open(group.paths, kernel::kHostHierarchies);
@@ -208,9 +206,9 @@ class HostPlatform : public Platform {
   void look_around() {
     if (inventory_.groups.empty()) find_pool();
     named_.update(wanted_, inventory_.workloads);
-    const auto found =
-        find_enclosure(layout_.home.paths[Hierarchy::memory], footing_.mounts.mounts[Hierarchy::memory].point);
-    if (!found || !enclosure_ || found->inode() != enclosure_->inode()) enclosure_ = found;
+    const auto found = find_outer_limit(layout_.parent_cgroup.paths[Hierarchy::memory],
+                                        context_.mounts.mounts[Hierarchy::memory].point);
+    if (!found || !outer_limit_ || found->inode() != outer_limit_->inode()) outer_limit_ = found;
   }
 
   void end(StandaloneWorkload& workload, const std::string& reason, Duration grace_period, Instant now) {
@@ -227,9 +225,10 @@ class HostPlatform : public Platform {
   }
 
   void report_oom_kills() {
-    const Site* parents[] = {inventory_.site(Target::best_effort_group()), inventory_.site(Target::burstable_group())};
+    const CgroupRef* parents[] = {inventory_.cgroup_ref(Target::best_effort_group()),
+                                  inventory_.cgroup_ref(Target::burstable_group())};
     for (const auto& [pod, what] : oom_kills_.find_new(inventory_.workloads, parents)) {
-      loop_.clerk().note({.action = "oom-kill", .target = to_string(Target::of(*pod)), .reason = what});
+      loop_.state_worker().note({.action = "oom-kill", .target = to_string(Target::of(*pod)), .reason = what});
       launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what));
     }
   }
@@ -242,11 +241,11 @@ class HostPlatform : public Platform {
 
   void poll_policy() {
     if (!policy_file_ || std::exchange(polling_policy_, true)) return;
-    loop_.clerk().post([this](Books&) { return policy_file_->poll(Clock::now()); },
-                       [this](const std::optional<PolicyFile::Reading>& reading) {
-                         polling_policy_ = false;
-                         if (reading) change_policy(*reading);
-                       });
+    loop_.state_worker().post([this](StateStore&) { return policy_file_->poll(Clock::now()); },
+                              [this](const std::optional<PolicyFile::Reading>& reading) {
+                                polling_policy_ = false;
+                                if (reading) change_policy(*reading);
+                              });
   }
 
   void change_policy(const PolicyFile::Reading& reading) {
@@ -266,8 +265,8 @@ class HostPlatform : public Platform {
   void find_units() {
     std::vector<std::string> units = named_.units_to_find(wanted_);
     if (units.empty() || std::exchange(finding_units_, true)) return;
-    loop_.clerk().post_for_systemd(
-        [units = std::move(units)](Books& books) { return NamedWorkloads::find_units(books, units); },
+    loop_.state_worker().post_for_systemd(
+        [units = std::move(units)](StateStore& store) { return NamedWorkloads::find_units(store, units); },
         [this](NamedWorkloads::UnitPlaces found) {
           finding_units_ = false;
           named_.learn(std::move(found));
@@ -276,18 +275,18 @@ class HostPlatform : public Platform {
   }
 
   Loop& loop_;
-  const Footing& footing_ = loop_.footing();
+  const AgentContext& context_ = loop_.context();
   Inventory& inventory_ = loop_.inventory();
   PoolLayout layout_;
   std::optional<PolicyFile> policy_file_;
   std::vector<HostWorkload> wanted_;  // By the policy, or by the last one.
-  NamedWorkloads named_{footing_.mounts, layout_};
-  Launcher launcher_{loop_.clerk(), layout_, inventory_.workloads, [this] {
+  NamedWorkloads named_{context_.mounts, layout_};
+  Launcher launcher_{loop_.state_worker(), layout_, inventory_.workloads, [this] {
                        find_pool();
                        loop_.round_at_once();
                      }};
   OomKills oom_kills_;
-  std::shared_ptr<kernel::CgroupDir> enclosure_;
+  std::shared_ptr<kernel::CgroupDir> outer_limit_;
   bool polling_policy_ = false;
   bool finding_units_ = false;
 };
@@ -313,13 +312,13 @@ Result<> run_standalone(const AgentOptions& options) {
   RETURN_IF_FAILED(policy);
 
   return run_agent(options, [&](Loop& loop, const QueryServer&) -> Result<std::unique_ptr<Platform>> {
-    const Footing& footing = loop.footing();
-    const auto home = choose_home(footing.books, footing.mounts, driver_named(options.cgroup_driver));
-    RETURN_IF_FAILED(home);
-    const PoolLayout layout{*home, footing.state.pool_name(), options.memory_capacity.has_value()};
+    const AgentContext& context = loop.context();
+    const auto parent_cgroup = choose_parent_cgroup(context.store, context.mounts, driver_named(options.cgroup_driver));
+    RETURN_IF_FAILED(parent_cgroup);
+    const PoolLayout layout{*parent_cgroup, context.state.pool_name(), options.memory_capacity.has_value()};
     // Without a journal there are still the named workloads to guard, and the first `sublet run` makes the pool.
-    const Result<> pool = options.dry_run ? Result<>{} : make_pool(footing.books, layout);
-    if (!footing.books.journal.fault()) RETURN_IF_FAILED(pool);
+    const Result<> pool = options.dry_run ? Result<>{} : make_pool(context.store, layout);
+    if (!context.store.journal.fault()) RETURN_IF_FAILED(pool);
     return std::make_unique<HostPlatform>(loop, layout, std::move(policy_file), *policy);
   });
 }

@@ -9,8 +9,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 constexpr std::size_t kNoticesKept = 256;
 
 PodName pod_name(const std::string& name) { return {std::string(kLaunchedNamespace), name}; }
@@ -31,19 +29,19 @@ Result<Launch> read_request(const Tree& request) {
 }
 
 // Returns those that are still there.
-std::vector<Launch> remove_all(Books& books, std::vector<Launch> launches) {
+std::vector<Launch> remove_all(StateStore& store, std::vector<Launch> launches) {
   std::erase_if(launches, [&](const Launch& launch) {
-    if (!remove_if_empty(books.systemd, launch.group).value_or(false)) return false;
-    const auto turn = books.turn();
-    return books.journal.forget(launch).has_value();
+    if (!remove_if_empty(store.systemd, launch.group).value_or(false)) return false;
+    const auto lock_journal = store.lock_journal();
+    return store.journal.forget(launch).has_value();
   });
   return launches;
 }
 
 }  // namespace
 
-Launcher::Launcher(Clerk& clerk, PoolLayout layout, Workloads& workloads, Callback placed)
-    : clerk_(clerk), layout_(std::move(layout)), workloads_(workloads), placed_(std::move(placed)) {}
+Launcher::Launcher(StateWorker& state_worker, PoolLayout layout, Workloads& workloads, Callback placed)
+    : state_worker_(state_worker), layout_(std::move(layout)), workloads_(workloads), placed_(std::move(placed)) {}
 
 void Launcher::inherit(const std::vector<Launch>& launches) {
   for (const Launch& launch : launches) {
@@ -67,7 +65,7 @@ Result<> Launcher::add(const Launch& launch) {
   const PodName name = pod_name(launch.name);
   workloads_.add(to_string(name),
                  std::make_unique<StandaloneWorkload>(Pod{name, launch.uid, launch.pod_class}, launch.resources,
-                                                      Site{*cgroup, launch.group.unit}));
+                                                      CgroupRef{*cgroup, launch.group.unit}));
   running_[launch.name] = launch;
   return {};
 }
@@ -94,10 +92,10 @@ void Launcher::launch(Caller caller, const Tree& request, const Respond& respond
   const auto earlier = running_.find(launch->name);
   launch->group = earlier != running_.end() ? earlier->second.group : layout_.group_of(*launch);
   placing_.insert(launch->name);
-  clerk_.post_for_systemd(
+  state_worker_.post_for_systemd(
       [layout = layout_, launch = *launch, pid = caller.pid,
-       process = std::make_shared<Fd>(kernel::open_process(caller.pid))](Books& books) {
-        return place(books, layout, launch, pid, *process);
+       process = std::make_shared<Fd>(kernel::open_process(caller.pid))](StateStore& store) {
+        return place(store, layout, launch, pid, *process);
       },
       [this, respond, launch = *launch](Result<> placed) {
         placing_.erase(launch.name);
@@ -173,8 +171,8 @@ void Launcher::retire_finished() {
 
 void Launcher::sweep() {
   if (retired_.empty()) return;
-  clerk_.post_for_systemd(
-      [launches = std::exchange(retired_, {})](Books& books) { return remove_all(books, launches); },
+  state_worker_.post_for_systemd(
+      [launches = std::exchange(retired_, {})](StateStore& store) { return remove_all(store, launches); },
       [this](const std::vector<Launch>& left) { retired_.insert(retired_.end(), left.begin(), left.end()); });
 }
 

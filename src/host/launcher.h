@@ -16,20 +16,20 @@ class Launcher {
   static constexpr std::size_t kMostLaunches = 1000;
 
   // `placed` is called when a workload has been added.
-  Launcher(Clerk& clerk, PoolLayout layout, Workloads& workloads, Callback placed);
+  Launcher(StateWorker& state_worker, PoolLayout layout, Workloads& workloads, Callback placed);
 
   // Takes on what an earlier agent started.
   void inherit(const std::vector<Launch>& launches);
 
   [[nodiscard]] std::vector<Launch> launches() const;
 
-  void launch(Caller caller, const formats::Tree& request, const Respond& respond);
+  void launch(Caller caller, const Tree& request, const Respond& respond);
   [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
   // Lets each waiting process start once its values are written, and passes on what could not be.
   // With `evicting`, batch is told to offer itself to the kernel's OOM killer too.
   void release_waiting(const Executor& executor, bool evicting);
 
-  void watch(Caller caller, const formats::Tree& request, const Respond& respond);
+  void watch(Caller caller, const Tree& request, const Respond& respond);
   void notify(const Pod& pod, const std::string& notice);
   // True if the caller was watching a workload, which has then most likely ended.
   bool forget(Caller caller);
@@ -44,7 +44,7 @@ class Launcher {
   Result<> make_room_for(const Launch& launch);
   void retire(const std::string& name);
 
-  Clerk& clerk_;
+  StateWorker& state_worker_;
   PoolLayout layout_;
   Workloads& workloads_;
   Callback placed_;

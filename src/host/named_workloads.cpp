@@ -17,7 +17,7 @@ bool overlap(const CgroupPaths& a, const CgroupPaths& b) { return contains(a, b)
 
 PodName name_of(const HostWorkload& named) { return {std::string(kNamedNamespace), named.name}; }
 
-bool same_groups(const Site& a, const Site& b) {
+bool same_groups(const CgroupRef& a, const CgroupRef& b) {
   return a.cgroup.paths() == b.cgroup.paths() && a.cgroup.membership()->inode() == b.cgroup.membership()->inode();
 }
 
@@ -25,7 +25,7 @@ bool same_groups(const Site& a, const Site& b) {
 
 NamedWorkloads::NamedWorkloads(kernel::CgroupMounts mounts, const PoolLayout& layout)
     : mounts_(std::move(mounts)),
-      home_(layout.home.paths),
+      parent_cgroup_(layout.parent_cgroup.paths),
       our_groups_{layout.root().paths, layout.parent_of(PodClass::service).paths} {}
 
 std::vector<std::string> NamedWorkloads::units_to_find(const std::vector<HostWorkload>& named) const {
@@ -36,13 +36,13 @@ std::vector<std::string> NamedWorkloads::units_to_find(const std::vector<HostWor
   return units;
 }
 
-NamedWorkloads::UnitPlaces NamedWorkloads::find_units(Books& books, const std::vector<std::string>& units) {
+NamedWorkloads::UnitPlaces NamedWorkloads::find_units(StateStore& store, const std::vector<std::string>& units) {
   UnitPlaces found;
   kernel::Systemd machine(kernel::Manager::system);
   for (const std::string& unit : units) {
     UnitPlace& place = found[unit];
     place.cgroup =
-        kernel::machine_runs_systemd() ? books.systemd.cgroup_of(unit) : fail("this machine does not run systemd");
+        kernel::machine_runs_systemd() ? store.systemd.cgroup_of(unit) : fail("this machine does not run systemd");
     if (kernel::machine_runs_systemd() && ::geteuid() != 0 && place.cgroup.value_or("").empty()) {
       place = {machine.cgroup_of(unit), false};
     }
@@ -55,30 +55,30 @@ void NamedWorkloads::learn(UnitPlaces found) {
   units_ = std::move(found);
 }
 
-Result<Site> NamedWorkloads::open(const HostWorkload& named) const {
+Result<CgroupRef> NamedWorkloads::open(const HostWorkload& named) const {
   if (named.unit.empty()) {
     const auto cgroup = kernel::Cgroup::open(
-        named.cgroup.starts_with('/') ? mounts_.locate(named.cgroup) : kernel::beneath(home_, named.cgroup),
+        named.cgroup.starts_with('/') ? mounts_.locate(named.cgroup) : kernel::beneath(parent_cgroup_, named.cgroup),
         kernel::kHostHierarchies);
     if (!cgroup) return std::unexpected(cgroup.error().during("its cgroup is not there"));
-    return Site{*cgroup};
+    return CgroupRef{*cgroup};
   }
   const auto place = units_.find(named.unit);
   if (place == units_.end()) return fail("systemd has not said where {} is", named.unit);
   RETURN_IF_FAILED(place->second.cgroup);
   const auto cgroup = kernel::Cgroup::open(mounts_.locate(*place->second.cgroup), kernel::kHostHierarchies);
   if (!cgroup) return fail("{} is not running", named.unit);
-  return Site{*cgroup, place->second.ours_to_set ? named.unit : ""};
+  return CgroupRef{*cgroup, place->second.ours_to_set ? named.unit : ""};
 }
 
-Result<> NamedWorkloads::check(const HostWorkload& named, const Site& site,
+Result<> NamedWorkloads::check(const HostWorkload& named, const CgroupRef& cgroup_ref,
                                const std::vector<const Workload*>& taken) const {
-  const CgroupPaths paths = site.cgroup.paths();
+  const CgroupPaths paths = cgroup_ref.cgroup.paths();
   if (std::ranges::any_of(our_groups_, [&](const CgroupPaths& ours) { return overlap(paths, ours); })) {
     return fail("left alone, since it overlaps sublet's own cgroups");
   }
   for (const Workload* other : taken) {
-    if (overlap(paths, other->site()->cgroup.paths())) {
+    if (overlap(paths, other->cgroup_ref()->cgroup.paths())) {
       return fail("left alone, since it overlaps {}", to_string(other->pod().name));
     }
   }
@@ -100,17 +100,18 @@ bool NamedWorkloads::update(const std::vector<HostWorkload>& named, Workloads& w
   std::vector<const Workload*> taken;
   for (const HostWorkload& each : ordered) {
     const PodName name = name_of(each);
-    const auto site = open(each);
-    if (const auto usable = site ? check(each, *site, taken) : std::unexpected(site.error()); !usable) {
+    const auto cgroup_ref = open(each);
+    if (const auto usable = cgroup_ref ? check(each, *cgroup_ref, taken) : std::unexpected(cgroup_ref.error());
+        !usable) {
       skips_.push_back({{Target::Kind::pod, name}, std::nullopt, usable.error().message});
       continue;
     }
     const Workload* workload = find_standalone(workloads, name);
-    if (workload == nullptr || known_[each.name] != each || !same_groups(*workload->site(), *site)) {
-      const std::string uid = fmt::format("{}-{}", each.name, site->cgroup.membership()->inode());
-      workload = &workloads.add(
-          to_string(name),
-          std::make_unique<StandaloneWorkload>(Pod{name, uid, each.pod_class, each.priority}, each.resources, *site));
+    if (workload == nullptr || known_[each.name] != each || !same_groups(*workload->cgroup_ref(), *cgroup_ref)) {
+      const std::string uid = fmt::format("{}-{}", each.name, cgroup_ref->cgroup.membership()->inode());
+      workload = &workloads.add(to_string(name),
+                                std::make_unique<StandaloneWorkload>(Pod{name, uid, each.pod_class, each.priority},
+                                                                     each.resources, *cgroup_ref));
     }
     present.emplace(each.name, each);
     taken.push_back(workload);

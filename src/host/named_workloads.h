@@ -20,7 +20,7 @@ class NamedWorkloads {
 
   // The units that systemd must be asked about, then the asking, which blocks.
   [[nodiscard]] std::vector<std::string> units_to_find(const std::vector<HostWorkload>& named) const;
-  static UnitPlaces find_units(Books& books, const std::vector<std::string>& units);
+  static UnitPlaces find_units(StateStore& store, const std::vector<std::string>& units);
   void learn(UnitPlaces found);
 
   // True if one has come or gone.
@@ -28,12 +28,12 @@ class NamedWorkloads {
   [[nodiscard]] const std::vector<Skip>& skips() const { return skips_; }
 
  private:
-  [[nodiscard]] Result<Site> open(const HostWorkload& named) const;
-  [[nodiscard]] Result<> check(const HostWorkload& named, const Site& site,
+  [[nodiscard]] Result<CgroupRef> open(const HostWorkload& named) const;
+  [[nodiscard]] Result<> check(const HostWorkload& named, const CgroupRef& cgroup_ref,
                                const std::vector<const Workload*>& taken) const;
 
   kernel::CgroupMounts mounts_;
-  kernel::CgroupPaths home_;
+  kernel::CgroupPaths parent_cgroup_;
   std::vector<kernel::CgroupPaths> our_groups_;
   UnitPlaces units_;
   std::map<std::string, HostWorkload> known_;  // What each present workload was made from.

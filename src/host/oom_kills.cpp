@@ -9,8 +9,8 @@ namespace {
 
 using kernel::Hierarchy;
 
-const kernel::CgroupDir* memory_of(const Site* site) {
-  return site != nullptr ? site->cgroup.in(Hierarchy::memory).get() : nullptr;
+const kernel::CgroupDir* memory_of(const CgroupRef* cgroup_ref) {
+  return cgroup_ref != nullptr ? cgroup_ref->cgroup.in(Hierarchy::memory).get() : nullptr;
 }
 
 std::string describe(const Pod& pod, std::int64_t processes, bool has_hit_own_limit) {
@@ -23,13 +23,13 @@ std::string describe(const Pod& pod, std::int64_t processes, bool has_hit_own_li
 
 }  // namespace
 
-std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span<const Site* const> parents) {
+std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span<const CgroupRef* const> parents) {
   const auto on_machine = kernel::Machine::oom_kills();
   if (std::exchange(on_machine_, on_machine) == on_machine) return {};
   std::vector<Report> reports;
   std::map<const Workload*, std::int64_t> explained;
   for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
-    const kernel::CgroupDir* dir = memory_of(workload.site());
+    const kernel::CgroupDir* dir = memory_of(workload.cgroup_ref());
     const auto kills = dir != nullptr ? kernel::read_oom_kills(*dir) : std::nullopt;
     if (!kills || kills->processes <= workload.oom_kills()) continue;
     explained[&workload] = kills->processes - workload.oom_kills();
@@ -38,14 +38,14 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
   }
 
   // Systemd removes an empty scope at once, with its counts. On v2 they live on in the parent's.
-  for (const Site* site : parents) {
-    const kernel::CgroupDir* parent = memory_of(site);
+  for (const CgroupRef* cgroup_ref : parents) {
+    const kernel::CgroupDir* parent = memory_of(cgroup_ref);
     const auto kills = parent != nullptr ? kernel::read_oom_kills(*parent) : std::nullopt;
     if (!kills) continue;
     std::int64_t unexplained = kills->processes - std::exchange(in_parents_[parent->inode()], kills->processes);
     std::vector<StandaloneWorkload*> gone;
     for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
-      const kernel::CgroupDir* dir = memory_of(workload.site());
+      const kernel::CgroupDir* dir = memory_of(workload.cgroup_ref());
       if (dir == nullptr || !is_within(dir->path(), parent->path())) continue;
       unexplained -= explained[&workload];
       if (dir->is_gone() && !workload.departure()) gone.push_back(&workload);

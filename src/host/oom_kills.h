@@ -15,7 +15,7 @@ class OomKills {
   };
 
   // The kills since the last call. `parents` are our groups that hold workloads, and can be null.
-  std::vector<Report> find_new(Workloads& workloads, std::span<const Site* const> parents);
+  std::vector<Report> find_new(Workloads& workloads, std::span<const CgroupRef* const> parents);
 
  private:
   std::optional<std::int64_t> on_machine_;

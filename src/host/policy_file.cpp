@@ -21,16 +21,16 @@ bool is_regular_or_missing(const std::string& path) {
 
 PolicyFile::Reading PolicyFile::load() {
   can_be_reread_ = is_regular_or_missing(path_);
-  const auto text = read_file(path_, formats::kLargestPolicyFile);
+  const auto text = read_file(path_, kLargestPolicyFile);
   RETURN_IF_FAILED(text);
   last_good_ = accepted_ = seen_ = *text;
-  return formats::read_policy_file(*text, path_);
+  return read_policy_file(*text, path_);
 }
 
 std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {
   if (!can_be_reread_) return std::nullopt;
-  Result<std::string> text = is_regular_or_missing(path_) ? read_file(path_, formats::kLargestPolicyFile)
-                                                          : fail("{}: no longer a regular file", path_);
+  Result<std::string> text =
+      is_regular_or_missing(path_) ? read_file(path_, kLargestPolicyFile) : fail("{}: no longer a regular file", path_);
   if (!text && text.error().code == ENOENT) text = "";
   const std::string& state = text ? *text : text.error().message;
   if (state != seen_) {
@@ -40,7 +40,7 @@ std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {
   if (seen_ == accepted_ || now - seen_since_ < (seen_.empty() ? kSettlingWhenEmpty : kSettling)) return std::nullopt;
   accepted_ = seen_;
   RETURN_IF_FAILED(text);
-  const Reading reading = formats::read_policy_file(*text, path_);
+  const Reading reading = read_policy_file(*text, path_);
   if (reading && !*reading && !text->empty()) {
     return fail("{}: it holds only comments or blank lines, as if cut off; to have no policy, remove it", path_);
   }

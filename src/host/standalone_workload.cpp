@@ -17,24 +17,25 @@ constexpr Bytes kAsGoodAsFreed = 1_MiB;
 
 // Whoever owns a service's cgroup may have limited it, as with systemd's MemoryMax or MemoryHigh.
 std::optional<Bytes> own_limit_of(const kernel::CgroupDir& dir) {
-  kernel::Level least;
+  kernel::RawValue least;
   for (const Knob knob : {Knob::memory_limit, Knob::memory_high}) {
-    least = std::min(least, kernel::read_knob(dir, knob).value_or(kernel::Level{}));
+    least = std::min(least, kernel::read_knob(dir, knob).value_or(kernel::RawValue{}));
   }
-  return least == kernel::Level::unlimited() ? std::nullopt : std::optional(Bytes{least.number});
+  return least == kernel::RawValue::unlimited() ? std::nullopt : std::optional(Bytes{least.number});
 }
 
 }  // namespace
 
-StandaloneWorkload::StandaloneWorkload(Pod pod, const Resources& resources, Site site) : pod_(std::move(pod)) {
-  measure_in(std::move(site), Clock::now());
+StandaloneWorkload::StandaloneWorkload(Pod pod, const Resources& resources, CgroupRef cgroup_ref)
+    : pod_(std::move(pod)) {
+  measure_in(std::move(cgroup_ref), Clock::now());
   if (pod_.is_batch()) {
     pod_.lent.limits = resources;
   } else {
     pod_.reserved = pod_.own.requests = resources;
   }
   // Those of the past are not ours to report.
-  if (const auto& dir = site_->cgroup.in(Hierarchy::memory)) {
+  if (const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::memory)) {
     oom_kills_ = kernel::read_oom_kills(*dir).value_or(kernel::OomCounts{}).processes;
   }
   pod_.address = "127.0.0.1";
@@ -42,15 +43,15 @@ StandaloneWorkload::StandaloneWorkload(Pod pod, const Resources& resources, Site
 }
 
 bool StandaloneWorkload::lies_in(const kernel::CgroupDir* group, Hierarchy hierarchy) const {
-  const auto& dir = site_->cgroup.in(hierarchy);
+  const auto& dir = cgroup_ref_->cgroup.in(hierarchy);
   return group != nullptr && dir && is_within(dir->path(), group->path());
 }
 
-void StandaloneWorkload::situate(const std::map<Target, Site>& groups, const kernel::CgroupDir* enclosure) {
+void StandaloneWorkload::situate(const std::map<Target, CgroupRef>& groups, const kernel::CgroupDir* outer_limit) {
   const auto is_in = [&](const Target& group, Hierarchy hierarchy) {
     return groups.contains(group) && lies_in(groups.at(group).cgroup.in(hierarchy).get(), hierarchy);
   };
-  pod_.memory_scope = lies_in(enclosure, Hierarchy::memory) ? MemoryScope::enclosure : MemoryScope::machine;
+  pod_.memory_scope = lies_in(outer_limit, Hierarchy::memory) ? MemoryScope::outer_limit : MemoryScope::machine;
   if (is_in(Target::root_group(), Hierarchy::memory)) pod_.memory_scope = MemoryScope::pool;
   pod_.in_batch_group = is_in(Target::best_effort_group(), Hierarchy::cpu);
   pod_.in_service_group = is_in(Target::burstable_group(), Hierarchy::memory);
@@ -60,19 +61,19 @@ void StandaloneWorkload::read_own_limits(const Executor& executor, Instant now) 
   if (pod_.is_batch() || now - limits_read_at_ < kBetweenLimitReads) return;
   limits_read_at_ = now;
   pod_.own.limits = {};
-  if (const auto& dir = site_->cgroup.in(Hierarchy::memory)) pod_.own.limits.memory = memory_limit_of(*dir);
-  const auto& dir = site_->cgroup.in(Hierarchy::cpu);
+  if (const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::memory)) pod_.own.limits.memory = memory_limit_of(*dir);
+  const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::cpu);
   if (!dir) return;
   // The file may hold a quota that we have raised.
-  std::optional<kernel::Level> quota = executor.original_of(*dir, Knob::cpu_limit);
-  if (!quota) quota = kernel::read_knob(*dir, Knob::cpu_limit).value_or(kernel::Level::unlimited());
-  if (quota == kernel::Level::unlimited()) return;
+  std::optional<kernel::RawValue> quota = executor.original_of(*dir, Knob::cpu_limit);
+  if (!quota) quota = kernel::read_knob(*dir, Knob::cpu_limit).value_or(kernel::RawValue::unlimited());
+  if (quota == kernel::RawValue::unlimited()) return;
   pod_.own.limits.cpu = Millicores{scale(quota->number, 1000, kernel::scale_of(*dir, Knob::cpu_limit).period_us)};
 }
 
 void StandaloneWorkload::sample_memory(Instant now) {
   const bool was_empty = std::exchange(empty_, !is_populated());
-  const auto& dir = site_->cgroup.in(Hierarchy::memory);
+  const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::memory);
   const std::optional<Bytes> before = usage_.memory;
   const auto use = read_memory(now);
   if ((empty_ && !was_empty) || (use && use->used < before)) progress_at_ = now;

@@ -16,7 +16,7 @@ struct Departure {
 class StandaloneWorkload : public Workload {
  public:
   // `resources` is a service's reservation, or batch's limit.
-  StandaloneWorkload(Pod pod, const Resources& resources, Site site);
+  StandaloneWorkload(Pod pod, const Resources& resources, CgroupRef cgroup_ref);
 
   [[nodiscard]] const Pod& pod() const override { return pod_; }
   [[nodiscard]] bool is_empty() const override { return empty_; }
@@ -24,7 +24,7 @@ class StandaloneWorkload : public Workload {
 
   [[nodiscard]] bool lies_in(const kernel::CgroupDir* group, kernel::Hierarchy hierarchy) const;
   // Notes which of our groups and limits it lies beneath.
-  void situate(const std::map<Target, Site>& groups, const kernel::CgroupDir* enclosure);
+  void situate(const std::map<Target, CgroupRef>& groups, const kernel::CgroupDir* outer_limit);
   // Those that a service's owner has set, as with systemd's CPUQuota and MemoryMax.
   void read_own_limits(const Executor& executor, Instant now);
 

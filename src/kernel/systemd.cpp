@@ -55,11 +55,11 @@ class Systemd::Call {
 
 bool machine_runs_systemd() { return is_directory("/run/systemd/system"); }
 
-std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const Scale& units) {
+std::optional<UnitProperty> unit_property(Knob knob, const RawValue& raw, const Scale& units) {
   const bool v1 = units.version == CgroupVersion::v1;
-  if (level == Level::idle()) return v1 ? std::nullopt : std::optional(UnitProperty{"CPUWeight", kIdleWeight});
-  if (level == Level::unlimited()) return std::nullopt;
-  const auto number = static_cast<std::uint64_t>(level.number);
+  if (raw == RawValue::idle()) return v1 ? std::nullopt : std::optional(UnitProperty{"CPUWeight", kIdleWeight});
+  if (raw == RawValue::unlimited()) return std::nullopt;
+  const auto number = static_cast<std::uint64_t>(raw.number);
   switch (knob.kind) {
     case Knob::cpu_priority: return UnitProperty{v1 ? "CPUShares" : "CPUWeight", number};
     case Knob::cpu_limit:
@@ -70,7 +70,7 @@ std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const S
     case Knob::memory_min: return UnitProperty{"MemoryMin", number};
     case Knob::memory_low: return UnitProperty{"MemoryLow", number};
     case Knob::process_limit: return UnitProperty{"TasksMax", number};
-    default: break;  // Never standing, or no single number to systemd.
+    default: break;  // Never persistent, or no single number to systemd.
   }
   return std::nullopt;
 }
@@ -121,7 +121,7 @@ Result<std::string> Systemd::cgroup_of(const std::string& unit) {
 Result<> Systemd::start_transient(const std::string& unit, const std::string& slice, pid_t pid, CgroupVersion version) {
   const auto connection = bus();
   RETURN_IF_FAILED(connection);
-  const auto weight = unit_property(Knob::cpu_priority, default_level(Knob::cpu_priority, version), {version});
+  const auto weight = unit_property(Knob::cpu_priority, default_raw_value(Knob::cpu_priority, version), {version});
   sd_bus_message* message = nullptr;
   int status = sd_bus_message_new_method_call(*connection, &message, kService, kManagerObject, kManagerInterface,
                                               "StartTransientUnit");

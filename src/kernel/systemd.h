@@ -24,9 +24,9 @@ struct UnitProperty {
   std::uint64_t value = 0;
 };
 
-// The property under which systemd keeps a knob, with this level as its value. systemd rewrites a unit's files from
+// The property under which systemd keeps a knob, with this value. systemd rewrites a unit's files from
 // its properties, and turns a controller on only for units that have one.
-std::optional<UnitProperty> unit_property(Knob knob, const Level& level, const Scale& units);
+std::optional<UnitProperty> unit_property(Knob knob, const RawValue& raw, const Scale& units);
 
 // Every call blocks, so it belongs on a worker. Connects when first used, and again after the bus has closed.
 // For a moment after one has timed out the rest fail at once, so that a queue of them waits only once.

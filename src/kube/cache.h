@@ -11,7 +11,7 @@ template <class Item>
 class Cache {
  public:
   // `before` is null for a new object.
-  using Decode = std::function<Item(const formats::Tree& object, const Item* before)>;
+  using Decode = std::function<Item(const Tree& object, const Item* before)>;
 
   struct Entry {
     std::string uid;
@@ -26,8 +26,8 @@ class Cache {
       : decode_(std::move(decode)),
         changed_(std::move(changed)),
         watch_(loop, client, std::move(collection),
-               {.changed = [this](const formats::Tree& object) { take(object); },
-                .deleted = [this](const formats::Tree& object) { drop(object); },
+               {.changed = [this](const Tree& object) { take(object); },
+                .deleted = [this](const Tree& object) { drop(object); },
                 .listed = [this](const std::set<std::string>& uids) { keep_only(uids); },
                 .not_served = is_optional ? Callback([this] { is_whole_ = true; }) : Callback()}) {}
 
@@ -41,13 +41,13 @@ class Cache {
   [[nodiscard]] const std::optional<std::string>& problem() const { return watch_.problem(); }
 
  private:
-  static std::string key_of(const formats::Tree& metadata) {
+  static std::string key_of(const Tree& metadata) {
     const std::string& space = metadata["namespace"].text;
     return space.empty() ? metadata["name"].text : space + '/' + metadata["name"].text;
   }
 
-  void take(const formats::Tree& object) {
-    const formats::Tree& metadata = object["metadata"];
+  void take(const Tree& object) {
+    const Tree& metadata = object["metadata"];
     const std::string key = key_of(metadata);
     const auto found = entries_.find(key);
     const bool is_known = found != entries_.end() && found->second.uid == metadata["uid"].text;
@@ -56,7 +56,7 @@ class Cache {
     changed_();
   }
 
-  void drop(const formats::Tree& object) {
+  void drop(const Tree& object) {
     entries_.erase(key_of(object["metadata"]));
     changed_();
   }

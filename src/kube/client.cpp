@@ -241,7 +241,7 @@ void Client::measure(MetricSet& metrics) const {
 // Any other body is a gateway's, which may echo the request and its token.
 std::string Reply::message() const {
   if (!failure.empty()) return abridge(failure, kLongestMessage);
-  const auto answer = formats::parse_json(body, {"", {{"kind"}, {"message"}}});
+  const auto answer = parse_json(body, {"", {{"kind"}, {"message"}}});
   if (!answer || (*answer)["kind"].text != "Status" || (*answer)["message"].text.empty()) {
     return fmt::format("HTTP status {}", status);
   }

@@ -9,8 +9,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Tree;
-
 constexpr Duration kRepeatAfter = 10min;
 
 // The API's limits, in bytes.
@@ -51,7 +49,7 @@ void Events::record(const Event& event) {
 }
 
 std::string Events::body_of(const Event& event, const std::string& space) const {
-  return formats::to_json_line(Tree::map({
+  return to_json_line(Tree::map({
       {"apiVersion", "events.k8s.io/v1"},
       {"kind", "Event"},
       {"metadata", Tree::map({{"name", unique_name(event.subject.name)}, {"namespace", space}})},

@@ -10,7 +10,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Tree;
 using Kind = EvictionOutcome::Kind;
 
 bool is_a_budget(const Tree& cause) { return cause["reason"].text == "DisruptionBudget"; }
@@ -39,7 +38,7 @@ std::string body_of(const EvictionRequest& wanted, const std::string& api_versio
     metadata.add("annotations", Tree::map({{"reason", wanted.reason}, {"requested-by", "sublet"}}));
   Tree options = Tree::map({{"preconditions", Tree::map({{"uid", wanted.uid}})}});
   if (wanted.grace_period_seconds) options.add("gracePeriodSeconds", *wanted.grace_period_seconds);
-  return formats::to_json_line(object_of(api_version, "Eviction", metadata, "deleteOptions", options));
+  return to_json_line(object_of(api_version, "Eviction", metadata, "deleteOptions", options));
 }
 
 }  // namespace
@@ -50,7 +49,7 @@ std::string_view to_string(Kind kind) {
 }
 
 EvictionOutcome read_eviction_reply(const Reply& reply) {
-  const Tree status = formats::parse_json(reply.body).value_or(Tree());
+  const Tree status = parse_json(reply.body).value_or(Tree());
   EvictionOutcome outcome{kind_of(reply, status), reply.message(), reply.retry_after, reply.status};
   if (outcome.kind == Kind::accepted) outcome.detail.clear();
   if (outcome.kind == Kind::refused) outcome.detail = explain(reply, "create", "pods/eviction");
@@ -126,7 +125,7 @@ void Evictor::discover() {
 }
 
 void Evictor::take_resources(const Reply& reply) {
-  const auto listed = formats::parse_json(reply.body, {"", {{"resources", {{"name"}, {"group"}, {"version"}}}}});
+  const auto listed = parse_json(reply.body, {"", {{"resources", {{"name"}, {"group"}, {"version"}}}}});
   if (!reply.ok() || !listed || (*listed)["resources"].children.empty()) return discover_later(problem_);
   for (const Tree& resource : (*listed)["resources"].children) {
     if (resource["name"].text != "pods/eviction") continue;
@@ -140,7 +139,7 @@ void Evictor::take_resources(const Reply& reply) {
 
 void Evictor::take_group(const Reply& reply) {
   if (reply.status == 404) return discover_later("the API server offers no eviction API: it lacks the group policy");
-  const Tree group = formats::parse_json(reply.body).value_or(Tree());
+  const Tree group = parse_json(reply.body).value_or(Tree());
   const std::string& preferred = group["preferredVersion"]["groupVersion"].text;
   preferred.empty() ? discover_later(problem_) : adopt(preferred);
 }

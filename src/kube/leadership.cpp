@@ -16,10 +16,10 @@ namespace {
 
 constexpr Duration kLongestResignation = 3s;
 
-formats::Tree lease_in(const Reply& reply) {
-  const formats::FieldMask metadata{
+Tree lease_in(const Reply& reply) {
+  const FieldMask metadata{
       "metadata", {{"name"}, {"namespace"}, {"resourceVersion"}, {"labels"}, {"annotations"}, {"ownerReferences"}}};
-  return formats::parse_json(reply.body, {"", {metadata, {"spec"}}}).value_or(formats::Tree());
+  return parse_json(reply.body, {"", {metadata, {"spec"}}}).value_or(Tree());
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ void Leadership::look() {
 
 void Leadership::consider(const Reply& reply, Instant asked_at) {
   if (resigned_) return;
-  formats::Tree seen = reply.ok() ? lease_in(reply) : formats::Tree();
+  Tree seen = reply.ok() ? lease_in(reply) : Tree();
   if (reply.status != 404 && seen["metadata"]["resourceVersion"].text.empty()) return fail_round(reply, "get");
   // The holder of a deleted Lease may not know yet, and makes it again if it can.
   if (reply.status == 404 && is_anothers_term()) return stand_by();
@@ -68,7 +68,7 @@ void Leadership::consider(const Reply& reply, Instant asked_at) {
 }
 
 bool Leadership::is_anothers_term() const {
-  const formats::Tree& spec = lease_["spec"];
+  const Tree& spec = lease_["spec"];
   const std::string& holder = spec["holderIdentity"].text;
   const Duration term = 1s * std::clamp<std::int64_t>(spec["leaseDurationSeconds"].integer().value_or(0), 0, INT32_MAX);
   return !holder.empty() && holder != candidacy_.identity && Clock::now() < changed_at_ + term;
@@ -80,7 +80,6 @@ void Leadership::stand_by() {
 }
 
 Request Leadership::write_of(const std::string& holder) const {
-  using formats::Tree;
   const Tree& before = lease_["spec"];
   const bool is_renewal = before["holderIdentity"].text == candidacy_.identity;
   const Tree now = to_micro_time(unix_milliseconds());

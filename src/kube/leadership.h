@@ -44,7 +44,7 @@ class Leadership {
   Client& client_;
   Candidacy candidacy_;
   Callback elected_;
-  formats::Tree lease_;  // As last seen. Null when there is none.
+  Tree lease_;  // As last seen. Null when there is none.
   Instant changed_at_;
   Instant leading_until_;
   std::optional<std::string> problem_;

@@ -7,9 +7,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::FieldMask;
-using formats::Tree;
-
 constexpr Bytes kRoomForAnObject = 40_KiB;
 
 void keep_identity(FieldMask& mask) {
@@ -64,7 +61,7 @@ void Lister::ask(const std::string& token, std::int64_t limit) {
 void Lister::take_page(const Reply& reply, std::int64_t limit) {
   const auto done = done_;  // The call may start another list.
   if (!reply.ok()) return done(std::unexpected(reply));
-  const auto page = formats::parse_json(reply.body, page_mask_);
+  const auto page = parse_json(reply.body, page_mask_);
   if (!page || !is_page(*page)) return done(std::unexpected(Reply{.failure = "the reply is not a Kubernetes list"}));
   for (const Tree& item : (*page)["items"].children) seen_(item);
   const Tree& metadata = (*page)["metadata"];

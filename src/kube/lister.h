@@ -10,7 +10,7 @@ struct Collection {
   std::string path;      // "/api/v1/pods".
   std::string resource;  // As RBAC names it: "pods", "qospolicies.sublet.io".
   std::string field_selector;
-  formats::FieldMask mask;  // Of an object. metadata.uid and metadata.resourceVersion are always kept.
+  FieldMask mask;  // Of an object. metadata.uid and metadata.resourceVersion are always kept.
   std::int64_t page_size = 50;
 };
 
@@ -23,7 +23,7 @@ class Lister {
   Lister(Client& client, Collection collection);
 
   // One at a time. After a failure, some objects may have been seen.
-  void list(std::function<void(const formats::Tree& object)> seen, std::function<void(const Outcome&)> done);
+  void list(std::function<void(const Tree& object)> seen, std::function<void(const Outcome&)> done);
 
   [[nodiscard]] const Collection& collection() const { return collection_; }
   // The collection's path with `query` and its selector.
@@ -35,8 +35,8 @@ class Lister {
 
   Client& client_;
   Collection collection_;
-  formats::FieldMask page_mask_;
-  std::function<void(const formats::Tree&)> seen_;
+  FieldMask page_mask_;
+  std::function<void(const Tree&)> seen_;
   std::function<void(const Outcome&)> done_;
   Lifeline lifeline_;
 };

@@ -4,8 +4,7 @@
 
 namespace sublet::kube {
 
-Request replace_field(std::string path, const std::string& version, std::string_view field, formats::Tree value) {
-  using formats::Tree;
+Request replace_field(std::string path, const std::string& version, std::string_view field, Tree value) {
   Tree patch = Tree::list();
   patch.push(Tree::map({{"op", "replace"}, {"path", "/metadata/resourceVersion"}, {"value", version}}));
   patch.push(Tree::map({{"op", "add"}, {"path", fmt::format("/{}", field)}, {"value", std::move(value)}}));

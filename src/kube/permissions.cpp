@@ -6,8 +6,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Tree;
-
 constexpr Duration kInterval = 10s;
 
 std::string review_of(const Permission& permission) {
@@ -15,9 +13,9 @@ std::string review_of(const Permission& permission) {
                                      {"group", permission.group},
                                      {"resource", permission.resource},
                                      {"subresource", permission.subresource}});
-  return formats::to_json_line(Tree::map({{"apiVersion", "authorization.k8s.io/v1"},
-                                          {"kind", "SelfSubjectAccessReview"},
-                                          {"spec", Tree::map({{"resourceAttributes", attributes}})}}));
+  return to_json_line(Tree::map({{"apiVersion", "authorization.k8s.io/v1"},
+                                 {"kind", "SelfSubjectAccessReview"},
+                                 {"spec", Tree::map({{"resourceAttributes", attributes}})}}));
 }
 
 std::string refusal_of(const Permission& permission) {
@@ -62,7 +60,7 @@ void Permissions::ask() {
 
 void Permissions::take(Question& question, const Reply& reply) {
   --awaited_;
-  const Tree review = formats::parse_json(reply.body, {"", {{"status"}}}).value_or(Tree());
+  const Tree review = parse_json(reply.body, {"", {{"status"}}}).value_or(Tree());
   const Tree& allowed = review["status"]["allowed"];
   const bool answered = reply.ok() && allowed.kind == Tree::Kind::boolean;
   if (answered) {

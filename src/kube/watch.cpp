@@ -12,8 +12,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Tree;
-
 constexpr Duration kShortestWatch = 2min;
 constexpr Duration kLateness = 10s;  // A watch that outlives its timeoutSeconds by this much is dead.
 constexpr Duration kSettling = 500ms;
@@ -25,10 +23,10 @@ Duration shortest_watch() {
 
 // The Status in an ERROR event, as if it had been the reply.
 Reply reply_in(std::string_view line) {
-  const Tree event = formats::parse_json(line).value_or(Tree());
+  const Tree event = parse_json(line).value_or(Tree());
   const Tree& status = event["object"];
   Reply reply{.status = static_cast<int>(std::clamp<std::int64_t>(status["code"].integer().value_or(500), 400, 599)),
-              .body = formats::to_json_line(status)};
+              .body = to_json_line(status)};
   if (const auto seconds = status["details"]["retryAfterSeconds"].integer()) {
     reply.retry_after = 1s * std::clamp<std::int64_t>(*seconds, 0, 300);
   }
@@ -103,7 +101,7 @@ void Watch::follow() {
 }
 
 void Watch::take_line(std::string_view line) {
-  const Tree event = formats::parse_json(line, event_mask_).value_or(Tree());
+  const Tree event = parse_json(line, event_mask_).value_or(Tree());
   const std::string& type = event["type"].text;
   const Tree& object = event["object"];
   const std::string& version = object["metadata"]["resourceVersion"].text;

@@ -9,8 +9,8 @@ namespace sublet::kube {
 
 // None may destroy the watch.
 struct WatchHandlers {
-  std::function<void(const formats::Tree& object)> changed;  // Added, modified, or seen in a list.
-  std::function<void(const formats::Tree& object)> deleted;
+  std::function<void(const Tree& object)> changed;  // Added, modified, or seen in a list.
+  std::function<void(const Tree& object)> deleted;
   std::function<void(const std::set<std::string>& uids)> listed;  // A whole list has been seen: all else has gone.
   std::function<void()> health_changed;                           // problem() has.
   // For a resource whose CRD need not be installed. A 404 is then no problem, and calls this. One server of several can
@@ -41,7 +41,7 @@ class Watch {
   Client& client_;
   WatchHandlers handlers_;
   Lister lister_;
-  formats::FieldMask event_mask_;
+  FieldMask event_mask_;
   Duration shortest_watch_;
   Backoff backoff_;
   std::string version_;  // Where to resume. Empty when a list is needed.

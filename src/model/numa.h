@@ -166,7 +166,7 @@ struct Layout {
 };
 
 // The nodes of one group, in which pinned pods have been promised memory.
-struct Territory {
+struct NumaGroup {
   Mask nodes = 0;
   Bytes allocatable;
   Bytes promised;
@@ -177,7 +177,7 @@ struct Territory {
 // What the eviction plugins, and lending, are told.
 struct Verdicts {
   std::optional<Bytes> most_lendable;
-  std::vector<Territory> territories;
+  std::vector<NumaGroup> groups;
   std::vector<std::pair<PodName, std::string>> unplaced;  // Those that may be evicted for it, and why.
 };
 

@@ -37,26 +37,25 @@ bool is_unlimited(const Write& write) { return std::holds_alternative<Unlimited>
 
 bool caps_a_victim(const Write& write, const std::vector<Eviction>& evictions) {
   const bool slows = write.knob == Knob::cpu_limit || spec_of(write.knob).lane == Lane::disk;
-  return slows && write.lifetime == Lifetime::supervised && !is_unlimited(write) &&
+  return slows && write.lifetime == Lifetime::leased && !is_unlimited(write) &&
          std::ranges::find(evictions, write.target.pod, &Eviction::pod) != evictions.end();
 }
 
 struct Contest {
-  Write* standing = nullptr;
-  Write* supervised = nullptr;
+  Write* persistent = nullptr;
+  Write* leased = nullptr;
 
   void enter(Write& write) {
-    Write*& best = write.lifetime == Lifetime::standing ? standing : supervised;
+    Write*& best = write.lifetime == Lifetime::persistent ? persistent : leased;
     if (!best || is_stronger(write.knob, write.value, best->value)) best = &write;
   }
 
   [[nodiscard]] Write& winner() const {
-    if (!supervised) return *standing;
-    if (!standing) return *supervised;
-    if (!is_stronger(standing->knob, supervised->value, standing->value) && !is_unlimited(*supervised))
-      return *standing;
-    supervised->beneath = standing->value;
-    return *supervised;
+    if (!leased) return *persistent;
+    if (!persistent) return *leased;
+    if (!is_stronger(persistent->knob, leased->value, persistent->value) && !is_unlimited(*leased)) return *persistent;
+    leased->beneath = persistent->value;
+    return *leased;
   }
 };
 
@@ -68,8 +67,8 @@ void Plan::add(Plan proposal) {
   if (proposal.lendable.at_most != Resources{}) lendable.at_most = proposal.lendable.at_most;
   if (proposal.offer != Offer{}) offer = proposal.offer;
   append(writes, proposal.writes);
-  append(standby, proposal.standby);
-  append(waivers, proposal.waivers);
+  append(prerecord, proposal.prerecord);
+  append(suspensions, proposal.suspensions);
   append(skips, proposal.skips);
   append(reclaims, proposal.reclaims);
   append(needs.probes, proposal.needs.probes);
@@ -79,12 +78,12 @@ void Plan::add(Plan proposal) {
   if (proposal.needs.cpu_range) needs.cpu_range = proposal.needs.cpu_range;
   eviction_is_near = eviction_is_near || proposal.eviction_is_near;
   for (Eviction& eviction : proposal.evictions) merge_eviction(evictions, std::move(eviction));
-  append(rehearsals, proposal.rehearsals);
+  append(dry_run_evictions, proposal.dry_run_evictions);
   append(pressures, proposal.pressures);
   append(pressed_by, proposal.pressed_by);
   keep_least(batch_cpu, proposal.batch_cpu);
   keep_least(numa.most_lendable, proposal.numa.most_lendable);
-  append(numa.territories, proposal.numa.territories);
+  append(numa.groups, proposal.numa.groups);
   append(numa.unplaced, proposal.numa.unplaced);
   append(limits, proposal.limits);
 }
@@ -92,8 +91,8 @@ void Plan::add(Plan proposal) {
 Plan merge(Plan proposals) {
   std::vector<Write> proposed = std::exchange(proposals.writes, {});
   Plan merged = std::move(proposals);
-  sort_unique(merged.standby);
-  sort_unique(merged.waivers);
+  sort_unique(merged.prerecord);
+  sort_unique(merged.suspensions);
   sort_unique(merged.skips);
 
   std::vector<Write*> writes;

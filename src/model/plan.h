@@ -41,7 +41,7 @@ struct Pinning {
   friend auto operator<=>(const Pinning&, const Pinning&) = default;
 };
 
-// Sets a standing limit aside. It is always supervised.
+// Sets a persistent limit aside. It is always leased.
 struct Unlimited {
   friend auto operator<=>(Unlimited, Unlimited) = default;
 };
@@ -60,8 +60,8 @@ using Number = Amount<struct NumberUnit>;
 using Value = std::variant<Idle, Shares, Millicores, Bytes, NoSwap, Confinement, Pinning, Raised, Number, Unlimited>;
 
 enum class Lifetime {
-  standing,    // Stays when the agent stops.
-  supervised,  // Safe only under a live agent, and lifted without one.
+  persistent,  // Stays when the agent stops.
+  leased,      // Safe only under a live agent, and lifted without one.
 };
 
 struct Write {
@@ -69,8 +69,8 @@ struct Write {
   Knob knob{};
   Value value;
   std::string reason;
-  Lifetime lifetime = Lifetime::standing;
-  std::optional<Value> beneath;  // The standing value that a supervised one covers. Set by the merge.
+  Lifetime lifetime = Lifetime::persistent;
+  std::optional<Value> beneath;  // The persistent value that a leased one covers. Set by the merge.
 };
 
 struct KnobOf {
@@ -151,21 +151,21 @@ struct Pressure {
   bool acts = false;  // It has outlasted its tolerance, and its plugin is not in dry run.
 };
 
-inline constexpr std::string_view kWaiverReason = "waived while a job that has ended frees its memory";
+inline constexpr std::string_view kSuspensionReason = "waived while a job that has ended frees its memory";
 
 // The whole desired state, not a difference from the present one.
 struct Plan {
   Lendable lendable;
   Offer offer;
   std::vector<Write> writes;
-  std::vector<KnobOf> standby;  // These may have to be written in a hurry, so their old values are recorded now.
-  std::vector<KnobOf> waivers;  // These hold their old values for the moment, whatever `writes` says.
+  std::vector<KnobOf> prerecord;    // These may have to be written in a hurry, so their old values are recorded now.
+  std::vector<KnobOf> suspensions;  // These hold their old values for the moment, whatever `writes` says.
   std::vector<Skip> skips;
   std::vector<Reclaim> reclaims;
   Needs needs;
   bool eviction_is_near = false;
   std::vector<Eviction> evictions;
-  std::vector<Eviction> rehearsals;  // What the plugins that are in dry run would evict.
+  std::vector<Eviction> dry_run_evictions;  // What the plugins that are in dry run would evict.
   std::vector<Pressure> pressures;
   std::vector<std::string_view> pressed_by;  // The plugins for which the node's condition is set.
   std::optional<Millicores> batch_cpu;       // What all batch together is held to.
@@ -179,9 +179,9 @@ struct Plan {
 
 // Leaves one write for a knob:
 // - the strongest value wins, and the earlier proposal on a tie;
-// - Unlimited wins over a standing limit, unless a cap is proposed too;
+// - Unlimited wins over a persistent limit, unless a cap is proposed too;
 // - a pod that is being evicted gets no cap on its CPU or disks, so that it can finish.
-// It must run only once, since a second merge would lose the standing limit beneath a cap.
+// It must run only once, since a second merge would lose the persistent limit beneath a cap.
 Plan merge(Plan proposals);
 
 }  // namespace sublet

@@ -45,31 +45,32 @@ bool Pod::is_at_own_limit() const {
 }
 
 bool Pod::may_be_batch() const {
-  return is_batch() || borrows() || marks.class_label == PodClass::batch || marks.tier_label == Tier::batch ||
-         marks.tier_annotation == Tier::batch;
+  return is_batch() || borrows() || hints.class_label == PodClass::batch || hints.qos_label == KoordinatorQos::batch ||
+         hints.qos_annotation == KoordinatorQos::batch;
 }
 
 PodClass classify(const Pod& pod, const ClassSources& sources) {
   if (sources.request && pod.borrows()) return PodClass::batch;
-  if (sources.class_label && pod.marks.class_label) return *pod.marks.class_label;
-  std::optional<Tier> tier = sources.tier_label ? pod.marks.tier_label : std::nullopt;
-  if (!tier && sources.tier_annotation) tier = pod.marks.tier_annotation;
-  if (tier == Tier::batch) return PodClass::batch;
-  return tier == Tier::system || pod.priority >= kSystemCriticalPriority ? PodClass::system : PodClass::service;
+  if (sources.class_label && pod.hints.class_label) return *pod.hints.class_label;
+  std::optional<KoordinatorQos> qos = sources.qos_label ? pod.hints.qos_label : std::nullopt;
+  if (!qos && sources.qos_annotation) qos = pod.hints.qos_annotation;
+  if (qos == KoordinatorQos::batch) return PodClass::batch;
+  return qos == KoordinatorQos::system || pod.priority >= kSystemCriticalPriority ? PodClass::system
+                                                                                  : PodClass::service;
 }
 
-Band band_of(const Pod& pod) {
-  if (pod.marks.band_label) return *pod.marks.band_label;
+KoordinatorPriority koordinator_priority_of(const Pod& pod) {
+  if (pod.hints.priority_label) return *pod.hints.priority_label;
   switch (pod.priority / 1000) {
-    case 9: return Band::prod;
-    case 7: return Band::mid;
-    case 5: return Band::batch;
-    case 3: return Band::free;
+    case 9: return KoordinatorPriority::prod;
+    case 7: return KoordinatorPriority::mid;
+    case 5: return KoordinatorPriority::batch;
+    case 3: return KoordinatorPriority::free;
     default: break;
   }
   const bool lowest =
-      pod.marks.tier_label ? pod.marks.tier_label == Tier::batch : pod.qos_class == QosClass::best_effort;
-  return lowest ? Band::batch : Band::prod;
+      pod.hints.qos_label ? pod.hints.qos_label == KoordinatorQos::batch : pod.qos_class == QosClass::best_effort;
+  return lowest ? KoordinatorPriority::batch : KoordinatorPriority::prod;
 }
 
 }  // namespace sublet

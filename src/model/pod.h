@@ -43,9 +43,9 @@ std::optional<PodClass> parse_pod_class(std::string_view text);
 // The limits on memory that a pod can lie under, outermost first.
 enum class MemoryScope {
   machine,
-  enclosure,  // A limit on a cgroup around the agent's own.
-  pool,       // The agent's own limit, from --memory-capacity.
-  kubepods,   // The kubelet's limit on all pods.
+  outer_limit,  // A limit on a cgroup around the agent's own.
+  pool,         // The agent's own limit, from --memory-capacity.
+  kubepods,     // The kubelet's limit on all pods.
 };
 
 // Which of the kubelet's groups a pod is in.
@@ -155,7 +155,7 @@ struct Pod {
   bool has_cpu_limit = false;  // Some container has an ordinary one, which its runtime writes.
   EvictionRequest eviction = EvictionRequest::none;
   Overrides overrides;
-  Marks marks;
+  PodHints hints;
   Resources reclaimed;               // The part of its lent requests that is under Katalyst's names.
   std::string owner;                 // The UID of its controller, if any.
   bool is_static = false;            // It claims that the kubelet runs it from a file, so that no eviction ends it.
@@ -187,7 +187,7 @@ inline constexpr std::int32_t kSystemCriticalPriority = 2'000'000'000;
 // For a Kubernetes pod.
 PodClass classify(const Pod& pod, const ClassSources& sources);
 
-// By its label, or else its priority, or else its tier.
-Band band_of(const Pod& pod);
+// By its label, or else its priority, or else its QoS class.
+KoordinatorPriority koordinator_priority_of(const Pod& pod);
 
 }  // namespace sublet

@@ -12,17 +12,17 @@ namespace sublet {
 enum class PodClass { service, batch, system };
 
 // Koordinator's QoS classes LSE, LSR, LS, BE and SYSTEM. Katalyst's levels are these without the second.
-enum class Tier { exclusive, pinned, shared, batch, system };
+enum class KoordinatorQos { exclusive, pinned, shared, batch, system };
 
 // Koordinator's priority classes.
-enum class Band { prod, mid, batch, free };
+enum class KoordinatorPriority { prod, mid, batch, free };
 
 // What a pod's labels and annotations say of it. Anybody can write them, so the policy decides which of them count.
-struct Marks {
+struct PodHints {
   std::optional<PodClass> class_label;
-  std::optional<Tier> tier_label;
-  std::optional<Tier> tier_annotation;
-  std::optional<Band> band_label;
+  std::optional<KoordinatorQos> qos_label;
+  std::optional<KoordinatorQos> qos_annotation;
+  std::optional<KoordinatorPriority> priority_label;
   bool opts_in = false;                              // To eviction by plugins that take more than batch.
   std::optional<std::vector<std::string>> evictors;  // The only ones that may evict it, by Koordinator's names.
   std::int32_t eviction_priority = 0;
@@ -34,8 +34,8 @@ struct Marks {
 struct ClassSources {
   bool request = true;  // Of a lent resource.
   bool class_label = true;
-  bool tier_label = true;
-  bool tier_annotation = true;
+  bool qos_label = true;
+  bool qos_annotation = true;
 
   friend bool operator==(const ClassSources&, const ClassSources&) = default;
 };

@@ -108,7 +108,7 @@ struct Evidence {
   std::string withdrawn;  // Why the node has gone back to the stable revision, if it has.
   Tally canary;
   Tally control;
-  bool is_moot = false;  // The revision changes nothing on the node.
+  bool has_no_effect = false;  // The revision changes nothing on the node.
 };
 
 enum class Verdict { no_worse, unclear, worse, unmeasured, ignored };

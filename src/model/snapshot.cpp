@@ -20,7 +20,7 @@ Resources sum_of(const std::vector<Pod>& pods, Resources (*requests)(const Pod&)
 std::string_view describe(MemoryScope scope) {
   switch (scope) {
     case MemoryScope::machine: return "the machine";
-    case MemoryScope::enclosure: return "the enclosing cgroup";
+    case MemoryScope::outer_limit: return "the enclosing cgroup";
     case MemoryScope::pool: return "the pool";
     case MemoryScope::kubepods: return "the pods' cgroup";
   }

@@ -5,10 +5,10 @@
 namespace sublet::numa {
 namespace {
 
-std::int64_t distance_within(const Books& books, Mask nodes) {
+std::int64_t distance_within(const NumaLedger& ledger, Mask nodes) {
   std::int64_t sum = 0;
   for (Mask from = nodes; from != 0; from &= from - 1) {
-    for (Mask to = nodes; to != 0; to &= to - 1) sum += books.distance(std::countr_zero(from), std::countr_zero(to));
+    for (Mask to = nodes; to != 0; to &= to - 1) sum += ledger.distance(std::countr_zero(from), std::countr_zero(to));
   }
   return sum;
 }
@@ -28,15 +28,15 @@ bool fit(std::span<const Vector> items, std::span<Vector> bins, std::size_t firs
 
 }  // namespace
 
-Hints::Hints(const Books& books, const Sizes& request, std::span<const Leftover> leftovers)
-    : books_(books),
-      need_(books.vector_of(request)),
+Hints::Hints(const NumaLedger& ledger, const Sizes& request, std::span<const Leftover> leftovers)
+    : ledger_(ledger),
+      need_(ledger.vector_of(request)),
       types_(static_cast<int>(std::min(request.size(), kMostTypes))),
-      unused_(books, books.unused(), need_.value_or(Vector{})) {
+      unused_(ledger, ledger.unused(), need_.value_or(Vector{})) {
   if (!need_) return;
   least_unused_ = unused_.least_width();
   narrowest_ = least_unused_.value_or(0);
-  for (const Books::Group& group : books.groups()) {
+  for (const NumaLedger::Group& group : ledger.groups()) {
     Vector room = without_negatives(group.allocatable - group.promised);
     for (const Leftover& leftover : leftovers) {
       if (leftover.nodes == group.nodes) room = room + leftover.amounts;
@@ -46,23 +46,23 @@ Hints::Hints(const Books& books, const Sizes& request, std::span<const Leftover>
     if (empty() || width_of(group.nodes) < narrowest_) narrowest_ = width_of(group.nodes);
   }
   preferred_ = narrowest_;
-  if (narrowest_ <= 1 || books.groups().empty()) return;
-  Subsets anywhere(books, books.all(), *need_);
+  if (narrowest_ <= 1 || ledger.groups().empty()) return;
+  Subsets anywhere(ledger, ledger.all(), *need_);
   preferred_ = anywhere.least_width(narrowest_ - 1).value_or(narrowest_);
   is_exact_ = !anywhere.effort.is_spent();
 }
 
 bool Hints::contains(Mask nodes) const {
-  if (!need_ || !books_.allows(nodes)) return false;
-  return (nodes & books_.unused()) != 0 ? covers(books_.allocatable_in(nodes), *need_) : (nodes & roomy_) != 0;
+  if (!need_ || !ledger_.allows(nodes)) return false;
+  return (nodes & ledger_.unused()) != 0 ? covers(ledger_.allocatable_in(nodes), *need_) : (nodes & roomy_) != 0;
 }
 
 // Weighs what was found among the unused nodes against the groups. A `width` of 0 is any.
 std::optional<Hint> Hints::best_of(std::optional<Mask> found, Mask holding, int width, bool closest) const {
   const auto rank = [&](Mask nodes) {
-    return std::tuple(width_of(nodes), closest ? distance_within(books_, nodes) : 0, nodes);
+    return std::tuple(width_of(nodes), closest ? distance_within(ledger_, nodes) : 0, nodes);
   };
-  for (const Books::Group& group : books_.groups()) {
+  for (const NumaLedger::Group& group : ledger_.groups()) {
     if ((group.nodes & roomy_) == 0 || (holding & ~group.nodes) != 0) continue;
     if ((width == 0 || width_of(group.nodes) == width) && (!found || rank(group.nodes) < rank(*found)))
       found = group.nodes;
@@ -73,8 +73,8 @@ std::optional<Hint> Hints::best_of(std::optional<Mask> found, Mask holding, int 
 std::optional<Hint> Hints::around(Mask nodes) {
   if (contains(nodes)) return Hint{nodes, prefers(nodes)};
   std::optional<Mask> found;
-  if (least_unused_ && (nodes & ~books_.unused()) == 0) {
-    Subsets more(books_, books_.unused() & ~nodes, *need_ - books_.allocatable_in(nodes));
+  if (least_unused_ && (nodes & ~ledger_.unused()) == 0) {
+    Subsets more(ledger_, ledger_.unused() & ~nodes, *need_ - ledger_.allocatable_in(nodes));
     if (const auto width = nodes == 0 ? least_unused_ : more.least_width()) found = more.best(*width);
     if (found) *found |= nodes;
     is_exact_ = is_exact_ && !more.effort.is_spent();
@@ -85,19 +85,19 @@ std::optional<Hint> Hints::around(Mask nodes) {
 // The merge takes one hint for each type, and intersects them. A set is such an intersection when the other unused
 // nodes can be dealt among the types, so that each can do without its own.
 std::optional<Mask> Hints::best_intersection(bool closest) {
-  const Mask pool = books_.unused();
+  const Mask pool = ledger_.unused();
   if (types_ * (width_of(pool) - *least_unused_) < width_of(pool) - narrowest_) return std::nullopt;
-  const Vector total = books_.allocatable_in(pool);
+  const Vector total = ledger_.allocatable_in(pool);
   const Vector spare = total - *need_;
   Vector least = total;
   for (int type = 0; type < types_; ++type) least = least - spare;
 
-  Subsets sets(books_, pool, least);
+  Subsets sets(ledger_, pool, least);
   std::vector<Vector> items;
   const auto found = sets.best(narrowest_, closest, [&](Mask nodes) {
     items.clear();
     for (Mask rest = pool & ~nodes; rest != 0; rest &= rest - 1)
-      items.push_back(books_.allocatable(std::countr_zero(rest)));
+      items.push_back(ledger_.allocatable(std::countr_zero(rest)));
     std::ranges::sort(items, std::greater());
     sets.effort.spend(4 * std::ssize(items));
     std::array<Vector, kMostTypes> bins;

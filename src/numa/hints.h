@@ -20,10 +20,10 @@ struct Leftover {
 };
 
 // All the masks on offer for one request, unlisted: they are the groups that have room, and the sets of unused nodes
-// that are large enough. The books must not change while it lives.
+// that are large enough. The ledger must not change while it lives.
 class Hints {
  public:
-  Hints(const Books& books, const Sizes& request, std::span<const Leftover> leftovers = {});
+  Hints(const NumaLedger& ledger, const Sizes& request, std::span<const Leftover> leftovers = {});
 
   [[nodiscard]] bool empty() const { return narrowest_ == 0; }
   [[nodiscard]] bool contains(Mask nodes) const;
@@ -42,7 +42,7 @@ class Hints {
   [[nodiscard]] std::optional<Hint> best_of(std::optional<Mask> found, Mask holding, int width, bool closest) const;
   std::optional<Mask> best_intersection(bool closest);
 
-  const Books& books_;
+  const NumaLedger& ledger_;
   std::optional<Vector> need_;
   int types_;
   Mask roomy_ = 0;  // The nodes of the groups that have room.

@@ -4,7 +4,7 @@
 
 namespace sublet::numa {
 
-Books::Books(const Machine& machine, const Reservation& reserved)
+NumaLedger::NumaLedger(const Machine& machine, const Reservation& reserved)
     : all_(machine.all()), allocatable_(kMostNodes), distances_(std::size_t{kMostNodes} * kMostNodes) {
   for (const Node& node : machine.nodes) {
     for (const auto& [type, total] : node.totals) {
@@ -30,7 +30,7 @@ Books::Books(const Machine& machine, const Reservation& reserved)
   }
 }
 
-std::optional<Vector> Books::vector_of(const Sizes& sizes) const {
+std::optional<Vector> NumaLedger::vector_of(const Sizes& sizes) const {
   Vector amounts{};
   for (const auto& [type, size] : sizes) {
     const auto found = std::ranges::find(types_, type);
@@ -44,19 +44,19 @@ std::optional<Vector> Books::vector_of(const Sizes& sizes) const {
   return amounts;
 }
 
-Sizes Books::sizes_of(const Vector& amounts) const {
+Sizes NumaLedger::sizes_of(const Vector& amounts) const {
   Sizes sizes;
   for (std::size_t type = 0; type < types_.size(); ++type) sizes.emplace_back(types_[type], Bytes{amounts[type]});
   return sizes;
 }
 
-Vector Books::allocatable_in(Mask nodes) const {
+Vector NumaLedger::allocatable_in(Mask nodes) const {
   Vector sum{};
   for (; nodes != 0; nodes &= nodes - 1) sum = sum + allocatable(std::countr_zero(nodes));
   return sum;
 }
 
-Vector Books::free_in(Mask nodes) const {
+Vector NumaLedger::free_in(Mask nodes) const {
   Vector free = allocatable_in(nodes);
   for (const Group& group : groups_) {
     if ((group.nodes & nodes) != 0) free = free - group.promised;
@@ -64,11 +64,11 @@ Vector Books::free_in(Mask nodes) const {
   return without_negatives(free);
 }
 
-bool Books::allows(Mask nodes) const {
+bool NumaLedger::allows(Mask nodes) const {
   return nodes != 0 && ((nodes & ~unused()) == 0 || std::ranges::binary_search(groups_, nodes, {}, &Group::nodes));
 }
 
-void Books::charge(Mask nodes, const Vector& amounts, int shares) {
+void NumaLedger::charge(Mask nodes, const Vector& amounts, int shares) {
   auto group = std::ranges::lower_bound(groups_, nodes, {}, &Group::nodes);
   if (group == groups_.end() || group->nodes != nodes) group = groups_.insert(group, {nodes, allocatable_in(nodes)});
   group->promised = group->promised + amounts;

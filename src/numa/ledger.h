@@ -34,7 +34,7 @@ inline bool covers(const Vector& have, const Vector& need) {
 
 // What each node has, and what each group has promised. No decision depends on how a group's promises fall on its
 // nodes, so that is not kept.
-class Books {
+class NumaLedger {
  public:
   // Nodes that are used together, and so only together.
   struct Group {
@@ -44,7 +44,7 @@ class Books {
     int shares = 0;
   };
 
-  Books(const Machine& machine, const Reservation& reserved);
+  NumaLedger(const Machine& machine, const Reservation& reserved);
 
   // Nothing if it asks for some of a type that the machine lacks.
   [[nodiscard]] std::optional<Vector> vector_of(const Sizes& sizes) const;

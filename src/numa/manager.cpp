@@ -43,11 +43,11 @@ bool is_of_init(const Share& share, const Claim& claim) {
 }  // namespace
 
 Manager::Manager(const Machine& machine, const Settings& settings)
-    : settings_(settings), books_(machine, settings.reserved) {}
+    : settings_(settings), ledger_(machine, settings.reserved) {}
 
 void Manager::book(const Share& share, int sign) {
-  const Vector amounts = books_.vector_of(share.sizes).value_or(Vector{});
-  books_.charge(share.nodes, sign > 0 ? amounts : Vector{} - amounts, sign);
+  const Vector amounts = ledger_.vector_of(share.sizes).value_or(Vector{});
+  ledger_.charge(share.nodes, sign > 0 ? amounts : Vector{} - amounts, sign);
 }
 
 std::vector<PodName> Manager::start(Placements saved) {
@@ -57,7 +57,7 @@ std::vector<PodName> Manager::start(Placements saved) {
   for (auto each = placements_.begin(); each != placements_.end();) {
     const std::vector<Share>& shares = each->second.shares;
     auto share = shares.begin();
-    for (; share != shares.end() && books_.allows(share->nodes) && books_.vector_of(share->sizes); ++share)
+    for (; share != shares.end() && ledger_.allows(share->nodes) && ledger_.vector_of(share->sizes); ++share)
       book(*share, 1);
     if (share == shares.end()) {
       ++each;
@@ -91,16 +91,16 @@ void Manager::remove(const std::string& uid) {
 Hints Manager::hints_within(const Placement& placement, const Claim& claim, const Claim::Part& part) const {
   std::vector<Leftover> leftovers;
   for (const Share& share : placement.shares) {
-    if (is_of_init(share, claim)) leftovers.push_back({share.nodes, *books_.vector_of(share.sizes)});
+    if (is_of_init(share, claim)) leftovers.push_back({share.nodes, *ledger_.vector_of(share.sizes)});
   }
-  return {books_, part.sizes, leftovers};
+  return {ledger_, part.sizes, leftovers};
 }
 
 // The topology manager's half. To it, no hints at all mean no preference.
 Manager::Outcome Manager::align(Hints& hints) const {
   if (settings_.topology == Topology::none) return Hint{};
   const bool is_single = settings_.topology == Topology::single_node;
-  if (hints.empty()) return Hint{is_single ? 0 : books_.all(), true};
+  if (hints.empty()) return Hint{is_single ? 0 : ledger_.all(), true};
   if (is_single && hints.narrowest() > 1) return refuse(Refusal::Kind::affinity);
   const std::optional<Hint> merged = hints.merge(settings_.prefers_closest && !is_single);
   if (!merged) return refuse(Refusal::Kind::effort);
@@ -110,8 +110,8 @@ Manager::Outcome Manager::align(Hints& hints) const {
 
 // The memory manager's half.
 Manager::Outcome Manager::settle(Hint hint, Hints& hints, const Sizes& sizes) const {
-  const std::optional<Vector> need = books_.vector_of(sizes);
-  if (hint.nodes == 0 || !need || !covers(books_.free_in(hint.nodes), *need)) {
+  const std::optional<Vector> need = ledger_.vector_of(sizes);
+  if (hint.nodes == 0 || !need || !covers(ledger_.free_in(hint.nodes), *need)) {
     const std::optional<Hint> wider = hints.around(hint.nodes);
     if (!wider || (hint.is_preferred && !wider->is_preferred)) {
       const bool had_choice = !hints.empty() && hint.nodes != 0;
@@ -120,7 +120,7 @@ Manager::Outcome Manager::settle(Hint hint, Hints& hints, const Sizes& sizes) co
     }
     hint = *wider;
   }
-  if (!books_.allows(hint.nodes)) return refuse(Refusal::Kind::allocation);
+  if (!ledger_.allows(hint.nodes)) return refuse(Refusal::Kind::allocation);
   return hint;
 }
 
@@ -147,7 +147,7 @@ std::optional<Refusal> Manager::allocate_all(const Claim& claim, Placement& plac
   if (settings_.has_pod_scope && settings_.topology != Topology::none) {
     if (placement.shares.empty()) {
       const Sizes demand = demand_of(claim);
-      Hints hints(books_, demand);
+      Hints hints(ledger_, demand);
       const Outcome aligned = align(hints);
       if (!aligned) return explain(aligned.error(), "the pod", demand, hints);
       placement.is_exact = hints.is_exact();
@@ -182,8 +182,8 @@ void Manager::follow_resize(const Claim& claim) {
   for (Share& share : found->second.shares) {
     const auto part = std::ranges::find(claim.parts, share.container, &Claim::Part::container);
     if (part == claim.parts.end() || part->role == Role::init || part->sizes == share.sizes) continue;
-    const std::optional<Vector> wanted = books_.vector_of(part->sizes);
-    if (!wanted || !covers(books_.free_in(share.nodes), *wanted - *books_.vector_of(share.sizes))) {
+    const std::optional<Vector> wanted = ledger_.vector_of(part->sizes);
+    if (!wanted || !covers(ledger_.free_in(share.nodes), *wanted - *ledger_.vector_of(share.sizes))) {
       return unpin(claim.uid, fmt::format("container {} has been resized to {}, for which it has no room on {}",
                                           quote(part->container), name_sizes(part->sizes), name_nodes(share.nodes)));
     }
@@ -210,8 +210,8 @@ const Placement& Manager::admit(const Claim& claim) {
 }
 
 Refusal Manager::explain(Refusal refusal, std::string_view subject, const Sizes& sizes, const Hints& hints) const {
-  const std::optional<Vector> need = books_.vector_of(sizes);
-  Subsets anywhere(books_, need ? books_.all() : 0, need.value_or(Vector{}));
+  const std::optional<Vector> need = ledger_.vector_of(sizes);
+  Subsets anywhere(ledger_, need ? ledger_.all() : 0, need.value_or(Vector{}));
   const std::optional<int> least = anywhere.least_width();
   if (least) refusal.wanted = anywhere.best(*least).value_or(0);
 
@@ -220,7 +220,7 @@ Refusal Manager::explain(Refusal refusal, std::string_view subject, const Sizes&
     refusal.kind = Refusal::Kind::effort;
     why = fmt::format("the search for nodes stopped at its bound of {} steps", Effort::kMostSteps);
   } else if (!least) {
-    why = "the whole machine has only " + name_sizes(books_.sizes_of(books_.allocatable_in(books_.all())));
+    why = "the whole machine has only " + name_sizes(ledger_.sizes_of(ledger_.allocatable_in(ledger_.all())));
   } else if (settings_.topology == Topology::single_node && *least > 1) {
     why = "no one node is that large, and the policy is single-numa-node";
     refusal.wanted = 0;

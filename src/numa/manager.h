@@ -22,7 +22,7 @@ class Manager {
   void remove(const std::string& uid, std::string_view container);
   void remove(const std::string& uid);
 
-  [[nodiscard]] const Books& books() const { return books_; }
+  [[nodiscard]] const NumaLedger& ledger() const { return ledger_; }
   [[nodiscard]] const Placements& placements() const { return placements_; }
 
  private:
@@ -38,7 +38,7 @@ class Manager {
                                 const Hints& hints) const;
 
   Settings settings_;
-  Books books_;
+  NumaLedger ledger_;
   Placements placements_;
 };
 

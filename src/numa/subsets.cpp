@@ -13,14 +13,14 @@ constexpr std::int64_t kStepsForASum = 16;  // Which also bounds their memory, t
 
 }  // namespace
 
-Subsets::Subsets(const Books& books, Mask pool, const Vector& need)
-    : books_(books), pool_(pool), need_(without_negatives(need)) {
+Subsets::Subsets(const NumaLedger& ledger, Mask pool, const Vector& need)
+    : ledger_(ledger), pool_(pool), need_(without_negatives(need)) {
   for (; pool != 0; pool &= pool - 1) ids_[size_++] = static_cast<std::uint8_t>(std::countr_zero(pool));
 }
 
 std::optional<int> Subsets::least_width(int most) {
   if (best(1)) return 1;
-  if (most < kNarrow || !covers(books_.allocatable_in(pool_), need_)) return std::nullopt;
+  if (most < kNarrow || !covers(ledger_.allocatable_in(pool_), need_)) return std::nullopt;
   if (best(kNarrow)) return kNarrow;
   for (std::size_t width = kNarrow + 1; width <= size_ && std::cmp_less_equal(width, most) && !effort.is_spent();
        ++width) {
@@ -79,7 +79,7 @@ bool Subsets::are_twins(int a, int b) const {
   const auto is_as_far = [&](int other) {
     return other == a || other == b || added_distance(a, only(other)) == added_distance(b, only(other));
   };
-  return books_.distance(a, a) == books_.distance(b, b) && std::all_of(ids_.begin(), ids_.begin() + size_, is_as_far);
+  return ledger_.distance(a, a) == ledger_.distance(b, b) && std::all_of(ids_.begin(), ids_.begin() + size_, is_as_far);
 }
 
 void Subsets::prepare_pruning() {
@@ -95,7 +95,7 @@ void Subsets::prepare_pruning() {
     const auto row = static_cast<std::ptrdiff_t>(nearest_.size());
     nearest_.push_back(0);
     for (std::size_t other = 0; other < size_; ++other) {
-      if (other != at) nearest_.push_back(books_.distance(ids_[at], ids_[other]));
+      if (other != at) nearest_.push_back(ledger_.distance(ids_[at], ids_[other]));
     }
     std::sort(nearest_.begin() + row, nearest_.end());
     std::partial_sum(nearest_.begin() + row, nearest_.end(), nearest_.begin() + row);
@@ -103,9 +103,9 @@ void Subsets::prepare_pruning() {
 }
 
 std::int64_t Subsets::added_distance(int id, Mask nodes) const {
-  std::int64_t sum = books_.distance(id, id);
+  std::int64_t sum = ledger_.distance(id, id);
   for (; nodes != 0; nodes &= nodes - 1) {
-    sum += books_.distance(id, std::countr_zero(nodes)) + books_.distance(std::countr_zero(nodes), id);
+    sum += ledger_.distance(id, std::countr_zero(nodes)) + ledger_.distance(std::countr_zero(nodes), id);
   }
   return sum;
 }
@@ -146,7 +146,7 @@ void Subsets::extend(const Choice& choice) {
 std::optional<Mask> Subsets::best(int width, bool closest, const Test& test) {
   closest_ = closest;
   prunes_ = width > kNarrow;
-  unbeatable_ = closest && width == 2 ? books_.closest_pair() : 0;
+  unbeatable_ = closest && width == 2 ? ledger_.closest_pair() : 0;
   test_ = &test;
   best_.reset();
   if (prunes_) prepare_pruning();

@@ -27,7 +27,7 @@ class Subsets {
  public:
   using Test = std::function<bool(Mask)>;
 
-  Subsets(const Books& books, Mask pool, const Vector& need);
+  Subsets(const NumaLedger& ledger, Mask pool, const Vector& need);
 
   // Nothing if it takes more than `most` or than the pool has, or if the effort is spent first.
   std::optional<int> least_width(int most = kMostNodes);
@@ -53,7 +53,7 @@ class Subsets {
     Vector need{};
   };
 
-  [[nodiscard]] const Vector& amounts(std::size_t at) const { return books_.allocatable(ids_[at]); }
+  [[nodiscard]] const Vector& amounts(std::size_t at) const { return ledger_.allocatable(ids_[at]); }
   [[nodiscard]] Range& front(std::size_t count, std::size_t among) { return fronts_[count * (size_ + 1) + among]; }
   void add_fronts();
   void keep_unbeaten(std::vector<Vector>& sums);
@@ -64,7 +64,7 @@ class Subsets {
   std::int64_t least_further_distance(const Choice& choice);
   void extend(const Choice& choice);
 
-  const Books& books_;
+  const NumaLedger& ledger_;
   Mask pool_;
   Vector need_;
   std::array<std::uint8_t, kMostNodes> ids_{};

@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // An extended resource is a count, and this one counts millicores. The scheduler rounds a fraction up.
@@ -31,4 +31,4 @@ Resources read_reclaimed_amounts(const Field& list) {
   return {read_lent_cpu(list[kReclaimedCpu]), list[kReclaimedMemory].parsed(parse_kubernetes_memory)};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

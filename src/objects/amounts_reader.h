@@ -4,7 +4,7 @@
 #include "syntax/field.h"
 
 // CPU and memory in a Kubernetes resource list, under each of their names.
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::string_view kBatchCpu = "kubernetes.io/batch-cpu";
 inline constexpr std::string_view kBatchMemory = "kubernetes.io/batch-memory";
@@ -15,4 +15,4 @@ Resources read_amounts(const Field& list);
 Resources read_batch_amounts(const Field& list);
 Resources read_reclaimed_amounts(const Field& list);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kLevel = "katalyst.kubewharf.io/qos_level";
@@ -51,25 +51,26 @@ std::optional<BasisPoints> read_overuse(const Tree& annotation) {
 
 }  // namespace
 
-Marks read_marks(const Field& metadata) {
-  using enum Tier;
+PodHints read_hints(const Field& metadata) {
+  using enum KoordinatorQos;
   const Tree& labels = metadata.tree()["labels"];
   const Tree& annotations = metadata.tree()["annotations"];
   return {
       .class_label =
           choose<PodClass>(metadata["labels"]["sublet.io/class"],
                            {{"service", PodClass::service}, {"batch", PodClass::batch}, {"system", PodClass::system}}),
-      .tier_label =
-          look_up<Tier>(labels["koordinator.sh/qosClass"],
-                        {{"LSE", exclusive}, {"LSR", pinned}, {"LS", shared}, {"BE", batch}, {"SYSTEM", system}}),
-      .tier_annotation = look_up<Tier>(annotations[kLevel], {{"dedicated_cores", exclusive},
-                                                             {"shared_cores", shared},
-                                                             {"reclaimed_cores", batch},
-                                                             {"system_cores", system}}),
-      .band_label = look_up<Band>(labels["koordinator.sh/priority-class"], {{"koord-prod", Band::prod},
-                                                                            {"koord-mid", Band::mid},
-                                                                            {"koord-batch", Band::batch},
-                                                                            {"koord-free", Band::free}}),
+      .qos_label = look_up<KoordinatorQos>(
+          labels["koordinator.sh/qosClass"],
+          {{"LSE", exclusive}, {"LSR", pinned}, {"LS", shared}, {"BE", batch}, {"SYSTEM", system}}),
+      .qos_annotation = look_up<KoordinatorQos>(annotations[kLevel], {{"dedicated_cores", exclusive},
+                                                                      {"shared_cores", shared},
+                                                                      {"reclaimed_cores", batch},
+                                                                      {"system_cores", system}}),
+      .priority_label = look_up<KoordinatorPriority>(labels["koordinator.sh/priority-class"],
+                                                     {{"koord-prod", KoordinatorPriority::prod},
+                                                      {"koord-mid", KoordinatorPriority::mid},
+                                                      {"koord-batch", KoordinatorPriority::batch},
+                                                      {"koord-free", KoordinatorPriority::free}}),
       .opts_in = labels["koordinator.sh/eviction-enabled"].text == "true",
       .evictors = read_evictors(annotations[kEvictionPolicy]),
       .eviction_priority = number_in(annotations[kEvictionPriority]),
@@ -78,8 +79,8 @@ Marks read_marks(const Field& metadata) {
   };
 }
 
-std::vector<FieldMask> marking_annotations() {
+std::vector<FieldMask> hint_annotations() {
   return {{kLevel}, {kMemoryEnhancement}, {kEvictionPolicy}, {kEvictionPriority}};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

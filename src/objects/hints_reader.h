@@ -4,12 +4,12 @@
 #include "syntax/field.h"
 #include "syntax/json.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // From a pod's metadata. Another product's mark that cannot be read means what it means to that product.
-Marks read_marks(const Field& metadata);
+PodHints read_hints(const Field& metadata);
 
 // The annotations that it reads.
-std::vector<FieldMask> marking_annotations();
+std::vector<FieldMask> hint_annotations();
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -3,7 +3,7 @@
 #include "syntax/json.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kBatch = "before";
@@ -37,4 +37,4 @@ std::optional<std::string> to_annotation(const Claim& claim) {
   return json;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 
 #include "model/pod.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // On a Node for as long as some lent resources in its status are ours.
 inline constexpr std::string_view kLendingAnnotation = "sublet.io/lending";
@@ -25,4 +25,4 @@ Claim read_claim(std::string_view annotation);
 // Version 1, or 2 if it claims Katalyst's names. Nothing for an empty claim.
 std::optional<std::string> to_annotation(const Claim& claim);
 
-}  // namespace sublet::formats
+}  // namespace sublet

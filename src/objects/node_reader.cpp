@@ -5,7 +5,7 @@
 #include "objects/reservation_reader.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 std::optional<std::string> read_pressure(const Field& conditions) {
@@ -59,4 +59,4 @@ FieldMask node_mask() {
            {"status", {{"capacity"}, {"allocatable"}, {"conditions", {{"type"}, {"message"}}}}}}};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -9,7 +9,7 @@
 #include "objects/lending_annotation.h"
 #include "syntax/json.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Koordinator's. They are kept, and left for policy/foreign to read.
 inline constexpr std::string_view kColocationAnnotation = "node.koordinator.sh/colocation-strategy";
@@ -42,4 +42,4 @@ struct NodeObject {
 NodeObject read_node(const Field& object);
 FieldMask node_mask();
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include "syntax/source_text.h"
 #include "syntax/stream/json_stream.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // Up to this, a file gets the reader that is most forgiving and most exact about faults.
@@ -72,4 +72,4 @@ Result<> stream_objects(int descriptor, std::string_view file, const FieldMask& 
   return stream_documents(read, file, open);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // To pass over a "pod" as if it were some other kind would give a plausible but wrong answer.
@@ -51,4 +51,4 @@ std::vector<Object> objects_in(const Field& field, std::string_view implied_kind
   return objects;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

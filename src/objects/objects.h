@@ -5,7 +5,7 @@
 
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 struct Object {
   std::string kind;
@@ -18,4 +18,4 @@ std::vector<Object> objects_in(const std::vector<Tree>& documents, std::string_v
 // The same for one document, or one item of a list whose items are of `implied_kind`.
 std::vector<Object> objects_in(const Field& field, std::string_view implied_kind);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -11,7 +11,7 @@
 #include "objects/pod_totals.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kMirrorAnnotation = "kubernetes.io/config.mirror";
@@ -186,7 +186,7 @@ PodObject read_pod(const Field& object) {
   pod.deleting = static_cast<bool>(metadata["deletionTimestamp"]);
   pod.deletion_grace = read_seconds(metadata["deletionGracePeriodSeconds"], 0);
   read_resources(spec, pod);
-  pod.marks = read_marks(metadata);
+  pod.hints = read_hints(metadata);
   pod.labels = std::make_shared<const Labels>(read_labels(object));
   pod.pod_class = classify(pod, {});
   pod.owner = read_controller(metadata);
@@ -213,7 +213,7 @@ FieldMask pod_mask() {
   const FieldMask end{"terminated", {{"reason"}, {"containerID"}}};
   const std::vector<FieldMask> status{
       {"name"}, {"containerID"}, {"resources"}, {"restartCount"}, {"state", {{"running"}, end}}, {"lastState", {end}}};
-  std::vector<FieldMask> annotations = marking_annotations();
+  std::vector<FieldMask> annotations = hint_annotations();
   annotations.insert(
       annotations.end(),
       {{kMirrorAnnotation}, {kBurstAnnotation}, {kMemoryAnnotation}, {kUnusedAnnotations[0]}, {kUnusedAnnotations[1]}});
@@ -252,4 +252,4 @@ Resources read_pod_metrics(const Field& object) {
   return sum.as_limit();
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -7,7 +7,7 @@
 
 #include "objects/node_reader.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // These read only the fields that the model uses, and let every other pass. The mask names those fields.
 
@@ -51,4 +51,4 @@ PodName read_pod_name(const Field& object);
 Resources read_node_metrics(const Field& object);
 Resources read_pod_metrics(const Field& object);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -5,7 +5,7 @@
 #include "model/pod.h"
 
 // How Kubernetes makes a pod's figures of its containers'.
-namespace sublet::formats {
+namespace sublet {
 
 // One resource over a pod's life: sidecars add to all that starts after them, and other init containers run alone.
 template <class Quantity>
@@ -54,4 +54,4 @@ class QosRule {
   bool exact_ = true;
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kReservation = "node.koordinator.sh/reservation";
@@ -64,4 +64,4 @@ std::string read_reservations(const Field& annotations, Node& node) {
 
 std::vector<FieldMask> reserving_annotations() { return {{kReservation}, {kSystemCpus}}; }
 
-}  // namespace sublet::formats
+}  // namespace sublet

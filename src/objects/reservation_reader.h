@@ -4,11 +4,11 @@
 #include "syntax/field.h"
 #include "syntax/json.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Adds what Koordinator's annotations on a Node set aside. One that cannot be read is a fault and sets nothing aside.
 // Gives the last such fault, or nothing.
 std::string read_reservations(const Field& annotations, Node& node);
 std::vector<FieldMask> reserving_annotations();
 
-}  // namespace sublet::formats
+}  // namespace sublet

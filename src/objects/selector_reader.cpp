@@ -2,7 +2,7 @@
 
 #include "syntax/schema/kinds.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 bool is_label_word(std::string_view text) {
@@ -172,4 +172,4 @@ Labels read_labels(const Field& object) {
   return labels;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -3,7 +3,7 @@
 #include "model/selector.h"
 #include "syntax/schema/schema.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 Result<std::string> parse_label_key(std::string_view text);
 Result<std::string> parse_label_value(std::string_view text);
@@ -31,4 +31,4 @@ const ValueKind<Selector>& label_selector();
 
 Labels read_labels(const Field& object);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::agent {
+namespace sublet::offline {
 namespace {
 
 constexpr std::int64_t kMostJobs = 100;
@@ -14,7 +14,7 @@ Pod batch_pod(const std::string& name, const Resources& requests, const Resource
           .lent = {requests},
           .usage = {.cpu = use.cpu, .memory = use.memory},
           .qos_class = QosClass::best_effort,
-          .marks = {.tier_label = Tier::batch, .tier_annotation = Tier::batch}};
+          .hints = {.qos_label = KoordinatorQos::batch, .qos_annotation = KoordinatorQos::batch}};
 }
 
 template <class Quantity>
@@ -98,4 +98,4 @@ void BatchLoad::follow(const Plan& plan, const Trace::Step& step, Instant now) {
   }
 }
 
-}  // namespace sublet::agent
+}  // namespace sublet::offline

@@ -5,7 +5,7 @@
 #include "model/plan.h"
 #include "model/trace.h"
 
-namespace sublet::agent {
+namespace sublet::offline {
 
 enum class BatchSource {
   fill,      // Jobs of one size take all that is offered, and use all that they request.
@@ -44,4 +44,4 @@ class BatchLoad {
   std::int64_t finished_ = 0;
 };
 
-}  // namespace sublet::agent
+}  // namespace sublet::offline

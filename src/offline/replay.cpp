@@ -6,7 +6,7 @@
 
 #include "strategies/decide.h"
 
-namespace sublet::agent {
+namespace sublet::offline {
 namespace {
 
 template <class Quantity>
@@ -105,7 +105,7 @@ Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Durat
   const std::optional<Policy> in_force = policy;
   Replay result;
   BatchLoad load(batch, job_length);
-  Decision decision;
+  strategies::Decision decision;
   std::set<std::pair<std::string, PodName>> seen;
   const auto tally = [&](const std::vector<Eviction>& evictions, std::map<std::string, std::int64_t>& counts) {
     std::int64_t fresh = 0;
@@ -120,17 +120,17 @@ Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Durat
     const Instant now(24h + 1s * (step.unix_seconds - trace.steps.front().unix_seconds));
     Snapshot snapshot = snapshot_at(trace, step, now, load.pods(trace, step, now));
     snapshot.node.kubelet = Kubelet{.offered = decision.plan.offer.batch};
-    decision = decide(snapshot, in_force, std::move(decision.carryover));
+    decision = strategies::decide(snapshot, in_force, std::move(decision.strategy_state));
     const Plan& plan = decision.plan;
     const Resources lent = snapshot.borrowed();
     record(result.cpu, plan.lendable.cpu, snapshot.node.cpu_used, lent.cpu);
     record(result.memory, plan.lendable.memory, snapshot.node.memory.front().used, lent.memory);
     result.evicted.push_back(tally(plan.evictions, result.evictions));
-    tally(plan.rehearsals, result.rehearsals);
+    tally(plan.dry_run_evictions, result.dry_run_evictions);
     load.follow(plan, step, now);
   }
   result.finished_jobs = load.finished();
   return result;
 }
 
-}  // namespace sublet::agent
+}  // namespace sublet::offline

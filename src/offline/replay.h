@@ -5,7 +5,7 @@
 #include "model/settings/policy.h"
 #include "offline/batch_load.h"
 
-namespace sublet::agent {
+namespace sublet::offline {
 
 // Millicores or bytes at each step of a trace. Empty where it is not known.
 using Series = std::vector<std::optional<std::int64_t>>;
@@ -33,13 +33,13 @@ struct Lending {
 struct Replay {
   Lending cpu;
   Lending memory;
-  std::vector<std::int64_t> evicted;               // At each step.
-  std::map<std::string, std::int64_t> evictions;   // By plugin.
-  std::map<std::string, std::int64_t> rehearsals;  // The same for plugins in dry run, each pod once.
+  std::vector<std::int64_t> evicted;                      // At each step.
+  std::map<std::string, std::int64_t> evictions;          // By plugin.
+  std::map<std::string, std::int64_t> dry_run_evictions;  // The same for plugins in dry run, each pod once.
   std::int64_t finished_jobs = 0;
 };
 
 // Puts each step of the trace through `decide`, as on a Kubernetes node.
 Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Duration job_length);
 
-}  // namespace sublet::agent
+}  // namespace sublet::offline

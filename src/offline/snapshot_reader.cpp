@@ -13,7 +13,7 @@
 #include "policy/policy_set.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet::offline {
 namespace {
 
 constexpr std::size_t kMostErrorsListed = 100;
@@ -240,4 +240,4 @@ Result<Conversion> read_conversion(std::span<const Input> inputs) {
   return Conversion{intake.translation(), intake.notes()};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::offline

@@ -10,7 +10,7 @@
 #include "model/snapshot.h"
 #include "policy/foreign/foreign.h"
 
-namespace sublet::formats {
+namespace sublet::offline {
 
 // Of the List that `sublet snapshot` prints.
 inline constexpr std::int64_t kSnapshotVersion = 1;
@@ -40,4 +40,4 @@ struct Conversion {
 // Koordinator's or Katalyst's configuration, with any number of Nodes.
 Result<Conversion> read_conversion(std::span<const Input> inputs);
 
-}  // namespace sublet::formats
+}  // namespace sublet::offline

@@ -11,7 +11,7 @@
 #include "syntax/csv.h"
 #include "syntax/source_text.h"
 
-namespace sublet::formats {
+namespace sublet::offline {
 namespace {
 
 enum Column : std::size_t { kTime, kNode, kNamespace, kPod, kClass, kCpu, kMemory, kCpuRequest, kMemoryRequest };
@@ -201,4 +201,4 @@ Result<Trace> read_trace(std::span<const Input> inputs, std::vector<std::string>
   return std::move(assembler).finish();
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::offline

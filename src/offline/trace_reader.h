@@ -5,7 +5,7 @@
 #include "model/trace.h"
 #include "offline/snapshot_reader.h"
 
-namespace sublet::formats {
+namespace sublet::offline {
 
 inline constexpr Bytes kLargestTraceFile = 256_MiB;
 inline constexpr std::int64_t kMostTraceLines = 5'000'000;  // In all files together.
@@ -14,4 +14,4 @@ inline constexpr std::int64_t kMostTraceLines = 5'000'000;  // In all files toge
 // What is left out is added to `notes`.
 Result<Trace> read_trace(std::span<const Input> inputs, std::vector<std::string>& notes);
 
-}  // namespace sublet::formats
+}  // namespace sublet::offline

@@ -5,7 +5,7 @@
 #include "policy/settings/spec.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 Result<Millicores> parse_workload_cpu(std::string_view text) {
   constexpr Millicores kMost = 4'096'000_mcpu;
@@ -51,4 +51,4 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
   return policy;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -5,7 +5,7 @@
 #include "model/settings/policy.h"
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr Bytes kLargestPolicyFile = 1_MiB;
 
@@ -22,4 +22,4 @@ Result<std::optional<Policy>> read_policy_file(std::string_view text, std::strin
 Result<Millicores> parse_workload_cpu(std::string_view text);
 Result<Bytes> parse_workload_memory(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet

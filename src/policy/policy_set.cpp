@@ -7,7 +7,7 @@
 #include "policy/rollout_status.h"
 #include "policy/settings/spec.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 void note_origins(Origins& origins, const std::string& name, const Tree& spec) {
@@ -132,4 +132,4 @@ std::optional<Policy> combine(std::vector<PolicyObject> policies, std::string_vi
   return combined;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

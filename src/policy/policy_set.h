@@ -8,7 +8,7 @@
 #include "model/settings/policy.h"
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // The settings that a policy with steps has in force, in place of those in its spec.
 struct Revisions {
@@ -45,4 +45,4 @@ bool is_exempt(std::span<const PolicyObject> policies, std::string_view node_nam
 std::optional<Policy> combine(std::vector<PolicyObject> policies, std::string_view node_name, const Labels& node_labels,
                               const std::set<std::string>& withdrawn = {});
 
-}  // namespace sublet::formats
+}  // namespace sublet

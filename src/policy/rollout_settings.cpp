@@ -4,7 +4,7 @@
 
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 bool is_setting(const Tree& part) {
@@ -53,4 +53,4 @@ bool differ_only_per_pod(Tree settings, Tree other) {
   return node_wide_part(std::move(settings)) == node_wide_part(std::move(other));
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

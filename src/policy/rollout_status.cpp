@@ -8,7 +8,7 @@
 #include "policy/rollout_settings.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 using rollout::kSignalNames;
@@ -202,7 +202,7 @@ Tree to_tree(const rollout::Evidence& evidence) {
                                    {"withdrawn", evidence.withdrawn},
                                    {"canary", tally_tree(evidence.canary)},
                                    {"control", tally_tree(evidence.control)},
-                                   {"moot", evidence.is_moot ? Tree(true) : Tree()}}));
+                                   {"moot", evidence.has_no_effect ? Tree(true) : Tree()}}));
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -5,7 +5,7 @@
 #include "syntax/json.h"
 
 // What the controller and the agents tell one another of a rollout: a policy's status, and a report's evidence.
-namespace sublet::formats {
+namespace sublet {
 
 // An absent status is that of a policy with no revision yet. One of a later version is a fault.
 rollout::State read_rollout_state(const Field& status);
@@ -20,4 +20,4 @@ FieldMask revisions_mask();
 rollout::Evidence read_evidence(const Tree& entry);
 Tree to_tree(const rollout::Evidence& evidence);
 
-}  // namespace sublet::formats
+}  // namespace sublet

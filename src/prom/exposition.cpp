@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet::prom {
 namespace {
 
 constexpr std::size_t kMostBuckets = 1024;
@@ -122,4 +122,4 @@ std::optional<double> quantile_between(const Buckets& earlier, const Buckets& la
   return std::nullopt;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::prom

@@ -6,7 +6,7 @@
 #include "model/settings/latency.h"
 
 // Prometheus' text format, as a service serves it.
-namespace sublet::formats {
+namespace sublet::prom {
 
 // Running totals of requests, by the upper bound of their bucket. The last bound is infinite.
 using Buckets = std::map<double, double>;
@@ -24,4 +24,4 @@ Result<Exposed> read_exposition(std::string_view text, const MetricEndpoint& wan
 // restarted.
 std::optional<double> quantile_between(const Buckets& earlier, const Buckets& later, double quantile);
 
-}  // namespace sublet::formats
+}  // namespace sublet::prom

@@ -4,14 +4,14 @@
 #include "kube/encoding.h"
 #include "syntax/json.h"
 
-namespace sublet::kube {
+namespace sublet::prom {
 
-std::string query_path(std::string_view expression) { return "/api/v1/query?query=" + url_escape(expression); }
+std::string query_path(std::string_view expression) { return "/api/v1/query?query=" + kube::url_escape(expression); }
 
-Result<std::vector<Sample>> read_samples(const Reply& reply) {
-  using formats::Tree;
-  const Tree answer = formats::parse_json(reply.body).value_or(Tree());
-  if (!reply.ok()) return fail("{}", answer["error"].is_null() ? reply.message() : abridge(answer["error"].text, 400));
+Result<std::vector<Sample>> read_samples(const kube::Reply& reply) {
+  const Tree answer = parse_json(reply.body).value_or(Tree());
+  if (!reply.ok())
+    return fail("{}", answer["error"].is_null() ? reply.message() : kube::abridge(answer["error"].text, 400));
   if (answer["data"]["resultType"].text != "vector") return fail("the result is not an instant vector");
   std::vector<Sample> samples;
   for (const Tree& sample : answer["data"]["result"].children) {
@@ -21,4 +21,4 @@ Result<std::vector<Sample>> read_samples(const Reply& reply) {
   return samples;
 }
 
-}  // namespace sublet::kube
+}  // namespace sublet::prom

@@ -5,7 +5,7 @@
 #include "kube/client.h"
 
 // Instant queries of a Prometheus server.
-namespace sublet::kube {
+namespace sublet::prom {
 
 struct Sample {
   std::string instance;         // That label's value.
@@ -13,6 +13,6 @@ struct Sample {
 };
 
 std::string query_path(std::string_view expression);
-Result<std::vector<Sample>> read_samples(const Reply& reply);
+Result<std::vector<Sample>> read_samples(const kube::Reply& reply);
 
-}  // namespace sublet::kube
+}  // namespace sublet::prom

@@ -68,14 +68,14 @@ std::string in_words(const Finding& finding) {
                      finding.canary, finding.control, finding.ratio.empty() ? "" : ", a ratio of " + finding.ratio);
 }
 
-std::vector<Finding> weigh(const Dossier& dossier, const Trial& trial, const Rules& rules) {
+std::vector<Finding> weigh(const FleetEvidence& fleet, const Trial& trial, const Rules& rules) {
   const double tolerated = 1 + static_cast<double>(rules.tolerance.count) / 10'000;
   std::vector<Finding> findings;
   for (std::size_t index = 0; index < kSignalNames.size(); ++index) {
     const auto signal = static_cast<Signal>(index);
     Finding finding = index < kTimeSignals
-                          ? weigh_time(dossier.canary.times[index], dossier.control.times[index], tolerated)
-                          : weigh_event(signal, dossier.canary[signal], dossier.control[signal], tolerated);
+                          ? weigh_time(fleet.canary.times[index], fleet.control.times[index], tolerated)
+                          : weigh_event(signal, fleet.canary[signal], fleet.control[signal], tolerated);
     finding.signal = signal;
     if (rules.ignored[index]) finding.verdict = Verdict::ignored;
     if (signal != Signal::silence || trial.by == Unit::nodes) findings.push_back(std::move(finding));
@@ -86,7 +86,7 @@ std::vector<Finding> weigh(const Dossier& dossier, const Trial& trial, const Rul
 }  // namespace
 
 // A node that a revision has brought down reports nothing of it, so silence is counted over the whole fleet.
-void Dossier::add(const Trial& trial, const std::string& node, const Evidence* seen, bool is_silent) {
+void FleetEvidence::add(const Trial& trial, const std::string& node, const Evidence* seen, bool is_silent) {
   if (trial.by == Unit::nodes) {
     Incidence& silence = (trial.draws(node) ? canary : control)[Signal::silence];
     ++silence.members;
@@ -94,11 +94,11 @@ void Dossier::add(const Trial& trial, const std::string& node, const Evidence* s
   }
   if (seen == nullptr) return;
   nodes += is_silent ? 0 : 1;
-  moot += !is_silent && seen->is_moot ? 1 : 0;
+  no_effect += !is_silent && seen->has_no_effect ? 1 : 0;
   if (!seen->withdrawn.empty() && withdrawn++ == 0) first_withdrawal = fmt::format("on {}, {}", node, seen->withdrawn);
   const bool is_drawn = trial.by == Unit::nodes && trial.draws(node);
   drawn += is_drawn ? 1 : 0;
-  const bool runs_it = !seen->is_moot && (is_drawn || trial.by == Unit::pods);
+  const bool runs_it = !seen->has_no_effect && (is_drawn || trial.by == Unit::pods);
   exposed += runs_it || !seen->withdrawn.empty() ? 1 : 0;
   if (seen->share != trial.share) return;
   const bool has_held = !is_silent && seen->watched >= trial.hold;
@@ -109,26 +109,26 @@ void Dossier::add(const Trial& trial, const std::string& node, const Evidence* s
 }
 
 // A small canary whose agents keep dying would be outvoted by the rest.
-bool Dossier::is_held() const { return nodes > 0 && is_quorum(held, nodes) && is_quorum(drawn_held, drawn); }
+bool FleetEvidence::is_held() const { return nodes > 0 && is_quorum(held, nodes) && is_quorum(drawn_held, drawn); }
 
-Judgement judge(const Dossier& dossier, const Trial& trial, const Rules& rules) {
-  const std::vector<Finding> findings = weigh(dossier, trial, rules);
+Judgement judge(const FleetEvidence& fleet, const Trial& trial, const Rules& rules) {
+  const std::vector<Finding> findings = weigh(fleet, trial, rules);
   const auto first = [&](Verdict verdict) { return std::ranges::find(findings, verdict, &Finding::verdict); };
   if (first(Verdict::worse) != findings.end()) return {Verdict::worse, in_words(*first(Verdict::worse)), findings};
   // A node that has withdrawn gives no more evidence, so what is left can look harmless.
-  if (dossier.withdrawn > 0 && 2 * dossier.withdrawn >= dossier.exposed) {
+  if (fleet.withdrawn > 0 && 2 * fleet.withdrawn >= fleet.exposed) {
     return {Verdict::worse, "it harmed half or more of the nodes that ran it", findings};
   }
-  if (dossier.nodes > 0 && dossier.moot == dossier.nodes) return {Verdict::no_worse, "it changes no node", findings};
-  if (trial.share == 100_pct && dossier.canary.services() > 0) {
+  if (fleet.nodes > 0 && fleet.no_effect == fleet.nodes) return {Verdict::no_worse, "it changes no node", findings};
+  if (trial.share == 100_pct && fleet.canary.services() > 0) {
     return {Verdict::no_worse, "no plain harm is widespread", findings};
   }
 
-  if (std::min(dossier.canary.services(), dossier.control.services()) < kFewestMembers) {
+  if (std::min(fleet.canary.services(), fleet.control.services()) < kFewestMembers) {
     return {Verdict::unclear,
             fmt::format("{} {} report in the canary and {} in the control group, and each needs {}",
-                        dossier.canary.services(), trial.by == Unit::pods ? "services" : "nodes with services",
-                        dossier.control.services(), kFewestMembers),
+                        fleet.canary.services(), trial.by == Unit::pods ? "services" : "nodes with services",
+                        fleet.control.services(), kFewestMembers),
             findings};
   }
   const std::span times(findings.data(), kTimeSignals);

@@ -5,12 +5,12 @@
 namespace sublet::rollout {
 
 // The whole fleet's evidence of one step.
-struct Dossier {
+struct FleetEvidence {
   Tally canary;
   Tally control;
-  std::int64_t nodes = 0;    // That take part, and of those:
-  std::int64_t held = 0;     // that have watched this step for its whole hold,
-  std::int64_t moot = 0;     // and on which the revision changes nothing.
+  std::int64_t nodes = 0;      // That take part, and of those:
+  std::int64_t held = 0;       // that have watched this step for its whole hold,
+  std::int64_t no_effect = 0;  // and on which the revision changes nothing.
   std::int64_t exposed = 0;  // Nodes that have run the revision, silent ones too, and how many of them have withdrawn.
   std::int64_t withdrawn = 0;
   std::string first_withdrawal;
@@ -28,6 +28,6 @@ struct Judgement {
   std::vector<Finding> findings;
 };
 
-Judgement judge(const Dossier& dossier, const Trial& trial, const Rules& rules);
+Judgement judge(const FleetEvidence& fleet, const Trial& trial, const Rules& rules);
 
 }  // namespace sublet::rollout

@@ -7,7 +7,7 @@
 namespace sublet::rollout {
 namespace {
 
-constexpr Duration kHabitMemory = 10min;
+constexpr Duration kBaselineMemory = 10min;
 constexpr Duration kShortestMeasure = 8s;  // Two samples.
 constexpr double kNextToNothing = 0.01;    // In basis points. It keeps the ratio of two idle pods at one.
 
@@ -55,28 +55,28 @@ std::optional<double> Observer::Mean::value() const {
 }
 
 void Observer::follow(std::span<const Assignment> assignments) {
-  std::vector<Study> earlier = std::exchange(studies_, {});
+  std::vector<TrialRun> earlier = std::exchange(runs_, {});
   for (const Assignment& assignment : assignments) {
     const Trial& trial = assignment.trial;
-    const auto found = std::ranges::find(earlier, trial.id, [](const Study& each) { return each.closed.trial; });
-    Study& study = studies_.emplace_back(found != earlier.end() ? std::move(*found) : Study{});
-    const bool is_new_step = study.closed.trial != trial.id || study.closed.share != trial.share ||
-                             study.closed.is_moot != assignment.is_moot;
-    study.assignment = assignment;
-    if (is_new_step) begin_step(study);
+    const auto found = std::ranges::find(earlier, trial.id, [](const TrialRun& each) { return each.closed.trial; });
+    TrialRun& run = runs_.emplace_back(found != earlier.end() ? std::move(*found) : TrialRun{});
+    const bool is_new_step = run.closed.trial != trial.id || run.closed.share != trial.share ||
+                             run.closed.has_no_effect != assignment.has_no_effect;
+    run.assignment = assignment;
+    if (is_new_step) begin_step(run);
   }
 }
 
 // A node that has withdrawn sits the later steps out.
-void Observer::begin_step(Study& study) const {
-  const Trial& trial = study.assignment.trial;
-  study.closed = {.trial = trial.id,
-                  .share = trial.share,
-                  .withdrawn = study.closed.withdrawn,
-                  .is_moot = study.assignment.is_moot};
-  study.is_frozen = !study.closed.withdrawn.empty() || study.closed.is_moot;
-  study.harm.clear();
-  for (auto& [uid, subject] : study.subjects) {
+void Observer::begin_step(TrialRun& run) const {
+  const Trial& trial = run.assignment.trial;
+  run.closed = {.trial = trial.id,
+                .share = trial.share,
+                .withdrawn = run.closed.withdrawn,
+                .has_no_effect = run.assignment.has_no_effect};
+  run.is_frozen = !run.closed.withdrawn.empty() || run.closed.has_no_effect;
+  run.harm.clear();
+  for (auto& [uid, subject] : run.subjects) {
     subject = {subject.name, subject.is_service, is_canary(trial, subject.name), subject.before};
   }
 }
@@ -86,26 +86,26 @@ bool Observer::is_canary(const Trial& trial, const std::string& pod) const {
 }
 
 void Observer::resume(Evidence withdrawn) {
-  const auto study = std::ranges::find(studies_, withdrawn.trial, [](const Study& each) { return each.closed.trial; });
-  if (study == studies_.end()) return;
-  study->closed = std::move(withdrawn);
-  study->is_frozen = true;
-  if (study->closed.share != study->assignment.trial.share) begin_step(*study);
+  const auto run = std::ranges::find(runs_, withdrawn.trial, [](const TrialRun& each) { return each.closed.trial; });
+  if (run == runs_.end()) return;
+  run->closed = std::move(withdrawn);
+  run->is_frozen = true;
+  if (run->closed.share != run->assignment.trial.share) begin_step(*run);
 }
 
 void Observer::record(std::span<const Reading> readings, Duration elapsed) {
   ++samples_;
-  for (const Reading& reading : readings) habits_[reading.uid].seen_in = samples_;
-  std::erase_if(habits_, [&](const auto& each) { return each.second.seen_in != samples_; });
-  for (Study& study : studies_) {
-    study.closed.watched += elapsed;
-    if (!study.is_frozen) record_in(study, readings, elapsed);
+  for (const Reading& reading : readings) baselines_[reading.uid].seen_in = samples_;
+  std::erase_if(baselines_, [&](const auto& each) { return each.second.seen_in != samples_; });
+  for (TrialRun& run : runs_) {
+    run.closed.watched += elapsed;
+    if (!run.is_frozen) record_in(run, readings, elapsed);
   }
 
   const double seconds = in_seconds(elapsed);
-  const double kept = std::exp(-seconds / in_seconds(kHabitMemory));
+  const double kept = std::exp(-seconds / in_seconds(kBaselineMemory));
   for (const Reading& reading : readings) {
-    Means& recent = habits_.at(reading.uid).recent;
+    Means& recent = baselines_.at(reading.uid).recent;
     for (std::size_t signal = 0; signal < kTimeSignals && reading.is_service; ++signal) {
       const auto share = reading.shares[signal];
       if (!share) continue;
@@ -117,14 +117,14 @@ void Observer::record(std::span<const Reading> readings, Duration elapsed) {
 
 // More traffic makes every service lose more time. Taken for harm, it would make many nodes withdraw at once.
 // It is the median, so that a control service's own spike does not excuse it where a canary's would count.
-Observer::Rises Observer::rise_of_control(const Study& study, std::span<const Reading> readings) {
+Observer::Rises Observer::rise_of_control(const TrialRun& run, std::span<const Reading> readings) {
   Rises common;
   common.fill(1);
-  for (std::size_t signal = 0; signal < kTimeSignals && study.assignment.trial.by == Unit::pods; ++signal) {
+  for (std::size_t signal = 0; signal < kTimeSignals && run.assignment.trial.by == Unit::pods; ++signal) {
     std::vector<double> rises;
     for (const Reading& reading : readings) {
-      const auto subject = study.subjects.find(reading.uid);
-      if (subject == study.subjects.end() || subject->second.is_canary || !reading.shares[signal]) continue;
+      const auto subject = run.subjects.find(reading.uid);
+      if (subject == run.subjects.end() || subject->second.is_canary || !reading.shares[signal]) continue;
       const double before = subject->second.before[signal].value().value_or(0);
       if (before >= 1) rises.push_back(static_cast<double>(reading.shares[signal]->count) / before);
     }
@@ -136,15 +136,15 @@ Observer::Rises Observer::rise_of_control(const Study& study, std::span<const Re
   return common;
 }
 
-void Observer::record_in(Study& study, std::span<const Reading> readings, Duration elapsed) const {
+void Observer::record_in(TrialRun& run, std::span<const Reading> readings, Duration elapsed) const {
   const double seconds = in_seconds(elapsed);
-  const Rises common = rise_of_control(study, readings);
+  const Rises common = rise_of_control(run, readings);
   for (const Reading& reading : readings) {
-    const auto [place, is_new] = study.subjects.try_emplace(reading.uid);
+    const auto [place, is_new] = run.subjects.try_emplace(reading.uid);
     Subject& subject = place->second;
     if (is_new) {
-      subject = {reading.name, reading.is_service, is_canary(study.assignment.trial, reading.name),
-                 habits_.at(reading.uid).recent};
+      subject = {reading.name, reading.is_service, is_canary(run.assignment.trial, reading.name),
+                 baselines_.at(reading.uid).recent};
     }
     if (!subject.is_service) continue;
     for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
@@ -153,18 +153,18 @@ void Observer::record_in(Study& study, std::span<const Reading> readings, Durati
       subject.during[signal].sum += static_cast<double>(share->count) * seconds;
       subject.during[signal].seconds += seconds;
     }
-    watch_for_harm(study, subject, reading, common, elapsed);
+    watch_for_harm(run, subject, reading, common, elapsed);
   }
-  std::erase_if(study.subjects, [&](const auto& each) {
-    const bool has_gone = !habits_.contains(each.first);
-    if (has_gone) add(study.closed, each.second);
+  std::erase_if(run.subjects, [&](const auto& each) {
+    const bool has_gone = !baselines_.contains(each.first);
+    if (has_gone) add(run.closed, each.second);
     return has_gone;
   });
-  guard(study);
+  guard(run);
 }
 
 // The control group is put to the same test, so that the controller can tell harm from bad luck.
-void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& reading, const Rises& common,
+void Observer::watch_for_harm(TrialRun& run, Subject& subject, const Reading& reading, const Rises& common,
                               Duration elapsed) {
   for (std::size_t signal = 0; signal < kTimeSignals; ++signal) {
     const BasisPoints share = reading.shares[signal].value_or(0_pct);
@@ -172,7 +172,7 @@ void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& rea
     const bool is_memory = signal == index_of(Signal::memory_stall);
     const bool is_cut_short = is_memory && reading.is_throttle_lifted;
     // Many a service is always short of CPU, but none always stalls on memory, so only that needs no past.
-    const bool hurts = !study.assignment.ignored[signal] && (before || is_memory) &&
+    const bool hurts = !run.assignment.ignored[signal] && (before || is_memory) &&
                        share >= (is_cut_short ? kPlainIfCutShort : kPlainShares[signal]) &&
                        has_risen(share, before.value_or(0), is_cut_short ? 1 : common[signal]);
     Duration& lasted = subject.hurting_for[signal];
@@ -182,22 +182,22 @@ void Observer::watch_for_harm(Study& study, Subject& subject, const Reading& rea
     subject.is_gravely_harmed = subject.is_gravely_harmed || is_cut_short || lasted >= kGraveAfter;
     if (!subject.is_canary) continue;
     const std::string past = before ? fmt::format("rose from {} to", BasisPoints{std::llround(*before)}) : "is";
-    study.harm = fmt::format("{} of {} {} {}", kSignalNames[signal], subject.name, past, share);
+    run.harm = fmt::format("{} of {} {} {}", kSignalNames[signal], subject.name, past, share);
   }
 }
 
 void Observer::note(const std::string& uid, Signal event, bool is_habitual) {
-  for (Study& study : studies_) {
-    const auto found = study.subjects.find(uid);
-    if (study.is_frozen || found == study.subjects.end()) continue;
+  for (TrialRun& run : runs_) {
+    const auto found = run.subjects.find(uid);
+    if (run.is_frozen || found == run.subjects.end()) continue;
     Subject& subject = found->second;
     const bool is_repeat = std::exchange(subject.hit[index_of(event)], true);
-    if (event != Signal::oom_kills || !subject.is_service || study.assignment.ignored[index_of(event)]) continue;
+    if (event != Signal::oom_kills || !subject.is_service || run.assignment.ignored[index_of(event)]) continue;
     bool& is_harmed = subject.hit[index_of(Signal::plain_harm)];
     if (is_habitual && !is_harmed) continue;
     is_harmed = true;
     subject.is_gravely_harmed = subject.is_gravely_harmed || is_repeat;
-    if (subject.is_canary) study.harm = fmt::format("{} was killed for memory", subject.name);
+    if (subject.is_canary) run.harm = fmt::format("{} was killed for memory", subject.name);
   }
 }
 
@@ -219,13 +219,13 @@ void Observer::add(Evidence& evidence, const Subject& subject) {
 
 // What harms the control group here as much is the node's trouble, and not the revision's. A control node's evidence
 // stops where a canary node's would, so that the two can be compared.
-void Observer::guard(Study& study) const {
-  if (study.assignment.ignored[index_of(Signal::plain_harm)]) return;
-  const bool by_pods = study.assignment.trial.by == Unit::pods;
+void Observer::guard(TrialRun& run) const {
+  if (run.assignment.ignored[index_of(Signal::plain_harm)]) return;
+  const bool by_pods = run.assignment.trial.by == Unit::pods;
   Incidence judged;
   Incidence others;
   bool is_grave = false;
-  for (const auto& [uid, subject] : study.subjects) {
+  for (const auto& [uid, subject] : run.subjects) {
     if (!subject.is_service) continue;
     const bool is_judged = subject.is_canary || !by_pods;
     Incidence& group = is_judged ? judged : others;
@@ -235,26 +235,26 @@ void Observer::guard(Study& study) const {
   }
   if (judged.hit == 0 || (!is_grave && judged.hit * kWidespread < judged.members)) return;
   if (2 * others.hit * judged.members > judged.hit * others.members) return;
-  study.is_frozen = true;
-  study.closed = sum_up(study);
-  study.closed.withdrawn = study.harm;
+  run.is_frozen = true;
+  run.closed = sum_up(run);
+  run.closed.withdrawn = run.harm;
 }
 
-Evidence Observer::sum_up(const Study& study) const {
-  Evidence evidence = study.closed;
-  for (const auto& [uid, subject] : study.subjects) add(evidence, subject);
-  if (const Trial& trial = study.assignment.trial; trial.by == Unit::nodes) {
+Evidence Observer::sum_up(const TrialRun& run) const {
+  Evidence evidence = run.closed;
+  for (const auto& [uid, subject] : run.subjects) add(evidence, subject);
+  if (const Trial& trial = run.assignment.trial; trial.by == Unit::nodes) {
     Tally& own = trial.draws(node_name_) ? evidence.canary : evidence.control;
     own = as_one_member(own);
-    own[Signal::plain_harm].hit = study.is_frozen ? own.services() : 0;
+    own[Signal::plain_harm].hit = run.is_frozen ? own.services() : 0;
   }
   return evidence;
 }
 
 std::vector<Evidence> Observer::evidence() const {
   std::vector<Evidence> all;
-  all.reserve(studies_.size());
-  for (const Study& study : studies_) all.push_back(study.is_frozen ? study.closed : sum_up(study));
+  all.reserve(runs_.size());
+  for (const TrialRun& run : runs_) all.push_back(run.is_frozen ? run.closed : sum_up(run));
   return all;
 }
 

@@ -22,7 +22,8 @@ struct Reading {
 struct Assignment {
   Trial trial;
   SignalSet ignored{};
-  bool is_moot = false;  // It would change nothing here, so what this node sees would only water the evidence down.
+  bool has_no_effect =
+      false;  // It would change nothing here, so what this node sees would only water the evidence down.
 
   friend bool operator==(const Assignment&, const Assignment&) = default;
 };
@@ -53,7 +54,7 @@ class Observer {
   using Means = std::array<Mean, kTimeSignals>;
   using Rises = std::array<double, kTimeSignals>;
 
-  struct Habit {
+  struct Baseline {
     Means recent;
     std::int64_t seen_in = 0;
   };
@@ -69,7 +70,7 @@ class Observer {
     bool is_gravely_harmed = false;  // Enough, by itself, to withdraw.
   };
 
-  struct Study {
+  struct TrialRun {
     Assignment assignment;
     std::unordered_map<std::string, Subject> subjects;  // By UID.
     Evidence closed;                                    // Of the pods that have gone or, once it is frozen, of all.
@@ -77,20 +78,20 @@ class Observer {
     std::string harm;  // The latest that was plain, in the canary.
   };
 
-  void begin_step(Study& study) const;
+  void begin_step(TrialRun& run) const;
   [[nodiscard]] bool is_canary(const Trial& trial, const std::string& pod) const;
-  void record_in(Study& study, std::span<const Reading> readings, Duration elapsed) const;
-  static Rises rise_of_control(const Study& study, std::span<const Reading> readings);
-  static void watch_for_harm(Study& study, Subject& subject, const Reading& reading, const Rises& common,
+  void record_in(TrialRun& run, std::span<const Reading> readings, Duration elapsed) const;
+  static Rises rise_of_control(const TrialRun& run, std::span<const Reading> readings);
+  static void watch_for_harm(TrialRun& run, Subject& subject, const Reading& reading, const Rises& common,
                              Duration elapsed);
   static void add(Evidence& evidence, const Subject& subject);
-  void guard(Study& study) const;
-  [[nodiscard]] Evidence sum_up(const Study& study) const;
+  void guard(TrialRun& run) const;
+  [[nodiscard]] Evidence sum_up(const TrialRun& run) const;
 
   std::string node_name_;
-  std::unordered_map<std::string, Habit> habits_;  // By UID.
+  std::unordered_map<std::string, Baseline> baselines_;  // By UID.
   std::int64_t samples_ = 0;
-  std::vector<Study> studies_;
+  std::vector<TrialRun> runs_;
 };
 
 }  // namespace sublet::rollout

@@ -26,11 +26,10 @@ std::string where_it_stands(const Candidate& canary) {
                      canary.trial.by == Unit::pods ? "pods" : "nodes");
 }
 
-std::string who_has_held(const Dossier& dossier, const Trial& trial) {
-  if (dossier.nodes == 0) return "no agent has reported on it yet";
-  return fmt::format(
-      "{} of {} nodes have held it for {}{}", dossier.held, dossier.nodes, sublet::to_string(trial.hold),
-      dossier.drawn == 0 ? "" : fmt::format(", and {} of the canary's {}", dossier.drawn_held, dossier.drawn));
+std::string who_has_held(const FleetEvidence& fleet, const Trial& trial) {
+  if (fleet.nodes == 0) return "no agent has reported on it yet";
+  return fmt::format("{} of {} nodes have held it for {}{}", fleet.held, fleet.nodes, sublet::to_string(trial.hold),
+                     fleet.drawn == 0 ? "" : fmt::format(", and {} of the canary's {}", fleet.drawn_held, fleet.drawn));
 }
 
 State make_stable(State state, Revision revision, std::string reason, const std::string& now) {
@@ -113,23 +112,22 @@ State follow_spec(State state, const Wanted& wanted, const std::string& now) {
   return make_stable(std::move(state), revision, "it has no steps", now);
 }
 
-State follow_evidence(State state, const Rules& rules, const Dossier& dossier, const std::string& now) {
+State follow_evidence(State state, const Rules& rules, const FleetEvidence& fleet, const std::string& now) {
   if (!state.canary) return state;
-  Judgement judgement = judge(dossier, state.canary->trial, rules);
+  Judgement judgement = judge(fleet, state.canary->trial, rules);
   state.findings = std::move(judgement.findings);
-  const std::string withdrawals =
-      dossier.withdrawn == 0
-          ? ""
-          : fmt::format("; {} of {} nodes withdrew: {}", dossier.withdrawn, dossier.exposed, dossier.first_withdrawal);
+  const std::string withdrawals = fleet.withdrawn == 0 ? ""
+                                                       : fmt::format("; {} of {} nodes withdrew: {}", fleet.withdrawn,
+                                                                     fleet.exposed, fleet.first_withdrawal);
   if (judgement.verdict == Verdict::worse) {
     return reject(std::move(state), Phase::rolled_back, judgement.reason + withdrawals, now);
   }
-  const bool is_due = state.phase != Phase::paused && dossier.is_held();
+  const bool is_due = state.phase != Phase::paused && fleet.is_held();
   if (is_due && judgement.verdict == Verdict::no_worse) return advance(std::move(state), rules, judgement.reason, now);
 
   if (state.phase != Phase::paused) state.phase = is_due ? Phase::waiting : Phase::progressing;
   const std::string awaited =
-      is_due ? "too little evidence: " + judgement.reason : who_has_held(dossier, state.canary->trial);
+      is_due ? "too little evidence: " + judgement.reason : who_has_held(fleet, state.canary->trial);
   state.message = fmt::format("{}; {}{}", where_it_stands(*state.canary), awaited, withdrawals);
   return state;
 }

@@ -18,7 +18,7 @@ struct Wanted {
 State follow_spec(State state, const Wanted& wanted, const std::string& now);
 
 // Moves by one step at most.
-State follow_evidence(State state, const Rules& rules, const Dossier& dossier, const std::string& now);
+State follow_evidence(State state, const Rules& rules, const FleetEvidence& fleet, const std::string& now);
 
 enum class Order { pause, resume, promote, promote_fully, abort, retry };
 

@@ -5,7 +5,7 @@
 namespace sublet::agent {
 namespace {
 
-using kernel::Level;
+using kernel::RawValue;
 
 // What a kubelet with its own MemoryQoS writes.
 bool is_memory_qos(const Target& target, Knob knob) {
@@ -15,24 +15,26 @@ bool is_memory_qos(const Target& target, Knob knob) {
 
 // Setting a property has systemd write all of a unit's memory files, and so wipe the runtime's memory.oom.group.
 // Only the kubelet's own groups, which it updates each minute, need one for their protection to last.
-bool needs_a_pin(const Target& target, Knob knob) { return target.pod.name.empty() || !is_memory_qos(target, knob); }
+bool needs_an_override(const Target& target, Knob knob) {
+  return target.pod.name.empty() || !is_memory_qos(target, knob);
+}
 
 // systemd rounds a quota up to a whole percent of a CPU.
-bool is_about(const Level& found, const Level& expected) {
+bool is_about(const RawValue& found, const RawValue& expected) {
   return found.kind == expected.kind && found.number >= expected.number && found.number <= expected.number + 1000;
 }
 
 // systemd saves a quota in whole percent, and would write that back after a reload.
-Level as_systemd_keeps(const Level& level, Knob knob, const kernel::Scale& units) {
+RawValue as_systemd_keeps(const RawValue& raw, Knob knob, const kernel::Scale& units) {
   const std::int64_t percent = std::max<std::int64_t>(units.period_us / 100, 1);
-  return knob == Knob::cpu_limit ? Level::of((level.number + percent - 1) / percent * percent) : level;
+  return knob == Knob::cpu_limit ? RawValue::of((raw.number + percent - 1) / percent * percent) : raw;
 }
 
-bool is_theirs(const KnobState& setting, const Wish& wish) {
-  if (wish.pinning != nullptr)
-    return !setting.original.cpus.empty() && !(wish.pinning->all - setting.original.cpus).empty();
-  return is_memory_qos(*wish.target, setting.knob) &&
-         setting.original != kernel::default_level(setting.knob, wish.version);
+bool is_theirs(const KnobState& setting, const Desired& desired) {
+  if (desired.pinning != nullptr)
+    return !setting.original.cpus.empty() && !(desired.pinning->all - setting.original.cpus).empty();
+  return is_memory_qos(*desired.target, setting.knob) &&
+         setting.original != kernel::default_raw_value(setting.knob, desired.version);
 }
 
 }  // namespace
@@ -41,60 +43,63 @@ Lane lane_of(const Target& target, Knob knob) {
   return is_memory_qos(target, knob) ? Lane::tuning : spec_of(knob).lane;
 }
 
-Wish wish_of(const kernel::CgroupDir& dir, Knob knob, const Asked& asked, const Plan& plan) {
-  Wish wish{.target = asked.target, .version = dir.version(), .on_standby = asked.on_standby};
-  if (asked.site != nullptr && needs_a_pin(*asked.target, knob)) wish.unit = asked.site->unit;
-  if (asked.write == nullptr) return wish;
+Desired desired_of(const kernel::CgroupDir& dir, Knob knob, const Request& request, const Plan& plan) {
+  Desired desired{.target = request.target, .version = dir.version(), .is_prerecorded = request.is_prerecorded};
+  if (request.cgroup_ref != nullptr && needs_an_override(*request.target, knob))
+    desired.unit = request.cgroup_ref->unit;
+  if (request.write == nullptr) return desired;
 
-  const Write& write = *asked.write;
+  const Write& write = *request.write;
   const kernel::Scale units = kernel::scale_of(dir, knob);
-  const bool supervised = write.lifetime == Lifetime::supervised;
-  if (supervised) wish.supervised = kernel::to_level(write.value, units);
-  if (const auto* raised = std::get_if<Raised>(&write.value)) wish.raises = kernel::to_level(raised->from, units);
-  if (const auto* confinement = std::get_if<Confinement>(&write.value)) wish.given_away = confinement->given_away;
-  wish.pinning = std::get_if<Pinning>(&write.value);
-  if (const std::optional<Value> standing = supervised ? write.beneath : write.value) {
-    const Level level = kernel::to_level(*standing, units);
-    wish.standing = wish.unit.empty() ? level : as_systemd_keeps(level, knob, units);
+  const bool leased = write.lifetime == Lifetime::leased;
+  if (leased) desired.leased = kernel::to_raw_value(write.value, units);
+  if (const auto* raised = std::get_if<Raised>(&write.value))
+    desired.raises = kernel::to_raw_value(raised->from, units);
+  if (const auto* confinement = std::get_if<Confinement>(&write.value)) desired.given_away = confinement->given_away;
+  desired.pinning = std::get_if<Pinning>(&write.value);
+  if (const std::optional<Value> persistent = leased ? write.beneath : write.value) {
+    const RawValue raw = kernel::to_raw_value(*persistent, units);
+    desired.persistent = desired.unit.empty() ? raw : as_systemd_keeps(raw, knob, units);
   }
-  wish.on_standby = wish.on_standby || supervised;
-  wish.reason = write.reason;
-  wish.waived = !plan.waivers.empty() && std::ranges::binary_search(plan.waivers, KnobOf{write.target, knob});
-  return wish;
+  desired.is_prerecorded = desired.is_prerecorded || leased;
+  desired.reason = write.reason;
+  desired.is_suspended =
+      !plan.suspensions.empty() && std::ranges::binary_search(plan.suspensions, KnobOf{write.target, knob});
+  return desired;
 }
 
-std::optional<Level> standing_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& declined) {
-  std::optional<Level> standing = wish.standing;
-  if (standing > setting.original && spec_of(setting.knob).direction == Direction::limit) {
+std::optional<RawValue> persistent_of(const KnobState& setting, const Desired& desired, std::vector<Skip>& declined) {
+  std::optional<RawValue> persistent = desired.persistent;
+  if (persistent > setting.original && spec_of(setting.knob).direction == Direction::limit) {
     declined.push_back(
-        {*wish.target, setting.knob, "its owner's own limit is tighter, and stays", Skip::Kind::replaced});
-    standing.reset();
+        {*desired.target, setting.knob, "its owner's own limit is tighter, and stays", Skip::Kind::replaced});
+    persistent.reset();
   }
-  if (is_theirs(setting, wish) && (standing || wish.supervised)) {
-    const char* owner = wish.pinning == nullptr        ? "MemoryQoS"
+  if (is_theirs(setting, desired) && (persistent || desired.leased)) {
+    const char* owner = desired.pinning == nullptr     ? "MemoryQoS"
                         : setting.knob == Knob::cpuset ? "CPU manager"
                                                        : "memory manager";
-    declined.push_back({*wish.target, setting.knob,
+    declined.push_back({*desired.target, setting.knob,
                         fmt::format("the kubelet's {}, or another owner, has set it", owner), Skip::Kind::replaced});
-    standing.reset();
+    persistent.reset();
   }
-  return standing;
+  return persistent;
 }
 
-Level goal_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& declined) {
-  if (wish.waived || is_theirs(setting, wish)) return setting.original;
-  if (!wish.supervised) return setting.resting();
-  if (setting.knob == Knob::cpu_burst) return *wish.supervised;
+RawValue goal_of(const KnobState& setting, const Desired& desired, std::vector<Skip>& declined) {
+  if (desired.is_suspended || is_theirs(setting, desired)) return setting.original;
+  if (!desired.leased) return setting.resting();
+  if (setting.knob == Knob::cpu_burst) return *desired.leased;
   const auto decline = [&](const char* why) {
-    declined.push_back({*wish.target, setting.knob, why, Skip::Kind::replaced});
+    declined.push_back({*desired.target, setting.knob, why, Skip::Kind::replaced});
   };
-  if (wish.raises) {
-    if (is_about(setting.original, *wish.raises)) return std::max(setting.original, *wish.supervised);
+  if (desired.raises) {
+    if (is_about(setting.original, *desired.raises)) return std::max(setting.original, *desired.leased);
     decline("its quota is not the one that its limit gives, and stays");
     return setting.original;
   }
-  Level goal = kernel::strongest(setting.knob, setting.original, *wish.supervised);
-  if (*wish.target == Target::best_effort_group() && goal != *wish.supervised) {
+  RawValue goal = kernel::strongest(setting.knob, setting.original, *desired.leased);
+  if (*desired.target == Target::best_effort_group() && goal != *desired.leased) {
     decline("a tighter limit that sublet did not set holds it, and stays");
   }
   return goal;

@@ -1,4 +1,4 @@
-// What level a knob should have, given the plan and its owner's value. The executor brings it there.
+// What value a knob should have, given the plan and its owner's value. The executor brings it there.
 #pragma once
 
 #include "kernel/cgroup/cgroup.h"
@@ -8,41 +8,42 @@
 namespace sublet::agent {
 
 // Where a target is.
-struct Site {
+struct CgroupRef {
   kernel::Cgroup cgroup;
   std::string unit;  // The systemd unit that owns it, if any.
 };
 
 // These two borrow from the plan and the site, and last for one round of the executor.
-struct Asked {
+struct Request {
   const Target* target = nullptr;
-  const Site* site = nullptr;
+  const CgroupRef* cgroup_ref = nullptr;
   const Write* write = nullptr;
-  bool on_standby = false;
+  bool is_prerecorded = false;
 };
 
-struct Wish {
+struct Desired {
   const Target* target = nullptr;
   kernel::CgroupVersion version = kernel::CgroupVersion::v2;
   std::string_view unit;
-  std::optional<kernel::Level> standing;
-  std::optional<kernel::Level> supervised;
-  std::optional<kernel::Level> raises;  // The quota that `supervised` is to rise from.
+  std::optional<kernel::RawValue> persistent;
+  std::optional<kernel::RawValue> leased;
+  std::optional<kernel::RawValue> raises;  // The quota that `leased` is to rise from.
   CpuSet given_away;
   const Pinning* pinning = nullptr;
-  bool on_standby = false;
-  bool waived = false;
+  bool is_prerecorded = false;
+  bool is_suspended = false;
   std::string_view reason;
 };
 
 Lane lane_of(const Target& target, Knob knob);
 
-Wish wish_of(const kernel::CgroupDir& dir, Knob knob, const Asked& asked, const Plan& plan);
+Desired desired_of(const kernel::CgroupDir& dir, Knob knob, const Request& request, const Plan& plan);
 
-// The standing value that the owner's leaves room for. This and goal_of() add what they turn down to `declined`.
-std::optional<kernel::Level> standing_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& declined);
+// The persistent value that the owner's leaves room for. This and goal_of() add what they turn down to `declined`.
+std::optional<kernel::RawValue> persistent_of(const KnobState& setting, const Desired& desired,
+                                              std::vector<Skip>& declined);
 
 // What the file should hold now.
-kernel::Level goal_of(const KnobState& setting, const Wish& wish, std::vector<Skip>& declined);
+kernel::RawValue goal_of(const KnobState& setting, const Desired& desired, std::vector<Skip>& declined);
 
 }  // namespace sublet::agent

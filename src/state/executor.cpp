@@ -10,7 +10,7 @@ namespace sublet::agent {
 namespace {
 
 using kernel::CgroupDir;
-using kernel::Level;
+using kernel::RawValue;
 
 constexpr Duration kRetryAfter = 1s;
 constexpr Duration kLongestWrite = 500ms;
@@ -18,7 +18,7 @@ constexpr Duration kBetweenTuningChecks = 28s;  // Just under six rounds.
 constexpr Duration kLongestUnread = 5min;       // Turning a controller off and on resets its files, with no write here.
 
 // On v2 the write itself would kill, whether we make it or systemd does.
-Result<> check_fits(const CgroupDir& dir, Knob knob, const Level& found, const std::optional<Level>& limit) {
+Result<> check_fits(const CgroupDir& dir, Knob knob, const RawValue& found, const std::optional<RawValue>& limit) {
   if (knob != Knob::memory_limit || !limit || *limit >= found) return {};
   const auto use = kernel::read_memory_use(dir);
   RETURN_IF_FAILED(use);
@@ -26,19 +26,19 @@ Result<> check_fits(const CgroupDir& dir, Knob knob, const Level& found, const s
   return fail("a limit of {} is below what the group already uses", Bytes{limit->number});
 }
 
-Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const Level& level) {
-  const Result<> written = kernel::write_knob(dir, knob, level);
+Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const RawValue& raw) {
+  const Result<> written = kernel::write_knob(dir, knob, raw);
   const auto found = kernel::read_knob(dir, knob);
-  if (found == level) return {};  // Even if the deadline cut short the reclaim that follows.
+  if (found == raw) return {};  // Even if the deadline cut short the reclaim that follows.
   RETURN_IF_FAILED(written);
   RETURN_IF_FAILED(found);
-  return fail("wrote {} to {} and read back {}", to_string(level), dir.path(), to_string(*found));
+  return fail("wrote {} to {} and read back {}", to_string(raw), dir.path(), to_string(*found));
 }
 
 }  // namespace
 
-Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed)
-    : clerk_(clerk), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
+Executor::Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed)
+    : state_worker_(state_worker), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
   std::ranges::sort(inherited, {}, &Setting::path);
   for (std::shared_ptr<CgroupDir> dir; Setting& setting : inherited) {
     if (!dir || dir->path() != setting.path) dir = CgroupDir::open(setting.path).value_or(nullptr);
@@ -47,14 +47,14 @@ Executor::Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited
   }
 }
 
-std::shared_ptr<CgroupDir> folder_of(const Site* site, Knob knob) {
+std::shared_ptr<CgroupDir> folder_of(const CgroupRef* cgroup_ref, Knob knob) {
   const KnobSpec& spec = spec_of(knob);
   if (spec.folder != nullptr) return CgroupDir::open(spec.folder).value_or(nullptr);
-  return site != nullptr ? site->cgroup.in(spec.hierarchy) : nullptr;
+  return cgroup_ref != nullptr ? cgroup_ref->cgroup.in(spec.hierarchy) : nullptr;
 }
 
 Setting Executor::Entry::whole() const {
-  return {setting, place->path, place->name, pinned ? pinned->pin : std::nullopt};
+  return {setting, place->path, place->name, overridden ? overridden->unit_override : std::nullopt};
 }
 
 Executor::Entry& Executor::add(Setting setting, std::shared_ptr<CgroupDir> dir) {
@@ -67,13 +67,13 @@ Executor::Entry& Executor::add(Setting setting, std::shared_ptr<CgroupDir> dir) 
   if (!place) place = std::make_shared<Place>(Place{std::move(setting.path), std::move(setting.target)});
   const Key key{place->path, setting.knob};
   Entry entry{static_cast<const KnobState&>(setting), std::move(place), std::move(dir)};
-  if (setting.pin) entry.pinned = std::make_unique<Pinned>(Pinned{setting.pin});
+  if (setting.unit_override) entry.overridden = std::make_unique<Overridden>(Overridden{setting.unit_override});
   return entries_.emplace(key, std::move(entry)).first->second;
 }
 
 // Null while an older cgroup of that name has yet to be released.
-Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const Site* site) {
-  const auto dir = folder_of(site, knob);
+Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const CgroupRef* cgroup_ref) {
+  const auto dir = folder_of(cgroup_ref, knob);
   if (!dir) return nullptr;
   Entry* entry = nullptr;
   if (const auto known = entries_.find({dir->path(), knob}); known != entries_.end()) {
@@ -81,9 +81,9 @@ Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const Site
   } else if (const auto found = kernel::read_knob(*dir, knob)) {
     entry = &add({{dir->inode(), knob, *found}, dir->path(), to_string(target)}, dir);
     // A cap whose record is lost must not pass for the owner's value.
-    if (const auto mark = kernel::read_mark(*dir, knob); mark && mark->original && mark->has(*found)) {
-      entry->setting.original = *mark->original;
-      entry->setting.supervised = entry->marked = true;
+    if (const auto xattr = kernel::read_undo_xattr(*dir, knob); xattr && xattr->original && xattr->has(*found)) {
+      entry->setting.original = *xattr->original;
+      entry->setting.leased = entry->has_xattr = true;
       entry->written = *found;
     }
   } else if (!dir->is_gone()) {
@@ -91,22 +91,23 @@ Executor::Entry* Executor::entry_for(const Target& target, Knob knob, const Site
   }
   if (entry == nullptr || entry->setting.inode != dir->inode() || !entry->dir) return nullptr;
   entry->dir = dir;  // One that was inherited has had a descriptor of its own.
-  entry->asked.target = &target;
-  entry->asked.site = site;
+  entry->request.target = &target;
+  entry->request.cgroup_ref = cgroup_ref;
   return entry;
 }
 
 void Executor::take_in(const Plan& plan, const Locate& locate) {
-  for (const KnobOf& standby : plan.standby) {
-    if (Entry* entry = entry_for(standby.target, standby.knob, locate(standby.target))) entry->asked.on_standby = true;
+  for (const KnobOf& prerecord : plan.prerecord) {
+    if (Entry* entry = entry_for(prerecord.target, prerecord.knob, locate(prerecord.target)))
+      entry->request.is_prerecorded = true;
   }
-  const Site* site = nullptr;
+  const CgroupRef* cgroup_ref = nullptr;
   for (const Target* last = nullptr; const Write& write : plan.writes) {
-    if (last == nullptr || *last != write.target) site = locate(write.target);
+    if (last == nullptr || *last != write.target) cgroup_ref = locate(write.target);
     last = &write.target;
-    if (Entry* entry = entry_for(write.target, write.knob, site)) {
-      entry->asked.write = &write;
-    } else if (!folder_of(site, write.knob) && (site != nullptr || write.target.kind < Target::Kind::pod)) {
+    if (Entry* entry = entry_for(write.target, write.knob, cgroup_ref)) {
+      entry->request.write = &write;
+    } else if (!folder_of(cgroup_ref, write.knob) && (cgroup_ref != nullptr || write.target.kind < Target::Kind::pod)) {
       declined_.push_back({write.target, write.knob,
                            fmt::format("it has no {} cgroup", to_string(spec_of(write.knob).hierarchy)),
                            Skip::Kind::failed});
@@ -115,34 +116,36 @@ void Executor::take_in(const Plan& plan, const Locate& locate) {
 }
 
 // Nothing for a knob that is read in every round: a group's, a list of CPUs, or one that is taking something back.
-std::optional<Executor::Gist> Executor::gist_of(const Entry& entry, const Asked& asked, const Plan& plan) {
+std::optional<Executor::RequestDigest> Executor::digest_of(const Entry& entry, const Request& request,
+                                                           const Plan& plan) {
   const Knob knob = entry.setting.knob;
-  if (asked.target->pod.name.empty() || spec_of(knob).hierarchy == kernel::Hierarchy::cpuset) return {};
-  const bool is_supervised = asked.write != nullptr && asked.write->lifetime == Lifetime::supervised;
-  if (lane_of(*asked.target, knob) != Lane::tuning && (is_supervised || !plan.waivers.empty())) return {};
-  if (asked.write == nullptr) return Gist{.on_standby = asked.on_standby};
-  const Level level = kernel::to_level(asked.write->value, {.version = entry.dir->version()});
-  return Gist{level.number, level.kind, asked.on_standby};
+  if (request.target->pod.name.empty() || spec_of(knob).hierarchy == kernel::Hierarchy::cpuset) return {};
+  const bool is_leased = request.write != nullptr && request.write->lifetime == Lifetime::leased;
+  if (lane_of(*request.target, knob) != Lane::tuning && (is_leased || !plan.suspensions.empty())) return {};
+  if (request.write == nullptr) return RequestDigest{.is_prerecorded = request.is_prerecorded};
+  const RawValue raw = kernel::to_raw_value(request.write->value, {.version = entry.dir->version()});
+  return RequestDigest{raw.number, raw.kind, request.is_prerecorded};
 }
 
 // A node has thousands of knobs. So one that was right, and is still wanted as it was, is read again only once somebody
 // has written in its folder.
-void Executor::check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work) {
+void Executor::check(Entry& entry, const Request& request, const Plan& plan, Instant now, Work& work) {
   const auto is_set = [](const Trap& trap) { return trap && !trap->has_sprung; };
-  const std::optional<Gist> gist = gist_of(entry, asked, plan);
-  if (gist && gist == entry.right_for) {
-    const Duration if_touched = lane_of(*asked.target, entry.setting.knob) == Lane::tuning ? kBetweenTuningChecks : 0s;
+  const std::optional<RequestDigest> digest = digest_of(entry, request, plan);
+  if (digest && digest == entry.right_for) {
+    const Duration if_touched =
+        lane_of(*request.target, entry.setting.knob) == Lane::tuning ? kBetweenTuningChecks : 0s;
     if (now - entry.read_at < (is_set(entry.trap) ? kLongestUnread : if_touched)) return;
   }
-  if (gist && !is_set(entry.place->trap)) entry.place->trap = traps_.set(*entry.dir);
+  if (digest && !is_set(entry.place->trap)) entry.place->trap = traps_.set(*entry.dir);
   entry.trap = entry.place->trap;
   entry.read_at = now;
 
-  const Wish wish = wish_of(*entry.dir, entry.setting.knob, asked, plan);
+  const Desired desired = desired_of(*entry.dir, entry.setting.knob, request, plan);
   const std::size_t declined = declined_.size();
   entry.is_right = false;
-  examine(entry, &wish, work);
-  entry.right_for = entry.is_right && declined == declined_.size() ? gist : std::nullopt;
+  examine(entry, &desired, work);
+  entry.right_for = entry.is_right && declined == declined_.size() ? digest : std::nullopt;
 }
 
 void Executor::apply(const Plan& plan, const Locate& locate) {
@@ -153,10 +156,10 @@ void Executor::apply(const Plan& plan, const Locate& locate) {
   Work work;
   const Instant now = Clock::now();
   for (auto& [key, entry] : entries_) {
-    const Asked asked = std::exchange(entry.asked, {});
+    const Request request = std::exchange(entry.request, {});
     if (entry.busy || now < entry.retry_at) continue;
-    if (asked.target != nullptr) {
-      check(entry, asked, plan, now, work);
+    if (request.target != nullptr) {
+      check(entry, request, plan, now, work);
     } else {
       entry.right_for.reset();
       examine(entry, nullptr, work);
@@ -172,7 +175,7 @@ void Executor::apply(const Plan& plan, const Locate& locate) {
   if (!work.to_release.empty()) release(work.to_release);
 }
 
-void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
+void Executor::examine(Entry& entry, const Desired* desired, Work& work) {
   KnobState& setting = entry.setting;
   const auto found = entry.dir ? kernel::read_knob(*entry.dir, setting.knob) : fail("it has gone");
   if (!found && entry.dir && !entry.dir->is_gone()) return record_failure(entry, found.error());
@@ -180,63 +183,63 @@ void Executor::examine(Entry& entry, const Wish* wish, Work& work) {
   if (!found) return work.to_release.push_back(&entry);
 
   // A value that is not ours is the owner's latest word, and so the one to go back to.
-  if (*found != setting.original && *found != entry.written && !setting.is_standing(*found, entry.dir->version())) {
+  if (*found != setting.original && *found != entry.written && !setting.is_persistent(*found, entry.dir->version())) {
     setting.original = *found;
     entry.saved = false;
   }
   if (entry.with_systemd) {
-    const Wish nothing{&entry.place->target, entry.dir->version()};
-    return take_back_only(entry, wish != nullptr ? *wish : nothing, *found, work);
+    const Desired nothing{&entry.place->target, entry.dir->version()};
+    return take_back_only(entry, desired != nullptr ? *desired : nothing, *found, work);
   }
-  if (wish == nullptr) return work.to_release.push_back(&entry);
+  if (desired == nullptr) return work.to_release.push_back(&entry);
   // The kubelet's write that takes these away goes unseen if it happens to leave the very CPUs that we chose.
-  if (const CpuSet rest = setting.original.cpus - wish->given_away; !rest.empty() && rest != setting.original.cpus) {
+  if (const CpuSet rest = setting.original.cpus - desired->given_away; !rest.empty() && rest != setting.original.cpus) {
     if (*found == setting.original) entry.written = *found;  // Or it would be taken for the owner's word again.
-    setting.original = Level::of(rest);
+    setting.original = RawValue::of(rest);
     entry.saved = false;
   }
 
-  const std::optional<Level> standing = standing_of(setting, *wish, declined_);
-  if (setting.standing && !standing) return work.to_release.push_back(&entry);
+  const std::optional<RawValue> persistent = persistent_of(setting, *desired, declined_);
+  if (setting.persistent && !persistent) return work.to_release.push_back(&entry);
 
-  entry.place->target = *wish->target;
-  if (const auto fits = check_fits(*entry.dir, setting.knob, *found, standing); !fits) {
+  entry.place->target = *desired->target;
+  if (const auto fits = check_fits(*entry.dir, setting.knob, *found, persistent); !fits) {
     return record_failure(entry, fits.error());
   }
-  if (standing != setting.standing) {
-    setting.previous = *found == setting.previous ? setting.previous : setting.standing;
-    setting.standing = standing;
+  if (persistent != setting.persistent) {
+    setting.previous = *found == setting.previous ? setting.previous : setting.persistent;
+    setting.persistent = persistent;
     entry.saved = false;
   }
-  if (wish->on_standby && !std::exchange(setting.supervised, true)) entry.saved = false;
-  if (entry.saved) return aim(entry, *wish, *found, work);
-  work.to_save.push_back({&entry, entry.whole(), std::string(wish->unit),
-                          std::string(wish->unit.empty() ? "" : wish->reason),
+  if (desired->is_prerecorded && !std::exchange(setting.leased, true)) entry.saved = false;
+  if (entry.saved) return aim(entry, *desired, *found, work);
+  work.to_save.push_back({&entry, entry.whole(), std::string(desired->unit),
+                          std::string(desired->unit.empty() ? "" : desired->reason),
                           kernel::scale_of(*entry.dir, setting.knob)});
 }
 
-// Caps, holds and waivers come and go without waiting for systemd. The journal has the knob, and a mark the rest.
-void Executor::take_back_only(Entry& entry, const Wish& wish, const Level& found, Work& work) {
-  const bool can_be_undone = entry.setting.supervised || kernel::read_mark(*entry.dir, entry.setting.knob);
-  if (can_be_undone && (entry.marked || wish.supervised || wish.waived)) aim(entry, wish, found, work);
-  entry.is_right = false;  // The rest of the wish is yet to be looked at.
+// Caps, holds and suspensions come and go without waiting for systemd. The journal has the knob, and an xattr the rest.
+void Executor::take_back_only(Entry& entry, const Desired& desired, const RawValue& found, Work& work) {
+  const bool can_be_undone = entry.setting.leased || kernel::read_undo_xattr(*entry.dir, entry.setting.knob);
+  if (can_be_undone && (entry.has_xattr || desired.leased || desired.is_suspended)) aim(entry, desired, found, work);
+  entry.is_right = false;  // The rest of what is desired is yet to be looked at.
 }
 
-void Executor::aim(Entry& entry, const Wish& wish, const Level& found, Work& work) {
+void Executor::aim(Entry& entry, const Desired& desired, const RawValue& found, Work& work) {
   const KnobState& setting = entry.setting;
-  const Level goal = goal_of(setting, wish, declined_);
-  // A standing value that is set aside from the start takes no write, and still has to be marked.
-  if (goal != setting.resting() && (goal != found || goal != entry.written || !entry.marked)) {
-    // Both, since we can be killed between the mark and the write.
-    const auto marked =
-        kernel::set_mark(*entry.dir, setting.knob, {{goal, entry.written.value_or(goal)}, setting.original});
-    if (!marked) return record_failure(entry, marked.error());
-    entry.marked = true;
+  const RawValue goal = goal_of(setting, desired, declined_);
+  // A persistent value that is set aside from the start takes no write, and still needs its xattr.
+  if (goal != setting.resting() && (goal != found || goal != entry.written || !entry.has_xattr)) {
+    // Both, since we can be killed between the xattr and the write.
+    const auto has_xattr =
+        kernel::set_undo_xattr(*entry.dir, setting.knob, {{goal, entry.written.value_or(goal)}, setting.original});
+    if (!has_xattr) return record_failure(entry, has_xattr.error());
+    entry.has_xattr = true;
   }
   entry.is_right = goal == found;
   if (entry.is_right) return settle(entry, goal);
-  std::string reason(wish.reason.empty() ? "the cap, hold or raise is no longer needed" : wish.reason);
-  if (wish.waived) reason = kWaiverReason;
+  std::string reason(desired.reason.empty() ? "the cap, hold or raise is no longer needed" : desired.reason);
+  if (desired.is_suspended) reason = kSuspensionReason;
   if (entry.written == goal) {
     reason = "repairing a change made by someone else: " + reason;
     ++repairs_;
@@ -244,67 +247,70 @@ void Executor::aim(Entry& entry, const Wish& wish, const Level& found, Work& wor
   work.steps.push_back({&entry, found, goal, std::move(reason)});
 }
 
-void Executor::settle(Entry& entry, const Level& level) {
-  entry.written = level;
+void Executor::settle(Entry& entry, const RawValue& raw) {
+  entry.written = raw;
   entry.failure.clear();
-  if (level == entry.setting.resting() && std::exchange(entry.marked, false)) {
-    kernel::clear_mark(*entry.dir, entry.setting.knob);
+  if (raw == entry.setting.resting() && std::exchange(entry.has_xattr, false)) {
+    kernel::clear_undo_xattr(*entry.dir, entry.setting.knob);
   }
 }
 
-void Executor::save(std::vector<Filing> unsaved) {
+void Executor::save(std::vector<PendingSave> unsaved) {
   std::vector<Setting> settings;
-  for (const Filing& filing : unsaved) {
-    filing.entry->busy = true;
-    settings.push_back(filing.setting);
+  for (const PendingSave& pending : unsaved) {
+    pending.entry->busy = true;
+    settings.push_back(pending.setting);
   }
-  clerk_.post([settings = std::move(settings)](Books& books) { return books.journal.save_all(settings); },
-              [this, filings = std::move(unsaved)](const Result<>& saved) {
-                std::vector<Filing> unpinned;
-                for (const Filing& filing : filings) {
-                  Entry& entry = *filing.entry;
-                  entry.busy = false;
-                  entry.saved = saved.has_value();
-                  if (!saved) record_failure(entry, saved.error().during("not written, since it could not be undone"));
-                  if (saved && !filing.unit.empty() && filing.setting.standing) unpinned.push_back(filing);
-                }
-                if (!unpinned.empty()) pin_all(std::move(unpinned));
-                progressed_();
-              });
+  state_worker_.post([settings = std::move(settings)](StateStore& store) { return store.journal.save_all(settings); },
+                     [this, saves = std::move(unsaved)](const Result<>& saved) {
+                       std::vector<PendingSave> not_overridden;
+                       for (const PendingSave& pending : saves) {
+                         Entry& entry = *pending.entry;
+                         entry.busy = false;
+                         entry.saved = saved.has_value();
+                         if (!saved)
+                           record_failure(entry, saved.error().during("not written, since it could not be undone"));
+                         if (saved && !pending.unit.empty() && pending.setting.persistent)
+                           not_overridden.push_back(pending);
+                       }
+                       if (!not_overridden.empty()) override_all(std::move(not_overridden));
+                       progressed_();
+                     });
 }
 
-// Those with a pin go second, since on v1 the limit on swap, which has none, must rise before the one on memory.
+// Those with a unit override go second, since on v1 the limit on swap, which has none, must rise before the one on
+// memory.
 void Executor::release(const std::vector<Entry*>& unwanted) {
-  std::vector<Entry*> pinned;
+  std::vector<Entry*> overridden;
   std::vector<Entry*> entries;
   std::vector<Setting> settings;
   for (Entry* entry : unwanted) {
-    if (entry->pinned && entry->pinned->pin) {
+    if (entry->overridden && entry->overridden->unit_override) {
       entry->with_systemd = true;
-      pinned.push_back(entry);
+      overridden.push_back(entry);
     } else {
       entry->busy = true;
       entries.push_back(entry);
       settings.push_back(entry->whole());
     }
   }
-  if (entries.empty()) return release_pinned(pinned);
-  clerk_.post([settings](Books& books) { return undo_settings(books, settings, kUnwanted); },
-              [this, entries, pinned](const Undone& undone) {
-                for (const AuditEntry& action : undone.actions) clerk_.announce(action);
-                for (Entry* entry : entries) {
-                  entry->busy = false;
-                  entry->saved = false;
-                  const std::pair key{entry->place->path, entry->setting.knob};
-                  if (undone.kept.contains(key)) {
-                    record_failure(*entry, undone.kept.at(key));
-                  } else {
-                    entries_.erase(key);
-                  }
-                }
-                if (!pinned.empty()) release_pinned(pinned);
-                progressed_();
-              });
+  if (entries.empty()) return release_overridden(overridden);
+  state_worker_.post([settings](StateStore& store) { return undo_settings(store, settings, kUnwanted); },
+                     [this, entries, overridden](const Undone& undone) {
+                       for (const AuditEntry& action : undone.actions) state_worker_.announce(action);
+                       for (Entry* entry : entries) {
+                         entry->busy = false;
+                         entry->saved = false;
+                         const std::pair key{entry->place->path, entry->setting.knob};
+                         if (undone.kept.contains(key)) {
+                           record_failure(*entry, undone.kept.at(key));
+                         } else {
+                           entries_.erase(key);
+                         }
+                       }
+                       if (!overridden.empty()) release_overridden(overridden);
+                       progressed_();
+                     });
 }
 
 void Executor::perform(const Step& step) {
@@ -316,9 +322,9 @@ void Executor::perform(const Step& step) {
   entry.busy = true;
   (lane_of(entry.place->target, knob) == Lane::urgent ? slow_writer_ : tuning_writer_)
       .post(
-          [dir = entry.dir, knob, level = step.to] {
+          [dir = entry.dir, knob, raw = step.to] {
             const kernel::Deadline deadline(kLongestWrite);
-            return write_and_read_back(*dir, knob, level);
+            return write_and_read_back(*dir, knob, raw);
           },
           [this, step](const Result<>& outcome) {
             step.entry->busy = false;
@@ -332,7 +338,7 @@ void Executor::conclude(const Step& step, const Result<>& outcome) {
   if (!outcome) return record_failure(entry, outcome.error());
   settle(entry, step.to);
   const char* action = step.to == entry.setting.original ? "restore" : "write";
-  clerk_.note(audit_of_write(action, entry.whole(), entry.dir->version(), step.from, step.to, step.reason));
+  state_worker_.note(audit_of_write(action, entry.whole(), entry.dir->version(), step.from, step.to, step.reason));
 }
 
 void Executor::record_failure(Entry& entry, const Error& error) {
@@ -353,7 +359,7 @@ bool Executor::is_working_within(const PodName& pod) const {
 std::vector<Skip> Executor::failures() const {
   std::vector<Skip> failures = declined_;
   for (const auto& [key, entry] : entries_) {
-    const std::string& failure = entry.failure.empty() && entry.pinned ? entry.pinned->failure : entry.failure;
+    const std::string& failure = entry.failure.empty() && entry.overridden ? entry.overridden->failure : entry.failure;
     if (failure.empty() || (entry.dir && entry.dir->is_gone())) continue;
     failures.push_back(
         {entry.place->target, key.second, failure, entry.failure.empty() ? Skip::Kind::replaced : Skip::Kind::failed});
@@ -362,7 +368,7 @@ std::vector<Skip> Executor::failures() const {
   return failures;
 }
 
-std::optional<Level> Executor::original_of(const CgroupDir& dir, Knob knob) const {
+std::optional<RawValue> Executor::original_of(const CgroupDir& dir, Knob knob) const {
   const auto found = entries_.find({dir.path(), knob});
   return found != entries_.end() ? std::optional(found->second.setting.original) : std::nullopt;
 }
@@ -382,8 +388,8 @@ void Executor::finish() {
 }
 
 std::int64_t Executor::changed_values() const {
-  return std::ranges::count_if(entries_,
-                               [](const auto& each) { return each.second.setting.standing || each.second.marked; });
+  return std::ranges::count_if(
+      entries_, [](const auto& each) { return each.second.setting.persistent || each.second.has_xattr; });
 }
 
 std::vector<const CgroupDir*> Executor::managed_dirs() const {

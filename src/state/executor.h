@@ -12,17 +12,17 @@
 namespace sublet::agent {
 
 // Null for a target that cannot be found.
-using Locate = std::function<const Site*(const Target&)>;
+using Locate = std::function<const CgroupRef*(const Target&)>;
 
 // Where a knob of that site is. A setting of the whole kernel needs no site. Null if there is no such folder.
-std::shared_ptr<kernel::CgroupDir> folder_of(const Site* site, Knob knob);
+std::shared_ptr<kernel::CgroupDir> folder_of(const CgroupRef* cgroup_ref, Knob knob);
 
 // The one writer of knobs. It brings each to what the plan wants, and back once the plan no longer names it.
 // It compares with the file whenever that can have changed, so drift is repaired like any other difference.
 class Executor {
  public:
   // `progressed` asks for another apply(): something that was waiting can now go on.
-  Executor(EventLoop& loop, Clerk& clerk, std::vector<Setting> inherited, Callback progressed);
+  Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed);
 
   // Never blocks. What needs the disk, systemd or a slow write is started here and finished later.
   void apply(const Plan& plan, const Locate& locate);
@@ -35,7 +35,7 @@ class Executor {
   // Those in which somebody's write should be heard of at once.
   [[nodiscard]] std::vector<const kernel::CgroupDir*> managed_dirs() const;
   // What a restore would put back.
-  [[nodiscard]] std::optional<kernel::Level> original_of(const kernel::CgroupDir& dir, Knob knob) const;
+  [[nodiscard]] std::optional<kernel::RawValue> original_of(const kernel::CgroupDir& dir, Knob knob) const;
   // How many values a restore would put back.
   [[nodiscard]] std::int64_t changed_values() const;
   [[nodiscard]] std::int64_t repairs() const { return repairs_; }
@@ -56,12 +56,12 @@ class Executor {
   };
 
   // Enough of what was asked to tell that the same is asked again.
-  struct Gist {
+  struct RequestDigest {
     std::int64_t number = 0;
-    std::optional<kernel::Level::Kind> kind;
-    bool on_standby = false;
+    std::optional<kernel::RawValue::Kind> kind;
+    bool is_prerecorded = false;
 
-    friend bool operator==(const Gist&, const Gist&) = default;
+    friend bool operator==(const RequestDigest&, const RequestDigest&) = default;
   };
 
   using Trap = std::shared_ptr<const kernel::WriteTraps::Trap>;
@@ -74,8 +74,8 @@ class Executor {
     Trap trap;
   };
 
-  struct Pinned {
-    std::optional<Pin> pin;
+  struct Overridden {
+    std::optional<UnitOverride> unit_override;
     std::string failure;
   };
 
@@ -86,16 +86,16 @@ class Executor {
     bool saved = false;                      // The journal, and systemd, have `setting` as it is now.
     bool busy = false;
     bool with_systemd = false;  // Its property is being set or put back.
-    bool marked = false;
+    bool has_xattr = false;
     bool is_right = false;
-    Asked asked;
-    std::optional<Gist> right_for;
+    Request request;
+    std::optional<RequestDigest> right_for;
     Instant read_at;
     Trap trap;  // Set before it was read.
-    std::optional<kernel::Level> written;
+    std::optional<kernel::RawValue> written;
     Instant retry_at;
     std::string failure;
-    std::unique_ptr<Pinned> pinned;  // Null for most.
+    std::unique_ptr<Overridden> overridden;  // Null for most.
 
     [[nodiscard]] Setting whole() const;
     [[nodiscard]] bool is_in_flight() const { return busy || with_systemd; }
@@ -103,49 +103,49 @@ class Executor {
 
   struct Step {
     Entry* entry;
-    kernel::Level from;
-    kernel::Level to;
+    kernel::RawValue from;
+    kernel::RawValue to;
     std::string reason;
   };
 
-  struct Filing {
-    Entry* entry;  // Not for the clerk's thread.
+  struct PendingSave {
+    Entry* entry;  // Not for the state worker's thread.
     Setting setting;
     std::string unit;
     std::string reason;
     kernel::Scale units;
-    Result<> pinned;
+    Result<> overridden;
   };
 
   // What one apply() has found to do.
   struct Work {
-    std::vector<Filing> to_save;
+    std::vector<PendingSave> to_save;
     std::vector<Entry*> to_release;
     std::vector<Step> steps;
   };
 
   Entry& add(Setting setting, std::shared_ptr<kernel::CgroupDir> dir);
-  Entry* entry_for(const Target& target, Knob knob, const Site* site);
+  Entry* entry_for(const Target& target, Knob knob, const CgroupRef* cgroup_ref);
   void take_in(const Plan& plan, const Locate& locate);
-  static std::optional<Gist> gist_of(const Entry& entry, const Asked& asked, const Plan& plan);
-  void check(Entry& entry, const Asked& asked, const Plan& plan, Instant now, Work& work);
-  void examine(Entry& entry, const Wish* wish, Work& work);
-  void take_back_only(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
-  void aim(Entry& entry, const Wish& wish, const kernel::Level& found, Work& work);
-  static void settle(Entry& entry, const kernel::Level& level);
-  void save(std::vector<Filing> unsaved);
+  static std::optional<RequestDigest> digest_of(const Entry& entry, const Request& request, const Plan& plan);
+  void check(Entry& entry, const Request& request, const Plan& plan, Instant now, Work& work);
+  void examine(Entry& entry, const Desired* desired, Work& work);
+  void take_back_only(Entry& entry, const Desired& desired, const kernel::RawValue& found, Work& work);
+  void aim(Entry& entry, const Desired& desired, const kernel::RawValue& found, Work& work);
+  static void settle(Entry& entry, const kernel::RawValue& raw);
+  void save(std::vector<PendingSave> unsaved);
   void release(const std::vector<Entry*>& unwanted);
   void perform(const Step& step);
   void conclude(const Step& step, const Result<>& outcome);
   static void record_failure(Entry& entry, const Error& error);
 
   // In executor_pins.cpp.
-  void pin_all(std::vector<Filing> unpinned);
-  void conclude_pinning(const Filing& filing);
-  void release_pinned(const std::vector<Entry*>& entries);
-  static void conclude_unpinning(Entry& entry, const Undone& undone);
+  void override_all(std::vector<PendingSave> not_overridden);
+  void conclude_override(const PendingSave& pending);
+  void release_overridden(const std::vector<Entry*>& entries);
+  static void conclude_release(Entry& entry, const Undone& undone);
 
-  Clerk& clerk_;
+  StateWorker& state_worker_;
   Callback progressed_;
   kernel::WriteTraps traps_;
   std::unordered_map<Key, Entry, KeyHash> entries_;

@@ -26,11 +26,12 @@ bool lists(const CgroupDir& dir, const char* file, std::string_view controller) 
   return has_word(dir.read(file).value_or(""), ' ', controller);
 }
 
-Result<> check_controllers(const CgroupDir& home) {
+Result<> check_controllers(const CgroupDir& parent_cgroup) {
   for (const std::string_view controller : kControllers) {
-    if (home.version() == kernel::CgroupVersion::v1 || lists(home, "cgroup.controllers", controller)) continue;
+    if (parent_cgroup.version() == kernel::CgroupVersion::v1 || lists(parent_cgroup, "cgroup.controllers", controller))
+      continue;
     return fail("cgroup {} lacks the {} controller; have it delegated (Delegate=cpu memory in a systemd unit)",
-                home.path(), controller);
+                parent_cgroup.path(), controller);
   }
   return {};
 }
@@ -60,41 +61,43 @@ Result<> move_processes(const CgroupDir& from, const CgroupDir& to) {
   return {};
 }
 
-Result<> enable_controllers(Journal& journal, Home home, const CgroupDir& dir, std::string_view shelter_name) {
+Result<> enable_controllers(Journal& journal, ParentCgroup parent_cgroup, const CgroupDir& dir,
+                            std::string_view leaf_cgroup_name) {
   std::string missing;
   for (const std::string& controller : controllers_for(dir)) {
     if (lists(dir, "cgroup.subtree_control", controller)) continue;
     missing += fmt::format("{} ", controller);
-    if (has_word(home.controllers, ' ', controller)) continue;
-    home.controllers += fmt::format("{}{}", home.controllers.empty() ? "" : " ", controller);
+    if (has_word(parent_cgroup.controllers, ' ', controller)) continue;
+    parent_cgroup.controllers += fmt::format("{}{}", parent_cgroup.controllers.empty() ? "" : " ", controller);
   }
   if (missing.empty()) return {};
   // Only the root, which alone has no cgroup.type, may hold both processes and children with controllers.
-  if (dir.has("cgroup.type")) home.shelter = fmt::format("{}/{}", dir.path(), shelter_name);
-  RETURN_IF_FAILED(journal.save(home));
-  if (!home.shelter.empty()) {
-    if (::mkdir(home.shelter.c_str(), 0755) != 0 && errno != EEXIST) return fail_errno("creating {}", home.shelter);
-    const auto shelter = CgroupDir::open(home.shelter);
-    RETURN_IF_FAILED(shelter);
-    RETURN_IF_FAILED(move_processes(dir, **shelter));
+  if (dir.has("cgroup.type")) parent_cgroup.leaf_cgroup = fmt::format("{}/{}", dir.path(), leaf_cgroup_name);
+  RETURN_IF_FAILED(journal.save(parent_cgroup));
+  if (!parent_cgroup.leaf_cgroup.empty()) {
+    if (::mkdir(parent_cgroup.leaf_cgroup.c_str(), 0755) != 0 && errno != EEXIST)
+      return fail_errno("creating {}", parent_cgroup.leaf_cgroup);
+    const auto leaf_cgroup = CgroupDir::open(parent_cgroup.leaf_cgroup);
+    RETURN_IF_FAILED(leaf_cgroup);
+    RETURN_IF_FAILED(move_processes(dir, **leaf_cgroup));
   }
   return switch_controllers(dir, '+', missing);
 }
 
-bool has_other_children(const Home& home, const CgroupDir& dir) {
+bool has_other_children(const ParentCgroup& parent_cgroup, const CgroupDir& dir) {
   return std::ranges::any_of(kernel::child_cgroups(dir.path()),
-                             [&](const auto& child) { return child != home.shelter; });
+                             [&](const auto& child) { return child != parent_cgroup.leaf_cgroup; });
 }
 
-Result<Home> systemd_home(Books& books, const kernel::CgroupMounts& mounts) {
+Result<ParentCgroup> parent_cgroup_under_systemd(StateStore& store, const kernel::CgroupMounts& mounts) {
   if (!kernel::machine_runs_systemd()) return fail("this machine does not run systemd");
   if (::geteuid() != 0 && mounts.version == kernel::CgroupVersion::v1) return fail("a user's systemd needs cgroup v2");
-  const auto root = books.systemd.root_cgroup();
+  const auto root = store.systemd.root_cgroup();
   RETURN_IF_FAILED(root);
-  return Home{Driver::systemd, mounts.locate(*root)};
+  return ParentCgroup{Driver::systemd, mounts.locate(*root)};
 }
 
-Result<Home> own_home(const kernel::CgroupMounts& mounts) {
+Result<ParentCgroup> own_cgroup_as_parent(const kernel::CgroupMounts& mounts) {
   auto paths = kernel::cgroup_of_process(mounts, "self");
   RETURN_IF_FAILED(paths);
   if ((*paths)[Hierarchy::cpu].empty() || (*paths)[Hierarchy::memory].empty()) {
@@ -105,13 +108,15 @@ Result<Home> own_home(const kernel::CgroupMounts& mounts) {
     std::string& path = (*paths)[hierarchy];
     if (mounts.version == kernel::CgroupVersion::v1 && !is_writable(path)) path.clear();
   }
-  return Home{Driver::cgroupfs, std::move(*paths)};
+  return ParentCgroup{Driver::cgroupfs, std::move(*paths)};
 }
 
 // Version 1 of the journal has no place for it in these two hierarchies.
-Home completed(Home kept, Books& books, const kernel::CgroupMounts& mounts) {
+ParentCgroup completed(ParentCgroup kept, StateStore& store, const kernel::CgroupMounts& mounts) {
   if (!kept.paths[Hierarchy::blkio].empty() || !kept.paths[Hierarchy::pids].empty()) return kept;
-  const Home fresh = (kept.driver == Driver::systemd ? systemd_home(books, mounts) : own_home(mounts)).value_or(kept);
+  const ParentCgroup fresh =
+      (kept.driver == Driver::systemd ? parent_cgroup_under_systemd(store, mounts) : own_cgroup_as_parent(mounts))
+          .value_or(kept);
   for (const Hierarchy hierarchy : {Hierarchy::blkio, Hierarchy::pids}) {
     const bool is_v2 = mounts.version == kernel::CgroupVersion::v2;
     kept.paths[hierarchy] = is_v2 ? kept.paths[Hierarchy::memory] : fresh.paths[hierarchy];
@@ -121,68 +126,69 @@ Home completed(Home kept, Books& books, const kernel::CgroupMounts& mounts) {
 
 }  // namespace
 
-Result<Home> choose_home(Books& books, const kernel::CgroupMounts& mounts, std::optional<Driver> wanted) {
-  const auto kept = books.journal.home();
+Result<ParentCgroup> choose_parent_cgroup(StateStore& store, const kernel::CgroupMounts& mounts,
+                                          std::optional<Driver> wanted) {
+  const auto kept = store.journal.parent_cgroup();
   RETURN_IF_FAILED(kept);
   if (*kept && is_directory((*kept)->paths[Hierarchy::memory])) {
     if (wanted && wanted != (*kept)->driver) {
       log::warning("keeping to the {} driver until `sublet restore` has removed all its groups",
                    to_string((*kept)->driver));
     }
-    return completed(**kept, books, mounts);
+    return completed(**kept, store, mounts);
   }
-  if (wanted == Driver::cgroupfs) return own_home(mounts);
-  auto home = systemd_home(books, mounts);
-  if (home || wanted) return home;
+  if (wanted == Driver::cgroupfs) return own_cgroup_as_parent(mounts);
+  auto parent_cgroup = parent_cgroup_under_systemd(store, mounts);
+  if (parent_cgroup || wanted) return parent_cgroup;
   // Nested in our own unit, batch would not yield to other units, and would die with ours.
   if (::geteuid() == 0 && kernel::machine_runs_systemd()) {
-    return fail("{}; --cgroup-driver cgroupfs does without systemd", home.error().message);
+    return fail("{}; --cgroup-driver cgroupfs does without systemd", parent_cgroup.error().message);
   }
-  return own_home(mounts);
+  return own_cgroup_as_parent(mounts);
 }
 
-Result<> enter_home(Journal& journal, Home home, std::string_view shelter_name) {
-  for (const std::string& path : home.paths.all) {
+Result<> enter_parent_cgroup(Journal& journal, ParentCgroup parent_cgroup, std::string_view leaf_cgroup_name) {
+  for (const std::string& path : parent_cgroup.paths.all) {
     if (!path.empty() && !is_writable(path)) {
       return fail("cannot make groups beneath cgroup {} ({}); {}", path, errno_error(errno).message, kHowToDelegate);
     }
   }
-  const auto dir = CgroupDir::open(home.paths[Hierarchy::memory]);
+  const auto dir = CgroupDir::open(parent_cgroup.paths[Hierarchy::memory]);
   RETURN_IF_FAILED(dir);
   RETURN_IF_FAILED(check_controllers(**dir));
 
-  const auto kept = journal.home();
+  const auto kept = journal.parent_cgroup();
   RETURN_IF_FAILED(kept);
-  if (*kept && (*kept)->paths == home.paths) {
-    home = **kept;
+  if (*kept && (*kept)->paths == parent_cgroup.paths) {
+    parent_cgroup = **kept;
   } else {
-    RETURN_IF_FAILED(journal.save(home));
+    RETURN_IF_FAILED(journal.save(parent_cgroup));
   }
-  if (home.driver == Driver::systemd || (*dir)->version() == kernel::CgroupVersion::v1) return {};
-  return enable_controllers(journal, std::move(home), **dir, shelter_name);
+  if (parent_cgroup.driver == Driver::systemd || (*dir)->version() == kernel::CgroupVersion::v1) return {};
+  return enable_controllers(journal, std::move(parent_cgroup), **dir, leaf_cgroup_name);
 }
 
 Result<> hand_down_controllers(const CgroupDir& dir) {
   return switch_controllers(dir, '+', join(controllers_for(dir), " "));
 }
 
-Result<> leave_home(Journal& journal) {
-  const auto kept = journal.home();
+Result<> leave_parent_cgroup(Journal& journal) {
+  const auto kept = journal.parent_cgroup();
   RETURN_IF_FAILED(kept);
   if (!*kept) return {};
-  const Home& home = **kept;
-  const auto dir = CgroupDir::open(home.paths[Hierarchy::memory]);
-  const auto shelter = CgroupDir::open(home.shelter);
+  const ParentCgroup& parent_cgroup = **kept;
+  const auto dir = CgroupDir::open(parent_cgroup.paths[Hierarchy::memory]);
+  const auto leaf_cgroup = CgroupDir::open(parent_cgroup.leaf_cgroup);
   // Turning controllers off would wipe the limits of whoever else has groups here.
-  if (dir && !home.controllers.empty() && !has_other_children(home, **dir)) {
-    RETURN_IF_FAILED(switch_controllers(**dir, '-', home.controllers));
-    if (shelter) RETURN_IF_FAILED(move_processes(**shelter, **dir));
+  if (dir && !parent_cgroup.controllers.empty() && !has_other_children(parent_cgroup, **dir)) {
+    RETURN_IF_FAILED(switch_controllers(**dir, '-', parent_cgroup.controllers));
+    if (leaf_cgroup) RETURN_IF_FAILED(move_processes(**leaf_cgroup, **dir));
   }
-  if (shelter) {
-    const Result<> removed = kernel::remove_cgroup(home.shelter);
+  if (leaf_cgroup) {
+    const Result<> removed = kernel::remove_cgroup(parent_cgroup.leaf_cgroup);
     if (!removed) return removed.error().code == EBUSY ? Result<>{} : removed;
   }
-  return journal.forget_home();
+  return journal.forget_parent_cgroup();
 }
 
 }  // namespace sublet::agent

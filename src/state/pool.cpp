@@ -81,7 +81,7 @@ std::vector<Group> parents_for(const PoolLayout& layout, PodClass pod_class) {
 }
 
 Result<> record_parents(Journal& journal, const PoolLayout& layout, PodClass pod_class) {
-  RETURN_IF_FAILED(enter_home(journal, layout.home, layout.name + "_home"));
+  RETURN_IF_FAILED(enter_parent_cgroup(journal, layout.parent_cgroup, layout.name + "_home"));
   for (const Group& group : parents_for(layout, pod_class)) RETURN_IF_FAILED(journal.save(group));
   return {};
 }
@@ -91,37 +91,37 @@ Result<> make_parents(kernel::Systemd& systemd, const PoolLayout& layout, PodCla
   return {};
 }
 
-Result<> record_launch(Books& books, const PoolLayout& layout, const Launch& launch) {
-  const auto turn = books.turn();
+Result<> record_launch(StateStore& store, const PoolLayout& layout, const Launch& launch) {
+  const auto lock_journal = store.lock_journal();
   const auto record = [&]() -> Result<> {
-    RETURN_IF_FAILED(record_parents(books.journal, layout, launch.pod_class));
-    return books.journal.save(launch);
+    RETURN_IF_FAILED(record_parents(store.journal, layout, launch.pod_class));
+    return store.journal.save(launch);
   };
   Result<> recorded = record();
   // Batch would run without its limits. A service needs none, and batch may be what filled the disk.
-  if (recorded || launch.pod_class == PodClass::batch || !books.journal.fault()) return recorded;
-  books.stand_in();
-  return books.journal.insisting(record);
+  if (recorded || launch.pod_class == PodClass::batch || !store.journal.fault()) return recorded;
+  store.stand_in();
+  return store.journal.insisting(record);
 }
 
 }  // namespace
 
 Group PoolLayout::root() const {
-  if (home.driver == Driver::cgroupfs) return {beneath(home.paths, name)};
-  return {beneath(home.paths, name + ".slice"), name + ".slice"};
+  if (parent_cgroup.driver == Driver::cgroupfs) return {beneath(parent_cgroup.paths, name)};
+  return {beneath(parent_cgroup.paths, name + ".slice"), name + ".slice"};
 }
 
 Group PoolLayout::parent_of(PodClass pod_class) const {
   const bool batch = pod_class == PodClass::batch;
-  if (home.driver == Driver::systemd) {
+  if (parent_cgroup.driver == Driver::systemd) {
     const bool pooled = batch || memory_is_limited;
     const std::string unit = fmt::format("{}{}{}.slice", name, pooled ? '-' : '_', batch ? "batch" : "services");
-    return {beneath(pooled ? root().paths : home.paths, unit), unit};
+    return {beneath(pooled ? root().paths : parent_cgroup.paths, unit), unit};
   }
   const kernel::CgroupPaths inside = beneath(root().paths, batch ? "batch" : "services");
-  Group group{beneath(home.paths, name + "_services")};
+  Group group{beneath(parent_cgroup.paths, name + "_services")};
   for (const Hierarchy hierarchy : kernel::kHostHierarchies) {
-    const bool holds_memory = home.paths[hierarchy] == home.paths[Hierarchy::memory];
+    const bool holds_memory = parent_cgroup.paths[hierarchy] == parent_cgroup.paths[Hierarchy::memory];
     if (batch || (memory_is_limited && holds_memory)) group.paths[hierarchy] = inside[hierarchy];
   }
   return group;
@@ -131,25 +131,25 @@ Group PoolLayout::parent_of(PodClass pod_class) const {
 Group PoolLayout::group_of(const Launch& launch) const {
   const std::string leaf = fmt::format("{}-{}", launch.name, launch.uid.substr(0, 8));
   const kernel::CgroupPaths parent = parent_of(launch.pod_class).paths;
-  if (home.driver == Driver::cgroupfs) return {beneath(parent, leaf)};
+  if (parent_cgroup.driver == Driver::cgroupfs) return {beneath(parent, leaf)};
   const std::string unit = fmt::format("sublet-{}.scope", leaf);
   return {beneath(parent, unit), unit};
 }
 
-Result<> make_pool(Books& books, const PoolLayout& layout) {
-  RETURN_IF_FAILED(record_parents(books.journal, layout, PodClass::batch));
-  return make_parents(books.systemd, layout, PodClass::batch);
+Result<> make_pool(StateStore& store, const PoolLayout& layout) {
+  RETURN_IF_FAILED(record_parents(store.journal, layout, PodClass::batch));
+  return make_parents(store.systemd, layout, PodClass::batch);
 }
 
-Result<> place(Books& books, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process) {
+Result<> place(StateStore& store, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process) {
   const Group parent = layout.parent_of(launch.pod_class);
-  RETURN_IF_FAILED(record_launch(books, layout, launch));
-  RETURN_IF_FAILED(make_parents(books.systemd, layout, launch.pod_class));
+  RETURN_IF_FAILED(record_launch(store, layout, launch));
+  RETURN_IF_FAILED(make_parents(store.systemd, layout, launch.pod_class));
   if (kernel::has_exited(process)) return fail("the process has gone");  // Its number may be another's by now.
   const Group& group = launch.group;
   if (group.unit.empty()) return attach(group, pid);
 
-  if (!holds(group, pid)) RETURN_IF_FAILED(books.systemd.start_scope(group.unit, parent.unit, pid, version_of(group)));
+  if (!holds(group, pid)) RETURN_IF_FAILED(store.systemd.start_scope(group.unit, parent.unit, pid, version_of(group)));
   wait_until(kSystemdPatience, [&] { return holds(group, pid) || kernel::has_exited(process); });
   if (!holds(group, pid)) return fail("systemd did not move the process into {}", group.unit);
   return {};
@@ -161,7 +161,7 @@ std::vector<Launch> find_strays(const PoolLayout& layout, const std::vector<Laun
     for (const std::string& path : kernel::child_cgroups(layout.parent_of(pod_class).paths[Hierarchy::memory])) {
       const auto is_there = [&](const Launch& launch) { return launch.group.paths[Hierarchy::memory] == path; };
       std::string_view leaf = std::string_view(path).substr(path.rfind('/') + 1);
-      if (layout.home.driver == Driver::systemd) {
+      if (layout.parent_cgroup.driver == Driver::systemd) {
         leaf = leaf.substr(leaf.find('-') + 1);
         leaf = leaf.substr(0, leaf.rfind('.'));
       }

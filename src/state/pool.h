@@ -4,7 +4,7 @@
 
 namespace sublet::agent {
 
-// Where our groups go. With NAME for the pool's name, beneath the home:
+// Where our groups go. With NAME for the pool's name, beneath the parent cgroup:
 //
 //   NAME/batch/WORKLOAD       NAME.slice/NAME-batch.slice/sublet-WORKLOAD.scope
 //   NAME_services/WORKLOAD    NAME_services.slice/sublet-WORKLOAD.scope
@@ -12,7 +12,7 @@ namespace sublet::agent {
 // Services stay out of the pool so that all of it can be idle. Under a memory limit they have to be in it, as
 // NAME/services, though on v1 only in the memory hierarchy.
 struct PoolLayout {
-  Home home;
+  ParentCgroup parent_cgroup;
   std::string name;
   bool memory_is_limited = false;
 
@@ -23,8 +23,8 @@ struct PoolLayout {
 
 // These journal a group before they make it, and can be repeated. A service is placed even if the journal cannot be
 // written, and is recorded once it can.
-Result<> make_pool(Books& books, const PoolLayout& layout);
-Result<> place(Books& books, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process);
+Result<> make_pool(StateStore& store, const PoolLayout& layout);
+Result<> place(StateStore& store, const PoolLayout& layout, const Launch& launch, pid_t pid, const Fd& process);
 
 // The workloads in the pool that are not among `known`, as far as their cgroups' names tell.
 std::vector<Launch> find_strays(const PoolLayout& layout, const std::vector<Launch>& known);

@@ -15,8 +15,8 @@ bool Reclaimer::is_worth_noting(const Target& target) {
 void Reclaimer::apply(const Plan& plan, const Locate& locate) {
   for (const Reclaim& reclaim : plan.reclaims) {
     if (reclaim.in_background != in_background_) continue;
-    const Site* site = locate(reclaim.target);
-    const auto dir = site != nullptr ? site->cgroup.in(kernel::Hierarchy::memory) : nullptr;
+    const CgroupRef* cgroup_ref = locate(reclaim.target);
+    const auto dir = cgroup_ref != nullptr ? cgroup_ref->cgroup.in(kernel::Hierarchy::memory) : nullptr;
     if (!dir || !busy_.insert(reclaim.target).second) continue;
     worker_.post([dir, amount = reclaim.amount] { return kernel::drop_cache(*dir, amount); },
                  [this, dir, reclaim](const Result<Bytes>& dropped) {
@@ -24,11 +24,11 @@ void Reclaimer::apply(const Plan& plan, const Locate& locate) {
                    if (dropped) {
                      failure_.reset();
                      if (!is_worth_noting(reclaim.target)) return;
-                     clerk_.note({.action = "reclaim",
-                                  .target = to_string(reclaim.target),
-                                  .file = kernel::reclaim_file(dir->version()),
-                                  .value = std::to_string(reclaim.amount.count),
-                                  .reason = fmt::format("{}; dropped {} of cache", reclaim.reason, *dropped)});
+                     state_worker_.note({.action = "reclaim",
+                                         .target = to_string(reclaim.target),
+                                         .file = kernel::reclaim_file(dir->version()),
+                                         .value = std::to_string(reclaim.amount.count),
+                                         .reason = fmt::format("{}; dropped {} of cache", reclaim.reason, *dropped)});
                    } else if (!dir->is_gone()) {
                      failure_ = {.reason = "cache is left to the kernel's own reclaim: " + dropped.error().message,
                                  .kind = Skip::Kind::replaced};

@@ -10,8 +10,8 @@ namespace sublet::agent {
 class Reclaimer {
  public:
   // Background reclaim has a reclaimer of its own, so that taking back never waits for it.
-  Reclaimer(EventLoop& loop, Clerk& clerk, bool in_background = false)
-      : clerk_(clerk), in_background_(in_background), worker_(loop) {}
+  Reclaimer(EventLoop& loop, StateWorker& state_worker, bool in_background = false)
+      : state_worker_(state_worker), in_background_(in_background), worker_(loop) {}
 
   void apply(const Plan& plan, const Locate& locate);
   [[nodiscard]] const std::optional<Skip>& failure() const { return failure_; }
@@ -19,7 +19,7 @@ class Reclaimer {
  private:
   bool is_worth_noting(const Target& target);
 
-  Clerk& clerk_;
+  StateWorker& state_worker_;
   bool in_background_;
   std::map<Target, Instant> noted_at_;
   std::set<Target> busy_;

@@ -10,7 +10,7 @@ std::string to_string(const AuditEntry& entry) {
 }
 
 AuditEntry audit_of_write(std::string action, const Setting& setting, kernel::CgroupVersion version,
-                          const kernel::Level& from, const kernel::Level& to, std::string reason) {
+                          const kernel::RawValue& from, const kernel::RawValue& to, std::string reason) {
   const kernel::FileWrite before = kernel::file_write(setting.knob, from, version);
   kernel::FileWrite after = kernel::file_write(setting.knob, to, version);
   const bool same_file = std::string_view(before.file) == after.file;

@@ -11,7 +11,7 @@
 namespace sublet::agent {
 
 // A systemd unit property that we set, so that systemd keeps our value instead of wiping it.
-struct Pin {
+struct UnitOverride {
   std::string unit;
   std::string property;
   std::uint64_t original = 0;
@@ -19,26 +19,26 @@ struct Pin {
   std::uint64_t previous = 0;  // Ours before that.
   bool had_drop_in = false;
 
-  friend bool operator==(const Pin&, const Pin&) = default;
+  friend bool operator==(const UnitOverride&, const UnitOverride&) = default;
 };
 
 // One knob of one cgroup. It is saved before the write that it describes, so the file may still hold `previous`.
 struct KnobState {
   std::int64_t inode = 0;
   Knob knob{};
-  kernel::Level original;
-  std::optional<kernel::Level> standing;
-  std::optional<kernel::Level> previous;
-  bool supervised = false;  // The agent may write stronger values without recording each first.
+  kernel::RawValue original;
+  std::optional<kernel::RawValue> persistent;
+  std::optional<kernel::RawValue> previous;
+  bool leased = false;  // The agent may write stronger values without recording each first.
 
   // What belongs there when no agent is alive.
-  [[nodiscard]] kernel::Level resting() const { return standing.value_or(original); }
+  [[nodiscard]] kernel::RawValue resting() const { return persistent.value_or(original); }
 
-  [[nodiscard]] bool is_standing(const kernel::Level& found, kernel::CgroupVersion version) const {
+  [[nodiscard]] bool is_persistent(const kernel::RawValue& found, kernel::CgroupVersion version) const {
     // Leaving idle resets the weight, and we can be killed before we write the real one.
-    const bool left_idle = (standing == kernel::Level::idle() || previous == kernel::Level::idle()) &&
-                           found == kernel::default_level(knob, version);
-    return found == standing || found == previous || left_idle;
+    const bool left_idle = (persistent == kernel::RawValue::idle() || previous == kernel::RawValue::idle()) &&
+                           found == kernel::default_raw_value(knob, version);
+    return found == persistent || found == previous || left_idle;
   }
 
   friend bool operator==(const KnobState&, const KnobState&) = default;
@@ -47,7 +47,7 @@ struct KnobState {
 struct Setting : KnobState {
   std::string path;
   std::string target;
-  std::optional<Pin> pin;
+  std::optional<UnitOverride> unit_override;
 
   friend bool operator==(const Setting&, const Setting&) = default;
 };
@@ -76,13 +76,13 @@ enum class Driver { cgroupfs, systemd };
 constexpr std::string_view to_string(Driver driver) { return driver == Driver::systemd ? "systemd" : "cgroupfs"; }
 
 // The cgroup beneath which we make ours. A successor keeps to it while any of them is left.
-struct Home {
+struct ParentCgroup {
   Driver driver = Driver::cgroupfs;
   kernel::CgroupPaths paths;
   std::string controllers;  // Those that we turned on for its children, on v2.
-  std::string shelter;      // The child that we moved its processes to, since v2 would not allow that otherwise.
+  std::string leaf_cgroup;  // The child that we moved its processes to, since v2 would not allow that otherwise.
 
-  friend bool operator==(const Home&, const Home&) = default;
+  friend bool operator==(const ParentCgroup&, const ParentCgroup&) = default;
 };
 
 // All that undoing needs.
@@ -90,7 +90,7 @@ struct Records {
   std::vector<Setting> settings;
   std::vector<Group> groups;
   std::vector<Launch> launches;
-  std::optional<Home> home;
+  std::optional<ParentCgroup> parent_cgroup;
 };
 
 struct AuditEntry {
@@ -111,6 +111,6 @@ using sublet::to_string;
 std::string to_string(const AuditEntry& entry);
 
 AuditEntry audit_of_write(std::string action, const Setting& setting, kernel::CgroupVersion version,
-                          const kernel::Level& from, const kernel::Level& to, std::string reason);
+                          const kernel::RawValue& from, const kernel::RawValue& to, std::string reason);
 
 }  // namespace sublet::agent

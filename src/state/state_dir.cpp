@@ -61,8 +61,8 @@ std::string default_state_dir() {
   if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state == '/') {
     return fmt::format("{}/sublet", state);
   }
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? fmt::format("{}/.local/state/sublet", home) : kRootStateDir;
+  const char* parent_cgroup = std::getenv("HOME");
+  return parent_cgroup != nullptr ? fmt::format("{}/.local/state/sublet", parent_cgroup) : kRootStateDir;
 }
 
 Result<StateDir> StateDir::visit(const std::string& path) {

@@ -12,23 +12,23 @@ Result<Journal> open_verified(const std::string& path, const std::string& boot_i
   return Journal::open(path, boot_id);
 }
 
-Result<> fill_from_stand_in(Journal& journal, Books& books, const Records* living, const AuditEntry& entry) {
+Result<> fill_from_stand_in(Journal& journal, StateStore& store, const Records* living, const AuditEntry& entry) {
   return journal.atomically([&]() -> Result<> {
-    RETURN_IF_FAILED(journal.take_over(books.journal));
+    RETURN_IF_FAILED(journal.take_over(store.journal));
     if (living != nullptr) RETURN_IF_FAILED(journal.take(*living));
     return journal.append({&entry, 1});
   });
 }
 
 // The new file is complete before it takes the name, so that being killed here loses nothing more.
-Result<> replace_damaged(Books& books, const Records* living, const AuditEntry& entry, const std::string& kept) {
-  const std::string& path = books.path;
+Result<> replace_damaged(StateStore& store, const Records* living, const AuditEntry& entry, const std::string& kept) {
+  const std::string& path = store.path;
   const std::string draft = path + ".new";
   Database::remove(draft);
   {
-    auto journal = Journal::open(draft, books.boot_id);
+    auto journal = Journal::open(draft, store.boot_id);
     RETURN_IF_FAILED(journal);
-    RETURN_IF_FAILED(fill_from_stand_in(*journal, books, living, entry));
+    RETURN_IF_FAILED(fill_from_stand_in(*journal, store, living, entry));
     RETURN_IF_FAILED(journal->checkpoint());
   }
   if (::link(path.c_str(), kept.c_str()) != 0 && std::rename(path.c_str(), kept.c_str()) != 0) {
@@ -42,29 +42,29 @@ Result<> replace_damaged(Books& books, const Records* living, const AuditEntry& 
   return {};
 }
 
-Result<> return_to_disk(Books& books, const Records* living) {
-  const Error fault = *books.journal.fault();
+Result<> return_to_disk(StateStore& store, const Records* living) {
+  const Error fault = *store.journal.fault();
   AuditEntry entry{.action = "journal", .target = "node", .reason = "it can be written again, after " + fault.message};
-  auto journal = open_verified(books.path, books.boot_id);
-  if (journal && books.is_blind) {
-    books.needs_a_restart = true;
+  auto journal = open_verified(store.path, store.boot_id);
+  if (journal && store.is_blind) {
+    store.needs_a_restart = true;
     return {};
   }
   if (journal) {
-    RETURN_IF_FAILED(fill_from_stand_in(*journal, books, living, entry));
+    RETURN_IF_FAILED(fill_from_stand_in(*journal, store, living, entry));
   } else {
     if (journal.error().code != Database::kDamaged) return std::unexpected(journal.error());
-    const std::string kept = fmt::format("{}.damaged-{}", books.path, entry.time_ms);
-    const bool loses = !books.journal.is_whole() && (living == nullptr || books.is_blind);
+    const std::string kept = fmt::format("{}.damaged-{}", store.path, entry.time_ms);
+    const bool loses = !store.journal.is_whole() && (living == nullptr || store.is_blind);
     entry.reason = fmt::format("{}; it is kept as {}, and {}", journal.error().message, kept,
                                loses ? "values whose records are lost will not be restored" : "no record is lost");
-    RETURN_IF_FAILED(replace_damaged(books, living, entry, kept));
-    journal = Journal::open(books.path, books.boot_id);
+    RETURN_IF_FAILED(replace_damaged(store, living, entry, kept));
+    journal = Journal::open(store.path, store.boot_id);
     RETURN_IF_FAILED(journal);
   }
-  books.journal = std::move(*journal);
-  books.is_blind = false;
-  books.mends.push_back(std::move(entry));
+  store.journal = std::move(*journal);
+  store.is_blind = false;
+  store.repairs.push_back(std::move(entry));
   return {};
 }
 
@@ -74,7 +74,7 @@ kernel::Systemd own_systemd() {
 
 }  // namespace
 
-Result<Books> Books::open(const StateDir& state, Duration patience) {
+Result<StateStore> StateStore::open(const StateDir& state, Duration patience) {
   auto lock = state.lock_journal(patience);
   RETURN_IF_FAILED(lock);
   const auto boot_id = kernel::Machine::boot_id();
@@ -86,32 +86,32 @@ Result<Books> Books::open(const StateDir& state, Duration patience) {
     journal = Journal::stand_in(path, *boot_id, journal.error());
   }
   RETURN_IF_FAILED(journal);
-  Books books{&state, {}, std::move(*lock), std::move(*journal), own_systemd(), path, *boot_id};
-  books.has_lost_records = !books.journal.is_whole();
-  books.mend(nullptr);
-  books.is_blind = books.has_lost_records && books.journal.is_stand_in();
-  return books;
+  StateStore store{&state, {}, std::move(*lock), std::move(*journal), own_systemd(), path, *boot_id};
+  store.has_lost_records = !store.journal.is_whole();
+  store.repair(nullptr);
+  store.is_blind = store.has_lost_records && store.journal.is_stand_in();
+  return store;
 }
 
-Result<Books> Books::borrow(const StateDir& state) {
+Result<StateStore> StateStore::borrow(const StateDir& state) {
   const auto boot_id = kernel::Machine::boot_id();
   RETURN_IF_FAILED(boot_id);
   const std::string path = state.journal_path();
-  return Books{
+  return StateStore{
       &state,        {},   {},      Journal::stand_in(path, *boot_id, {"a killed agent still holds the journal"}),
       own_systemd(), path, *boot_id};
 }
 
-void Books::keep_folder() {
+void StateStore::keep_folder() {
   has_lost_folder = !state->keep(agent_lock, lock);
   journal.keep_room();
 }
 
-void Books::stand_in() {
+void StateStore::stand_in() {
   if (journal.fault() && !journal.is_stand_in()) journal = journal.stand_in(path, boot_id);
 }
 
-void Books::mend(const Records* living) {
+void StateStore::repair(const Records* living) {
   stand_in();
   if (!journal.is_stand_in() || has_lost_folder) return;
   std::ignore = return_to_disk(*this, living);  // The fault that it stands in for says enough.

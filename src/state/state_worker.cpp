@@ -10,40 +10,40 @@ constexpr Duration kBetweenInspections = 2s;
 
 }  // namespace
 
-Clerk::Clerk(EventLoop& loop, Books& books)
-    : loop_(loop), books_(books), inspection_(loop, [this] { inspect(); }), worker_(loop), systemd_worker_(loop) {
-  tell(condition_of(books));
-  if (const auto earlier = books.journal.latest_audit(kRecentEntries)) recent_.assign(earlier->begin(), earlier->end());
+StateWorker::StateWorker(EventLoop& loop, StateStore& store)
+    : loop_(loop), store_(store), inspection_(loop, [this] { inspect(); }), worker_(loop), systemd_worker_(loop) {
+  tell(condition_of(store));
+  if (const auto earlier = store.journal.latest_audit(kRecentEntries)) recent_.assign(earlier->begin(), earlier->end());
 }
 
-Clerk::Condition Clerk::condition_of(Books& books) {
-  return {books.journal.fault(), std::exchange(books.mends, {}), books.needs_a_restart};
+StateWorker::Condition StateWorker::condition_of(StateStore& store) {
+  return {store.journal.fault(), std::exchange(store.repairs, {}), store.needs_a_restart};
 }
 
-void Clerk::keep_mending(std::function<Records()> recollect, Callback changed) {
+void StateWorker::keep_repairing(std::function<Records()> recollect, Callback changed) {
   recollect_ = std::move(recollect);
   {
-    const auto turn = books_.turn();
-    tell(condition_of(books_));  // The start may have met a fault.
+    const auto lock_journal = store_.lock_journal();
+    tell(condition_of(store_));  // The start may have met a fault.
   }
   changed_ = std::move(changed);
   inspection_.fire_within(kBetweenInspections);
 }
 
-void Clerk::inspect() {
+void StateWorker::inspect() {
   post(
-      [others = other_mends_](Books& books) {
-        books.keep_folder();
-        for (const Callback& mend : others) mend();
-        books.journal.glance();
-        return books.journal.fault().has_value();
+      [others = other_repairs_](StateStore& store) {
+        store.keep_folder();
+        for (const Callback& repair : others) repair();
+        store.journal.glance();
+        return store.journal.fault().has_value();
       },
       [this](bool has_fault) {
         if (!has_fault) return inspection_.fire_within(kBetweenInspections);
         post(
-            [living = recollect_()](Books& books) {
-              books.mend(&living);
-              return condition_of(books);
+            [living = recollect_()](StateStore& store) {
+              store.repair(&living);
+              return condition_of(store);
             },
             [this](const Condition& condition) {
               tell(condition);
@@ -53,10 +53,10 @@ void Clerk::inspect() {
       });
 }
 
-void Clerk::tell(const Condition& condition) {
-  for (const AuditEntry& mend : condition.mends) {
-    log::warning("the journal: {}", mend.reason);
-    recent_.push_back(mend);
+void StateWorker::tell(const Condition& condition) {
+  for (const AuditEntry& repair : condition.repairs) {
+    log::warning("the journal: {}", repair.reason);
+    recent_.push_back(repair);
   }
   while (recent_.size() > kRecentEntries) recent_.pop_front();
   std::optional<std::string> problem;
@@ -69,27 +69,27 @@ void Clerk::tell(const Condition& condition) {
   if (changed_) changed_();
 }
 
-void Clerk::announce(const AuditEntry& entry) {
+void StateWorker::announce(const AuditEntry& entry) {
   log::info("{}", to_string(entry));
   ++counts_[entry.action];
   recent_.push_back(entry);
   if (recent_.size() > kRecentEntries) recent_.pop_front();
 }
 
-std::int64_t Clerk::count_of(const std::string& action) const {
+std::int64_t StateWorker::count_of(const std::string& action) const {
   return counts_.contains(action) ? counts_.at(action) : 0;
 }
 
-void Clerk::note(AuditEntry entry) {
+void StateWorker::note(AuditEntry entry) {
   announce(entry);
   if (unwritten_.size() < kMostUnwritten) unwritten_.push_back(std::move(entry));
   flush();
 }
 
-void Clerk::flush() {
+void StateWorker::flush() {
   if (flushing_ || unwritten_.empty()) return;
   flushing_ = true;
-  post([entries = std::exchange(unwritten_, {})](Books& books) { return books.journal.append(entries); },
+  post([entries = std::exchange(unwritten_, {})](StateStore& store) { return store.journal.append(entries); },
        [this](const Result<>& written) {
          if (!written && !failing_) log::error("the audit trail is losing entries: {}", written.error().message);
          failing_ = !written;
@@ -98,19 +98,19 @@ void Clerk::flush() {
        });
 }
 
-void Clerk::finish(const Records& living) {
+void StateWorker::finish(const Records& living) {
   flushing_ = false;
   flush();
   systemd_worker_.finish();
   worker_.finish();
-  books_.keep_folder();
-  for (const Callback& mend : other_mends_) mend();
+  store_.keep_folder();
+  for (const Callback& repair : other_repairs_) repair();
   // Damage that no write has run into would otherwise show only when the caps are to be lifted.
-  if (!books_.journal.fault()) std::ignore = books_.journal.verify();
-  books_.mend(&living);
-  if (books_.journal.is_stand_in()) std::ignore = books_.journal.take(living);
+  if (!store_.journal.fault()) std::ignore = store_.journal.verify();
+  store_.repair(&living);
+  if (store_.journal.is_stand_in()) std::ignore = store_.journal.take(living);
   changed_ = nullptr;
-  tell(condition_of(books_));
+  tell(condition_of(store_));
 }
 
 }  // namespace sublet::agent

@@ -8,29 +8,29 @@
 
 namespace sublet::agent {
 
-// Keeps the books on threads of its own, so that the loop waits for neither the disk nor systemd, and the journal does
+// Keeps the stores on threads of its own, so that the loop waits for neither the disk nor systemd, and the journal does
 // not wait for systemd.
-class Clerk {
+class StateWorker {
  public:
   static constexpr int kRecentEntries = 50;
 
-  Clerk(EventLoop& loop, Books& books);
+  StateWorker(EventLoop& loop, StateStore& store);
 
   // Runs `job` on the journal's thread, then `done` with its result on the loop. It must not call systemd.
   template <class Job, class Done>
   void post(Job job, Done done) {
     worker_.post(
         [this, job = std::move(job)] {
-          const auto turn = books_.turn();
-          return job(books_);
+          const auto lock_journal = store_.lock_journal();
+          return job(store_);
         },
         std::move(done));
   }
 
-  // The same on the thread that calls systemd. `job` must take Books::turn() to use the journal.
+  // The same on the thread that calls systemd. `job` must take StateStore::lock_journal() to use the journal.
   template <class Job, class Done>
   void post_for_systemd(Job job, Done done) {
-    systemd_worker_.post([this, job = std::move(job)] { return job(books_); }, std::move(done));
+    systemd_worker_.post([this, job = std::move(job)] { return job(store_); }, std::move(done));
   }
 
   // Logs an action and adds it to the audit trail.
@@ -41,30 +41,30 @@ class Clerk {
   // Since the agent started.
   [[nodiscard]] std::int64_t count_of(const std::string& action) const;
 
-  // From now on, mends a journal that has a fault, with the help of what `recollect` gives.
-  void keep_mending(std::function<Records()> recollect, Callback changed);
-  // The same for another database. `mend` runs on the journal's thread, at each inspection and at the finish.
-  void also_mend(Callback mend) { other_mends_.push_back(std::move(mend)); }
+  // From now on, repairs a journal that has a fault, with the help of what `recollect` gives.
+  void keep_repairing(std::function<Records()> recollect, Callback changed);
+  // The same for another database. `repair` runs on the journal's thread, at each inspection and at the finish.
+  void also_repair(Callback repair) { other_repairs_.push_back(std::move(repair)); }
   // While there is one, nothing new can be recorded.
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
-  // Completes all that is pending. The books are then the caller's again, and know of `living` whatever their state.
+  // Completes all that is pending. The stores are then the caller's again, and know of `living` whatever their state.
   void finish(const Records& living);
 
  private:
   struct Condition {
     std::optional<Error> fault;
-    std::vector<AuditEntry> mends;
+    std::vector<AuditEntry> repairs;
     bool needs_a_restart = false;
   };
 
-  static Condition condition_of(Books& books);
+  static Condition condition_of(StateStore& store);
   void inspect();
   void tell(const Condition& condition);
   void flush();
 
   EventLoop& loop_;
-  Books& books_;
+  StateStore& store_;
   std::deque<AuditEntry> recent_;
   std::map<std::string, std::int64_t> counts_;
   std::vector<AuditEntry> unwritten_;
@@ -72,7 +72,7 @@ class Clerk {
   bool failing_ = false;
   std::function<Records()> recollect_;
   Callback changed_;
-  std::vector<Callback> other_mends_;
+  std::vector<Callback> other_repairs_;
   std::optional<std::string> problem_;
   Timer inspection_;
   Worker worker_;

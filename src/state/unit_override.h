@@ -4,10 +4,10 @@
 
 namespace sublet::agent {
 
-// Gives a setting's standing value to the systemd unit that owns its cgroup, and journals that first.
-Result<> pin(Books& books, Setting& setting, const std::string& unit, const kernel::Scale& units);
+// Gives a setting's persistent value to the systemd unit that owns its cgroup, and journals that first.
+Result<> unit_override(StateStore& store, Setting& setting, const std::string& unit, const kernel::Scale& units);
 
 // Puts the property back, unless somebody has changed it since.
-Result<> unpin(kernel::Systemd& systemd, const Pin& pin);
+Result<> unpin(kernel::Systemd& systemd, const UnitOverride& unit_override);
 
 }  // namespace sublet::agent

@@ -61,7 +61,7 @@ struct OfferState {
 };
 
 // What strategies remember from one round to the next.
-struct Carryover {
+struct StrategyState {
   CpuCapState cpu_cap;
   CpuLimiterState cpu_limiter;
   DiskCapState disk_cap;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 class Search {
@@ -77,4 +77,4 @@ void move_into_file(Tree& tree, const Tree& holder) {
   for (Tree& child : tree.children) move_into_file(child, holder);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

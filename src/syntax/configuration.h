@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // The one document of these kinds in a file: alone, among others, in a List, or under a ConfigMap's `data`, which is
 // where a cluster keeps it. A lone document of another kind is given too, for its reader to judge.
@@ -17,4 +17,4 @@ Result<Tree> find_configuration(std::string_view text, std::string_view file,
 void move_into_file(Tree& tree, const Tree& holder);
 Position in_file(Position inner, const Tree& holder);
 
-}  // namespace sublet::formats
+}  // namespace sublet

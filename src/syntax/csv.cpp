@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kMostCells = 256;
@@ -50,4 +50,4 @@ Result<bool> CsvReader::next(std::vector<std::string>& cells) {
   return false;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Records of UTF-8 text, separated by the first comma, semicolon or tab of the heading.
 class CsvReader {
@@ -27,4 +27,4 @@ class CsvReader {
   std::int64_t next_line_ = 1;
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 std::optional<char32_t> escaped_unit(std::string_view text) {
@@ -33,4 +33,4 @@ std::string join_surrogate_pairs(std::string_view json) {
   return joined += json;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kMostFaultsListed = 100;
@@ -154,4 +154,4 @@ std::string Field::where() const { return fmt::format("{}:{}", printable(file_),
 
 std::string Field::describe(std::string_view text) const { return fmt::format("{}: {}: {}", where(), path_, text); }
 
-}  // namespace sublet::formats
+}  // namespace sublet

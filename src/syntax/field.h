@@ -12,7 +12,7 @@
 #include "base/time.h"
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Gathers all that is wrong with the input, so that it is reported at once.
 class Faults {
@@ -112,4 +112,4 @@ std::optional<T> choose(const Field& field, std::initializer_list<std::pair<std:
   return chosen ? std::optional(choices.begin()[*chosen].second) : std::nullopt;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -8,7 +8,7 @@
 #include "syntax/parser.h"
 #include "syntax/scalars.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
@@ -126,4 +126,4 @@ Result<Tree> parse_json(std::string_view text, const FieldMask& mask) {
   return std::move(values.children.front());
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // The fields to keep. One that names no parts keeps all beneath it, and a list's items share the list's mask.
 struct FieldMask {
@@ -17,4 +17,4 @@ struct FieldMask {
 // Strict JSON from a program, quickly and without positions. What `mask` leaves out is never copied.
 Result<Tree> parse_json(std::string_view text, const FieldMask& mask = {});
 
-}  // namespace sublet::formats
+}  // namespace sublet

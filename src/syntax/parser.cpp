@@ -11,7 +11,7 @@
 #include "syntax/scalars.h"
 #include "syntax/source_text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 using Kind = Tree::Kind;
@@ -293,4 +293,4 @@ Result<Tree> parse_document(std::string_view text, std::string_view file) {
   return std::move(documents->front());
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::size_t kDeepestNesting = 64;
 inline constexpr std::int64_t kMostValues = 2'000'000;
@@ -29,4 +29,4 @@ using PieceTaker = std::function<void(const Tree& piece, const Tree* list)>;
 Result<> stream_documents(const std::function<Result<std::size_t>(std::span<char>)>& read, std::string_view file,
                           const PieceTaker& take);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -8,7 +8,7 @@
 #include "syntax/escapes.h"
 #include "syntax/scalars.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -85,4 +85,4 @@ std::string to_yaml_comment(std::string_view text) {
   return line + '\n';
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Each ends with a newline.
 std::string to_json(const Tree& tree);
@@ -17,4 +17,4 @@ std::string to_manifest(const Tree& object);
 // One line, whatever `text` holds.
 std::string to_yaml_comment(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet

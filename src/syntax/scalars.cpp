@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 template <class Number, class... Base>
@@ -69,4 +69,4 @@ bool needs_no_quotes(std::string_view text) {
   return std::isalpha(text.front()) != 0 && std::ranges::none_of(kReserved, is_it);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

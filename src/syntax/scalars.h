@@ -7,7 +7,7 @@
 #include "syntax/tree.h"
 
 // What a word without quotes means to Kubernetes, which reads YAML 1.1 and passes it on as JSON.
-namespace sublet::formats {
+namespace sublet {
 
 // A number with a fraction counts as text.
 Tree::Kind kind_of_plain(std::string_view text);
@@ -21,4 +21,4 @@ std::optional<bool> plain_boolean(std::string_view text);
 // A word that YAML 1.1 gives no meaning, or a number with a unit.
 bool needs_no_quotes(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet

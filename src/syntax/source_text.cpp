@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "syntax/escapes.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // Text that cannot be converted is left for its parser to refuse.
@@ -82,4 +82,4 @@ std::string to_yaml_source(std::string_view text) {
   return trim(source).starts_with('{') ? separate_objects(join_surrogate_pairs(source)) : source;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

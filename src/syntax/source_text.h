@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 inline constexpr std::string_view kBrokenUtf16 = "not valid UTF-16; save it as UTF-8";
@@ -19,7 +19,7 @@ Result<> convert_utf16(const char* encoding, std::string& bytes, std::string& te
 std::string to_plain_text(std::string_view text);
 
 // Rewrites what people save, and kubectl takes, as text that libyaml takes: UTF-16, byte order marks, JSON's
-// surrogate pairs, and JSON objects one after another. Text that it cannot mend is left for the parser to refuse.
+// surrogate pairs, and JSON objects one after another. Text that it cannot repair is left for the parser to refuse.
 std::string to_yaml_source(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "syntax/scalars.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 Tree Tree::list(std::initializer_list<Tree> items) {
   Tree tree;
@@ -67,4 +67,4 @@ Tree object_of(std::string_view api_version, std::string_view kind, Tree metadat
       {{"apiVersion", api_version}, {"kind", kind}, {"metadata", std::move(metadata)}, {key, std::move(content)}});
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

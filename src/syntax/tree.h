@@ -11,7 +11,7 @@
 
 #include "base/units.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 struct Position {
   int line = 0;
@@ -77,4 +77,4 @@ Tree list_of(const auto& items, Make make = {}) {
 // A Kubernetes object whose content is under one key.
 Tree object_of(std::string_view api_version, std::string_view kind, Tree metadata, std::string_view key, Tree content);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -8,7 +8,7 @@
 #include "syntax/parser.h"
 #include "syntax/source_text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 struct XmlReader {
@@ -72,4 +72,4 @@ Result<Tree> parse_xml(std::string_view saved, std::string_view file) {
               reader.refusal.empty() ? XML_ErrorString(XML_GetErrorCode(parser.get())) : reader.refusal);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

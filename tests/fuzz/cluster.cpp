@@ -21,15 +21,11 @@
 namespace sublet::fuzz {
 namespace {
 
-using formats::Faults;
-using formats::Field;
-using formats::Tree;
-
 // A field that is read but not in the mask shows as a fault that only the whole object has.
 template <auto Read>
-void check_mask(const std::string& json, const formats::FieldMask& mask) {
-  const auto faults_with = [&](const formats::FieldMask& kept) {
-    const Tree object = must(formats::parse_json(json, kept));
+void check_mask(const std::string& json, const FieldMask& mask) {
+  const auto faults_with = [&](const FieldMask& kept) {
+    const Tree object = must(parse_json(json, kept));
     Faults faults;
     Read(Field(object, "object", faults));
     return accepted(faults.result()) ? "" : faults.result().error().message;
@@ -92,25 +88,25 @@ struct LoneFile {
 }  // namespace
 
 void fuzz_objects(std::string_view input) {
-  const formats::Claim claim = formats::read_claim(input);
-  require(formats::read_claim(*to_annotation(claim)) == claim, "a claim reads back");
-  const auto documents = formats::parse_documents(input, "input");
+  const Claim claim = read_claim(input);
+  require(read_claim(*to_annotation(claim)) == claim, "a claim reads back");
+  const auto documents = parse_documents(input, "input");
   if (!accepted(documents)) return;
   Faults faults;
   for (const auto& [kind, field] : objects_in(*documents, "input", faults)) {
     const std::string json = to_json_line(field.tree());
     if (kind == "Pod") {
       // Only files need the node's name: an agent's watch selects by it.
-      if (field.tree()["spec"]["nodeName"].is_scalar()) check_mask<formats::read_pod>(json, formats::pod_mask());
-      check_mask<formats::read_pod_parts>(json, formats::cluster_mask());
+      if (field.tree()["spec"]["nodeName"].is_scalar()) check_mask<read_pod>(json, pod_mask());
+      check_mask<descheduler::read_pod_parts>(json, descheduler::cluster_mask());
     } else if (kind == "Node") {
-      check_mask<formats::read_node>(json, formats::node_mask());
-      check_mask<formats::read_cluster_node>(json, formats::cluster_mask());
+      check_mask<read_node>(json, node_mask());
+      check_mask<descheduler::read_cluster_node>(json, descheduler::cluster_mask());
       controller::closing_patch(field.tree(), {}, true);
     } else if (kind == "PodDisruptionBudget") {
-      check_mask<formats::read_budget>(json, formats::cluster_mask());
+      check_mask<descheduler::read_budget>(json, descheduler::cluster_mask());
     } else if (kind == "NodeReport") {
-      check_mask<formats::read_usage_report>(json, formats::cluster_mask());
+      check_mask<descheduler::read_usage_report>(json, descheduler::cluster_mask());
     }
   }
   accepted(faults.result());
@@ -125,15 +121,16 @@ void fuzz_admission(std::string_view input) {
   if (!accepted(request)) return;
   read_borrower((*request)["object"]);
   // An API server never gives a key twice, and printing keeps only the last.
-  const Tree pod = must(formats::parse_json(to_json_line((*request)["object"])));
+  const Tree pod = must(parse_json(to_json_line((*request)["object"])));
   if (!is_shaped_like_a_pod(pod)) return;
   const PriorityClass low{5000, "Never"};
   Surroundings surroundings{.space = "jobs", .some_node_lends = true, .priority_class = [&](auto&) { return &low; }};
-  if (const auto range = formats::parse_json(parts[1])) surroundings.limit_ranges = {*range};
+  if (const auto range = parse_json(parts[1])) surroundings.limit_ranges = {*range};
   using enum AdmissionRule::Onboard;
   for (const AdmissionRule& rule :
        {AdmissionRule{.policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other"},
-        AdmissionRule{.policy = "b", .onboard = by_band, .as_reclaimed = true, .priority_class = "low"}}) {
+        AdmissionRule{
+            .policy = "b", .onboard = by_koordinator_priority, .as_reclaimed = true, .priority_class = "low"}}) {
     const Onboarded first = onboard(pod, {&rule, 1}, surroundings);
     Tree patched = pod;
     for (const Tree& operation : first.patch.children) apply_operation(patched, operation);
@@ -144,7 +141,7 @@ void fuzz_admission(std::string_view input) {
 // It is only read: no server is reached and no plugin is run.
 void fuzz_kubeconfig(std::string_view input) {
   // The reader opens the files that it is told of, and this machine's are not the fuzzer's to read.
-  const auto documents = formats::parse_documents(input, "input");
+  const auto documents = parse_documents(input, "input");
   if (!documents || std::ranges::any_of(*documents, names_other_folders)) return;
   const auto config = kube::read_kubeconfigs({LoneFile(input).path()}, std::nullopt);
   if (!accepted(config)) return;

@@ -20,23 +20,23 @@
 namespace sublet::fuzz {
 namespace {
 
-std::vector<formats::Input> files_in(std::string_view input) {
-  std::vector<formats::Input> files;
+std::vector<offline::Input> files_in(std::string_view input) {
+  std::vector<offline::Input> files;
   for (const std::string_view part : parts_of(input, 1)) files.push_back({"input", std::string(part)});
   return files;
 }
 
 void check_plan(Snapshot& snapshot, const std::optional<Policy>& policy, kernel::CgroupVersion version) {
   snapshot.node.kernel = kernel::mainline_features(version);
-  const Plan plan = agent::decide(snapshot, policy, {}).plan;
+  const Plan plan = strategies::decide(snapshot, policy, {}).plan;
   require(plan.lendable.cpu >= Millicores{} && plan.lendable.memory >= Bytes{}, "no less than nothing is lent");
-  const formats::Tree document = agent::plan_document(plan, version);
+  const Tree document = agent::plan_document(plan, version);
   require(policy || document["writes"].children.empty(), "with no policy nothing is written");
   std::set<std::string> evicted;
-  for (const formats::Tree& eviction : document["evictions"].children) {
+  for (const Tree& eviction : document["evictions"].children) {
     require(evicted.insert(eviction["pod"].text).second, "a pod is evicted once", eviction["pod"].text);
   }
-  for (const formats::Tree& write : document["writes"].children) {
+  for (const Tree& write : document["writes"].children) {
     const std::string& value = write["value"].text;
     require(value == "-1" || !value.starts_with('-'), "the kernel takes the value", write["file"].text + ' ' + value);
   }
@@ -45,9 +45,9 @@ void check_plan(Snapshot& snapshot, const std::optional<Policy>& policy, kernel:
 }  // namespace
 
 void fuzz_plan(std::string_view input) {
-  const std::vector<formats::Input> files = files_in(input);
-  if (files.size() == 1 && !input.contains("kind: Node")) accepted(formats::read_policy_file(input, "input"));
-  auto node = formats::read_offline_node(files);
+  const std::vector<offline::Input> files = files_in(input);
+  if (files.size() == 1 && !input.contains("kind: Node")) accepted(read_policy_file(input, "input"));
+  auto node = offline::read_offline_node(files);
   if (!accepted(node) || !node->snapshot) return;
   agent::GreyControl plugins = agent::GreyControl::standard();
   plugins.start({});
@@ -57,14 +57,13 @@ void fuzz_plan(std::string_view input) {
 }
 
 void fuzz_convert(std::string_view input) {
-  const auto conversion = formats::read_conversion(files_in(input));
+  const auto conversion = offline::read_conversion(files_in(input));
   if (!accepted(conversion)) return;
   for (const auto& [origin, document] : conversion->translation.policies) {
-    const formats::Tree read =
-        must(formats::parse_document(formats::to_yaml_comment(origin) + to_manifest(document), "out"));
+    const Tree read = must(parse_document(to_yaml_comment(origin) + to_manifest(document), "out"));
     require_same(to_json_line(read), to_json_line(document), "a converted policy reads back");
-    formats::Faults faults;
-    read_policy_object(formats::Field(read, "converted", faults));
+    Faults faults;
+    read_policy_object(Field(read, "converted", faults));
     must(faults.result());
   }
 }
@@ -72,33 +71,33 @@ void fuzz_convert(std::string_view input) {
 // A cluster, and then a policy.
 void fuzz_deschedule(std::string_view input) {
   const std::vector<std::string_view> parts = parts_of(input, 2);
-  const auto policy = formats::read_descheduler_policy(parts[1], "policy");
+  const auto policy = descheduler::read_descheduler_policy(parts[1], "policy");
   if (!accepted(policy)) return;
-  const auto documents = formats::parse_documents(parts[0], "cluster");
+  const auto documents = parse_documents(parts[0], "cluster");
   if (!accepted(documents)) return;
-  formats::Inventory inventory;
-  formats::Faults faults;
+  descheduler::Inventory inventory;
+  Faults faults;
   for (const auto& [kind, field] : objects_in(*documents, "cluster", faults)) {
-    if (formats::Inventory::keeps(kind, "")) inventory.put(kind, field.tree(), "cluster", faults);
+    if (descheduler::Inventory::keeps(kind, "")) inventory.put(kind, field.tree(), "cluster", faults);
   }
   accepted(faults.result());  // A live descheduler goes on.
-  cluster::Snapshot snapshot = inventory.snapshot(1'800'000'000);
+  descheduler::cluster::Snapshot snapshot = inventory.snapshot(1'800'000'000);
   snapshot.steady = true;
-  const auto plan = deschedule::plan_cycle({.snapshot = snapshot, .policy = *policy, .memory = {}});
+  const auto plan = descheduler::plan_cycle({.snapshot = snapshot, .policy = *policy, .memory = {}});
   if (!accepted(plan)) return;
-  std::set<const cluster::Pod*> evicted;
+  std::set<const descheduler::cluster::Pod*> evicted;
   for (const auto& victim : plan->victims) require(evicted.insert(&*victim.pod).second, "a pod is evicted once");
 }
 
 void fuzz_trace(std::string_view input) {
   std::vector<std::string> notes;
-  auto trace = formats::read_trace(files_in(input), notes);
+  auto trace = offline::read_trace(files_in(input), notes);
   if (!accepted(trace)) return;
   require(trace->period > 0s && std::ranges::is_sorted(trace->steps, {}, &Trace::Step::unix_seconds), "time goes on");
   for (Trace::Step& step : trace->steps) step.capacity = {8000_mcpu, 16_GiB};
-  agent::courses_of(*trace, 10min);
-  for (const auto batch : {agent::BatchSource::fill, agent::BatchSource::recorded}) {
-    require(agent::replay(*trace, {}, batch, 10min).evicted.size() == trace->steps.size(), "each step is replayed");
+  offline::courses_of(*trace, 10min);
+  for (const auto batch : {offline::BatchSource::fill, offline::BatchSource::recorded}) {
+    require(offline::replay(*trace, {}, batch, 10min).evicted.size() == trace->steps.size(), "each step is replayed");
   }
 }
 

@@ -46,7 +46,7 @@ void fuzz_kernel_files(std::string_view input) {
   std::ignore = parse_io_stat(input);
   std::ignore = parse_blkio_stat(input, input);
   accepted(parse_stall_time(input));
-  accepted(formats::read_exposition(input, {.metric = "a"}, 0));
+  accepted(prom::read_exposition(input, {.metric = "a"}, 0));
   std::ignore = unit_of(input);
   const std::vector<std::string_view> parts = parts_of(input, 2);
   if (const auto mounts = parse_mounts(parts[0]); accepted(mounts)) {
@@ -56,7 +56,8 @@ void fuzz_kernel_files(std::string_view input) {
               "a cgroup is beneath its mount", paths[each]);
     }
   }
-  if (const auto level = parse_level(parts[0])) require(parse_level(to_string(*level)) == level, "a level reads back");
+  if (const auto level = parse_raw_value(parts[0]))
+    require(parse_raw_value(to_string(*level)) == level, "a level reads back");
   if (const auto knob = parse_knob(parts[1])) require(parse_knob(name_of(*knob)) == knob, "a knob reads back");
 }
 

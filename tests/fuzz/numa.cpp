@@ -18,9 +18,9 @@ constexpr std::string_view kOnePod =
     "{kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, resources: {limits: {cpu: 1, memory: 9Gi}}}]}}";
 
 void admit_pods(std::string_view text, const numa::Machine& machine, numa::Manager& manager) {
-  const auto documents = formats::parse_documents(text, "pods");
+  const auto documents = parse_documents(text, "pods");
   if (!accepted(documents)) return;
-  formats::Faults faults;
+  Faults faults;
   for (const auto& [kind, field] : objects_in(*documents, "pods", faults, "Pod")) {
     const Pod pod = read_pod(field).pod;
     if (!accepted(faults.result())) return;
@@ -31,8 +31,8 @@ void admit_pods(std::string_view text, const numa::Machine& machine, numa::Manag
       require(share.nodes != 0 && (share.nodes & ~machine.all()) == 0, "a share is on the machine's nodes");
     }
   }
-  formats::Tree books = formats::Tree::map();
-  agent::add_numa_books(books, machine, manager);
+  Tree ledger = Tree::map();
+  agent::add_numa_ledger(ledger, machine, manager);
 }
 
 }  // namespace
@@ -40,9 +40,9 @@ void admit_pods(std::string_view text, const numa::Machine& machine, numa::Manag
 // Pods, a KubeletConfiguration and a machine.
 void fuzz_numa(std::string_view input) {
   const std::vector<std::string_view> parts = parts_of(input, 3);
-  const auto machine = formats::read_machine_info(parts[2], "machine");
+  const auto machine = read_machine_info(parts[2], "machine");
   if (!accepted(machine)) return;
-  const auto kubelet = formats::read_kubelet_settings(parts[1], "kubelet", *machine);
+  const auto kubelet = read_kubelet_settings(parts[1], "kubelet", *machine);
   if (!accepted(kubelet) || kubelet->settings.binding == numa::Binding::none) return;
   if (!accepted(numa::check_reservation(kubelet->settings.reserved, *machine, kubelet->due, kubelet->made_of))) return;
   numa::Manager manager(*machine, kubelet->settings);
@@ -50,7 +50,7 @@ void fuzz_numa(std::string_view input) {
 }
 
 void fuzz_machine(std::string_view input) {
-  const auto machine = formats::read_machine_info(input, "machine");
+  const auto machine = read_machine_info(input, "machine");
   if (!accepted(machine)) return;
   for (const numa::Node& node : machine->nodes) {
     require(node.distances.empty() || node.distances.size() == machine->nodes.size(), "each node has a distance");
@@ -61,16 +61,16 @@ void fuzz_machine(std::string_view input) {
 }
 
 void fuzz_checkpoint(std::string_view input) {
-  const auto checkpoint = formats::read_checkpoint(input, "checkpoint");
+  const auto checkpoint = read_checkpoint(input, "checkpoint");
   if (!accepted(checkpoint)) return;
   for (const auto& [uid, placement] : checkpoint->placements) {
-    const formats::Tree stored = formats::placement_document(placement);
-    formats::Faults faults;
-    const numa::Placement read = read_placement(formats::Field(stored, "stored", faults));
+    const Tree stored = placement_document(placement);
+    Faults faults;
+    const numa::Placement read = read_placement(Field(stored, "stored", faults));
     must(faults.result());
-    require_same(to_json_line(formats::placement_document(read)), to_json_line(stored), "a placement reads back");
+    require_same(to_json_line(placement_document(read)), to_json_line(stored), "a placement reads back");
   }
-  static const numa::Machine kMachine = must(formats::read_machine_info(kTwoNodes, "machine"));
+  static const numa::Machine kMachine = must(read_machine_info(kTwoNodes, "machine"));
   numa::Manager manager(kMachine, {.binding = numa::Binding::memory, .reserved = checkpoint->reserved});
   manager.start(checkpoint->placements);
   admit_pods(kOnePod, kMachine, manager);

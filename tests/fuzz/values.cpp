@@ -59,17 +59,17 @@ void fuzz_quantities(std::string_view input) {
 
 void fuzz_selectors(std::string_view input) {
   for (const std::string_view text : parts_of(input, 1)) {
-    const auto selector = formats::parse_selector(text);
+    const auto selector = parse_selector(text);
     if (!accepted(selector)) continue;
     std::vector<std::string> spelt;
     for (const Selector::Requirement& each : selector->requirements) {
-      must(formats::parse_label_key(each.key));
-      for (const std::string& value : each.values) must(formats::parse_label_value(value));
+      must(parse_label_key(each.key));
+      for (const std::string& value : each.values) must(parse_label_value(value));
       const Labels labels{{each.key, each.values.empty() ? "" : each.values.back()}};
       require(Selector{{each}}.matches(labels) != each.negated, "a requirement judges its own label", text);
       spelt.push_back(spell(each));
     }
-    require(must(formats::parse_selector(join(spelt, ","))) == *selector, "a selector reads back", text);
+    require(must(parse_selector(join(spelt, ","))) == *selector, "a selector reads back", text);
   }
 }
 

@@ -83,12 +83,12 @@ std::string hear(std::string_view page, std::vector<std::string_view> pieces) {
   const auto client = must(kube::Client::connect(loop, {.server = server->address()}, 1000));
   std::string heard;
   const auto note = [&](std::string_view what) {
-    return [&heard, what](const formats::Tree& object) {
+    return [&heard, what](const Tree& object) {
       require(!object["metadata"]["uid"].text.empty(), "each object has a UID");
       heard.append(what).append(to_json_line(object));
     };
   };
-  const kube::Watch watch(loop, *client, {.path = "/api/v1/pods", .resource = "pods", .mask = formats::pod_mask()},
+  const kube::Watch watch(loop, *client, {.path = "/api/v1/pods", .resource = "pods", .mask = pod_mask()},
                           {.changed = note("changed"), .deleted = note("deleted"), .health_changed = [&] {
                              if (watch.problem()) loop.stop();
                            }});

@@ -13,12 +13,10 @@
 namespace sublet {
 namespace {
 
-using formats::Tree;
-
 void print(const std::string& id, std::string_view what, Tree details) {
   details.add("id", id);
   details.add("what", what);
-  std::ignore = write_all(STDOUT_FILENO, formats::to_json_line(details));
+  std::ignore = write_all(STDOUT_FILENO, to_json_line(details));
 }
 
 template <class Texts>
@@ -34,8 +32,8 @@ Duration milliseconds(const Tree& number, Duration otherwise) {
 
 Tree seconds(std::optional<Duration> duration) { return duration ? Tree(*duration / 1s) : Tree(); }
 
-formats::FieldMask mask_of(const Tree& tree) {
-  formats::FieldMask mask{tree.key};
+FieldMask mask_of(const Tree& tree) {
+  FieldMask mask{tree.key};
   for (const Tree& child : tree.children) mask.parts.push_back(mask_of(child));
   return mask;
 }
@@ -153,7 +151,7 @@ Result<> serve(const kube::ClientOptions& options) {
     if (count <= 0) return loop.stop();
     input.append(buffer, static_cast<std::size_t>(count));
     for (std::size_t end = 0; (end = input.find('\n')) != std::string::npos; input.erase(0, end + 1)) {
-      probe.run(formats::parse_json(input.substr(0, end)).value());
+      probe.run(parse_json(input.substr(0, end)).value());
     }
   });
   loop.run();
@@ -161,7 +159,7 @@ Result<> serve(const kube::ClientOptions& options) {
 }
 
 Result<> run(std::string_view argument) {
-  const auto parsed = formats::parse_json(argument);
+  const auto parsed = parse_json(argument);
   RETURN_IF_FAILED(parsed);
   const Tree& given = *parsed;
   kube::ClientOptions options;

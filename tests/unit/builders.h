@@ -39,7 +39,7 @@ inline Snapshot node_with(std::vector<Pod> pods) {
 }
 
 inline Plan plan_for(const Snapshot& snapshot, const std::optional<Policy>& policy = Policy{}) {
-  return agent::decide(snapshot, policy, {}).plan;
+  return strategies::decide(snapshot, policy, {}).plan;
 }
 
 inline Plan merge_all(std::vector<Plan> proposals) {

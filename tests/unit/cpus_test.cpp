@@ -27,12 +27,12 @@ TEST(CpuSet, ReadsAndWritesTheKernelsNotation) {
 }
 
 TEST(CpuSet, IsJournaledApartFromANumberAndKeptWithinItsOwners) {
-  using kernel::Level;
-  EXPECT_EQ(to_string(Level::of(cpus("3"))), "cpus:3");
-  EXPECT_EQ(kernel::parse_level("cpus:0-1,4"), Level::of(cpus("0,1,4")));
-  EXPECT_EQ(strongest(Knob::cpuset, Level::unlimited(), Level::of(cpus("0-1"))), Level::of(cpus("0-1")));
-  EXPECT_EQ(strongest(Knob::cpuset, Level::of(cpus("1-7")), Level::of(cpus("0-1"))), Level::of(cpus("1")));
-  EXPECT_EQ(strongest(Knob::cpuset, Level::of(cpus("2-7")), Level::of(cpus("0-1"))), Level::of(cpus("2-7")));
+  using kernel::RawValue;
+  EXPECT_EQ(to_string(RawValue::of(cpus("3"))), "cpus:3");
+  EXPECT_EQ(kernel::parse_raw_value("cpus:0-1,4"), RawValue::of(cpus("0,1,4")));
+  EXPECT_EQ(strongest(Knob::cpuset, RawValue::unlimited(), RawValue::of(cpus("0-1"))), RawValue::of(cpus("0-1")));
+  EXPECT_EQ(strongest(Knob::cpuset, RawValue::of(cpus("1-7")), RawValue::of(cpus("0-1"))), RawValue::of(cpus("1")));
+  EXPECT_EQ(strongest(Knob::cpuset, RawValue::of(cpus("2-7")), RawValue::of(cpus("0-1"))), RawValue::of(cpus("2-7")));
 }
 
 // Numbered as Linux does on x86: the first thread of each core, and then the second.
@@ -61,7 +61,7 @@ TEST(CpuChoice, TakesWholeCoresFromEachNodeInTurn) {
       {"all that there is", "1-15", 2, "0"},
   };
   for (const auto& row : rows) {
-    EXPECT_EQ(to_string(qos::choose_cpus(machine(2, 4, 2), cpus(row.barred), row.count)), row.want) << row.about;
+    EXPECT_EQ(to_string(strategies::choose_cpus(machine(2, 4, 2), cpus(row.barred), row.count)), row.want) << row.about;
   }
 }
 
@@ -81,12 +81,12 @@ TEST(Property, ChosenCpusAreEligibleEnoughAndTheSameInAnyOrder) {
       side = side | CpuSet({cpu.id});
     }
     const int count = between(0, static_cast<int>(all.size()) + 1);
-    const CpuSet chosen = qos::choose_cpus(all, barred, count);
+    const CpuSet chosen = strategies::choose_cpus(all, barred, count);
     RC_ASSERT((chosen - eligible).empty());
     RC_ASSERT(chosen.size() == std::min(count, eligible.size()));
-    RC_ASSERT((chosen - qos::choose_cpus(all, barred, count + 1)).empty());
+    RC_ASSERT((chosen - strategies::choose_cpus(all, barred, count + 1)).empty());
     std::ranges::reverse(all);
-    RC_ASSERT(qos::choose_cpus(all, barred, count).ids() == chosen.ids());
+    RC_ASSERT(strategies::choose_cpus(all, barred, count).ids() == chosen.ids());
   }));
 }
 
@@ -114,7 +114,7 @@ TEST_F(CpuFiles, TheTopologyComesFromSysfs) {
 }
 
 TEST_F(CpuFiles, OnlyAContainerThatAsksForWholeCpusHasThemToItself) {
-  formats::PodObject pod{.pod = {.containers = {{"db"}, {"helper"}}}, .whole_cpus = {{"db", 2}}};
+  PodObject pod{.pod = {.containers = {{"db"}, {"helper"}}}, .whole_cpus = {{"db", 2}}};
   agent::ExclusiveCpus exclusive;
   const auto read = [&] { return to_string(exclusive.read(pod, top, cpus("0-3"))); };
   write("sandbox/cpuset.cpus", "");
@@ -129,8 +129,8 @@ TEST_F(CpuFiles, OnlyAContainerThatAsksForWholeCpusHasThemToItself) {
   EXPECT_EQ(read(), "2-3") << "between restarts";
 }
 
-Result<formats::OfflineNode> node_annotated(std::string_view name, std::string_view json) {
-  const formats::Input input{"node.yaml", fmt::format(R"(kind: Node
+Result<offline::OfflineNode> node_annotated(std::string_view name, std::string_view json) {
+  const offline::Input input{"node.yaml", fmt::format(R"(kind: Node
 status: {{capacity: {{cpu: 16, memory: 64Gi}}, allocatable: {{cpu: 15, memory: 62Gi}}}}
 metadata:
   name: n
@@ -138,7 +138,7 @@ metadata:
     node.koordinator.sh/{}: '{}'
 )",
                                                       name, json)};
-  return formats::read_offline_node({&input, 1});
+  return offline::read_offline_node({&input, 1});
 }
 
 TEST(Reservations, RaiseWhatIsReservedAndWithholdCpus) {

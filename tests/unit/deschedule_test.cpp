@@ -6,7 +6,7 @@
 
 #include "descheduler/plan/plan.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 using cluster::Units;
@@ -187,4 +187,4 @@ TEST(Times, AreReadAsKubernetesWritesThem) {
 }
 
 }  // namespace
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -20,7 +20,7 @@ Facts healthy_node() {
           .has_pids = true,
           .has_machine_pressure = true,
           .has_group_pressure = true,
-          .has_marks = true,
+          .has_undo_xattrs = true,
           .can_release_memory = true,
           .numa_nodes = 2,
           .is_root = true,
@@ -28,10 +28,10 @@ Facts healthy_node() {
 }
 
 // All that is not well, as "name:state".
-std::string complaints_of(const formats::Tree& diagnosis) {
+std::string complaints_of(const Tree& diagnosis) {
   std::string text;
   for (const char* part : {"checks", "features"}) {
-    for (const formats::Tree& finding : diagnosis[part].children) {
+    for (const Tree& finding : diagnosis[part].children) {
       const std::string& state = finding["state"].text;
       if (state == "ok" || state == "works" || state == "unused") continue;
       EXPECT_FALSE(finding["remedy"].text.empty()) << finding["name"].text;
@@ -74,12 +74,12 @@ TEST(Doctor, SaysWhatEachLackCosts) {
       {"read-only sysctls", [](Facts& f) { f.sysctl_fault = "read-only"; }, "system-settings:missing"},
       {"a plain host has sysctls too", [](Facts& f) { f.sysctl_fault = "read-only", f.kubepods = ""; },
        "system-settings:missing"},
-      {"a rival", [](Facts& f) { f.rivals = {{"systemd-oomd", 512}}; }, "rivals:warning"},
+      {"a rival", [](Facts& f) { f.foreign_agents = {{"systemd-oomd", 512}}; }, "rivals:warning"},
   };
   for (const auto& row : rows) {
     Facts facts = healthy_node();
     row.change(facts);
-    const formats::Tree diagnosis = diagnose(facts);
+    const Tree diagnosis = diagnose(facts);
     EXPECT_EQ(complaints_of(diagnosis), row.want) << row.about;
     EXPECT_EQ(diagnosis["ready"].text == "false", row.want.contains("failed")) << row.about;
   }

@@ -6,7 +6,7 @@
 #include "builders.h"
 #include "strategies/eviction/manager.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -146,7 +146,7 @@ TEST_F(Manager, KeepsEachOrder) {
   std::vector pods{asking("large", 300_MiB, 100_mcpu, 2), asking("low", 100_MiB, 100_mcpu, 1),
                    asking("busy", 90_MiB, 100_mcpu, 1), asking("marked", 20_MiB, 100_mcpu, 3)};
   pods[2].usage.cpu = 90_mcpu;
-  pods[3].marks.eviction_priority = -1;
+  pods[3].hints.eviction_priority = -1;
   using enum VictimOrder;
   for (const auto& [order, want] : {std::pair{least_work, "busy"},
                                     {largest, "large"},
@@ -263,7 +263,7 @@ TEST_F(Manager, APluginInDryRunFreesNothingForTheOthers) {
   policy.eviction.memory_pressure.dry_run = true;
   snapshot.node.memory[0].used = 990_MiB;
   const Plan plan = for_ever({with(asking("a", 600_MiB), [](Pod& pod) { pod.usage.memory = 500_MiB; })});
-  EXPECT_EQ(plan.rehearsals.at(0).plugin, "memory-pressure");
+  EXPECT_EQ(plan.dry_run_evictions.at(0).plugin, "memory-pressure");
   EXPECT_EQ(plan.evictions.at(0).plugin, "reclaimed-resources");
   EXPECT_EQ(plan.pressed_by, std::vector<std::string_view>{"reclaimed-resources"});
 }
@@ -320,12 +320,12 @@ TEST_F(Plugins, AServiceGoesOnlyIfItOptsInAndAPodOptsOutOnlyIfThePolicyLets) {
   std::vector pods{service("mid", 1_MiB), service("prod", 1_MiB), service("silent", 1_MiB)};
   for (Pod& pod : pods) pod.usage.cpu = 100_mcpu;
   pods[0].priority = pods[2].priority = 7000;
-  pods[0].marks.opts_in = pods[1].marks.opts_in = true;
-  pods[0].marks.evictors = Names{"MemoryEvict"};
+  pods[0].hints.opts_in = pods[1].hints.opts_in = true;
+  pods[0].hints.evictors = Names{"MemoryEvict"};
   EXPECT_EQ(evicted(for_ever(pods)), Names{"mid"});
   policy.eviction.reads_annotations = true;
   EXPECT_EQ(evicted(for_ever(pods)), Names{});
-  pods[0].marks.evictors->emplace_back("CPUEvict");
+  pods[0].hints.evictors->emplace_back("CPUEvict");
   EXPECT_EQ(evicted(for_ever(pods)), Names{"mid"});
 }
 
@@ -357,10 +357,10 @@ TEST_F(Plugins, OveruseIsOfTheRequestWithoutCache) {
   std::vector pods{asking("over", 100_MiB), asking("within", 100_MiB),     batch("unbounded", 300_MiB),
                    service("web", 106_MiB), service("dedicated", 106_MiB), service("partly", 106_MiB)};
   pods[0].usage.memory = 106_MiB;
-  pods[0].marks.tolerated_overuse = 200_pct;
+  pods[0].hints.tolerated_overuse = 200_pct;
   pods[1].usage = {.memory = 105_MiB, .cache = 500_MiB};
   pods[3].reserved.memory = pods[4].reserved.memory = pods[5].reserved.memory = 100_MiB;
-  pods[4].marks.tier_annotation = Tier::exclusive;
+  pods[4].hints.qos_annotation = KoordinatorQos::exclusive;
   pods[5].all_request_memory = false;
   EXPECT_EQ(evicted(for_ever(pods)), Names{"over"});
   EXPECT_TRUE(for_ever(pods).pressed_by.empty());
@@ -402,4 +402,4 @@ TEST_F(Plugins, AStallCountsOnlyWhereEvictionCouldEndIt) {
 }
 
 }  // namespace
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

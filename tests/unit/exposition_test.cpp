@@ -6,7 +6,7 @@
 
 #include "properties.h"
 
-namespace sublet::formats {
+namespace sublet::prom {
 namespace {
 
 Result<Exposed> read_page(std::string_view page, Labels labels = {}) {
@@ -75,4 +75,4 @@ TEST(Exposition, AnyPageGivesAFiniteFigureOrNone) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet::prom

@@ -8,7 +8,7 @@
 #include "objects/selector_reader.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 Tree config_map(const std::string& colocation, const std::string& thresholds) {
@@ -130,4 +130,4 @@ TEST(Foreign, AnEntryOverTheClusterIsAllThatItsNodesGet) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include "syntax/parser.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 std::string as_json(std::string_view yaml) {
@@ -21,11 +21,11 @@ Result<std::optional<Policy>> policy_with(std::string_view spec) {
 }
 
 Pod pod_with(std::string_view metadata, std::string_view spec) {
-  const Input input{"f",
-                    fmt::format("kind: Node\nmetadata: {{name: n}}\nstatus: {{capacity: {{cpu: 1, memory: 1}}}}\n---\n"
-                                "kind: Pod\nmetadata: {{name: p, {}}}\nspec: {{{}}}\n",
-                                metadata, spec)};
-  return read_offline_node({&input, 1}).value().snapshot->pods.at(0);
+  const offline::Input input{
+      "f", fmt::format("kind: Node\nmetadata: {{name: n}}\nstatus: {{capacity: {{cpu: 1, memory: 1}}}}\n---\n"
+                       "kind: Pod\nmetadata: {{name: p, {}}}\nspec: {{{}}}\n",
+                       metadata, spec)};
+  return offline::read_offline_node({&input, 1}).value().snapshot->pods.at(0);
 }
 
 TEST(Parser, ResolvesYamlAsKubernetesDoes) {
@@ -148,4 +148,4 @@ TEST(PodReader, OneUnlimitedContainerLeavesThePodUnlimited) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet

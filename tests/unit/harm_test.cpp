@@ -25,7 +25,7 @@ struct SimulatedNode {
 
   Bytes rate;
   Millicores cpu;
-  agent::Decision decision;
+  strategies::Decision decision;
   Instant now{1h};
 
   void step() {
@@ -46,7 +46,7 @@ struct SimulatedNode {
     snapshot.pods[1].usage.io_stall = stall(rate);
     if (latency) snapshot.pods[1].latency = std::make_shared<Latency>(Latency{10ms, 3s, latency(cpu)});
     adjust(snapshot);
-    decision = agent::decide(snapshot, policy, std::move(decision.carryover));
+    decision = strategies::decide(snapshot, policy, std::move(decision.strategy_state));
   }
 
   void live(int seconds) {
@@ -89,7 +89,7 @@ TEST(DiskCap, ActsWithinThreeSecondsAndSaysWhatTheServiceSuffered) {
   EXPECT_EQ(limit.complaint.text, "shop/db waited for a disk 30% of the time");
   const Write& write = node.decision.plan.writes.at(0);
   EXPECT_EQ(std::tuple(write.knob, write.value, write.lifetime),
-            std::tuple(kReadLimit, Value(Number{300}), Lifetime::supervised));
+            std::tuple(kReadLimit, Value(Number{300}), Lifetime::leased));
 }
 
 TEST(DiskCap, SettlesJustBelowTheRateThatHarms) {
@@ -411,9 +411,9 @@ TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
 
 TEST(Merge, TheGreaterProtectionWinsWhetherStandingOrSupervised) {
   const Target pod = Target::of(service("db", {}));
-  const auto merged = [&](Bytes standing, Bytes supervised) {
-    return merge_all({{.writes = {{pod, Knob::memory_low, standing}, {pod, Knob::memory_low, 1_MiB}}},
-                      {.writes = {{pod, Knob::memory_low, supervised, "", Lifetime::supervised}}}})
+  const auto merged = [&](Bytes persistent, Bytes leased) {
+    return merge_all({{.writes = {{pod, Knob::memory_low, persistent}, {pod, Knob::memory_low, 1_MiB}}},
+                      {.writes = {{pod, Knob::memory_low, leased, "", Lifetime::leased}}}})
         .writes.at(0);
   };
   EXPECT_EQ(merged(9_MiB, 5_MiB).value, Value(9_MiB));

@@ -18,13 +18,13 @@ class History : public testing::Test {
     for (const char* ending : {"", "-wal", "-shm"}) std::filesystem::remove(path + ending);
   }
 
-  static Bytes lendable(Carryover& carryover, Instant now, Bytes use) {
+  static Bytes lendable(StrategyState& strategy_state, Instant now, Bytes use) {
     Snapshot snapshot = node_with({service("it's", use)});
     snapshot.pods[0].reserved.memory = 750_MiB;
     snapshot.now = now;
     snapshot.period = 5min;
-    Decision decision = decide(snapshot, Policy{}, std::move(carryover));
-    carryover = std::move(decision.carryover);
+    strategies::Decision decision = strategies::decide(snapshot, Policy{}, std::move(strategy_state));
+    strategy_state = std::move(decision.strategy_state);
     return 1_MiB * ((decision.plan.lendable.memory + 512_KiB).count >> 20);
   }
 
@@ -33,7 +33,7 @@ class History : public testing::Test {
 };
 
 TEST_F(History, CarriesTheForecastOverARebootWhateverTheDateDoes) {
-  Carryover learnt;
+  StrategyState learnt;
   Instant now(500h);
   for (int step = 0; step < 100; ++step) lendable(learnt, now += 5min, step == 95 ? 500_MiB : 100_MiB);
   ASSERT_TRUE(store.save(learnt.lending, {now, kDate}));
@@ -47,8 +47,8 @@ TEST_F(History, CarriesTheForecastOverARebootWhateverTheDateDoes) {
               {"the date far ahead", 900'000h, 400h}};
   for (const auto& row : rows) {
     const Instant boot(20s);
-    Carryover recalled{.lending = store.load({boot, kDate + row.by_the_date / 1ms}).value()};
-    Carryover unbroken = learnt;
+    StrategyState recalled{.lending = store.load({boot, kDate + row.by_the_date / 1ms}).value()};
+    StrategyState unbroken = learnt;
     unbroken.lending.seen_at.reset();
     const Bytes want = lendable(unbroken, now + row.counted, 100_MiB);
     EXPECT_EQ(lendable(recalled, boot, 100_MiB), want) << row.about;
@@ -58,10 +58,10 @@ TEST_F(History, CarriesTheForecastOverARebootWhateverTheDateDoes) {
 }
 
 TEST_F(History, OutlivesASpellWithoutAPolicy) {
-  Carryover carryover;
-  for (Instant now(1h); now < Instant(2h); now += 5min) lendable(carryover, now, 100_MiB);
-  carryover = decide(node_with({}), std::nullopt, std::move(carryover)).carryover;
-  EXPECT_EQ(lendable(carryover, Instant(3h), 100_MiB), 700_MiB);
+  StrategyState strategy_state;
+  for (Instant now(1h); now < Instant(2h); now += 5min) lendable(strategy_state, now, 100_MiB);
+  strategy_state = strategies::decide(node_with({}), std::nullopt, std::move(strategy_state)).strategy_state;
+  EXPECT_EQ(lendable(strategy_state, Instant(3h), 100_MiB), 700_MiB);
 }
 
 TEST_F(History, ReadsAsATraceWhoseTimeOnlyAdvances) {

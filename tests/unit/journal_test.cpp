@@ -10,7 +10,7 @@
 namespace sublet::agent {
 namespace {
 
-using kernel::Level;
+using kernel::RawValue;
 
 class JournalTest : public testing::Test {
  protected:
@@ -21,17 +21,17 @@ class JournalTest : public testing::Test {
 
   const std::string path = fmt::format("{}sublet-journal-{}.db", testing::TempDir(), ::getpid());
   const Group group{{{"/c/it's", "/a/x", "/m/x", "", "", "/b/x", "/p/x"}}, "x.scope"};
-  const Setting setting{{42, Knob::cpu_priority, Level::of(200), Level::idle(), Level::unlimited(), true},
+  const Setting setting{{42, Knob::cpu_priority, RawValue::of(200), RawValue::idle(), RawValue::unlimited(), true},
                         "/c/x",
                         "pod/run/x",
-                        Pin{"x.scope", "CPUWeight", UINT64_MAX, 0, 7, true}};
+                        UnitOverride{"x.scope", "CPUWeight", UINT64_MAX, 0, 7, true}};
   const Launch launch{"007", "1e3", PodClass::batch, {std::nullopt, 1_GiB}, group};
-  const Home home{Driver::systemd, group.paths, "cpu memory", "/m/shelter"};
+  const ParentCgroup parent_cgroup{Driver::systemd, group.paths, "cpu memory", "/m/shelter"};
   const AuditEntry entry{"write", "node", "f", "1", "2", "'); DROP TABLE audit; --"};
 
   void fill() {
     Journal journal = open();
-    ASSERT_TRUE(journal.save(setting) && journal.save(group) && journal.save(launch) && journal.save(home));
+    ASSERT_TRUE(journal.save(setting) && journal.save(group) && journal.save(launch) && journal.save(parent_cgroup));
     ASSERT_TRUE(journal.append({&entry, 1}));
   }
 };
@@ -42,7 +42,7 @@ TEST_F(JournalTest, GivesBackWhatWasSaved) {
   EXPECT_EQ(journal.settings().value(), std::vector{setting});
   EXPECT_EQ(journal.groups().value(), std::vector{group});
   EXPECT_EQ(journal.launches().value(), std::vector{launch});
-  EXPECT_EQ(journal.home().value(), home);
+  EXPECT_EQ(journal.parent_cgroup().value(), parent_cgroup);
   EXPECT_EQ(journal.latest_audit(5).value(), std::vector{entry});
 }
 
@@ -51,7 +51,7 @@ TEST_F(JournalTest, ReadsFormat1AsItIsAndMigratesItWhole) {
   EXPECT_TRUE(Journal::verify(path));
   const auto contents = [](Journal journal) {
     return std::tuple(journal.settings().value(), journal.groups().value(), journal.launches().value(),
-                      journal.home().value(), journal.latest_audit(9).value());
+                      journal.parent_cgroup().value(), journal.latest_audit(9).value());
   };
   const auto before = contents(Journal::open_to_read(path).value());
   EXPECT_EQ(std::get<0>(before).size(), 6);
@@ -64,7 +64,7 @@ TEST_F(JournalTest, KeepsOnlyTheAuditTrailThroughAReboot) {
   fill();
   Journal journal = open("second");
   EXPECT_TRUE(journal.settings()->empty() && journal.groups()->empty() && journal.launches()->empty());
-  EXPECT_EQ(journal.home().value(), std::nullopt);
+  EXPECT_EQ(journal.parent_cgroup().value(), std::nullopt);
   const auto audit = journal.latest_audit(5).value();
   ASSERT_EQ(audit.size(), 2);
   EXPECT_EQ(audit[0], entry);

@@ -7,7 +7,7 @@
 #include "syntax/parser.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // The tree as one line of JSON, or the error.
@@ -96,4 +96,4 @@ TEST(JsonProperty, RefusesWhatIsCutShortAndSurvivesDamage) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet

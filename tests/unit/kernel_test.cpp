@@ -52,22 +52,22 @@ TEST(Knobs, WriteWhatEachVersionTakes) {
   };
   for (const auto& row : rows) {
     for (const auto& [version, want] : {std::pair{kV1, row.v1}, std::pair{kV2, row.v2}}) {
-      const FileWrite write = file_write(row.knob, to_level(row.value, {version}), version);
+      const FileWrite write = file_write(row.knob, to_raw_value(row.value, {version}), version);
       EXPECT_EQ(write.file + ('=' + write.text), want);
     }
   }
-  EXPECT_EQ(to_level(500_mcpu, {.period_us = 20'000}), Level::of(10'000));
+  EXPECT_EQ(to_raw_value(500_mcpu, {.period_us = 20'000}), RawValue::of(10'000));
 }
 
 TEST(Knobs, ReadEverySpellingOfNoLimit) {
   for (const char* text : {"max", "-1", "9223372036854771712"})
-    EXPECT_EQ(parse_level(text), Level::unlimited()) << text;
-  for (const char* text : {"", "12x", "-2"}) EXPECT_EQ(parse_level(text), std::nullopt) << text;
+    EXPECT_EQ(parse_raw_value(text), RawValue::unlimited()) << text;
+  for (const char* text : {"", "12x", "-2"}) EXPECT_EQ(parse_raw_value(text), std::nullopt) << text;
 }
 
 TEST(Knobs, LoosenDownwardAndTightenUpward) {
-  const Level low = Level::of(1);
-  const Level high = Level::unlimited();
+  const RawValue low = RawValue::of(1);
+  const RawValue high = RawValue::unlimited();
   EXPECT_LT(write_order("/a", Knob::cpu_limit, low, high), write_order("/a/b", Knob::cpu_limit, low, high));
   EXPECT_LT(write_order("/a/b", Knob::cpu_limit, high, low), write_order("/a", Knob::cpu_limit, high, low));
   EXPECT_LT(write_order("/a", Knob::swap_limit, low, high), write_order("/a", Knob::memory_limit, low, high));
@@ -139,9 +139,9 @@ TEST(Statistics, ReadsTheTrafficOfDisksAndGroups) {
 }
 
 TEST(Knobs, TheStrongerOfTwoProtectionsIsTheGreater) {
-  EXPECT_EQ(strongest(Knob::memory_low, Level::of(0), Level::of(5)), Level::of(5));
-  EXPECT_EQ(strongest(Knob::memory_high, Level::of(4), Level::of(5)), Level::of(4));
-  EXPECT_EQ(file_write(Knob::process_limit, Level::unlimited(), CgroupVersion::v1).text, "max");
+  EXPECT_EQ(strongest(Knob::memory_low, RawValue::of(0), RawValue::of(5)), RawValue::of(5));
+  EXPECT_EQ(strongest(Knob::memory_high, RawValue::of(4), RawValue::of(5)), RawValue::of(4));
+  EXPECT_EQ(file_write(Knob::process_limit, RawValue::unlimited(), CgroupVersion::v1).text, "max");
 }
 
 TEST(RunningTotals, KeepRisingAfterThreeCenturiesOfCpuTime) {

@@ -5,7 +5,7 @@
 #include "builders.h"
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 Pod requesting(Pod pod, Bytes request) {
@@ -28,7 +28,7 @@ struct Rounds {
     Lendable lendable;
     for (const Instant end = now + duration; now < end;) {
       snapshot.now = now += period;
-      lendable = plan_lending(snapshot, policy, carryover).lendable;
+      lendable = plan_lending(snapshot, policy, strategy_state).lendable;
     }
     return lendable;
   }
@@ -38,7 +38,7 @@ struct Rounds {
   }
 
   Policy policy;
-  Carryover carryover;
+  StrategyState strategy_state;
   Instant now{1h};
 };
 
@@ -65,9 +65,9 @@ TEST(Formulas, KeepWhatEachSays) {
       {"never below zero", {90_pct, usage}, 0_MiB, 0_MiB},
   };
   for (const auto& row : rows) {
-    Carryover carryover;
+    StrategyState strategy_state;
     const Lendable got =
-        plan_lending(snapshot, {.lending = {.memory = row.rules, .average = 5min}}, carryover).lendable;
+        plan_lending(snapshot, {.lending = {.memory = row.rules, .average = 5min}}, strategy_state).lendable;
     EXPECT_EQ(got.memory, row.lendable) << row.about;
     EXPECT_EQ(got.at_most.memory, row.at_most) << row.about;
   }
@@ -75,19 +75,19 @@ TEST(Formulas, KeepWhatEachSays) {
 
 TEST(Formulas, UsageKeepsAnExclusivePodsCpuRequestButNotItsMemoryRequest) {
   Snapshot snapshot = node_with({requesting(service("db", 100_MiB), 500_MiB)});
-  snapshot.pods[0].marks.tier_label = Tier::exclusive;
+  snapshot.pods[0].hints.qos_label = KoordinatorQos::exclusive;
   snapshot.pods[0].reserved.cpu = 2000_mcpu;
   snapshot.node.cpu_used = snapshot.pods[0].usage.cpu = 100_mcpu;
-  Carryover carryover;
+  StrategyState strategy_state;
   const Policy policy{.lending = {.cpu = {0_pct, Formula::usage}, .memory = {0_pct, Formula::usage}}};
-  const Lendable got = plan_lending(snapshot, policy, carryover).lendable;
+  const Lendable got = plan_lending(snapshot, policy, strategy_state).lendable;
   EXPECT_EQ(got.at_most, (Resources{2000_mcpu, 900_MiB}));
   EXPECT_EQ(got.cpu, 2000_mcpu);
 }
 
 TEST(Formulas, BandsCanDecideWhoIsBatch) {
   Rounds rounds;
-  rounds.policy.lending.by_band = true;
+  rounds.policy.lending.by_koordinator_priority = true;
   Pod cheap = service("cheap", 100_MiB);
   cheap.priority = 3500;
   EXPECT_EQ(rounds.mib_after(5s, {cheap, batch("dear", 200_MiB, 9500), batch("job", 400_MiB, 5500)}), 800);
@@ -110,8 +110,8 @@ TEST(Formulas, SayWhatIsNotKnown) {
   Snapshot snapshot = node_with({});
   snapshot.node.memory[0].used.reset();
   const auto at_most = [&](const LendingPolicy& lending) {
-    Carryover carryover;
-    return plan_lending(snapshot, {.lending = lending}, carryover).lendable.at_most;
+    StrategyState strategy_state;
+    return plan_lending(snapshot, {.lending = lending}, strategy_state).lendable.at_most;
   };
   EXPECT_EQ(at_most({}), Resources{});
   EXPECT_EQ(at_most({.cpu = {100_pct}, .memory = {100_pct}}), (Resources{0_mcpu, 0_MiB}));
@@ -124,8 +124,8 @@ TEST(Formulas, DoNotEvictForWhatAnUnmeasuredBatchPodMayUse) {
   Snapshot snapshot = node_with({unmeasured(batch("job", 0_MiB))});
   snapshot.pods[0].lent.requests.memory = 500_MiB;
   snapshot.node.memory[0].used = 600_MiB;
-  Carryover carryover;
-  const Lendable got = plan_lending(snapshot, {}, carryover).lendable;
+  StrategyState strategy_state;
+  const Lendable got = plan_lending(snapshot, {}, strategy_state).lendable;
   EXPECT_EQ(got.memory, 200_MiB);
   EXPECT_EQ(got.at_most.memory, 700_MiB);
 }
@@ -194,7 +194,7 @@ TEST(Forecast, RemembersABoundedAmount) {
   std::size_t most = 0;
   for (std::int64_t minute = 0; minute < 12'000; ++minute) {
     rounds.after(1min, {service("web", 900_MiB - 1_KiB * minute)}, 1min);
-    most = std::max(most, rounds.carryover.lending.memory[0].peaks.size());
+    most = std::max(most, rounds.strategy_state.lending.memory[0].peaks.size());
   }
   EXPECT_GT(most, 168);
   EXPECT_LT(most, 200);
@@ -222,4 +222,4 @@ TEST(Forecast, NeverLendsWhatIsInUseNorEvictsByAGuess) {
 }
 
 }  // namespace
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

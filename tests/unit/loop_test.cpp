@@ -36,7 +36,7 @@ class FakePlatform : public Platform {
   }
   [[nodiscard]] bool is_holding_a_start() const override { return is_holding; }
   std::vector<std::string> problems() override { return {}; }
-  bool answer(Caller, const formats::Tree&, const Respond&) override { return false; }
+  bool answer(Caller, const Tree&, const Respond&) override { return false; }
 
   Found found = Found::nothing_new;
   Snapshot facts;
@@ -50,7 +50,7 @@ class FakePlatform : public Platform {
 class LoopTest : public testing::Test {
  protected:
   void SetUp() override {
-    books.agent_lock = state.lock_agent().value();
+    store.agent_lock = state.lock_agent().value();
     platform.clock = &now;
     run_pods({service("web", 100_MiB)});
     loop.inventory().policy = Policy{};
@@ -84,15 +84,15 @@ class LoopTest : public testing::Test {
 
   AgentOptions options{.state_dir = fmt::format("{}sublet-loop-{}", testing::TempDir(), ::getpid())};
   StateDir state = StateDir::create(options.state_dir).value();
-  Books books = Books::open(state, 0s).value();
+  StateStore store = StateStore::open(state, 0s).value();
   EventLoop events;
   Watchdog watchdog{options.state_dir, false};
-  Footing footing{options, state, books, events, watchdog};
+  AgentContext context{options, state, store, events, watchdog};
   Instant now{1h};
   std::optional<Duration> asked_for;  // The soonest round.
   FakePlatform platform;
   Loop loop{
-      footing,
+      context,
       kernel::Machine::open().value(),
       {},
       {[this] { return now; }, [this](Duration delay) { asked_for = std::min(asked_for.value_or(delay), delay); }}};
@@ -145,7 +145,7 @@ TEST_F(LoopTest, ActsOnTheVeryPlanThatWasDecided) {
   platform.facts.problems = {{.reason = "a fact"}};
   start();
   const auto document = [](const Plan& plan) { return to_json_line(plan_document(plan, kernel::CgroupVersion::v2)); };
-  const std::string decided = document(decide(loop.last().snapshot, Policy{}, {}).plan);
+  const std::string decided = document(strategies::decide(loop.last().snapshot, Policy{}, {}).plan);
   EXPECT_EQ(document(platform.acted_on), decided);
   EXPECT_EQ(document(loop.last().plan), decided);
   EXPECT_TRUE(decided.contains("a fact"));

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr Millicores kManyCores = 64000_mcpu;
@@ -55,4 +55,4 @@ TEST(MemoryPace, SteadyGrowthIsSeenAtAStepWithinTheShortestGap) {
 }
 
 }  // namespace
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -31,8 +31,8 @@ class Offering : public testing::Test {
     snapshot.now = now_ += time;
     snapshot.node.kubelet->offered = offered;
     if (!service_use) snapshot.node.memory[0].used.reset();
-    agent::Decision decision = agent::decide(snapshot, policy, carryover_);
-    carryover_ = decision.carryover;
+    strategies::Decision decision = strategies::decide(snapshot, policy, strategy_state_);
+    strategy_state_ = decision.strategy_state;
     offered = decision.plan.offer.batch;
     return offered.memory;
   }
@@ -43,7 +43,7 @@ class Offering : public testing::Test {
 
  private:
   Instant now_;
-  Carryover carryover_;
+  StrategyState strategy_state_;
 };
 
 TEST_F(Offering, FallsAtOnceAndRisesToTheLeastOfAMinute) {
@@ -106,13 +106,13 @@ TEST_F(Offering, IsNotMadeForAnotherProductsBorrowers) {
 
 TEST(CpuOffer, ChangesOnceAMinuteAtMostHoweverUseJumps) {
   Snapshot snapshot = kubernetes_node({});
-  Carryover carryover;
+  StrategyState strategy_state;
   const auto after = [&](Duration time, Millicores use) {
     snapshot.now += time;
     snapshot.node.cpu_used = use;
-    const agent::Decision decision =
-        agent::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, carryover);
-    carryover = decision.carryover;
+    const strategies::Decision decision =
+        strategies::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, strategy_state);
+    strategy_state = decision.strategy_state;
     return decision.plan.offer.batch.cpu;
   };
   EXPECT_EQ(after(0s, 1000_mcpu), 2600_mcpu);
@@ -201,18 +201,18 @@ TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
   EXPECT_EQ(value_of(plan_for(snapshot, drain), Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
   snapshot.pods.erase(snapshot.pods.begin());
   const Plan plan = plan_for(snapshot, drain);
-  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+  EXPECT_TRUE(plan.writes.empty() && plan.prerecord.empty() && plan.evictions.empty());
 }
 
 TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
   Snapshot snapshot = kubernetes_node({borrower("early", 200_MiB, 10_MiB)});
   snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
-  const auto [plan, carryover] = agent::decide(snapshot, std::nullopt, {});
+  const auto [plan, strategy_state] = strategies::decide(snapshot, std::nullopt, {});
   EXPECT_EQ(evicted(plan), Names{});
   snapshot.pods.push_back(borrower("late", 200_MiB, 10_MiB));
-  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{"late"});
+  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, strategy_state).plan), Names{"late"});
   snapshot.node.kubelet->offered = {};
-  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, carryover).plan), Names{});
+  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, strategy_state).plan), Names{});
 }
 
 TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
@@ -222,10 +222,10 @@ TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
   snapshot.is_listed = false;
   EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{});
 
-  const Carryover unlisted = agent::decide(snapshot, std::nullopt, {}).carryover;
+  const StrategyState unlisted = strategies::decide(snapshot, std::nullopt, {}).strategy_state;
   snapshot.is_listed = true;
   snapshot.pods.push_back(borrower("unheard-of", 200_MiB, 10_MiB));
-  EXPECT_EQ(evicted(agent::decide(snapshot, std::nullopt, unlisted).plan), Names{}) << "it is no latecomer";
+  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, unlisted).plan), Names{}) << "it is no latecomer";
 }
 
 TEST(Facts, WithoutAJournalOrBesideAnotherAgentOnlyWhatIsBorrowedStaysOnOffer) {
@@ -246,10 +246,10 @@ TEST(Facts, TolerancesStartAfreshWhenAnotherAgentHasGone) {
   Snapshot snapshot = kubernetes_node({borrower("job", 900_MiB, 10_MiB), service("web", 500_MiB)});
   const auto lasted_after = [&](bool ran_at_first) {
     snapshot.node.kubelet->koordinator_runs = ran_at_first;
-    const Carryover first = agent::decide(snapshot, Policy{}, {}).carryover;
+    const StrategyState first = strategies::decide(snapshot, Policy{}, {}).strategy_state;
     snapshot.node.kubelet->koordinator_runs = false;
     snapshot.now += 10s;
-    return agent::decide(snapshot, Policy{}, first).plan.pressures.at(0).lasted;
+    return strategies::decide(snapshot, Policy{}, first).plan.pressures.at(0).lasted;
   };
   EXPECT_EQ(lasted_after(false), 10s);
   EXPECT_EQ(lasted_after(true), 0s);
@@ -280,8 +280,8 @@ TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
   snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
   const Target job = Target::of(snapshot.pods[0]);
   const Policy last{.memory = {.grace_period = 3s}, .system = {.min_free = 1_pct}};
-  const Carryover carryover = agent::decide(snapshot, last, {}).carryover;
-  const Plan plan = agent::decide(snapshot, std::nullopt, carryover).plan;
+  const StrategyState strategy_state = strategies::decide(snapshot, last, {}).strategy_state;
+  const Plan plan = strategies::decide(snapshot, std::nullopt, strategy_state).plan;
   EXPECT_EQ(value_of(plan, job, Knob::memory_limit), Value{200_MiB});
   EXPECT_EQ(value_of(plan, job, Knob::cpu_priority), Value{Idle{}});
   EXPECT_EQ(value_of(plan, Target::node(), Knob::min_free_kbytes), std::nullopt);
@@ -290,17 +290,18 @@ TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
   EXPECT_EQ(plan_for(snapshot, std::nullopt).evictions.at(0).grace_period, 10s) << "after a restart";
 
   snapshot.node.is_exempt = true;
-  EXPECT_TRUE(agent::decide(snapshot, std::nullopt, carryover).plan.writes.empty());
+  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, strategy_state).plan.writes.empty());
   snapshot.node.is_exempt = false;
   snapshot.pods.erase(snapshot.pods.begin());
-  EXPECT_TRUE(agent::decide(snapshot, std::nullopt, carryover).plan.writes.empty());
+  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, strategy_state).plan.writes.empty());
 }
 
 TEST(Guard, CoversBatchThatBorrowsNothingOnlyIfItRanUnderOurPolicy) {
   const Snapshot snapshot = kubernetes_node({batch("labelled", 10_MiB)});
   EXPECT_TRUE(plan_for(snapshot, std::nullopt).writes.empty());
-  agent::Decision decision = agent::decide(snapshot, Policy{}, {});
-  for (int round = 0; round < 2; ++round) decision = agent::decide(snapshot, std::nullopt, decision.carryover);
+  strategies::Decision decision = strategies::decide(snapshot, Policy{}, {});
+  for (int round = 0; round < 2; ++round)
+    decision = strategies::decide(snapshot, std::nullopt, decision.strategy_state);
   EXPECT_EQ(value_of(decision.plan, Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
 }
 
@@ -311,7 +312,7 @@ TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQu
   Pod& pod = snapshot.pods[0];
   pod.containers = {{"big", {.limits = {.cpu = 2000_mcpu}}}, {"small", {.limits = {.cpu = 100_mcpu}}}};
   const auto quotas = [&] {
-    const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 600_mcpu}}).plan;
+    const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 600_mcpu}}).plan;
     std::vector<std::int64_t> all;
     for (const Target& each :
          {Target::of(pod), Target::of(pod, pod.containers[0]), Target::of(pod, pod.containers[1])}) {

@@ -14,7 +14,7 @@ namespace {
 struct NumaNode {
   Snapshot snapshot = node_with({});
   Policy policy;
-  Carryover carryover;
+  StrategyState strategy_state;
   Plan plan;
 
   explicit NumaNode(numa::Binding binding = numa::Binding::memory) {
@@ -56,9 +56,9 @@ struct NumaNode {
 
   NumaNode& after(Duration time = 5s) {
     for (const Instant end = snapshot.now + time; snapshot.now < end; snapshot.now += 5s) {
-      agent::Decision decision = agent::decide(snapshot, policy, std::move(carryover));
+      strategies::Decision decision = strategies::decide(snapshot, policy, std::move(strategy_state));
       plan = std::move(decision.plan);
-      carryover = std::move(decision.carryover);
+      strategy_state = std::move(decision.strategy_state);
     }
     return *this;
   }
@@ -180,7 +180,7 @@ TEST(NumaPlacing, TheKubeletsOverlappingGroupsCountAsOne) {
   for (const char* name : {"a", "b"}) node.add_guaranteed(name, 900_MiB);
   const auto on = [](numa::Mask nodes) { return numa::Placement{.shares = {{"app", nodes, {{"memory", 900_MiB}}}}}; };
   node.layout().kubelet = {.pins = true, .placements = {{"a", on(1)}, {"b", on(3)}}};
-  EXPECT_EQ(node.after().plan.numa.territories.at(0).promised, 1800_MiB);
+  EXPECT_EQ(node.after().plan.numa.groups.at(0).promised, 1800_MiB);
 }
 
 TEST(NumaUnplaced, IsEvictedOnlyWhenAskedAndWhileNewAndWithBackOff) {

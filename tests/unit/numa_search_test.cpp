@@ -56,10 +56,10 @@ Claim any_claim(int number, int count, int types) {
 }
 
 void check_hints(const Manager& manager, const BruteForce& brute, const Claim& claim) {
-  const Hints hints(manager.books(), claim.parts.front().sizes);
+  const Hints hints(manager.ledger(), claim.parts.front().sizes);
   const std::vector<BruteForce::Offer> offers = brute.offers(claim.parts.front().sizes);
   std::size_t contained = 0;
-  const Mask all = manager.books().all();
+  const Mask all = manager.ledger().all();
   for (Mask nodes = all; nodes != 0; nodes = (nodes - 1) & all) contained += hints.contains(nodes) ? 1U : 0U;
   RC_ASSERT(contained == offers.size());
   RC_ASSERT(std::ranges::all_of(offers, [&](const BruteForce::Offer& offer) {
@@ -67,22 +67,22 @@ void check_hints(const Manager& manager, const BruteForce& brute, const Claim& c
   }));
 }
 
-void check_books(const Manager& manager, const BruteForce& brute) {
-  const Books& books = manager.books();
+void check_ledger(const Manager& manager, const BruteForce& brute) {
+  const NumaLedger& ledger = manager.ledger();
   Mask used = 0;
-  for (const Books::Group& group : books.groups()) {
+  for (const NumaLedger::Group& group : ledger.groups()) {
     RC_ASSERT((used & group.nodes) == Mask{0});
     used |= group.nodes;
     Vector held{};
     for (const auto& [uid, placement] : manager.placements()) {
       for (const Share& share : placement.shares)
-        held = share.nodes == group.nodes ? held + *books.vector_of(share.sizes) : held;
+        held = share.nodes == group.nodes ? held + *ledger.vector_of(share.sizes) : held;
     }
     RC_ASSERT(held == group.promised && covers(group.allocatable, held));
-    for (const auto& [type, free] : books.sizes_of(books.free_in(group.nodes)))
+    for (const auto& [type, free] : ledger.sizes_of(ledger.free_in(group.nodes)))
       RC_ASSERT(free == brute.free_in(group.nodes, type));
   }
-  RC_ASSERT(books.unused() == (books.all() & ~used));
+  RC_ASSERT(ledger.unused() == (ledger.all() & ~used));
 }
 
 void play(int count, int types) {
@@ -108,7 +108,7 @@ void play(int count, int types) {
       manager = Manager(machine, settings);
       RC_ASSERT(manager.start(std::move(saved)).empty());
     }
-    check_books(manager, brute);
+    check_ledger(manager, brute);
   }
 }
 
@@ -158,7 +158,7 @@ TEST(NumaSearch, AtItsBoundWithNothingFoundItRefusesAndSaysSo) {
   const Placement& placement = manager.admit(claim_for(200_GiB, 120_GiB));
   EXPECT_EQ(placement.refusal.value().kind, Refusal::Kind::effort);
   EXPECT_TRUE(placement.refusal.value().reason.contains("stopped at its bound"));
-  EXPECT_EQ(manager.books().unused(), machine.all());
+  EXPECT_EQ(manager.ledger().unused(), machine.all());
 }
 
 TEST(NumaSearch, APodOfCountlessContainersIsRefusedAtOnce) {
@@ -172,9 +172,9 @@ TEST(NumaManager, NoneGivesNoShares) {
   Manager none(even_machine(2), {});
   EXPECT_TRUE(none.admit(claim).shares.empty());
   const Manager pinning(even_machine(2), {.binding = Binding::cpus, .reserved = {{1, {{kTypes[0], 1_GiB}}}}});
-  const Books& books = pinning.books();
-  EXPECT_EQ(books.sizes_of(books.allocatable(1)), (Sizes{{kTypes[0], 5_GiB}, {kTypes[1], 4_GiB}}));
-  EXPECT_EQ(Hints(books, claim.parts[0].sizes).around(0), (Hint{1, true}));
+  const NumaLedger& ledger = pinning.ledger();
+  EXPECT_EQ(ledger.sizes_of(ledger.allocatable(1)), (Sizes{{kTypes[0], 5_GiB}, {kTypes[1], 4_GiB}}));
+  EXPECT_EQ(Hints(ledger, claim.parts[0].sizes).around(0), (Hint{1, true}));
 }
 
 TEST(NumaManager, APlacementOutlivesAShrunkenNodeButNotOneThatHasGone) {

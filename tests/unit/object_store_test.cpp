@@ -20,7 +20,7 @@ TEST(ObjectStore, AFileThatIsWrittenAnewHasTheChangesThatFailedMeanwhile) {
   std::filesystem::remove_all(folder);
   EXPECT_FALSE(store.change({{gone, std::nullopt}, {late, "3"}}));
   std::filesystem::create_directory(folder);
-  ASSERT_TRUE(store.mend());
+  ASSERT_TRUE(store.repair());
 
   EXPECT_EQ(ObjectStore::open(path).value().load().value(), (ObjectStore::Objects{{kept, "1"}, {late, "3"}}));
   std::filesystem::remove_all(folder);

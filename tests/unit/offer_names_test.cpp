@@ -33,14 +33,14 @@ struct Lender {
   }
 
   Memory offer(const std::optional<Policy>& policy, Plan plan = {.lendable = {2000_mcpu, 700_MiB}}) {
-    plan.offer = reclaim::plan_offer(snapshot, policy, plan, carryover);
+    plan.offer = strategies::plan_offer(snapshot, policy, plan, strategy_state);
     snapshot.node.kubelet->offered = plan.offer.batch;
     snapshot.node.kubelet->offered_reclaimed = plan.offer.reclaimed;
     return {plan.offer.batch.memory, plan.offer.reclaimed.memory};
   }
 
   Snapshot snapshot = node_with({});
-  Carryover carryover;
+  StrategyState strategy_state;
 };
 
 using Memory = Lender::Memory;
@@ -52,7 +52,7 @@ TEST(OfferNames, EachLeavesOutWhatIsHeldUnderTheOther) {
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(700_MiB, 690_MiB)) << "however small";
   node.snapshot.pods.push_back(borrower_of_both("b", 0_MiB, 200_MiB));
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(500_MiB, 690_MiB));
-  node.carryover = {};
+  node.strategy_state = {};
   EXPECT_EQ(node.offer(lending_under(true, true), {.lendable = {2000_mcpu, 710_MiB}}), Memory(500_MiB, 690_MiB))
       << "a restart changes nothing";
 }
@@ -105,7 +105,7 @@ TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
     std::vector<Pod>& pods = node.snapshot.pods;
     for (int step = 0; step < 20; ++step) {
       node.snapshot.now += 1s * below(90);
-      if (below(5) == 0) node.carryover = {};
+      if (below(5) == 0) node.strategy_state = {};
       if (!pods.empty() && below(3) == 0) pods.erase(pods.begin());
       const Kubelet& before = *node.snapshot.node.kubelet;
       pods.push_back(borrower_of_both(std::to_string(step), 1_MiB * (before.offered.memory ? below(2) * below(200) : 0),
@@ -127,18 +127,18 @@ TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
 }
 
 TEST(OfferNames, EachNameOfAPodHasItsOwnPeak) {
-  const auto object = formats::parse_json(R"({"metadata": {"name": "a"}, "spec": {
+  const auto object = parse_json(R"({"metadata": {"name": "a"}, "spec": {
     "initContainers": [{"name": "first", "resources": {"limits": {"kubernetes.io/batch-cpu": "300"}}}],
     "containers": [{"name": "main",
                     "resources": {"limits": {"resource.katalyst.kubewharf.io/reclaimed_millicpu": "500"}}}]}})");
-  formats::Faults faults;
-  const Pod pod = formats::read_pod(formats::Field(*object, "pod", faults)).pod;
+  Faults faults;
+  const Pod pod = read_pod(Field(*object, "pod", faults)).pod;
   EXPECT_EQ(pod.lent.requests.cpu, 800_mcpu);
   EXPECT_EQ(pod.reclaimed.cpu, 500_mcpu);
 }
 
 TEST(LendingAnnotation, EachVersionIsReadAndWrittenAsItsSample) {
-  const std::pair<const char*, formats::Claim> rows[] = {
+  const std::pair<const char*, Claim> rows[] = {
       {"lending-1.json", {.batch = Resources{123_mcpu}}},
       {"lending-2.json", {Resources{123_mcpu}, Resources{.memory = 4_KiB}}},
   };
@@ -146,12 +146,12 @@ TEST(LendingAnnotation, EachVersionIsReadAndWrittenAsItsSample) {
     std::ifstream file(std::filesystem::path(SUBLET_CHECKOUT) / "tests/data" / name);
     std::string sample;
     std::getline(file, sample);
-    EXPECT_EQ(formats::read_claim(sample), claim) << name;
-    EXPECT_EQ(formats::to_annotation(claim), sample);
+    EXPECT_EQ(read_claim(sample), claim) << name;
+    EXPECT_EQ(to_annotation(claim), sample);
   }
-  const formats::Claim only_reclaimed{.reclaimed = Resources{}};
-  EXPECT_EQ(formats::read_claim(*formats::to_annotation(only_reclaimed)), only_reclaimed);
-  EXPECT_EQ(formats::read_claim("true"), formats::Claim{.batch = Resources{}});
+  const Claim only_reclaimed{.reclaimed = Resources{}};
+  EXPECT_EQ(read_claim(*to_annotation(only_reclaimed)), only_reclaimed);
+  EXPECT_EQ(read_claim("true"), Claim{.batch = Resources{}});
 }
 
 }  // namespace

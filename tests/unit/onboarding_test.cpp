@@ -9,8 +9,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 // The API server's side of a patch, which fails where RFC 6902 says that it must.
 Tree patched(Tree object, const Tree& patch) {
   for (const Tree& operation : patch.children) {
@@ -46,8 +44,8 @@ Tree any_containers(const std::string& stem, std::int64_t count) {
 }
 
 Pod as_pod(const Tree& object) {
-  formats::Faults faults;
-  Pod pod = formats::read_pod({object, "pod", faults}).pod;
+  Faults faults;
+  Pod pod = read_pod({object, "pod", faults}).pod;
   RC_ASSERT(faults.result().has_value());
   return pod;
 }
@@ -78,22 +76,23 @@ TEST(Onboarding, LendsWhatWasAskedAndChangesNothingOnASecondCall) {
 }
 
 TEST(Onboarding, ConvertsAContainerThatAnotherWebhookAdds) {
-  const Tree pod = *formats::parse_document(R"(
+  const Tree pod = *parse_document(R"(
     metadata: {annotations: {sublet.io/admitted-by: jobs}}
     spec:
       containers:
         - {name: main, resources: {requests: {kubernetes.io/batch-cpu: "100"}}}
         - {name: proxy, resources: {requests: {cpu: "0.5"}}})",
-                                            "pod");
+                                   "pod");
   const std::array rules{AdmissionRule{.policy = "jobs", .onboard = AdmissionRule::Onboard::always}};
   EXPECT_EQ(to_json_line(onboard(pod, rules, {}).patch),
             R"([{"op":"add","path":"/spec/containers/1/resources/requests/kubernetes.io~1batch-cpu","value":"500"},)"
             R"({"op":"remove","path":"/spec/containers/1/resources/requests/cpu"}])"
             "\n");
-  const std::array by_band{AdmissionRule{.policy = "jobs", .onboard = AdmissionRule::Onboard::by_band}};
+  const std::array by_koordinator_priority{
+      AdmissionRule{.policy = "jobs", .onboard = AdmissionRule::Onboard::by_koordinator_priority}};
   Tree in_prod = pod;
   in_prod.at("spec").set("priority", std::int64_t{9500});
-  EXPECT_TRUE(onboard(in_prod, by_band, {}).patch.children.empty());
+  EXPECT_TRUE(onboard(in_prod, by_koordinator_priority, {}).patch.children.empty());
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "objects/pod_reader.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 template <class Read>
@@ -99,4 +99,4 @@ TEST(PodReader, WorksOutTheQosClassOfAManifest) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -29,7 +29,7 @@ TEST(Property, EvictionClosesTheGapWithNoNeedlessVictim) {
   check([] {
     const Snapshot snapshot = any_node();
     const Bytes used = *snapshot.node.memory[0].used;
-    const auto names = evicted(agent::decide(snapshot, Policy{}, {}).plan);
+    const auto names = evicted(strategies::decide(snapshot, Policy{}, {}).plan);
     Bytes freed;
     Bytes smallest = 1000_MiB;
     for (const std::string& name : names) {
@@ -64,7 +64,7 @@ TEST(Property, RequestsEndWithinTheirLimitsAtThePolicysPaceWithNoNeedlessVictim)
 
     Snapshot steady = snapshot;
     steady.steady = true;
-    const std::vector<std::string> planned = evicted(agent::decide(steady, policy, {}).plan);
+    const std::vector<std::string> planned = evicted(strategies::decide(steady, policy, {}).plan);
     for (Pod& pod : steady.pods) pod.deleting = std::ranges::count(planned, pod.uid) > 0;
     RC_ASSERT(fits(steady));
     for (Pod& pod : steady.pods) {
@@ -73,11 +73,11 @@ TEST(Property, RequestsEndWithinTheirLimitsAtThePolicysPaceWithNoNeedlessVictim)
       pod.deleting = true;
     }
 
-    Carryover carryover;
+    StrategyState strategy_state;
     std::vector<std::pair<Duration, std::string>> gone;
     for (Duration elapsed{}; elapsed < 9min && !fits(snapshot); elapsed += 10s, snapshot.now += 10s) {
-      agent::Decision decision = agent::decide(snapshot, policy, std::move(carryover));
-      carryover = std::move(decision.carryover);
+      strategies::Decision decision = strategies::decide(snapshot, policy, std::move(strategy_state));
+      strategy_state = std::move(decision.strategy_state);
       for (const std::string& name : evicted(decision.plan)) {
         Pod& victim = *std::ranges::find(snapshot.pods, name, &Pod::uid);
         RC_ASSERT(elapsed >= 20s && !std::exchange(victim.deleting, true));
@@ -97,9 +97,9 @@ TEST(Property, RequestsEndWithinTheirLimitsAtThePolicysPaceWithNoNeedlessVictim)
 TEST(Property, APlanWritesEachKnobOnceAndIgnoresTheOrderOfPods) {
   check([] {
     Snapshot snapshot = any_node();
-    const Plan plan = agent::decide(snapshot, Policy{}, {}).plan;
+    const Plan plan = strategies::decide(snapshot, Policy{}, {}).plan;
     std::ranges::reverse(snapshot.pods);
-    const Plan reversed = agent::decide(snapshot, Policy{}, {}).plan;
+    const Plan reversed = strategies::decide(snapshot, Policy{}, {}).plan;
     RC_ASSERT(evicted(plan) == evicted(reversed));
     std::set<std::pair<Target, Knob>> knobs;
     for (const Write& write : plan.writes) {
@@ -113,7 +113,7 @@ TEST(Property, APlanWritesEachKnobOnceAndIgnoresTheOrderOfPods) {
 
 TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
   check([] {
-    Carryover carryover;
+    StrategyState strategy_state;
     Resources offered;
     for (Duration elapsed{}; elapsed < 3min; elapsed += 20s + 1s * below(40)) {
       Snapshot snapshot = any_node();
@@ -128,8 +128,8 @@ TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
         pod.deleting = below(4) == 0;
         in_group += *pod.usage.memory;
       }
-      const auto [plan, next] = agent::decide(snapshot, Policy{}, carryover);
-      carryover = next;
+      const auto [plan, next] = strategies::decide(snapshot, Policy{}, strategy_state);
+      strategy_state = next;
       offered = plan.offer.batch;
       RC_ASSERT(*offered.cpu >= *snapshot.borrowed().cpu);
       RC_ASSERT(*offered.memory >= *snapshot.borrowed().memory);
@@ -157,9 +157,9 @@ TEST(Property, AnyBytesBecomeHarmlessTextThatSurvivesBothFormats) {
     const std::string text = printable(bytes);
     RC_ASSERT(std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; }));
     RC_ASSERT(printable(text) == text);
-    const auto tree = formats::Tree::map({{"text", text}});
-    RC_ASSERT(formats::parse_document(to_json(tree), "f").value()["text"].text == text);
-    RC_ASSERT(formats::parse_document(to_yaml(tree), "f").value()["text"].text == text);
+    const auto tree = Tree::map({{"text", text}});
+    RC_ASSERT(parse_document(to_json(tree), "f").value()["text"].text == text);
+    RC_ASSERT(parse_document(to_yaml(tree), "f").value()["text"].text == text);
   });
 }
 

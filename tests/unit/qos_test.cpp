@@ -12,7 +12,7 @@ TEST(Decide, NoPolicyAndNoBatchNoWrites) {
   Snapshot snapshot = node_with({service("web", 999_MiB)});
   snapshot.node.pool = Pool{};
   const Plan plan = plan_for(snapshot, std::nullopt);
-  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+  EXPECT_TRUE(plan.writes.empty() && plan.prerecord.empty() && plan.evictions.empty());
   EXPECT_EQ(plan.lendable.memory, 0_MiB);
   EXPECT_EQ(plan.skips.size(), 1);
 }
@@ -21,7 +21,7 @@ TEST(Decide, OffMeansUntouched) {
   Snapshot snapshot = node_with({batch("a", 999_MiB)});
   snapshot.node.pool = Pool{};
   const Plan plan = plan_for(snapshot, Policy{.cpu = {BatchPriority::unchanged, {false}}, .memory = {false}});
-  EXPECT_TRUE(plan.writes.empty() && plan.standby.empty() && plan.evictions.empty());
+  EXPECT_TRUE(plan.writes.empty() && plan.prerecord.empty() && plan.evictions.empty());
 }
 
 TEST(BatchPriority, GoesOnTheHighestGroupThatHoldsOnlyBatch) {
@@ -51,15 +51,15 @@ TEST(Merge, TheTightestValueWinsAndRemembersTheStandingOne) {
   const auto proposal = [&](Millicores cpu, Lifetime lifetime) {
     return Plan{.writes = {{pod, Knob::cpu_limit, cpu, "", lifetime}}};
   };
-  const Plan limit = proposal(1000_mcpu, Lifetime::standing);
-  const Plan cap = proposal(300_mcpu, Lifetime::supervised);
-  const Plan loose_cap = proposal(2000_mcpu, Lifetime::supervised);
+  const Plan limit = proposal(1000_mcpu, Lifetime::persistent);
+  const Plan cap = proposal(300_mcpu, Lifetime::leased);
+  const Plan loose_cap = proposal(2000_mcpu, Lifetime::leased);
 
   const Plan capped = merge_all({loose_cap, limit, cap});
   ASSERT_EQ(capped.writes.size(), 1);
   EXPECT_EQ(capped.writes[0].value, Value{300_mcpu});
   EXPECT_EQ(capped.writes[0].beneath, Value{1000_mcpu});
-  EXPECT_EQ(merge_all({loose_cap, limit}).writes[0].lifetime, Lifetime::standing);
+  EXPECT_EQ(merge_all({loose_cap, limit}).writes[0].lifetime, Lifetime::persistent);
   EXPECT_EQ(merge_all({cap, limit, {.evictions = {{pod.pod}}}}).writes[0].value, Value{1000_mcpu});
 }
 
@@ -75,8 +75,8 @@ class CpuCap : public testing::Test {
   }
 
   std::int64_t again() {
-    const agent::Decision decision = agent::decide(snapshot_, Policy{}, carryover_);
-    carryover_ = decision.carryover;
+    const strategies::Decision decision = strategies::decide(snapshot_, Policy{}, strategy_state_);
+    strategy_state_ = decision.strategy_state;
     const auto cap = value_of(decision.plan, Target::of(snapshot_.pods[0]), Knob::cpu_limit);
     cap_ = cap ? std::optional(std::get<Millicores>(*cap)) : std::nullopt;
     return cap_.value_or(0_mcpu).count;
@@ -84,7 +84,7 @@ class CpuCap : public testing::Test {
 
  private:
   Snapshot snapshot_ = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
-  Carryover carryover_;
+  StrategyState strategy_state_;
   std::optional<Millicores> cap_;
 };
 
@@ -130,8 +130,8 @@ TEST(CpuCapHarm, OneSaturatedServiceDoesNotHideAnother) {
   snapshot.pods[0].usage.cpu = 2000_mcpu;
   snapshot.pods[1].usage.cpu_wait = 40_pct;
   snapshot.pods[2].usage.cpu_wait = 35_pct;
-  const Carryover earlier{.cpu_cap = {.harmed_samples = 1, .own_wait = {{"saturated", 40_pct}}}};
-  EXPECT_EQ(agent::decide(snapshot, Policy{}, earlier).carryover.cpu_cap.budget, 1000_mcpu);
+  const StrategyState earlier{.cpu_cap = {.harmed_samples = 1, .own_wait = {{"saturated", 40_pct}}}};
+  EXPECT_EQ(strategies::decide(snapshot, Policy{}, earlier).strategy_state.cpu_cap.budget, 1000_mcpu);
 }
 
 // A second bad sample on a host whose idle CPU is all taken by one job in the pool.
@@ -147,7 +147,8 @@ Snapshot crowded_node(int cpus, Millicores of_services, BasisPoints wait) {
 }
 
 bool is_capped(const Snapshot& snapshot) {
-  return agent::decide(snapshot, Policy{}, {.cpu_cap = {.harmed_samples = 1}}).carryover.cpu_cap.budget.has_value();
+  return strategies::decide(snapshot, Policy{}, {.cpu_cap = {.harmed_samples = 1}})
+      .strategy_state.cpu_cap.budget.has_value();
 }
 
 TEST(CpuCapHarm, IdleBatchIsNotBlamedForTheTimeInWhichServicesFillEveryCpu) {
@@ -198,7 +199,7 @@ TEST(ExitPriority, IsLiftedForAKilledJobAndForAnExitingOneOnlyWhenMemoryIsShort)
     snapshot.pods[0].ending = row.ending;
     for (Pod& pod : snapshot.pods) pod.in_batch_group = true;
     const Plan plan = plan_for(snapshot);
-    EXPECT_EQ(plan.waivers.size(), row.lifted ? 4 : 0) << row.memory;
+    EXPECT_EQ(plan.suspensions.size(), row.lifted ? 4 : 0) << row.memory;
     EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::cpu_limit) == Value{10_mcpu}, row.lifted)
         << row.memory;
   }
@@ -210,7 +211,7 @@ TEST(CpuCapShares, ASmallPodLeavesTheRestToTheLargeOnes) {
   snapshot.pods[1].usage.cpu = 50_mcpu;
   snapshot.pods[2].usage.cpu = 2000_mcpu;
   snapshot.pods[3].usage.cpu_wait = 0_pct;
-  const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 1000_mcpu}}).plan;
+  const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 1000_mcpu}}).plan;
   for (const auto& [index, want] : {std::pair{0U, 450_mcpu}, {1U, 100_mcpu}, {2U, 450_mcpu}}) {
     EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[index]), Knob::cpu_limit), Value{want}) << index;
   }
@@ -223,7 +224,7 @@ TEST(CpuCapShares, IdlePodsDoNotUseUpTheCap) {
   for (int number = 0; number < 100; ++number) {
     snapshot.pods.emplace_back(batch(fmt::format("x-{:02}", number), 1_MiB)).usage.cpu = 0_mcpu;
   }
-  const Plan plan = agent::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 500_mcpu}}).plan;
+  const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 500_mcpu}}).plan;
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::cpu_limit), Value{500_mcpu});
 }
 

@@ -4,7 +4,7 @@
 #include "strategies/eviction/manager.h"
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -14,13 +14,13 @@ Pod ending(Pod pod, Ending how) {
   return pod;
 }
 
-Plan evict(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
-  return plan_evictions(snapshot, policy, {}, carryover.eviction);
+Plan evict(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
+  return plan_evictions(snapshot, policy, {}, strategy_state.eviction);
 }
 
-Plan once(Plan (*strategy)(const Snapshot&, const Policy&, Carryover&), const Snapshot& snapshot) {
-  Carryover carryover;
-  return strategy(snapshot, {}, carryover);
+Plan once(Plan (*strategy)(const Snapshot&, const Policy&, StrategyState&), const Snapshot& snapshot) {
+  StrategyState strategy_state;
+  return strategy(snapshot, {}, strategy_state);
 }
 
 TEST(Lending, IsCapacityLessMarginSystemAndServices) {
@@ -125,13 +125,13 @@ TEST(CacheReclaim, DropsWhatTheKubeletWouldCountAgainstTheNode) {
 }
 
 TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
-  Carryover carryover;
+  StrategyState strategy_state;
   const auto reclaims = [&](Bytes service_use, BasisPoints stall = 0_pct) {
     std::vector pods{batch("small", 0_MiB), batch("large", 0_MiB), service("s", service_use)};
     pods[0].usage.cache = 100_MiB;
     pods[1].usage.cache = 600_MiB;
     pods[2].usage.memory_stall = stall;
-    return plan_cache_reclaim(node_with(pods), {}, carryover).reclaims;
+    return plan_cache_reclaim(node_with(pods), {}, strategy_state).reclaims;
   };
   EXPECT_TRUE(reclaims(200_MiB, 0_pct).empty());
   EXPECT_TRUE(reclaims(205_MiB).empty());
@@ -141,9 +141,9 @@ TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
   EXPECT_EQ(grown[0].amount, 50_MiB);
   EXPECT_TRUE(reclaims(210_MiB).empty());
 
-  carryover = {};
+  strategy_state = {};
   EXPECT_TRUE(reclaims(120_MiB, 60_pct).empty()) << "a stall can be at a service's own limit";
-  carryover.working_sets.claims["s"].episode.emplace(CacheClaim::Episode{});
+  strategy_state.working_sets.claims["s"].episode.emplace(CacheClaim::Episode{});
   EXPECT_EQ(reclaims(120_MiB).at(0).amount, 20_MiB);
   EXPECT_TRUE(reclaims(120_MiB).empty()) << "at most once a second";
 }
@@ -155,13 +155,13 @@ class Hold : public testing::Test {
     Snapshot snapshot = node_with({ending(batch("a", use), how), service("s", 400_MiB)});
     snapshot.now += time;
     snapshot.node.kernel.memory_high = knob == Knob::memory_high;
-    return value_of(plan_memory_hold(snapshot, {}, carryover_), Target::of(snapshot.pods[0]), knob);
+    return value_of(plan_memory_hold(snapshot, {}, strategy_state_), Target::of(snapshot.pods[0]), knob);
   }
 
   Knob knob = Knob::memory_high;
 
  private:
-  Carryover carryover_;
+  StrategyState strategy_state_;
 };
 
 TEST_F(Hold, KeepsItsFirstCeilingForABoundedTime) {
@@ -212,19 +212,19 @@ TEST(MemoryHold, CacheStallsAJobOnlyIfItIsReadAgain) {
     Snapshot snapshot = node_with({batch("a", 450_MiB), service("s", 400_MiB)});
     snapshot.pods[0].usage.cache = 10_MiB;
     snapshot.pods[0].usage.refaults = refaults;
-    Carryover carryover;
-    plan_memory_hold(snapshot, {}, carryover);
+    StrategyState strategy_state;
+    plan_memory_hold(snapshot, {}, strategy_state);
     snapshot.now += 2s;
-    EXPECT_EQ(plan_memory_hold(snapshot, {}, carryover).writes.empty(), refaults > Bytes{});
+    EXPECT_EQ(plan_memory_hold(snapshot, {}, strategy_state).writes.empty(), refaults > Bytes{});
   }
 }
 
 TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {
-  Carryover carryover;
+  StrategyState strategy_state;
   const auto plan_at = [&](Bytes growing) {
     Snapshot snapshot = node_with({batch("growing", growing), batch("still", 400_MiB)});
     snapshot.node.kernel.memory_high = false;
-    return plan_memory_hold(snapshot, {}, carryover);
+    return plan_memory_hold(snapshot, {}, strategy_state);
   };
   EXPECT_TRUE(plan_at(450_MiB).writes.empty());
   const Plan plan = plan_at(456_MiB);
@@ -234,4 +234,4 @@ TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {
 }
 
 }  // namespace
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

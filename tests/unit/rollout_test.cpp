@@ -24,7 +24,7 @@ Tally pods_stalling(std::int64_t count, double growth) {
   return tally;
 }
 
-Dossier held_with(const Tally& canary, const Tally& control = pods_stalling(100, 1)) {
+FleetEvidence held_with(const Tally& canary, const Tally& control = pods_stalling(100, 1)) {
   return {.canary = canary, .control = control, .nodes = 1, .held = 1};
 }
 
@@ -45,7 +45,7 @@ TEST(RolloutJudge, WeighsTheCanaryAgainstTheControlGroup) {
   const Tally calm = pods_stalling(10, 1);
   const struct {
     const char* about;
-    Dossier dossier;
+    FleetEvidence fleet;
     Verdict want;
   } rows[] = {
       {"the same", held_with(calm), Verdict::no_worse},
@@ -61,7 +61,7 @@ TEST(RolloutJudge, WeighsTheCanaryAgainstTheControlGroup) {
       {"five restarts", held_with(with_hits(calm, Signal::restarts, 5)), Verdict::worse},
   };
   for (const auto& row : rows) {
-    EXPECT_EQ(judge(row.dossier, {.share = 10_pct}, {}).verdict, row.want) << row.about;
+    EXPECT_EQ(judge(row.fleet, {.share = 10_pct}, {}).verdict, row.want) << row.about;
   }
   Rules lenient;
   lenient.ignored[index_of(Signal::memory_stall)] = true;
@@ -70,24 +70,24 @@ TEST(RolloutJudge, WeighsTheCanaryAgainstTheControlGroup) {
 
 TEST(RolloutJudge, CondemnsARevisionUnderWhichNodesGoSilent) {
   const Trial trial{"a-2", Unit::nodes, 10_pct};
-  Dossier dossier;
+  FleetEvidence fleet;
   for (int number = 0; number < 100; ++number) {
     const std::string node = fmt::format("node-{}", number);
-    dossier.add(trial, node, nullptr, trial.draws(node));
+    fleet.add(trial, node, nullptr, trial.draws(node));
   }
-  EXPECT_TRUE(judge(dossier, trial, {}).reason.starts_with("silence is"));
+  EXPECT_TRUE(judge(fleet, trial, {}).reason.starts_with("silence is"));
 }
 
 TEST(RolloutJudge, WaitsForTheCanarysOwnNodes) {
   const Trial trial{"a-2", Unit::nodes, 10_pct, 1min};
   const auto is_held = [&](Duration canary_watched, bool is_canary_silent) {
-    Dossier dossier;
+    FleetEvidence fleet;
     for (int number = 0; number < 100; ++number) {
       const std::string node = fmt::format("node-{}", number);
       const Evidence seen{.share = trial.share, .watched = trial.draws(node) ? canary_watched : trial.hold};
-      dossier.add(trial, node, &seen, is_canary_silent && trial.draws(node));
+      fleet.add(trial, node, &seen, is_canary_silent && trial.draws(node));
     }
-    return dossier.is_held();
+    return fleet.is_held();
   };
   EXPECT_TRUE(is_held(1min, false));
   EXPECT_FALSE(is_held(10s, false));
@@ -96,10 +96,10 @@ TEST(RolloutJudge, WaitsForTheCanarysOwnNodes) {
 
 TEST(RolloutJudge, DoesNotCountEvidenceOfAnotherStep) {
   const Evidence earlier{.share = 10_pct, .watched = 1h, .canary = pods_stalling(10, 2)};
-  Dossier dossier;
-  dossier.add({.share = 50_pct}, "a", &earlier, false);
-  EXPECT_FALSE(dossier.is_held());
-  EXPECT_EQ(dossier.canary.members(), 0);
+  FleetEvidence fleet;
+  fleet.add({.share = 50_pct}, "a", &earlier, false);
+  EXPECT_FALSE(fleet.is_held());
+  EXPECT_EQ(fleet.canary.members(), 0);
 }
 
 TEST(RolloutJudge, CondemnsARevisionFromWhichHalfOfItsNodesWithdrew) {
@@ -107,7 +107,7 @@ TEST(RolloutJudge, CondemnsARevisionFromWhichHalfOfItsNodesWithdrew) {
     const char* about;
     Unit by;
     BasisPoints share;
-    int withdrawn, calm, moot;
+    int withdrawn, calm, no_effect;
     Verdict want;
   } rows[] = {
       {"none", Unit::pods, 50_pct, 0, 4, 0, Verdict::no_worse},
@@ -121,9 +121,9 @@ TEST(RolloutJudge, CondemnsARevisionFromWhichHalfOfItsNodesWithdrew) {
   };
   for (const auto& row : rows) {
     const Trial trial{"a-2", row.by, row.share};
-    Dossier dossier;
+    FleetEvidence fleet;
     // As at a later step, where a node that has withdrawn reports nothing else.
-    for (int number = 0, added = 0; added < row.withdrawn + row.calm + row.moot; ++number) {
+    for (int number = 0, added = 0; added < row.withdrawn + row.calm + row.no_effect; ++number) {
       const std::string node = fmt::format("node-{}", number);
       Evidence seen{.share = row.share};
       if (row.by == Unit::nodes && !trial.draws(node)) {
@@ -133,11 +133,11 @@ TEST(RolloutJudge, CondemnsARevisionFromWhichHalfOfItsNodesWithdrew) {
       } else if (added <= row.withdrawn + row.calm) {
         seen.canary = seen.control = pods_stalling(10, 1);
       } else {
-        seen.is_moot = true;
+        seen.has_no_effect = true;
       }
-      dossier.add(trial, node, &seen, false);
+      fleet.add(trial, node, &seen, false);
     }
-    EXPECT_EQ(judge(dossier, trial, {}).verdict, row.want) << row.about;
+    EXPECT_EQ(judge(fleet, trial, {}).verdict, row.want) << row.about;
   }
 }
 
@@ -152,7 +152,7 @@ Evidence reported_by(const std::string& node, const Trial& trial, int services, 
   observer.follow(std::array{Assignment{trial}});
   observer.record(readings, 10s);
   observer.note(readings.back().uid, Signal::evictions);
-  return formats::read_evidence(formats::to_tree(observer.evidence().front()));
+  return read_evidence(to_tree(observer.evidence().front()));
 }
 
 TEST(RolloutEvidence, CountsOnlyServicesInAGroupsSizeAndAnyPodsEviction) {
@@ -170,11 +170,11 @@ TEST(RolloutEvidence, CountsOnlyServicesInAGroupsSizeAndAnyPodsEviction) {
 }
 
 State through_its_status(const State& state) {
-  const formats::Tree status = formats::to_status(state, {}, "now");
-  formats::Faults faults;
-  State read = formats::read_rollout_state({status, "status", faults});
+  const Tree status = to_status(state, {}, "now");
+  Faults faults;
+  State read = read_rollout_state({status, "status", faults});
   RC_ASSERT(faults.result().has_value());
-  RC_ASSERT(to_json_line(formats::to_status(read, {}, "now")) == to_json_line(status));
+  RC_ASSERT(to_json_line(to_status(read, {}, "now")) == to_json_line(status));
   return read;
 }
 
@@ -187,11 +187,11 @@ TEST(RolloutProgress, NeverSkipsOrRepeatsAStep) {
       const State before = below(10) == 0 ? through_its_status(state) : state;
       const auto order = static_cast<Order>(below(6));
       const std::int64_t kind = below(4);
-      if (kind == 0) wanted.settings = to_json_line(formats::Tree::map({{"a", below(3)}}));
-      const Dossier dossier = held_with(pods_stalling(10, below(4) == 0 ? 2 : 1));
+      if (kind == 0) wanted.settings = to_json_line(Tree::map({{"a", below(3)}}));
+      const FleetEvidence fleet = held_with(pods_stalling(10, below(4) == 0 ? 2 : 1));
       state = kind == 0   ? follow_spec(before, wanted, "now")
               : kind == 1 ? obey(before, order, wanted, "now").value_or(before)
-                          : follow_evidence(before, *wanted.rules, dossier, "now");
+                          : follow_evidence(before, *wanted.rules, fleet, "now");
       if (state.canary) {
         const bool is_same = before.canary && before.canary->trial.id == state.canary->trial.id;
         const std::int64_t moved = state.canary->step - (is_same ? before.canary->step : 0);

@@ -6,7 +6,7 @@
 #include "syntax/parser.h"
 #include "syntax/schema/kinds.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 struct Fan {
@@ -77,4 +77,4 @@ TEST(Schema, APlainHostTakesBurstAndCanaries) {
 }
 
 }  // namespace
-}  // namespace sublet::formats
+}  // namespace sublet

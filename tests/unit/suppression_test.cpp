@@ -31,8 +31,8 @@ class Suppression : public testing::Test {
   }
 
   Plan again() {
-    agent::Decision decision = agent::decide(snapshot, policy, carryover);
-    carryover = decision.carryover;
+    strategies::Decision decision = strategies::decide(snapshot, policy, strategy_state);
+    strategy_state = decision.strategy_state;
     return decision.plan;
   }
 
@@ -65,7 +65,7 @@ class Suppression : public testing::Test {
   const Target group = Target::best_effort_group();
   const Target container = Target::of(job, job.containers[0]);
   Policy policy;
-  Carryover carryover;
+  StrategyState strategy_state;
 };
 
 TEST_F(Suppression, TheBudgetIsWhatAllElseLeavesBelowTheThreshold) {
@@ -82,7 +82,7 @@ TEST_F(Suppression, TheBudgetIsWhatAllElseLeavesBelowTheThreshold) {
       {"the minimum", 12'000_mcpu, 1000_mcpu, {}, 10_pct, 1600_mcpu},
   };
   for (const auto& row : rows) {
-    carryover = {};
+    strategy_state = {};
     snapshot.node.cpu_reserved = row.reserved;
     policy.cpu.suppression.minimum = row.minimum;
     const Plan plan = sample(row.service, row.system);
@@ -134,7 +134,7 @@ TEST_F(Suppression, APodsOwnQuotaIsSetAsideOnlyWhileTheAgentLives) {
         plan.writes, [&](const Write& each) { return each.target == target && each.knob == Knob::cpu_limit; });
     ASSERT_NE(write, plan.writes.end());
     EXPECT_EQ(write->value, Value{Unlimited{}});
-    EXPECT_EQ(write->lifetime, Lifetime::supervised);
+    EXPECT_EQ(write->lifetime, Lifetime::leased);
     EXPECT_EQ(write->beneath, Value{6000_mcpu});
   }
 }
@@ -148,7 +148,7 @@ TEST_F(Suppression, ABatchPodOutsideTheGroupIsHeldToTheBudgetOrItsOwnLimit) {
 TEST_F(Suppression, TheCapStillHoldsAPodAndOnV1StaysWithinTheGroup) {
   for (const auto& [free_quotas, want] : {std::pair{true, 1500_mcpu}, std::pair{false, 400_mcpu}}) {
     snapshot.node.kernel.free_quotas = free_quotas;
-    carryover = {};
+    strategy_state = {};
     web.usage.cpu_wait = 50_pct;
     sample(9000_mcpu);
     const Plan plan = sample(9000_mcpu);
@@ -163,7 +163,7 @@ TEST_F(Suppression, TheCapStillHoldsAPodAndOnV1StaysWithinTheGroup) {
 TEST_F(Suppression, AKilledPodIsNotKeptFromFreeingItsMemory) {
   job.ending = Ending::killed;
   job.usage.memory = 100_MiB;
-  EXPECT_EQ(std::ranges::count(sample(12'000_mcpu).waivers, KnobOf{group, Knob::cpu_limit}), 1);
+  EXPECT_EQ(std::ranges::count(sample(12'000_mcpu).suspensions, KnobOf{group, Knob::cpu_limit}), 1);
 }
 
 TEST_F(Suppression, EveryPodIsSampledEarlyOnlyWhenLoadHasMoved) {

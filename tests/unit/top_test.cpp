@@ -5,8 +5,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 Tree any_figure() {
   const std::vector<Tree> figures{Tree(),         std::int64_t{0},  std::int64_t{-5},
                                   below(100'000), below(INT64_MAX), "\x1b[2J"};

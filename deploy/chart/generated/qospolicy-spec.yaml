@@ -1,4 +1,4 @@
-# Made from src/formats/settings by scripts/manifests. Do not edit.
+# Made from the settings in src/ by scripts/manifests. Do not edit.
 description: "Every field is optional, and an empty spec lends on every node with the default settings. With podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."
 x-kubernetes-validations:
   - rule: "!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))"

@@ -103,17 +103,17 @@ void ControlServer::read(Connection& connection) {
   hung_up_(caller);
 }
 
-void ControlServer::send(Caller caller, const formats::Tree& message) {
+void ControlServer::send(Caller caller, const Tree& message) {
   const auto found = connections_.find(caller.connection);
   if (found == connections_.end()) return;
-  found->second.unsent += formats::to_json_line(message);
+  found->second.unsent += to_json_line(message);
   flush(found->second);
 }
 
-void ControlServer::refuse(Caller caller, std::string_view why) { send(caller, formats::Tree::map({{"error", why}})); }
+void ControlServer::refuse(Caller caller, std::string_view why) { send(caller, Tree::map({{"error", why}})); }
 
 Respond ControlServer::responder(Caller caller) {
-  return [this, caller](const Result<formats::Tree>& answer) {
+  return [this, caller](const Result<Tree>& answer) {
     answer ? send(caller, *answer) : refuse(caller, answer.error().message);
   };
 }

@@ -12,12 +12,12 @@ struct Caller {
   pid_t pid = 0;  // Vouched for by the kernel.
 };
 
-using Respond = std::function<void(const Result<formats::Tree>&)>;
+using Respond = std::function<void(const Result<Tree>&)>;
 
 // The agent's end of the socket. It admits only the agent's own user and root, and takes one request a connection.
 class ControlServer {
  public:
-  using Handler = std::function<void(Caller, const formats::Tree& request)>;
+  using Handler = std::function<void(Caller, const Tree& request)>;
 
   ControlServer(EventLoop& loop, const StateDir& state, Handler handle, std::function<void(Caller)> hung_up);
   ControlServer(const ControlServer&) = delete;
@@ -28,7 +28,7 @@ class ControlServer {
   Result<> listen();
 
   // Never blocks. Does nothing if the caller has gone.
-  void send(Caller caller, const formats::Tree& message);
+  void send(Caller caller, const Tree& message);
   void refuse(Caller caller, std::string_view why);
   // Does one or the other.
   Respond responder(Caller caller);

@@ -31,10 +31,10 @@ sockaddr_un socket_address(const StateDir& state) {
   return address;
 }
 
-std::optional<Result<formats::Tree>> take_message(std::string& buffer) {
+std::optional<Result<Tree>> take_message(std::string& buffer) {
   const std::size_t end = buffer.find('\n');
   if (end == std::string::npos) return std::nullopt;
-  auto message = formats::parse_document(std::string_view(buffer).substr(0, end), "message");
+  auto message = parse_document(std::string_view(buffer).substr(0, end), "message");
   buffer.erase(0, end + 1);
   return message;
 }
@@ -67,13 +67,13 @@ Result<ControlClient> ControlClient::connect(const std::string& state_dir, Durat
   return client;
 }
 
-Result<> ControlClient::send(const formats::Tree& message) {
-  const std::string line = formats::to_json_line(message);
+Result<> ControlClient::send(const Tree& message) {
+  const std::string line = to_json_line(message);
   if (::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line)) return hung_up();
   return {};
 }
 
-Result<std::optional<formats::Tree>> ControlClient::receive(Duration patience) {
+Result<std::optional<Tree>> ControlClient::receive(Duration patience) {
   const Instant give_up = Clock::now() + patience;
   while (true) {
     if (auto message = take_message(received_)) {
@@ -91,12 +91,12 @@ Result<std::optional<formats::Tree>> ControlClient::receive(Duration patience) {
   }
 }
 
-Result<formats::Tree> ControlClient::ask(const formats::Tree& request, Duration patience) {
+Result<Tree> ControlClient::ask(const Tree& request, Duration patience) {
   std::ignore = send(request);  // An agent that has hung up may have left its reason.
   auto answer = receive(patience);
   RETURN_IF_FAILED(answer);
   if (!*answer) return fail("the agent did not answer within {}", to_string(patience));
-  if (const formats::Tree* refusal = (*answer)->find("error")) return fail("{}", refusal->text);
+  if (const Tree* refusal = (*answer)->find("error")) return fail("{}", refusal->text);
   return std::move(**answer);
 }
 

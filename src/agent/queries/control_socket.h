@@ -11,7 +11,7 @@ namespace sublet::agent {
 sockaddr_un socket_address(const StateDir& state);
 
 // Removes the first whole line from `buffer` and parses it.
-std::optional<Result<formats::Tree>> take_message(std::string& buffer);
+std::optional<Result<Tree>> take_message(std::string& buffer);
 
 // A blocking connection to an agent.
 class ControlClient {
@@ -20,11 +20,11 @@ class ControlClient {
   static Result<ControlClient> connect(const std::string& state_dir, Duration patience);
 
   [[nodiscard]] int descriptor() const { return socket_.get(); }
-  Result<> send(const formats::Tree& message);
+  Result<> send(const Tree& message);
   // Nothing if no whole message came in time. Fails with ECONNRESET once the agent has hung up.
-  Result<std::optional<formats::Tree>> receive(Duration patience);
+  Result<std::optional<Tree>> receive(Duration patience);
   // Sends and awaits the answer. The agent's refusal comes back as an error without a code.
-  Result<formats::Tree> ask(const formats::Tree& request, Duration patience);
+  Result<Tree> ask(const Tree& request, Duration patience);
 
  private:
   Fd socket_;

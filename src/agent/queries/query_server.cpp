@@ -10,22 +10,20 @@
 
 namespace sublet::agent {
 
-using formats::Tree;
-
 QueryServer::QueryServer(Loop& loop)
     : loop_(loop),
-      footing_(loop.footing()),
+      context_(loop.context()),
       server_(
-          footing_.loop, footing_.state,
+          context_.loop, context_.state,
           [this](Caller caller, const Tree& request) { answer(caller, request, server_.responder(caller)); },
           [this](Caller caller) { loop_.platform().hang_up(caller); }),
-      inquiries_(footing_.loop) {}
+      query_worker_(context_.loop) {}
 
 Result<> QueryServer::open() {
   RETURN_IF_FAILED(server_.listen());
-  const AgentOptions& options = footing_.options;
+  const AgentOptions& options = context_.options;
   if (!options.listen) return {};
-  auto http = HttpServer::listen(footing_.loop, *options.listen, std::bind_front(&QueryServer::page, this));
+  auto http = HttpServer::listen(context_.loop, *options.listen, std::bind_front(&QueryServer::page, this));
   RETURN_IF_FAILED(http);
   http_ = std::move(*http);
   // Only a Kubernetes agent has a pod, and none of its requests changes the node.
@@ -38,11 +36,11 @@ void QueryServer::answer(Caller caller, const Tree& request, const Respond& resp
   if (what == "status") return respond(status_of(loop_));
   if (what == "explain") return explain(loop_, request["pod"].text, respond);
   if (what == "audit") {
-    return inquiries_.answer(
-        std::bind_front(search_audit, footing_.state.journal_path(), request, kMostEntriesInAnAnswer), respond);
+    return query_worker_.answer(
+        std::bind_front(search_audit, context_.state.journal_path(), request, kMostEntriesInAnAnswer), respond);
   }
   if (what == "doctor") {
-    return inquiries_.answer(std::bind_front(examine, footing_.options.state_dir, status_of(loop_)), respond);
+    return query_worker_.answer(std::bind_front(examine, context_.options.state_dir, status_of(loop_)), respond);
   }
   if (what == "ping") return respond(Tree::map());
   if (!loop_.platform().answer(caller, request, respond))

@@ -14,18 +14,18 @@ class QueryServer {
   Result<> open();
 
   // How to reach the remote views. Null when it serves none.
-  [[nodiscard]] const formats::Tree& views() const { return views_; }
+  [[nodiscard]] const Tree& views() const { return views_; }
 
  private:
-  void answer(Caller caller, const formats::Tree& request, const Respond& respond);
+  void answer(Caller caller, const Tree& request, const Respond& respond);
   HttpServer::Page page(std::string_view path);
 
   Loop& loop_;
-  const Footing& footing_;
+  const AgentContext& context_;
   ControlServer server_;
   std::unique_ptr<HttpServer> http_;
-  formats::Tree views_;
-  Inquiries inquiries_;
+  Tree views_;
+  QueryWorker query_worker_;
 };
 
 }  // namespace sublet::agent

@@ -22,9 +22,8 @@ bool is_same_key(std::string_view given, std::string_view key) {
 
 }  // namespace
 
-formats::Tree serve_views(HttpServer& server, const AgentOptions& options,
-                          std::function<void(const formats::Tree& request, const Respond&)> answer) {
-  using formats::Tree;
+Tree serve_views(HttpServer& server, const AgentOptions& options,
+                 std::function<void(const Tree& request, const Respond&)> answer) {
   const std::string key = random_key();
   server.accept_queries(
       "/views/", [key, answer = std::move(answer)](const HttpServer::Query& query, const HttpServer::Responder& send) {

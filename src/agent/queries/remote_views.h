@@ -8,7 +8,7 @@ namespace sublet::agent {
 
 // Answers GET /views/REQUEST as the socket would. Any pod can reach the port, so a caller must give a key that only
 // the readers of the NodeReport learn. Returns that report's `views`.
-formats::Tree serve_views(HttpServer& server, const AgentOptions& options,
-                          std::function<void(const formats::Tree& request, const Respond&)> answer);
+Tree serve_views(HttpServer& server, const AgentOptions& options,
+                 std::function<void(const Tree& request, const Respond&)> answer);
 
 }  // namespace sublet::agent

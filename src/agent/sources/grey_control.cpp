@@ -11,7 +11,7 @@ namespace {
 class CanaryPlugin : public GreyPlugin {
  public:
   Result<std::vector<Advice>> advise(const Pod& pod, const Policy& policy) override {
-    return qos::advice_of_canaries(pod, policy);
+    return strategies::advice_of_canaries(pod, policy);
   }
 };
 

@@ -36,10 +36,10 @@ Result<> check(const kube::Reply& reply, std::string_view who, Bytes largest) {
 
 Result<std::optional<double>> read_answer(const kube::Reply& reply) {
   RETURN_IF_FAILED(check(reply, "Prometheus", kLargestAnswer));
-  const auto samples = kube::read_samples(reply);
+  const auto samples = prom::read_samples(reply);
   if (!samples) return std::unexpected(samples.error().during("Prometheus"));
   if (samples->empty()) return fail("its query gives no sample");
-  return std::ranges::max(*samples, {}, &kube::Sample::value).value;
+  return std::ranges::max(*samples, {}, &prom::Sample::value).value;
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void LatencyPoller::poll() {
                   [this, endpoint](const kube::Reply& reply) { take(read_endpoint(reply, *endpoint)); });
     return;
   }
-  client_->send({.path = kube::query_path(std::get<PrometheusQuery>(objective_.source).query),
+  client_->send({.path = prom::query_path(std::get<PrometheusQuery>(objective_.source).query),
                  .timeout = kPatience,
                  .largest_reply = kLargestAnswer},
                 [this](const kube::Reply& reply) { take(read_answer(reply)); });
@@ -96,13 +96,13 @@ void LatencyPoller::take(const Figure& figure) {
 LatencyPoller::Figure LatencyPoller::read_endpoint(const kube::Reply& reply, const MetricEndpoint& endpoint) {
   RETURN_IF_FAILED(check(reply, "its endpoint", kLargestPage));
   if (!reply.ok()) return fail("its endpoint answers with status {}", reply.status);
-  auto exposed = formats::read_exposition(reply.body, endpoint, unix_milliseconds() - kOldestSample / 1ms);
+  auto exposed = prom::read_exposition(reply.body, endpoint, unix_milliseconds() - kOldestSample / 1ms);
   RETURN_IF_FAILED(exposed);
   if (exposed->buckets.empty()) return exposed->value;
   const Instant now = Clock::now();
   while (histograms_.size() > 1 && now - histograms_[1].first >= objective_.window) histograms_.pop_front();
   histograms_.emplace_back(now, std::move(exposed->buckets));
-  return formats::quantile_between(histograms_.front().second, histograms_.back().second, endpoint.quantile);
+  return prom::quantile_between(histograms_.front().second, histograms_.back().second, endpoint.quantile);
 }
 
 }  // namespace sublet::agent

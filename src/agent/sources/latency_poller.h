@@ -35,7 +35,7 @@ class LatencyPoller {
   LatencyObjective objective_;
   std::string address_;
   Latency latest_;
-  std::deque<std::pair<Instant, formats::Buckets>> histograms_;  // Over the window, the oldest first.
+  std::deque<std::pair<Instant, prom::Buckets>> histograms_;  // Over the window, the oldest first.
   std::unique_ptr<kube::Client> client_;
   Timer timer_;
 };

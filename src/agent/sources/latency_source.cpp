@@ -23,7 +23,7 @@ std::string query_for(std::string query, const Pod& pod, const Node& node) {
 class LatencySource : public Source {
  public:
   explicit LatencySource(EventLoop& loop) : loop_(loop) {}
-  void fill(Snapshot& snapshot, const Policy& policy, const Carryover&) override;
+  void fill(Snapshot& snapshot, const Policy& policy, const StrategyState&) override;
 
  private:
   EventLoop& loop_;
@@ -31,7 +31,7 @@ class LatencySource : public Source {
   std::map<std::string, std::unique_ptr<LatencyPoller>> pollers_;  // By pod uid.
 };
 
-void LatencySource::fill(Snapshot& snapshot, const Policy& policy, const Carryover&) {
+void LatencySource::fill(Snapshot& snapshot, const Policy& policy, const StrategyState&) {
   auto earlier = std::exchange(pollers_, {});
   for (Pod& pod : snapshot.pods) {
     const LatencyObjective* stated = objective_of(pod, policy);

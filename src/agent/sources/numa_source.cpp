@@ -18,7 +18,7 @@ class NumaSource : public Source {
  public:
   explicit NumaSource(const SourceContext& context)
       : kubelet_dir_(context.options.kubelet_dir), inventory_(context.inventory) {}
-  void fill(Snapshot& snapshot, const Policy&, const Carryover& carryover) override;
+  void fill(Snapshot& snapshot, const Policy&, const StrategyState& strategy_state) override;
 
  private:
   void read(Instant now);
@@ -44,7 +44,7 @@ void NumaSource::read(Instant now) {
   const auto text = read_file(path, kLargestCheckpoint);
   const std::size_t digest = std::hash<std::string>{}(text ? *text : text.error().message);
   if (std::exchange(checkpoint_digest_, digest) != digest) {
-    auto checkpoint = text ? formats::read_checkpoint(*text, path) : std::unexpected(text.error());
+    auto checkpoint = text ? read_checkpoint(*text, path) : std::unexpected(text.error());
     if (checkpoint) layout_.kubelet = std::move(*checkpoint);
     const std::string why = checkpoint ? "" : checkpoint.error().message;
     checkpoint_fault_ = checkpoint ? ""
@@ -55,21 +55,21 @@ void NumaSource::read(Instant now) {
   layout_.fault = machine_fault_.empty() ? checkpoint_fault_ : machine_fault_;
 }
 
-void NumaSource::fill(Snapshot& snapshot, const Policy&, const Carryover& carryover) {
+void NumaSource::fill(Snapshot& snapshot, const Policy&, const StrategyState& strategy_state) {
   if (!kubelet_dir_) return;
   read(snapshot.now);
   numa::Layout& layout = snapshot.node.numa.emplace(layout_);
-  const numa::State& state = carryover.numa;
+  const numa::State& state = strategy_state.numa;
   if (state.placements.empty() && (!layout.kubelet || layout.kubelet->placements.empty())) return;
   const bool binds = state.settings && state.settings->binding == numa::Binding::memory;
   const bool one_waits = binds && std::ranges::any_of(state.placements, [](const auto& each) {
                            return !each.second.is_bound && !each.second.shares.empty();
                          });
   for (const Pod& pod : snapshot.pods) {
-    const Site* site = inventory_.site(Target::of(pod));
+    const CgroupRef* cgroup_ref = inventory_.cgroup_ref(Target::of(pod));
     // A batch pod that is placed uses what it was promised.
-    if (site == nullptr || (pod.claim ? !one_waits : !pod.is_batch())) continue;
-    if (auto use = kernel::read_use_by_node(*site->cgroup.in(kernel::Hierarchy::memory)))
+    if (cgroup_ref == nullptr || (pod.claim ? !one_waits : !pod.is_batch())) continue;
+    if (auto use = kernel::read_use_by_node(*cgroup_ref->cgroup.in(kernel::Hierarchy::memory)))
       (pod.claim ? layout.placed_use : layout.batch_use)[pod.uid] = std::move(*use);
   }
   for (const numa::Node& node : layout.machine.nodes) {

@@ -13,7 +13,7 @@ class Source {
   virtual ~Source() = default;
 
   // In each round. It must not block. What goes wrong belongs in the snapshot too.
-  virtual void fill(Snapshot& snapshot, const Policy& policy, const Carryover& state) = 0;
+  virtual void fill(Snapshot& snapshot, const Policy& policy, const StrategyState& state) = 0;
 };
 
 struct SourceContext {

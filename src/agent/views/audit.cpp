@@ -8,7 +8,7 @@
 
 namespace sublet::agent {
 
-Result<formats::Tree> search_audit(const std::string& journal_path, const formats::Tree& request, std::int64_t most) {
+Result<Tree> search_audit(const std::string& journal_path, const Tree& request, std::int64_t most) {
   auto journal = Journal::open_to_read(journal_path);
   RETURN_IF_FAILED(journal);
   const auto limit = std::clamp<std::int64_t>(parse_integer(request["limit"].text).value_or(most), 1, most);
@@ -17,7 +17,7 @@ Result<formats::Tree> search_audit(const std::string& journal_path, const format
                   parse_integer(request["untilMs"].text)});
   RETURN_IF_FAILED(found);
   const bool has_more = std::ssize(*found) > limit;
-  formats::Tree result = formats::Tree::map({{"entries", formats::Tree::list()}, {"more", has_more}});
+  Tree result = Tree::map({{"entries", Tree::list()}, {"more", has_more}});
   for (const AuditEntry& entry : std::span(*found).subspan(has_more ? 1 : 0))
     result.at("entries").push(audit_document(entry));
   return result;

@@ -8,8 +8,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 Result<const Pod*> pod_called(const Snapshot& snapshot, std::string_view name) {
   std::vector<std::string> names;
   std::vector<std::string> namesakes;
@@ -33,14 +31,14 @@ bool bears_on(const Target& target, const Pod& pod) {
 }
 
 Tree setting_document(Loop& loop, const Write& write, const Pod& pod) {
-  const kernel::CgroupVersion version = loop.footing().mounts.version;
+  const kernel::CgroupVersion version = loop.context().mounts.version;
   const std::optional<Policy>& policy = loop.inventory().policy;
-  const auto dir = folder_of(loop.inventory().site(write.target), write.knob);
+  const auto dir = folder_of(loop.inventory().cgroup_ref(write.target), write.knob);
   const kernel::Scale units = dir ? kernel::scale_of(*dir, write.knob) : kernel::Scale{version};
-  const kernel::FileWrite wanted = kernel::file_write(write.knob, kernel::to_level(write.value, units), version);
-  const auto shown = [&](const std::optional<kernel::Level>& level) {
-    if (!level) return Tree();
-    const auto [file, text] = kernel::file_write(write.knob, *level, version);
+  const kernel::FileWrite wanted = kernel::file_write(write.knob, kernel::to_raw_value(write.value, units), version);
+  const auto shown = [&](const std::optional<kernel::RawValue>& raw) {
+    if (!raw) return Tree();
+    const auto [file, text] = kernel::file_write(write.knob, *raw, version);
     return Tree(std::string_view(file) == wanted.file ? text : fmt::format("{}={}", file, text));
   };
   const auto found = dir ? kernel::read_knob(*dir, write.knob) : fail("it has no cgroup");
@@ -48,11 +46,11 @@ Tree setting_document(Loop& loop, const Write& write, const Pod& pod) {
   return Tree::map({{"target", to_string(write.target)},
                     {"file", wanted.file},
                     {"value", wanted.text},
-                    {"source", policy ? qos::source_of(write.knob, owner, *policy) : "a flag"},
+                    {"source", policy ? strategies::source_of(write.knob, owner, *policy) : "a flag"},
                     {"reason", write.reason},
                     {"kernel", found ? shown(*found) : Tree()},
                     {"original", dir ? shown(loop.executor().original_of(*dir, write.knob)) : Tree()},
-                    {"supervised", write.lifetime == Lifetime::supervised}});
+                    {"supervised", write.lifetime == Lifetime::leased}});
 }
 
 Tree explanation_of(Loop& loop, const Pod& pod) {
@@ -71,7 +69,7 @@ Tree explanation_of(Loop& loop, const Pod& pod) {
   std::ranges::copy_if(plan.limits, std::back_inserter(rest.limits), [&](const HarmLimit& limit) {
     return pod.is_batch() || limit.complaint.service.value_or(pod.name) == pod.name;
   });
-  const Tree planned = plan_document(rest, loop.footing().mounts.version);
+  const Tree planned = plan_document(rest, loop.context().mounts.version);
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
                     {"exempt", pod.overrides.is_exempt},
@@ -101,8 +99,8 @@ Tree with_times(Journal& journal, Tree explanation) {
 void explain(Loop& loop, std::string_view name, const Respond& respond) {
   const auto pod = pod_called(loop.last().snapshot, name);
   if (!pod) return respond(std::unexpected(pod.error()));
-  loop.clerk().post(
-      [explanation = explanation_of(loop, **pod)](Books& books) { return with_times(books.journal, explanation); },
+  loop.state_worker().post(
+      [explanation = explanation_of(loop, **pod)](StateStore& store) { return with_times(store.journal, explanation); },
       respond);
 }
 

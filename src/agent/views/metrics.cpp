@@ -38,12 +38,12 @@ void add_harm(MetricSet& metrics, const Snapshot& snapshot, const Plan& plan) {
     metrics.add("latency_objectives", "Services with a latency objective.", count, {{"state", state}});
 }
 
-void add_round(MetricSet& metrics, const LastRound& round, const Executor& executor, const Clerk& clerk) {
+void add_round(MetricSet& metrics, const LastRound& round, const Executor& executor, const StateWorker& state_worker) {
   const auto& [snapshot, plan, failures] = round;
   const auto count = [](auto number) { return static_cast<double>(number); };
-  formats::Tree accounts = formats::Tree::map();
+  Tree accounts = Tree::map();
   add_accounts(accounts, snapshot, plan.lendable);
-  for (const formats::Tree& cpu : accounts["cpuMilli"].children) {
+  for (const Tree& cpu : accounts["cpuMilli"].children) {
     add_account(metrics, cpu.key.c_str(), {cpu.amount<Millicores>(), accounts["memoryBytes"][cpu.key].amount<Bytes>()});
   }
   for (const PodClass pod_class : {PodClass::service, PodClass::batch, PodClass::system}) {
@@ -72,20 +72,21 @@ void add_round(MetricSet& metrics, const LastRound& round, const Executor& execu
         count(std::ranges::count(plan.skips, kind, &Skip::kind) + std::ranges::count(failures, kind, &Skip::kind)),
         {{"state", state}});
   }
-  for (const reclaim::Plugin& plugin : reclaim::eviction_plugins()) {
+  for (const strategies::Plugin& plugin : strategies::eviction_plugins()) {
     const MetricLabels labels{{"plugin", std::string(plugin.name)}};
     metrics.add("eviction_thresholds_met", "Thresholds of the node that are met, within their tolerance or not.",
                 count(std::ranges::count(plan.pressures, plugin.name, &Pressure::plugin)), labels);
     metrics.add("dry_run_victims", "Pods that a plugin in dry run would evict.",
-                count(std::ranges::count(plan.rehearsals, plugin.name, &Eviction::plugin)), labels);
+                count(std::ranges::count(plan.dry_run_evictions, plugin.name, &Eviction::plugin)), labels);
   }
   metrics.add("supervised_values", "Caps, holds, bursts and other values that are lifted when the agent stops.",
-              count(std::ranges::count(plan.writes, Lifetime::supervised, &Write::lifetime)));
+              count(std::ranges::count(plan.writes, Lifetime::leased, &Write::lifetime)));
   metrics.add("changed_values", "Values that a restore would put back.", count(executor.changed_values()));
-  metrics.add("journal_writable", "0 while the state disk is full, read-only or failing.", !clerk.problem());
+  metrics.add("journal_writable", "0 while the state disk is full, read-only or failing.", !state_worker.problem());
   metrics.add("repairs_total", "Values written again after somebody else changed them.", count(executor.repairs()));
   for (const char* action : {"write", "restore", "reclaim", "evict", "kill", "oom-kill"}) {
-    metrics.add("actions_total", "Entries in the audit trail.", count(clerk.count_of(action)), {{"action", action}});
+    metrics.add("actions_total", "Entries in the audit trail.", count(state_worker.count_of(action)),
+                {{"action", action}});
   }
 }
 
@@ -103,7 +104,7 @@ void add_account(MetricSet& metrics, const char* account, const Resources& amoun
 }
 
 MetricSet metrics_of(Loop& loop, bool is_ready) {
-  const AgentOptions& options = loop.footing().options;
+  const AgentOptions& options = loop.context().options;
   MetricSet metrics;
   metrics.add("build_info", "Always 1.", 1, {{"version", options.version}});
   metrics.add("ready", "1 when /readyz passes.", is_ready);
@@ -111,7 +112,7 @@ MetricSet metrics_of(Loop& loop, bool is_ready) {
   metrics.add("policy_in_force", "1 when a policy covers this node.", loop.inventory().policy.has_value());
   metrics.add("refused_policies", "Policies whose latest version is refused.",
               static_cast<double>(loop.inventory().policy_errors.size()));
-  if (loop.times().rounds() > 0) add_round(metrics, loop.last(), loop.executor(), loop.clerk());
+  if (loop.times().rounds() > 0) add_round(metrics, loop.last(), loop.executor(), loop.state_worker());
   loop.platform().add_metrics(metrics);
   return metrics;
 }

@@ -8,15 +8,13 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 Tree sizes_document(const numa::Sizes& sizes) {
   Tree document = Tree::map();
   for (const auto& [type, size] : sizes) document.add(type, size);
   return document;
 }
 
-Tree group_document(const numa::Books::Group& group, const numa::Manager& manager) {
+Tree group_document(const numa::NumaLedger::Group& group, const numa::Manager& manager) {
   std::vector<std::string> pods;
   for (const auto& [uid, placement] : manager.placements()) {
     if (std::ranges::count(placement.shares, group.nodes, &numa::Share::nodes) > 0) {
@@ -24,21 +22,21 @@ Tree group_document(const numa::Books::Group& group, const numa::Manager& manage
     }
   }
   std::ranges::sort(pods);
-  const numa::Books& books = manager.books();
-  return Tree::map({{"nodes", formats::nodes_document(group.nodes)},
-                    {"promised", sizes_document(books.sizes_of(group.promised))},
-                    {"free", sizes_document(books.sizes_of(books.free_in(group.nodes)))},
-                    {"pods", formats::list_of(pods)}});
+  const numa::NumaLedger& ledger = manager.ledger();
+  return Tree::map({{"nodes", nodes_document(group.nodes)},
+                    {"promised", sizes_document(ledger.sizes_of(group.promised))},
+                    {"free", sizes_document(ledger.sizes_of(ledger.free_in(group.nodes)))},
+                    {"pods", list_of(pods)}});
 }
 
-// As the kubelet's books have it, a group's promises fill its lowest node first.
-numa::Vector promised_on(int id, const numa::Books& books) {
+// As the kubelet's ledger has it, a group's promises fill its lowest node first.
+numa::Vector promised_on(int id, const numa::NumaLedger& ledger) {
   using numa::operator-;
-  for (const numa::Books::Group& group : books.groups()) {
+  for (const numa::NumaLedger::Group& group : ledger.groups()) {
     if ((group.nodes & numa::only(id)) == 0) continue;
-    numa::Vector rest = group.promised - books.allocatable_in(group.nodes & (numa::only(id) - 1));
+    numa::Vector rest = group.promised - ledger.allocatable_in(group.nodes & (numa::only(id) - 1));
     for (std::size_t type = 0; type < numa::kMostTypes; ++type) {
-      rest[type] = std::clamp<std::int64_t>(rest[type], 0, books.allocatable(id)[type]);
+      rest[type] = std::clamp<std::int64_t>(rest[type], 0, ledger.allocatable(id)[type]);
     }
     return rest;
   }
@@ -54,7 +52,7 @@ Tree numa_pod_document(const numa::Placement& placement, const numa::Manager& ma
   Tree document = Tree::map({{"pod", to_string(placement.pod)},
                              {"admitted", !refusal},
                              {"reason", refusal ? refusal->reason : doubt},
-                             {"containers", formats::shares_document(placement.shares)},
+                             {"containers", shares_document(placement.shares)},
                              {"exact", refusal ? refusal->kind != numa::Refusal::Kind::effort : placement.is_exact}});
   if (!refusal) return document;
   if (refusal->kind != numa::Refusal::Kind::effort) {
@@ -62,25 +60,25 @@ Tree numa_pod_document(const numa::Placement& placement, const numa::Manager& ma
     document.add("kubeletReason", is_affinity ? "TopologyAffinityError" : "UnexpectedAdmissionError");
   }
   Tree blockers = Tree::list();
-  for (const numa::Books::Group& group : manager.books().groups()) {
+  for (const numa::NumaLedger::Group& group : manager.ledger().groups()) {
     if ((group.nodes & refusal->wanted) != 0) blockers.push(group_document(group, manager));
   }
   document.add("blockedBy", std::move(blockers));
   return document;
 }
 
-void add_numa_books(Tree& document, const numa::Machine& machine, const numa::Manager& manager) {
-  const numa::Books& books = manager.books();
+void add_numa_ledger(Tree& document, const numa::Machine& machine, const numa::Manager& manager) {
+  const numa::NumaLedger& ledger = manager.ledger();
   Tree nodes = Tree::list();
   for (const numa::Node& node : machine.nodes) {
     nodes.push(Tree::map({{"id", std::int64_t{node.id}},
                           {"cpus", to_string(node.cpus)},
                           {"total", sizes_document(node.totals)},
-                          {"allocatable", sizes_document(books.sizes_of(books.allocatable(node.id)))},
-                          {"promised", sizes_document(books.sizes_of(promised_on(node.id, books)))}}));
+                          {"allocatable", sizes_document(ledger.sizes_of(ledger.allocatable(node.id)))},
+                          {"promised", sizes_document(ledger.sizes_of(promised_on(node.id, ledger)))}}));
   }
   Tree groups = Tree::list();
-  for (const numa::Books::Group& group : books.groups()) groups.push(group_document(group, manager));
+  for (const numa::NumaLedger::Group& group : ledger.groups()) groups.push(group_document(group, manager));
   document.add("nodes", std::move(nodes));
   document.add("groups", std::move(groups));
 }
@@ -90,7 +88,7 @@ Result<Tree> numa_status(const Snapshot& snapshot, const numa::State& state, con
   const std::optional<numa::Layout>& layout = snapshot.node.numa;
   if (!layout) return fail("this agent has no --kubelet-dir, or has yet to see its node; try `sublet numa plan`");
   if (layout->machine.nodes.empty()) return fail("{}", layout->fault);
-  const numa::Manager manager = numa::books_in_force(snapshot, state);
+  const numa::Manager manager = numa::ledger_in_force(snapshot, state);
   const bool by_kubelet = layout->kubelet && layout->kubelet->pins;
   const numa::Binding binding = by_kubelet ? numa::Binding::memory : state.settings.value_or(numa::Settings{}).binding;
 
@@ -112,10 +110,10 @@ Result<Tree> numa_status(const Snapshot& snapshot, const numa::State& state, con
   Tree document = Tree::map({{"memoryPolicy", numa::kBindingNames[static_cast<int>(binding)]},
                              {"placedBy", by_kubelet ? "kubelet" : "sublet"},
                              {"nri", !nri_problem},
-                             {"notes", formats::list_of(notes)},
+                             {"notes", list_of(notes)},
                              {"pods", std::move(pods)},
                              {"batchBytes", std::move(batch)}});
-  add_numa_books(document, layout->machine, manager);
+  add_numa_ledger(document, layout->machine, manager);
   return document;
 }
 

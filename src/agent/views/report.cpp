@@ -6,13 +6,11 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 kernel::FileWrite file_write_of(const Write& write, kernel::CgroupVersion version) {
   // A protection is shown to the byte, as other products show it. The kernel keeps whole pages.
   kernel::Scale units{version};
   if (write.knob == Knob::memory_min || write.knob == Knob::memory_low) units.page_size = 1;
-  return kernel::file_write(write.knob, kernel::to_level(write.value, units), version);
+  return kernel::file_write(write.knob, kernel::to_raw_value(write.value, units), version);
 }
 
 const char* file_of(const Skip& skip, kernel::CgroupVersion version) {
@@ -68,17 +66,17 @@ Tree plan_document(const Plan& plan, kernel::CgroupVersion version, const std::v
     skips.push(
         Tree::map({{"target", to_string(skip.target)}, {"file", file_of(skip, version)}, {"reason", skip.reason}}));
   }
-  for (const KnobOf& waiver : plan.waivers) {
-    skips.push(Tree::map({{"target", to_string(waiver.target)},
-                          {"file", kernel::file_of(waiver.knob, version)},
-                          {"reason", kWaiverReason}}));
+  for (const KnobOf& suspension : plan.suspensions) {
+    skips.push(Tree::map({{"target", to_string(suspension.target)},
+                          {"file", kernel::file_of(suspension.knob, version)},
+                          {"reason", kSuspensionReason}}));
   }
   Tree document =
       Tree::map({{"reclaimable", Tree::map({{"cpuMilli", plan.lendable.cpu}, {"memoryBytes", plan.lendable.memory}})}});
   document.add("writes", std::move(writes));
   document.add("skips", std::move(skips));
   document.add("evictions", evictions_document(plan.evictions));
-  document.add("dryRunEvictions", evictions_document(plan.rehearsals));
+  document.add("dryRunEvictions", evictions_document(plan.dry_run_evictions));
   document.add("pressures", pressures_document(plan.pressures));
   return document;
 }
@@ -132,7 +130,7 @@ void PlanLog::update(const Plan& plan, const std::vector<Skip>& failures, kernel
   for (const Pressure& pressure : plan.pressures) {
     say_once(fmt::format("{} threshold of {} met: ", to_string(pressure.severity), pressure.plugin), pressure.reason);
   }
-  for (const Eviction& eviction : plan.rehearsals) {
+  for (const Eviction& eviction : plan.dry_run_evictions) {
     say_once(fmt::format("{} is in dry run, and would evict {}: ", eviction.plugin, to_string(eviction.pod)),
              eviction.reason);
   }

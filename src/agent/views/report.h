@@ -10,13 +10,13 @@
 namespace sublet::agent {
 
 // `failures` are listed among its skips.
-formats::Tree plan_document(const Plan& plan, kernel::CgroupVersion version, const std::vector<Skip>& failures = {});
+Tree plan_document(const Plan& plan, kernel::CgroupVersion version, const std::vector<Skip>& failures = {});
 std::vector<Skip> skips_and_failures(const Plan& plan, const std::vector<Skip>& failures);
-formats::Tree limits_document(const std::vector<HarmLimit>& limits);
+Tree limits_document(const std::vector<HarmLimit>& limits);
 // A null for a pod without an objective.
-formats::Tree latency_document(const Pod& pod);
+Tree latency_document(const Pod& pod);
 
-formats::Tree audit_document(const AuditEntry& entry);
+Tree audit_document(const AuditEntry& entry);
 
 // Logs what a plan leaves undone, once for as long as that lasts. In a dry run that is all of it.
 class PlanLog {

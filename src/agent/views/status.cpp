@@ -9,8 +9,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 template <class Quantity>
 Tree account(const Snapshot& snapshot, Quantity capacity, Quantity lendable, std::optional<Quantity> Resources::* asked,
              std::optional<Quantity> (*measured)(const Usage&)) {
@@ -26,8 +24,8 @@ Tree account(const Snapshot& snapshot, Quantity capacity, Quantity lendable, std
       {{"capacity", capacity}, {"reserved", reserved}, {"used", used}, {"lendable", lendable}, {"lent", lent}});
 }
 
-const char* state_of(const Pod& pod, const Site* site, bool empty) {
-  if (site == nullptr) return "pending";
+const char* state_of(const Pod& pod, const CgroupRef* cgroup_ref, bool empty) {
+  if (cgroup_ref == nullptr) return "pending";
   if (empty) return "empty";
   if (pod.ending == Ending::no) return "running";
   return pod.ending == Ending::terminating ? "terminating" : "killed";
@@ -61,16 +59,16 @@ void add_machine(Tree& status, const Snapshot& snapshot) {
 }
 
 Tree pod_document(const Pod& pod, const Workload& workload) {
-  const Site* site = workload.site();
+  const CgroupRef* cgroup_ref = workload.cgroup_ref();
   const kernel::CgroupPaths paths =
-      site != nullptr ? site->cgroup.paths(kernel::kHostHierarchies) : kernel::CgroupPaths{};
+      cgroup_ref != nullptr ? cgroup_ref->cgroup.paths(kernel::kHostHierarchies) : kernel::CgroupPaths{};
   Tree cgroups = Tree::map();
   for (const kernel::Hierarchy hierarchy : kernel::kHostHierarchies) {
     if (!paths[hierarchy].empty()) cgroups.add(to_string(hierarchy), paths[hierarchy]);
   }
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
-                    {"state", state_of(pod, site, workload.is_empty())},
+                    {"state", state_of(pod, cgroup_ref, workload.is_empty())},
                     {"reserved", resources_document(pod.reserved)},
                     {"limits", resources_document(pod.lent.limits)},
                     {"usage", Tree::map({{"cpuMilli", pod.usage.cpu},
@@ -83,7 +81,7 @@ Tree pod_document(const Pod& pod, const Workload& workload) {
                                          {"workingCacheBytes", pod.usage.working_cache},
                                          {"refaultBytesPerSecond", pod.usage.refaults}})},
                     {"latency", latency_document(pod)},
-                    {"unit", site != nullptr ? site->unit : ""},
+                    {"unit", cgroup_ref != nullptr ? cgroup_ref->unit : ""},
                     {"cgroups", cgroups}});
 }
 
@@ -101,20 +99,20 @@ void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendab
 }
 
 Tree status_of(Loop& loop) {
-  const Footing& footing = loop.footing();
+  const AgentContext& context = loop.context();
   const Inventory& inventory = loop.inventory();
   const auto& [snapshot, plan, failures] = loop.last();
   const std::vector<std::string>& errors = inventory.policy_errors;
   Tree status = Tree::map({
       {"node", inventory.node_name},
       {"dryRun", loop.is_dry_run()},
-      {"cgroupMode", footing.mounts.mode()},
+      {"cgroupMode", context.mounts.mode()},
       {"cgroupDriver", inventory.cgroup_driver},
-      {"memoryEvents", formats::list_of(loop.memory_watch().armed())},
+      {"memoryEvents", list_of(loop.memory_watch().armed())},
       {"policy", Tree::map({{"name", inventory.policy ? Tree(inventory.policy->name) : Tree()},
-                            {"file", footing.options.policy_file},
+                            {"file", context.options.policy_file},
                             {"error", errors.empty() ? Tree() : Tree(join(errors, "\n"))}})},
-      {"problems", formats::list_of(loop.platform().problems())},
+      {"problems", list_of(loop.platform().problems())},
   });
   loop.platform().add_status(status);
   add_accounts(status, snapshot, plan.lendable);
@@ -124,13 +122,13 @@ Tree status_of(Loop& loop) {
     if (const Workload* workload = inventory.workloads.find(pod.name)) pods.push(pod_document(pod, *workload));
   }
   status.add("pods", std::move(pods));
-  for (Tree& part : plan_document(plan, footing.mounts.version, failures).children) {
+  for (Tree& part : plan_document(plan, context.mounts.version, failures).children) {
     if (part.kind == Tree::Kind::list) status.push(std::move(part));
   }
   status.add("harmLimits", limits_document(plan.limits));
   status.add("repairs", loop.executor().repairs());
   Tree recent = Tree::list();
-  for (const AuditEntry& entry : loop.clerk().recent()) recent.push(audit_document(entry));
+  for (const AuditEntry& entry : loop.state_worker().recent()) recent.push(audit_document(entry));
   status.add("recent", std::move(recent));
   return status;
 }

@@ -5,11 +5,11 @@
 namespace sublet::agent {
 
 // What `sublet status` prints.
-formats::Tree status_of(Loop& loop);
+Tree status_of(Loop& loop);
 
 // Adds what is reserved, used, lendable and lent.
-void add_accounts(formats::Tree& status, const Snapshot& snapshot, const Lendable& lendable);
+void add_accounts(Tree& status, const Snapshot& snapshot, const Lendable& lendable);
 
-formats::Tree resources_document(const Resources& resources);
+Tree resources_document(const Resources& resources);
 
 }  // namespace sublet::agent

@@ -35,11 +35,11 @@ Result<> end_hung_agent(pid_t agent, int descriptor, const std::string& state_di
     // It is stuck in the kernel with its locks, but will run no more code of its own.
     const auto state = StateDir::own(state_dir);
     RETURN_IF_FAILED(state);
-    auto books = Books::borrow(*state);
-    RETURN_IF_FAILED(books);
-    lifted = first_failure(lift(*books, kWhy));
+    auto store = StateStore::borrow(*state);
+    RETURN_IF_FAILED(store);
+    lifted = first_failure(lift(*store, kWhy));
   } else {
-    lifted = tidy_if_abandoned(state_dir, 25s, kWhy);
+    lifted = release_if_abandoned(state_dir, 25s, kWhy);
   }
   // Last, since a full pipe on stderr may be what it hung on.
   log::error("the agent did nothing for {}, and has been killed", to_string(kHungAfter));
@@ -49,7 +49,7 @@ Result<> end_hung_agent(pid_t agent, int descriptor, const std::string& state_di
 // An agent that takes the connection is alive, even if its locks have been removed.
 Result<> look_in_on_agent(const std::string& state_dir) {
   auto client = ControlClient::connect(state_dir, 0s);
-  if (client && client->send(formats::Tree::map({{"request", "ping"}}))) {
+  if (client && client->send(Tree::map({{"request", "ping"}}))) {
     ucred agent{};
     socklen_t size = sizeof agent;
     ::getsockopt(client->descriptor(), SOL_SOCKET, SO_PEERCRED, &agent, &size);
@@ -58,7 +58,7 @@ Result<> look_in_on_agent(const std::string& state_dir) {
     }
     if (client->receive(1s)) return {};
   }
-  return tidy_if_abandoned(state_dir, 0s, "the agent died");
+  return release_if_abandoned(state_dir, 0s, "the agent died");
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ void Watchdog::expect_no_beats() { std::ignore = ::write(lifeline_.get(), kLastB
 Result<> keep_watch(const std::string& state_dir) {
   ::prctl(PR_SET_NAME, "sublet-watchdog");
   const pid_t agent = ::getppid();
-  // Before the first beat and after the last, the agent may have to wait for its books or for systemd.
+  // Before the first beat and after the last, the agent may have to wait for its journal or for systemd.
   for (bool expects_beat = false;;) {
     if (expects_beat && hangs_before_it_speaks(agent, STDIN_FILENO) && ::getppid() == agent) {
       RETURN_IF_FAILED(end_hung_agent(agent, STDIN_FILENO, state_dir));
@@ -122,7 +122,7 @@ Result<> keep_watch(const std::string& state_dir) {
     if (count > 0) expects_beat = beats[count - 1] == kBeat.front();
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) break;
   }
-  return tidy_if_abandoned(state_dir, 25s, "the agent died");
+  return release_if_abandoned(state_dir, 25s, "the agent died");
 }
 
 Result<> keep_resident_watch(const std::string& state_dir) {
@@ -138,27 +138,27 @@ Result<> keep_resident_watch(const std::string& state_dir) {
     if (std::exchange(last_failure, failure) != failure && !tidied) log::error("{}", failure);
   }
   // The agent is being stopped too, and may be killed before it has tidied.
-  return tidy_if_abandoned(state_dir, 0s, "the agent died");
+  return release_if_abandoned(state_dir, 0s, "the agent died");
 }
 
-Result<> tidy_if_abandoned(const std::string& state_dir, Duration patience, std::string_view why) {
+Result<> release_if_abandoned(const std::string& state_dir, Duration patience, std::string_view why) {
   const auto state = StateDir::own(state_dir);
   if (state ? !state->has_journal() : state.error().code == ENOENT) return {};
   RETURN_IF_FAILED(state);
-  Result<Books> books = fail("not opened");
+  Result<StateStore> store = fail("not opened");
   // It must answer: a dying agent's socket can still take a connection.
   const auto an_agent_answers = [&] {
     auto client = ControlClient::connect(state_dir, 0s);
-    return client && client->ask(formats::Tree::map({{"request", "ping"}}), 1s);
+    return client && client->ask(Tree::map({{"request", "ping"}}), 1s);
   };
   wait_until(patience, [&] {
-    books = Books::open(*state, 0s);
-    return books || books.error().code != EWOULDBLOCK || an_agent_answers();
+    store = StateStore::open(*state, 0s);
+    return store || store.error().code != EWOULDBLOCK || an_agent_answers();
   });
-  if (!books && books.error().code == EWOULDBLOCK) return {};
-  RETURN_IF_FAILED(books);
-  for (const AuditEntry& mend : books->mends) log::warning("the journal: {}", mend.reason);
-  return first_failure(tidy(*books, why));
+  if (!store && store.error().code == EWOULDBLOCK) return {};
+  RETURN_IF_FAILED(store);
+  for (const AuditEntry& repair : store->repairs) log::warning("the journal: {}", repair.reason);
+  return first_failure(release_leases(*store, why));
 }
 
 }  // namespace sublet::agent

@@ -35,6 +35,6 @@ Result<> keep_watch(const std::string& state_dir);
 Result<> keep_resident_watch(const std::string& state_dir);
 
 // Lifts caps and holds and removes our empty cgroups, unless an agent is there to do so.
-Result<> tidy_if_abandoned(const std::string& state_dir, Duration patience, std::string_view why);
+Result<> release_if_abandoned(const std::string& state_dir, Duration patience, std::string_view why);
 
 }  // namespace sublet::agent

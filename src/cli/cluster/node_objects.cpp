@@ -8,11 +8,8 @@
 #include "policy/foreign/foreign.h"
 #include "policy/rollout_status.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 namespace {
-
-using formats::FieldMask;
-using formats::Tree;
 
 struct Kind {
   std::string api_version;
@@ -38,7 +35,7 @@ Result<> add_objects(Session& session, const Kind& kind, Tree& objects) {
 }
 
 FieldMask mask_of_bound_pods() {
-  FieldMask mask = formats::pod_mask();
+  FieldMask mask = pod_mask();
   std::ranges::find(mask.parts, "spec", &FieldMask::name)->parts.push_back({"nodeName"});
   return mask;
 }
@@ -49,25 +46,25 @@ Result<Tree> fetch_node_objects(Session& session, const std::string& node, const
   if (!is_namespaced_name("nodes/" + node)) return fail("{} is not a Node's name", quote(node));
   const std::string own = "metadata.name=" + node;
   Tree objects = Tree::list();
-  RETURN_IF_FAILED(add_objects(session, {"v1", "Node", "nodes", own, formats::node_mask()}, objects));
+  RETURN_IF_FAILED(add_objects(session, {"v1", "Node", "nodes", own, node_mask()}, objects));
   if (objects.children.empty()) return fail("the cluster has no node {}", quote(node));
   std::vector<Kind> kinds = {{"v1", "Pod", "pods", "spec.nodeName=" + node, mask_of_bound_pods()},
                              {"sublet.io/v1alpha1",
                               "QoSPolicy",
                               "qospolicies",
                               "",
-                              {"", {{"metadata", {{"name"}}}, {"spec"}, formats::revisions_mask()}}}};
+                              {"", {{"metadata", {{"name"}}}, {"spec"}, revisions_mask()}}}};
   for (const Tree& product : agent["reads"].children) {
     if (const std::string& space = agent["koordinatorNamespace"].text;
         product.text == "koordinator" && is_alphanumeric_or(space, "-")) {
-      kinds.push_back({"v1", "ConfigMap", "configmaps", fmt::format("metadata.name={}", formats::kSloConfigMap),
-                       formats::slo_config_map_mask(), space});
-      kinds.push_back({"slo.koordinator.sh/v1alpha1", "NodeSLO", "nodeslos", own, formats::node_slo_mask()});
+      kinds.push_back({"v1", "ConfigMap", "configmaps", fmt::format("metadata.name={}", kSloConfigMap),
+                       slo_config_map_mask(), space});
+      kinds.push_back({"slo.koordinator.sh/v1alpha1", "NodeSLO", "nodeslos", own, node_slo_mask()});
     } else if (product.text == "katalyst") {
       kinds.push_back({"config.katalyst.kubewharf.io/v1alpha1", "AdminQoSConfiguration", "adminqosconfigurations", "",
-                       formats::admin_qos_mask()});
+                       admin_qos_mask()});
       kinds.push_back({"node.katalyst.kubewharf.io/v1alpha1", "CustomNodeResource", "customnoderesources", own,
-                       formats::custom_node_resource_mask()});
+                       custom_node_resource_mask()});
     }
   }
   for (const Kind& kind : kinds) RETURN_IF_FAILED(add_objects(session, kind, objects));
@@ -89,11 +86,11 @@ Result<> add_metrics(Session& session, const std::string& node, Tree& objects) {
     if (reply.status == 404 && path != paths.front()) continue;  // It has only just started.
     if (reply.status == 404) return fail("neither an agent nor metrics.k8s.io has measured {}", node);
     if (!reply.ok()) return fail("{}", explain(reply, "get", "metrics.k8s.io"));
-    auto metrics = formats::parse_json(reply.body, mask);
+    auto metrics = parse_json(reply.body, mask);
     RETURN_IF_FAILED(metrics);
     objects.push(std::move(*metrics));
   }
   return {};
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -4,26 +4,27 @@
 #include "cli/cluster/fleet.h"
 #include "controller/fleet/policies.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 namespace {
-
-using formats::Tree;
 
 constexpr int kMostTries = 5;
 
-Result<std::vector<StoredPolicy>> list_policies(Session& session) {
-  std::vector<StoredPolicy> policies;
-  const auto listed =
-      session.list(all_policies(), [&](const Tree& object) { policies.push_back(read_stored_policy(object)); });
+Result<std::vector<controller::StoredPolicy>> list_policies(Session& session) {
+  std::vector<controller::StoredPolicy> policies;
+  const auto listed = session.list(controller::all_policies(), [&](const Tree& object) {
+    policies.push_back(controller::read_stored_policy(object));
+  });
   if (!listed && listed.error().status == 404) {
     return fail("the cluster has no QoSPolicies; is sublet's chart installed?");
   }
-  if (!listed) return fail("{}", explain(listed.error(), "list", all_policies().resource));
+  if (!listed) return fail("{}", explain(listed.error(), "list", controller::all_policies().resource));
   return policies;
 }
 
-Result<const StoredPolicy*> policy_named(const std::vector<StoredPolicy>& policies, const std::string& name) {
-  const auto found = std::ranges::find(policies, name, [](const StoredPolicy& each) { return each.read.name; });
+Result<const controller::StoredPolicy*> policy_named(const std::vector<controller::StoredPolicy>& policies,
+                                                     const std::string& name) {
+  const auto found =
+      std::ranges::find(policies, name, [](const controller::StoredPolicy& each) { return each.read.name; });
   if (found == policies.end()) return fail("there is no QoSPolicy named {}", quote(name));
   return &*found;
 }
@@ -37,16 +38,17 @@ Result<> give(Session& session, const std::string& name, rollout::Order order) {
     RETURN_IF_FAILED(policies);
     const auto found = policy_named(*policies, name);
     RETURN_IF_FAILED(found);
-    const StoredPolicy& policy = **found;
+    const controller::StoredPolicy& policy = **found;
     RETURN_IF_FAILED(policy.soundness);
     if (const auto& canary = policy.state.canary; canary && is_promotion) {
       if (first_seen && first_seen != canary->trial) return fail("it has just moved on: {}", policy.state.message);
       first_seen = canary->trial;
     }
     const std::string now = to_rfc3339(unix_milliseconds());
-    const auto next = obey(policy.state, order, wanted_by(policy, std::ranges::any_of(*policies, is_ground)), now);
+    const auto next = obey(policy.state, order,
+                           controller::wanted_by(policy, std::ranges::any_of(*policies, controller::is_ground)), now);
     RETURN_IF_FAILED(next);
-    const auto write = status_write(policy, *next, now);
+    const auto write = controller::status_write(policy, *next, now);
     if (!write) return {};
     const kube::Reply reply = session.ask(*write);
     if (reply.ok()) return {};
@@ -56,7 +58,7 @@ Result<> give(Session& session, const std::string& name, rollout::Order order) {
   }
 }
 
-Tree rollout_document(const StoredPolicy& policy) {
+Tree rollout_document(const controller::StoredPolicy& policy) {
   const Tree& status = policy.object["status"];
   Tree document =
       Tree::map({{"policy", policy.read.name},
@@ -79,10 +81,10 @@ Result<Tree> visit_rollouts(Session& session, const std::optional<std::string>& 
     RETURN_IF_FAILED(policy_named(*policies, *name));
   }
   Tree rollouts = Tree::list();
-  for (const StoredPolicy& policy : *policies) {
+  for (const controller::StoredPolicy& policy : *policies) {
     if (name ? policy.read.name == *name : policy.read.steps.has_value()) rollouts.push(rollout_document(policy));
   }
   return Tree::map({{"rollouts", rollouts}});
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -4,9 +4,7 @@
 #include "base/text.h"
 #include "kube/encoding.h"
 
-namespace sublet::controller {
-
-using formats::Tree;
+namespace sublet::cli {
 
 // Whoever runs on the node wrote the report, so nothing in it goes into a request unchecked.
 Result<> RemoteAgent::look_up() {
@@ -19,7 +17,7 @@ Result<> RemoteAgent::look_up() {
               ENOENT});
   }
   if (!reply.ok()) return fail("{}", explain(reply, "get", "nodereports.sublet.io"));
-  const auto report = formats::parse_json(reply.body, {"", {{"status", {{"views"}}}}});
+  const auto report = parse_json(reply.body, {"", {{"status", {{"views"}}}}});
   RETURN_IF_FAILED(report);
   const Tree& views = (*report)["status"]["views"];
   if (!is_namespaced_name(views["pod"].text) || !views["port"].integer() ||
@@ -50,7 +48,7 @@ Result<Tree> RemoteAgent::ask(const Tree& request) {
                   node_);
     return fail("the API server cannot reach the agent on {}: {}", node_, reply.message());
   }
-  auto answer = formats::parse_json(reply.body);
+  auto answer = parse_json(reply.body);
   if (!answer) return std::unexpected(answer.error().during("reading the answer of the agent on {}", node_));
   if (const Tree* refusal = answer->find("error")) return fail("{}", printable(refusal->text));
   return answer;
@@ -79,4 +77,4 @@ Result<PodPlace> find_pod(Session& session, std::string_view name) {
   return PodPlace{pods.front(), node};
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -2,7 +2,7 @@
 
 #include "cli/cluster/session.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 
 // A node's agent, reached through the API server's proxy to its pod.
 class RemoteAgent {
@@ -10,7 +10,7 @@ class RemoteAgent {
   RemoteAgent(Session& session, std::string node) : session_(&session), node_(std::move(node)) {}
 
   // `request` is as on the agent's socket. Fails with ENOENT when no agent has reported.
-  Result<formats::Tree> ask(const formats::Tree& request);
+  Result<Tree> ask(const Tree& request);
 
  private:
   Result<> look_up();
@@ -29,4 +29,4 @@ struct PodPlace {
 // `name` is "NAMESPACE/NAME", or a name that only one pod has.
 Result<PodPlace> find_pod(Session& session, std::string_view name);
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::controller {
+namespace sublet::cli {
 namespace {
 
 constexpr std::size_t kAtOnce = 16;
@@ -47,7 +47,7 @@ std::vector<kube::Reply> Session::ask_all(std::vector<kube::Request> requests) {
   return replies;
 }
 
-kube::Lister::Outcome Session::list(kube::Collection collection, std::function<void(const formats::Tree&)> seen) {
+kube::Lister::Outcome Session::list(kube::Collection collection, std::function<void(const Tree&)> seen) {
   kube::Lister::Outcome outcome;
   collection.page_size = kPageSize;
   kube::Lister lister(*client_, std::move(collection));
@@ -59,4 +59,4 @@ kube::Lister::Outcome Session::list(kube::Collection collection, std::function<v
   return outcome;
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

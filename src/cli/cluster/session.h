@@ -4,7 +4,7 @@
 
 #include "kube/lister.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 
 // The API for a command that does one thing after another. Each call runs the loop until it has its answer.
 class Session {
@@ -15,7 +15,7 @@ class Session {
   kube::Reply ask(kube::Request request);
   // Several at a time. The replies are in the same order, and only a failure keeps its body.
   std::vector<kube::Reply> ask_all(std::vector<kube::Request> requests);
-  kube::Lister::Outcome list(kube::Collection collection, std::function<void(const formats::Tree&)> seen);
+  kube::Lister::Outcome list(kube::Collection collection, std::function<void(const Tree&)> seen);
 
  private:
   EventLoop loop_;
@@ -23,4 +23,4 @@ class Session {
   Duration patience_{};
 };
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -3,10 +3,8 @@
 #include "cli/cluster/fleet.h"
 #include "controller/fleet/reports.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 namespace {
-
-using formats::Tree;
 
 constexpr std::array kAccounts = {"capacity", "reserved", "used", "lendable", "lent", "advertised", "requested"};
 constexpr std::array kResources = {"cpuMilli", "memoryBytes"};
@@ -16,7 +14,7 @@ bool is_stale(const Tree& heartbeat) {
   const std::int64_t period = std::min<std::int64_t>(heartbeat["periodSeconds"].integer().value_or(0), 24h / 1s);
   const auto time = parse_rfc3339(heartbeat["time"].text);
   return heartbeat["missed"].text == "true" ||
-         (period > 0 && time && unix_milliseconds() / 1000 - *time > period * kMissedBeatsOfSilence);
+         (period > 0 && time && unix_milliseconds() / 1000 - *time > period * controller::kMissedBeatsOfSilence);
 }
 
 Tree issue(std::string_view kind, const std::string& detail) { return Tree::map({{"kind", kind}, {"detail", detail}}); }
@@ -67,7 +65,7 @@ Result<Tree> survey_fleet(Session& session) {
       });
   if (!nodes) return fail("{}", explain(nodes.error(), "list", "nodes"));
 
-  kube::Collection collection = all_reports();
+  kube::Collection collection = controller::all_reports();
   collection.mask.parts.back() = {"status",
                                   {{"state"},
                                    {"heartbeat"},
@@ -94,4 +92,4 @@ Result<Tree> survey_fleet(Session& session) {
   return fleet;
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -10,12 +10,9 @@
 #include "objects/pod_reader.h"
 #include "syntax/printer.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 namespace {
 
-using formats::FieldMask;
-using formats::kLendingAnnotation;
-using formats::Tree;
 using kube::Reply;
 
 constexpr std::string_view kDrainPolicy = "sublet-uninstall";
@@ -65,7 +62,7 @@ Result<> apply_drain_policy(Session& session, const Say& say) {
   const Tree policy = object_of("sublet.io/v1alpha1", "QoSPolicy", Tree::map({{"name", kDrainPolicy}}), "spec", spec);
   const Reply reply = session.ask({.method = "PATCH",
                                    .path = fmt::format("{}?fieldManager={}&force=true", kPolicyPath, kDrainPolicy),
-                                   .body = formats::to_json_line(policy),
+                                   .body = to_json_line(policy),
                                    .content_type = "application/apply-patch+yaml"});
   if (!reply.ok() && reply.status != 404) return failure(reply, "create and patch", kPolicies);
   say(reply.ok() ? fmt::format("applied the QoSPolicy {}: agents drain batch and restore their nodes", kDrainPolicy)
@@ -91,7 +88,7 @@ Result<Stragglers> find_stragglers(Session& session) {
   if (!reports && reports.error().status != 404) return failure(reports.error(), "list", kReports);
 
   Stragglers stragglers;
-  const auto nodes = session.list({.path = "/api/v1/nodes", .mask = offer_mask()}, [&](const Tree& node) {
+  const auto nodes = session.list({.path = "/api/v1/nodes", .mask = controller::offer_mask()}, [&](const Tree& node) {
     const std::string& name = node["metadata"]["name"].text;
     std::string why = reported[name];
     if (node["metadata"]["annotations"].find(kLendingAnnotation) != nullptr) {
@@ -114,18 +111,20 @@ std::string waiting_for(const Stragglers& stragglers) {
 }
 
 // What the pods that will go on running ask of each node's lent resources.
-Result<std::map<std::string, Requests>> find_requests(Session& session, const Stragglers& stragglers) {
+Result<std::map<std::string, controller::Requests>> find_requests(Session& session, const Stragglers& stragglers) {
   std::vector<std::string> selectors;
   for (const auto& [name, straggler] : stragglers) {
-    selectors.push_back(fmt::format("spec.nodeName={},{}", name, kUnfinished));
+    selectors.push_back(fmt::format("spec.nodeName={},{}", name, controller::kUnfinished));
   }
-  if (selectors.size() > kMostNodesAskedSingly) selectors = {std::string(kUnfinished)};
+  if (selectors.size() > kMostNodesAskedSingly) selectors = {std::string(controller::kUnfinished)};
 
-  std::map<std::string, Requests> requests;
+  std::map<std::string, controller::Requests> requests;
   for (const std::string& selector : selectors) {
-    const kube::Collection collection{.path = "/api/v1/pods", .field_selector = selector, .mask = borrower_mask()};
-    const auto pods = session.list(
-        collection, [&](const Tree& object) { add_requests(requests[object["spec"]["nodeName"].text], object); });
+    const kube::Collection collection{
+        .path = "/api/v1/pods", .field_selector = selector, .mask = controller::borrower_mask()};
+    const auto pods = session.list(collection, [&](const Tree& object) {
+      controller::add_requests(requests[object["spec"]["nodeName"].text], object);
+    });
     if (!pods) return failure(pods.error(), "list", "pods");
   }
   return requests;
@@ -139,10 +138,10 @@ Result<bool> lower(Session& session, Stragglers& stragglers) {
   std::vector<Straggler*> patched;
   for (auto& [name, straggler] : stragglers) {
     straggler.lowering = "it offers no more than its batch pods request";
-    const Tree patch = closing_patch(straggler.node, (*requested)[name], false);
+    const Tree patch = controller::closing_patch(straggler.node, (*requested)[name], false);
     if (patch.is_null()) continue;
     patched.push_back(&straggler);
-    patches.push_back(status_patch(straggler.node, formats::to_json_line(patch)));
+    patches.push_back(controller::status_patch(straggler.node, to_json_line(patch)));
   }
   bool settled = true;
   const std::vector<Reply> replies = session.ask_all(std::move(patches));
@@ -156,13 +155,13 @@ Result<bool> lower(Session& session, Stragglers& stragglers) {
 
 // No agent is left to say when the pressure has ended.
 Result<> remove_conditions(Session& session) {
-  const Tree conditions = Tree::list({Tree::map({{"type", formats::kPressureCondition}, {"$patch", "delete"}})});
-  const std::string body = formats::to_json_line(Tree::map({{"status", Tree::map({{"conditions", conditions}})}}));
+  const Tree conditions = Tree::list({Tree::map({{"type", kPressureCondition}, {"$patch", "delete"}})});
+  const std::string body = to_json_line(Tree::map({{"status", Tree::map({{"conditions", conditions}})}}));
   std::vector<kube::Request> patches;
   const FieldMask mask{"", {{"metadata", {{"name"}}}, {"status", {{"conditions", {{"type"}}}}}}};
   const auto nodes = session.list({.path = "/api/v1/nodes", .mask = mask}, [&](const Tree& node) {
     for (const Tree& condition : node["status"]["conditions"].children) {
-      if (condition["type"].text == formats::kPressureCondition) patches.push_back(status_patch(node, body));
+      if (condition["type"].text == kPressureCondition) patches.push_back(controller::status_patch(node, body));
     }
   });
   if (!nodes) return failure(nodes.error(), "list", "nodes");
@@ -282,4 +281,4 @@ Result<> uninstall(const UninstallOptions& options) {
   return {};
 }
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

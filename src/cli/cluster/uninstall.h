@@ -4,7 +4,7 @@
 
 #include "kube/client.h"
 
-namespace sublet::controller {
+namespace sublet::cli {
 
 using Say = std::function<void(std::string_view step)>;
 
@@ -18,4 +18,4 @@ struct UninstallOptions {
 // Has every agent drain its batch and restore its node, then removes the agents.
 Result<> uninstall(const UninstallOptions& options);
 
-}  // namespace sublet::controller
+}  // namespace sublet::cli

@@ -41,8 +41,8 @@ Result<> agent_command(const AgentArguments& arguments) {
     }
     return agent::run_on_node(options);
   }
-  RETURN_IF_FAILED(take_flag("--memory-capacity", arguments.memory_capacity, formats::parse_workload_memory,
-                             options.memory_capacity));
+  RETURN_IF_FAILED(
+      take_flag("--memory-capacity", arguments.memory_capacity, parse_workload_memory, options.memory_capacity));
   return agent::run_standalone(options);
 }
 

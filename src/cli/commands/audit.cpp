@@ -11,8 +11,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
   if (const auto ago = parse_duration(*text)) return unix_milliseconds() - *ago / 1ms;

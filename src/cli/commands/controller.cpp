@@ -7,7 +7,7 @@ namespace sublet::cli {
 
 Result<> controller_command(const ControllerArguments& arguments) {
   controller::ControllerOptions options = arguments.options;
-  RETURN_IF_FAILED(parse_flag("--namespace", options.space, formats::parse_short_name));
+  RETURN_IF_FAILED(parse_flag("--namespace", options.space, parse_short_name));
   const auto lifetime = parse_flag_duration("--certificate-lifetime", arguments.certificate_lifetime, 20s, 24h * 3650);
   RETURN_IF_FAILED(lifetime);
   const auto lease = parse_flag_duration("--leader-elect-lease-duration", arguments.lease_duration, 3s, 1h);

@@ -7,23 +7,20 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Translation;
-using formats::Tree;
-
 std::string as_yaml(const Translation& translation) {
   std::string text;
-  for (const std::string& note : translation.notes) text += formats::to_yaml_comment(note);
+  for (const std::string& note : translation.notes) text += to_yaml_comment(note);
   for (const auto& [origin, document] : translation.policies) {
     if (!text.empty()) text += "---\n";
-    text += formats::to_yaml_comment(fmt::format("From {}", origin)) + formats::to_manifest(document);
+    text += to_yaml_comment(fmt::format("From {}", origin)) + to_manifest(document);
   }
   return text;
 }
 
 std::string as_json(const Translation& translation) {
-  const Tree items = formats::list_of(translation.policies, &formats::TranslatedPolicy::document);
-  const Tree notes = formats::list_of(translation.notes);
-  return formats::to_json(Tree::map({{"apiVersion", "v1"}, {"kind", "List"}, {"notes", notes}, {"items", items}}));
+  const Tree items = list_of(translation.policies, &TranslatedPolicy::document);
+  const Tree notes = list_of(translation.notes);
+  return to_json(Tree::map({{"apiVersion", "v1"}, {"kind", "List"}, {"notes", notes}, {"items", items}}));
 }
 
 }  // namespace
@@ -31,14 +28,14 @@ std::string as_json(const Translation& translation) {
 Result<> convert_command(const std::vector<std::string>& files, Format format) {
   const auto inputs = read_inputs(files);
   RETURN_IF_FAILED(inputs);
-  const auto conversion = formats::read_conversion(*inputs);
+  const auto conversion = offline::read_conversion(*inputs);
   RETURN_IF_FAILED(conversion);
   const Translation& translation = conversion->translation;
   for (const std::string& note : conversion->notes) log::warning("{}", note);
   for (const std::string& note : translation.notes) log::warning("{}", note);
   if (translation.policies.empty()) {
     return fail("the input holds no ConfigMap {}, NodeSLO, ClusterColocationProfile or AdminQoSConfiguration",
-                formats::kSloConfigMap);
+                kSloConfigMap);
   }
   return print_text(format == Format::json ? as_json(translation) : as_yaml(translation));
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr Bytes kLargestPolicy = 1_MiB;
 constexpr double kMostEvictionsPerSecond = 1000;
 
-Result<> take_feature_gates(const std::vector<std::string>& gates, deschedule::Policy& policy) {
+Result<> take_feature_gates(const std::vector<std::string>& gates, descheduler::Policy& policy) {
   constexpr std::string_view kTrue[] = {"true", "True", "TRUE", "t", "T", "1"};
   constexpr std::string_view kFalse[] = {"false", "False", "FALSE", "f", "F", "0"};
   std::map<std::string_view, bool> given;
@@ -31,8 +31,8 @@ Result<> take_feature_gates(const std::vector<std::string>& gates, deschedule::P
   return {};
 }
 
-Result<> take_election(const DescheduleArguments& arguments, deschedule::Running& running) {
-  deschedule::Election& election = running.election;
+Result<> take_election(const DescheduleArguments& arguments, descheduler::Running& running) {
+  descheduler::Election& election = running.election;
   if (arguments.leader_elect == true && running.interval == 0s && !running.dry_run)
     return fail("--leader-elect needs --descheduling-interval");
   election.enabled = arguments.leader_elect.value_or(election.enabled) && running.interval > 0s && !running.dry_run;
@@ -42,10 +42,9 @@ Result<> take_election(const DescheduleArguments& arguments, deschedule::Running
       take_flag("--leader-elect-renew-deadline", arguments.renew_deadline, parse_duration, election.renew_deadline));
   RETURN_IF_FAILED(
       take_flag("--leader-elect-retry-period", arguments.retry_period, parse_duration, election.retry_period));
+  RETURN_IF_FAILED(take_flag("--leader-elect-resource-name", arguments.lease_name, parse_object_name, election.name));
   RETURN_IF_FAILED(
-      take_flag("--leader-elect-resource-name", arguments.lease_name, formats::parse_object_name, election.name));
-  RETURN_IF_FAILED(take_flag("--leader-elect-resource-namespace", arguments.lease_namespace, formats::parse_short_name,
-                             election.space));
+      take_flag("--leader-elect-resource-namespace", arguments.lease_namespace, parse_short_name, election.space));
   if (election.lease > election.renew_deadline && election.renew_deadline > election.retry_period &&
       election.retry_period > 0s)
     return {};
@@ -57,16 +56,16 @@ Result<> take_election(const DescheduleArguments& arguments, deschedule::Running
 
 }  // namespace
 
-Result<deschedule::Policy> policy_of(const DescheduleArguments& arguments) {
+Result<descheduler::Policy> policy_of(const DescheduleArguments& arguments) {
   const auto input = read_input(arguments.policy_file, kLargestPolicy);
   RETURN_IF_FAILED(input);
-  auto policy = formats::read_descheduler_policy(input->text, input->file);
+  auto policy = descheduler::read_descheduler_policy(input->text, input->file);
   RETURN_IF_FAILED(policy);
   policy->unavailable_per_owner = arguments.unavailable_per_owner;
   RETURN_IF_FAILED(take_feature_gates(arguments.feature_gates, *policy));
   for (const std::string& flag : arguments.idle_flags) policy->notes.push_back(flag + " has no effect");
 
-  deschedule::Running& running = policy->running;
+  descheduler::Running& running = policy->running;
   running.dry_run = arguments.dry_run.value_or(running.dry_run);
   RETURN_IF_FAILED(take_flag("--descheduling-interval", arguments.interval, parse_duration, running.interval));
   if (!arguments.files.empty() || arguments.explain) {
@@ -79,11 +78,11 @@ Result<deschedule::Policy> policy_of(const DescheduleArguments& arguments) {
   if (arguments.evictions_per_second != 0) running.evictions_per_second = arguments.evictions_per_second;
   if (!(running.evictions_per_second > 0)) running.evictions_per_second = kMostEvictionsPerSecond;
   running.evictions_per_second =
-      std::clamp(running.evictions_per_second, deschedule::kFewestEvictionsPerSecond, kMostEvictionsPerSecond);
+      std::clamp(running.evictions_per_second, descheduler::kFewestEvictionsPerSecond, kMostEvictionsPerSecond);
   if (arguments.eviction_burst > 0) running.eviction_burst = arguments.eviction_burst;
   RETURN_IF_FAILED(take_election(arguments, running));
 
-  for (const auto* load : policy->strategies<deschedule::NodeLoad>()) {
+  for (const auto* load : policy->strategies<descheduler::NodeLoad>()) {
     const bool needs_rounds = std::ranges::any_of(load->pools, [](const auto& pool) { return pool.hot_rounds > 1; });
     if (needs_rounds && running.interval == 0s && arguments.files.empty()) {
       policy->notes.emplace_back(
@@ -94,11 +93,11 @@ Result<deschedule::Policy> policy_of(const DescheduleArguments& arguments) {
   return policy;
 }
 
-Result<controller::DeschedulerOptions> options_of(const DescheduleArguments& arguments,
-                                                  const deschedule::Policy& policy) {
-  const deschedule::Running& running = policy.running;
+Result<descheduler::DeschedulerOptions> options_of(const DescheduleArguments& arguments,
+                                                   const descheduler::Policy& policy) {
+  const descheduler::Running& running = policy.running;
   const kube::ClientOptions& cluster = arguments.cluster;
-  controller::DeschedulerOptions options{
+  descheduler::DeschedulerOptions options{
       .client = {cluster.kubeconfig ? cluster.kubeconfig : running.kubeconfig, cluster.context},
       .version = arguments.version,
       .serves_metrics = !arguments.disable_metrics};

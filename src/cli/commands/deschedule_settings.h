@@ -6,10 +6,10 @@
 namespace sublet::cli {
 
 // The policy file, with the flags laid over it.
-Result<deschedule::Policy> policy_of(const DescheduleArguments& arguments);
+Result<descheduler::Policy> policy_of(const DescheduleArguments& arguments);
 
 // All but `report`.
-Result<controller::DeschedulerOptions> options_of(const DescheduleArguments& arguments,
-                                                  const deschedule::Policy& policy);
+Result<descheduler::DeschedulerOptions> options_of(const DescheduleArguments& arguments,
+                                                   const descheduler::Policy& policy);
 
 }  // namespace sublet::cli

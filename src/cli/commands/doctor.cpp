@@ -11,8 +11,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 Tone tone_of_finding(const std::string& state) {
   if (state == "ok" || state == "works") return Tone::good;
   if (state == "failed" || state == "missing") return Tone::bad;

@@ -5,8 +5,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 std::string explanation_for_people(const Tree& explanation) {
   const Tree& policy = explanation["policy"];
   std::string text = fmt::format("{} is {}{}, under {}{}\n", printable(explanation["pod"].text),

@@ -18,7 +18,6 @@ namespace sublet::cli {
 namespace {
 
 using agent::ControlClient;
-using formats::Tree;
 
 constexpr int kLookAgainMs = 500;
 
@@ -93,7 +92,7 @@ void relay(pid_t command, const std::string& state_dir, const std::string& uid) 
   }
   listener.ask_at_the_end();
   // With no agent, nobody else would remove the workload's cgroup.
-  if (listener.descriptor() < 0) std::ignore = agent::tidy_if_abandoned(state_dir, 5s, "the agent died");
+  if (listener.descriptor() < 0) std::ignore = agent::release_if_abandoned(state_dir, 5s, "the agent died");
 }
 
 }  // namespace

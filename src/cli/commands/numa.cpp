@@ -19,9 +19,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::PodObject;
-using formats::Tree;
-
 constexpr Bytes kLargestDescription = 16_MiB;
 
 template <class Reader>
@@ -33,9 +30,8 @@ std::invoke_result_t<Reader, std::string_view, std::string_view> read_described(
 }
 
 Result<numa::Settings> settings_in(const std::string& file, const numa::Machine& machine) {
-  const auto read = read_described(file, [&](std::string_view text, std::string_view name) {
-    return formats::read_kubelet_settings(text, name, machine);
-  });
+  const auto read = read_described(
+      file, [&](std::string_view text, std::string_view name) { return read_kubelet_settings(text, name, machine); });
   RETURN_IF_FAILED(read);
   for (const std::string& note : read->notes) log::warning("{}", note);
   if (read->settings.binding == numa::Binding::none) return read->settings;
@@ -47,17 +43,17 @@ Result<numa::Settings> settings_in(const std::string& file, const numa::Machine&
 Result<std::vector<PodObject>> pods_in(const std::vector<std::string>& files) {
   const auto inputs = read_inputs(files);
   RETURN_IF_FAILED(inputs);
-  formats::Faults faults;
+  Faults faults;
   std::vector<PodObject> pods;
   std::set<std::string> uids;
-  for (const formats::Input& input : *inputs) {
-    const auto documents = formats::parse_documents(input.text, input.file);
+  for (const offline::Input& input : *inputs) {
+    const auto documents = parse_documents(input.text, input.file);
     RETURN_IF_FAILED(documents);
     if (documents->empty()) log::warning("{} is empty", input.file);
-    for (const auto& [kind, field] : formats::objects_in(*documents, input.file, faults, "Pod")) {
+    for (const auto& [kind, field] : objects_in(*documents, input.file, faults, "Pod")) {
       if (kind != "Pod") log::warning("{}: only Pods are placed, so this {} is left out", field.where(), quote(kind));
       if (kind != "Pod") continue;
-      pods.push_back(formats::read_pod(field));
+      pods.push_back(read_pod(field));
       if (!uids.insert(pods.back().cgroup_uid).second) field["metadata"].fault("this pod comes twice; keep one");
     }
   }
@@ -66,7 +62,7 @@ Result<std::vector<PodObject>> pods_in(const std::vector<std::string>& files) {
 }
 
 Result<> resume(numa::Manager& manager, const std::string& file, const std::vector<PodObject>& pods) {
-  auto checkpoint = read_described(file, formats::read_checkpoint);
+  auto checkpoint = read_described(file, read_checkpoint);
   RETURN_IF_FAILED(checkpoint);
   numa::Placements& saved = checkpoint->placements;
   for (const PodObject& pod : pods) {
@@ -107,8 +103,8 @@ Tree judge(const PodObject& pod, numa::Manager& manager, numa::Binding binding) 
 }  // namespace
 
 Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
-  const auto machine = arguments.machine_info ? read_described(*arguments.machine_info, formats::read_machine_info)
-                                              : kernel::read_numa_machine();
+  const auto machine =
+      arguments.machine_info ? read_described(*arguments.machine_info, read_machine_info) : kernel::read_numa_machine();
   RETURN_IF_FAILED(machine);
   const auto settings = settings_in(arguments.kubelet_config, *machine);
   RETURN_IF_FAILED(settings);
@@ -121,7 +117,7 @@ Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
   for (const PodObject& pod : *pods) judged.push(judge(pod, manager, settings->binding));
   Tree document = Tree::map({{"memoryPolicy", numa::kBindingNames[static_cast<int>(settings->binding)]}});
   document.add("pods", std::move(judged));
-  agent::add_numa_books(document, *machine, manager);
+  agent::add_numa_ledger(document, *machine, manager);
   return print(document, format, numa_picture);
 }
 

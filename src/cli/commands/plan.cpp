@@ -10,9 +10,7 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
-Result<Plan> plan_for(formats::OfflineNode& node, kernel::CgroupVersion version) {
+Result<Plan> plan_for(offline::OfflineNode& node, kernel::CgroupVersion version) {
   if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
   if (!node.snapshot)
     return Plan{.skips = {{.reason = "the policy is valid, and the input holds no Node to plan for"}}};
@@ -20,7 +18,7 @@ Result<Plan> plan_for(formats::OfflineNode& node, kernel::CgroupVersion version)
   agent::GreyControl plugins = agent::GreyControl::standard();
   plugins.start({});
   if (node.policy) plugins.advise(*node.snapshot, *node.policy);
-  Plan plan = agent::decide(*node.snapshot, node.policy, {}).plan;
+  Plan plan = strategies::decide(*node.snapshot, node.policy, {}).plan;
   if (node.policy && !node.policy->host_workloads.empty()) {
     plan.skips.push_back({.reason = "spec.hostWorkloads has an effect only under `sublet agent --standalone`"});
   }
@@ -34,9 +32,9 @@ std::string plan_for_people(const Tree& plan) {
 }
 
 // Each note is logged once, though it may hold for two plans.
-Result<Tree> plan_from(std::span<const formats::Input> inputs, std::span<const formats::Input> proposed,
+Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const offline::Input> proposed,
                        kernel::CgroupVersion version, std::set<std::string>& said) {
-  auto node = formats::read_offline_node(inputs, proposed);
+  auto node = offline::read_offline_node(inputs, proposed);
   RETURN_IF_FAILED(node);
   if (!proposed.empty() && !node->snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
   for (const std::string& note : node->notes) {

@@ -14,8 +14,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Input;
-
 constexpr std::size_t kMostMargins = 16;
 
 // Stands in where the user gives none, for policies to select. The trace or a flag has the capacity.
@@ -30,14 +28,14 @@ struct Setup {
 Result<Setup> read_setup(const std::vector<std::string>& files) {
   auto inputs = read_inputs(files);
   RETURN_IF_FAILED(inputs);
-  auto read = formats::read_offline_node(*inputs);
+  auto read = offline::read_offline_node(*inputs);
   RETURN_IF_FAILED(read);
   Setup setup;
   if (read->snapshot) {
     setup.node = read->snapshot->node;
   } else {
     inputs->push_back({"<node>", "---\n" + std::string(kPlainNode)});
-    read = formats::read_offline_node(*inputs);
+    read = offline::read_offline_node(*inputs);
     RETURN_IF_FAILED(read);
   }
   for (const std::string& note : read->notes) log::warning("{}", note);
@@ -56,14 +54,14 @@ Result<Trace> read_trace(const ReplayArguments& arguments, const std::string& st
     if (!store) return std::unexpected(store.error().during("with no --trace"));
     return store->trace();
   }
-  std::vector<Input> inputs;
+  std::vector<offline::Input> inputs;
   for (const std::string& file : arguments.traces) {
-    auto input = read_input(file, formats::kLargestTraceFile);
+    auto input = read_input(file, offline::kLargestTraceFile);
     RETURN_IF_FAILED(input);
     inputs.push_back(std::move(*input));
   }
   std::vector<std::string> notes;
-  auto trace = formats::read_trace(inputs, notes);
+  auto trace = offline::read_trace(inputs, notes);
   if (!trace) return trace;
   for (const std::string& note : notes) log::warning("{}", note);
   return trace;
@@ -121,7 +119,7 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
   return runs;
 }
 
-void warn_if_over_capacity(const agent::Course& course, std::string_view resource) {
+void warn_if_over_capacity(const offline::Course& course, std::string_view resource) {
   std::size_t over = 0;
   for (std::size_t step = 0; step < course.use.size(); ++step) {
     if (course.capacity[step] && course.use[step] > course.capacity[step]) ++over;
@@ -142,13 +140,13 @@ Result<> replay_command(const ReplayArguments& arguments, const std::string& sta
   auto trace = read_trace(arguments, state_dir);
   RETURN_IF_FAILED(trace);
   RETURN_IF_FAILED(set_capacities(*trace, arguments, setup->node));
-  const agent::Courses courses = agent::courses_of(*trace, *job_length);
+  const offline::Courses courses = offline::courses_of(*trace, *job_length);
   if (!std::ranges::max(courses.cpu.use) && !std::ranges::max(courses.memory.use)) {
     return fail("at no time does the trace give the cpu or memory that the services use");
   }
 
-  using enum agent::BatchSource;
-  const agent::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
+  using enum offline::BatchSource;
+  const offline::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
   warn_if_over_capacity(courses.cpu, "CPU");
   warn_if_over_capacity(courses.memory, "memory");
   if (batch == recorded && std::ranges::count(trace->workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
@@ -158,7 +156,7 @@ Result<> replay_command(const ReplayArguments& arguments, const std::string& sta
     setup->policy.lending.cpu.margin = run.cpu_margin;
     setup->policy.lending.memory.margin = run.memory_margin;
     const Progress progress(fmt::format("replaying margin {} of {}", &run - runs->data() + 1, runs->size()));
-    run.replay = agent::replay(*trace, setup->policy, batch, *job_length);
+    run.replay = offline::replay(*trace, setup->policy, batch, *job_length);
   }
   if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
   RETURN_IF_FAILED(

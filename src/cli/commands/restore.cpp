@@ -7,8 +7,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 std::string restore_for_people(const Tree& result) {
   const std::string actions = table({"ACTION", "TARGET", "FILE", "VALUE", "REASON"}, result["actions"],
                                     {"action", "target", "file", "value", "reason"});
@@ -36,12 +34,12 @@ Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) 
     return {};
   }
   RETURN_IF_FAILED(state);
-  // The lock is let go at once. An agent that starts meanwhile waits for the books instead of being refused.
+  // The lock is let go at once. An agent that starts meanwhile waits for the stores instead of being refused.
   RETURN_IF_FAILED(state->lock_agent());
-  auto books = agent::Books::open(*state, 30s);
-  RETURN_IF_FAILED(books);
-  agent::Undone undone = agent::restore(*books);
-  for (const agent::Launch& launch : books->journal.launches().value_or(std::vector<agent::Launch>{})) {
+  auto store = agent::StateStore::open(*state, 30s);
+  RETURN_IF_FAILED(store);
+  agent::Undone undone = agent::restore(*store);
+  for (const agent::Launch& launch : store->journal.launches().value_or(std::vector<agent::Launch>{})) {
     running.push("run/" + launch.name);
   }
   return undone;
@@ -53,8 +51,8 @@ Result<> restore_command(const std::string& state_dir, Format format) {
   Tree running = Tree::list();
   const auto undone = restore_from(state_dir, running);
   RETURN_IF_FAILED(undone);
-  const Tree actions = formats::list_of(undone->actions, agent::audit_document);
-  const Tree failures = formats::list_of(undone->failures, &Error::message);
+  const Tree actions = list_of(undone->actions, agent::audit_document);
+  const Tree failures = list_of(undone->failures, &Error::message);
   for (const Error& failure : undone->failures) log::error("{}", failure.message);
   RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
                          restore_for_people));

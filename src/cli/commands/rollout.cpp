@@ -5,8 +5,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 std::optional<rollout::Order> order_of(const std::string& verb, bool fully) {
   using enum rollout::Order;
   if (verb == "pause") return pause;
@@ -40,9 +38,9 @@ std::string rollouts_for_people(const Tree& answer) {
 }  // namespace
 
 Result<> rollout_command(const std::string& verb, const RolloutArguments& arguments, Format format) {
-  const auto session = controller::Session::open(arguments.cluster);
+  const auto session = Session::open(arguments.cluster);
   RETURN_IF_FAILED(session);
-  const auto answer = controller::visit_rollouts(**session, arguments.policy, order_of(verb, arguments.fully));
+  const auto answer = visit_rollouts(**session, arguments.policy, order_of(verb, arguments.fully));
   RETURN_IF_FAILED(answer);
   return print(*answer, format, rollouts_for_people);
 }

@@ -17,7 +17,6 @@ namespace sublet::cli {
 namespace {
 
 using agent::ControlClient;
-using formats::Tree;
 
 constexpr Duration kAgentStartup = 5s;
 constexpr Duration kPlacing = 60s;
@@ -35,8 +34,8 @@ Result<Tree> request_for(const RunArguments& arguments) {
   const std::string name = arguments.name.value_or(default_name(arguments.command.front()));
   if (!is_workload_name(name)) return fail("--name: {} is not a valid name; {}", quote(name), kWorkloadNameRule);
   Resources asked;
-  RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, formats::parse_workload_cpu, asked.cpu));
-  RETURN_IF_FAILED(take_flag("--memory", arguments.memory, formats::parse_workload_memory, asked.memory));
+  RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, parse_workload_cpu, asked.cpu));
+  RETURN_IF_FAILED(take_flag("--memory", arguments.memory, parse_workload_memory, asked.memory));
   std::uint64_t random = 0;
   if (::getrandom(&random, sizeof random, 0) < 0) return fail_errno("choosing an identifier");
   return Tree::map({{"request", "run"},

@@ -12,8 +12,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 constexpr const char* kMetricsApi = "metrics.k8s.io/v1beta1";
 
 Tree amounts_of(const Tree& millicores, const Tree& bytes) {
@@ -83,14 +81,14 @@ Result<Tree> objects_of_node(const Whereabouts& where, const Result<Tree>& statu
   const auto session = open_session(where.cluster);
   RETURN_IF_FAILED(session);
   const std::string node = where.node ? *where.node : (*status)["node"].text;
-  auto items = controller::fetch_node_objects(**session, node, status ? (*status)["kubernetes"] : Tree());
+  auto items = fetch_node_objects(**session, node, status ? (*status)["kubernetes"] : Tree());
   RETURN_IF_FAILED(items);
   if (status && !(*status)["machine"]["memoryLimits"].children.empty()) {
     add_usage(*items, *status, (*status)["machine"]["memoryLimits"].children.front());
     return items;
   }
   if (!status && status.error().code != ENOENT) notes.push_back(status.error().message);
-  const Result<> measured = controller::add_metrics(**session, node, *items);
+  const Result<> measured = add_metrics(**session, node, *items);
   notes.push_back(measured
                       ? "no agent has measured this node, so use is from metrics.k8s.io, which counts active page cache"
                       : fmt::format("use is unknown, so nothing will be lendable: {}", measured.error().message));
@@ -113,11 +111,11 @@ Result<> snapshot_command(const Whereabouts& where, Format format) {
   for (const std::string& note : notes) log::warning("{}", note);
   Tree list = Tree::map({{"apiVersion", "v1"},
                          {"kind", "List"},
-                         {"snapshot", Tree::map({{"version", formats::kSnapshotVersion},
+                         {"snapshot", Tree::map({{"version", offline::kSnapshotVersion},
                                                  {"time", to_rfc3339(unix_milliseconds())},
                                                  {"sublet", version()}})}});
   list.add("items", std::move(*items));
-  return print(list, format == Format::json ? format : Format::table, formats::to_manifest);
+  return print(list, format == Format::json ? format : Format::table, to_manifest);
 }
 
 }  // namespace sublet::cli

@@ -10,8 +10,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 constexpr std::size_t kRecentShown = 8;
 
 template <class Quantity>
@@ -119,7 +117,7 @@ Result<> status_command(const Whereabouts& where, Format format) {
   if (where.is_fleet()) {
     const auto session = open_session(where.cluster);
     RETURN_IF_FAILED(session);
-    const auto fleet = with_progress("reading the nodes' reports", [&] { return controller::survey_fleet(**session); });
+    const auto fleet = with_progress("reading the nodes' reports", [&] { return survey_fleet(**session); });
     RETURN_IF_FAILED(fleet);
     return print(*fleet, format, fleet_for_people);
   }

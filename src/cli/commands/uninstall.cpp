@@ -12,7 +12,6 @@
 namespace sublet::cli {
 
 Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
-  using formats::Tree;
   const auto timeout = parse_flag("--timeout", arguments.timeout, parse_duration);
   RETURN_IF_FAILED(timeout);
   Tree steps = Tree::list();
@@ -21,7 +20,7 @@ Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
     if (format != Format::table) return log::info("{}", step);
     std::ignore = write_all(STDOUT_FILENO, printable(step) + '\n');
   };
-  Result<> done = controller::uninstall({arguments.cluster, arguments.daemon_set, *timeout, say});
+  Result<> done = uninstall({arguments.cluster, arguments.daemon_set, *timeout, say});
   const Tree result = Tree::map(
       {{"uninstalled", done.has_value()}, {"steps", steps}, {"error", done ? Tree() : Tree(done.error().message)}});
   RETURN_IF_FAILED(print(result, format, [](const Tree&) { return std::string(); }));

@@ -21,8 +21,7 @@ void add_own_commands(CommandLine& line) {
       ->required();
 
   auto& form = line.keep<std::string>();
-  line.add_hidden("schema",
-                  [&form] { return print_text(form == "crd" ? formats::crd_spec_yaml() : formats::reference_page()); })
+  line.add_hidden("schema", [&form] { return print_text(form == "crd" ? crd_spec_yaml() : reference_page()); })
       .add_option("FORM", form, "How to print the fields of a QoSPolicy")
       ->required()
       ->check(CLI::IsMember({"crd", "reference"}));

@@ -8,12 +8,10 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 // On a larger cluster the table has only the nodes that change.
 constexpr std::size_t kMostNodesShown = 20;
 
-Tree choice_document(const deschedule::Choice& choice) {
+Tree choice_document(const descheduler::Choice& choice) {
   return Tree::map({{"pod", to_string(choice.pod->full_name())},
                     {"plugin", choice.strategy->name},
                     {"profile", choice.profile->name},
@@ -21,11 +19,11 @@ Tree choice_document(const deschedule::Choice& choice) {
                     {"reason", choice.reason}});
 }
 
-Tree shares_document(const deschedule::NodeChange::Shares& shares) {
+Tree shares_document(const descheduler::NodeChange::Shares& shares) {
   return Tree::map({{"cpuBasisPoints", shares[0]}, {"memoryBasisPoints", shares[1]}, {"podsBasisPoints", shares[2]}});
 }
 
-Tree explanation_document(const deschedule::CyclePlan& plan, const PodName& pod) {
+Tree explanation_document(const descheduler::CyclePlan& plan, const PodName& pod) {
   const auto victim = std::ranges::find(plan.victims, pod, [](const auto& each) { return each.pod->full_name(); });
   Tree checks = Tree::list();
   for (const auto& [profile, plugin, reason] : plan.findings) {
@@ -79,19 +77,19 @@ std::string kept_table(const Tree& kept) {
 
 }  // namespace
 
-Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::optional<PodName>& explained) {
+Tree cycle_document(const descheduler::CyclePlan& plan, bool dry_run, const std::optional<PodName>& explained) {
   Tree evictions = Tree::list();
-  for (const deschedule::Victim& victim : plan.victims) {
+  for (const descheduler::Victim& victim : plan.victims) {
     evictions.push(choice_document(victim));
     evictions.children.back().add("destination",
                                   victim.destination != nullptr ? Tree(victim.destination->name) : Tree());
   }
   Tree blocked = Tree::list();
   Tree kept = Tree::list();
-  for (const deschedule::Kept& each : plan.kept) {
+  for (const descheduler::Kept& each : plan.kept) {
     Tree entry = choice_document(each);
     entry.add("check", to_string(each.check));
-    (each.check >= deschedule::Check::budget ? blocked : kept).push(std::move(entry));
+    (each.check >= descheduler::Check::budget ? blocked : kept).push(std::move(entry));
   }
   Tree nodes = Tree::list();
   for (const auto& [node, before, after] : plan.nodes) {
@@ -103,9 +101,9 @@ Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::
   document.add("evictions", std::move(evictions));
   document.add("blocked", std::move(blocked));
   document.add("kept", std::move(kept));
-  document.add("dryRunEvictions", formats::list_of(plan.rehearsals, choice_document));
+  document.add("dryRunEvictions", list_of(plan.dry_run_evictions, choice_document));
   document.add("nodes", std::move(nodes));
-  document.add("notes", formats::list_of(plan.notes));
+  document.add("notes", list_of(plan.notes));
   if (explained) document.add("explanation", explanation_document(plan, *explained));
   return document;
 }

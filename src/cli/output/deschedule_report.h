@@ -5,8 +5,8 @@
 
 namespace sublet::cli {
 
-formats::Tree cycle_document(const deschedule::CyclePlan& plan, bool dry_run, const std::optional<PodName>& explained);
+Tree cycle_document(const descheduler::CyclePlan& plan, bool dry_run, const std::optional<PodName>& explained);
 
-std::string cycle_for_people(const formats::Tree& cycle);
+std::string cycle_for_people(const Tree& cycle);
 
 }  // namespace sublet::cli

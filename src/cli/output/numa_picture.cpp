@@ -9,8 +9,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 constexpr std::int64_t kBarWidth = 32;
 constexpr std::size_t kMostPodsNamed = 4;
 

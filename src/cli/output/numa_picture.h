@@ -5,6 +5,6 @@
 namespace sublet::cli {
 
 // The result of `numa plan` or `numa show`, for people.
-std::string numa_picture(const formats::Tree& document);
+std::string numa_picture(const Tree& document);
 
 }  // namespace sublet::cli

@@ -31,16 +31,16 @@ std::string table(const Row& heading, std::vector<Row> rows) {
   return text;
 }
 
-std::string table(const Row& heading, const formats::Tree& list, const Row& keys) {
+std::string table(const Row& heading, const Tree& list, const Row& keys) {
   std::vector<Row> rows;
-  for (const formats::Tree& item : list.children) {
+  for (const Tree& item : list.children) {
     Row& row = rows.emplace_back();
     for (const std::string& key : keys) row.push_back(item[key].text);
   }
   return table(heading, std::move(rows));
 }
 
-std::string plan_tables(const formats::Tree& plan) {
+std::string plan_tables(const Tree& plan) {
   return table({"LIMIT", "STAGE", "LASTED (S)", "BECAUSE"}, plan["harmLimits"],
                {"limit", "stage", "lastedSeconds", "reason"}) +
          table({"WRITE TO", "FILE", "VALUE", "REASON"}, plan["writes"], {"target", "file", "value", "reason"}) +
@@ -51,16 +51,14 @@ std::string plan_tables(const formats::Tree& plan) {
          table({"SKIP", "FILE", "REASON"}, plan["skips"], {"target", "file", "reason"});
 }
 
-std::string objective_text(const formats::Tree& latency) {
+std::string objective_text(const Tree& latency) {
   const auto figure = latency["microseconds"].integer();
   return fmt::format("{}, against a target of {}", figure ? latency_text(1us * *figure) : "unknown",
                      latency_text(1us * latency["targetMicroseconds"].integer().value_or(0)));
 }
 
-Result<> print(const formats::Tree& result, Format format, std::string (*for_people)(const formats::Tree&)) {
-  const auto render = format == Format::json   ? formats::to_json
-                      : format == Format::yaml ? formats::to_yaml
-                                               : for_people;
+Result<> print(const Tree& result, Format format, std::string (*for_people)(const Tree&)) {
+  const auto render = format == Format::json ? to_json : format == Format::yaml ? to_yaml : for_people;
   return print_text(render(result));
 }
 

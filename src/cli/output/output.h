@@ -12,7 +12,7 @@ using Row = std::vector<std::string>;
 
 // A count of that quantity, for people. Empty when it is not known.
 template <class Quantity>
-std::string amount_text(const formats::Tree& count) {
+std::string amount_text(const Tree& count) {
   const auto amount = count.amount<Quantity>();
   return amount ? to_string(*amount) : "";
 }
@@ -21,16 +21,16 @@ std::string amount_text(const formats::Tree& count) {
 std::string table(const Row& heading, std::vector<Row> rows);
 
 // The same, with one column for each of `keys` in a list of maps.
-std::string table(const Row& heading, const formats::Tree& list, const Row& keys);
+std::string table(const Row& heading, const Tree& list, const Row& keys);
 
 // The writes, evictions and skips of a plan.
-std::string plan_tables(const formats::Tree& plan);
+std::string plan_tables(const Tree& plan);
 
 // "12ms, against a target of 20ms".
-std::string objective_text(const formats::Tree& latency);
+std::string objective_text(const Tree& latency);
 
 // Prints a command's result to stdout, through `for_people` unless JSON or YAML was asked for.
-Result<> print(const formats::Tree& result, Format format, std::string (*for_people)(const formats::Tree&));
+Result<> print(const Tree& result, Format format, std::string (*for_people)(const Tree&));
 // The same for a result that is already text.
 Result<> print_text(std::string_view text);
 

@@ -7,8 +7,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 // An entry is known by its `keys`, and has changed when its `value` has.
 Tree diff_lists(const Tree& before, const Tree& after, const Row& keys, const char* value) {
   std::map<Row, std::pair<const Tree*, const Tree*>> sides;

@@ -5,8 +5,8 @@
 namespace sublet::cli {
 
 // What `sublet plan --diff -o json` prints, from two documents of `sublet plan`. A new reason alone is no change.
-formats::Tree diff_plans(const formats::Tree& before, const formats::Tree& after);
+Tree diff_plans(const Tree& before, const Tree& after);
 
-std::string plan_diff_for_people(const formats::Tree& diff);
+std::string plan_diff_for_people(const Tree& diff);
 
 }  // namespace sublet::cli

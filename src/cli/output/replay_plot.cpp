@@ -20,7 +20,7 @@ struct Panel {
   std::vector<Column> columns;
 };
 
-std::vector<Column> columns_of(const Trace& trace, const agent::Course& course, const agent::Lending& lending,
+std::vector<Column> columns_of(const Trace& trace, const offline::Course& course, const offline::Lending& lending,
                                const std::vector<std::int64_t>& evicted, std::int64_t width) {
   std::vector<Column> columns(static_cast<std::size_t>(width));
   const std::int64_t start = trace.steps.front().unix_seconds;
@@ -47,7 +47,7 @@ std::vector<Column> columns_of(const Trace& trace, const agent::Course& course, 
   return columns;
 }
 
-std::vector<Panel> panels_of(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs,
+std::vector<Panel> panels_of(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
                              std::int64_t width) {
   std::vector<Panel> panels;
   for (const auto& [cpu_margin, memory_margin, replay] : runs) {
@@ -85,7 +85,7 @@ std::string strokes(const Panel& panel, const char* colour, std::pair<double, do
 
 }  // namespace
 
-std::string plot_for_terminal(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs) {
+std::string plot_for_terminal(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs) {
   constexpr int kWidth = 72;
   constexpr int kHeight = 10;
   std::string text;
@@ -106,7 +106,7 @@ std::string plot_for_terminal(const Trace& trace, const agent::Courses& courses,
              date_of(trace.steps.front()), date_of(trace.steps.back()));
 }
 
-std::string plot_as_svg(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs) {
+std::string plot_as_svg(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs) {
   const struct {
     const char* name;
     const char* colour;

@@ -8,9 +8,7 @@
 namespace sublet::cli {
 namespace {
 
-using agent::Series;
-using formats::list_of;
-using formats::Tree;
+using offline::Series;
 
 std::int64_t known_in(const Series& series) {
   return std::ranges::count_if(series, [](const auto& each) { return each.has_value(); });
@@ -29,7 +27,7 @@ Tree map_of(const std::map<std::string, std::int64_t>& counts) {
   return map;
 }
 
-Tree course_document(const agent::Course& course, bool with_series) {
+Tree course_document(const offline::Course& course, bool with_series) {
   Tree document = Tree::map({{"capacity", std::ranges::max(course.capacity)},
                              {"knownSteps", known_in(course.use)},
                              {"judgedSteps", known_in(course.room)},
@@ -40,7 +38,7 @@ Tree course_document(const agent::Course& course, bool with_series) {
   return document;
 }
 
-Tree lending_document(const agent::Course& course, const agent::Lending& lending, BasisPoints margin,
+Tree lending_document(const offline::Course& course, const offline::Lending& lending, BasisPoints margin,
                       bool with_series) {
   std::int64_t overruns = 0;
   std::int64_t worst = 0;
@@ -81,7 +79,7 @@ std::string counts_text(const Tree& counts) {
 
 }  // namespace
 
-Tree replay_document(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs,
+Tree replay_document(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
                      Duration job_length, bool with_series) {
   Tree about = Tree::map({{"from", to_rfc3339(trace.steps.front().unix_seconds * 1000)},
                           {"to", to_rfc3339(trace.steps.back().unix_seconds * 1000)},
@@ -98,7 +96,7 @@ Tree replay_document(const Trace& trace, const agent::Courses& courses, std::spa
     run.add("memoryBytes", lending_document(courses.memory, replay.memory, memory_margin, with_series));
     run.add("finishedJobs", replay.finished_jobs);
     run.add("evictions", map_of(replay.evictions));
-    run.add("dryRunEvictions", map_of(replay.rehearsals));
+    run.add("dryRunEvictions", map_of(replay.dry_run_evictions));
     if (with_series) run.add("evicted", list_of(replay.evicted));
     results.push(std::move(run));
   }

@@ -5,10 +5,10 @@
 
 namespace sublet::cli {
 
-formats::Tree replay_document(const Trace& trace, const agent::Courses& courses, std::span<const ReplayRun> runs,
-                              Duration job_length, bool with_series);
+Tree replay_document(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
+                     Duration job_length, bool with_series);
 
 // That document as text for people.
-std::string replay_tables(const formats::Tree& document);
+std::string replay_tables(const Tree& document);
 
 }  // namespace sublet::cli

@@ -6,8 +6,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 Span state_of_node(const Tree& node) {
   if (node["stale"].text == "true") return {"stale", Tone::bad};
   if (node["state"].is_null()) return {"silent", Tone::faint};

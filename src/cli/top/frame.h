@@ -29,10 +29,10 @@ struct Viewpoint {
 };
 
 // No line is wider than the viewpoint, and there are no more than its height.
-Frame draw_node(const formats::Tree& status, Viewpoint& view);
-Frame draw_fleet(const formats::Tree& fleet, Viewpoint& view);
+Frame draw_node(const Tree& status, Viewpoint& view);
+Frame draw_fleet(const Tree& fleet, Viewpoint& view);
 
 // In the order in which they are drawn.
-std::vector<const formats::Tree*> nodes_in_order(const formats::Tree& fleet, Order order);
+std::vector<const Tree*> nodes_in_order(const Tree& fleet, Order order);
 
 }  // namespace sublet::cli

@@ -8,8 +8,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 constexpr std::size_t kLabelWidth = 10;
 constexpr std::size_t kWidestName = 60;
 

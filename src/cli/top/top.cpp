@@ -17,8 +17,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 constexpr Duration kBetweenLooks = 100ms;
 
 // A node or the fleet, read on another thread so that keys never wait for it.
@@ -66,7 +64,7 @@ class Subject {
   }
 
  private:
-  Result<Tree> read() { return link_ ? link_->ask("status") : controller::survey_fleet(*session_); }
+  Result<Tree> read() { return link_ ? link_->ask("status") : survey_fleet(*session_); }
 
   void take(Result<Tree> reading) {
     problem_ = reading ? "" : reading.error().message;
@@ -75,7 +73,7 @@ class Subject {
   }
 
   std::optional<AgentLink> link_;
-  std::unique_ptr<controller::Session> session_;
+  std::unique_ptr<Session> session_;
   Duration interval_{};
   Instant due_;
   Tree latest_;

@@ -5,8 +5,6 @@
 namespace sublet::cli {
 namespace {
 
-using formats::Tree;
-
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
 
 std::string repeated(std::string_view piece, std::size_t count) {

@@ -13,7 +13,7 @@ Line operator+(Line left, const Line& right);
 Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width, Tone tone, const Viewpoint& view);
 
 // Reserved, used, lendable and lent, for CPU and for memory, beneath a heading.
-Frame account_bars(const formats::Tree& accounts, const Viewpoint& view);
+Frame account_bars(const Tree& accounts, const Viewpoint& view);
 
 struct Column {
   std::string heading;
@@ -26,12 +26,12 @@ Line table_line(const std::vector<Column>& columns, const Line& cells, std::size
 
 // "-" for a figure that is not known.
 template <class Quantity>
-std::string figure(const formats::Tree& count) {
+std::string figure(const Tree& count) {
   const auto amount = count.amount<Quantity>();
   return amount ? to_string(*amount) : "-";
 }
 
 // Coloured once it is enough to matter.
-Span share(const formats::Tree& basis_points);
+Span share(const Tree& basis_points);
 
 }  // namespace sublet::cli

@@ -12,8 +12,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 constexpr const char* kNodes = "nodes";
 constexpr const char* kPods = "pods";
 constexpr const char* kPolicies = "qospolicies.sublet.io";
@@ -28,25 +26,25 @@ void remove_resource_version(Tree& object) {
   std::erase_if(metadata->children, [](const Tree& field) { return field.key == "resourceVersion"; });
 }
 
-std::string first_fault(const formats::Faults& faults) {
+std::string first_fault(const Faults& faults) {
   const Result<> checked = faults.result();
   return checked ? "" : std::string(first_line(checked.error().message));
 }
 
-formats::FieldMask mask_of_pods() {
-  formats::FieldMask mask = formats::pod_mask();
-  std::ranges::find(mask.parts, "spec", &formats::FieldMask::name)->parts.push_back(host_paths_mask());
+FieldMask mask_of_pods() {
+  FieldMask mask = pod_mask();
+  std::ranges::find(mask.parts, "spec", &FieldMask::name)->parts.push_back(host_paths_mask());
   return mask;
 }
 
 }  // namespace
 
-ClusterView::ClusterView(EventLoop& loop, Clerk& clerk, const AgentOptions& options, Handlers handlers)
+ClusterView::ClusterView(EventLoop& loop, StateWorker& state_worker, const AgentOptions& options, Handlers handlers)
     : loop_(loop),
       node_name_(options.node_name),
       handlers_(std::move(handlers)),
-      store_(loop, clerk, [this] { return has_listed(); }),
-      foreign_(loop, clerk, options,
+      store_(loop, state_worker, [this] { return has_listed(); }),
+      foreign_(loop, state_worker, options,
                {.knows_the_pods = [this] { return knows_the_pods(); },
                 .changed =
                     [this] {
@@ -66,12 +64,12 @@ void ClusterView::start(kube::Client& client, const StateDir& state) {
     // Nothing is stored until all has been listed, so with the Node the rest is there.
     trust_recall_at_ = Clock::now() + kWaitForServer;
   }
-  watch(client, {"/api/v1/nodes", kNodes, "metadata.name=" + node_name_, formats::node_mask()});
+  watch(client, {"/api/v1/nodes", kNodes, "metadata.name=" + node_name_, node_mask()});
   watch(client, {"/api/v1/pods", kPods, "spec.nodeName=" + node_name_, mask_of_pods()});
   watch(client, {"/apis/sublet.io/v1alpha1/qospolicies",
                  kPolicies,
                  "",
-                 {"", {{"apiVersion"}, {"metadata", {{"name"}, {"uid"}}}, {"spec"}, formats::revisions_mask()}}});
+                 {"", {{"apiVersion"}, {"metadata", {{"name"}, {"uid"}}}, {"spec"}, revisions_mask()}}});
   logged_problems_ = problems();  // That nothing has been listed yet is no news.
 }
 
@@ -112,21 +110,21 @@ bool ClusterView::decode(const ObjectStore::Key& key, const Tree& object) {
   const Tree& metadata = object["metadata"];
   const std::string name =
       resource == kPods ? metadata["namespace"].text + '/' + metadata["name"].text : metadata["name"].text;
-  formats::Faults faults;
-  const formats::Field field(object, name, faults);
+  Faults faults;
+  const Field field(object, name, faults);
   if (resource == kPods) {
-    formats::PodObject pod = formats::read_pod(field);
-    pod.pod.annotated = formats::read_tuning_annotations(metadata["annotations"]);
-    foreign_.rivals().take_pod(pod, object);
+    PodObject pod = read_pod(field);
+    pod.pod.annotated = read_tuning_annotations(metadata["annotations"]);
+    foreign_.foreign_agents().take_pod(pod, object);
     handlers_.pod_changed(std::move(pod), first_fault(faults));
     return true;
   }
   if (resource == kNodes) {
-    formats::NodeObject node = formats::read_node(field);
+    NodeObject node = read_node(field);
     if (node_) keep_claim(node, *node_);
     node_ = std::move(node);
     foreign_.take_node(object);
-  } else if (formats::PolicyObject policy = formats::read_policy_object(field); faults.result()) {
+  } else if (PolicyObject policy = read_policy_object(field); faults.result()) {
     policies_[uid] = std::move(policy);
     policy_errors_.erase(uid);
   } else {
@@ -143,7 +141,7 @@ void ClusterView::drop(const ObjectStore::Key& key) {
   if (digests_.erase(key) == 0) return;
   store_.set(key, std::nullopt);
   if (key.first == kPods) {
-    foreign_.rivals().drop_pod(key.second);
+    foreign_.foreign_agents().drop_pod(key.second);
     handlers_.pod_gone(key.second);
   }
   policy_errors_.erase(key.second);
@@ -152,26 +150,26 @@ void ClusterView::drop(const ObjectStore::Key& key) {
 }
 
 void ClusterView::combine_policies() {
-  std::vector<formats::PolicyObject> all;
+  std::vector<PolicyObject> all;
   all.reserve(policies_.size());
   for (const auto& [uid, policy] : policies_) all.push_back(policy);
-  all = formats::with_translated(std::move(all), foreign_.translation());
-  policy_ = node_ ? formats::combine(all, node_name_, node_->labels, withdrawn_) : std::nullopt;
-  is_exempt_ = node_ && formats::is_exempt(all, node_name_, node_->labels);
+  all = with_translated(std::move(all), foreign_.translation());
+  policy_ = node_ ? combine(all, node_name_, node_->labels, withdrawn_) : std::nullopt;
+  is_exempt_ = node_ && sublet::is_exempt(all, node_name_, node_->labels);
   assignments_.clear();
-  for (const formats::PolicyObject& each : all) {
+  for (const PolicyObject& each : all) {
     if (!node_ || !each.revisions || !each.revisions->canary || !covers(each, node_name_, node_->labels)) continue;
     const rollout::Trial& trial = each.revisions->canary->trial;
     assignments_.push_back({trial, each.steps->ignored, !is_changed_by(all, each.name, trial)});
   }
 }
 
-bool ClusterView::is_changed_by(std::vector<formats::PolicyObject> all, const std::string& policy,
+bool ClusterView::is_changed_by(std::vector<PolicyObject> all, const std::string& policy,
                                 const rollout::Trial& trial) const {
-  std::ranges::find(all, policy, &formats::PolicyObject::name)->revisions->canary->trial.share = 100_pct;
-  auto with = formats::combine(all, node_name_, node_->labels);
+  std::ranges::find(all, policy, &PolicyObject::name)->revisions->canary->trial.share = 100_pct;
+  auto with = combine(all, node_name_, node_->labels);
   if (!with || with->drain) return false;
-  if (trial.by == rollout::Unit::nodes) return with != formats::combine(all, node_name_, node_->labels, {trial.id});
+  if (trial.by == rollout::Unit::nodes) return with != combine(all, node_name_, node_->labels, {trial.id});
   return std::ranges::any_of(with->pod_trials, [&](const PodTrial& each) {
     return each.trial.id == trial.id && (each.burst || each.memory_qos);
   });

@@ -15,16 +15,16 @@ class ClusterView {
  public:
   struct Handlers {
     // `fault` is what could not be read of it, if anything.
-    std::function<void(formats::PodObject pod, std::string fault)> pod_changed;
+    std::function<void(PodObject pod, std::string fault)> pod_changed;
     std::function<void(const std::string& uid)> pod_gone;
     Callback changed;  // After anything has.
   };
 
-  ClusterView(EventLoop& loop, Clerk& clerk, const AgentOptions& options, Handlers handlers);
+  ClusterView(EventLoop& loop, StateWorker& state_worker, const AgentOptions& options, Handlers handlers);
 
   // Takes up what the last agent stored, and starts to watch.
   void start(kube::Client& client, const StateDir& state);
-  // Hands the clerk what has yet to be stored.
+  // Hands the state worker what has yet to be stored.
   void store();
   // From these trials alone, by id.
   void withdraw(std::set<std::string> trials);
@@ -38,7 +38,7 @@ class ClusterView {
   // Why it may be old.
   [[nodiscard]] std::vector<std::string> problems() const;
 
-  [[nodiscard]] const formats::NodeObject& node() const { return *node_; }
+  [[nodiscard]] const NodeObject& node() const { return *node_; }
   [[nodiscard]] const std::optional<Policy>& policy() const { return policy_; }
   [[nodiscard]] bool is_exempt() const { return is_exempt_; }
   // The trials of the policies that cover this node, whether or not it has withdrawn.
@@ -50,11 +50,11 @@ class ClusterView {
 
  private:
   void watch(kube::Client& client, kube::Collection collection);
-  void take(const std::string& resource, formats::Tree object);
-  bool decode(const ObjectStore::Key& key, const formats::Tree& object);
+  void take(const std::string& resource, Tree object);
+  bool decode(const ObjectStore::Key& key, const Tree& object);
   void drop(const ObjectStore::Key& key);
   void combine_policies();
-  [[nodiscard]] bool is_changed_by(std::vector<formats::PolicyObject> all, const std::string& policy,
+  [[nodiscard]] bool is_changed_by(std::vector<PolicyObject> all, const std::string& policy,
                                    const rollout::Trial& trial) const;
   void note_health();
   [[nodiscard]] std::vector<std::string> watch_problems() const;
@@ -68,8 +68,8 @@ class ClusterView {
   std::optional<Instant> trust_recall_at_;
 
   std::map<ObjectStore::Key, std::size_t> digests_;
-  std::optional<formats::NodeObject> node_;                // Outlives the Node: its pods run on.
-  std::map<std::string, formats::PolicyObject> policies_;  // By UID, as are the errors.
+  std::optional<NodeObject> node_;                // Outlives the Node: its pods run on.
+  std::map<std::string, PolicyObject> policies_;  // By UID, as are the errors.
   std::map<std::string, std::string> policy_errors_;
   std::optional<Policy> policy_;
   bool is_exempt_ = false;

@@ -7,8 +7,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 struct Traits {
   std::string_view label;
   std::string_view program;  // The label's value.
@@ -29,57 +27,58 @@ bool mounts_cgroups(const Tree& object) {
 
 }  // namespace
 
-formats::FieldMask host_paths_mask() { return {"volumes", {{"hostPath", {{"path"}}}}}; }
+FieldMask host_paths_mask() { return {"volumes", {{"hostPath", {{"path"}}}}}; }
 
-Rivals::Rivals(EventLoop& loop, const AgentOptions& options, Handlers handlers)
+ForeignAgents::ForeignAgents(EventLoop& loop, const AgentOptions& options, Handlers handlers)
     : options_(options), handlers_(std::move(handlers)), timer_(loop, [this] { expire(); }) {}
 
-void Rivals::take_pod(const formats::PodObject& pod, const Tree& object) {
+void ForeignAgents::take_pod(const PodObject& pod, const Tree& object) {
   drop_pod(pod.pod.uid);
   if (pod.has_finished() || !mounts_cgroups(object)) return;
   for (const Product product : options_.reads) {
     const auto [label, program] = traits_of(product);
     if (object["metadata"]["labels"][label].text != program) continue;
     const bool is_new = !runs(product);
-    rivals_[product].pods[pod.pod.uid] = pod.pod.name;
+    foreign_agents_[product].pods[pod.pod.uid] = pod.pod.name;
     if (is_new) handlers_.changed(product);
   }
 }
 
-void Rivals::drop_pod(const std::string& uid) {
-  for (auto& [product, rival] : rivals_) {
-    if (rival.pods.erase(uid) == 0) continue;
-    rival.gone_at = Clock::now();
+void ForeignAgents::drop_pod(const std::string& uid) {
+  for (auto& [product, foreign_agent] : foreign_agents_) {
+    if (foreign_agent.pods.erase(uid) == 0) continue;
+    foreign_agent.gone_at = Clock::now();
     timer_.fire_within(options_.takeover_delay);
   }
 }
 
-void Rivals::recall(Product product) {
-  rivals_[product].gone_at = Clock::now();
+void ForeignAgents::recall(Product product) {
+  foreign_agents_[product].gone_at = Clock::now();
   timer_.fire_within(options_.takeover_delay);
 }
 
-void Rivals::expire() {
+void ForeignAgents::expire() {
   for (const Product product : options_.reads) {
-    const auto found = rivals_.find(product);
-    if (found == rivals_.end() || !found->second.pods.empty()) continue;
+    const auto found = foreign_agents_.find(product);
+    if (found == foreign_agents_.end() || !found->second.pods.empty()) continue;
     const Duration left = found->second.gone_at + options_.takeover_delay - Clock::now();
     if (left > 0s || !handlers_.knows_the_pods()) {
       timer_.fire_within(left > 0s ? left : 1s);
       continue;
     }
-    rivals_.erase(found);
+    foreign_agents_.erase(found);
     log::info("{} has gone{}", traits_of(product).program,
               any() || options_.dry_run ? "" : ", so this agent takes over");
     handlers_.changed(product);
   }
 }
 
-std::vector<Skip> Rivals::skips() const {
+std::vector<Skip> ForeignAgents::skips() const {
   std::vector<Skip> skips;
-  for (const auto& [product, rival] : rivals_) {
-    const std::string news = rival.pods.empty() ? "has just gone and may come back"
-                                                : fmt::format("runs here as {}", to_string(rival.pods.begin()->second));
+  for (const auto& [product, foreign_agent] : foreign_agents_) {
+    const std::string news = foreign_agent.pods.empty()
+                                 ? "has just gone and may come back"
+                                 : fmt::format("runs here as {}", to_string(foreign_agent.pods.begin()->second));
     skips.push_back({.reason = fmt::format("{} {}, so this agent stays in dry run", traits_of(product).program, news),
                      .kind = Skip::Kind::replaced});
   }

@@ -11,49 +11,48 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 constexpr const char* kConfigMap = "ConfigMap";
 constexpr const char* kNodeSlo = "NodeSLO";
 constexpr const char* kAdminQos = "AdminQoSConfiguration";
 constexpr const char* kNodeResource = "CustomNodeResource";
 
 // In the store, a part's row holds its whole object as it was when that part was last good. These rows hold nothing.
-constexpr const char* kAnswered = "answered";  // For each kind that the server has answered for.
-constexpr const char* kRival = "rival";        // For each product whose agent runs.
+constexpr const char* kAnswered = "answered";   // For each kind that the server has answered for.
+constexpr const char* kForeignAgent = "rival";  // For each product whose agent runs.
 constexpr const char* kNothing = "{}";
 
 }  // namespace
 
-ForeignView::ForeignView(EventLoop& loop, Clerk& clerk, const AgentOptions& options, Handlers handlers)
+ForeignView::ForeignView(EventLoop& loop, StateWorker& state_worker, const AgentOptions& options, Handlers handlers)
     : loop_(loop),
       options_(options),
       handlers_(std::move(handlers)),
-      rivals_(loop, options,
-              {handlers_.knows_the_pods,
-               [this](Product product) {
-                 const auto row = rivals_.runs(product) ? std::optional<std::string>(kNothing) : std::nullopt;
-                 store_.set({kRival, std::string(name_of(product))}, row);
-                 translate();
-               }}),
-      store_(loop, clerk, [] { return true; }) {}
+      foreign_agents_(loop, options,
+                      {handlers_.knows_the_pods,
+                       [this](Product product) {
+                         const auto row =
+                             foreign_agents_.runs(product) ? std::optional<std::string>(kNothing) : std::nullopt;
+                         store_.set({kForeignAgent, std::string(name_of(product))}, row);
+                         translate();
+                       }}),
+      store_(loop, state_worker, [] { return true; }) {}
 
 void ForeignView::start(kube::Client& client, const StateDir& state) {
   const std::string own = "metadata.name=" + options_.node_name;
   if (options_.reads.contains(Product::koordinator)) {
     watch(client, kConfigMap,
           {fmt::format("/api/v1/namespaces/{}/configmaps", options_.koordinator_namespace), "configmaps",
-           fmt::format("metadata.name={}", formats::kSloConfigMap), formats::slo_config_map_mask()});
+           fmt::format("metadata.name={}", kSloConfigMap), slo_config_map_mask()});
     watch(client, kNodeSlo,
-          {"/apis/slo.koordinator.sh/v1alpha1/nodeslos", "nodeslos.slo.koordinator.sh", own, formats::node_slo_mask()});
+          {"/apis/slo.koordinator.sh/v1alpha1/nodeslos", "nodeslos.slo.koordinator.sh", own, node_slo_mask()});
   }
   if (options_.reads.contains(Product::katalyst)) {
     watch(client, kAdminQos,
           {"/apis/config.katalyst.kubewharf.io/v1alpha1/adminqosconfigurations",
-           "adminqosconfigurations.config.katalyst.kubewharf.io", "", formats::admin_qos_mask()});
+           "adminqosconfigurations.config.katalyst.kubewharf.io", "", admin_qos_mask()});
     watch(client, kNodeResource,
           {"/apis/node.katalyst.kubewharf.io/v1alpha1/customnoderesources",
-           "customnoderesources.node.katalyst.kubewharf.io", own, formats::custom_node_resource_mask()});
+           "customnoderesources.node.katalyst.kubewharf.io", own, custom_node_resource_mask()});
   }
 
   // Apart from cluster.db, whose every other row an older agent would take for a QoSPolicy.
@@ -91,10 +90,9 @@ void ForeignView::recall(const ObjectStore::Key& key, const Tree& object) {
     return;
   }
   for (const Product product : options_.reads) {
-    if (kind == kRival && name == name_of(product)) return rivals_.recall(product);
+    if (kind == kForeignAgent && name == name_of(product)) return foreign_agents_.recall(product);
   }
-  for (const auto& [part, settings, stand_in] :
-       formats::read_foreign(sources_.contains(kind) ? kind : "", object, kind)) {
+  for (const auto& [part, settings, stand_in] : read_foreign(sources_.contains(kind) ? kind : "", object, kind)) {
     if (part != name || !settings) continue;
     parts_[key] = {object["metadata"]["uid"].text, *settings};
     return;
@@ -107,7 +105,7 @@ void ForeignView::take(const std::string& kind, const Tree& object) {
   const std::string& space = metadata["namespace"].text;
   const std::string file = fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", metadata["name"].text);
   std::set<std::string> names;
-  for (const auto& [name, settings, stand_in] : formats::read_foreign(kind, object, file)) {
+  for (const auto& [name, settings, stand_in] : read_foreign(kind, object, file)) {
     names.insert(name);
     Part& part = parts_[{kind, name}];
     part.uid = metadata["uid"].text;
@@ -126,8 +124,8 @@ void ForeignView::take(const std::string& kind, const Tree& object) {
 
 // It is not stored: it counts only in a dry run.
 void ForeignView::take_report(const Tree& object) {
-  formats::Faults faults;
-  const Resources reported = formats::read_custom_node_resource({object, kNodeResource, faults});
+  Faults faults;
+  const Resources reported = read_custom_node_resource({object, kNodeResource, faults});
   const Result<> checked = faults.result();
   Part& part = parts_[{kNodeResource, ""}];
   part.uid = object["metadata"]["uid"].text;
@@ -168,7 +166,7 @@ void ForeignView::take_node(const Tree& object) {
   const Tree& metadata = object["metadata"];
   std::string marks = to_json_line(metadata["labels"]) + to_json_line(metadata["annotations"]);
   if (std::exchange(node_marks_, marks) == marks) return;
-  node_parts_ = formats::read_foreign("Node", object, "Node " + options_.node_name);
+  node_parts_ = read_foreign("Node", object, "Node " + options_.node_name);
   translate();
 }
 
@@ -176,19 +174,19 @@ void ForeignView::translate() {
   const bool has_config_map = std::ranges::any_of(
       parts_, [](const auto& each) { return each.first.first == kConfigMap && each.second.last_good; });
   // After a migration nobody keeps the NodeSLO up with the ConfigMap.
-  const bool slo_is_stale = has_config_map && !rivals_.runs(Product::koordinator);
-  std::vector<formats::Foreign> good;
+  const bool slo_is_stale = has_config_map && !foreign_agents_.runs(Product::koordinator);
+  std::vector<Foreign> good;
   bool has_stale = false;
   for (const auto& [key, part] : parts_) {
     const bool is_stale = key.first == kNodeSlo && slo_is_stale;
     has_stale = has_stale || is_stale;
-    const formats::Foreign& settings = part.last_good ? part.last_good : part.stand_in;
+    const Foreign& settings = part.last_good ? part.last_good : part.stand_in;
     if (settings && !is_stale) good.push_back(settings);
   }
-  for (const formats::ForeignPart& part : node_parts_) {
+  for (const ForeignPart& part : node_parts_) {
     if (part.settings) good.push_back(*part.settings);
   }
-  translation_ = formats::translate(good);
+  translation_ = sublet::translate(good);
   if (has_stale) translation_.notes.emplace_back("NodeSLO has no effect: without koordlet, only the ConfigMap counts");
   handlers_.changed();
 }
@@ -215,13 +213,13 @@ std::vector<std::string> ForeignView::errors() const {
 }
 
 std::vector<Skip> ForeignView::skips() const {
-  std::vector<Skip> skips = rivals_.skips();
+  std::vector<Skip> skips = foreign_agents_.skips();
   for (const std::string& note : translation_.notes) skips.push_back({.reason = note});
   return skips;
 }
 
 std::optional<Resources> ForeignView::reported() const {
-  if (!rivals_.runs(Product::katalyst) || !parts_.contains({kNodeResource, ""})) return std::nullopt;
+  if (!foreign_agents_.runs(Product::katalyst) || !parts_.contains({kNodeResource, ""})) return std::nullopt;
   return reported_;
 }
 

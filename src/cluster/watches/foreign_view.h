@@ -16,28 +16,28 @@ class ForeignView {
     Callback health_changed;
   };
 
-  ForeignView(EventLoop& loop, Clerk& clerk, const AgentOptions& options, Handlers handlers);
+  ForeignView(EventLoop& loop, StateWorker& state_worker, const AgentOptions& options, Handlers handlers);
 
   // Takes up what the last agent stored, and starts to watch.
   void start(kube::Client& client, const StateDir& state);
   void store() { store_.store(); }
-  void take_node(const formats::Tree& object);
+  void take_node(const Tree& object);
 
   // The server has answered for each kind, or with `trusts_recall` did so to an earlier agent.
   [[nodiscard]] bool is_whole(bool trusts_recall) const;
   // Why it may be old. A CRD that is not installed is no problem.
   [[nodiscard]] std::vector<std::string> problems() const;
 
-  [[nodiscard]] const formats::Translation& translation() const { return translation_; }
+  [[nodiscard]] const Translation& translation() const { return translation_; }
   // One line for each object or key that is refused. Its last good version stays in force.
   [[nodiscard]] std::vector<std::string> errors() const;
-  // The settings that have no effect, and the rivals.
+  // The settings that have no effect, and the other products' agents.
   [[nodiscard]] std::vector<Skip> skips() const;
   // What Katalyst's agent says is lendable, while it runs.
   [[nodiscard]] std::optional<Resources> reported() const;
 
-  [[nodiscard]] Rivals& rivals() { return rivals_; }
-  [[nodiscard]] const Rivals& rivals() const { return rivals_; }
+  [[nodiscard]] ForeignAgents& foreign_agents() { return foreign_agents_; }
+  [[nodiscard]] const ForeignAgents& foreign_agents() const { return foreign_agents_; }
 
  private:
   struct Source {
@@ -48,15 +48,15 @@ class ForeignView {
 
   struct Part {
     std::string uid;  // Of its object.
-    formats::Foreign last_good;
-    formats::Foreign stand_in;
+    Foreign last_good;
+    Foreign stand_in;
     std::string error;
   };
 
   void watch(kube::Client& client, const std::string& kind, kube::Collection collection);
-  void recall(const ObjectStore::Key& key, const formats::Tree& object);
-  void take(const std::string& kind, const formats::Tree& object);
-  void take_report(const formats::Tree& object);
+  void recall(const ObjectStore::Key& key, const Tree& object);
+  void take(const std::string& kind, const Tree& object);
+  void take_report(const Tree& object);
   void refuse(Part& part, const Error& error);
   void drop_if(const std::string& kind, const std::function<bool(const std::string& name, const Part&)>& has_gone);
   void note_answer(const std::string& kind);
@@ -65,13 +65,13 @@ class ForeignView {
   EventLoop& loop_;
   const AgentOptions& options_;
   Handlers handlers_;
-  Rivals rivals_;
+  ForeignAgents foreign_agents_;
   std::map<std::string, Source> sources_;   // By kind.
   std::map<ObjectStore::Key, Part> parts_;  // By kind and name.
   std::string node_marks_;
-  std::vector<formats::ForeignPart> node_parts_;
+  std::vector<ForeignPart> node_parts_;
   Resources reported_;
-  formats::Translation translation_;
+  Translation translation_;
   StoreWriter store_;
 };
 

@@ -10,21 +10,20 @@ constexpr Duration kStoreAfter = 500ms;
 
 }  // namespace
 
-StoreWriter::StoreWriter(EventLoop& loop, Clerk& clerk, std::function<bool()> may_store)
-    : clerk_(clerk), may_store_(std::move(may_store)), timer_(loop, [this] { store(); }) {
-  clerk_.also_mend([this] {
-    if (store_) std::ignore = store_->mend();  // The next change says why it cannot be written.
+StoreWriter::StoreWriter(EventLoop& loop, StateWorker& state_worker, std::function<bool()> may_store)
+    : state_worker_(state_worker), may_store_(std::move(may_store)), timer_(loop, [this] { store(); }) {
+  state_worker_.also_repair([this] {
+    if (store_) std::ignore = store_->repair();  // The next change says why it cannot be written.
   });
 }
 
-Result<> StoreWriter::recall(const std::string& path,
-                             const std::function<void(const ObjectStore::Key&, formats::Tree)>& take) {
+Result<> StoreWriter::recall(const std::string& path, const std::function<void(const ObjectStore::Key&, Tree)>& take) {
   auto opened = ObjectStore::open(path);
   RETURN_IF_FAILED(opened);
   const auto objects = opened->load();
   RETURN_IF_FAILED(objects);
   for (const auto& [key, json] : *objects) {
-    auto object = formats::parse_json(json.value_or(""));
+    auto object = parse_json(json.value_or(""));
     if (!object) return std::unexpected(object.error().during("{}", path));
     take(key, std::move(*object));
   }
@@ -44,14 +43,14 @@ void StoreWriter::store() {
   if (!store_) unstored_.clear();
   if (unstored_.empty() || !may_store_() || std::exchange(storing_, true)) return;
   auto objects = std::make_shared<ObjectStore::Objects>(std::exchange(unstored_, {}));
-  clerk_.post([this, objects](Books&) { return store_->change(*objects); },
-              [this, objects](const Result<>& stored) {
-                storing_ = false;
-                if (!stored) unstored_.merge(*objects);
-                if (!stored && !fails_) log::error("{}", stored.error().message);
-                fails_ = !stored;
-                if (!unstored_.empty()) timer_.fire_within(stored ? kStoreAfter : 10s);
-              });
+  state_worker_.post([this, objects](StateStore&) { return store_->change(*objects); },
+                     [this, objects](const Result<>& stored) {
+                       storing_ = false;
+                       if (!stored) unstored_.merge(*objects);
+                       if (!stored && !fails_) log::error("{}", stored.error().message);
+                       fails_ = !stored;
+                       if (!unstored_.empty()) timer_.fire_within(stored ? kStoreAfter : 10s);
+                     });
 }
 
 }  // namespace sublet::agent

@@ -6,8 +6,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 std::optional<std::string> message_for(const Plan& plan) {
   if (plan.pressed_by.empty()) return std::nullopt;
   const std::vector<std::string> plugins(plan.pressed_by.begin(), plan.pressed_by.end());
@@ -16,9 +14,9 @@ std::optional<std::string> message_for(const Plan& plan) {
 
 // For a strategic merge patch, which leaves the kubelet's conditions alone.
 Tree condition_of(const std::optional<std::string>& message, bool is_there) {
-  if (!message) return Tree::map({{"type", formats::kPressureCondition}, {"$patch", "delete"}});
+  if (!message) return Tree::map({{"type", kPressureCondition}, {"$patch", "delete"}});
   const std::string now = to_rfc3339(unix_milliseconds());
-  Tree condition = Tree::map({{"type", formats::kPressureCondition},
+  Tree condition = Tree::map({{"type", kPressureCondition},
                               {"status", "True"},
                               {"reason", "EvictionThresholdMet"},
                               {"message", *message},
@@ -32,7 +30,7 @@ Tree condition_of(const std::optional<std::string>& message, bool is_there) {
 ConditionWriter::ConditionWriter(EventLoop& loop, kube::Client& client, Callback ready)
     : writer_(loop, client, "the Node's condition", std::move(ready)) {}
 
-void ConditionWriter::publish(const Plan& plan, const formats::NodeObject& node) {
+void ConditionWriter::publish(const Plan& plan, const NodeObject& node) {
   const std::optional<std::string> message = message_for(plan);
   if (message == node.pressure) return writer_.rest();
   Tree conditions = Tree::list();

@@ -11,7 +11,7 @@ class ConditionWriter {
  public:
   ConditionWriter(EventLoop& loop, kube::Client& client, Callback ready);
 
-  void publish(const Plan& plan, const formats::NodeObject& node);
+  void publish(const Plan& plan, const NodeObject& node);
   [[nodiscard]] const std::optional<std::string>& problem() const { return writer_.problem(); }
 
  private:

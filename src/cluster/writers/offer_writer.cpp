@@ -5,17 +5,14 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Listing;
-using formats::Tree;
-
 struct Names {
   std::string_view cpu;
   std::string_view memory;
   std::string_view suffix;  // For the audit trail.
 };
 
-constexpr Names kBatchNames{formats::kBatchCpu, formats::kBatchMemory, ""};
-constexpr Names kReclaimedNames{formats::kReclaimedCpu, formats::kReclaimedMemory, ", under Katalyst's names"};
+constexpr Names kBatchNames{kBatchCpu, kBatchMemory, ""};
+constexpr Names kReclaimedNames{kReclaimedCpu, kReclaimedMemory, ", under Katalyst's names"};
 
 std::string in_bytes(Bytes bytes) {
   constexpr std::int64_t kMebibyte = (1_MiB).count;
@@ -65,23 +62,22 @@ void keep_claim(Listing& listed, const Listing& earlier, Resources& offered) {
 
 }  // namespace
 
-void keep_claim(formats::NodeObject& node, const formats::NodeObject& earlier) {
+void keep_claim(NodeObject& node, const NodeObject& earlier) {
   if (node.uid != earlier.uid) return;
   keep_claim(node.batch, earlier.batch, node.node.kubelet->offered);
   keep_claim(node.reclaimed, earlier.reclaimed, node.node.kubelet->offered_reclaimed);
 }
 
-OfferWriter::OfferWriter(EventLoop& loop, Clerk& clerk, kube::Client& client, Callback ready)
-    : clerk_(clerk), writer_(loop, client, "the Node's status", std::move(ready)) {}
+OfferWriter::OfferWriter(EventLoop& loop, StateWorker& state_worker, kube::Client& client, Callback ready)
+    : state_worker_(state_worker), writer_(loop, client, "the Node's status", std::move(ready)) {}
 
-void OfferWriter::publish(const Offer& offer, const formats::NodeObject& node) {
+void OfferWriter::publish(const Offer& offer, const NodeObject& node) {
   Patch patch;
-  const auto annotation = formats::to_annotation({patch.add(kBatchNames, node.batch, offer.batch, offer.left_behind),
-                                                  patch.add(kReclaimedNames, node.reclaimed, offer.reclaimed, {})});
+  const auto annotation = to_annotation({patch.add(kBatchNames, node.batch, offer.batch, offer.left_behind),
+                                         patch.add(kReclaimedNames, node.reclaimed, offer.reclaimed, {})});
   if (patch.changes.empty() && annotation == node.lending) return writer_.rest();
 
-  const Tree metadata =
-      Tree::map({{"uid", node.uid}, {"annotations", Tree::map({{formats::kLendingAnnotation, annotation}})}});
+  const Tree metadata = Tree::map({{"uid", node.uid}, {"annotations", Tree::map({{kLendingAnnotation, annotation}})}});
   const Tree status = Tree::map({{"capacity", patch.amounts}, {"allocatable", patch.amounts}});
   const kube::Request request{
       .method = "PATCH",
@@ -93,7 +89,7 @@ void OfferWriter::publish(const Offer& offer, const formats::NodeObject& node) {
   writer_.write(request, written_ == request.body ? kBeforeRepeating : 0s,
                 [this, body = request.body, changes = std::move(patch.changes)] {
                   written_ = body;
-                  for (const AuditEntry& change : changes) clerk_.note(change);
+                  for (const AuditEntry& change : changes) state_worker_.note(change);
                 });
 }
 

@@ -11,8 +11,8 @@
 namespace sublet::agent {
 
 // What a NodeReport is made from.
-struct Standing {
-  const formats::NodeObject& node;
+struct ReportInput {
+  const NodeObject& node;
   const Snapshot& snapshot;
   const Plan& plan;
   const std::vector<Skip>& failures;
@@ -23,8 +23,8 @@ struct Standing {
   std::string_view version;
   const kernel::CgroupMounts& mounts;
   std::string_view driver;
-  const TrialKeeper& trials;
-  const formats::Tree& views;  // Null when it serves none.
+  const RolloutMonitor& trials;
+  const Tree& views;  // Null when it serves none.
 
   // Active, DryRun, Draining or Idle.
   [[nodiscard]] std::string_view state() const;
@@ -37,11 +37,11 @@ class ReportWriter {
   ReportWriter(EventLoop& loop, kube::Client& client, kube::Events& events, std::optional<Duration> heartbeat,
                Callback ready);
 
-  void publish(const Standing& standing);
+  void publish(const ReportInput& input);
   [[nodiscard]] const std::optional<std::string>& problem() const { return writer_.problem(); }
 
  private:
-  void record_events(const Standing& standing);
+  void record_events(const ReportInput& input);
 
   kube::Events& events_;
   std::optional<Duration> heartbeat_;

@@ -11,7 +11,7 @@ void UsageWriter::Sum::add(std::optional<Millicores> more_cpu, std::optional<Byt
   ++samples;
 }
 
-formats::Tree UsageWriter::Sum::with_means(formats::Tree map) const {
+Tree UsageWriter::Sum::with_means(Tree map) const {
   map.add("cpuMilli", cpu / samples);
   map.add("memoryBytes", memory / samples);
   return map;
@@ -21,7 +21,6 @@ UsageWriter::UsageWriter(EventLoop& loop, kube::Client& client, std::optional<Du
     : interval_(interval), writer_(loop, client, "usage in the NodeReport", [] {}) {}
 
 void UsageWriter::publish(const Snapshot& snapshot) {
-  using formats::Tree;
   if (!interval_ || std::exchange(sampled_at_, snapshot.cpu_sampled_at) == snapshot.cpu_sampled_at) return;
   node_.add(snapshot.node.cpu_used, snapshot.node.memory.front().used);
   for (const Pod& pod : snapshot.pods) pods_[pod.name].add(pod.usage.cpu, pod.usage.memory);

@@ -24,7 +24,7 @@ class UsageWriter {
     std::int64_t samples = 0;
 
     void add(std::optional<Millicores> more_cpu, std::optional<Bytes> more_memory);
-    [[nodiscard]] formats::Tree with_means(formats::Tree map) const;
+    [[nodiscard]] Tree with_means(Tree map) const;
   };
 
   std::optional<Duration> interval_;

@@ -7,8 +7,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 // Each takes a connection. For more, one watch reads every pod in the cluster.
 constexpr std::size_t kMostWatches = 100;
 

@@ -8,8 +8,6 @@
 
 namespace sublet::controller {
 
-using formats::Tree;
-
 namespace {
 
 // An apply has the name in its URL, so RBAC can confine `create` to it. The owner takes the Secret along when sublet is

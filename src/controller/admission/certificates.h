@@ -32,7 +32,7 @@ class Certificates {
     Held previous;
   };
 
-  static Stored read_secret(const formats::Tree& object, const Stored* before);
+  static Stored read_secret(const Tree& object, const Stored* before);
   Result<> follow_files();
   Result<> renew(const KeyPair& outgoing, const std::string& owner_uid);
 

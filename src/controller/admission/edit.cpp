@@ -2,8 +2,6 @@
 
 namespace sublet::controller {
 
-using formats::Tree;
-
 Tree& Edit::parent_of(const Path& path) {
   Tree* place = &object_;
   for (std::size_t depth = 0; depth + 1 < path.size(); ++depth) {

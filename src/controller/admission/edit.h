@@ -9,21 +9,21 @@ class Edit {
  public:
   using Path = std::vector<std::string>;  // An item of a list is named by its number.
 
-  explicit Edit(formats::Tree object) : object_(std::move(object)) {}
+  explicit Edit(Tree object) : object_(std::move(object)) {}
 
   // Of a scalar. The maps on the way to it are made as needed.
-  void set(const Path& path, const formats::Tree& value);
+  void set(const Path& path, const Tree& value);
   void remove(const Path& path);
 
-  [[nodiscard]] const formats::Tree& object() const { return object_; }
-  [[nodiscard]] const formats::Tree& patch() const { return patch_; }
+  [[nodiscard]] const Tree& object() const { return object_; }
+  [[nodiscard]] const Tree& patch() const { return patch_; }
 
  private:
-  formats::Tree& parent_of(const Path& path);
-  void record(std::string_view operation, const Path& path, std::size_t depth, const formats::Tree& value);
+  Tree& parent_of(const Path& path);
+  void record(std::string_view operation, const Path& path, std::size_t depth, const Tree& value);
 
-  formats::Tree object_;
-  formats::Tree patch_ = formats::Tree::list();
+  Tree object_;
+  Tree patch_ = Tree::list();
 };
 
 }  // namespace sublet::controller

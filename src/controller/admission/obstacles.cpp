@@ -8,8 +8,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 // In millicores or bytes.
 std::optional<std::int64_t> amount_in(const Tree& list, const std::string& resource) {
   const std::string& text = list[resource].text;
@@ -78,8 +76,8 @@ std::optional<std::string> obstacle_in_container(const Tree& container) {
 
 std::optional<std::string> obstacle_in_pod(const Tree& object, const Pod& pod, const Surroundings& surroundings) {
   const Tree& spec = object["spec"];
-  if (pod.marks.class_label.value_or(PodClass::batch) != PodClass::batch) {
-    return fmt::format("it has the label sublet.io/class={}", to_string(*pod.marks.class_label));
+  if (pod.hints.class_label.value_or(PodClass::batch) != PodClass::batch) {
+    return fmt::format("it has the label sublet.io/class={}", to_string(*pod.hints.class_label));
   }
   const auto is_daemon_set = [](const Tree& owner) { return owner["kind"].text == "DaemonSet"; };
   if (!spec["nodeName"].text.empty() ||

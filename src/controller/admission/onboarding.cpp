@@ -11,15 +11,14 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
 using Onboard = AdmissionRule::Onboard;
 using Outcome = Onboarded::Outcome;
 
 // The name is made up after mutation, and nothing here depends on it.
 Result<Pod> read_newborn(Tree object) {
   object.at("metadata").set("name", "new");
-  formats::Faults faults;
-  Pod pod = formats::read_pod(formats::Field(object, "pod", faults)).pod;
+  Faults faults;
+  Pod pod = read_pod(Field(object, "pod", faults)).pod;
   RETURN_IF_FAILED(faults.result());
   return pod;
 }
@@ -135,8 +134,8 @@ void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const Su
     for (int number = 0; const Tree& container : pod["spec"][kind].children) {
       const Edit::Path resources{"spec", kind, std::to_string(number++), "resources"};
       if (obstacle_in_container(container)) continue;
-      for (const Names& names : {Names{"cpu", formats::kBatchCpu, formats::kReclaimedCpu},
-                                 Names{"memory", formats::kBatchMemory, formats::kReclaimedMemory}}) {
+      for (const Names& names :
+           {Names{"cpu", kBatchCpu, kReclaimedCpu}, Names{"memory", kBatchMemory, kReclaimedMemory}}) {
         convert(edit, resources, container["resources"], names, as_reclaimed, leaves_zero);
       }
     }
@@ -147,7 +146,8 @@ void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const Su
 Onboarded onboard_again(const Tree& object, const AdmissionRule& all, const Surroundings& surroundings) {
   const auto pod = read_newborn(object);
   if (!pod || !pod->borrows() || all.onboard.value_or(Onboard::never) == Onboard::never) return {};
-  if (all.onboard == Onboard::by_band && band_of(*pod) != Band::batch) return {};
+  if (all.onboard == Onboard::by_koordinator_priority && koordinator_priority_of(*pod) != KoordinatorPriority::batch)
+    return {};
   for (const Tree& range : surroundings.limit_ranges) {
     if (obstacle_in_range(range, object["spec"], *pod)) return {};
   }
@@ -168,10 +168,11 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Surro
   }
 
   const Pod marked = read_newborn(edit.object()).value_or(*given);
-  if (all.onboard == Onboard::by_band && band_of(marked) == Band::mid) {
+  if (all.onboard == Onboard::by_koordinator_priority && koordinator_priority_of(marked) == KoordinatorPriority::mid) {
     return leave_alone(object, "it is in Koordinator's mid band, whose resources are not lent");
   }
-  if (all.onboard != Onboard::always && (all.onboard != Onboard::by_band || band_of(marked) != Band::batch)) {
+  if (all.onboard != Onboard::always && (all.onboard != Onboard::by_koordinator_priority ||
+                                         koordinator_priority_of(marked) != KoordinatorPriority::batch)) {
     return {Outcome::marked, edit.patch()};
   }
   if (const auto obstacle = obstacle_in_pod(object, *given, surroundings)) return leave_alone(object, *obstacle);

@@ -22,7 +22,7 @@ struct PriorityClass {
 struct Surroundings {
   std::string space;
   std::optional<Labels> namespace_labels;  // Unknown for one that has only just been made.
-  std::vector<formats::Tree> limit_ranges;
+  std::vector<Tree> limit_ranges;
   bool has_quota = false;
   bool some_node_lends = false;
   std::function<const PriorityClass*(const std::string& name)> priority_class = [](const std::string&) {
@@ -35,11 +35,11 @@ struct Onboarded {
   enum class Outcome { untouched, marked, onboarded, left_alone };
 
   Outcome outcome = Outcome::untouched;
-  formats::Tree patch = formats::Tree::list();
+  Tree patch = Tree::list();
   std::string reason;  // Why it is left alone.
 };
 
 // `rules` are the weakest first. Given its own result it changes nothing, but for containers added since.
-Onboarded onboard(const formats::Tree& pod, std::span<const AdmissionRule> rules, const Surroundings& surroundings);
+Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const Surroundings& surroundings);
 
 }  // namespace sublet::controller

@@ -10,8 +10,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 constexpr std::string_view kBindingHook = "silent-nodes.sublet.io";
 constexpr std::size_t kMostNamedNodes = 200;
 constexpr const char* kRegistrations = "/apis/admissionregistration.k8s.io/v1/";
@@ -19,11 +17,11 @@ constexpr const char* kRegistrations = "/apis/admissionregistration.k8s.io/v1/";
 std::string binding_condition(const std::vector<std::string>& nodes) {
   if (nodes.empty()) return {};
   if (nodes.size() > kMostNamedNodes) return "true";
-  return "object.target.name in " + to_json_line(formats::list_of(nodes));
+  return "object.target.name in " + to_json_line(list_of(nodes));
 }
 
 Tree binding_hook(const Tree& client_config, const std::string& condition) {
-  Tree hook = formats::parse_json(R"({
+  Tree hook = parse_json(R"({
     "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods/binding"]}],
     "admissionReviewVersions": ["v1"], "sideEffects": "None", "failurePolicy": "Ignore", "timeoutSeconds": 2,
     "matchConditions": [{"name": "to-a-silent-node"}]})")

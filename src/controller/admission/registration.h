@@ -22,7 +22,7 @@ class Registration {
  private:
   kube::Client& client_;
   std::string resource_;
-  kube::Cache<formats::Tree> webhooks_;
+  kube::Cache<Tree> webhooks_;
   Instant write_after_;
   std::optional<std::string> write_problem_;
   kube::Lifeline lifeline_;

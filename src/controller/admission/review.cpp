@@ -5,11 +5,9 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
-formats::FieldMask review_mask() {
-  const formats::FieldMask metadata{
-      "metadata", {{"name"}, {"uid"}, {"labels"}, {"annotations"}, {"ownerReferences"}, {"managedFields"}}};
+FieldMask review_mask() {
+  const FieldMask metadata{"metadata",
+                           {{"name"}, {"uid"}, {"labels"}, {"annotations"}, {"ownerReferences"}, {"managedFields"}}};
   return {"",
           {{"apiVersion"},
            {"kind"},
@@ -28,7 +26,7 @@ formats::FieldMask review_mask() {
 }  // namespace
 
 Result<Tree> read_review(std::string_view body) {
-  auto review = formats::parse_json(body, review_mask());
+  auto review = parse_json(body, review_mask());
   RETURN_IF_FAILED(review);
   if ((*review)["apiVersion"].text != kReviewVersion || (*review)["kind"].text != "AdmissionReview") {
     return fail("not an AdmissionReview of {}", kReviewVersion);

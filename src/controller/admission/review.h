@@ -8,9 +8,9 @@ namespace sublet::controller {
 inline constexpr std::string_view kReviewVersion = "admission.k8s.io/v1";
 
 // The request in an AdmissionReview, with only the fields that are judged.
-Result<formats::Tree> read_review(std::string_view body);
+Result<Tree> read_review(std::string_view body);
 
 // Enough of its shape for it to be edited.
-bool is_shaped_like_a_pod(const formats::Tree& object);
+bool is_shaped_like_a_pod(const Tree& object);
 
 }  // namespace sublet::controller

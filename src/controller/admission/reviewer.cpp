@@ -14,8 +14,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 constexpr std::int64_t kMostLookups = 64;
 constexpr std::size_t kMostContainers = 1000;
 constexpr std::array<std::string_view, 4> kOnboardings = {"untouched", "marked", "onboarded", "left_alone"};
@@ -99,7 +97,7 @@ void Reviewer::review(std::string_view path, std::string_view body, const HttpSe
   if ((*request)["operation"].text != "CREATE" || (*request)["resource"]["resource"].text != "pods") {
     return answer.allow();
   }
-  if (!formats::parse_short_name((*request)["namespace"].text)) {
+  if (!parse_short_name((*request)["namespace"].text)) {
     return answer.deny("malformed", "request.namespace is not a namespace", 400);
   }
   const std::string& part = (*request)["subResource"].text;
@@ -174,7 +172,7 @@ void Reviewer::check_binding(const Tree& request, const Answer& answer) {
 
 void Reviewer::look_up_pod(const Tree& request, const Answer& answer, std::function<void(const Tree&)> judge) {
   const std::string& name = request["name"].text;
-  if (!formats::parse_object_name(name) || name.starts_with('.')) {
+  if (!parse_object_name(name) || name.starts_with('.')) {
     return answer.deny("malformed", "request.name is not a pod's name", 400);
   }
   // An agent could crowd the lookups out on purpose, so an eviction that cannot be checked is put off.
@@ -189,7 +187,7 @@ void Reviewer::look_up_pod(const Tree& request, const Answer& answer, std::funct
                lifeline_.guard([this, answer, fail_with, judge = std::move(judge)](const kube::Reply& reply) {
                  --lookups_;
                  if (reply.status == 404) return answer.allow();
-                 const auto pod = formats::parse_json(reply.body, borrower_mask());
+                 const auto pod = parse_json(reply.body, borrower_mask());
                  reply.ok() && pod ? judge(*pod) : fail_with(explain(reply, "get", "pods"));
                }));
 }

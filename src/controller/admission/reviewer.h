@@ -24,12 +24,12 @@ class Reviewer {
   class Answer;
 
   void count(std::string_view outcome, const std::string& why = "");
-  void mutate(const formats::Tree& request, const Answer& answer);
-  void check_cap(const formats::Tree& request, const Answer& answer);
-  void check_eviction(const formats::Tree& request, const Answer& answer);
-  void check_binding(const formats::Tree& request, const Answer& answer);
+  void mutate(const Tree& request, const Answer& answer);
+  void check_cap(const Tree& request, const Answer& answer);
+  void check_eviction(const Tree& request, const Answer& answer);
+  void check_binding(const Tree& request, const Answer& answer);
   // `judge` is given the pod that the request names, unless that has gone or cannot be had.
-  void look_up_pod(const formats::Tree& request, const Answer& answer, std::function<void(const formats::Tree&)> judge);
+  void look_up_pod(const Tree& request, const Answer& answer, std::function<void(const Tree&)> judge);
   [[nodiscard]] bool is_off_limits(const std::string& space) const {
     return space == "kube-system" || space == own_namespace_;
   }

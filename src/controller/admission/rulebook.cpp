@@ -8,11 +8,9 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 Labels labels_of(const Tree& object, const Labels*) {
-  formats::Faults none;
-  return formats::read_labels({object, "", none});
+  Faults none;
+  return read_labels({object, "", none});
 }
 
 PriorityClass priority_class_of(const Tree& object, const PriorityClass*) {
@@ -21,14 +19,12 @@ PriorityClass priority_class_of(const Tree& object, const PriorityClass*) {
           object["globalDefault"].is_true()};
 }
 
-std::optional<formats::ColocationProfile> profile_of(const Tree& object,
-                                                     const std::optional<formats::ColocationProfile>* before) {
-  formats::Faults faults;
-  formats::ColocationProfile profile =
-      formats::read_colocation_profile({object, object["metadata"]["name"].text, faults});
+std::optional<ColocationProfile> profile_of(const Tree& object, const std::optional<ColocationProfile>* before) {
+  Faults faults;
+  ColocationProfile profile = read_colocation_profile({object, object["metadata"]["name"].text, faults});
   const Result<> checked = faults.result();
   if (checked) return profile;
-  log::error("refusing the {} {}", formats::kColocationProfile, checked.error().message);
+  log::error("refusing the {} {}", kColocationProfile, checked.error().message);
   return before != nullptr ? *before : std::nullopt;
 }
 
@@ -64,31 +60,31 @@ Rulebook::Rulebook(EventLoop& loop, kube::Client& client, const Policies& polici
   profiles_.emplace(
       loop, client,
       kube::Collection{"/apis/config.koordinator.sh/v1alpha1/clustercolocationprofiles",
-                       "clustercolocationprofiles.config.koordinator.sh", "", formats::colocation_profile_mask()},
+                       "clustercolocationprofiles.config.koordinator.sh", "", colocation_profile_mask()},
       profile_of, [this] { revise(); }, true);
 }
 
 void Rulebook::revise() {
-  std::vector<formats::PolicyObject> own;
+  std::vector<PolicyObject> own;
   for (const auto& [name, entry] : policies_.entries()) {
     const auto last_good = std::ranges::find(rules_, name, &AdmissionRule::policy);
     const auto kept = last_good != rules_.end() ? std::optional(*last_good) : std::nullopt;
     own.push_back({.name = name, .admission = entry.item.soundness ? entry.item.read.admission : kept});
   }
-  std::vector<formats::ColocationProfile> profiles;
+  std::vector<ColocationProfile> profiles;
   if (profiles_) {
     for (const auto& [name, entry] : profiles_->entries()) {
       if (entry.item) profiles.push_back(*entry.item);
     }
   }
-  const formats::Translation translation = formats::translate(std::move(profiles));
+  const Translation translation = translate(std::move(profiles));
   for (const std::string& note : translation.notes) {
     if (std::ranges::count(notes_, note) == 0) log::warning("{}", note);
   }
   notes_ = translation.notes;
 
   rules_.clear();
-  for (const formats::PolicyObject& policy : formats::with_translated(std::move(own), translation)) {
+  for (const PolicyObject& policy : with_translated(std::move(own), translation)) {
     if (policy.admission) rules_.push_back(*policy.admission);
   }
   std::ranges::sort(rules_, [](const AdmissionRule& a, const AdmissionRule& b) {

@@ -21,12 +21,12 @@ class Rulebook {
   [[nodiscard]] std::vector<std::string> problems() const;
 
  private:
-  using Profile = std::optional<formats::ColocationProfile>;
+  using Profile = std::optional<ColocationProfile>;
 
   const Policies& policies_;
   Callback changed_;
   kube::Cache<Labels> namespaces_;
-  kube::Cache<formats::Tree> limit_ranges_;
+  kube::Cache<Tree> limit_ranges_;
   kube::Cache<bool> quotas_;
   kube::Cache<PriorityClass> priority_classes_;
   std::optional<kube::Cache<Profile>> profiles_;

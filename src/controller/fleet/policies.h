@@ -8,8 +8,8 @@ namespace sublet::controller {
 
 // A QoSPolicy as the API server has it.
 struct StoredPolicy {
-  formats::Tree object;
-  formats::PolicyObject read;
+  Tree object;
+  PolicyObject read;
   rollout::State state;
   Result<> soundness;
 };
@@ -17,7 +17,7 @@ struct StoredPolicy {
 using Policies = kube::Cache<StoredPolicy>;
 
 kube::Collection all_policies();
-StoredPolicy read_stored_policy(const formats::Tree& object);
+StoredPolicy read_stored_policy(const Tree& object);
 
 // It has settings in force for every node.
 bool is_ground(const StoredPolicy& policy);

@@ -20,9 +20,9 @@ kube::Collection all_reports() {
           .page_size = 100};
 }
 
-Report read_report(const formats::Tree& object, const Report* before) {
-  const formats::Tree& status = object["status"];
-  const formats::Tree& heartbeat = status["heartbeat"];
+Report read_report(const Tree& object, const Report* before) {
+  const Tree& status = object["status"];
+  const Tree& heartbeat = status["heartbeat"];
   const bool is_active = status["state"].text == "Active";
   // A report trails the offer, and the agent can die between the two.
   const bool is_about_to_offer =
@@ -34,8 +34,8 @@ Report read_report(const formats::Tree& object, const Report* before) {
   report.is_lending = report.has_offer && !report.is_silent && is_active;
   report.heard_at = before != nullptr && before->beat == report.beat ? before->heard_at : Clock::now();
   report.evidence.reserve(status["rollouts"].children.size());
-  for (const formats::Tree& entry : status["rollouts"].children) {
-    report.evidence.push_back(formats::read_evidence(entry));
+  for (const Tree& entry : status["rollouts"].children) {
+    report.evidence.push_back(read_evidence(entry));
   }
   return report;
 }

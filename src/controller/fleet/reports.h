@@ -21,6 +21,6 @@ struct Report {
 using Reports = kube::Cache<Report>;
 
 kube::Collection all_reports();
-Report read_report(const formats::Tree& object, const Report* before);
+Report read_report(const Tree& object, const Report* before);
 
 }  // namespace sublet::controller

@@ -14,36 +14,36 @@ RolloutDriver::RolloutDriver(kube::Client& client, kube::Events& events, const P
 
 void RolloutDriver::tend() {
   if (policies_.problem()) return;
-  std::erase_if(turns_, [&](const auto& each) { return policies_.find(each.first) == nullptr; });
+  std::erase_if(progress_, [&](const auto& each) { return policies_.find(each.first) == nullptr; });
   const bool has_ground =
       std::ranges::any_of(policies_.entries(), [](const auto& each) { return is_ground(each.second.item); });
-  for (const auto& [name, entry] : policies_.entries()) tend(entry, turns_[name], has_ground);
+  for (const auto& [name, entry] : policies_.entries()) tend(entry, progress_[name], has_ground);
 }
 
-void RolloutDriver::tend(const Policies::Entry& entry, Turn& turn, bool has_ground) {
+void RolloutDriver::tend(const Policies::Entry& entry, Progress& progress, bool has_ground) {
   const StoredPolicy& policy = entry.item;
   const Instant now = Clock::now();
-  if (turn.written_over == entry.version || now < turn.retry_at) return;
+  if (progress.written_over == entry.version || now < progress.retry_at) return;
   if (!policy.soundness) {
     const std::string problem = "cannot read the policy " + policy.soundness.error().message;
-    if (std::exchange(turn.problem, problem) != problem) log::error("{}", problem);
+    if (std::exchange(progress.problem, problem) != problem) log::error("{}", problem);
     return;
   }
   const std::string date = to_rfc3339(unix_milliseconds());
   rollout::State next = follow_spec(policy.state, wanted_by(policy, has_ground), date);
   const bool is_as_stored = next.canary && policy.state.canary && next.canary->trial == policy.state.canary->trial;
-  if (is_as_stored && now >= turn.look_at && !reports_.problem()) {
+  if (is_as_stored && now >= progress.look_at && !reports_.problem()) {
     // Each look is another chance of a false alarm, and each write goes to every agent.
-    turn.look_at = now + std::clamp<Duration>(next.canary->trial.hold / 8, 1s, 30s);
-    const rollout::Dossier dossier = gather(next.canary->trial);
-    next = follow_evidence(std::move(next), *policy.read.steps, dossier, date);
+    progress.look_at = now + std::clamp<Duration>(next.canary->trial.hold / 8, 1s, 30s);
+    const rollout::FleetEvidence fleet = gather(next.canary->trial);
+    next = follow_evidence(std::move(next), *policy.read.steps, fleet, date);
   }
   auto write = status_write(policy, next, date);
-  if (!write) return turn.problem.reset();
-  turn.written_over = entry.version;
+  if (!write) return progress.problem.reset();
+  progress.written_over = entry.version;
   client_.send(std::move(*write), lifeline_.guard([this, name = policy.read.name, uid = entry.uid,
                                                    before = policy.state, next](const kube::Reply& reply) {
-    Turn& ended = turns_[name];
+    Progress& ended = progress_[name];
     if (reply.ok()) {
       ended.problem.reset();
       return announce(name, uid, before, next);
@@ -55,14 +55,14 @@ void RolloutDriver::tend(const Policies::Entry& entry, Turn& turn, bool has_grou
   }));
 }
 
-rollout::Dossier RolloutDriver::gather(const rollout::Trial& trial) const {
-  rollout::Dossier dossier;
+rollout::FleetEvidence RolloutDriver::gather(const rollout::Trial& trial) const {
+  rollout::FleetEvidence fleet;
   for (const auto& [node, entry] : reports_.entries()) {
     const auto& all = entry.item.evidence;
     const auto seen = std::ranges::find(all, trial.id, &rollout::Evidence::trial);
-    dossier.add(trial, node, seen != all.end() ? &*seen : nullptr, entry.item.is_silent);
+    fleet.add(trial, node, seen != all.end() ? &*seen : nullptr, entry.item.is_silent);
   }
-  return dossier;
+  return fleet;
 }
 
 void RolloutDriver::announce(const std::string& name, const std::string& uid, const rollout::State& before,
@@ -81,8 +81,8 @@ void RolloutDriver::announce(const std::string& name, const std::string& uid, co
 
 std::vector<std::string> RolloutDriver::problems() const {
   std::vector<std::string> all;
-  for (const auto& [name, turn] : turns_) {
-    if (turn.problem) all.push_back(*turn.problem);
+  for (const auto& [name, progress] : progress_) {
+    if (progress.problem) all.push_back(*progress.problem);
   }
   return all;
 }

@@ -17,15 +17,15 @@ class RolloutDriver {
   [[nodiscard]] std::vector<std::string> problems() const;
 
  private:
-  struct Turn {
+  struct Progress {
     std::string written_over;  // The version that a write is replacing, or has replaced.
     Instant look_at;
     Instant retry_at;
     std::optional<std::string> problem;
   };
 
-  void tend(const Policies::Entry& entry, Turn& turn, bool has_ground);
-  [[nodiscard]] rollout::Dossier gather(const rollout::Trial& trial) const;
+  void tend(const Policies::Entry& entry, Progress& progress, bool has_ground);
+  [[nodiscard]] rollout::FleetEvidence gather(const rollout::Trial& trial) const;
   void announce(const std::string& name, const std::string& uid, const rollout::State& before,
                 const rollout::State& after);
 
@@ -33,7 +33,7 @@ class RolloutDriver {
   kube::Events& events_;
   const Policies& policies_;
   const Reports& reports_;
-  std::map<std::string, Turn> turns_;  // By name.
+  std::map<std::string, Progress> progress_;  // By name.
   kube::Lifeline lifeline_;
 };
 

@@ -11,8 +11,6 @@
 namespace sublet::controller {
 namespace {
 
-using formats::Tree;
-
 constexpr std::size_t kMostErrands = 16;
 constexpr Duration kWhilePodsHold = 15s;
 constexpr Duration kWhenNoneHolds = 5min;
@@ -69,13 +67,13 @@ void SilenceGuard::mark(const std::string& node, const Reports::Entry& entry) {
 }
 
 void SilenceGuard::close_offer(const std::string& node) {
-  client_.send(
-      {.path = "/api/v1/nodes/" + kube::url_escape(node)}, lifeline_.guard([this, node](const kube::Reply& reply) {
-        const std::shared_ptr<Errand> errand = errands_.at(node);
-        if (reply.ok()) errand->object = formats::parse_json(reply.body, offer_mask()).value_or(Tree());
-        const bool is_lending = !errand->object["metadata"]["annotations"][formats::kLendingAnnotation].is_null();
-        is_lending ? count_requests(errand) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
-      }));
+  client_.send({.path = "/api/v1/nodes/" + kube::url_escape(node)},
+               lifeline_.guard([this, node](const kube::Reply& reply) {
+                 const std::shared_ptr<Errand> errand = errands_.at(node);
+                 if (reply.ok()) errand->object = parse_json(reply.body, offer_mask()).value_or(Tree());
+                 const bool is_lending = !errand->object["metadata"]["annotations"][kLendingAnnotation].is_null();
+                 is_lending ? count_requests(errand) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
+               }));
 }
 
 void SilenceGuard::count_requests(const std::shared_ptr<Errand>& errand) {

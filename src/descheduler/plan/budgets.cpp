@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 std::vector<const cluster::Budget*> Budgets::covering(const cluster::Pod& pod) const {
   std::vector<const cluster::Budget*> found;
@@ -42,4 +42,4 @@ void Budgets::charge(const cluster::Pod& pod) {
   for (const cluster::Budget* budget : guarding(pod)) ++spent_[budget];
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

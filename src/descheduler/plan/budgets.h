@@ -4,7 +4,7 @@
 
 #include "descheduler/plan/cluster.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 // Answers for disruption budgets as the Eviction API would, and draws them down.
 class Budgets {
@@ -23,4 +23,4 @@ class Budgets {
   std::map<const cluster::Budget*, std::int64_t> spent_;
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

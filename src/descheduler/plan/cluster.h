@@ -13,7 +13,7 @@
 #include "model/selector.h"
 
 // A whole cluster, as the descheduler sees it. Replicas share all that they have in common, so a pod costs little.
-namespace sublet::cluster {
+namespace sublet::descheduler::cluster {
 
 template <class T>
 using Shared = std::shared_ptr<const T>;
@@ -251,4 +251,4 @@ const T* find(const std::vector<Shared<T>>& objects, std::string_view space, std
   return found != objects.end() && key(*found) == std::pair(space, name) ? found->get() : nullptr;
 }
 
-}  // namespace sublet::cluster
+}  // namespace sublet::descheduler::cluster

@@ -4,7 +4,7 @@
 
 #include "descheduler/plan/scheduling.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 void add_to(std::vector<Units>& account, const Shape& shape, std::int64_t times = 1) {
@@ -27,7 +27,7 @@ Units Shape::request(std::size_t resource) const {
   return found != requests.end() ? found->second : Units{};
 }
 
-World::World(const cluster::Snapshot& source) : snapshot(source) {
+ClusterIndex::ClusterIndex(const cluster::Snapshot& source) : snapshot(source) {
   for (const auto& node : snapshot.nodes) {
     if (!node->ready) continue;
     nodes.push_back({.node = node.get(), .index = nodes.size()});
@@ -43,7 +43,7 @@ World::World(const cluster::Snapshot& source) : snapshot(source) {
   place_pods();
 }
 
-void World::place_pods() {
+void ClusterIndex::place_pods() {
   std::unordered_map<std::string_view, NodeState*> by_name;
   for (NodeState& state : nodes) by_name.emplace(state.node->name, &state);
   pods.reserve(snapshot.pods.size());
@@ -61,12 +61,12 @@ void World::place_pods() {
   }
 }
 
-std::optional<std::size_t> World::resource(std::string_view name) const {
+std::optional<std::size_t> ClusterIndex::resource(std::string_view name) const {
   const auto found = std::ranges::find(resources_, name);
   return found != resources_.end() ? std::optional<std::size_t>(found - resources_.begin()) : std::nullopt;
 }
 
-const Shape& World::shape_of(const cluster::Template& spec) {
+const Shape& ClusterIndex::shape_of(const cluster::Template& spec) {
   const auto [entry, is_new] = shapes_.try_emplace(&spec);
   Shape& shape = entry->second;
   if (!is_new) return shape;
@@ -82,18 +82,18 @@ const Shape& World::shape_of(const cluster::Template& spec) {
   return shape;
 }
 
-PodState* World::find(const PodName& name) {
+PodState* ClusterIndex::find(const PodName& name) {
   const auto key = [](const PodState& state) { return std::tie(state.pod->space, state.pod->name); };
   const auto found = std::ranges::lower_bound(pods, std::tie(name.space, name.name), {}, key);
   return found != pods.end() && key(*found) == std::tie(name.space, name.name) ? &*found : nullptr;
 }
 
-const OwnerState* World::owner(const std::string& id) const {
+const OwnerState* ClusterIndex::owner(const std::string& id) const {
   const auto found = owners_.find(id);
   return found != owners_.end() ? &found->second : nullptr;
 }
 
-const Reach& World::reach(const cluster::Placement& placement) {
+const Reach& ClusterIndex::reach(const cluster::Placement& placement) {
   const auto [entry, is_new] = reaches_.try_emplace(&placement);
   Reach& reach = entry->second;
   for (const NodeState& state : is_new ? nodes : std::span<NodeState>()) {
@@ -104,7 +104,7 @@ const Reach& World::reach(const cluster::Placement& placement) {
   return reach;
 }
 
-const Domains& World::domains(const std::string& topology_key) {
+const Domains& ClusterIndex::domains(const std::string& topology_key) {
   const auto [entry, is_new] = domains_.try_emplace(topology_key);
   Domains& domains = entry->second;
   if (!is_new) return domains;
@@ -120,7 +120,7 @@ const Domains& World::domains(const std::string& topology_key) {
   return domains;
 }
 
-void World::index_labels(Space& space) {
+void ClusterIndex::index_labels(Space& space) {
   std::unordered_map<const Labels*, std::size_t> numbers;
   for (PodState& state : space.pods) {
     if (!state.pod->status->is_active) continue;
@@ -133,7 +133,7 @@ void World::index_labels(Space& space) {
   }
 }
 
-std::vector<PodState*> World::matching(std::string_view space_name, const Selector& selector) {
+std::vector<PodState*> ClusterIndex::matching(std::string_view space_name, const Selector& selector) {
   const auto found = spaces_.find(space_name);
   if (found == spaces_.end()) return {};
   Space& space = found->second;
@@ -154,7 +154,7 @@ std::vector<PodState*> World::matching(std::string_view space_name, const Select
   return matches;
 }
 
-const std::vector<PodState*>& World::matching(const cluster::Aversion& term) {
+const std::vector<PodState*>& ClusterIndex::matching(const cluster::Aversion& term) {
   const auto [entry, is_new] = averted_.try_emplace(term);
   if (!is_new) return entry->second;
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
@@ -170,7 +170,7 @@ const std::vector<PodState*>& World::matching(const cluster::Aversion& term) {
   return entry->second;
 }
 
-void World::remove(PodState& pod, NodeState* destination) {
+void ClusterIndex::remove(PodState& pod, NodeState* destination) {
   if (pod.stays()) {
     add_to(pod.node->load, *pod.shape, -1);
     add_to(pod.node->leaving, *pod.shape);
@@ -190,4 +190,4 @@ bool goes_before(const PodState* a, const PodState* b) {
   return key(a) < key(b);
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

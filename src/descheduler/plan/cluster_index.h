@@ -6,7 +6,7 @@
 
 #include "descheduler/plan/cluster.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 using cluster::Units;
 
@@ -77,11 +77,11 @@ struct Domains {
 };
 
 // A snapshot, indexed for one cycle. Whatever is worked out for one pod is kept for its replicas.
-class World {
+class ClusterIndex {
  public:
-  explicit World(const cluster::Snapshot& source);
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
+  explicit ClusterIndex(const cluster::Snapshot& source);
+  ClusterIndex(const ClusterIndex&) = delete;
+  ClusterIndex& operator=(const ClusterIndex&) = delete;
 
   const cluster::Snapshot& snapshot;
   std::vector<NodeState> nodes;  // The Ready ones, by name.
@@ -129,4 +129,4 @@ class World {
 // The order in which pods go: by priority, QoS class and reluctance, then by namespace and name.
 bool goes_before(const PodState* a, const PodState* b);
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

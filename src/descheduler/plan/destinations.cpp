@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 Units held(const NodeState& node, std::size_t resource) {
@@ -40,8 +40,9 @@ bool is_shunned(const NodeState& node, const auto& shunned) {
 
 }  // namespace
 
-Destinations::Destinations(World& world) : world_(world), order_(world.nodes.size()) {
-  std::ranges::transform(world.nodes, std::back_inserter(fullness_), fullness_of);
+Destinations::Destinations(ClusterIndex& cluster_index)
+    : cluster_index_(cluster_index), order_(cluster_index.nodes.size()) {
+  std::ranges::transform(cluster_index.nodes, std::back_inserter(fullness_), fullness_of);
   std::iota(order_.begin(), order_.end(), 0);
   std::ranges::sort(order_, {}, [&](std::uint32_t index) { return std::pair(fullness_[index], index); });
 }
@@ -49,9 +50,9 @@ Destinations::Destinations(World& world) : world_(world), order_(world.nodes.siz
 Destinations::Shunned Destinations::shunned_by(const PodState& pod) {
   Shunned shunned;
   for (const cluster::Aversion& term : pod.pod->spec->aversions) {
-    const Domains& domains = world_.domains(term.topology_key);
+    const Domains& domains = cluster_index_.domains(term.topology_key);
     std::vector<bool> taken(domains.names.size());
-    for (const PodState* other : world_.matching(term)) {
+    for (const PodState* other : cluster_index_.matching(term)) {
       const NodeState* node = other->stays() ? other->node : other->destination;
       if (other == &pod || node == nullptr) continue;
       if (const std::size_t domain = domains.of_node[node->index]; domain != Domains::kNone) taken[domain] = true;
@@ -62,21 +63,21 @@ Destinations::Shunned Destinations::shunned_by(const PodState& pod) {
 }
 
 NodeState* Destinations::find(const PodState& pod, const NodeTest& suits) {
-  const std::vector<bool>& open = world_.reach(*pod.pod->placement).open;
+  const std::vector<bool>& open = cluster_index_.reach(*pod.pod->placement).open;
   const Shunned shunned = shunned_by(pod);
   for (const std::uint32_t index : order_) {
     if (!open[index]) continue;
-    NodeState& node = world_.nodes[index];
+    NodeState& node = cluster_index_.nodes[index];
     if (&node != pod.node && suits(node) && !is_shunned(node, shunned) && !shortage(node, *pod.shape)) return &node;
   }
   return nullptr;
 }
 
 std::string Destinations::why_none(const PodState& pod, const NodeTest& suits) {
-  const Reach& reach = world_.reach(*pod.pod->placement);
+  const Reach& reach = cluster_index_.reach(*pod.pod->placement);
   const Shunned shunned = shunned_by(pod);
   std::map<std::string, std::int64_t> counts;
-  for (const NodeState& node : world_.nodes) {
+  for (const NodeState& node : cluster_index_.nodes) {
     if (&node == pod.node) continue;
     const auto lacking = shortage(node, *pod.shape);
     if (node.node->cordoned) {
@@ -89,7 +90,8 @@ std::string Destinations::why_none(const PodState& pod, const NodeTest& suits) {
       ++counts["against its anti-affinity"];
     } else if (lacking) {
       const bool is_offered = *lacking < node.allocatable.size();
-      ++counts[fmt::format("short of {}", is_offered ? world_.resource_name(*lacking) : "a resource that no node has")];
+      ++counts[fmt::format("short of {}",
+                           is_offered ? cluster_index_.resource_name(*lacking) : "a resource that no node has")];
     } else if (!suits(node)) {
       ++counts["no better for this strategy, or outside the evictor's nodeSelector"];
     }
@@ -105,4 +107,4 @@ void Destinations::reorder(const NodeState& node) {
   order_.insert(std::ranges::lower_bound(order_, key(index), {}, key), index);
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

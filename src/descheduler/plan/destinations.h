@@ -4,14 +4,14 @@
 
 #include "descheduler/plan/cluster_index.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 using NodeTest = std::function<bool(const NodeState&)>;
 
 // Finds each victim a node that its replacement fits, counting those that were charged there before it.
 class Destinations {
  public:
-  explicit Destinations(World& world);
+  explicit Destinations(ClusterIndex& cluster_index);
 
   // The least full other node that fits and `suits`, as the scheduler would pick by default. Null if there is none.
   NodeState* find(const PodState& pod, const NodeTest& suits);
@@ -26,9 +26,9 @@ class Destinations {
 
   Shunned shunned_by(const PodState& pod);
 
-  World& world_;
+  ClusterIndex& cluster_index_;
   std::vector<double> fullness_;  // By node.
   std::vector<std::uint32_t> order_;
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

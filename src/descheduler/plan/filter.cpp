@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 using cluster::Pod;
@@ -99,4 +99,4 @@ std::vector<std::string_view> Filter::objections(const PodState& pod) const {
   return found;
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -5,7 +5,7 @@
 #include "descheduler/plan/cluster_index.h"
 #include "descheduler/plan/settings.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 bool admits(const NameFilter& filter, std::string_view name);
 bool has_owner_of(const cluster::Pod& pod, const Names& kinds);
@@ -25,4 +25,4 @@ struct Filter {
   std::int64_t priority_threshold;
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 constexpr UnixSeconds kMoveRemembered = 24h / 1s;
@@ -10,9 +10,9 @@ constexpr UnixSeconds kReplacementAwaited = 10min / 1s;  // The owner may have b
 constexpr UnixSeconds kEvacuationAwaited = 10min / 1s;
 constexpr std::int64_t kMostFailures = 1;
 
-std::size_t hash_of_nodes(const World& world) {
+std::size_t hash_of_nodes(const ClusterIndex& cluster_index) {
   std::size_t hash = 0;
-  for (const NodeState& state : world.nodes) {
+  for (const NodeState& state : cluster_index.nodes) {
     if (!state.node->cordoned)
       hash = hash * 31 + std::hash<std::string>()(state.node->name) + state.node->taints.size();
   }
@@ -50,13 +50,14 @@ void Memory::note(const std::vector<Victim>& victims, UnixSeconds now) {
   moves = std::move(made);
 }
 
-Memory refreshed(Memory memory, const World& world) {
-  const UnixSeconds now = world.snapshot.now;
-  if (const std::size_t nodes = hash_of_nodes(world); std::exchange(memory.nodes, nodes) != nodes) memory.moves.clear();
+Memory refreshed(Memory memory, const ClusterIndex& cluster_index) {
+  const UnixSeconds now = cluster_index.snapshot.now;
+  if (const std::size_t nodes = hash_of_nodes(cluster_index); std::exchange(memory.nodes, nodes) != nodes)
+    memory.moves.clear();
   std::erase_if(memory.moves, [&](const auto& entry) { return now - entry.second.at >= kMoveRemembered; });
   std::erase_if(memory.evacuating, [&](const auto& entry) { return now - entry.second >= kEvacuationAwaited; });
   std::erase_if(memory.awaited, [&](const auto& entry) {
-    const OwnerState* owner = world.owner(entry.first);
+    const OwnerState* owner = cluster_index.owner(entry.first);
     return now - entry.second.since >= kReplacementAwaited || (owner != nullptr && owner->ready >= entry.second.ready);
   });
   return memory;
@@ -75,8 +76,8 @@ std::optional<std::string> futility(const Memory& memory, const PodState& pod, c
   return fmt::format("its owner's pods have come back to {} twice after being moved", pod.pod->node);
 }
 
-Motion::Motion(const World& world, const Memory& memory) : memory_(memory) {
-  for (const PodState& pod : world.pods) {
+Motion::Motion(const ClusterIndex& cluster_index, const Memory& memory) : memory_(memory) {
+  for (const PodState& pod : cluster_index.pods) {
     if (pod.pod->was_evicted) add_leaving(pod);
   }
 }
@@ -127,4 +128,4 @@ std::optional<std::string> Motion::owner_objection(const PodState& pod, const Pa
   return fmt::format("pods of its owner that are leaving or not yet Ready: {}", gaps);
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

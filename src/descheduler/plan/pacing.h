@@ -5,10 +5,10 @@
 #include "descheduler/plan/cluster_index.h"
 #include "descheduler/plan/plan.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 // Drops what has expired, and what the cluster has since made moot.
-Memory refreshed(Memory memory, const World& world);
+Memory refreshed(Memory memory, const ClusterIndex& cluster_index);
 
 // Its owner's pods on its node when the cycle began, with itself.
 std::int64_t siblings_on_node(const PodState& pod);
@@ -19,7 +19,7 @@ std::optional<std::string> futility(const Memory& memory, const PodState& pod, c
 // Counts the pods in motion: this cycle's victims, and earlier ones that are still going or not yet replaced.
 class Motion {
  public:
-  Motion(const World& world, const Memory& memory);
+  Motion(const ClusterIndex& cluster_index, const Memory& memory);
 
   [[nodiscard]] std::optional<std::string> objection(const PodState& pod, const Pace& pace) const;
   void add(const PodState& victim);
@@ -40,4 +40,4 @@ class Motion {
   std::unordered_map<const OwnerState*, Counts> by_owner_;
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 NodeChange::Shares shares_of(const NodeState& node) {
@@ -20,7 +20,7 @@ Result<ActiveProfile> activate(const Profile& profile, Cycle& cycle) {
   const auto filter = Filter::create(profile.protections, cycle.input.snapshot, cycle.budgets);
   RETURN_IF_FAILED(filter);
   ActiveProfile active{profile, *filter};
-  for (NodeState& node : cycle.world.nodes) {
+  for (NodeState& node : cycle.cluster_index.nodes) {
     const Labels& labels = node.node->labels;
     active.sees.push_back(cycle.input.policy.nodes.matches(labels) && profile.nodes.matches(labels));
     active.destinations.push_back(profile.protections.destinations.matches(labels));
@@ -43,7 +43,7 @@ void explain_protections(const ActiveProfile& active, Cycle& cycle) {
 
 // Their evictions were accepted and are under way, so they count against the limits.
 void count_evacuations(Cycle& cycle) {
-  for (PodState& pod : cycle.world.pods) {
+  for (PodState& pod : cycle.cluster_index.pods) {
     const cluster::Wishes& wishes = pod.pod->spec->wishes;
     if (wishes.request_evict_only && pod.node != nullptr && pod.stays() &&
         (wishes.eviction_in_progress || cycle.plan.memory.evacuating.contains(pod.pod->uid))) {
@@ -56,9 +56,9 @@ void take_turns(const std::vector<ActiveProfile>& profiles, Cycle& cycle) {
   for (const auto point : {&Profile::deschedule, &Profile::balance}) {
     for (const ActiveProfile& active : profiles) {
       for (const Strategy& strategy : active.profile.*point) {
-        Turn turn(cycle, active, strategy);
-        std::visit([&](const auto& arguments) { run(arguments, turn); }, strategy.arguments);
-        turn.finish();
+        StrategyContext context(cycle, active, strategy);
+        std::visit([&](const auto& arguments) { run(arguments, context); }, strategy.arguments);
+        context.finish();
         if (cycle.input.after_strategy) cycle.input.after_strategy(active.profile, strategy);
       }
     }
@@ -72,7 +72,7 @@ Result<CyclePlan> plan_cycle(const CycleInput& input) {
   CyclePlan& plan = cycle.plan;
   if (input.explain && cycle.explained == nullptr) return fail("there is no pod {}", quote(to_string(*input.explain)));
   std::vector<const NodeState*> in_scope;
-  for (const NodeState& node : cycle.world.nodes) {
+  for (const NodeState& node : cycle.cluster_index.nodes) {
     if (!input.policy.nodes.matches(node.node->labels)) continue;
     in_scope.push_back(&node);
     plan.nodes.push_back({node.node, shares_of(node)});
@@ -100,4 +100,4 @@ Result<CyclePlan> plan_cycle(const CycleInput& input) {
   return std::move(plan);
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -8,7 +8,7 @@
 #include "descheduler/plan/cluster.h"
 #include "descheduler/plan/settings.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 // A pod, and the strategy that wants it gone. It points into the snapshot and the policy.
 struct Choice {
@@ -90,7 +90,7 @@ struct Memory {
 struct CyclePlan {
   std::vector<Victim> victims;  // In the order in which to evict them.
   std::vector<Kept> kept;
-  std::vector<Choice> rehearsals;
+  std::vector<Choice> dry_run_evictions;
   std::vector<NodeChange> nodes;
   std::vector<std::string> notes;
   std::vector<Finding> findings;
@@ -110,4 +110,4 @@ struct CycleInput {
 // Fails only when the policy names something that the cluster lacks.
 Result<CyclePlan> plan_cycle(const CycleInput& input);
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

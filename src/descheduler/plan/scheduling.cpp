@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 bool compares(std::string_view found, std::string_view comparison, std::string_view bound) {
@@ -56,4 +56,4 @@ std::int64_t preference(const cluster::Placement& pod, const cluster::Node& node
   return weight;
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -3,7 +3,7 @@
 #include "descheduler/plan/cluster.h"
 
 // The scheduler's rules about one pod and one node.
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 bool tolerates(const cluster::Placement& pod, const cluster::Taint& taint);
 
@@ -16,4 +16,4 @@ bool selects(const cluster::Placement& pod, const cluster::Node& node);
 // The summed weights of the preferred terms that the node meets.
 std::int64_t preference(const cluster::Placement& pod, const cluster::Node& node);
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

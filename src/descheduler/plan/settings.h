@@ -10,7 +10,7 @@
 #include "model/selector.h"
 
 // The descheduler's policy. A DeschedulerPolicy and Koordinator's DeschedulerConfiguration both decode into it.
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 using Names = std::vector<std::string>;
 using Limit = std::optional<std::int64_t>;
@@ -238,4 +238,4 @@ struct Policy {
   }
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

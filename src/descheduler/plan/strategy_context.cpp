@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 constexpr Check kChecks[] = {Check::namespace_labels, Check::cycle_limit, Check::node_limit,
@@ -31,12 +31,12 @@ std::string_view to_string(Check check) {
 
 Cycle::Cycle(const CycleInput& given)
     : input(given),
-      world(given.snapshot),
-      plan{.memory = refreshed(given.memory, world)},
+      cluster_index(given.snapshot),
+      plan{.memory = refreshed(given.memory, cluster_index)},
       budgets(given.snapshot),
-      destinations(world),
-      motion(world, plan.memory),
-      explained(given.explain ? world.find(*given.explain) : nullptr) {
+      destinations(cluster_index),
+      motion(cluster_index, plan.memory),
+      explained(given.explain ? cluster_index.find(*given.explain) : nullptr) {
   plan.memory.hot_rounds.clear();
 }
 
@@ -45,7 +45,7 @@ void Cycle::remove(PodState& pod, NodeState* destination) {
   ++evictions_by_node[pod.pod->node];
   ++evictions_by_namespace[pod.pod->space];
   motion.add(pod);
-  world.remove(pod, destination);
+  cluster_index.remove(pod, destination);
   if (pod.destination != nullptr) destinations.reorder(*pod.destination);
   if (pod.destination != nullptr && pod.is_replaced()) arrivals.push_back(&pod);
   kept.erase(pod.pod);
@@ -56,20 +56,20 @@ void Cycle::add_finding(const Profile& profile, std::string_view plugin, std::st
   if (std::ranges::count(plan.findings, finding) == 0) plan.findings.push_back(std::move(finding));
 }
 
-Turn::Turn(Cycle& cycle, const ActiveProfile& profile, const Strategy& strategy)
-    : world(cycle.world),
+StrategyContext::StrategyContext(Cycle& cycle, const ActiveProfile& profile, const Strategy& strategy)
+    : cluster_index(cycle.cluster_index),
       nodes(profile.nodes),
       now(cycle.input.snapshot.now),
       cycle_(cycle),
       profile_(profile),
       strategy_(strategy) {}
 
-bool Turn::may_take(const PodState& pod) const {
+bool StrategyContext::may_take(const PodState& pod) const {
   return !pod.is_victim && sees(pod.node) && admits(strategy_.namespaces, pod.pod->space) &&
          strategy_.pods.matches(*pod.pod->labels) && profile_.filter.passes(pod);
 }
 
-std::vector<PodState*> Turn::candidates(const NodeState& node) const {
+std::vector<PodState*> StrategyContext::candidates(const NodeState& node) const {
   std::vector<PodState*> found;
   std::ranges::copy_if(node.pods, std::back_inserter(found),
                        [&](const PodState* pod) { return pod->stays() && may_take(*pod); });
@@ -77,7 +77,8 @@ std::vector<PodState*> Turn::candidates(const NodeState& node) const {
   return found;
 }
 
-std::optional<std::string> Turn::seek_destination(const PodState& pod, const Aim& aim, NodeState*& destination) const {
+std::optional<std::string> StrategyContext::seek_destination(const PodState& pod, const Aim& aim,
+                                                             NodeState*& destination) const {
   const bool must_fit = profile_.profile.protections.node_fit;
   const NodeTest suits = [&](const NodeState& node) {
     if (must_fit && !profile_.destinations[node.index]) return false;
@@ -89,13 +90,14 @@ std::optional<std::string> Turn::seek_destination(const PodState& pod, const Aim
   return "no other node would do: " + cycle_.destinations.why_none(pod, suits);
 }
 
-std::optional<std::string> Turn::objection(Check check, const PodState& pod, const Aim& aim,
-                                           NodeState*& destination) const {
+std::optional<std::string> StrategyContext::objection(Check check, const PodState& pod, const Aim& aim,
+                                                      NodeState*& destination) const {
   const Policy& policy = cycle_.input.policy;
   switch (check) {
     case Check::namespace_labels: {
       const auto& wanted = profile_.profile.protections.namespace_labels;
-      const cluster::Namespace* space = wanted ? cluster::find(world.snapshot.namespaces, "", pod.pod->space) : nullptr;
+      const cluster::Namespace* space =
+          wanted ? cluster::find(cluster_index.snapshot.namespaces, "", pod.pod->space) : nullptr;
       if (!wanted || (space != nullptr && wanted->matches(space->labels))) return std::nullopt;
       return space == nullptr ? "its Namespace is not known" : "its Namespace does not match namespaceLabelSelector";
     }
@@ -121,7 +123,7 @@ std::optional<std::string> Turn::objection(Check check, const PodState& pod, con
   return std::nullopt;
 }
 
-bool Turn::evict(PodState& pod, const std::function<std::string()>& reason, const Aim& aim) {
+bool StrategyContext::evict(PodState& pod, const std::function<std::string()>& reason, const Aim& aim) {
   const bool is_explained = &pod == cycle_.explained;
   if (has_met_cycle_limit_ && !is_explained) return false;
   has_chosen_explained_ = has_chosen_explained_ || is_explained;
@@ -148,7 +150,7 @@ bool Turn::evict(PodState& pod, const std::function<std::string()>& reason, cons
   Victim victim{choice};
   victim.reason = reason();
   if (strategy_.rehearses) {
-    cycle_.plan.rehearsals.push_back(victim);
+    cycle_.plan.dry_run_evictions.push_back(victim);
     spare(pod, "the strategy would evict it, and is in dry run");
     return true;
   }
@@ -164,28 +166,30 @@ bool Turn::evict(PodState& pod, const std::function<std::string()>& reason, cons
   return true;
 }
 
-void Turn::add_finding(std::string reason) {
+void StrategyContext::add_finding(std::string reason) {
   has_found_ = true;
   cycle_.add_finding(profile_.profile, strategy_.name, std::move(reason));
 }
 
-void Turn::note(std::string_view text) {
+void StrategyContext::note(std::string_view text) {
   cycle_.plan.notes.push_back(fmt::format("{} in profile {}: {}", strategy_.name, profile_.profile.name, text));
   spare_all(nullptr, "{}", text);
 }
 
-std::string Turn::memory_key(std::string_view key) const { return fmt::format("{}\n{}", profile_.profile.name, key); }
+std::string StrategyContext::memory_key(std::string_view key) const {
+  return fmt::format("{}\n{}", profile_.profile.name, key);
+}
 
-std::int64_t Turn::hot_rounds(std::string_view key) const {
+std::int64_t StrategyContext::hot_rounds(std::string_view key) const {
   const auto found = cycle_.input.memory.hot_rounds.find(memory_key(key));
   return found != cycle_.input.memory.hot_rounds.end() ? found->second : 0;
 }
 
-void Turn::set_hot_rounds(std::string_view key, std::int64_t rounds) {
+void StrategyContext::set_hot_rounds(std::string_view key, std::int64_t rounds) {
   cycle_.plan.memory.hot_rounds[memory_key(key)] = rounds;
 }
 
-void Turn::finish() {
+void StrategyContext::finish() {
   const PodState* pod = cycle_.explained;
   if (pod == nullptr || pod->is_victim || !sees(pod->node) || has_chosen_explained_) return;
   if (!admits(strategy_.namespaces, pod->pod->space)) add_finding("the strategy leaves out its namespace");
@@ -198,4 +202,4 @@ void Turn::finish() {
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -4,14 +4,14 @@
 #include "descheduler/plan/filter.h"
 #include "descheduler/plan/pacing.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 // What all strategies of a cycle share.
 struct Cycle {
   explicit Cycle(const CycleInput& given);
 
   const CycleInput& input;
-  World world;
+  ClusterIndex cluster_index;
   CyclePlan plan;
   Budgets budgets;
   Destinations destinations;
@@ -44,11 +44,11 @@ struct Aim {
 };
 
 // One strategy's view of the cycle, and its only way to evict.
-class Turn {
+class StrategyContext {
  public:
-  Turn(Cycle& cycle, const ActiveProfile& profile, const Strategy& strategy);
+  StrategyContext(Cycle& cycle, const ActiveProfile& profile, const Strategy& strategy);
 
-  World& world;
+  ClusterIndex& cluster_index;
   const std::vector<NodeState*>& nodes;
   const UnixSeconds now;
 
@@ -100,4 +100,4 @@ class Turn {
   bool has_chosen_explained_ = false;
 };
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "descheduler/readers/cluster_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 
 void Remarks::add_if_given(const Field& parent, std::initializer_list<std::string_view> keys, std::string_view remark) {
   for (const std::string_view key : keys) {
@@ -24,11 +24,11 @@ void allow_arguments(const Field& arguments, std::initializer_list<std::string_v
 
 bool read_flag(const Field& field) { return field.boolean().value_or(false); }
 
-deschedule::Limit read_count(const Field& field) { return field.integer(0, UINT32_MAX); }
+Limit read_count(const Field& field) { return field.integer(0, UINT32_MAX); }
 
-deschedule::NameFilter read_name_filter(const Field& field) {
+NameFilter read_name_filter(const Field& field) {
   field.allow_only({"include", "exclude"});
-  deschedule::NameFilter filter{read_texts(field["include"]), read_texts(field["exclude"])};
+  NameFilter filter{read_texts(field["include"]), read_texts(field["exclude"])};
   if (!filter.include.empty() && !filter.exclude.empty()) field.fault("give include or exclude, not both");
   return filter;
 }
@@ -38,8 +38,8 @@ Result<double> parse_decimal(std::string_view text) {
   return fail("found {}; write a plain number, such as 20 or 12.5", quote(text));
 }
 
-deschedule::Percentages read_percentages(const Field& field) {
-  deschedule::Percentages percentages;
+Percentages read_percentages(const Field& field) {
+  Percentages percentages;
   for (const auto& [name, value] : field.entries()) {
     percentages[name] = value.required("20").parsed(parse_decimal).value_or(0);
     if (percentages[name] < 0 || percentages[name] > 100) value.fault("out of range; use a percentage from 0 to 100");
@@ -47,8 +47,8 @@ deschedule::Percentages read_percentages(const Field& field) {
   return percentages;
 }
 
-deschedule::Thresholds read_thresholds(const Field& low, const Field& high, bool from_mean) {
-  deschedule::Thresholds thresholds{read_percentages(low), read_percentages(high), from_mean};
+Thresholds read_thresholds(const Field& low, const Field& high, bool from_mean) {
+  Thresholds thresholds{read_percentages(low), read_percentages(high), from_mean};
   for (const auto& [name, percent] : thresholds.low) {
     if (!thresholds.high.contains(name)) {
       if (high) low[name].fault("it has no upper threshold; add one");
@@ -59,14 +59,14 @@ deschedule::Thresholds read_thresholds(const Field& low, const Field& high, bool
   return thresholds;
 }
 
-void read_priority_threshold(const Field& field, deschedule::Protections& protections) {
+void read_priority_threshold(const Field& field, Protections& protections) {
   field.allow_only({"value", "name"});
   const std::string name = text_of(field["name"]);
   if (field["value"] && !name.empty()) field.fault("give value or name, not both");
-  if (const auto value = field["value"].integer(INT32_MIN, deschedule::kCriticalPriority)) {
+  if (const auto value = field["value"].integer(INT32_MIN, kCriticalPriority)) {
     protections.priority_threshold = std::min(protections.priority_threshold, *value);
   }
   if (!name.empty()) protections.priority_classes.emplace(name, field["name"].where());
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

@@ -4,7 +4,7 @@
 #include "syntax/field.h"
 
 // The `args` of each plugin.
-namespace sublet::formats {
+namespace sublet::descheduler {
 
 // Names the settings that are accepted and have no effect here, or another one.
 struct Remarks {
@@ -17,28 +17,27 @@ struct Remarks {
 struct StrategyKind {
   std::string_view name;
   bool balances = false;  // Else its point is `deschedule`.
-  void (*read)(const Field& arguments, deschedule::Strategy& strategy, Remarks remarks);
+  void (*read)(const Field& arguments, Strategy& strategy, Remarks remarks);
 };
 
 // The Kubernetes descheduler's ten, and LowNodeLoad.
 std::span<const StrategyKind> strategy_kinds();
 
-deschedule::Protections read_default_evictor(const Field& arguments);
-void read_node_load(const Field& arguments, deschedule::Strategy& strategy, Remarks remarks);
+Protections read_default_evictor(const Field& arguments);
+void read_node_load(const Field& arguments, Strategy& strategy, Remarks remarks);
 // Tightens `protections`, which another filter may have set.
-void read_migration_filter(const Field& arguments, deschedule::Protections& protections);
-void read_migration_limits(const Field& arguments, deschedule::Profile& profile, deschedule::Running& running,
-                           Remarks remarks);
+void read_migration_filter(const Field& arguments, Protections& protections);
+void read_migration_limits(const Field& arguments, Profile& profile, Running& running, Remarks remarks);
 
 // Like Field::allow_only, but for the apiVersion and kind that any `args` may have.
 void allow_arguments(const Field& arguments, std::initializer_list<std::string_view> keys);
 bool read_flag(const Field& field);
-deschedule::Limit read_count(const Field& field);
-deschedule::NameFilter read_name_filter(const Field& field);
-deschedule::Percentages read_percentages(const Field& field);
+Limit read_count(const Field& field);
+NameFilter read_name_filter(const Field& field);
+Percentages read_percentages(const Field& field);
 // Faults what is inconsistent between the two.
-deschedule::Thresholds read_thresholds(const Field& low, const Field& high, bool from_mean);
-void read_priority_threshold(const Field& field, deschedule::Protections& protections);
+Thresholds read_thresholds(const Field& low, const Field& high, bool from_mean);
+void read_priority_threshold(const Field& field, Protections& protections);
 Result<double> parse_decimal(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

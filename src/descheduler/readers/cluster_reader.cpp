@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
 std::optional<cluster::Use> read_use(const Field& usage) {
@@ -159,4 +159,4 @@ std::optional<cluster::Use> read_measured_use(const Field& object) {
   return sum;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

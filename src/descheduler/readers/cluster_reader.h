@@ -5,7 +5,7 @@
 #include "syntax/json.h"
 
 // Kubernetes objects as the descheduler needs them. Fields that it does not use are let pass.
-namespace sublet::formats {
+namespace sublet::descheduler {
 
 // Those that it uses, of every kind.
 FieldMask cluster_mask();
@@ -33,4 +33,4 @@ struct PodParts {
 
 PodParts read_pod_parts(const Field& object);
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

@@ -8,21 +8,20 @@
 #include "objects/selector_reader.h"
 #include "syntax/configuration.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
-using UsageSource = deschedule::LowUtilization::Source;
+using UsageSource = LowUtilization::Source;
 
-void read_limits(const Field& root, deschedule::Policy& policy) {
+void read_limits(const Field& root, Policy& policy) {
   policy.per_cycle = read_count(root["maxNoOfPodsToEvictTotal"]);
   policy.per_node = read_count(root["maxNoOfPodsToEvictPerNode"]);
   policy.per_namespace = read_count(root["maxNoOfPodsToEvictPerNamespace"]);
 }
 
-deschedule::Prometheus read_prometheus(const Field& field) {
+Prometheus read_prometheus(const Field& field) {
   field.allow_only({"url", "authToken"});
-  deschedule::Prometheus prometheus{
-      field["url"].required("url: https://prometheus.monitoring:9090").text().value_or("")};
+  Prometheus prometheus{field["url"].required("url: https://prometheus.monitoring:9090").text().value_or("")};
   if (field["url"] && !prometheus.url.starts_with("https://") && !prometheus.url.starts_with("http://")) {
     field["url"].fault(R"(write it like "https://prometheus.monitoring:9090")");
   }
@@ -36,7 +35,7 @@ deschedule::Prometheus read_prometheus(const Field& field) {
   return prometheus;
 }
 
-void read_providers(const Field& root, deschedule::Policy& policy) {
+void read_providers(const Field& root, Policy& policy) {
   std::set<UsageSource> sources{UsageSource::requests};
   const Field providers = root["metricsProviders"];
   for (const Field& item : providers.items()) {
@@ -52,14 +51,14 @@ void read_providers(const Field& root, deschedule::Policy& policy) {
   if (read_flag(collector["enabled"]) && !sources.insert(UsageSource::metrics_api).second) {
     collector.fault("it cannot stand beside the provider KubernetesMetrics; remove it");
   }
-  for (const auto* arguments : policy.strategies<deschedule::LowUtilization>()) {
+  for (const auto* arguments : policy.strategies<LowUtilization>()) {
     if (sources.contains(arguments->source)) continue;
     providers.fault(fmt::format(R"(LowNodeUtilization needs a provider; add "- source: {}")",
                                 arguments->source == UsageSource::prometheus ? "Prometheus" : "KubernetesMetrics"));
   }
 }
 
-void read_kubernetes(const Field& root, deschedule::Policy& policy) {
+void read_kubernetes(const Field& root, Policy& policy) {
   root.allow_only({"apiVersion", "kind", "metadata", "nodeSelector", "maxNoOfPodsToEvictTotal",
                    "maxNoOfPodsToEvictPerNode", "maxNoOfPodsToEvictPerNamespace", "gracePeriodSeconds",
                    "evictionFailureEventNotification", "metricsProviders", "metricsCollector", "profiles"});
@@ -71,7 +70,7 @@ void read_kubernetes(const Field& root, deschedule::Policy& policy) {
   read_providers(root, policy);
 }
 
-deschedule::Election read_election(const Field& field) {
+Election read_election(const Field& field) {
   field.allow_only({"leaderElect", "leaseDuration", "renewDeadline", "retryPeriod", "resourceLock", "resourceName",
                     "resourceNamespace"});
   std::ignore = field["resourceLock"].one_of({"leases", "configmapsleases", "endpointsleases"});
@@ -83,14 +82,14 @@ deschedule::Election read_election(const Field& field) {
           field["retryPeriod"].parsed(parse_duration).value_or(2s)};
 }
 
-void read_koordinator(const Field& root, deschedule::Policy& policy) {
+void read_koordinator(const Field& root, Policy& policy) {
   root.allow_only({"apiVersion", "kind", "nodeSelector", "maxNoOfPodsToEvictTotal", "maxNoOfPodsToEvictPerNode",
                    "maxNoOfPodsToEvictPerNamespace", "deschedulingInterval", "dryRun", "leaderElection",
                    "clientConnection", "healthzBindAddress", "metricsBindAddress", "enableProfiling",
                    "enableContentionProfiling", "profiles"});
   Remarks remarks{policy.notes};
   policy.nodes = read_selector(root["nodeSelector"]);
-  deschedule::Running& running = policy.running;
+  Running& running = policy.running;
   running.dry_run = read_flag(root["dryRun"]);
   set_if_given(running.interval, root["deschedulingInterval"].parsed(parse_duration));
   running.election = read_election(root["leaderElection"]);
@@ -111,7 +110,7 @@ void read_koordinator(const Field& root, deschedule::Policy& policy) {
 
 }  // namespace
 
-Result<deschedule::Policy> read_descheduler_policy(std::string_view text, std::string_view file) {
+Result<Policy> read_descheduler_policy(std::string_view text, std::string_view file) {
   const auto document = find_configuration(text, file, {"DeschedulerPolicy", "DeschedulerConfiguration"});
   RETURN_IF_FAILED(document);
   Faults faults;
@@ -121,16 +120,14 @@ Result<deschedule::Policy> read_descheduler_policy(std::string_view text, std::s
   std::ignore = root["apiVersion"].required("apiVersion: descheduler/v1alpha2").one_of({"descheduler/v1alpha2"});
   RETURN_IF_FAILED(faults.result());
 
-  deschedule::Policy policy;
+  Policy policy;
   read_limits(root, policy);
   kind == 0 ? read_kubernetes(root, policy) : read_koordinator(root, policy);
   RETURN_IF_FAILED(faults.result());
-  const auto is_idle = [](const deschedule::Profile& profile) {
-    return profile.deschedule.empty() && profile.balance.empty();
-  };
+  const auto is_idle = [](const Profile& profile) { return profile.deschedule.empty() && profile.balance.empty(); };
   if (std::ranges::all_of(policy.profiles, is_idle))
     policy.notes.emplace_back("no strategy is enabled, so nothing is evicted");
   return policy;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

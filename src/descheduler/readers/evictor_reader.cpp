@@ -5,10 +5,8 @@
 #include "descheduler/readers/arguments.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
-
-using deschedule::Protections;
 
 // Each name of the list, with the deprecated flag that does the same.
 struct Switch {
@@ -87,4 +85,4 @@ Protections read_default_evictor(const Field& arguments) {
   return rules;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

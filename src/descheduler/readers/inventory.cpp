@@ -5,7 +5,7 @@
 #include "descheduler/readers/cluster_reader.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
 using cluster::Shared;
@@ -197,4 +197,4 @@ cluster::Snapshot Inventory::snapshot(UnixSeconds now) const {
           shelves_->measurements};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

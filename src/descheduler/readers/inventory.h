@@ -7,7 +7,7 @@
 #include "descheduler/plan/cluster.h"
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 
 // The objects of a cluster, as they come from files or from watches.
 class Inventory {
@@ -38,4 +38,4 @@ class Inventory {
   std::unique_ptr<Shelves> shelves_;
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

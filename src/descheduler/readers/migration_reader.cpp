@@ -6,10 +6,8 @@
 #include "descheduler/readers/arguments.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
-
-using deschedule::Share;
 
 class Gates {
  public:
@@ -54,8 +52,8 @@ void append_requirements(Selector& selector, const Selector& more) {
 
 }  // namespace
 
-void read_migration_filter(const Field& arguments, deschedule::Protections& protections) {
-  using BarePods = deschedule::Protections::BarePods;
+void read_migration_filter(const Field& arguments, Protections& protections) {
+  using BarePods = Protections::BarePods;
   const Gates gates(arguments);
   protections.daemon_sets = protections.priceless_pods = true;
   protections.local_storage |= gates.keep("LocalStorage") && !read_flag(arguments["evictLocalStoragePods"]);
@@ -75,8 +73,7 @@ void read_migration_filter(const Field& arguments, deschedule::Protections& prot
   append_requirements(protections.destinations, arguments["nodeSelector"].parsed(parse_selector).value_or(Selector{}));
 }
 
-void read_migration_limits(const Field& arguments, deschedule::Profile& profile, deschedule::Running& running,
-                           Remarks remarks) {
+void read_migration_limits(const Field& arguments, Profile& profile, Running& running, Remarks remarks) {
   allow_arguments(arguments, {"dryRun",
                               "maxConcurrentReconciles",
                               "evictFailedBarePods",
@@ -122,7 +119,7 @@ void read_migration_limits(const Field& arguments, deschedule::Profile& profile,
                   gates.keep("ExpectedReplicas") && !read_flag(arguments["skipCheckExpectedReplicas"])};
   running.evictions_per_second = arguments["evictQPS"].parsed(parse_decimal).value_or(10);
   running.eviction_burst = arguments["evictBurst"].integer(1, INT32_MAX).value_or(1);
-  if (running.evictions_per_second < deschedule::kFewestEvictionsPerSecond)
+  if (running.evictions_per_second < kFewestEvictionsPerSecond)
     arguments["evictQPS"].fault("too small; write 0.001 or more");
 
   const bool reserves = arguments["defaultJobMode"].one_of({"ReservationFirst", "EvictDirectly"}) != 1;
@@ -140,8 +137,8 @@ void read_migration_limits(const Field& arguments, deschedule::Profile& profile,
                         "objectLimiters", "defaultDeleteOptions"},
                        "has no effect without migration jobs");
   for (auto* point : {&profile.deschedule, &profile.balance}) {
-    for (deschedule::Strategy& strategy : *point) strategy.rehearses |= read_flag(arguments["dryRun"]);
+    for (Strategy& strategy : *point) strategy.rehearses |= read_flag(arguments["dryRun"]);
   }
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

@@ -3,18 +3,16 @@
 #include "descheduler/readers/arguments.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
-using deschedule::NodeLoad;
-
 // A pool takes each set of thresholds that it leaves out from the top level.
-deschedule::Thresholds read_load_thresholds(const Field& pool, const Field& top, std::string_view low_key,
-                                            std::string_view high_key, Remarks remarks) {
+Thresholds read_load_thresholds(const Field& pool, const Field& top, std::string_view low_key,
+                                std::string_view high_key, Remarks remarks) {
   const Field low = pool[low_key] ? pool[low_key] : top[low_key];
   const Field high = pool[high_key] || !top[high_key] ? pool[high_key] : top[high_key];
   if (!low.entries().empty()) std::ignore = high.required("{cpu: 75, memory: 80}");
-  deschedule::Thresholds thresholds = read_thresholds(low, high, read_flag(pool["useDeviationThresholds"]));
+  Thresholds thresholds = read_thresholds(low, high, read_flag(pool["useDeviationThresholds"]));
   for (const auto& [name, field] : pool[high_key].entries()) {
     if (!thresholds.low.contains(name)) remarks.add(field, fmt::format("has no effect, since {} lacks it", low_key));
   }
@@ -42,7 +40,7 @@ NodeLoad::Pool read_pool(const Field& field, const Field& top, NodeLoad::Pool po
 
 }  // namespace
 
-void read_node_load(const Field& arguments, deschedule::Strategy& strategy, Remarks remarks) {
+void read_node_load(const Field& arguments, Strategy& strategy, Remarks remarks) {
   allow_arguments(arguments, {"paused", "dryRun", "numberOfNodes", "nodeMetricExpirationSeconds", "evictableNamespaces",
                               "nodeSelector", "podSelectors", "nodeFit", "useDeviationThresholds", "lowThresholds",
                               "highThresholds", "prodLowThresholds", "prodHighThresholds", "resourceWeights",
@@ -79,4 +77,4 @@ void read_node_load(const Field& arguments, deschedule::Strategy& strategy, Rema
   strategy.arguments = std::move(read);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

@@ -5,7 +5,7 @@
 #include "objects/pod_totals.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
 using cluster::Amounts;
@@ -204,4 +204,4 @@ PodParts read_pod_parts(const Field& object) {
   return parts;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

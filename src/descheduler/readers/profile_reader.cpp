@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
 
 constexpr std::string_view kDefaultEvictor = "DefaultEvictor";
@@ -58,8 +58,8 @@ class ProfileReader {
     return plugins;
   }
 
-  std::vector<deschedule::Strategy> strategies_at(std::string_view point) {
-    std::vector<deschedule::Strategy> strategies;
+  std::vector<Strategy> strategies_at(std::string_view point) {
+    std::vector<Strategy> strategies;
     for (const auto& [name, place] : enabled_at(point)) {
       const auto kind = std::ranges::find(strategy_kinds(), name, &StrategyKind::name);
       if (std::ranges::count(kUnsupportedPlugins, name) > 0) {
@@ -71,7 +71,7 @@ class ProfileReader {
                                                                : "; enable it under deschedule"));
       } else if (!configured_.contains(name) && dialect_ == Dialect::kubernetes) {
         place.fault(fmt::format(R"({0} is not in pluginConfig; add "- name: {0}" there)", name));
-      } else if (std::ranges::count(strategies, name, &deschedule::Strategy::name) > 0) {
+      } else if (std::ranges::count(strategies, name, &Strategy::name) > 0) {
         remarks_.add(place, "enabled twice, and runs once");
       } else {
         kind->read(arguments_of(name), strategies.emplace_back(std::string(name)), remarks_);
@@ -99,12 +99,12 @@ class ProfileReader {
       if (used_.contains(name)) continue;
       remarks_.add(entry["name"], fmt::format("{} is configured, and enabled nowhere", name));
       const auto kind = std::ranges::find(strategy_kinds(), name, &StrategyKind::name);
-      deschedule::Strategy checked;
+      Strategy checked;
       if (kind != strategy_kinds().end()) kind->read(entry["args"], checked, remarks_);
     }
   }
 
-  deschedule::Profile read_strategies() {
+  Profile read_strategies() {
     return {.name = text_of(field_["name"]),
             .deschedule = strategies_at("deschedule"),
             .balance = strategies_at("balance")};
@@ -127,13 +127,13 @@ class ProfileReader {
 
 }  // namespace
 
-deschedule::Profile read_kubernetes_profile(const Field& field, Remarks remarks) {
+Profile read_kubernetes_profile(const Field& field, Remarks remarks) {
   field.allow_only({"name", "pluginConfig", "plugins"});
   const Field points = field["plugins"];
   points.allow_only(
       {"deschedule", "balance", "filter", "preevictionfilter", "preEvictionFilter", "evict", "presort", "sort"});
   ProfileReader reader(field, Dialect::kubernetes, remarks);
-  deschedule::Profile profile = reader.read_strategies();
+  Profile profile = reader.read_strategies();
   for (const std::string_view point : {"filter", "preevictionfilter", "preEvictionFilter", "evict"}) {
     reader.evictors_at(point, {kDefaultEvictor});
   }
@@ -145,11 +145,11 @@ deschedule::Profile read_kubernetes_profile(const Field& field, Remarks remarks)
   return profile;
 }
 
-deschedule::Profile read_koordinator_profile(const Field& field, deschedule::Running& running, Remarks remarks) {
+Profile read_koordinator_profile(const Field& field, Running& running, Remarks remarks) {
   field.allow_only({"name", "nodeSelector", "pluginConfig", "plugins"});
   field["plugins"].allow_only({"deschedule", "balance", "evict", "filter"});
   ProfileReader reader(field, Dialect::koordinator, remarks);
-  deschedule::Profile profile = reader.read_strategies();
+  Profile profile = reader.read_strategies();
   profile.nodes = read_selector(field["nodeSelector"]);
 
   const std::set<std::string_view> evictors = reader.evictors_at("evict", {kMigration});
@@ -157,8 +157,7 @@ deschedule::Profile read_koordinator_profile(const Field& field, deschedule::Run
     field["plugins"]["evict"].fault(R"(exactly one plugin must evict; disable "*" and enable one)");
   std::set<std::string_view> filters = reader.evictors_at("filter", {kMigration});
   if (filters.empty()) filters = evictors;
-  const deschedule::Protections none{
-      .local_storage = false, .system_critical = false, .bare_pods = deschedule::Protections::BarePods::none};
+  const Protections none{.local_storage = false, .system_critical = false, .bare_pods = Protections::BarePods::none};
   // Its arguments are never left without effect, so a DefaultEvictor that evicts also filters.
   const bool by_default_evictor = filters.contains(kDefaultEvictor) || evictors.contains(kDefaultEvictor);
   profile.protections = by_default_evictor ? read_default_evictor(reader.arguments_of(kDefaultEvictor)) : none;
@@ -170,4 +169,4 @@ deschedule::Profile read_koordinator_profile(const Field& field, deschedule::Run
   return profile;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

@@ -4,11 +4,8 @@
 #include "descheduler/readers/cluster_reader.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet::descheduler {
 namespace {
-
-using deschedule::Names;
-using deschedule::Strategy;
 
 void read_scope(const Field& arguments, Strategy& strategy) {
   strategy.namespaces = read_name_filter(arguments["namespaces"]);
@@ -41,35 +38,35 @@ void read_lifetime(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"namespaces", "labelSelector", "maxPodLifeTimeSeconds", "states", "conditions",
                               "exitCodes", "ownerKinds", "includingInitContainers", "includingEphemeralContainers"});
   read_scope(arguments, strategy);
-  deschedule::PodLifeTime read{.longest_seconds = read_count(arguments["maxPodLifeTimeSeconds"]),
-                               .states = read_choices(arguments["states"], {"Running",
-                                                                            "Pending",
-                                                                            "Succeeded",
-                                                                            "Failed",
-                                                                            "Unknown",
-                                                                            "NodeAffinity",
-                                                                            "NodeLost",
-                                                                            "Shutdown",
-                                                                            "UnexpectedAdmissionError",
-                                                                            "PodInitializing",
-                                                                            "ContainerCreating",
-                                                                            "ImagePullBackOff",
-                                                                            "CrashLoopBackOff",
-                                                                            "CreateContainerConfigError",
-                                                                            "ErrImagePull",
-                                                                            "CreateContainerError",
-                                                                            "InvalidImageName",
-                                                                            "OOMKilled",
-                                                                            "Error",
-                                                                            "Completed",
-                                                                            "DeadlineExceeded",
-                                                                            "Evicted",
-                                                                            "ContainerCannotRun",
-                                                                            "StartError"}),
-                               .exit_codes = read_exit_codes(arguments["exitCodes"]),
-                               .owner_kinds = read_name_filter(arguments["ownerKinds"]),
-                               .with_init_containers = read_flag(arguments["includingInitContainers"]),
-                               .with_ephemeral_containers = read_flag(arguments["includingEphemeralContainers"])};
+  PodLifeTime read{.longest_seconds = read_count(arguments["maxPodLifeTimeSeconds"]),
+                   .states = read_choices(arguments["states"], {"Running",
+                                                                "Pending",
+                                                                "Succeeded",
+                                                                "Failed",
+                                                                "Unknown",
+                                                                "NodeAffinity",
+                                                                "NodeLost",
+                                                                "Shutdown",
+                                                                "UnexpectedAdmissionError",
+                                                                "PodInitializing",
+                                                                "ContainerCreating",
+                                                                "ImagePullBackOff",
+                                                                "CrashLoopBackOff",
+                                                                "CreateContainerConfigError",
+                                                                "ErrImagePull",
+                                                                "CreateContainerError",
+                                                                "InvalidImageName",
+                                                                "OOMKilled",
+                                                                "Error",
+                                                                "Completed",
+                                                                "DeadlineExceeded",
+                                                                "Evicted",
+                                                                "ContainerCannotRun",
+                                                                "StartError"}),
+                   .exit_codes = read_exit_codes(arguments["exitCodes"]),
+                   .owner_kinds = read_name_filter(arguments["ownerKinds"]),
+                   .with_init_containers = read_flag(arguments["includingInitContainers"]),
+                   .with_ephemeral_containers = read_flag(arguments["includingEphemeralContainers"])};
   for (const Field& item : arguments["conditions"].items()) {
     item.allow_only({"type", "status", "reason", "minTimeSinceLastTransitionSeconds"});
     read.conditions.push_back({text_of(item["type"]), text_of(item["status"]), text_of(item["reason"]),
@@ -89,10 +86,10 @@ void read_failed_pods(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"namespaces", "labelSelector", "minPodLifetimeSeconds", "reasons", "exitCodes",
                               "excludeOwnerKinds", "includingInitContainers"});
   read_scope(arguments, strategy);
-  deschedule::FailedPods read{.reasons = read_texts(arguments["reasons"]),
-                              .exit_codes = read_exit_codes(arguments["exitCodes"]),
-                              .excluded_owner_kinds = read_texts(arguments["excludeOwnerKinds"]),
-                              .with_init_containers = read_flag(arguments["includingInitContainers"])};
+  FailedPods read{.reasons = read_texts(arguments["reasons"]),
+                  .exit_codes = read_exit_codes(arguments["exitCodes"]),
+                  .excluded_owner_kinds = read_texts(arguments["excludeOwnerKinds"]),
+                  .with_init_containers = read_flag(arguments["includingInitContainers"])};
   set_if_given(read.least_seconds, read_count(arguments["minPodLifetimeSeconds"]));
   if (std::ranges::count(read.reasons, "") > 0) arguments["reasons"].fault("one is empty; remove it");
   strategy.arguments = std::move(read);
@@ -102,7 +99,7 @@ void read_restarts(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments,
                   {"namespaces", "labelSelector", "podRestartThreshold", "states", "includingInitContainers"});
   read_scope(arguments, strategy);
-  strategy.arguments = deschedule::TooManyRestarts{
+  strategy.arguments = TooManyRestarts{
       arguments["podRestartThreshold"].required("podRestartThreshold: 100").integer(1, INT32_MAX).value_or(1),
       read_choices(arguments["states"], {"Running", "CrashLoopBackOff"}),
       read_flag(arguments["includingInitContainers"])};
@@ -112,22 +109,22 @@ void read_node_taints(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments,
                   {"namespaces", "labelSelector", "includePreferNoSchedule", "includedTaints", "excludedTaints"});
   read_scope(arguments, strategy);
-  deschedule::NameFilter taints{read_texts(arguments["includedTaints"]), read_texts(arguments["excludedTaints"])};
+  NameFilter taints{read_texts(arguments["includedTaints"]), read_texts(arguments["excludedTaints"])};
   if (!taints.include.empty() && !taints.exclude.empty())
     arguments.fault("give includedTaints or excludedTaints, not both");
   // An empty list includes no taint, and no taint has an empty key.
   if (arguments["includedTaints"] && taints.include.empty()) taints.include = {""};
-  strategy.arguments = deschedule::NodeTaints{std::move(taints), read_flag(arguments["includePreferNoSchedule"])};
+  strategy.arguments = NodeTaints{std::move(taints), read_flag(arguments["includePreferNoSchedule"])};
 }
 
 void read_node_affinity(const Field& arguments, Strategy& strategy, Remarks) {
-  using Kind = deschedule::NodeAffinity::Kind;
+  using Kind = NodeAffinity::Kind;
   constexpr std::string_view kHard = "requiredDuringSchedulingIgnoredDuringExecution";
   allow_arguments(arguments, {"namespaces", "labelSelector", "nodeAffinityType"});
   read_scope(arguments, strategy);
   const Field list = arguments["nodeAffinityType"];
   if (list.items().empty()) list.fault(fmt::format("missing; add it, for example as [{}]", kHard));
-  deschedule::NodeAffinity read;
+  NodeAffinity read;
   for (const std::string& name : read_choices(list, {kHard, "preferredDuringSchedulingIgnoredDuringExecution"})) {
     read.kinds.push_back(name == kHard ? Kind::required : Kind::preferred);
   }
@@ -137,22 +134,22 @@ void read_node_affinity(const Field& arguments, Strategy& strategy, Remarks) {
 void read_anti_affinity(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"namespaces", "labelSelector"});
   read_scope(arguments, strategy);
-  strategy.arguments = deschedule::PodAntiAffinity{};
+  strategy.arguments = PodAntiAffinity{};
 }
 
 void read_duplicates(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"namespaces", "excludeOwnerKinds"});
   strategy.namespaces = read_name_filter(arguments["namespaces"]);
-  strategy.arguments = deschedule::Duplicates{read_texts(arguments["excludeOwnerKinds"])};
+  strategy.arguments = Duplicates{read_texts(arguments["excludeOwnerKinds"])};
 }
 
 void read_topology_spread(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"namespaces", "labelSelector", "constraints", "topologyBalanceNodeFit"});
   read_scope(arguments, strategy);
   const Names kinds = read_choices(arguments["constraints"], {"DoNotSchedule", "ScheduleAnyway"});
-  strategy.arguments = deschedule::TopologySpread{kinds.empty() || std::ranges::count(kinds, "DoNotSchedule") > 0,
-                                                  std::ranges::count(kinds, "ScheduleAnyway") > 0,
-                                                  arguments["topologyBalanceNodeFit"].boolean().value_or(true)};
+  strategy.arguments = TopologySpread{kinds.empty() || std::ranges::count(kinds, "DoNotSchedule") > 0,
+                                      std::ranges::count(kinds, "ScheduleAnyway") > 0,
+                                      arguments["topologyBalanceNodeFit"].boolean().value_or(true)};
 }
 
 Field thresholds_in(const Field& arguments, std::string_view key) {
@@ -161,8 +158,8 @@ Field thresholds_in(const Field& arguments, std::string_view key) {
   return field;
 }
 
-void read_usage_source(const Field& arguments, deschedule::LowUtilization& read) {
-  using Source = deschedule::LowUtilization::Source;
+void read_usage_source(const Field& arguments, LowUtilization& read) {
+  using Source = LowUtilization::Source;
   const Field field = arguments["metricsUtilization"];
   field.allow_only({"source", "prometheus", "metricsServer"});
   field["prometheus"].allow_only({"query"});
@@ -179,9 +176,8 @@ void read_usage_source(const Field& arguments, deschedule::LowUtilization& read)
     return;
   }
   read.query = field["prometheus"]["query"].required("query: instance:node_cpu:rate:sum").text().value_or("");
-  if (read.thresholds.low.size() != 1 || read.thresholds.low.begin()->first != deschedule::kQueriedResource) {
-    arguments["thresholds"].fault(
-        fmt::format("with Prometheus, the only resource is {}", deschedule::kQueriedResource));
+  if (read.thresholds.low.size() != 1 || read.thresholds.low.begin()->first != kQueriedResource) {
+    arguments["thresholds"].fault(fmt::format("with Prometheus, the only resource is {}", kQueriedResource));
   }
 }
 
@@ -190,7 +186,7 @@ void read_low_utilization(const Field& arguments, Strategy& strategy, Remarks) {
                               "evictableNamespaces", "evictionLimits", "metricsUtilization"});
   read_evictable_namespaces(arguments, strategy);
   arguments["evictionLimits"].allow_only({"node"});
-  deschedule::LowUtilization read{
+  LowUtilization read{
       read_thresholds(thresholds_in(arguments, "thresholds"), thresholds_in(arguments, "targetThresholds"),
                       read_flag(arguments["useDeviationThresholds"])),
       read_count(arguments["numberOfNodes"]).value_or(0), read_count(arguments["evictionLimits"]["node"])};
@@ -205,7 +201,7 @@ void read_low_utilization(const Field& arguments, Strategy& strategy, Remarks) {
 void read_high_utilization(const Field& arguments, Strategy& strategy, Remarks) {
   allow_arguments(arguments, {"thresholds", "numberOfNodes", "evictableNamespaces", "evictionModes"});
   read_evictable_namespaces(arguments, strategy);
-  strategy.arguments = deschedule::HighUtilization{
+  strategy.arguments = HighUtilization{
       read_percentages(thresholds_in(arguments, "thresholds")), read_count(arguments["numberOfNodes"]).value_or(0),
       !read_choices(arguments["evictionModes"], {"OnlyThresholdingResources"}).empty()};
 }
@@ -228,4 +224,4 @@ constexpr StrategyKind kStrategyKinds[] = {
 
 std::span<const StrategyKind> strategy_kinds() { return kStrategyKinds; }
 
-}  // namespace sublet::formats
+}  // namespace sublet::descheduler

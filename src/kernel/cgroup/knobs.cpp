@@ -18,29 +18,29 @@ constexpr std::int64_t kMostQuotaUs = (std::int64_t{1} << 44) - 1;
 // Cgroup v1 shows "no limit" as the largest whole number of pages.
 constexpr std::int64_t kAsGoodAsUnlimited = std::int64_t{1} << 62;
 
-struct ToLevel {
+struct ToRawValue {
   const Scale& units;
 
-  Level operator()(Idle) const { return Level::idle(); }
-  Level operator()(Shares shares) const {
+  RawValue operator()(Idle) const { return RawValue::idle(); }
+  RawValue operator()(Shares shares) const {
     const std::int64_t held = std::clamp<std::int64_t>(shares.count, 2, 262144);
-    return Level::of(units.version == CgroupVersion::v1 ? held : 1 + (held - 2) * 9999 / 262142);
+    return RawValue::of(units.version == CgroupVersion::v1 ? held : 1 + (held - 2) * 9999 / 262142);
   }
-  Level operator()(Millicores cpu) const {
-    return Level::of(std::clamp(scale(cpu.count, units.period_us, 1000), kLeastQuotaUs, kMostQuotaUs));
+  RawValue operator()(Millicores cpu) const {
+    return RawValue::of(std::clamp(scale(cpu.count, units.period_us, 1000), kLeastQuotaUs, kMostQuotaUs));
   }
-  Level operator()(Bytes bytes) const {
-    if (bytes.count >= kAsGoodAsUnlimited) return Level::unlimited();
-    return Level::of(bytes.count / units.page_size * units.page_size);
+  RawValue operator()(Bytes bytes) const {
+    if (bytes.count >= kAsGoodAsUnlimited) return RawValue::unlimited();
+    return RawValue::of(bytes.count / units.page_size * units.page_size);
   }
-  Level operator()(NoSwap none) const {
-    return units.version == CgroupVersion::v1 ? (*this)(none.memory_limit) : Level::of(0);
+  RawValue operator()(NoSwap none) const {
+    return units.version == CgroupVersion::v1 ? (*this)(none.memory_limit) : RawValue::of(0);
   }
-  Level operator()(const Confinement& confinement) const { return Level::of(confinement.cpus); }
-  Level operator()(const Pinning& pinning) const { return Level::of(pinning.ids); }
-  Level operator()(Raised raised) const { return Level::of((*this)(raised.to).number | 1); }
-  Level operator()(Number number) const { return Level::of(number.count); }
-  Level operator()(Unlimited) const { return Level::unlimited(); }
+  RawValue operator()(const Confinement& confinement) const { return RawValue::of(confinement.cpus); }
+  RawValue operator()(const Pinning& pinning) const { return RawValue::of(pinning.ids); }
+  RawValue operator()(Raised raised) const { return RawValue::of((*this)(raised.to).number | 1); }
+  RawValue operator()(Number number) const { return RawValue::of(number.count); }
+  RawValue operator()(Unlimited) const { return RawValue::unlimited(); }
 };
 
 bool is_idle(const CgroupDir& dir) { return dir.read(kIdleFile).value_or("").starts_with('1'); }
@@ -51,11 +51,11 @@ const CpuSet& all_possible(Knob knob) { return knob == Knob::cpuset ? possible_c
 
 // On v2 an empty list bounds nothing. The kernel will not empty that of a group with processes, so a list of every
 // possible member has to stand for it.
-Result<Level> cpuset_level(const CgroupDir& dir, Knob knob, std::string_view text) {
+Result<RawValue> cpuset_raw_value(const CgroupDir& dir, Knob knob, std::string_view text) {
   const auto cpus = parse_cpu_set(text);
   if (!cpus) return std::unexpected(cpus.error().during("{}", dir.path()));
   const bool unbounded = dir.version() == CgroupVersion::v2 && (cpus->empty() || *cpus == all_possible(knob));
-  return unbounded ? Level::unlimited() : Level::of(*cpus);
+  return unbounded ? RawValue::unlimited() : RawValue::of(*cpus);
 }
 
 Result<> unbind_cpuset(const CgroupDir& dir, Knob knob) {
@@ -82,40 +82,40 @@ std::string_view value_for_disk(std::string_view text, Knob knob, CgroupVersion 
   return "max";
 }
 
-std::string line_for_disk(Knob knob, const Level& level, CgroupVersion version) {
+std::string line_for_disk(Knob knob, const RawValue& raw, CgroupVersion version) {
   const std::string_view key = spec_of(knob).key;
   const bool v2 = version == CgroupVersion::v2;
   const char* none = key.empty() ? "default" : v2 ? "max" : "0";
   return fmt::format("{} {}{}", to_string(knob.device), v2 ? key : "",
-                     level == Level::unlimited() ? none : to_string(level));
+                     raw == RawValue::unlimited() ? none : to_string(raw));
 }
 
 }  // namespace
 
-Level strongest(Knob knob, const Level& owners, const Level& wanted) {
-  if (owners.kind != Level::Kind::cpus || wanted.kind != Level::Kind::cpus) {
+RawValue strongest(Knob knob, const RawValue& owners, const RawValue& wanted) {
+  if (owners.kind != RawValue::Kind::cpus || wanted.kind != RawValue::Kind::cpus) {
     return is_stronger(knob, wanted, owners) ? wanted : owners;
   }
   const CpuSet common = owners.cpus & wanted.cpus;
-  return common.empty() ? owners : Level::of(common);
+  return common.empty() ? owners : RawValue::of(common);
 }
 
-std::string to_string(const Level& level) {
-  if (level.kind == Level::Kind::cpus) return std::string(kCpusPrefix) + to_string(level.cpus);
-  if (level.kind == Level::Kind::number) return std::to_string(level.number);
-  return level == Level::idle() ? "idle" : "max";
+std::string to_string(const RawValue& raw) {
+  if (raw.kind == RawValue::Kind::cpus) return std::string(kCpusPrefix) + to_string(raw.cpus);
+  if (raw.kind == RawValue::Kind::number) return std::to_string(raw.number);
+  return raw == RawValue::idle() ? "idle" : "max";
 }
 
-std::optional<Level> parse_level(std::string_view text) {
-  if (text == "idle") return Level::idle();
-  if (text == "max" || text == "-1") return Level::unlimited();
+std::optional<RawValue> parse_raw_value(std::string_view text) {
+  if (text == "idle") return RawValue::idle();
+  if (text == "max" || text == "-1") return RawValue::unlimited();
   if (text.starts_with(kCpusPrefix)) {
     const auto cpus = parse_cpu_set(text.substr(kCpusPrefix.size()));
-    return cpus ? std::optional(Level::of(*cpus)) : std::nullopt;
+    return cpus ? std::optional(RawValue::of(*cpus)) : std::nullopt;
   }
   const auto number = parse_integer(text);
   if (!number || *number < 0) return std::nullopt;
-  return *number >= kAsGoodAsUnlimited ? Level::unlimited() : Level::of(*number);
+  return *number >= kAsGoodAsUnlimited ? RawValue::unlimited() : RawValue::of(*number);
 }
 
 // The period belongs to the group's owner, so a quota is fitted to it.
@@ -128,50 +128,51 @@ Scale scale_of(const CgroupDir& dir, Knob knob) {
   return units;
 }
 
-Level to_level(const Value& value, const Scale& units) { return std::visit(ToLevel{units}, value); }
+RawValue to_raw_value(const Value& value, const Scale& units) { return std::visit(ToRawValue{units}, value); }
 
-bool is_raised(Knob knob, const Level& level) { return knob == Knob::cpu_limit && level.number % 2 == 1; }
+bool is_raised(Knob knob, const RawValue& raw) { return knob == Knob::cpu_limit && raw.number % 2 == 1; }
 
-Level default_level(Knob knob, CgroupVersion version) {
-  if (knob == Knob::cpu_priority) return Level::of(version == CgroupVersion::v1 ? 1024 : 100);
-  return spec_of(knob).starts_at_zero ? Level::of(0) : Level::unlimited();
+RawValue default_raw_value(Knob knob, CgroupVersion version) {
+  if (knob == Knob::cpu_priority) return RawValue::of(version == CgroupVersion::v1 ? 1024 : 100);
+  return spec_of(knob).starts_at_zero ? RawValue::of(0) : RawValue::unlimited();
 }
 
 const char* file_of(Knob knob, CgroupVersion version) {
   return version == CgroupVersion::v1 ? spec_of(knob).v1_file : spec_of(knob).v2_file;
 }
 
-FileWrite file_write(Knob knob, const Level& level, CgroupVersion version) {
-  if (is_list(knob)) return {file_of(knob, version), to_string(level.cpus)};
-  if (knob.device != Device{}) return {file_of(knob, version), line_for_disk(knob, level, version)};
-  if (level == Level::idle()) return {kIdleFile, "1"};
+FileWrite file_write(Knob knob, const RawValue& raw, CgroupVersion version) {
+  if (is_list(knob)) return {file_of(knob, version), to_string(raw.cpus)};
+  if (knob.device != Device{}) return {file_of(knob, version), line_for_disk(knob, raw, version)};
+  if (raw == RawValue::idle()) return {kIdleFile, "1"};
   const bool says_minus_one = version == CgroupVersion::v1 && knob != Knob::process_limit;
-  return {file_of(knob, version), level == Level::unlimited() && says_minus_one ? "-1" : to_string(level)};
+  return {file_of(knob, version), raw == RawValue::unlimited() && says_minus_one ? "-1" : to_string(raw)};
 }
 
-Result<Level> read_knob(const CgroupDir& dir, Knob knob) {
-  if (knob == Knob::cpu_priority && is_idle(dir)) return Level::idle();
+Result<RawValue> read_knob(const CgroupDir& dir, Knob knob) {
+  if (knob == Knob::cpu_priority && is_idle(dir)) return RawValue::idle();
   const char* file = file_within_folder(knob, file_of(knob, dir.version()));
   const auto text = dir.read(file, is_read_often(knob));
-  if (!text && text.error().code == ENOENT && !dir.is_gone()) return default_level(knob, dir.version());
+  if (!text && text.error().code == ENOENT && !dir.is_gone()) return default_raw_value(knob, dir.version());
   RETURN_IF_FAILED(text);
-  if (is_list(knob)) return cpuset_level(dir, knob, *text);
-  const auto level =
-      parse_level(knob.device != Device{} ? value_for_disk(*text, knob, dir.version())
-                                          : std::string_view(*text).substr(0, text->find_first_of(" \n")));
-  if (!level) return fail("{}/{}: {} is not a number", dir.path(), file, quote(trim(*text)));
-  return *level;
+  if (is_list(knob)) return cpuset_raw_value(dir, knob, *text);
+  const auto raw =
+      parse_raw_value(knob.device != Device{} ? value_for_disk(*text, knob, dir.version())
+                                              : std::string_view(*text).substr(0, text->find_first_of(" \n")));
+  if (!raw) return fail("{}/{}: {} is not a number", dir.path(), file, quote(trim(*text)));
+  return *raw;
 }
 
-Result<> write_knob(const CgroupDir& dir, Knob knob, const Level& level) {
-  if (is_list(knob) && level == Level::unlimited()) return unbind_cpuset(dir, knob);
+Result<> write_knob(const CgroupDir& dir, Knob knob, const RawValue& raw) {
+  if (is_list(knob) && raw == RawValue::unlimited()) return unbind_cpuset(dir, knob);
   // An idle group refuses any weight.
-  if (knob == Knob::cpu_priority && level != Level::idle() && is_idle(dir)) RETURN_IF_FAILED(dir.write(kIdleFile, "0"));
-  const FileWrite write = file_write(knob, level, dir.version());
+  if (knob == Knob::cpu_priority && raw != RawValue::idle() && is_idle(dir))
+    RETURN_IF_FAILED(dir.write(kIdleFile, "0"));
+  const FileWrite write = file_write(knob, raw, dir.version());
   return dir.write(file_within_folder(knob, write.file), write.text);
 }
 
-WriteOrder write_order(std::string_view path, Knob knob, const Level& from, const Level& to) {
+WriteOrder write_order(std::string_view path, Knob knob, const RawValue& from, const RawValue& to) {
   const std::ptrdiff_t depth = std::ranges::count(path, '/');
   const int order = spec_of(knob).order;
   return to < from ? WriteOrder{true, -depth, order} : WriteOrder{false, depth, -order};

@@ -20,32 +20,34 @@ Fd open_itself(const CgroupDir& dir) {
 
 }  // namespace
 
-Result<> set_mark(const CgroupDir& dir, Knob knob, const Mark& mark) {
+Result<> set_undo_xattr(const CgroupDir& dir, Knob knob, const UndoXattr& xattr) {
   std::string text;
-  for (const Level& level : mark.levels) text += to_string(level) + ' ';
-  if (mark.original) text += fmt::format("{}{}", kOriginalPrefix, to_string(*mark.original));
+  for (const RawValue& raw : xattr.levels) text += to_string(raw) + ' ';
+  if (xattr.original) text += fmt::format("{}{}", kOriginalPrefix, to_string(*xattr.original));
   const Fd folder = open_itself(dir);
   if (::fsetxattr(folder.get(), attribute_of(knob).c_str(), text.data(), text.size(), 0) == 0) return {};
   return errno == EOPNOTSUPP ? Result<>{} : fail_errno("marking {}", dir.path());
 }
 
-void clear_mark(const CgroupDir& dir, Knob knob) { ::fremovexattr(open_itself(dir).get(), attribute_of(knob).c_str()); }
+void clear_undo_xattr(const CgroupDir& dir, Knob knob) {
+  ::fremovexattr(open_itself(dir).get(), attribute_of(knob).c_str());
+}
 
-std::optional<Mark> read_mark(const CgroupDir& dir, Knob knob) {
+std::optional<UndoXattr> read_undo_xattr(const CgroupDir& dir, Knob knob) {
   const Fd folder = open_itself(dir);
   ssize_t size = ::fgetxattr(folder.get(), attribute_of(knob).c_str(), nullptr, 0);
   std::string text(size > 0 ? XATTR_SIZE_MAX : 0, '\0');  // A list of CPUs can be long.
   if (size > 0) size = ::fgetxattr(folder.get(), attribute_of(knob).c_str(), text.data(), text.size());
   if (size < 0 && errno != ENODATA) return std::nullopt;
-  Mark mark;
+  UndoXattr xattr;
   for (const std::string_view word : split({text.data(), size < 0 ? 0 : static_cast<std::size_t>(size)}, ' ')) {
     if (word.starts_with(kOriginalPrefix)) {
-      mark.original = parse_level(word.substr(kOriginalPrefix.size()));
-    } else if (const auto level = parse_level(word)) {
-      mark.levels.push_back(*level);
+      xattr.original = parse_raw_value(word.substr(kOriginalPrefix.size()));
+    } else if (const auto raw = parse_raw_value(word)) {
+      xattr.levels.push_back(*raw);
     }
   }
-  return mark;
+  return xattr;
 }
 
 }  // namespace sublet::kernel

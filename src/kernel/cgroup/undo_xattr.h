@@ -10,18 +10,18 @@
 // attribute: it never waits for a disk, outlives the agent, and goes with the group.
 namespace sublet::kernel {
 
-struct Mark {
-  std::vector<Level> levels;
-  std::optional<Level> original;  // The owner's value, should the journal be lost.
+struct UndoXattr {
+  std::vector<RawValue> levels;
+  std::optional<RawValue> original;  // The owner's value, should the journal be lost.
 
-  [[nodiscard]] bool has(const Level& level) const { return std::ranges::count(levels, level) > 0; }
+  [[nodiscard]] bool has(const RawValue& raw) const { return std::ranges::count(levels, raw) > 0; }
 };
 
 // Succeeds without effect on a kernel that has no such attributes (before Linux 5.7).
-Result<> set_mark(const CgroupDir& dir, Knob knob, const Mark& mark);
-void clear_mark(const CgroupDir& dir, Knob knob);
+Result<> set_undo_xattr(const CgroupDir& dir, Knob knob, const UndoXattr& xattr);
+void clear_undo_xattr(const CgroupDir& dir, Knob knob);
 
-// Nothing on such a kernel, and no levels where there is no mark.
-std::optional<Mark> read_mark(const CgroupDir& dir, Knob knob);
+// Nothing on such a kernel, and no values where the attribute is absent.
+std::optional<UndoXattr> read_undo_xattr(const CgroupDir& dir, Knob knob);
 
 }  // namespace sublet::kernel

@@ -35,7 +35,7 @@ struct ExecPlugin {
   std::vector<std::string> environment;  // NAME=VALUE.
   std::string install_hint;
   bool wants_cluster = false;
-  formats::Tree cluster_extension;
+  Tree cluster_extension;
 };
 
 // Where the API server is, how to know it, and who we are to it.

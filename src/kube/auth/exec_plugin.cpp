@@ -16,8 +16,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Tree;
-
 constexpr Duration kPluginPatience = 1min;
 constexpr Bytes kLargestOutput = 1_MiB;
 
@@ -32,7 +30,7 @@ std::string exec_info(const Config& config, const std::string& authority) {
     spec.add("cluster", std::move(cluster));
   }
   const Tree info = Tree::map({{"apiVersion", config.exec->api_version}, {"kind", "ExecCredential"}, {"spec", spec}});
-  return std::string(trim(formats::to_json_line(info)));
+  return std::string(trim(to_json_line(info)));
 }
 
 std::vector<std::string> with_inherited(std::vector<std::string> own) {
@@ -118,7 +116,7 @@ Result<std::string> run(const ExecPlugin& plugin, const std::string& info, int s
 
 // No error repeats the output.
 Result<Lease> read_lease(std::string_view output, std::string_view api_version) {
-  const auto answer = formats::parse_json(output);
+  const auto answer = parse_json(output);
   if (!answer || (*answer)["kind"].text != "ExecCredential" || (*answer)["apiVersion"].text != api_version) {
     return fail("printed no ExecCredential of {} as JSON", api_version);
   }

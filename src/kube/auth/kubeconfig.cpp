@@ -12,9 +12,6 @@
 namespace sublet::kube {
 namespace {
 
-using formats::Field;
-using formats::Tree;
-
 // A named cluster, user or context.
 struct Entry {
   Field body;
@@ -166,7 +163,7 @@ class Merged {
   Result<> add(const std::string& path) {
     const auto text = read_file(path);
     RETURN_IF_FAILED(text);
-    auto parsed = formats::parse_documents(*text, path);
+    auto parsed = parse_documents(*text, path);
     RETURN_IF_FAILED(parsed);
     if (parsed->empty()) return {};
     if (parsed->size() > 1) return fail("{}: expected one document, found {}", printable(path), parsed->size());
@@ -200,7 +197,7 @@ class Merged {
   }
 
  private:
-  formats::Faults faults_;
+  Faults faults_;
   std::deque<Tree> documents_;
   Entries clusters_;
   Entries users_;

@@ -7,7 +7,7 @@ namespace sublet {
 
 // What a policy does to the pods that it selects, as they are created. An empty field says nothing.
 struct AdmissionRule {
-  enum class Onboard { never, always, by_band };
+  enum class Onboard { never, always, by_koordinator_priority };
 
   std::string policy;
   std::int32_t priority = 0;

@@ -39,7 +39,7 @@ struct LendingPolicy {
   LendingRules<Bytes> memory{20_pct};
   Duration average{};        // Use is the mean over this long, under the formulas that make no forecast.
   Duration warm_up = 10min;  // The forecast counts a service at its request until it has been measured this long.
-  bool by_band = false;      // Pods in the two lowest priority bands count as batch here, and no others.
+  bool by_koordinator_priority = false;  // Pods in the two lowest priority bands count as batch here, and no others.
   LentNames names;
 
   friend bool operator==(const LendingPolicy&, const LendingPolicy&) = default;
@@ -57,7 +57,7 @@ struct MovingMean {
 };
 
 // One service's use of one resource.
-struct Habit {
+struct UseBaseline {
   Duration measured_for{};
   bool settled = false;  // It has warmed up, and is part of the node's history.
   double typical = 0;
@@ -68,8 +68,8 @@ struct Habit {
 struct KnownService {
   std::string uid;
   MemoryScope scope = MemoryScope::machine;
-  Habit cpu;
-  Habit memory;
+  UseBaseline cpu;
+  UseBaseline memory;
 };
 
 // What the system and the settled services use together, of one resource under one limit. When a service settles or

@@ -69,7 +69,7 @@ enum class MemoryClass { services, pinned, batch, system };
 
 struct MemoryQosPolicy {
   bool enabled = false;              // For each class that does not say, but the system's.
-  bool by_tier = false;              // Koordinator's QoS class picks the settings, in place of ours.
+  bool by_koordinator_qos = false;   // Koordinator's QoS class picks the settings, in place of ours.
   BasisPoints min_ceiling = 80_pct;  // Of the limit. With all of it protected, page cache alone can have a pod killed.
   BasisPoints best_effort_high;      // Of allocatable.
   std::array<MemorySettings, 4> classes{{{.min = 50_pct, .low = 100_pct}, {.min = 50_pct, .low = 100_pct}}};

@@ -6,7 +6,7 @@
 #include "objects/numa/placements.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 using Render = std::string (*)(const Tree&);
@@ -111,4 +111,4 @@ Result<numa::Checkpoint> read_checkpoint(std::string_view text, std::string_view
   return checkpoint;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

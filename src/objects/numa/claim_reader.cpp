@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "objects/numa/sizes.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // A missing request defaults to the limit, as in the API server.
@@ -48,4 +48,4 @@ std::shared_ptr<const numa::Claim> read_numa_claim(const Field& object, const Po
   return std::make_shared<const numa::Claim>(std::move(claim));
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -8,7 +8,7 @@
 #include "syntax/parser.h"
 #include "syntax/xml.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::int64_t kFarthest = 1'000'000;
@@ -178,4 +178,4 @@ Result<numa::Machine> read_machine_info(std::string_view text, std::string_view 
   return machine;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

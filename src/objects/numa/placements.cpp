@@ -2,7 +2,7 @@
 
 #include "objects/numa/sizes.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kRefusalKinds[] = {"affinity", "allocation", "effort"};
@@ -79,4 +79,4 @@ numa::Placement read_placement(const Field& field) {
   return placement;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

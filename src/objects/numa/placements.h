@@ -3,7 +3,7 @@
 #include "model/numa.h"
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // The kubelet's memory_manager_state, with its checksum verified. Its placements name no pods.
 Result<numa::Checkpoint> read_checkpoint(std::string_view text, std::string_view file);
@@ -18,4 +18,4 @@ Tree nodes_document(numa::Mask nodes);
 Tree placement_document(const numa::Placement& placement);
 numa::Placement read_placement(const Field& field);
 
-}  // namespace sublet::formats
+}  // namespace sublet

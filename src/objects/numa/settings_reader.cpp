@@ -9,7 +9,7 @@
 #include "objects/numa/sizes.h"
 #include "syntax/configuration.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::int64_t kKubeletsMostNodes = 8;
@@ -125,4 +125,4 @@ Result<KubeletSettings> read_kubelet_settings(std::string_view text, std::string
   return read;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -3,7 +3,7 @@
 #include "model/numa.h"
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // The kubelet's reservedMemory, which a QoSPolicy writes in the same way.
 numa::Reservation read_reserved_memory(const Field& list);
@@ -20,4 +20,4 @@ struct KubeletSettings {
 Result<KubeletSettings> read_kubelet_settings(std::string_view text, std::string_view file,
                                               const numa::Machine& machine);
 
-}  // namespace sublet::formats
+}  // namespace sublet

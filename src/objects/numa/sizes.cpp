@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 bool is_memory_type(std::string_view resource) {
   return resource == numa::kMemory || resource.starts_with(numa::kHugePages);
@@ -24,4 +24,4 @@ numa::Sizes read_sizes(const Field& list) {
   return sizes;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

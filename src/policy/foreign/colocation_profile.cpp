@@ -6,7 +6,7 @@
 #include "model/draw.h"
 #include "objects/selector_reader.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kSkipResources = "config.koordinator.sh/skip-update-resources";
@@ -60,8 +60,8 @@ ColocationProfile read_colocation_profile(const Field& object) {
       if (const auto checked = parse_label_key(key); !checked) value.fault(checked.error().message);
     }
   }
-  if (const auto tier = name_in(spec["qosClass"], parse_label_value)) {
-    admission.at("labels").set("koordinator.sh/qosClass", *tier);
+  if (const auto qos = name_in(spec["qosClass"], parse_label_value)) {
+    admission.at("labels").set("koordinator.sh/qosClass", *qos);
   }
   if (const auto priority = spec["koordinatorPriority"].integer(0, std::numeric_limits<std::int32_t>::max())) {
     admission.at("labels").set("koordinator.sh/priority", std::to_string(*priority));
@@ -102,4 +102,4 @@ Translation translate(std::vector<ColocationProfile> profiles) {
   return translation;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -2,7 +2,7 @@
 
 #include "policy/foreign/foreign.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::string_view kColocationProfile = "ClusterColocationProfile";
 
@@ -18,4 +18,4 @@ FieldMask colocation_profile_mask();
 // The order of `profiles` does not matter.
 Translation translate(std::vector<ColocationProfile> profiles);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -7,7 +7,7 @@
 #include "syntax/configuration.h"
 #include "syntax/parser.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 struct Slip {
@@ -56,4 +56,4 @@ Tree read_embedded_json(const Field& field, Faults& faults, std::string_view fil
   return std::move(documents->front());
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include "policy/foreign/katalyst.h"
 #include "policy/foreign/koordinator.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 std::vector<ForeignPart> read_foreign(std::string_view kind, const Tree& object, std::string_view file) {
   if (kind == "ConfigMap" && object["metadata"]["name"].text == kSloConfigMap) return read_slo_config(object, file);
@@ -65,4 +65,4 @@ FieldMask custom_node_resource_mask() {
   return {"", {{"metadata", {{"name"}, {"uid"}}}, {"status", {{"resources", {{"allocatable"}}}}}}};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -11,7 +11,7 @@
 
 // Koordinator's and Katalyst's configuration, translated into QoSPolicy documents. `convert` prints these, and `plan`
 // and the agent combine them like any others, so the three cannot disagree.
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::string_view kSloConfigMap = "slo-controller-config";
 
@@ -53,4 +53,4 @@ std::vector<PolicyObject> with_translated(std::vector<PolicyObject> own, const T
 Resources read_custom_node_resource(const Field& object);
 FieldMask custom_node_resource_mask();
 
-}  // namespace sublet::formats
+}  // namespace sublet

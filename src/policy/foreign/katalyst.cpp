@@ -5,7 +5,7 @@
 #include "objects/selector_reader.h"
 #include "policy/foreign/policy_writer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 void read_scope(const Settings& spec, AdminQos& read) {
@@ -110,4 +110,4 @@ Translation translate_katalyst(ForeignParts parts) {
   return translation;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -3,7 +3,7 @@
 #include "policy/foreign/parts.h"
 #include "policy/foreign/settings.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr std::string_view kEvictionConfiguration = "EvictionConfiguration";
 
@@ -19,4 +19,4 @@ Tree harmless_admin_qos_spec();
 
 Translation translate_katalyst(ForeignParts parts);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 #include "policy/foreign/katalyst.h"
 #include "policy/foreign/policy_writer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kReclaimedPlugin = "reclaimed-resource-pressure-eviction-plugin";
@@ -195,4 +195,4 @@ Tree harmless_admin_qos_spec() {
   return spec;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

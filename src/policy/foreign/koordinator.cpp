@@ -8,7 +8,7 @@
 #include "policy/foreign/koordinator_strategies.h"
 #include "policy/foreign/policy_writer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kColocation = "colocation-config";
@@ -242,4 +242,4 @@ Translation translate_koordinator(ForeignParts parts) {
   return translation;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

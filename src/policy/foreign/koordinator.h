@@ -2,7 +2,7 @@
 
 #include "policy/foreign/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 std::vector<ForeignPart> read_slo_config(const Tree& config_map, std::string_view file);
 ForeignPart read_node_slo(const Tree& object, std::string_view file);
@@ -11,4 +11,4 @@ std::vector<ForeignPart> read_node_overrides(const Tree& node, std::string_view 
 
 Translation translate_koordinator(ForeignParts parts);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -9,7 +9,7 @@
 #include "policy/foreign/policy_writer.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kLongestTuning = 4096;
@@ -69,4 +69,4 @@ std::shared_ptr<const Annotated> read_tuning_annotations(const Tree& annotations
   return std::make_shared<const Annotated>(std::move(annotated));
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

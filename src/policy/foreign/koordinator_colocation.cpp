@@ -1,7 +1,7 @@
 #include "policy/foreign/koordinator_strategies.h"
 #include "policy/foreign/policy_writer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 Tree margin(const Settings& strategy, std::string_view key) {
@@ -64,4 +64,4 @@ Tree colocation_spec(std::span<const Settings> layers) {
   return Tree::map({{"lending", lending}});
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

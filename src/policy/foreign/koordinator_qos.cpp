@@ -4,7 +4,7 @@
 #include "policy/foreign/policy_writer.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::string_view kVendorOnly = "a stock kernel has no such setting";
@@ -166,4 +166,4 @@ Tree system_spec(std::span<const Settings> layers) {
   return Tree::map({{"system", system}});
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,7 +6,7 @@
 
 // Each turns Koordinator's defaults with `layers` over them, the weakest first, into part of a QoSPolicy's spec.
 // It writes out every field that has an effect, so that its policy hides a weaker one from the same function.
-namespace sublet::formats {
+namespace sublet {
 
 Tree colocation_spec(std::span<const Settings> layers);
 Tree threshold_spec(std::span<const Settings> layers);
@@ -21,4 +21,4 @@ Tree burst_given_by(const Settings& strategy);
 Tree memory_qos_given_by(const Settings& memory, std::string_view widest_kill);
 Tree default_memory_qos(bool of_system);
 
-}  // namespace sublet::formats
+}  // namespace sublet

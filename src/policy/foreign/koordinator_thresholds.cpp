@@ -3,7 +3,7 @@
 #include "policy/foreign/koordinator_strategies.h"
 #include "policy/foreign/policy_writer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 using Int32 = std::numeric_limits<std::int32_t>;
@@ -175,4 +175,4 @@ Tree threshold_spec(std::span<const Settings> layers) {
   return Tree::map({{"cpu", Tree::map({{"suppress", suppress}})}, {"eviction", eviction}});
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

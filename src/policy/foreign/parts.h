@@ -6,7 +6,7 @@
 #include "policy/foreign/foreign.h"
 
 // What foreign objects come to once they are read. A `spec` is all or part of a QoSPolicy's.
-namespace sublet::formats {
+namespace sublet {
 
 // Koordinator's ConfigMap is there, whatever it holds.
 struct SloConfig {};
@@ -59,4 +59,4 @@ inline ForeignPart part_of(ForeignSettings settings, const Faults& faults) {
   return part;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

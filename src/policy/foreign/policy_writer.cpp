@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "model/numa.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 std::string valid_name(const std::string& text) {
@@ -86,4 +86,4 @@ Tree written(Duration duration) {
   return duration > 0s && duration % 1min == 0s ? fmt::format("{}m", duration / 1min) : to_string(duration);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

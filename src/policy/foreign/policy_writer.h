@@ -4,7 +4,7 @@
 #include "model/selector.h"
 #include "syntax/tree.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Of translated policies. Those that select by label count down from theirs.
 inline constexpr std::int64_t kClusterPriority = -3000;
@@ -35,4 +35,4 @@ inline Tree written(std::optional<std::int64_t> count, auto unit) { return count
 inline Tree without_nulls(const Tree& map) { return laid_over(Tree::map(), map); }
 inline Tree off() { return Tree::map({{"enabled", false}}); }
 
-}  // namespace sublet::formats
+}  // namespace sublet

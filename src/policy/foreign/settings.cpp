@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kMostNotes = 100;
@@ -95,4 +95,4 @@ Result<BasisPoints> parse_ratio(std::string_view text) {
   return BasisPoints{std::llround(std::min(*number, kAsGoodAsEndless) * static_cast<double>((100_pct).count))};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -7,7 +7,7 @@
 
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Remembers which of another product's settings were asked for, so that all the rest can be reported.
 class Ledger {
@@ -62,4 +62,4 @@ class Settings {
 // A decimal number that is not negative, to the nearest basis point.
 Result<BasisPoints> parse_ratio(std::string_view text);
 
-}  // namespace sublet::formats
+}  // namespace sublet

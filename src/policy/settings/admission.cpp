@@ -1,7 +1,7 @@
 #include "objects/selector_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr const char* kHasNoNode = "a new pod has no node yet; remove nodeSelector and nodeNames";
@@ -13,7 +13,7 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
   using Rule = AdmissionRule;
   using enum Rule::Onboard;
   rule.field("onboard", &Rule::onboard,
-             words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_band}}),
+             words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_koordinator_priority}}),
              "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, "
              "the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.");
   rule.field("resourceNames", &Rule::as_reclaimed,
@@ -60,4 +60,4 @@ void describe_admission(const Schema<PolicyObject>& spec) {
   spec.rule({"has(self.namespaces) || !self.?admission.cap.hasValue()", kNeedsNamespaces, "admission.cap", true});
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,7 +1,7 @@
 #include "policy/policy_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 void describe_cpu_priority(const Schema<CpuPolicy>& spec) {
   using enum BatchPriority;
@@ -32,4 +32,4 @@ void describe_suppression(const Schema<SuppressionPolicy>& spec) {
   suppress.field("minimum", &Settings::minimum, percent(), "The share of the CPUs that the group always gets.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr double kLargestPercent = static_cast<double>(kLargestRatio.count) / 100;
@@ -198,4 +198,4 @@ void describe_eviction_plugins(const Schema<EvictionPolicy>& spec) {
       "Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

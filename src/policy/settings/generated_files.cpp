@@ -4,7 +4,7 @@
 #include "policy/settings/spec.h"
 #include "syntax/printer.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr const char* kGenerated = "Made from the settings in src/ by scripts/manifests. Do not edit.";
@@ -83,4 +83,4 @@ std::string reference_page() {
   return page;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -2,7 +2,7 @@
 #include "policy/policy_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kMostHostWorkloads = 256;
@@ -102,4 +102,4 @@ void describe_host_workloads(const Schema<Policy>& spec) {
              "The [services and batch](policy.md#hostworkloads) on a plain host that `sublet run` did not start.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr int kLongestName = 256;
@@ -118,4 +118,4 @@ void describe_latency(const Schema<PodRule>& spec) {
              "For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // A list of words, each of which turns on a member. The others are turned off.
@@ -28,8 +28,8 @@ ValueKind<Flags> flags(const std::vector<std::pair<std::string_view, bool Flags:
 void describe_classes(const Schema<ClassSources>& spec) {
   const auto sources = flags<ClassSources>({{"request", &ClassSources::request},
                                             {"label", &ClassSources::class_label},
-                                            {"koordinatorLabel", &ClassSources::tier_label},
-                                            {"katalystAnnotation", &ClassSources::tier_annotation}});
+                                            {"koordinatorLabel", &ClassSources::qos_label},
+                                            {"katalystAnnotation", &ClassSources::qos_annotation}});
   spec.section("classes", "Which pods are batch.")
       .field("by", std::identity{}, sources, Scope::cluster_node,
              "What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator's QoS "
@@ -38,8 +38,8 @@ void describe_classes(const Schema<ClassSources>& spec) {
 
 void describe_lending(const Schema<LendingPolicy>& spec) {
   using enum Formula;
-  using Cpu = LendingRules<Millicores>;
-  using Memory = LendingRules<Bytes>;
+  using CpuRules = LendingRules<Millicores>;
+  using MemoryRules = LendingRules<Bytes>;
   const auto lending = spec.section("lending", "How much is lent, and under which names.");
   lending.field("enabled", &LendingPolicy::enabled, boolean(),
                 "When false, nothing is offered and what is lendable is not worked out.");
@@ -52,15 +52,16 @@ void describe_lending(const Schema<LendingPolicy>& spec) {
   };
   const auto formula = words<Formula>(
       {{"forecast", forecast}, {"usage", usage}, {"request", request}, {"maxUsageRequest", max_usage_request}});
-  both("Margin", &Cpu::margin, &Memory::margin, percent(), percent(), "The share of the node's {} that is never lent");
-  both("Formula", &Cpu::formula, &Memory::formula, formula, formula,
+  both("Margin", &CpuRules::margin, &MemoryRules::margin, percent(), percent(),
+       "The share of the node's {} that is never lent");
+  both("Formula", &CpuRules::formula, &MemoryRules::formula, formula, formula,
        "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the "
        "greater of those two.");
-  both("Reserve", &Cpu::reserve, &Memory::reserve, cpu_amount(), memory_amount(),
+  both("Reserve", &CpuRules::reserve, &MemoryRules::reserve, cpu_amount(), memory_amount(),
        "An amount that is never lent, besides the margin.");
-  both("Ceiling", &Cpu::ceiling, &Memory::ceiling, percent(), percent(),
+  both("Ceiling", &CpuRules::ceiling, &MemoryRules::ceiling, percent(), percent(),
        "The most that is lent, as a share of the node's {}.");
-  both("EvictionFloor", &Cpu::eviction_floor, &Memory::eviction_floor, cpu_amount(), memory_amount(),
+  both("EvictionFloor", &CpuRules::eviction_floor, &MemoryRules::eviction_floor, cpu_amount(), memory_amount(),
        "Eviction takes at least this much to be lendable. It is not offered.");
 
   lending.field("average", &LendingPolicy::average, duration(1h),
@@ -68,7 +69,7 @@ void describe_lending(const Schema<LendingPolicy>& spec) {
   lending.field("warmUp", &LendingPolicy::warm_up, duration(24h),
                 "The forecast counts a new service at its request for this long");
   lending.field(
-      "batchBy", &LendingPolicy::by_band, words<bool>({{"class", false}, {"priorityBand", true}}),
+      "batchBy", &LendingPolicy::by_koordinator_priority, words<bool>({{"class", false}, {"priorityBand", true}}),
       "Whose use may be lent: that of batch pods, or of pods in Koordinator's batch and free priority bands.");
   const auto names = flags<LentNames>({{"batch", &LentNames::batch}, {"reclaimed", &LentNames::reclaimed}});
   const auto refuse_empty = [](const Field& field, LentNames&) {
@@ -84,4 +85,4 @@ void describe_kept_requests(const Schema<PodRule>& spec) {
              "For some pods. What they request is never lent, however little of it they use.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 struct MemoryThreshold {
@@ -94,4 +94,4 @@ void describe_memory_use(const Schema<MemoryPolicy>& spec) {
              "amount, or a share up to 50%.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,7 +1,7 @@
 #include "objects/numa/settings_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // For the schema alone: the values are read as the kubelet's own are.
@@ -45,4 +45,4 @@ void describe_numa(const Schema<numa::Rules>& spec) {
               "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 #include "syntax/schema/kinds.h"
 
 // The parts of a QoSPolicy's spec. Each function is given a view of the whole spec, and names its own sections.
-namespace sublet::formats {
+namespace sublet {
 
 void describe_selection(const Schema<PolicyObject>& spec);
 void describe_host_workloads(const Schema<Policy>& spec);
@@ -49,4 +49,4 @@ inline constexpr BasisPoints kLargestRatio = 100'000_pct;
 inline constexpr std::size_t kMostDiskRules = 32;
 inline constexpr std::int64_t kMostDiskOperations = 1'000'000'000;
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr int kMostSteps = 10;
@@ -55,4 +55,4 @@ void describe_rollout(const Schema<PolicyObject>& spec) {
              "controller.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -1,7 +1,7 @@
 #include "objects/selector_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 void describe_selection(const Schema<PolicyObject>& spec) {
   const auto whole = spec.in(Scope::cluster);
@@ -20,4 +20,4 @@ void describe_selection(const Schema<PolicyObject>& spec) {
               "Leave the selected nodes or pods wholly untouched.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -2,7 +2,7 @@
 
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr const char* kForSomePods = "this is for some pods; add a podSelector or namespaces";
@@ -94,4 +94,4 @@ Tree spec_openapi() {
   return spec;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -3,7 +3,7 @@
 #include "syntax/schema/schema.h"
 
 // A QoSPolicy's whole spec.
-namespace sublet::formats {
+namespace sublet {
 
 // It reads the settings into a Policy, and what only a cluster's object has into a PolicyObject.
 const SchemaNode& spec_schema();
@@ -18,4 +18,4 @@ Tree spec_openapi();
 std::string crd_spec_yaml();
 std::string reference_page();
 
-}  // namespace sublet::formats
+}  // namespace sublet

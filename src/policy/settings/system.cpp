@@ -1,6 +1,6 @@
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 void describe_disk_rule(const Schema<DiskRule>& disk) {
@@ -64,4 +64,4 @@ void describe_processes(const Schema<bool>& spec) {
       .field("enabled", std::identity{}, boolean(), "Whether batch has one.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

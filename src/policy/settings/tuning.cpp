@@ -1,7 +1,7 @@
 #include "objects/selector_reader.h"
 #include "policy/settings/parts.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 constexpr std::size_t kMostCanaries = 8;
@@ -87,7 +87,7 @@ void describe_burst(const Schema<BurstPolicy>& spec) {
 void describe_memory_qos(const Schema<MemoryQosPolicy>& spec) {
   const auto qos = spec.section("memory.qos", "Protects and throttles the memory of each class. It needs cgroup v2.");
   qos.field("enabled", &MemoryQosPolicy::enabled, boolean(), "Turns on each class that does not say, but system.");
-  qos.field("classBy", &MemoryQosPolicy::by_tier, words<bool>({{"class", false}, {"koordinator", true}}),
+  qos.field("classBy", &MemoryQosPolicy::by_koordinator_qos, words<bool>({{"class", false}, {"koordinator", true}}),
             "Whether sublet's class or Koordinator's QoS class picks a pod's settings.");
   qos.field("minCeiling", &MemoryQosPolicy::min_ceiling, percent(), "The most of a memory limit that min may protect.");
   qos.field(
@@ -128,4 +128,4 @@ void describe_canaries(const Schema<std::vector<Canary>>& spec) {
              "Other settings for a stable share of some pods. A later one wins, and one of a stronger policy.");
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -22,7 +22,7 @@ constexpr const char* kForgetAll = "DELETE FROM home; DELETE FROM groups; DELETE
 // systemd's "unset", the largest unsigned number, is stored as -1.
 Cell cell(std::integral auto number) { return std::to_string(static_cast<std::int64_t>(number)); }
 
-Cell cell(const std::optional<kernel::Level>& level) { return level ? Cell(to_string(*level)) : std::nullopt; }
+Cell cell(const std::optional<kernel::RawValue>& raw) { return raw ? Cell(to_string(*raw)) : std::nullopt; }
 
 template <class Unit>
 Cell cell(const std::optional<Amount<Unit>>& amount) {
@@ -68,13 +68,14 @@ bool is_among(const Result<std::vector<Record>>& records, const Record& record) 
   return records && std::ranges::count(*records, record) > 0;
 }
 
-constexpr const char* kSelectHome = "SELECT * FROM home";
+constexpr const char* kSelectParentCgroup = "SELECT * FROM home";
 
 Records salvage(Database& database, bool& is_whole) {
   Records records{salvage_table(database, read_setting, "SELECT * FROM settings", is_whole),
                   salvage_table(database, read_group, "SELECT * FROM groups", is_whole),
                   salvage_table(database, read_launch, "SELECT * FROM launches", is_whole)};
-  for (Home& home : salvage_table(database, read_home, kSelectHome, is_whole)) records.home = std::move(home);
+  for (ParentCgroup& parent_cgroup : salvage_table(database, read_parent_cgroup, kSelectParentCgroup, is_whole))
+    records.parent_cgroup = std::move(parent_cgroup);
   return records;
 }
 
@@ -111,7 +112,7 @@ Journal Journal::stand_in(const std::string& path, const std::string& boot_id, E
 
 Journal Journal::stand_in(const std::string& path, const std::string& boot_id) {
   Journal journal = stand_in_for(&database_, path, boot_id, fault().value_or(Error{}));
-  if (last_home_) std::ignore = journal.insisting([&] { return journal.save(*last_home_); });
+  if (last_parent_cgroup_) std::ignore = journal.insisting([&] { return journal.save(*last_parent_cgroup_); });
   return journal;
 }
 
@@ -172,7 +173,7 @@ Result<> Journal::take(const Records& records) {
     for (const Setting& setting : records.settings) RETURN_IF_FAILED(save(setting));
     for (const Group& group : records.groups) RETURN_IF_FAILED(save(group));
     for (const Launch& launch : records.launches) RETURN_IF_FAILED(save(launch));
-    return records.home && !home().value_or(std::nullopt) ? save(*records.home) : Result<>{};
+    return records.parent_cgroup && !parent_cgroup().value_or(std::nullopt) ? save(*records.parent_cgroup) : Result<>{};
   };
   return insisting([&] { return atomically(save_all); });
 }
@@ -252,17 +253,18 @@ Result<> Journal::save(const Setting& setting) {
     const auto known = load(database_, read_setting, "SELECT * FROM settings WHERE path = ? AND knob = ?",
                             {setting.path, name_of(setting.knob)});
     Setting wider = setting;
-    wider.supervised = true;
+    wider.leased = true;
     if (!is_among(known, setting) && !is_among(known, wider)) return cannot_save();
   }
-  const Pin pin = setting.pin.value_or(Pin{});
-  const auto if_pinned = [&](const Cell& value) { return setting.pin ? value : std::nullopt; };
+  const UnitOverride unit_override = setting.unit_override.value_or(UnitOverride{});
+  const auto if_overridden = [&](const Cell& value) { return setting.unit_override ? value : std::nullopt; };
   return database_.execute(
       "REPLACE INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {setting.path, cell(setting.inode), name_of(setting.knob), setting.target, to_string(setting.original),
-       cell(setting.standing), cell(setting.previous), cell(setting.supervised), if_pinned(pin.unit),
-       if_pinned(pin.property), if_pinned(cell(pin.original)), if_pinned(cell(pin.ours)), if_pinned(cell(pin.previous)),
-       if_pinned(cell(pin.had_drop_in))});
+       cell(setting.persistent), cell(setting.previous), cell(setting.leased), if_overridden(unit_override.unit),
+       if_overridden(unit_override.property), if_overridden(cell(unit_override.original)),
+       if_overridden(cell(unit_override.ours)), if_overridden(cell(unit_override.previous)),
+       if_overridden(cell(unit_override.had_drop_in))});
 }
 
 Result<> Journal::forget(const Setting& setting) {
@@ -303,25 +305,25 @@ Result<> Journal::forget(const Launch& launch) {
   return database_.execute("DELETE FROM launches WHERE uid = ?", {launch.uid});
 }
 
-Result<std::optional<Home>> Journal::home() {
-  const auto homes = load(database_, read_home, kSelectHome);
+Result<std::optional<ParentCgroup>> Journal::parent_cgroup() {
+  const auto homes = load(database_, read_parent_cgroup, kSelectParentCgroup);
   RETURN_IF_FAILED(homes);
-  if (!homes->empty() && !database_.fault()) last_home_ = homes->front();
+  if (!homes->empty() && !database_.fault()) last_parent_cgroup_ = homes->front();
   return homes->empty() ? std::nullopt : std::optional(homes->front());
 }
 
-Result<> Journal::save(const Home& home) {
-  if (stands_in_for_ && this->home() != home) return cannot_save();
-  const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = home.paths.all;
-  RETURN_IF_FAILED(database_.execute(
-      "REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {Cell(to_string(home.driver)), cpu, cpuacct, memory, unified, home.controllers, home.shelter, blkio, pids}));
-  last_home_ = home;
+Result<> Journal::save(const ParentCgroup& parent_cgroup) {
+  if (stands_in_for_ && this->parent_cgroup() != parent_cgroup) return cannot_save();
+  const auto& [cpu, cpuacct, memory, unified, no_cpuset, blkio, pids] = parent_cgroup.paths.all;
+  RETURN_IF_FAILED(database_.execute("REPLACE INTO home VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                     {Cell(to_string(parent_cgroup.driver)), cpu, cpuacct, memory, unified,
+                                      parent_cgroup.controllers, parent_cgroup.leaf_cgroup, blkio, pids}));
+  last_parent_cgroup_ = parent_cgroup;
   return {};
 }
 
-Result<> Journal::forget_home() {
-  last_home_.reset();
+Result<> Journal::forget_parent_cgroup() {
+  last_parent_cgroup_.reset();
   return database_.execute("DELETE FROM home");
 }
 

@@ -48,7 +48,7 @@ class Journal {
   void keep_room();
   // While `work` runs, even a stand-in saves.
   Result<> insisting(const std::function<Result<>()>& work);
-  // Saves these, even in a stand-in. A home that is already here stays.
+  // Saves these, even in a stand-in. A parent cgroup that is already here stays.
   Result<> take(const Records& records);
   // Takes the stand-in's records, in place of its own if that is whole, and adds its audit trail.
   Result<> take_over(Journal& stand_in);
@@ -71,9 +71,9 @@ class Journal {
   Result<> save(const Launch& launch);
   Result<> forget(const Launch& launch);
 
-  Result<std::optional<Home>> home();
-  Result<> save(const Home& home);
-  Result<> forget_home();
+  Result<std::optional<ParentCgroup>> parent_cgroup();
+  Result<> save(const ParentCgroup& parent_cgroup);
+  Result<> forget_parent_cgroup();
 
   // Oldest first.
   Result<std::vector<AuditEntry>> latest_audit(std::int64_t count, const AuditFilter& filter = {});
@@ -94,7 +94,8 @@ class Journal {
   std::optional<Error> stands_in_for_;
   bool is_whole_ = true;
   bool has_room_ = false;
-  std::optional<Home> last_home_;  // Nothing else in the agent knows all of it, should the file be lost.
+  std::optional<ParentCgroup>
+      last_parent_cgroup_;  // Nothing else in the agent knows all of it, should the file be lost.
 };
 
 }  // namespace sublet::agent

@@ -8,13 +8,13 @@ Setting read_setting(RowReader& row) {
   setting.inode = row.number();
   setting.knob = row.parsed(parse_knob);
   setting.target = row.text();
-  setting.original = row.parsed(kernel::parse_level);
-  setting.standing = row.nullable(kernel::parse_level);
-  setting.previous = row.nullable(kernel::parse_level);
-  setting.supervised = row.number() != 0;
+  setting.original = row.parsed(kernel::parse_raw_value);
+  setting.persistent = row.nullable(kernel::parse_raw_value);
+  setting.previous = row.nullable(kernel::parse_raw_value);
+  setting.leased = row.number() != 0;
   if (!row.at_null()) {
-    setting.pin = Pin{row.text(),       row.text(), row.unsigned_number(), row.unsigned_number(), row.unsigned_number(),
-                      row.number() != 0};
+    setting.unit_override = UnitOverride{
+        row.text(), row.text(), row.unsigned_number(), row.unsigned_number(), row.unsigned_number(), row.number() != 0};
   }
   return setting;
 }
@@ -33,12 +33,12 @@ Launch read_launch(RowReader& row) {
           read_group(row)};
 }
 
-Home read_home(RowReader& row) {
+ParentCgroup read_parent_cgroup(RowReader& row) {
   row.number();
-  Home home{row.text() == to_string(Driver::systemd) ? Driver::systemd : Driver::cgroupfs, row.paths(), row.text(),
-            row.text()};
-  row.finish_paths(home.paths);
-  return home;
+  ParentCgroup parent_cgroup{row.text() == to_string(Driver::systemd) ? Driver::systemd : Driver::cgroupfs, row.paths(),
+                             row.text(), row.text()};
+  row.finish_paths(parent_cgroup.paths);
+  return parent_cgroup;
 }
 
 AuditEntry read_audit(RowReader& row) {

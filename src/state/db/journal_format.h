@@ -87,7 +87,7 @@ class RowReader {
 Setting read_setting(RowReader& row);
 Group read_group(RowReader& row);
 Launch read_launch(RowReader& row);
-Home read_home(RowReader& row);
+ParentCgroup read_parent_cgroup(RowReader& row);
 AuditEntry read_audit(RowReader& row);
 
 }  // namespace sublet::agent::journal_format

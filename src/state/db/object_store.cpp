@@ -45,7 +45,7 @@ Result<ObjectStore::Objects> ObjectStore::load() {
   return held_ = std::move(objects);
 }
 
-Result<> ObjectStore::mend() {
+Result<> ObjectStore::repair() {
   if (const auto fault = database_ ? database_->fault() : std::nullopt; fault && fault->code == Database::kDamaged) {
     log::warning("{}; it is written anew", fault->message);
     database_.reset();
@@ -63,7 +63,7 @@ Result<> ObjectStore::change(const Objects& objects) {
     if (json) held_[key] = json;
     if (!json) held_.erase(key);
   }
-  RETURN_IF_FAILED(mend());
+  RETURN_IF_FAILED(repair());
   return write(objects);
 }
 

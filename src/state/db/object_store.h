@@ -21,7 +21,7 @@ class ObjectStore {
   // All of them or none.
   Result<> change(const Objects& objects);
   // Writes the file anew if it has been damaged or removed since it was opened.
-  Result<> mend();
+  Result<> repair();
 
  private:
   explicit ObjectStore(std::string path) : path_(std::move(path)) {}

@@ -29,7 +29,7 @@ UseSample sample_of(const Snapshot& snapshot, std::optional<Quantity> Usage::* u
 
 }  // namespace
 
-LendingState Historian::recall(const StateDir& state) {
+LendingState HistoryRecorder::recall(const StateDir& state) {
   auto opened = HistoryStore::open(HistoryStore::path_in(state.path()));
   if (!opened) {
     const bool blames_the_disk = opened.error().code == Database::kUnwritable;
@@ -39,13 +39,13 @@ LendingState Historian::recall(const StateDir& state) {
   }
   store_ = std::move(*opened);
   path_ = HistoryStore::path_in(state.path());
-  clerk_.also_mend([this] { std::ignore = mend(); });  // The next write says why it cannot be mended.
+  state_worker_.also_repair([this] { std::ignore = repair(); });  // The next write says why it cannot be repaired.
   auto learnt = store_->load({Clock::now(), unix_milliseconds()});
   if (!learnt) log::warning("{}; the forecast begins anew", learnt.error().message);
   return std::move(learnt).value_or(LendingState{});
 }
 
-Result<> Historian::mend() {
+Result<> HistoryRecorder::repair() {
   if (const auto damage = store_ ? store_->damage() : std::nullopt) {
     log::warning("{}; the history goes on from what is left of it", damage->message);
     store_.reset();
@@ -58,7 +58,7 @@ Result<> Historian::mend() {
 }
 
 // A minute has the mean of CPU use, and memory use as it was when all but batch used most.
-void Historian::note(const Snapshot& snapshot, const LendingState& learnt) {
+void HistoryRecorder::note(const Snapshot& snapshot, const LendingState& learnt) {
   if (path_.empty()) return;
   const Node& node = snapshot.node;
   if (node.cpu_used && std::exchange(cpu_sampled_at_, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
@@ -94,15 +94,15 @@ void Historian::note(const Snapshot& snapshot, const LendingState& learnt) {
   write(sample, with_forecast ? std::optional(learnt) : std::nullopt);
 }
 
-void Historian::store(const LendingState& learnt) {
+void HistoryRecorder::store(const LendingState& learnt) {
   if (!path_.empty()) write(std::nullopt, learnt);
 }
 
-void Historian::write(std::optional<NodeSample> sample, std::optional<LendingState> learnt) {
+void HistoryRecorder::write(std::optional<NodeSample> sample, std::optional<LendingState> learnt) {
   writing_ = true;
-  clerk_.post(
-      [this, sample, learnt = std::move(learnt)](Books&) -> Result<> {
-        RETURN_IF_FAILED(mend());
+  state_worker_.post(
+      [this, sample, learnt = std::move(learnt)](StateStore&) -> Result<> {
+        RETURN_IF_FAILED(repair());
         if (learnt) RETURN_IF_FAILED(store_->save(*learnt, {Clock::now(), unix_milliseconds()}));
         return sample ? store_->append(*sample) : Result<>{};
       },

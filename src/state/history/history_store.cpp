@@ -52,7 +52,7 @@ class Cells {
   }
   double amount() { return static_cast<double>(number()); }
   Duration duration() { return 1ms * std::min(number(), HistoryStore::kKeptFor / 1ms); }
-  Habit habit() { return {duration(), number(1) == 1, amount(), amount()}; }
+  UseBaseline baseline() { return {duration(), number(1) == 1, amount(), amount()}; }
   std::string text() { return next_++->value_or(""); }
 
  private:
@@ -233,8 +233,8 @@ Result<LendingState> HistoryStore::load(Moment now) {
   for (const Database::Row& row : *services) {
     Cells cells(row, damaged);
     KnownService service{.scope = static_cast<MemoryScope>(cells.number(kLastResource - 1)),
-                         .cpu = cells.habit(),
-                         .memory = cells.habit()};
+                         .cpu = cells.baseline(),
+                         .memory = cells.baseline()};
     service.uid = cells.text();
     state.services.push_back(std::move(service));
   }

@@ -1,7 +1,7 @@
 #include "strategies/cpu/shares.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 void lower(Plan& plan, const Target& target, Shares weight, BatchPriority priority, std::string_view why_not_idle) {
@@ -18,7 +18,7 @@ void lower(Plan& plan, const Target& target, Shares weight, BatchPriority priori
 
 }  // namespace
 
-Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   const std::string_view old_kernel = snapshot.node.kernel.cpu_idle ? "" : "cpu.idle needs Linux 5.15";
   Plan plan;
   if (const auto& pool = snapshot.node.pool; pool && policy.cpu.batch_priority != BatchPriority::unchanged) {
@@ -44,4 +44,4 @@ Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, Carryov
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

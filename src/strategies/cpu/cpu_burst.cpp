@@ -3,10 +3,10 @@
 #include "strategies/cpu/quota_scaler.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
-// It is supervised: with no agent to lower it, a resize to a limit below it would never complete.
+// It is leased: with no agent to lower it, a resize to a limit below it would never complete.
 void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) {
   const BasisPoints asked = *tuned.settings.amount;
   const BasisPoints amount = std::min(asked, 100_pct);
@@ -19,12 +19,12 @@ void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) 
     plan.writes.push_back({Target::of(pod, container), Knob::cpu_burst, burst,
                            fmt::format("{} of its limit of {} CPU{}, by {}", asked, limit,
                                        asked > amount ? ", capped at that limit" : "", tuned.source),
-                           Lifetime::supervised});
+                           Lifetime::leased});
   }
   if (sum == Millicores{}) return;
   if (!pod.containers.empty()) {
     plan.writes.push_back({Target::of(pod), Knob::cpu_burst, std::min(sum, pod.own.limits.cpu.value_or(sum)),
-                           "the sum of its containers', up to its own limit", Lifetime::supervised});
+                           "the sum of its containers', up to its own limit", Lifetime::leased});
   }
   if (asked == amount) return;
   plan.skips.push_back({Target::node(), Knob::cpu_burst, "the kernel allows no burst above the quota: capped at 100%",
@@ -33,9 +33,9 @@ void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) 
 
 }  // namespace
 
-Plan plan_cpu_burst(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_cpu_burst(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   Plan plan;
-  QuotaScaler scaler(snapshot, policy.burst, carryover);
+  QuotaScaler scaler(snapshot, policy.burst, strategy_state);
   for (const Pod& pod : snapshot.pods) {
     if (!pod.has_cpu_limit && !pod.own.limits.cpu) continue;
     const Tuned<BurstSettings> tuned = burst_of(pod, policy);
@@ -54,4 +54,4 @@ Plan plan_cpu_burst(const Snapshot& snapshot, const Policy& policy, Carryover& c
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

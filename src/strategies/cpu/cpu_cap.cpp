@@ -6,7 +6,7 @@
 #include "strategies/harm/limiter.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr int kSamplesToConvict = 2;
@@ -93,7 +93,7 @@ void divide(Plan& plan, const std::vector<const Pod*>& pods, const HarmLimit& li
   const std::string reason = fmt::format("{}: {}", describe(limit), limit.complaint.text);
   for (std::size_t index = 0; index < pods.size(); ++index) {
     const Millicores share = std::max(Millicores{std::min(wants[index], most)}, kLeastCpuLimit);
-    plan.writes.push_back({Target::of(*pods[index]), Knob::cpu_limit, share, reason, Lifetime::supervised});
+    plan.writes.push_back({Target::of(*pods[index]), Knob::cpu_limit, share, reason, Lifetime::leased});
   }
 }
 
@@ -113,11 +113,11 @@ void follow_other_harm(Plan& plan, CpuLimiterState& state, const Snapshot& snaps
 
 }  // namespace
 
-Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
-  CpuCapState& state = carryover.cpu_cap;
+Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
+  CpuCapState& state = strategy_state.cpu_cap;
   if (!policy.cpu.cap.enabled) {
     state = {};
-    carryover.cpu_limiter = {};
+    strategy_state.cpu_limiter = {};
     return {};
   }
   Plan plan;
@@ -125,7 +125,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   Millicores batch_use;
   bool batch_is_measured = true;
   for (const Pod* pod : pods) {
-    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
+    plan.prerecord.push_back({Target::of(*pod), Knob::cpu_limit});
     batch_use += pod->usage.cpu.value_or(0_mcpu);
     batch_is_measured = batch_is_measured && pod->usage.cpu;
   }
@@ -141,7 +141,7 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
   // The kernel's work for batch's I/O makes services wait too. A limit on the disk costs batch less, so it is tried
   // first.
-  const bool blames_a_disk = !state.budget && std::ranges::any_of(carryover.disk_cap.caps, [](const auto& each) {
+  const bool blames_a_disk = !state.budget && std::ranges::any_of(strategy_state.disk_cap.caps, [](const auto& each) {
     return each.second.limiter.is_deciding(Symptom::cpu_wait);
   });
   if (!waits.empty() && informative && !blames_a_disk &&
@@ -150,8 +150,8 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
     adjust(state, waits, expected, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
   }
   plan.needs = {.sample_soon = state.budget || state.harmed_samples > 0, .wait_rise = policy.cpu.cap.service_wait};
-  if (pods.empty()) carryover.cpu_limiter.limiter = {};
-  follow_other_harm(plan, carryover.cpu_limiter, snapshot, batch_use, policy.cpu.cap);
+  if (pods.empty()) strategy_state.cpu_limiter.limiter = {};
+  follow_other_harm(plan, strategy_state.cpu_limiter, snapshot, batch_use, policy.cpu.cap);
   if (state.budget && (plan.limits.empty() || state.budget->count < plan.limits.front().amount)) {
     plan.limits = {{.amount = state.budget->count,
                     .stage = state.harmed_samples > 0 ? LimitStage::trial : LimitStage::raising,
@@ -165,4 +165,4 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, Carryover& car
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 CpuSet choose_cpus(const std::vector<Cpu>& cpus, const CpuSet& barred, std::int64_t count) {
   std::map<int, std::vector<Cpu>> cores;
@@ -37,4 +37,4 @@ CpuSet choose_cpus(const std::vector<Cpu>& cpus, const CpuSet& barred, std::int6
   return CpuSet(std::move(chosen));
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

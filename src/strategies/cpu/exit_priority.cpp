@@ -2,7 +2,7 @@
 
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr Bytes kWorthHurrying = 4_MiB;
@@ -15,7 +15,7 @@ bool memory_is_short(const Snapshot& snapshot, const Pod& pod, BasisPoints thres
 
 }  // namespace
 
-Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   if (!policy.memory.enabled) return {};
   const auto is_hurried = [&](const Pod* pod) {
     return pod->usage.memory >= kWorthHurrying &&
@@ -26,26 +26,25 @@ Plan plan_exit_priority(const Snapshot& snapshot, const Policy& policy, Carryove
   const std::vector<const Pod*> pods = snapshot.batch_pods();
   bool lifts_the_group = false;
   for (const Pod* pod : pods) {
-    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
+    plan.prerecord.push_back({Target::of(*pod), Knob::cpu_limit});
     if (!is_hurried(pod)) continue;
-    plan.waivers.push_back({Target::of(*pod), Knob::cpu_priority});
-    plan.waivers.push_back({Target::of(*pod), Knob::cpu_limit});
+    plan.suspensions.push_back({Target::of(*pod), Knob::cpu_priority});
+    plan.suspensions.push_back({Target::of(*pod), Knob::cpu_limit});
     if (pod->qos_class == QosClass::best_effort && policy.cpu.suppression.means == SuppressionPolicy::Means::quota) {
-      plan.waivers.push_back({Target::best_effort_group(), Knob::cpu_limit});
+      plan.suspensions.push_back({Target::best_effort_group(), Knob::cpu_limit});
     }
     lifts_the_group = lifts_the_group || pod->in_batch_group;
   }
   if (!lifts_the_group) return plan;
 
-  plan.waivers.push_back({Target::root_group(), Knob::cpu_priority});
-  plan.waivers.push_back({Target::best_effort_group(), Knob::cpu_priority});
+  plan.suspensions.push_back({Target::root_group(), Knob::cpu_priority});
+  plan.suspensions.push_back({Target::best_effort_group(), Knob::cpu_priority});
   for (const Pod* pod : pods) {
     if (!pod->in_batch_group || pod->ending != Ending::no) continue;
     plan.writes.push_back({Target::of(*pod), Knob::cpu_limit, kLeastCpuLimit,
-                           "batch's priority is lifted only for a job that is freeing its memory",
-                           Lifetime::supervised});
+                           "batch's priority is lifted only for a job that is freeing its memory", Lifetime::leased});
   }
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

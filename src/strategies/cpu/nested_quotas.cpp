@@ -3,7 +3,7 @@
 
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 const Pod& no_pod() {
@@ -22,7 +22,7 @@ const Pod& owner_of(const Snapshot& snapshot, const Target& target, Knob knob) {
 }
 
 bool is_cap(const Write& write) {
-  return write.lifetime == Lifetime::supervised && std::holds_alternative<Millicores>(write.value);
+  return write.lifetime == Lifetime::leased && std::holds_alternative<Millicores>(write.value);
 }
 
 Target within(const Target& pod, const Container& container) {
@@ -40,9 +40,9 @@ void extend(std::vector<KnobOf>& knobs, const Snapshot& snapshot) {
 }  // namespace
 
 void extend_to_containers(Plan& proposal, const Snapshot& snapshot) {
-  extend(proposal.waivers, snapshot);
+  extend(proposal.suspensions, snapshot);
   if (snapshot.node.kernel.free_quotas) return;
-  extend(proposal.standby, snapshot);
+  extend(proposal.prerecord, snapshot);
 
   const auto is_affected = [&](const Write& write) {
     return is_cap(write) || owner_of(snapshot, write.target, write.knob).has_cpu_limit;
@@ -82,4 +82,4 @@ void fit_caps_to_group(Plan& proposals, const Snapshot& snapshot) {
   }
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

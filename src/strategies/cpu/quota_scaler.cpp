@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kStepUp = 120_pct;
@@ -21,8 +21,8 @@ std::optional<BasisPoints> load_of_services(const Snapshot& snapshot) {
   Millicores used = *snapshot.node.cpu_used;
   Millicores shared = snapshot.node.cpu_capacity;
   for (const Pod& pod : snapshot.pods) {
-    const bool is_pinned = pod.qos_class == QosClass::guaranteed &&
-                           (pod.marks.tier_label == Tier::exclusive || pod.marks.tier_label == Tier::pinned);
+    const bool is_pinned = pod.qos_class == QosClass::guaranteed && (pod.hints.qos_label == KoordinatorQos::exclusive ||
+                                                                     pod.hints.qos_label == KoordinatorQos::pinned);
     if (is_pinned || pod.is_batch()) used -= pod.usage.cpu.value_or(0_mcpu);
     if (is_pinned) shared -= pod.reserved.cpu.value_or(0_mcpu);
   }
@@ -45,8 +45,11 @@ const Container* stopped_by_pod(const Pod& pod) {
 
 }  // namespace
 
-QuotaScaler::QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, Carryover& carryover)
-    : snapshot_(snapshot), policy_(policy), states_(carryover.scaling), earlier_(std::exchange(carryover.scaling, {})) {
+QuotaScaler::QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, StrategyState& strategy_state)
+    : snapshot_(snapshot),
+      policy_(policy),
+      states_(strategy_state.scaling),
+      earlier_(std::exchange(strategy_state.scaling, {})) {
   const std::optional<BasisPoints> load = load_of_services(snapshot);
   if (load >= policy.node_threshold) room_ = Room::none;
   if (load && *load < share_of(policy.node_threshold, kNearThreshold)) room_ = Room::plenty;
@@ -108,22 +111,22 @@ void QuotaScaler::scale(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& 
     if (state.quota == base && has_recovered && snapshot_.now - state.needed_at > 2 * policy_.decay_after) continue;
     states_.emplace(key, state);
     // Also for a while at its limit, so that it comes down in the kernel's order.
-    plan.standby.push_back({Target::of(pod, container), Knob::cpu_limit});
+    plan.prerecord.push_back({Target::of(pod, container), Knob::cpu_limit});
     is_followed = true;
     if (state.quota == base) continue;
     extra += state.quota - base;
     plan.writes.push_back({Target::of(pod, container), Knob::cpu_limit, Raised{base, state.quota},
                            fmt::format("it was throttled, and has {} of its limit of {} CPU, by {}",
                                        ratio(state.quota, base), base, tuned.source),
-                           Lifetime::supervised});
+                           Lifetime::leased});
   }
   const std::optional<Millicores> base = pod.own.limits.cpu;
   if (!base || !is_followed || pod.containers.empty()) return;
-  plan.standby.push_back({Target::of(pod), Knob::cpu_limit});
+  plan.prerecord.push_back({Target::of(pod), Knob::cpu_limit});
   if (extra == Millicores{}) return;
-  plan.writes.push_back(
-      {Target::of(pod), Knob::cpu_limit, Raised{*base, std::min(*base + extra, share_of(*base, *settings.ceiling))},
-       fmt::format("its containers have {} CPU more than their limits", extra), Lifetime::supervised});
+  plan.writes.push_back({Target::of(pod), Knob::cpu_limit,
+                         Raised{*base, std::min(*base + extra, share_of(*base, *settings.ceiling))},
+                         fmt::format("its containers have {} CPU more than their limits", extra), Lifetime::leased});
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

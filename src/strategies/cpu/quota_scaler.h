@@ -4,13 +4,13 @@
 #include "strategies/state.h"
 #include "strategies/tuning/tuning.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 // One round of raising the quotas of throttled containers, and of lowering them again.
 // What it remembers of a container that it is not shown is forgotten.
 class QuotaScaler {
  public:
-  QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, Carryover& carryover);
+  QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, StrategyState& strategy_state);
 
   void scale(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned);
 
@@ -22,9 +22,9 @@ class QuotaScaler {
 
   const Snapshot& snapshot_;
   const BurstPolicy& policy_;
-  decltype(Carryover::scaling)& states_;
-  decltype(Carryover::scaling) earlier_;
+  decltype(StrategyState::scaling)& states_;
+  decltype(StrategyState::scaling) earlier_;
   Room room_ = Room::little;
 };
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 
 #include "model/plan.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 inline constexpr Shares kFewestShares{2};
 inline constexpr Shares kMostShares{262144};
@@ -14,4 +14,4 @@ constexpr Shares shares_for(Millicores request) {
   return std::clamp(Shares{scale(request.count, 1024, 1000)}, kFewestShares, kMostShares);
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

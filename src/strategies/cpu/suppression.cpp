@@ -2,18 +2,18 @@
 #include "strategies/cpu/suppression_budget.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 using Means = SuppressionPolicy::Means;
 
-void supervise(Plan& plan, const Target& target, Knob knob, const Value& value, const std::string& reason) {
-  plan.writes.push_back({target, knob, value, reason, Lifetime::supervised});
+void lease(Plan& plan, const Target& target, Knob knob, const Value& value, const std::string& reason) {
+  plan.writes.push_back({target, knob, value, reason, Lifetime::leased});
 }
 
 void set_own_limits_aside(Plan& plan, const Pod& pod) {
   const auto set_aside = [&](const Target& target, const Demand& lent) {
-    if (lent.limits.cpu) supervise(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota holds it instead");
+    if (lent.limits.cpu) lease(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota holds it instead");
   };
   set_aside(Target::of(pod), pod.lent);
   for (const Container& container : pod.containers) set_aside(Target::of(pod, container), container.lent);
@@ -21,14 +21,14 @@ void set_own_limits_aside(Plan& plan, const Pod& pod) {
 
 void hold_by_quota(Plan& plan, const Snapshot& snapshot, Millicores quota, const std::string& reason) {
   plan.batch_cpu = quota;
-  supervise(plan, Target::best_effort_group(), Knob::cpu_limit, quota, reason);
+  lease(plan, Target::best_effort_group(), Knob::cpu_limit, quota, reason);
   for (const Pod* pod : snapshot.batch_pods()) {
     if (pod->qos_class == QosClass::best_effort) {
       set_own_limits_aside(plan, *pod);
       continue;
     }
-    plan.standby.push_back({Target::of(*pod), Knob::cpu_limit});
-    supervise(plan, Target::of(*pod), Knob::cpu_limit, quota, reason);
+    plan.prerecord.push_back({Target::of(*pod), Knob::cpu_limit});
+    lease(plan, Target::of(*pod), Knob::cpu_limit, quota, reason);
   }
 }
 
@@ -37,7 +37,7 @@ void confine(Plan& plan, const Snapshot& snapshot, const CpuSet& cpus, const std
   const Target group = Target::best_effort_group();
   const bool by_parent = snapshot.node.kernel.free_cpusets;
   if (by_parent) {
-    supervise(plan, group, Knob::cpuset, Confinement{cpus}, reason);
+    lease(plan, group, Knob::cpuset, Confinement{cpus}, reason);
   } else {
     plan.skips.push_back({group, Knob::cpuset,
                           "on cgroup v1 it would keep containers from starting: replaced by cpusets on the containers",
@@ -51,10 +51,10 @@ void confine(Plan& plan, const Snapshot& snapshot, const CpuSet& cpus, const std
     } else if (!by_parent) {
       const Confinement confinement{cpus, snapshot.node.cpu_layout->exclusive};
       for (const Container& part : pod.containers) {
-        supervise(plan, Target::of(pod, part), Knob::cpuset, confinement, reason);
+        lease(plan, Target::of(pod, part), Knob::cpuset, confinement, reason);
       }
     } else if (!in_group) {
-      supervise(plan, Target::of(pod), Knob::cpuset, Confinement{cpus}, reason);
+      lease(plan, Target::of(pod), Knob::cpuset, Confinement{cpus}, reason);
     }
   }
 }
@@ -78,13 +78,13 @@ void hold_by_cpuset(Plan& plan, const Snapshot& snapshot, Millicores allowed, co
 
 }  // namespace
 
-Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   const SuppressionPolicy& rules = policy.cpu.suppression;
-  SuppressionState& state = carryover.suppression;
+  SuppressionState& state = strategy_state.suppression;
   Plan plan;
   // For one round more, so that it is lifted in order: on v1 the pods' own limits would not fit beneath it.
   if (state.means == Means::quota && state.allowed)
-    plan.standby.push_back({Target::best_effort_group(), Knob::cpu_limit});
+    plan.prerecord.push_back({Target::best_effort_group(), Knob::cpu_limit});
   if (state.means != rules.means) state = {rules.means};
   if (rules.means == Means::none || !snapshot.node.kubelet) return plan;
 
@@ -101,4 +101,4 @@ Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, Carryover&
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr Millicores kLeastQuota = 20_mcpu;
@@ -60,4 +60,4 @@ Needs needs_of(const SuppressionState& state, Millicores capacity) {
                                  state.outside_use + share_of(capacity, kWorthACut))};
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

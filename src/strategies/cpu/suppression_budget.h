@@ -4,7 +4,7 @@
 #include "model/snapshot.h"
 
 // How much CPU suppression leaves to batch.
-namespace sublet::qos {
+namespace sublet::strategies {
 
 inline constexpr Millicores kOneCpu = 1000_mcpu;
 
@@ -14,4 +14,4 @@ void follow_load(SuppressionState& state, const Snapshot& snapshot, const Suppre
 // When a new sample of every pod is worth its cost.
 Needs needs_of(const SuppressionState& state, Millicores capacity);
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -1,6 +1,6 @@
 #include "strategies/eviction/manager.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 std::string refusal_of(const Pod& pod) {
@@ -26,9 +26,9 @@ Findings find_drain(const EvictionContext& context) {
   return findings;
 }
 
-Plan plan_latecomers(const Snapshot& snapshot, Carryover& carryover) {
+Plan plan_latecomers(const Snapshot& snapshot, StrategyState& strategy_state) {
   if (!snapshot.is_listed) return {};
-  auto& earlier = carryover.last_borrowers;
+  auto& earlier = strategy_state.last_borrowers;
   if (!earlier) {
     earlier.emplace();
     for (const Pod& pod : snapshot.pods) {
@@ -50,4 +50,4 @@ Plan plan_latecomers(const Snapshot& snapshot, Carryover& carryover) {
   return plan;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -7,7 +7,7 @@
 #include "strategies/eviction/selection.h"
 #include "strategies/memory/memory_pace.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr int kPeriodsThatBreakAWatch = 6;
@@ -104,7 +104,7 @@ class EvictionRound {
     if (finding.describe != nullptr) reason += "; " + finding.describe(victim.holder.amount);
     if (victim.holder.is_cause) reason += ", and its growth is the cause";
     if (is_overdue) reason += ", and has outstayed its grace period";
-    (rules.dry_run ? plan_.rehearsals : plan_.evictions)
+    (rules.dry_run ? plan_.dry_run_evictions : plan_.evictions)
         .push_back({pod.name, std::string(plugin.name), kills ? 0s : grace_for(pod, plugin, rules), reason, kills});
     if (!rules.dry_run) evicted_[&pod] = kills;
   }
@@ -129,4 +129,4 @@ Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& 
   return std::move(round).finish();
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -5,7 +5,7 @@
 #include "strategies/eviction/plugins.h"
 #include "strategies/state.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 inline constexpr std::string_view kDrainPlugin = "drain";
 
@@ -28,6 +28,6 @@ Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& 
 
 // For a node that has lost its policy. Its offer must still cover the pods that it has, so the scheduler can give the
 // place of one that finishes to another, which would then run with no limits. This evicts those.
-Plan plan_latecomers(const Snapshot& snapshot, Carryover& carryover);
+Plan plan_latecomers(const Snapshot& snapshot, StrategyState& strategy_state);
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kStep = 1_pct;  // Of capacity.
@@ -63,4 +63,4 @@ Findings find_memory_stall(const EvictionContext& context) {
   return {};
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -1,6 +1,6 @@
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kUndershoot = 1_pct;  // Of capacity: ends below the threshold, not on it.
@@ -152,4 +152,4 @@ Findings find_memory_pressure(const EvictionContext& context) {
   return findings;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -1,6 +1,6 @@
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 struct Excess {
@@ -66,4 +66,4 @@ Findings find_cpu_usage(const EvictionContext& context) {
   }};
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

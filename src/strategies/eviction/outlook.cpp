@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Marks go by growth and not by time, so that a leak of days and a surge of a second are told from noise alike.
@@ -86,4 +86,4 @@ Duration Outlook::work_of(const Pod& pod) const {
   return std::max(pod.usage.cpu_time, age / kAgeToWork) + kWorkOfStarting + refill;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

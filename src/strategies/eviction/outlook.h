@@ -3,7 +3,7 @@
 #include "model/settings/eviction.h"
 #include "model/snapshot.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 struct Growth {
   Bytes latest;   // Its part of the last few percent by which use has risen, however long that took.
@@ -27,4 +27,4 @@ class Outlook {
   const std::map<MemoryScope, Trends>& trends_;
 };
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

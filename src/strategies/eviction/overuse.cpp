@@ -1,6 +1,6 @@
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 Finding overuse_by(const Pod& pod, std::string reason) {
@@ -36,7 +36,7 @@ Findings find_rss_overuse(const EvictionContext& context) {
   for (const Pod& pod : snapshot.pods) {
     const Bytes request = memory_request_of(pod, rules);
     const BasisPoints tolerated =
-        policy.eviction.reads_annotations ? pod.marks.tolerated_overuse.value_or(rules.above) : rules.above;
+        policy.eviction.reads_annotations ? pod.hints.tolerated_overuse.value_or(rules.above) : rules.above;
     if (request == Bytes{} || pod.usage.memory <= share_of(request, tolerated)) continue;
     findings.push_back(overuse_by(
         pod, fmt::format("it holds {}, over {} of its request of {}", *pod.usage.memory, tolerated, request)));
@@ -44,4 +44,4 @@ Findings find_rss_overuse(const EvictionContext& context) {
   return findings;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

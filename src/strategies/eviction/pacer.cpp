@@ -1,6 +1,6 @@
 #include "strategies/eviction/pacer.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr Duration kLongestInterval = 1h;  // That a policy can ask for.
@@ -47,4 +47,4 @@ std::optional<std::string> Pacer::release(const Pod& pod, std::string_view plugi
   return wait;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

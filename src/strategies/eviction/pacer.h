@@ -3,7 +3,7 @@
 #include "model/settings/policy.h"
 #include "model/snapshot.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // Says when a victim may go: a plugin's pause, and for soft thresholds the node's rate and each owner's interval.
 class Pacer {
@@ -23,4 +23,4 @@ class Pacer {
   std::map<std::string_view, Instant> last_round_of_;  // In which each plugin evicted, before this one.
 };
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -1,6 +1,6 @@
 #include "strategies/eviction/manager.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 template <auto Member>
@@ -38,4 +38,4 @@ constexpr Plugin kPlugins[] = {
 
 std::span<const Plugin> eviction_plugins() { return kPlugins; }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -6,7 +6,7 @@
 #include "strategies/eviction/outlook.h"
 
 // A plugin is a pure function that says which of its thresholds are met. The manager decides who goes, and when.
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // What a plugin goes by.
 struct EvictionContext {
@@ -90,4 +90,4 @@ std::string requests(std::int64_t count) {
   return fmt::format("this pod requests {}", Quantity{count});
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

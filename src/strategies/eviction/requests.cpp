@@ -1,7 +1,7 @@
 // Thresholds on what batch requests. A pod whose deletion has begun requests nothing more.
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Lendable CPU can be zero for one sample, and idle priority has already taken it back.
@@ -115,4 +115,4 @@ Findings find_cpu_starvation(const EvictionContext& context) {
   }};
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

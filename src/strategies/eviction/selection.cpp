@@ -4,7 +4,7 @@
 
 #include "strategies/eviction/victims.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 using Size = Amount<struct SizeUnit>;
@@ -17,7 +17,7 @@ bool is_in(const Evicted& evicted, const Pod& pod, bool urgent) {
 // Anybody can claim them, but only a Guaranteed pod pays for them.
 bool has_own_cpus(const Pod& pod, const EvictionPolicy& policy) {
   if (pod.qos_class != QosClass::guaranteed && !policy.reads_annotations) return false;
-  return pod.marks.tier_label == Tier::exclusive || pod.marks.tier_annotation == Tier::exclusive;
+  return pod.hints.qos_label == KoordinatorQos::exclusive || pod.hints.qos_annotation == KoordinatorQos::exclusive;
 }
 
 // Asking again does nothing for a pod that is overdue, and only a real shortage is cause to kill it.
@@ -52,11 +52,11 @@ bool Selection::is_protected(const Pod& pod) const {
 
 bool Selection::is_eligible(const Pod& pod, const Finding& finding) const {
   if (plugin_.spares_nobody) return true;
-  if (const auto& allowed = pod.marks.evictors; allowed && policy_.eviction.reads_annotations) {
+  if (const auto& allowed = pod.hints.evictors; allowed && policy_.eviction.reads_annotations) {
     if (!finding.annotation_name.empty() && std::ranges::count(*allowed, finding.annotation_name) == 0) return false;
   }
   switch (rules_.victims) {
-    case Victims::opted_in: return pod.marks.opts_in && assumed_priority(pod) <= rules_.highest_priority;
+    case Victims::opted_in: return pod.hints.opts_in && assumed_priority(pod) <= rules_.highest_priority;
     case Victims::shared:
       return pod.is_batch() || (pod.pod_class == PodClass::service && !has_own_cpus(pod, policy_.eviction));
     case Victims::batch: break;
@@ -114,4 +114,4 @@ std::vector<Selection::Victim> Selection::finish() && {
   return std::move(victims_);
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 
 #include "strategies/eviction/manager.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // The pods that this round has evicted so far, and whether urgently.
 using Evicted = std::map<const Pod*, bool>;
@@ -40,4 +40,4 @@ class Selection {
   std::vector<std::pair<const Finding*, std::int64_t>> surpluses_;  // What each gets beyond its gap.
 };
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Sums of these saturate.
@@ -25,7 +25,7 @@ struct Ranked {
   [[nodiscard]] Size size() const { return {holder.amount}; }
 };
 
-std::int64_t standing_of(const Pod& pod) {
+std::int64_t rank_of(const Pod& pod) {
   if (pod.ending == Ending::terminating || pod.deleting) return 0;
   return pod.eviction == EvictionRequest::unanswered ? 1 : pod.eviction == EvictionRequest::refused ? 3 : 2;
 }
@@ -35,19 +35,19 @@ std::int32_t priority_of(const Pod& pod) { return pod.priority == kOnboardedPrio
 
 Rank rank_of(const Holder& holder, VictimOrder order) {
   const Pod& pod = *holder.pod;
-  const std::int64_t standing = standing_of(pod);
+  const std::int64_t rank = rank_of(pod);
   const std::int64_t serves = pod.is_batch() ? 0 : 1;
   switch (order) {
-    case VictimOrder::largest: return {standing, serves, -holder.amount, priority_of(pod)};
+    case VictimOrder::largest: return {rank, serves, -holder.amount, priority_of(pod)};
     case VictimOrder::busiest:
-      return {standing, serves, priority_of(pod),
+      return {rank, serves, priority_of(pod),
               -ratio(pod.usage.cpu.value_or(0_mcpu), pod.lent.requests.cpu.value_or(0_mcpu)).count};
     case VictimOrder::eviction_priority:
-      return {standing, pod.marks.eviction_priority, assumed_priority(pod), pod.marks.sub_priority};
-    case VictimOrder::least_work: return {standing, serves, holder.is_cause ? 0 : 1, priority_of(pod)};
+      return {rank, pod.hints.eviction_priority, assumed_priority(pod), pod.hints.sub_priority};
+    case VictimOrder::least_work: return {rank, serves, holder.is_cause ? 0 : 1, priority_of(pod)};
     case VictimOrder::priority: break;
   }
-  return {standing, serves, priority_of(pod)};
+  return {rank, serves, priority_of(pod)};
 }
 
 Size total_of(std::span<const Ranked> pods) {
@@ -119,7 +119,7 @@ void spare_the_unneeded(std::vector<Ranked>& victims, Size surplus) {
 
 std::int32_t assumed_priority(const Pod& pod) {
   constexpr std::array kMiddles = {9500, 7500, 5500, 3500};
-  return priority_of(pod) != 0 ? priority_of(pod) : kMiddles.at(static_cast<std::size_t>(band_of(pod)));
+  return priority_of(pod) != 0 ? priority_of(pod) : kMiddles.at(static_cast<std::size_t>(koordinator_priority_of(pod)));
 }
 
 std::vector<Holder> choose_victims(std::vector<Holder> candidates, std::int64_t gap, VictimOrder order,
@@ -159,4 +159,4 @@ std::vector<Holder> choose_victims(std::vector<Holder> candidates, std::int64_t 
   return candidates;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -2,7 +2,7 @@
 
 #include "strategies/eviction/plugins.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // Chooses candidates that cover `gap`, in the order in which they should go. In any order, pods that are already
 // terminating come first, then those that the API server may have evicted without answering, and last those that it
@@ -13,4 +13,4 @@ std::vector<Holder> choose_victims(std::vector<Holder> candidates, std::int64_t 
 // A pod without a priority has the middle one of its band.
 std::int32_t assumed_priority(const Pod& pod);
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

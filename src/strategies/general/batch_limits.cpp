@@ -1,7 +1,7 @@
 #include "strategies/cpu/shares.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 void limit(Plan& plan, const Target& target, const Resources& limits) {
@@ -15,7 +15,7 @@ void limit(Plan& plan, const Target& target, const Resources& limits) {
 
 }  // namespace
 
-Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, Carryover&) {
+Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, StrategyState&) {
   Plan plan;
   for (const Pod* pod : snapshot.batch_pods()) {
     limit(plan, Target::of(*pod), pod->lent.limits);
@@ -36,4 +36,4 @@ Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, Carryover&) {
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -1,9 +1,9 @@
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 // The group may hold pods that are not batch, such as kube-proxy. It takes four runaway pods to leave them none.
-Plan plan_process_limit(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_process_limit(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   const std::optional<std::int64_t> most = snapshot.node.most_tasks;
   if (!policy.bounds_processes || !most) return {};
   if (!snapshot.node.kernel.process_limit) {
@@ -21,4 +21,4 @@ Plan plan_process_limit(const Snapshot& snapshot, const Policy& policy, Carryove
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -1,7 +1,7 @@
 #include "strategies/qos.h"
 #include "strategies/tuning/tuning.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 // The kernel checks no upper bound on free memory, and too much has it kill at once.
@@ -13,7 +13,7 @@ constexpr std::int64_t kMostScaleFactor = 400;
 
 }  // namespace
 
-Plan plan_system_settings(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_system_settings(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   const SystemPolicy& rules = policy.system;
   if (rules == SystemPolicy{}) return {};
   Plan plan;
@@ -51,4 +51,4 @@ Plan plan_system_settings(const Snapshot& snapshot, const Policy& policy, Carryo
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

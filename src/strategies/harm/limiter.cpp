@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 using Episode = LimiterState::Episode;
@@ -280,4 +280,4 @@ void report_limit(Plan& plan, const LimiterState& state, HarmLimit::Resource res
                         Skip::Kind::replaced});
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

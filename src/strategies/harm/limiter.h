@@ -6,7 +6,7 @@
 // The one rule by which a limit on batch follows harm. At the first sure sign of it, batch is cut to a floor. If that
 // helps, the limit stays, and rises by steps until the harm comes back. If it does not help, the limit goes, and that
 // much harm is no longer held against batch.
-namespace sublet::qos {
+namespace sublet::strategies {
 
 struct BatchUse {
   double rate = 0;
@@ -25,4 +25,4 @@ void follow_harm(LimiterState& state, const Snapshot& snapshot, const std::vecto
 void report_limit(Plan& plan, const LimiterState& state, HarmLimit::Resource resource, const std::string& device,
                   Instant now);
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

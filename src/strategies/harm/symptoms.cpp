@@ -6,7 +6,7 @@
 
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 // A service that loses 1% of its time has about that share of its requests delayed, which is where its p99 lies.
@@ -127,7 +127,7 @@ Complaint complaint_of(const Reading& reading, const Node& node) {
   return {reading.key.first, pod != nullptr ? std::optional(pod->name) : std::nullopt, text()};
 }
 
-Plan plan_latency_faults(const Snapshot& snapshot, const Policy&, Carryover&) {
+Plan plan_latency_faults(const Snapshot& snapshot, const Policy&, StrategyState&) {
   Plan plan;
   for (const Pod& pod : snapshot.pods) {
     if (!pod.latency || pod.latency->problem.empty()) continue;
@@ -155,4 +155,4 @@ void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batc
   baselines = std::move(present);
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 #include "model/snapshot.h"
 
 // The signs of harm in one sample.
-namespace sublet::qos {
+namespace sublet::strategies {
 
 struct Reading {
   SymptomKey key;
@@ -32,4 +32,4 @@ Complaint complaint_of(const Reading& reading, const Node& node);
 // To be called with each sample, once it has been judged.
 void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batch_is_quiet);
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 #include "strategies/qos.h"
 #include "strategies/tuning/tuning.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr std::int64_t kUsualWeight = 10;  // Against 100.
@@ -69,7 +69,7 @@ void weigh(Plan& plan, const Snapshot& snapshot, const Disk& disk, std::int64_t 
 }  // namespace
 
 // A limit on each pod would grow with their number, so it is the group that gets it, where the kernel allows.
-Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   const Node& node = snapshot.node;
   if (!node.has_groups()) return {};
   Plan plan;
@@ -96,4 +96,4 @@ Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, Carryover&) {
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -9,7 +9,7 @@
 #include "strategies/io/disk_targets.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 using Cap = DiskCapState::Cap;
@@ -91,7 +91,7 @@ void write_limits(Plan& plan, const Snapshot& snapshot, const Pods& pods, const 
     const auto share = cap.shares.find(pod->uid);
     if (share == cap.shares.end() || pod->ending != Ending::no) continue;
     for (const Target& target : disk_targets(*pod, snapshot.node)) {
-      plan.writes.push_back({target, knob, Number{share->second.operations}, reason, Lifetime::supervised});
+      plan.writes.push_back({target, knob, Number{share->second.operations}, reason, Lifetime::leased});
     }
   }
 }
@@ -110,15 +110,14 @@ void cover_blind_spots(Plan& plan, DiskCapState& state, const Snapshot& snapshot
   for (const Disk& disk : *snapshot.node.disks) {
     if (disk.is_counted || pods.empty() || !std::ranges::any_of(disk.flows, &Flow::is_busy)) continue;
     plan.writes.push_back({Target::best_effort_group(), Knob(Knob::io_read_operations, disk.device), kAsGoodAsNoLimit,
-                           "cgroup v1 counts a disk's I/O by group only once it has had a limit",
-                           Lifetime::supervised});
+                           "cgroup v1 counts a disk's I/O by group only once it has had a limit", Lifetime::leased});
   }
 }
 
 }  // namespace
 
-Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
-  DiskCapState& state = carryover.disk_cap;
+Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
+  DiskCapState& state = strategy_state.disk_cap;
   if (!policy.disk_cap.enabled || !snapshot.node.disks) {
     state = {};
     return {};
@@ -142,4 +141,4 @@ Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, Carryover& ca
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -3,7 +3,7 @@
 #include "model/snapshot.h"
 #include "model/target.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 // Where a limit on a pod's disk I/O has to go. On cgroup v1 it holds only the very group that it is written to.
 inline std::vector<Target> disk_targets(const Pod& pod, const Node& node) {
@@ -14,4 +14,4 @@ inline std::vector<Target> disk_targets(const Pod& pod, const Node& node) {
   return targets;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr Duration kDay = 24h;
@@ -56,10 +56,10 @@ void learn(UseHistory& history, double use, Instant now, Duration lasted) {
   if (history.minute_so_far >= 1min) close_minute(history, now);
 }
 
-void learn(Habit& habit, double use, Duration lasted) {
-  habit.measured_for += lasted;
-  habit.typical += (use - habit.typical) * share(lasted, std::min<Duration>(habit.measured_for, 1h));
-  habit.highest = std::max(habit.highest, use);
+void learn(UseBaseline& baseline, double use, Duration lasted) {
+  baseline.measured_for += lasted;
+  baseline.typical += (use - baseline.typical) * share(lasted, std::min<Duration>(baseline.measured_for, 1h));
+  baseline.highest = std::max(baseline.highest, use);
 }
 
 double expected_peak(const UseHistory& history) {
@@ -82,4 +82,4 @@ void limit(UseHistory& history, double use, double swing) {
   history.swing = std::min(history.swing, swing);
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -2,11 +2,11 @@
 
 #include "model/settings/lending.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // Takes `use` to have lasted for `lasted` up to `now`.
 void learn(UseHistory& history, double use, Instant now, Duration lasted);
-void learn(Habit& habit, double use, Duration lasted);
+void learn(UseBaseline& baseline, double use, Duration lasted);
 
 // The peak to expect in the next hour. It is never less than the use last learnt.
 double expected_peak(const UseHistory& history);
@@ -17,4 +17,4 @@ void shift(UseHistory& history, double use);
 // Rewrites the past as if no more than `use` had ever been used, nor use had moved by more than `swing`.
 void limit(UseHistory& history, double use, double swing);
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

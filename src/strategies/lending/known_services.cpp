@@ -5,7 +5,7 @@
 
 #include "strategies/lending/forecast.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 bool is_same(const KnownService& service, const Pod& pod) {
@@ -24,7 +24,7 @@ bool is_up_to_date(const std::vector<KnownService>& services, const Snapshot& sn
 
 // The typical use of those that have gone is taken off. What is left of their peaks cannot have been more than all the
 // others at their highest together.
-void forget(UseHistory& history, Habit KnownService::* resource, MemoryScope scope,
+void forget(UseHistory& history, UseBaseline KnownService::* resource, MemoryScope scope,
             const std::vector<KnownService>& gone, const std::vector<KnownService>& staying) {
   const auto counts = [&](const KnownService& each) { return each.scope >= scope && (each.*resource).settled; };
   if (std::ranges::none_of(gone, counts)) return;
@@ -63,11 +63,11 @@ void call_the_roll(LendingState& state, const Snapshot& snapshot, const LendingP
 
 // True in the round in which it has warmed up.
 template <class Quantity>
-bool settles(Habit& habit, std::optional<Quantity> use, Duration lasted, Duration warm_up) {
+bool settles(UseBaseline& baseline, std::optional<Quantity> use, Duration lasted, Duration warm_up) {
   if (!use) return false;
-  learn(habit, static_cast<double>(use->count), lasted);
-  if (habit.settled || habit.measured_for < warm_up) return false;
-  habit.settled = true;
+  learn(baseline, static_cast<double>(use->count), lasted);
+  if (baseline.settled || baseline.measured_for < warm_up) return false;
+  baseline.settled = true;
   return true;
 }
 
@@ -88,4 +88,4 @@ void follow_services(LendingState& state, const Snapshot& snapshot, const Lendin
   }
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

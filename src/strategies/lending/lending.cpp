@@ -7,7 +7,7 @@
 #include "strategies/lending/moving_mean.h"
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Where one resource's figures are.
@@ -15,7 +15,7 @@ template <class Quantity>
 struct Resource {
   std::optional<Quantity> (*use)(const Usage&);
   std::optional<Quantity> Resources::* amount;
-  Habit KnownService::* habit;
+  UseBaseline KnownService::* baseline;
   bool can_be_exclusive;
 };
 
@@ -116,19 +116,19 @@ class Round {
     Quantity unmeasured_batch;
     auto next = state_.services.begin();
     for (const Pod& pod : snapshot_.pods) {
-      Habit* habit = is_kept_for(pod, policy_) ? &(*next++.*resource.habit) : nullptr;
+      UseBaseline* baseline = is_kept_for(pod, policy_) ? &(*next++.*resource.baseline) : nullptr;
       if (!pod.lies_under(limit.scope)) continue;
       std::optional<Quantity> use = resource.use(pod.usage);
       const Quantity request = (pod.reserved.*resource.amount).value_or(Quantity{});
       if (use) measured += *use;
-      if (habit == nullptr) {
+      if (baseline == nullptr) {
         if (!use) unmeasured_batch += std::max(request, (pod.lent.requests.*resource.amount).value_or(Quantity{}));
         continue;
       }
-      if (use && habit->settled) settled += *use;
-      if (use) use = averaged(habit->recent, *use, formula, limit.scope == MemoryScope::machine);
-      const bool exclusive = resource.can_be_exclusive && pod.marks.tier_label == Tier::exclusive;
-      Estimate<Quantity> one = kept_for(formula, use, request, habit->settled, exclusive);
+      if (use && baseline->settled) settled += *use;
+      if (use) use = averaged(baseline->recent, *use, formula, limit.scope == MemoryScope::machine);
+      const bool exclusive = resource.can_be_exclusive && pod.hints.qos_label == KoordinatorQos::exclusive;
+      Estimate<Quantity> one = kept_for(formula, use, request, baseline->settled, exclusive);
       if constexpr (std::same_as<Quantity, Bytes>) {
         const bool is_use = formula == Formula::forecast || formula == Formula::usage;
         if (is_use) one.certain = at_least_zero(one.certain - pod.usage.trusted_cache);
@@ -175,11 +175,11 @@ class Round {
 
 }  // namespace
 
-Plan plan_lending(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_lending(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   const std::optional<Resources>& reported = snapshot.node.reported;
   if (policy.drain) return {};
   if (!policy.lending.enabled) return {.lendable = {.at_most = reported.value_or(Resources{})}};
-  Round round(snapshot, policy.lending, carryover.lending);
+  Round round(snapshot, policy.lending, strategy_state.lending);
   const auto cpu = round.cpu();
   const auto memory = round.memory();
   // Only now, so that history is learnt meanwhile.
@@ -201,4 +201,4 @@ Plan plan_lending(const Snapshot& snapshot, const Policy& policy, Carryover& car
   return plan;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 MovingWindow::MovingWindow(Duration length, Instant now, Duration lasted) {
   using Seconds = std::chrono::duration<double>;
@@ -38,4 +38,4 @@ std::optional<double> MovingWindow::value_of(const MovingMean& mean) const {
   return seconds > 0 ? std::optional(sum / seconds) : std::nullopt;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -2,7 +2,7 @@
 
 #include "model/settings/lending.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 // How one round falls on the slices of a window. It is worked out once, for the means of all pods.
 class MovingWindow {
@@ -25,4 +25,4 @@ class MovingWindow {
   std::array<Slice, MovingMean::kSlices> slices_;
 };
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

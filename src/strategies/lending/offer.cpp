@@ -3,7 +3,7 @@
 
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 // Each change is a write to the API server, from every node.
@@ -65,7 +65,8 @@ Resources less(Resources rest, const Resources& part) {
 }
 
 // Under all names together.
-Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const Plan& plan, Carryover& carryover) {
+Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const Plan& plan,
+                          StrategyState& strategy_state) {
   const Node& node = snapshot.node;
   const Resources offered = offered_in_all(snapshot);
   const Resources borrowed = snapshot.borrowed();
@@ -86,8 +87,8 @@ Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const 
     cpu.lendable = Millicores{};
     memory.lendable = Bytes{};
   }
-  return {follow(carryover.cpu_offer, cpu, policy.lending, snapshot.now),
-          follow(carryover.memory_offer, memory, policy.lending, snapshot.now)};
+  return {follow(strategy_state.cpu_offer, cpu, policy.lending, snapshot.now),
+          follow(strategy_state.memory_offer, memory, policy.lending, snapshot.now)};
 }
 
 }  // namespace
@@ -101,7 +102,7 @@ Resources offered_in_all(const Snapshot& snapshot) {
 }
 
 Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& earlier,
-                 Carryover& carryover) {
+                 StrategyState& strategy_state) {
   if (!snapshot.node.kubelet) return {};
   const Kubelet& kubelet = *snapshot.node.kubelet;
   const Resources as_reclaimed = snapshot.borrowed_reclaimed();
@@ -120,16 +121,16 @@ Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, 
   // Without a journal, a new batch pod would run with no limits.
   const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
   if (!can_lend || !policy || policy->drain || !policy->lending.enabled) {
-    carryover.cpu_offer = {};
-    carryover.memory_offer = {};
+    strategy_state.cpu_offer = {};
+    strategy_state.memory_offer = {};
     return offer;
   }
 
   // The scheduler counts each name apart, so each leaves out what is held under the other.
-  const Resources in_all = follow_lendable(snapshot, *policy, earlier, carryover);
+  const Resources in_all = follow_lendable(snapshot, *policy, earlier, strategy_state);
   if (policy->lending.names.batch) offer.batch = less(in_all, as_reclaimed);
   if (policy->lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
   return offer;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

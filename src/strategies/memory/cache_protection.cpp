@@ -3,7 +3,7 @@
 
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr Bytes kWorthProtecting = 32_MiB;
@@ -36,13 +36,13 @@ Bytes steady(Bytes wanted, Bytes earlier) {
 
 }  // namespace
 
-Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
-  std::map<Target, Bytes> earlier = std::exchange(carryover.protections, {});
+Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
+  std::map<Target, Bytes> earlier = std::exchange(strategy_state.protections, {});
   if (!policy.memory.enabled) return {};
-  if (std::ranges::any_of(snapshot.pods, &Pod::is_batch)) carryover.batch_seen_at = snapshot.now;
+  if (std::ranges::any_of(snapshot.pods, &Pod::is_batch)) strategy_state.batch_seen_at = snapshot.now;
   // It ranks services against each other and the system too, which is no business of ours on a node without batch.
-  const bool is_wanted = snapshot.node.kernel.memory_high && carryover.batch_seen_at &&
-                         snapshot.now - *carryover.batch_seen_at < kOutlastsBatch;
+  const bool is_wanted = snapshot.node.kernel.memory_high && strategy_state.batch_seen_at &&
+                         snapshot.now - *strategy_state.batch_seen_at < kOutlastsBatch;
   Plan plan;
   const auto protect = [&](const Target& target, Bytes amount, const char* reason) {
     plan.writes.push_back({target, Knob::memory_low, amount, reason});
@@ -50,14 +50,15 @@ Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carry
   std::map<Target, Bytes> sums;
   for (const Pod& pod : snapshot.pods) {
     Bytes cache = pod.usage.working_cache;
-    if (const auto claim = carryover.working_sets.claims.find(pod.uid); claim != carryover.working_sets.claims.end()) {
+    if (const auto claim = strategy_state.working_sets.claims.find(pod.uid);
+        claim != strategy_state.working_sets.claims.end()) {
       report_claim(plan, pod, claim->second, snapshot.now);
       cache += claim->second.owed - claim->second.proven;
     }
     if (cache < kWorthProtecting / 2 || !is_wanted || pod.overrides.is_exempt || pod.is_static) continue;
     const Target target = Target::of(pod);
     if (cache < kWorthProtecting && !earlier.contains(target)) continue;
-    const Bytes amount = carryover.protections[target] =
+    const Bytes amount = strategy_state.protections[target] =
         steady(pod.usage.memory.value_or(Bytes{}) + cache, earlier[target]);
     protect(target, amount, "its working set");
     // Siblings that claim more than their parent has share it by their use.
@@ -70,4 +71,4 @@ Plan plan_cache_protection(const Snapshot& snapshot, const Policy& policy, Carry
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

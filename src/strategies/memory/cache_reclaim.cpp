@@ -2,7 +2,7 @@
 
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kGrowthThatCounts = 1_pct;  // Of capacity.
@@ -34,9 +34,9 @@ void take_from_largest(Plan& plan, std::vector<const Pod*> pods, Bytes wanted, c
 }  // namespace
 
 // A machine that is full of cache is healthy, so fullness alone takes nothing: something else must want the room.
-Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   if (!policy.memory.enabled) {
-    carryover.cache_reclaim.clear();
+    strategy_state.cache_reclaim.clear();
     return {};
   }
   Plan plan;
@@ -47,15 +47,15 @@ Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryove
     for (const Pod* pod : pods) others -= pod->usage.memory.value_or(Bytes{});
 
     CacheReclaimState& state =
-        carryover.cache_reclaim.try_emplace(bound.scope, CacheReclaimState{others}).first->second;
+        strategy_state.cache_reclaim.try_emplace(bound.scope, CacheReclaimState{others}).first->second;
     const Bytes full = *bound.used + *bound.cache;
     const Bytes excess = full - share_of(bound.usable(), policy.memory.reclaim_at);
     state.others_low_mark = excess > Bytes{} ? std::min(state.others_low_mark, others) : others;
     if (excess <= Bytes{}) continue;
 
     const bool grew = others - state.others_low_mark >= share_of(bound.usable(), kGrowthThatCounts);
-    const bool refaults =
-        snapshot.now - state.reclaimed_at >= 1s && a_service_refaults(snapshot, bound.scope, carryover.working_sets);
+    const bool refaults = snapshot.now - state.reclaimed_at >= 1s &&
+                          a_service_refaults(snapshot, bound.scope, strategy_state.working_sets);
     // To the kubelet, cache that has been read twice is use.
     const bool alarms_the_kubelet = bound.kubelet_threshold > Bytes{} && snapshot.now - state.reclaimed_at >= 1s &&
                                     *bound.used + bound.hot_cache + bound.kubelet_threshold >= bound.usable() &&
@@ -72,4 +72,4 @@ Plan plan_cache_reclaim(const Snapshot& snapshot, const Policy& policy, Carryove
   return plan;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -1,8 +1,8 @@
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
-Plan plan_left_behind(const Snapshot& snapshot, const Policy&, Carryover&) {
+Plan plan_left_behind(const Snapshot& snapshot, const Policy&, StrategyState&) {
   constexpr BasisPoints kWorthTelling = 1_pct;  // Of capacity.
   if (snapshot.node.memory.empty()) return {};
   if (snapshot.node.left_behind <= share_of(snapshot.node.memory.back().capacity, kWorthTelling)) return {};
@@ -11,4 +11,4 @@ Plan plan_left_behind(const Snapshot& snapshot, const Policy&, Carryover&) {
                                "deletes; look with `df -t tmpfs` and `ipcs -m`"}}};
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 #include "strategies/harm/fair_share.h"
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kRoom = 5_pct;  // Of capacity.
@@ -51,11 +51,11 @@ struct Holdings {
 // counts toward a limit, so batch that reads much also pushes out only its own.
 class Bounder {
  public:
-  Bounder(const Snapshot& snapshot, const MemoryPolicy& rules, Carryover& carryover)
+  Bounder(const Snapshot& snapshot, const MemoryPolicy& rules, StrategyState& strategy_state)
       : node_(snapshot.node),
         rules_(rules),
-        earlier_(std::exchange(carryover.memory_bounds, {})),
-        bounds_(carryover.memory_bounds) {}
+        earlier_(std::exchange(strategy_state.memory_bounds, {})),
+        bounds_(strategy_state.memory_bounds) {}
 
   void remember(const Target& target, Bytes limit) { earlier_.emplace(KnobOf{target, Knob::memory_limit}, limit); }
 
@@ -78,7 +78,7 @@ class Bounder {
     if (!is_known || !space.has_cache || tighter + space.room / 4 >= std::min(most, own.value_or(most))) return;
     plan.writes.push_back({target, node_.kernel.memory_high ? Knob::memory_high : Knob::memory_limit,
                            *steady({target, Knob::memory_high}, tighter, space.room),
-                           "batch leaves room for the page cache that services keep using", Lifetime::supervised});
+                           "batch leaves room for the page cache that services keep using", Lifetime::leased});
   }
 
  private:
@@ -107,14 +107,14 @@ class Bounder {
 
 }  // namespace
 
-Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   const Node& node = snapshot.node;
   if (!node.has_groups() || node.memory.empty() || !policy.memory.enabled) {
-    carryover.memory_bounds.clear();
+    strategy_state.memory_bounds.clear();
     return {};
   }
   Plan plan;
-  Bounder bounder(snapshot, policy.memory, carryover);
+  Bounder bounder(snapshot, policy.memory, strategy_state);
   Holdings group{Bytes{}};
   std::vector<std::pair<const Pod*, Holdings>> outside;
   for (const Pod& pod : snapshot.pods) {
@@ -146,4 +146,4 @@ Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, Carryove
   return plan;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

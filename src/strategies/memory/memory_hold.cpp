@@ -3,7 +3,7 @@
 
 #include "strategies/reclaim.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kHysteresis = 2_pct;
@@ -15,7 +15,7 @@ constexpr Duration kCalmThatForgets = 5min;
 
 void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, const KernelFeatures& kernel) {
   if (kernel.memory_high) {
-    plan.writes.push_back({Target::of(pod), Knob::memory_high, ceiling, reason, Lifetime::supervised});
+    plan.writes.push_back({Target::of(pod), Knob::memory_high, ceiling, reason, Lifetime::leased});
     return;
   }
   // A hard limit would have the kernel kill. Starving a pod of CPU slows its growth as memory.high does.
@@ -23,7 +23,7 @@ void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, 
                         "cgroup v1 has none: replaced by a CPU cap once the pod grows", Skip::Kind::replaced});
   if (pod.usage.memory > ceiling && (pod.ending == Ending::no || pod.ending == Ending::terminating)) {
     plan.writes.push_back({Target::of(pod), Knob::cpu_limit, kLeastCpuLimit,
-                           fmt::format("it grew past {}, and {}", ceiling, reason), Lifetime::supervised});
+                           fmt::format("it grew past {}, and {}", ceiling, reason), Lifetime::leased});
   }
 }
 
@@ -71,18 +71,19 @@ void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, co
 
 }  // namespace
 
-Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   const MemoryPolicy& rules = policy.memory;
   if (!rules.enabled || rules.longest_hold == 0s) {
-    carryover.memory_hold.clear();
+    strategy_state.memory_hold.clear();
     return {};
   }
   Plan plan;
   for (const Pod* pod : snapshot.batch_pods()) {
-    plan.standby.push_back({Target::of(*pod), snapshot.node.kernel.memory_high ? Knob::memory_high : Knob::cpu_limit});
+    plan.prerecord.push_back(
+        {Target::of(*pod), snapshot.node.kernel.memory_high ? Knob::memory_high : Knob::cpu_limit});
   }
   for (const MemoryBound& bound : snapshot.node.memory) {
-    MemoryHoldState& state = carryover.memory_hold[bound.scope];
+    MemoryHoldState& state = strategy_state.memory_hold[bound.scope];
     for (const auto& [uid, held] : state.pods) {
       if (held.is_stalled) state.stalled_for[uid] += snapshot.now - state.full_at;
     }
@@ -99,4 +100,4 @@ Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, Carryover&
   return plan;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

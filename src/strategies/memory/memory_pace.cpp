@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kMoveThatCounts{25};  // Of capacity.
@@ -55,4 +55,4 @@ std::optional<Duration> time_to_next_look(const MemoryPolicy& policy, const Memo
   return until_step && (!until_full || *until_step < *until_full) ? until_step : until_full;
 }
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

@@ -4,7 +4,7 @@
 #include "model/settings/policy.h"
 #include "model/snapshot.h"
 
-namespace sublet::reclaim {
+namespace sublet::strategies {
 
 constexpr Duration kShortestGapBetweenLooks = 5ms;
 
@@ -16,4 +16,4 @@ bool is_about_to_evict(const MemoryPolicy& policy, const MemoryBound& bound);
 // Nothing if the look that comes each second will do.
 std::optional<Duration> time_to_next_look(const MemoryPolicy& policy, const MemoryBound& bound, Millicores cpus);
 
-}  // namespace sublet::reclaim
+}  // namespace sublet::strategies

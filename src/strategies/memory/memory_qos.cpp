@@ -3,7 +3,7 @@
 #include "strategies/memory/memory_throttle.h"
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 struct Protection {
@@ -92,13 +92,13 @@ bool does_anything(const MemorySettings& settings) {
 
 }  // namespace
 
-Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   if (!snapshot.node.has_groups()) return {};
   const MemoryQosPolicy& rules = policy.memory_qos;
   const bool is_supported = snapshot.node.kernel.memory_high;
   bool is_wanted = rules.best_effort_high > 0_pct;
   Plan plan;
-  MemoryThrottle throttle(snapshot, carryover);
+  MemoryThrottle throttle(snapshot, strategy_state);
   std::map<Target, Protection> sums;
   for (const Pod& pod : snapshot.pods) {
     const Tuned<MemorySettings> tuned = memory_qos_of(pod, policy);
@@ -125,4 +125,4 @@ Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, Carryover& 
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

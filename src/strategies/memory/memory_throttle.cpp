@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr BasisPoints kAtTheMark = 90_pct;  // The kernel's own memory is in neither figure.
@@ -25,12 +25,12 @@ MemoryAmounts amounts_of(const Pod& pod, const Container& container) {
   return lent_or_own(pod, container.lent, container.own);
 }
 
-MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, Carryover& carryover)
+MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, StrategyState& strategy_state)
     : snapshot_(snapshot),
       allocatable_(snapshot.node.memory.front().capacity - snapshot.node.memory.front().reserved),
-      lifted_before_(std::exchange(carryover.lifted_highs, {})),
-      lifted_(carryover.lifted_highs),
-      is_new_sample_(std::exchange(carryover.reclaimed_in_background_at, snapshot.cpu_sampled_at) !=
+      lifted_before_(std::exchange(strategy_state.lifted_highs, {})),
+      lifted_(strategy_state.lifted_highs),
+      is_new_sample_(std::exchange(strategy_state.reclaimed_in_background_at, snapshot.cpu_sampled_at) !=
                      snapshot.cpu_sampled_at) {}
 
 Bytes MemoryThrottle::ceiling_of(const MemoryAmounts& amounts) const {
@@ -55,7 +55,7 @@ std::optional<Bytes> MemoryThrottle::lowest_mark(const Pod& pod, const MemorySet
 // The kernel never kills for memory.high. With no cache left to give up, a group would crawl there for ever.
 void MemoryThrottle::hold_at(Plan& plan, const Target& target, Bytes high, const Usage& usage, bool stalls,
                              std::string reason) {
-  plan.standby.push_back({target, Knob::memory_high});
+  plan.prerecord.push_back({target, Knob::memory_high});
   if (!usage.memory && !snapshot_.steady) return;
   const Bytes mark = share_of(high, kAtTheMark);
   if (usage.memory >= mark || (stalls && usage.memory.value_or(Bytes{}) + usage.cache.value_or(Bytes{}) >= mark)) {
@@ -67,7 +67,7 @@ void MemoryThrottle::hold_at(Plan& plan, const Target& target, Bytes high, const
   if (lifted_.contains(target)) {
     plan.skips.push_back({target, Knob::memory_high, "lifted, since it would stall there", Skip::Kind::replaced});
   } else {
-    plan.writes.push_back({target, Knob::memory_high, high, std::move(reason), Lifetime::supervised});
+    plan.writes.push_back({target, Knob::memory_high, high, std::move(reason), Lifetime::leased});
   }
 }
 
@@ -124,4 +124,4 @@ void MemoryThrottle::reclaim(Plan& plan, const Pod& pod, const Tuned<MemorySetti
   }
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

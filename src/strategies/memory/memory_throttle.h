@@ -4,7 +4,7 @@
 #include "strategies/state.h"
 #include "strategies/tuning/tuning.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 struct MemoryAmounts {
   Bytes request;
@@ -18,7 +18,7 @@ MemoryAmounts amounts_of(const Pod& pod, const Container& container);
 // One round of memory.high and of background reclaim.
 class MemoryThrottle {
  public:
-  MemoryThrottle(const Snapshot& snapshot, Carryover& carryover);
+  MemoryThrottle(const Snapshot& snapshot, StrategyState& strategy_state);
 
   // Below this, no container of the pod has its memory.high lifted or its cache reclaimed.
   [[nodiscard]] std::optional<Bytes> lowest_mark(const Pod& pod, const MemorySettings& settings) const;
@@ -39,4 +39,4 @@ class MemoryThrottle {
   bool is_new_sample_;
 };
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -1,6 +1,6 @@
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 Plan plan_pool_limit(const Snapshot& snapshot) {
   const Node& node = snapshot.node;
@@ -19,4 +19,4 @@ Plan plan_pool_limit(const Snapshot& snapshot) {
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -8,7 +8,7 @@
 #include "strategies/qos.h"
 #include "strategies/tuning/tuning.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 constexpr Bytes kRefaultsThatCount = 256_KiB;  // In a second.
@@ -232,4 +232,4 @@ void count_working_sets(Snapshot& snapshot, const Policy& policy, WorkingSetStat
   }
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

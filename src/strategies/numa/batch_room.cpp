@@ -12,25 +12,24 @@ constexpr BasisPoints kWatchCloselyBelow = 20_pct;  // The same, that is availab
 
 class BatchRoom {
  public:
-  BatchRoom(const Snapshot& snapshot, const Books& books)
-      : snapshot_(snapshot), layout_(*snapshot.node.numa), books_(books), open_(layout_.machine.with_memory()) {
-    for (const Books::Group& group : books.groups()) {
+  BatchRoom(const Snapshot& snapshot, const NumaLedger& ledger)
+      : snapshot_(snapshot), layout_(*snapshot.node.numa), ledger_(ledger), open_(layout_.machine.with_memory()) {
+    for (const NumaLedger::Group& group : ledger.groups()) {
       // What covers the whole machine is guarded as the machine is.
       if ((layout_.machine.with_memory() & ~group.nodes) == 0) continue;
-      const Territory& added =
-          territories.emplace_back(Territory{group.nodes, {group.allocatable[0]}, {group.promised[0]}});
+      const NumaGroup& added = groups.emplace_back(NumaGroup{group.nodes, {group.allocatable[0]}, {group.promised[0]}});
       if (added.unpromised() < share_of(added.allocatable, kLeastWorthSharing)) open_ &= ~group.nodes;
     }
     // A node without CPUs may be a device's memory.
     Mask ordinary = 0;
     for (const Node& node : layout_.machine.nodes) ordinary |= node.cpus.empty() ? 0 : only(node.id);
-    const auto appeal = [&](const Territory& each) {
+    const auto appeal = [&](const NumaGroup& each) {
       return std::pair((each.nodes & ordinary) != 0, each.unpromised());
     };
-    if ((open_ & ordinary) == 0 && !territories.empty()) open_ |= std::ranges::max(territories, {}, appeal).nodes;
+    if ((open_ & ordinary) == 0 && !groups.empty()) open_ |= std::ranges::max(groups, {}, appeal).nodes;
   }
 
-  [[nodiscard]] Bytes unpromised_in(Mask nodes) const { return {books_.free_in(nodes)[0]}; }
+  [[nodiscard]] Bytes unpromised_in(Mask nodes) const { return {ledger_.free_in(nodes)[0]}; }
 
   [[nodiscard]] Bytes held_in(Mask nodes) const {
     Bytes sum;
@@ -42,36 +41,36 @@ class BatchRoom {
 
   // A pod that has next to nothing on closed nodes is kept off them. Others are moved only to end an excess, the
   // largest first, and only into room. None comes back while anything is promised there, so none goes to and fro.
-  void guard(const Territory& territory, State& state) {
-    const bool is_closed = (open_ & territory.nodes) == 0;
-    const Bytes trifle = std::max(kTrifle, share_of(territory.allocatable, 1_pct));
+  void guard(const NumaGroup& group, State& state) {
+    const bool is_closed = (open_ & group.nodes) == 0;
+    const Bytes trifle = std::max(kTrifle, share_of(group.allocatable, 1_pct));
     const auto held = [&](const Pod* pod) {
-      return layout_.held_by(*pod, territory.nodes).value_or(pod->usage.memory.value_or(Bytes{}));
+      return layout_.held_by(*pod, group.nodes).value_or(pod->usage.memory.value_or(Bytes{}));
     };
     const auto barred = [&](const Pod* pod) { return state.barred.contains(pod->uid) ? state.barred.at(pod->uid) : 0; };
-    const auto is_off = [&](const Pod* pod) { return (barred(pod) & territory.nodes) != 0; };
+    const auto is_off = [&](const Pod* pod) { return (barred(pod) & group.nodes) != 0; };
     std::vector<const Pod*> pods = snapshot_.batch_pods();
     std::ranges::stable_sort(pods, std::greater(), [&](const Pod* pod) { return std::pair(is_off(pod), held(pod)); });
-    Bytes excess = held_in(territory.nodes) - territory.unpromised();
+    Bytes excess = held_in(group.nodes) - group.unpromised();
     for (const Pod* pod : pods) {
-      const Mask elsewhere = open_ & ~territory.nodes & ~barred(pod);
+      const Mask elsewhere = open_ & ~group.nodes & ~barred(pod);
       if (pod->claim || elsewhere == 0) continue;
       const bool goes = is_off(pod) || (is_closed && held(pod) <= trifle) ||
                         (excess > Bytes{} && held(pod) > Bytes{} && held(pod) <= room_in(elsewhere));
       if (!goes) continue;
-      state.barred[pod->uid] |= territory.nodes;
+      state.barred[pod->uid] |= group.nodes;
       excess -= held(pod);
       moving_ += held(pod);
     }
   }
 
-  [[nodiscard]] bool is_tight(const Territory& territory) const {
-    const auto available = layout_.available_in(territory.nodes);
-    return available && *available < share_of(territory.allocatable, kWatchCloselyBelow) &&
-           held_in(territory.nodes) > share_of(territory.allocatable, 1_pct);
+  [[nodiscard]] bool is_tight(const NumaGroup& group) const {
+    const auto available = layout_.available_in(group.nodes);
+    return available && *available < share_of(group.allocatable, kWatchCloselyBelow) &&
+           held_in(group.nodes) > share_of(group.allocatable, 1_pct);
   }
 
-  std::vector<Territory> territories;
+  std::vector<NumaGroup> groups;
 
  private:
   [[nodiscard]] Bytes room_in(Mask nodes) const {
@@ -83,7 +82,7 @@ class BatchRoom {
 
   const Snapshot& snapshot_;
   const Layout& layout_;
-  const Books& books_;
+  const NumaLedger& ledger_;
   Mask open_;
   Bytes moving_;
 };
@@ -104,18 +103,18 @@ void confine(Plan& plan, const Snapshot& snapshot, const Pod& pod, Mask nodes) {
 }  // namespace
 
 void keep_batch_out(Plan& plan, const Snapshot& snapshot, const Manager& manager, State& state) {
-  BatchRoom room(snapshot, manager.books());
+  BatchRoom room(snapshot, manager.ledger());
   Mask promised = 0;
-  for (const Territory& territory : room.territories) promised |= territory.nodes;
+  for (const NumaGroup& group : room.groups) promised |= group.nodes;
   for (auto& [uid, nodes] : state.barred) nodes &= promised;
   std::erase_if(state.barred, [&](const auto& each) {
     return each.second == 0 || std::ranges::count(snapshot.pods, each.first, &Pod::uid) == 0;
   });
-  if (room.territories.empty()) return;
+  if (room.groups.empty()) return;
 
-  for (const Territory& territory : room.territories) {
-    room.guard(territory, state);
-    plan.needs.sample_soon = plan.needs.sample_soon || room.is_tight(territory);
+  for (const NumaGroup& group : room.groups) {
+    room.guard(group, state);
+    plan.needs.sample_soon = plan.needs.sample_soon || room.is_tight(group);
   }
   // Pods that are not pinned may have their memory anywhere, so all of it is taken to lie in batch's way.
   Bytes lendable = room.unpromised_in(room.open());
@@ -125,7 +124,7 @@ void keep_batch_out(Plan& plan, const Snapshot& snapshot, const Manager& manager
     const bool is_pinned = placed != manager.placements().end() && !placed->second.shares.empty();
     if (!pod.is_batch() && !is_pinned) lendable -= pod.usage.memory.value_or(Bytes{});
   }
-  plan.numa.territories = room.territories;
+  plan.numa.groups = room.groups;
   plan.numa.most_lendable = at_least_zero(lendable);
 }
 

@@ -10,12 +10,12 @@ constexpr BasisPoints kKeptAvailable = 10_pct;  // Of the nodes that a running p
 using Placed = std::vector<std::pair<const Pod*, Placement*>>;
 
 // The CPUs of `nodes`, and of the nearest others for as long as there are too few.
-CpuSet cpus_near(const Layout& layout, const Books& books, Mask nodes, Millicores wanted) {
+CpuSet cpus_near(const Layout& layout, const NumaLedger& ledger, Mask nodes, Millicores wanted) {
   std::map<int, CpuSet> by_distance;
   const CpuSet members = ids_of(nodes);
   for (const Node& node : layout.machine.nodes) {
     int distance = members.contains(node.id) ? -1 : std::numeric_limits<int>::max();
-    for (const int member : members.ids()) distance = std::min(distance, books.distance(member, node.id));
+    for (const int member : members.ids()) distance = std::min(distance, ledger.distance(member, node.id));
     by_distance[distance] = by_distance[distance] | (node.cpus & layout.usable_cpus);
   }
   CpuSet cpus;
@@ -31,7 +31,7 @@ Mask nodes_of(const Placement& placement) {
   return nodes;
 }
 
-// The books know nothing of real use, and binding a running pod moves its pages. So it waits until they fit, beside
+// The ledger knows nothing of real use, and binding a running pod moves its pages. So it waits until they fit, beside
 // those that are still on their way. A container that starts anew holds nothing, and so has no need to wait.
 void bind_those_that_fit(Plan& plan, const Layout& layout, const Placed& placed) {
   const auto to_move = [&](const Pod& pod, const Placement& placement) {
@@ -66,7 +66,7 @@ std::map<Mask, Millicores> cpu_requests_of(const Placed& placed) {
 
 }  // namespace
 
-void enforce(Plan& plan, const Snapshot& snapshot, const Books& books, Binding binding, Placements& placements) {
+void enforce(Plan& plan, const Snapshot& snapshot, const NumaLedger& ledger, Binding binding, Placements& placements) {
   const Layout& layout = *snapshot.node.numa;
   Placed placed;
   for (const Pod& pod : snapshot.pods) {
@@ -88,7 +88,7 @@ void enforce(Plan& plan, const Snapshot& snapshot, const Books& books, Binding b
     for (const Share& share : placement->shares) {
       const Pinning pinning =
           binds ? Pinning{ids_of(share.nodes & with_memory), ids_of(with_memory)}
-                : Pinning{cpus_near(layout, books, share.nodes, requested[share.nodes]), layout.usable_cpus};
+                : Pinning{cpus_near(layout, ledger, share.nodes, requested[share.nodes]), layout.usable_cpus};
       if ((pinning.all - pinning.ids).empty()) continue;
       plan.writes.push_back({{Target::Kind::container, pod->name, share.container},
                              binds ? Knob::memory_nodes : Knob::cpuset,

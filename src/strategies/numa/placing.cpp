@@ -64,14 +64,14 @@ void settle_overdrafts(Plan& plan, Manager& manager, const std::vector<const Pod
     const Pod& pod = *claimants[at];
     const auto found = manager.placements().find(pod.claim->uid);
     if (found == manager.placements().end()) continue;
-    for (const Books::Group& group : manager.books().groups()) {
+    for (const NumaLedger::Group& group : manager.ledger().groups()) {
       if (covers(group.allocatable, group.promised) ||
           std::ranges::count(found->second.shares, group.nodes, &Share::nodes) == 0)
         continue;
       Vector tolerated = group.allocatable;
       tolerated[0] += share_of(Bytes{tolerated[0]}, kToleratedOverdraft).count;
       const std::string why = fmt::format("NUMA {} can now promise only {}", name_nodes(group.nodes),
-                                          name_sizes(manager.books().sizes_of(group.allocatable)));
+                                          name_sizes(manager.ledger().sizes_of(group.allocatable)));
       if (covers(tolerated, group.promised)) {
         plan.skips.push_back(
             {Target::of(pod), Knob::memory_nodes, why + ", a little less than is promised", Skip::Kind::replaced});
@@ -145,7 +145,7 @@ void join_overlaps(Placements& placements) {
 
 }  // namespace
 
-Manager books_in_force(const Snapshot& snapshot, const State& state) {
+Manager ledger_in_force(const Snapshot& snapshot, const State& state) {
   const Layout& layout = *snapshot.node.numa;
   if (!layout.kubelet || !layout.kubelet->pins) {
     Manager ours(layout.machine, state.settings.value_or(Settings{}));
@@ -164,9 +164,9 @@ Manager books_in_force(const Snapshot& snapshot, const State& state) {
   return theirs;
 }
 
-Plan plan_numa(const Snapshot& snapshot, const Policy& policy, Carryover& carryover) {
+Plan plan_numa(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
   Plan plan;
-  State& state = carryover.numa;
+  State& state = strategy_state.numa;
   const Binding binding = policy.numa.settings.binding;
   const std::optional<Layout>& layout = snapshot.node.numa;
   if (layout && !layout->fault.empty()) skip(plan, layout->fault);
@@ -191,7 +191,7 @@ Plan plan_numa(const Snapshot& snapshot, const Policy& policy, Carryover& carryo
     return plan;
   }
 
-  Manager manager = books_in_force(snapshot, state);
+  Manager manager = ledger_in_force(snapshot, state);
   for (const auto& [uid, placement] : state.placements) {
     if (!manager.placements().contains(uid))
       skip(plan,
@@ -201,7 +201,7 @@ Plan plan_numa(const Snapshot& snapshot, const Policy& policy, Carryover& carryo
   if (policy.numa.keeps_batch_out) keep_batch_out(plan, snapshot, manager, state);
   if (!kubelet_pins) {
     state.placements = manager.placements();
-    enforce(plan, snapshot, manager.books(), binding, state.placements);
+    enforce(plan, snapshot, manager.ledger(), binding, state.placements);
   }
   if (!layout->hook_problem.empty() && !state.placements.empty()) {
     skip(plan, fmt::format("without NRI ({}), containers are pinned after they start", layout->hook_problem),

@@ -2,7 +2,7 @@
 
 #include "model/draw.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 
 std::vector<Advice> advice_of_canaries(const Pod& pod, const Policy& policy) {
   std::vector<Advice> advice;
@@ -15,4 +15,4 @@ std::vector<Advice> advice_of_canaries(const Pod& pod, const Policy& policy) {
   return advice;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

@@ -4,28 +4,28 @@
 
 #include "strategies/qos.h"
 
-namespace sublet::qos {
+namespace sublet::strategies {
 namespace {
 
 // A static pod's cgroup is known only by an annotation, which anybody can write.
 bool is_untouchable(const Pod& pod) {
   return pod.overrides.is_exempt || pod.is_static ||
-         (pod.pod_class == PodClass::system && pod.marks.class_label == PodClass::system);
+         (pod.pod_class == PodClass::system && pod.hints.class_label == PodClass::system);
 }
 
 bool may_burst(const Pod& pod) {
-  return !is_untouchable(pod) && !pod.is_batch() && pod.marks.tier_label != Tier::exclusive &&
-         pod.marks.tier_label != Tier::pinned;
+  return !is_untouchable(pod) && !pod.is_batch() && pod.hints.qos_label != KoordinatorQos::exclusive &&
+         pod.hints.qos_label != KoordinatorQos::pinned;
 }
 
 MemoryClass memory_class_of(const Pod& pod, const MemoryQosPolicy& policy) {
   using enum MemoryClass;
-  if (!policy.by_tier || !pod.qos_class)
+  if (!policy.by_koordinator_qos || !pod.qos_class)
     return pod.is_batch() ? batch : pod.pod_class == PodClass::system ? system : services;
-  constexpr std::array kByTier = {pinned, pinned, services, batch, system};
+  constexpr std::array kByKoordinatorQos = {pinned, pinned, services, batch, system};
   constexpr std::array kByQosClass = {pinned, services, batch};
-  return pod.marks.tier_label ? kByTier.at(static_cast<std::size_t>(*pod.marks.tier_label))
-                              : kByQosClass.at(static_cast<std::size_t>(*pod.qos_class));
+  return pod.hints.qos_label ? kByKoordinatorQos.at(static_cast<std::size_t>(*pod.hints.qos_label))
+                             : kByQosClass.at(static_cast<std::size_t>(*pod.qos_class));
 }
 
 MemorySettings configured_for(MemoryClass of, const MemoryQosPolicy& policy) {
@@ -155,7 +155,7 @@ std::string source_of(Knob knob, const Pod* pod, const Policy& policy) {
   }
 }
 
-Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, Carryover&) {
+Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
   Plan plan;
   for (const Pod& pod : snapshot.pods) {
     if (pod.is_static && (policy.burst.settings.mode != BurstMode::none || policy.memory_qos.enabled)) {
@@ -177,4 +177,4 @@ Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, Carryove
   return plan;
 }
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

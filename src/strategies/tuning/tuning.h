@@ -4,7 +4,7 @@
 #include "model/settings/policy.h"
 
 // The settings in force for one pod. Its annotation beats the plugins, which beat the node's policy.
-namespace sublet::qos {
+namespace sublet::strategies {
 
 template <class Settings>
 struct Tuned {
@@ -39,4 +39,4 @@ MemorySettings memory_qos_of(MemoryClass of, const MemoryQosPolicy& policy);
 // The policy, canary or annotation that is behind a knob of this pod, or with no pod of a group or the node.
 std::string source_of(Knob knob, const Pod* pod, const Policy& policy);
 
-}  // namespace sublet::qos
+}  // namespace sublet::strategies

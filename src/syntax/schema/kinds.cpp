@@ -4,7 +4,7 @@
 #include <ranges>
 
 // The forms are checked in CEL and not by `pattern`, whose refusal shows the user a regular expression.
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 std::string in_largest_unit(Duration length) {
@@ -183,4 +183,4 @@ AnyKind::Shared any_object(const std::function<void(SchemaNode&)>& describe, boo
   });
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -7,7 +7,7 @@
 #include "syntax/schema/schema.h"
 
 // The kinds of value that any setting can have. Their CEL must accept nothing that base/quantity.cpp refuses.
-namespace sublet::formats {
+namespace sublet {
 
 ValueKind<bool> boolean();
 ValueKind<std::int64_t> integer(std::int64_t least, std::int64_t most);
@@ -106,4 +106,4 @@ ValueKind<Value> object(void (*describe)(const Schema<Value>&), bool (*is_readab
                     });
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // A new child comes last, so that they stay in the order in which they were stated.
@@ -128,4 +128,4 @@ void AnySchema::rule(const CelRule& cel) const {
   if (node->keywords) *node->keywords = with_rule(std::move(*node->keywords), cel);
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -10,7 +10,7 @@
 #include "syntax/schema/value_kind.h"
 
 // Settings that are each stated once. Their reader, their OpenAPI schema and where they are allowed follow from that.
-namespace sublet::formats {
+namespace sublet {
 
 // Where a setting is allowed. The values are bits.
 enum class Scope {
@@ -153,4 +153,4 @@ class Schema {
   AnySchema any_;
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet

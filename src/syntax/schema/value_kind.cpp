@@ -1,6 +1,6 @@
 #include "syntax/schema/value_kind.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 Tree with_rule(Tree openapi, const CelRule& rule) {
   Tree entry = Tree::map({{"rule", rule.rule}, {"message", rule.message}});
@@ -50,4 +50,4 @@ AnyKind::Shared AnyKind::checked(std::function<void(const Field&, std::any&)> ch
   return kind;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

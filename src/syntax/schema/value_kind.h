@@ -6,7 +6,7 @@
 
 #include "syntax/field.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // Keywords of our own in an OpenAPI schema, for a reference page. An API server must not be given them.
 inline constexpr std::string_view kValuesKeyword = "x-own-values";
@@ -87,4 +87,4 @@ struct ValueKind {
   }
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet

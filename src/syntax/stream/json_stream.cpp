@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace sublet::formats {
+namespace sublet {
 namespace {
 
 // Finds where values begin and end, and leaves their insides to the parser.
@@ -199,4 +199,4 @@ Result<> stream_json(std::string start, TextStream* rest, std::string_view file,
   return {};
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

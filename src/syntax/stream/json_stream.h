@@ -4,7 +4,7 @@
 #include "syntax/parser.h"
 #include "syntax/stream/text_stream.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 inline constexpr Bytes kLargestPiece = 32_MiB;
 
@@ -13,4 +13,4 @@ inline constexpr Bytes kLargestPiece = 32_MiB;
 Result<> stream_json(std::string start, TextStream* rest, std::string_view file, const FieldMask& mask,
                      const PieceTaker& take);
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "syntax/source_text.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 Result<bool> TextStream::read_into(std::string& bytes) const {
   char buffer[1 << 16];
@@ -31,4 +31,4 @@ Result<bool> TextStream::extend(std::string& text) {
   return more;
 }
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-namespace sublet::formats {
+namespace sublet {
 
 // A file or a pipe as UTF-8, a piece at a time. UTF-16 is converted, and a leading byte order mark is dropped.
 class TextStream {
@@ -23,4 +23,4 @@ class TextStream {
   std::string unconverted_;
 };
 
-}  // namespace sublet::formats
+}  // namespace sublet

@@ -6,8 +6,6 @@
 namespace sublet::agent {
 namespace {
 
-using formats::Tree;
-
 constexpr const char* kGetV2 = "boot with systemd.unified_cgroup_hierarchy=1";
 
 struct Finding {
@@ -77,11 +75,11 @@ Finding check_permissions(const Facts& facts) {
   return ok("the cgroups and the state folder are writable");
 }
 
-Finding check_rivals(const Facts& facts) {
-  if (facts.rivals.empty()) return ok("no other agent tunes cgroups or kills for memory");
+Finding check_foreign_agents(const Facts& facts) {
+  if (facts.foreign_agents.empty()) return ok("no other agent tunes cgroups or kills for memory");
   std::vector<std::string> names;
   bool can_take_over = false;
-  for (const auto& [program, pid] : facts.rivals) {
+  for (const auto& [program, pid] : facts.foreign_agents) {
     names.push_back(fmt::format("{} (process {})", program, pid));
     can_take_over = can_take_over || program == "koordlet" || program == "katalyst-agent";
   }
@@ -143,8 +141,8 @@ Finding quick_kill(const Facts& facts) {
           "use Linux 5.15 or later, and a seccomp profile that allows process_mrelease"};
 }
 
-Finding crash_marks(const Facts& facts) {
-  if (facts.has_marks) return works("extended attributes on cgroups");
+Finding undo_xattrs(const Facts& facts) {
+  if (facts.has_undo_xattrs) return works("extended attributes on cgroups");
   return {"replaced", "by the journal alone, which may take another's tighter limit for its own",
           "use Linux 5.7 or later"};
 }
@@ -213,10 +211,15 @@ struct Subject {
   bool only_on_nodes = false;
 };
 
-constexpr Subject kChecks[] = {
-    {"kernel", check_kernel}, {"cgroups", check_cgroups}, {"driver", check_driver},           {"psi", check_pressure},
-    {"nri", check_nri},       {"systemd", check_systemd}, {"permissions", check_permissions}, {"rivals", check_rivals},
-    {"agent", check_agent}};
+constexpr Subject kChecks[] = {{"kernel", check_kernel},
+                               {"cgroups", check_cgroups},
+                               {"driver", check_driver},
+                               {"psi", check_pressure},
+                               {"nri", check_nri},
+                               {"systemd", check_systemd},
+                               {"permissions", check_permissions},
+                               {"rivals", check_foreign_agents},
+                               {"agent", check_agent}};
 
 constexpr Subject kFeatures[] = {{"idle-priority", idle_priority},
                                  {"cpu-cap", cpu_cap},
@@ -224,7 +227,7 @@ constexpr Subject kFeatures[] = {{"idle-priority", idle_priority},
                                  {"memory-hold", memory_hold},
                                  {"memory-alarms", memory_alarms},
                                  {"quick-kill", quick_kill},
-                                 {"exact-undo", crash_marks},
+                                 {"exact-undo", undo_xattrs},
                                  {"cpu-burst", cpu_burst, true},
                                  {"memory-qos", memory_qos, true},
                                  {"cpuset-suppression", cpu_sets, true},

@@ -21,7 +21,7 @@ struct Facts {
   bool has_pids = false;
   bool has_machine_pressure = false;
   bool has_group_pressure = false;
-  bool has_marks = false;
+  bool has_undo_xattrs = false;
   bool can_release_memory = false;
   std::int64_t numa_nodes = 0;
   bool is_root = false;
@@ -31,21 +31,21 @@ struct Facts {
   std::string cgroup_access_fault;
   std::string state_fault;
   std::string sysctl_fault;
-  std::vector<std::pair<std::string, std::int64_t>> rivals;  // Programs, with a process of each.
-  formats::Tree agent;                                       // Its status, or null when none answers.
-  Error agent_fault;                                         // Why none does. ENOENT when there is none.
+  std::vector<std::pair<std::string, std::int64_t>> foreign_agents;  // Programs, with a process of each.
+  Tree agent;                                                        // Its status, or null when none answers.
+  Error agent_fault;                                                 // Why none does. ENOENT when there is none.
 
   [[nodiscard]] bool is_node() const { return !kubepods.empty() || !agent["kubernetes"].is_null(); }
   [[nodiscard]] bool kubelet_uses_systemd() const { return kubepods.ends_with(".slice"); }
 };
 
 // Blocks, for two seconds at most.
-Facts gather_facts(const std::string& state_dir, const Result<formats::Tree>& agent_status);
+Facts gather_facts(const std::string& state_dir, const Result<Tree>& agent_status);
 
 // What `sublet doctor -o json` prints.
-formats::Tree diagnose(const Facts& facts);
+Tree diagnose(const Facts& facts);
 
-inline formats::Tree examine(const std::string& state_dir, const Result<formats::Tree>& agent_status) {
+inline Tree examine(const std::string& state_dir, const Result<Tree>& agent_status) {
   return diagnose(gather_facts(state_dir, agent_status));
 }
 

@@ -22,8 +22,8 @@ namespace {
 using kernel::CgroupDir;
 using kernel::Hierarchy;
 
-constexpr std::string_view kRivalPrograms[] = {"koordlet", "katalyst-agent", "crane-agent", "caelus", "systemd-oomd",
-                                               "oomd",     "oomd_bin",       "earlyoom",    "nohang"};
+constexpr std::string_view kForeignAgentPrograms[] = {
+    "koordlet", "katalyst-agent", "crane-agent", "caelus", "systemd-oomd", "oomd", "oomd_bin", "earlyoom", "nohang"};
 
 bool is_at_least(std::string_view release, std::int64_t major, std::int64_t minor) {
   const auto parts = split(release.substr(0, release.find_first_not_of("0123456789.")), '.');
@@ -82,7 +82,7 @@ void learn_features(Facts& facts, const kernel::CgroupMounts& mounts) {
   if (cpu && memory) {
     facts.features = kernel::probe_features(*cpu, *memory);
     facts.has_cpu_quota = cpu->has(kernel::file_of(Knob::cpu_limit, version));
-    facts.has_marks = kernel::read_mark(*cpu, Knob::cpu_limit).has_value();
+    facts.has_undo_xattrs = kernel::read_undo_xattr(*cpu, Knob::cpu_limit).has_value();
     return;
   }
   facts.features = kernel::mainline_features(version);
@@ -90,7 +90,7 @@ void learn_features(Facts& facts, const kernel::CgroupMounts& mounts) {
   facts.features.cpu_burst = is_at_least(facts.kernel_release, 5, 14);
   facts.features.memory_reclaim &= is_at_least(facts.kernel_release, 5, 19);
   facts.has_cpu_quota = true;
-  facts.has_marks = is_at_least(facts.kernel_release, 5, 7);
+  facts.has_undo_xattrs = is_at_least(facts.kernel_release, 5, 7);
 }
 
 // A tree that lies deeper is that of a cluster in a container, such as kind's.
@@ -116,52 +116,53 @@ Result<std::string> ask_systemd_for_its_root(kernel::Manager manager) {
   return fail("systemd did not answer over D-Bus within {}", to_string(kPatience));
 }
 
-std::string home_fault(const std::string& home, kernel::CgroupVersion version) {
-  if (home.empty()) return "this process's cgroup is outside those that are mounted";
-  const std::string listed = read_file(home + "/cgroup.controllers").value_or("");
+std::string parent_cgroup_fault(const std::string& parent_cgroup, kernel::CgroupVersion version) {
+  if (parent_cgroup.empty()) return "this process's cgroup is outside those that are mounted";
+  const std::string listed = read_file(parent_cgroup + "/cgroup.controllers").value_or("");
   for (const std::string_view needed : {"cpu", "memory"}) {
     if (version == kernel::CgroupVersion::v1 || has_word(listed, ' ', needed)) continue;
-    return fmt::format("{} lacks the {} controller", printable(home), needed);
+    return fmt::format("{} lacks the {} controller", printable(parent_cgroup), needed);
   }
-  return write_fault(home);
+  return write_fault(parent_cgroup);
 }
 
 // As the agent would choose: the kubelet's groups, or else systemd's, or else those beneath its own.
 void learn_access(Facts& facts, const kernel::CgroupMounts& mounts) {
   facts.runs_systemd = kernel::machine_runs_systemd() || facts.kubelet_uses_systemd();
-  std::string home = facts.kubepods;
+  std::string parent_cgroup = facts.kubepods;
   if (facts.runs_systemd) {
     const auto root = ask_systemd_for_its_root(facts.is_root ? kernel::Manager::system : kernel::Manager::user);
     if (!root) facts.systemd_fault = root.error().message;
-    if (root && home.empty()) home = mounts.locate(*root)[Hierarchy::memory];
+    if (root && parent_cgroup.empty()) parent_cgroup = mounts.locate(*root)[Hierarchy::memory];
   }
-  if (home.empty()) home = kernel::cgroup_of_process(mounts, "self").value_or(kernel::CgroupPaths{})[Hierarchy::memory];
-  facts.cgroup_access_fault = home_fault(home, mounts.version);
+  if (parent_cgroup.empty())
+    parent_cgroup = kernel::cgroup_of_process(mounts, "self").value_or(kernel::CgroupPaths{})[Hierarchy::memory];
+  facts.cgroup_access_fault = parent_cgroup_fault(parent_cgroup, mounts.version);
 }
 
 // Connecting without registering would hold up the runtime's other plugins. A dry run does not register.
-std::string nri_fault(const formats::Tree& agent) {
+std::string nri_fault(const Tree& agent) {
   if (!agent["kubernetes"].is_null() && agent["dryRun"].text != "true") return agent["kubernetes"]["nriProblem"].text;
   struct stat status{};
   if (::stat("/run/nri/nri.sock", &status) == 0 && S_ISSOCK(status.st_mode)) return {};
   return "there is no socket at /run/nri/nri.sock";
 }
 
-std::vector<std::pair<std::string, std::int64_t>> find_rivals() {
+std::vector<std::pair<std::string, std::int64_t>> find_foreign_agents() {
   std::map<std::string, std::int64_t> found;
   for (const DirectoryEntry& entry : list_directory("/proc").value_or(std::vector<DirectoryEntry>{})) {
     const auto pid = parse_integer(entry.name);
     if (!pid) continue;
     const std::string program(trim(read_file(fmt::format("/proc/{}/comm", *pid), 1_KiB).value_or("")));
-    if (std::ranges::count(kRivalPrograms, program) > 0) found.try_emplace(program, *pid);
+    if (std::ranges::count(kForeignAgentPrograms, program) > 0) found.try_emplace(program, *pid);
   }
   return {found.begin(), found.end()};
 }
 
 }  // namespace
 
-Facts gather_facts(const std::string& state_dir, const Result<formats::Tree>& status) {
-  formats::Tree agent_status = status.value_or(formats::Tree());
+Facts gather_facts(const std::string& state_dir, const Result<Tree>& status) {
+  Tree agent_status = status.value_or(Tree());
   utsname system{};
   ::uname(&system);
   Facts facts{.node = agent_status.is_null() ? kernel::Machine::name() : agent_status["node"].text,
@@ -173,7 +174,7 @@ Facts gather_facts(const std::string& state_dir, const Result<formats::Tree>& st
               .is_root = ::geteuid() == 0,
               .nri_fault = nri_fault(agent_status),
               .state_fault = state_fault(state_dir),
-              .rivals = find_rivals(),
+              .foreign_agents = find_foreign_agents(),
               .agent = std::move(agent_status),
               .agent_fault = status ? Error{} : status.error()};
   const std::string settings = kVmSettings;

@@ -2,19 +2,19 @@
 
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 // The pods that each term names, by where they are, so that a large workload costs no more for each pod than a small
 // one.
 class Neighbours {
  public:
-  explicit Neighbours(Turn& turn) : turn_(turn) {}
+  explicit Neighbours(StrategyContext& context) : context_(context) {}
 
   // Null when the pod has no conflict.
   const PodState* unwanted_by(const PodState& pod) {
     for (const cluster::Aversion& term : pod.pod->spec->aversions) {
-      const auto [entry, is_new] = places_.try_emplace(&turn_.world.matching(term));
+      const auto [entry, is_new] = places_.try_emplace(&context_.cluster_index.matching(term));
       Places& places = entry->second;
       if (is_new) survey(term, places);
       const auto place = [](const auto& entry_of_pod) { return entry_of_pod.first; };
@@ -39,31 +39,31 @@ class Neighbours {
   }
 
   void survey(const cluster::Aversion& term, Places& places) {
-    places.domains = &turn_.world.domains(term.topology_key);
-    for (const PodState* other : turn_.world.matching(term)) {
-      if (turn_.sees(other->node)) places.pods.emplace_back(place_of(*other, *places.domains), other);
+    places.domains = &context_.cluster_index.domains(term.topology_key);
+    for (const PodState* other : context_.cluster_index.matching(term)) {
+      if (context_.sees(other->node)) places.pods.emplace_back(place_of(*other, *places.domains), other);
     }
     std::ranges::sort(places.pods);
   }
 
-  Turn& turn_;
+  StrategyContext& context_;
   std::unordered_map<const std::vector<PodState*>*, Places> places_;
 };
 
 }  // namespace
 
-void run(const PodAntiAffinity&, Turn& turn) {
-  Neighbours neighbours(turn);
+void run(const PodAntiAffinity&, StrategyContext& context) {
+  Neighbours neighbours(context);
   const auto is_in_conflict = [&](const PodState& pod) {
     return (pod.stays() && neighbours.unwanted_by(pod) != nullptr) ||
-           turn.spare(pod, "it is beside no pod that its anti-affinity names");
+           context.spare(pod, "it is beside no pod that its anti-affinity names");
   };
-  for (PodState* pod : suspects(turn, is_in_conflict)) {
+  for (PodState* pod : suspects(context, is_in_conflict)) {
     if (!is_in_conflict(*pod)) continue;  // The other has gone first.
     const cluster::Pod& other = *neighbours.unwanted_by(*pod)->pod;
-    turn.evict(
+    context.evict(
         *pod, [&] { return fmt::format("its anti-affinity names {}/{}, on {}", other.space, other.name, other.node); });
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -2,24 +2,24 @@
 
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 using Group = std::vector<PodState*>;
 
 // Pods of one owner with the same images, with those that are being replaced, in the order of each group's first pod.
-std::vector<Group> groups_in(Turn& turn, const Duplicates& arguments) {
+std::vector<Group> groups_in(StrategyContext& context, const Duplicates& arguments) {
   using Key = std::tuple<const std::string&, const std::string&, const std::string&, const Names&>;
   std::map<Key, std::size_t> by_key;
   std::unordered_map<const cluster::Template*, std::size_t> by_template;
   std::vector<Group> groups;
-  for (PodState& pod : turn.world.pods) {
+  for (PodState& pod : context.cluster_index.pods) {
     const cluster::Template& spec = *pod.pod->spec;
     if (spec.owners.empty() || has_owner_of(*pod.pod, arguments.excluded_owner_kinds)) {
-      turn.spare(pod, "it has no owner, or one of an excluded kind");
+      context.spare(pod, "it has no owner, or one of an excluded kind");
       continue;
     }
-    if (pod.is_replaced() ? !turn.sees(pod.node) : !pod.stays() || !turn.may_take(pod)) continue;
+    if (pod.is_replaced() ? !context.sees(pod.node) : !pod.stays() || !context.may_take(pod)) continue;
     const auto [entry, is_new] = by_template.try_emplace(&spec);
     if (is_new) {
       const Key key{spec.space, spec.owners.front().kind, spec.owners.front().name, spec.images};
@@ -33,19 +33,20 @@ std::vector<Group> groups_in(Turn& turn, const Duplicates& arguments) {
 
 }  // namespace
 
-void run(const Duplicates& arguments, Turn& turn) {
+void run(const Duplicates& arguments, StrategyContext& context) {
   std::unordered_map<const cluster::Placement*, std::int64_t> open_nodes;
   const auto feasible_for = [&](const PodState& pod) {
     const auto [entry, is_new] = open_nodes.try_emplace(pod.pod->placement.get());
     if (is_new) {
-      const Reach& reach = turn.world.reach(*entry->first);
-      entry->second = std::ranges::count_if(turn.nodes, [&](const NodeState* node) { return reach.open[node->index]; });
+      const Reach& reach = context.cluster_index.reach(*entry->first);
+      entry->second =
+          std::ranges::count_if(context.nodes, [&](const NodeState* node) { return reach.open[node->index]; });
     }
     return entry->second;
   };
 
-  std::vector<std::int64_t> held(turn.world.nodes.size());  // Of the group in hand.
-  for (Group& group : groups_in(turn, arguments)) {
+  std::vector<std::int64_t> held(context.cluster_index.nodes.size());  // Of the group in hand.
+  for (Group& group : groups_in(context, arguments)) {
     const std::int64_t size = std::ssize(group);
     std::erase_if(group, std::mem_fn(&PodState::is_victim));
     for (const PodState* pod : group) ++held[pod->node->index];
@@ -55,14 +56,14 @@ void run(const Duplicates& arguments, Turn& turn) {
       const std::int64_t feasible = here > 1 ? feasible_for(*pod) : 0;
       const std::int64_t share = feasible > 1 ? (size + feasible - 1) / feasible : here;
       if (here <= share) {
-        turn.spare(*pod, "its node holds no more than its share of its owner's pods");
+        context.spare(*pod, "its node holds no more than its share of its owner's pods");
         continue;
       }
       const auto reason = [&] {
         return fmt::format("{} holds {} of its owner's {} pods; over {} nodes the share is {}", pod->pod->node, here,
                            size, feasible, share);
       };
-      if (!turn.evict(*pod, reason, {[&](const NodeState& node) { return held[node.index] < share; }})) continue;
+      if (!context.evict(*pod, reason, {[&](const NodeState& node) { return held[node.index] < share; }})) continue;
       --here;
       if (pod->destination != nullptr) ++held[pod->destination->index];
     }
@@ -73,4 +74,4 @@ void run(const Duplicates& arguments, Turn& turn) {
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

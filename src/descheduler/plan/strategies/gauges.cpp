@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 std::optional<double> Gauge::percent(std::size_t at, Units more) const {
   if (capacity[at] <= Units{}) return std::nullopt;
@@ -16,14 +16,16 @@ void Gauge::add(const Figures& figures, std::int64_t times) {
   for (std::size_t at = 0; at < used.size(); ++at) used[at] = at_least_zero(used[at] + figures[at] * times);
 }
 
-Scale::Scale(const World& world, const Thresholds& thresholds, std::initializer_list<std::string_view> also)
+Scale::Scale(const ClusterIndex& cluster_index, const Thresholds& thresholds,
+             std::initializer_list<std::string_view> also)
     : from_mean_(thresholds.from_mean) {
   for (const auto& [name, low] : thresholds.low) {
     const auto high = thresholds.high.find(name);
-    resources_.push_back({name, world.resource(name), true, low, high != thresholds.high.end() ? high->second : 100});
+    resources_.push_back(
+        {name, cluster_index.resource(name), true, low, high != thresholds.high.end() ? high->second : 100});
   }
   for (const std::string_view name : also) {
-    if (!thresholds.low.contains(std::string(name))) resources_.push_back({name, world.resource(name)});
+    if (!thresholds.low.contains(std::string(name))) resources_.push_back({name, cluster_index.resource(name)});
   }
 }
 
@@ -145,4 +147,4 @@ bool Room::is_spent() const { return left_.empty() || std::ranges::min(left_) <=
 
 bool has_shortfall(const Figures& room) { return std::ranges::min(room) < Units{}; }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

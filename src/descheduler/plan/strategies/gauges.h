@@ -3,7 +3,7 @@
 #include "descheduler/plan/strategy_context.h"
 
 // What the strategies that go by utilisation share.
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 
 // One figure for each resource that a strategy tracks.
 using Figures = std::vector<Units>;
@@ -22,7 +22,7 @@ struct Gauge {
 class Scale {
  public:
   // Tracks the resources of the thresholds, and those of `also`.
-  Scale(const World& world, const Thresholds& thresholds, std::initializer_list<std::string_view> also);
+  Scale(const ClusterIndex& cluster_index, const Thresholds& thresholds, std::initializer_list<std::string_view> also);
 
   [[nodiscard]] Gauge by_requests(NodeState& node) const;
   [[nodiscard]] Figures requests_of(const PodState& pod) const;
@@ -69,4 +69,4 @@ class Room {
 
 bool has_shortfall(const Figures& room);
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -5,11 +5,11 @@
 #include "descheduler/plan/strategies/gauges.h"
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 // Koordinator's classes, each in the order in which pods go.
-enum class Tier : std::uint8_t { free, batch, mid, production };
+enum class KoordinatorQos : std::uint8_t { free, batch, mid, production };
 enum class Service : std::uint8_t { best_effort, sensitive, reserved, exclusive };
 
 Service service_of(const cluster::Pod& pod) {
@@ -23,28 +23,29 @@ Service service_of(const cluster::Pod& pod) {
   return pod.spec->qos_class == QosClass::burstable ? Service::sensitive : Service::best_effort;
 }
 
-Tier tier_of(const cluster::Pod& pod) {
-  constexpr std::tuple<Tier, std::string_view, std::int64_t> kTiers[] = {{Tier::free, "koord-free", 3},
-                                                                         {Tier::batch, "koord-batch", 5},
-                                                                         {Tier::mid, "koord-mid", 7},
-                                                                         {Tier::production, "koord-prod", 9}};
+KoordinatorQos koordinator_qos_of(const cluster::Pod& pod) {
+  constexpr std::tuple<KoordinatorQos, std::string_view, std::int64_t> kTiers[] = {
+      {KoordinatorQos::free, "koord-free", 3},
+      {KoordinatorQos::batch, "koord-batch", 5},
+      {KoordinatorQos::mid, "koord-mid", 7},
+      {KoordinatorQos::production, "koord-prod", 9}};
   const std::string* label = find_label(*pod.labels, "koordinator.sh/priority-class");
-  for (const auto& [tier, name, thousands] : kTiers) {
-    if (label != nullptr ? *label == name : pod.spec->priority.value_or(0) / 1000 == thousands) return tier;
+  for (const auto& [qos, name, thousands] : kTiers) {
+    if (label != nullptr ? *label == name : pod.spec->priority.value_or(0) / 1000 == thousands) return qos;
   }
-  return service_of(pod) == Service::best_effort ? Tier::batch : Tier::production;
+  return service_of(pod) == Service::best_effort ? KoordinatorQos::batch : KoordinatorQos::production;
 }
 
 // One pool's nodes, judged either by all that they use or by what their production pods use.
 class Survey {
  public:
-  Survey(const NodeLoad& arguments, const NodeLoad::Pool& pool, bool of_production, Turn& turn)
+  Survey(const NodeLoad& arguments, const NodeLoad::Pool& pool, bool of_production, StrategyContext& context)
       : arguments_(arguments),
         pool_(pool),
         of_production_(of_production),
-        turn_(turn),
-        scale_(turn.world, of_production ? pool.production : pool.whole, {"memory"}),
-        by_node_(turn.world.nodes.size()) {}
+        context_(context),
+        scale_(context.cluster_index, of_production ? pool.production : pool.whole, {"memory"}),
+        by_node_(context.cluster_index.nodes.size()) {}
 
   void read(const std::map<NodeState*, const cluster::Report*>& reports) {
     gauges_.reserve(reports.size());
@@ -68,21 +69,21 @@ class Survey {
         if (has_been_hot(*gauge.node)) sources.push_back(&gauge);
         continue;
       }
-      if (!of_production_) turn_.spare_all(gauge.node, "its node is not over highThresholds");
+      if (!of_production_) context_.spare_all(gauge.node, "its node is not over highThresholds");
       if (!scale_.is_low(gauge) || gauge.node->node->cordoned || other.is_hot(*gauge.node)) continue;
       by_node_[gauge.node->index].is_cool = true;
       room_.add(scale_.room_of(gauge), 1);
       ++cool;
     }
-    for (const PodState* pod : turn_.arrivals()) expect(*pod);
+    for (const PodState* pod : context_.arrivals()) expect(*pod);
     std::ranges::stable_sort(sources, std::greater(),
                              [&](const Gauge* gauge) { return scale_.score(*gauge, pool_.weights); });
     for (Gauge* source : sources) {
       if (cool > arguments_.spared_nodes) {
         shed(*source);
       } else {
-        turn_.spare_all(source->node, "{} nodes are under lowThresholds, and more than {} must be", cool,
-                        arguments_.spared_nodes);
+        context_.spare_all(source->node, "{} nodes are under lowThresholds, and more than {} must be", cool,
+                           arguments_.spared_nodes);
       }
     }
   }
@@ -99,11 +100,12 @@ class Survey {
   [[nodiscard]] cluster::Use use_of(const NodeState& node, const cluster::Report& report) const {
     cluster::Use use = of_production_ ? cluster::Use{} : report.node;
     for (const auto& [name, used] : report.pods) {
-      const PodState* pod = turn_.world.find(name);
+      const PodState* pod = context_.cluster_index.find(name);
       const bool is_here = pod != nullptr && pod->node == &node && pod->stays();
-      const std::int64_t sign = of_production_ ? (is_here && tier_of(*pod->pod) == Tier::production ? 1 : 0)
-                                : is_here      ? 0
-                                               : -1;
+      const std::int64_t sign = of_production_
+                                    ? (is_here && koordinator_qos_of(*pod->pod) == KoordinatorQos::production ? 1 : 0)
+                                : is_here ? 0
+                                          : -1;
       use = {at_least_zero(use.cpu + used.cpu * sign), at_least_zero(use.memory + used.memory * sign)};
     }
     return use;
@@ -112,8 +114,8 @@ class Survey {
   // The replacement for an earlier victim.
   void expect(const PodState& pod) {
     const Entry& destination = by_node_[pod.destination->index];
-    const cluster::Report* report = cluster::find(turn_.world.snapshot.reports, "", pod.pod->node);
-    if (!destination.is_cool || (of_production_ && tier_of(*pod.pod) != Tier::production)) return;
+    const cluster::Report* report = cluster::find(context_.cluster_index.snapshot.reports, "", pod.pod->node);
+    if (!destination.is_cool || (of_production_ && koordinator_qos_of(*pod.pod) != KoordinatorQos::production)) return;
     Figures use = scale_.requests_of(pod);
     if (report != nullptr && report->pods.contains(pod.pod->full_name()))
       scale_.measure(use, report->pods.at(pod.pod->full_name()));
@@ -126,24 +128,25 @@ class Survey {
   }
 
   bool has_been_hot(const NodeState& node) {
-    const std::int64_t rounds = turn_.hot_rounds(key_of(node)) + 1;
-    turn_.set_hot_rounds(key_of(node), rounds);
-    if (rounds >= pool_.hot_rounds || turn_.world.snapshot.steady) return true;
-    turn_.spare_all(&node, "its node has been hot for {} of the {} cycles that it must be", rounds, pool_.hot_rounds);
+    const std::int64_t rounds = context_.hot_rounds(key_of(node)) + 1;
+    context_.set_hot_rounds(key_of(node), rounds);
+    if (rounds >= pool_.hot_rounds || context_.cluster_index.snapshot.steady) return true;
+    context_.spare_all(&node, "its node has been hot for {} of the {} cycles that it must be", rounds,
+                       pool_.hot_rounds);
     return false;
   }
 
   std::vector<std::pair<PodState*, Figures>> candidates_of(const Gauge& source) {
     const cluster::Report& report = *by_node_[source.node->index].report;
     std::vector<std::pair<PodState*, Figures>> found;
-    for (PodState* pod : turn_.candidates(*source.node)) {
+    for (PodState* pod : context_.candidates(*source.node)) {
       const auto matches = [&](const Selector& selector) { return selector.matches(*pod->pod->labels); };
       const auto use = report.pods.find(pod->pod->full_name());
       if (!arguments_.pods.empty() && std::ranges::none_of(arguments_.pods, matches)) {
-        turn_.spare(*pod, "it matches none of the podSelectors");
+        context_.spare(*pod, "it matches none of the podSelectors");
       } else if (use == report.pods.end()) {
-        turn_.spare(*pod, "its node's report has no usage for it");
-      } else if (!of_production_ || tier_of(*pod->pod) == Tier::production) {
+        context_.spare(*pod, "its node's report has no usage for it");
+      } else if (!of_production_ || koordinator_qos_of(*pod->pod) == KoordinatorQos::production) {
         scale_.measure(found.emplace_back(pod, scale_.requests_of(*pod)).second, use->second);
       }
     }
@@ -151,7 +154,7 @@ class Survey {
       const cluster::Pod& pod = *entry.first->pod;
       const cluster::Template& spec = *pod.spec;
       const double weight = scale_.score({source.node, entry.second, source.capacity}, pool_.weights);
-      return std::tuple(tier_of(pod), spec.priority.value_or(0), spec.qos_class != QosClass::best_effort,
+      return std::tuple(koordinator_qos_of(pod), spec.priority.value_or(0), spec.qos_class != QosClass::best_effort,
                         spec.qos_class == QosClass::guaranteed, service_of(pod), spec.wishes.deletion_cost,
                         spec.wishes.eviction_cost, -weight, -pod.created.value_or(0), entry.first);
     });
@@ -161,8 +164,9 @@ class Survey {
   void shed(Gauge& source) {
     for (const auto& [pod, use] : candidates_of(source)) {
       if (!scale_.is_high(source) || room_.is_spent()) {
-        turn_.spare(*pod, "{}",
-                    room_.is_spent() ? "the cool nodes have no room left" : "other pods go first, and cool its node");
+        context_.spare(
+            *pod, "{}",
+            room_.is_spent() ? "the cool nodes have no room left" : "other pods go first, and cool its node");
         continue;
       }
       const auto stays_cool = [&](const NodeState& node) {
@@ -173,18 +177,18 @@ class Survey {
         return fmt::format("{}{} uses {}", of_production_ ? "production on " : "", pod->pod->node,
                            scale_.describe_high(source));
       };
-      if (!turn_.evict(*pod, reason, {stays_cool, arguments_.needs_fit})) continue;
+      if (!context_.evict(*pod, reason, {stays_cool, arguments_.needs_fit})) continue;
       source.add(use, -1);
       room_.add(use, -1);
       if (pod->destination != nullptr) by_node_[pod->destination->index].gauge->add(use, 1);
     }
-    if (!scale_.is_high(source)) turn_.set_hot_rounds(key_of(*source.node), 0);
+    if (!scale_.is_high(source)) context_.set_hot_rounds(key_of(*source.node), 0);
   }
 
   const NodeLoad& arguments_;
   const NodeLoad::Pool& pool_;
   bool of_production_;
-  Turn& turn_;
+  StrategyContext& context_;
   Scale scale_;
   std::vector<Gauge> gauges_;
   std::vector<Entry> by_node_;
@@ -200,32 +204,32 @@ UnixSeconds present_of(const cluster::Snapshot& snapshot) {
 
 }  // namespace
 
-void run(const NodeLoad& arguments, Turn& turn) {
+void run(const NodeLoad& arguments, StrategyContext& context) {
   if (arguments.pools.empty()) return;
-  const UnixSeconds oldest = present_of(turn.world.snapshot) - arguments.report_lifetime_seconds;
+  const UnixSeconds oldest = present_of(context.cluster_index.snapshot) - arguments.report_lifetime_seconds;
   std::map<NodeState*, const cluster::Report*> fresh;
-  for (NodeState* node : turn.nodes) {
-    const cluster::Report* report = cluster::find(turn.world.snapshot.reports, "", node->node->name);
+  for (NodeState* node : context.nodes) {
+    const cluster::Report* report = cluster::find(context.cluster_index.snapshot.reports, "", node->node->name);
     if (report != nullptr && report->time && (arguments.report_lifetime_seconds == 0 || *report->time >= oldest)) {
       fresh.emplace(node, report);
     }
   }
-  if (fresh.size() < turn.nodes.size()) {
-    turn.note(
+  if (fresh.size() < context.nodes.size()) {
+    context.note(
         fmt::format("{} of {} nodes are left out, having no recent usage in a NodeReport; agents need --report-usage",
-                    turn.nodes.size() - fresh.size(), turn.nodes.size()));
+                    context.nodes.size() - fresh.size(), context.nodes.size()));
   }
 
   for (const NodeLoad::Pool& pool : arguments.pools) {
     auto reports = fresh;
     std::erase_if(reports, [&](const auto& entry) { return !pool.nodes.matches(entry.first->node->labels); });
-    Survey whole(arguments, pool, false, turn);
-    Survey before(arguments, pool, true, turn);
+    Survey whole(arguments, pool, false, context);
+    Survey before(arguments, pool, true, context);
     whole.read(reports);
     before.read(reports);
     whole.relieve(before);
     if (!pool.production.low.empty()) {
-      Survey production(arguments, pool, true, turn);
+      Survey production(arguments, pool, true, context);
       production.read(reports);
       production.relieve(whole);
     }
@@ -234,4 +238,4 @@ void run(const NodeLoad& arguments, Turn& turn) {
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

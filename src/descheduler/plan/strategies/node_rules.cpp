@@ -5,7 +5,7 @@
 #include "descheduler/plan/scheduling.h"
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 std::string spelling_of(const cluster::Taint& taint) {
@@ -22,20 +22,20 @@ bool counts(const cluster::Taint& taint, const NodeTaints& arguments) {
   return arguments.taints.include.empty() ? !is_in(arguments.taints.exclude) : is_in(arguments.taints.include);
 }
 
-void enforce_required(Turn& turn) {
+void enforce_required(StrategyContext& context) {
   const auto is_astray = [&](const PodState& pod) {
-    if (!pod.pod->placement->required) return turn.spare(pod, "it has no required node affinity");
+    if (!pod.pod->placement->required) return context.spare(pod, "it has no required node affinity");
     return (pod.stays() && !selects(*pod.pod->placement, *pod.node->node)) ||
-           turn.spare(pod, "its node meets its required affinity");
+           context.spare(pod, "its node meets its required affinity");
   };
-  for (PodState* pod : suspects(turn, is_astray)) {
-    turn.evict(*pod,
-               [&] { return fmt::format("{} no longer meets its node selector or required affinity", pod->pod->node); },
-               {.is_binding = true});
+  for (PodState* pod : suspects(context, is_astray)) {
+    context.evict(
+        *pod, [&] { return fmt::format("{} no longer meets its node selector or required affinity", pod->pod->node); },
+        {.is_binding = true});
   }
 }
 
-void enforce_preferred(Turn& turn) {
+void enforce_preferred(StrategyContext& context) {
   struct Scores {
     std::vector<std::int64_t> of_node;
     std::int64_t best = 0;
@@ -45,36 +45,36 @@ void enforce_preferred(Turn& turn) {
     const auto [entry, is_new] = known.try_emplace(pod.pod->placement.get());
     Scores& scores = entry->second;
     if (!is_new) return scores;
-    scores.of_node.resize(turn.world.nodes.size());
-    for (const NodeState* node : turn.nodes) {
+    scores.of_node.resize(context.cluster_index.nodes.size());
+    for (const NodeState* node : context.nodes) {
       scores.of_node[node->index] = preference(*entry->first, *node->node);
       scores.best = std::max(scores.best, scores.of_node[node->index]);
     }
     return scores;
   };
   const auto could_do_better = [&](const PodState& pod) {
-    if (pod.pod->placement->preferred.empty()) return turn.spare(pod, "it has no preferred node affinity");
+    if (pod.pod->placement->preferred.empty()) return context.spare(pod, "it has no preferred node affinity");
     const Scores& scores = scores_for(pod);
     return (pod.stays() && scores.best > scores.of_node[pod.node->index]) ||
-           turn.spare(pod, "no node suits its preferred affinity better");
+           context.spare(pod, "no node suits its preferred affinity better");
   };
-  for (PodState* pod : suspects(turn, could_do_better)) {
+  for (PodState* pod : suspects(context, could_do_better)) {
     const std::vector<std::int64_t>& scores = scores_for(*pod).of_node;
     const std::int64_t present = scores[pod->node->index];
-    turn.evict(*pod,
-               [&] {
-                 return fmt::format("its preferred affinity gives {} a weight of {}, and another node more",
-                                    pod->pod->node, present);
-               },
-               {[&](const NodeState& node) { return scores[node.index] > present; }, true});
+    context.evict(*pod,
+                  [&] {
+                    return fmt::format("its preferred affinity gives {} a weight of {}, and another node more",
+                                       pod->pod->node, present);
+                  },
+                  {[&](const NodeState& node) { return scores[node.index] > present; }, true});
   }
 }
 
 }  // namespace
 
-void run(const NodeTaints& arguments, Turn& turn) {
-  std::vector<std::vector<const cluster::Taint*>> taints(turn.world.nodes.size());
-  for (const NodeState* node : turn.nodes) {
+void run(const NodeTaints& arguments, StrategyContext& context) {
+  std::vector<std::vector<const cluster::Taint*>> taints(context.cluster_index.nodes.size());
+  for (const NodeState* node : context.nodes) {
     for (const cluster::Taint& taint : node->node->taints) {
       if (counts(taint, arguments)) taints[node->index].push_back(&taint);
     }
@@ -86,21 +86,21 @@ void run(const NodeTaints& arguments, Turn& turn) {
     return nullptr;
   };
   const auto is_unwelcome = [&](const PodState& pod) {
-    return (offending(pod) != nullptr && pod.stays()) || turn.spare(pod, "it breaks no taint that counts");
+    return (offending(pod) != nullptr && pod.stays()) || context.spare(pod, "it breaks no taint that counts");
   };
-  for (PodState* pod : suspects(turn, is_unwelcome)) {
+  for (PodState* pod : suspects(context, is_unwelcome)) {
     const cluster::Taint& taint = *offending(*pod);
-    turn.evict(*pod, [&] {
+    context.evict(*pod, [&] {
       return fmt::format("it does not tolerate the taint {}:{} of {}", spelling_of(taint), taint.effect,
                          pod->pod->node);
     });
   }
 }
 
-void run(const NodeAffinity& arguments, Turn& turn) {
+void run(const NodeAffinity& arguments, StrategyContext& context) {
   for (const NodeAffinity::Kind kind : arguments.kinds) {
-    kind == NodeAffinity::Kind::required ? enforce_required(turn) : enforce_preferred(turn);
+    kind == NodeAffinity::Kind::required ? enforce_required(context) : enforce_preferred(context);
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 using cluster::ContainerKind;
@@ -84,34 +84,34 @@ std::string lifetime_reason(const cluster::Pod& pod, const PodLifeTime& argument
 
 }  // namespace
 
-void run(const PodLifeTime& arguments, Turn& turn) {
-  std::vector<PodState*> pods = suspects(turn, [&](const PodState& state) {
+void run(const PodLifeTime& arguments, StrategyContext& context) {
+  std::vector<PodState*> pods = suspects(context, [&](const PodState& state) {
     const cluster::Pod& pod = *state.pod;
     const NameFilter& kinds = arguments.owner_kinds;
     bool is_due = true;
-    if (arguments.longest_seconds && age_of(pod, turn.now) <= *arguments.longest_seconds) {
-      is_due = turn.spare(state, "it is {}s old, within maxPodLifeTimeSeconds", age_of(pod, turn.now));
+    if (arguments.longest_seconds && age_of(pod, context.now) <= *arguments.longest_seconds) {
+      is_due = context.spare(state, "it is {}s old, within maxPodLifeTimeSeconds", age_of(pod, context.now));
     }
     if (!arguments.states.empty() && listed_state(*pod.status, arguments) == nullptr) {
-      is_due = turn.spare(state, "it is in none of the states");
+      is_due = context.spare(state, "it is in none of the states");
     }
-    if (!arguments.conditions.empty() && listed_condition(pod, arguments, turn.now) == nullptr) {
-      is_due = turn.spare(state, "it has none of the conditions");
+    if (!arguments.conditions.empty() && listed_condition(pod, arguments, context.now) == nullptr) {
+      is_due = context.spare(state, "it has none of the conditions");
     }
     if (!arguments.exit_codes.empty() &&
         !exit_code(*pod.status, arguments.exit_codes, arguments.with_init_containers)) {
-      is_due = turn.spare(state, "no container ended with one of the exitCodes");
+      is_due = context.spare(state, "no container ended with one of the exitCodes");
     }
     if (kinds.include.empty() ? has_owner_of(pod, kinds.exclude) : !has_owner_of(pod, kinds.include)) {
-      is_due = turn.spare(state, "ownerKinds leaves it out");
+      is_due = context.spare(state, "ownerKinds leaves it out");
     }
     return is_due;
   });
-  std::ranges::stable_sort(pods, std::greater(), [&](const PodState* pod) { return age_of(*pod->pod, turn.now); });
-  for (PodState* pod : pods) turn.evict(*pod, [&] { return lifetime_reason(*pod->pod, arguments, turn.now); });
+  std::ranges::stable_sort(pods, std::greater(), [&](const PodState* pod) { return age_of(*pod->pod, context.now); });
+  for (PodState* pod : pods) context.evict(*pod, [&] { return lifetime_reason(*pod->pod, arguments, context.now); });
 }
 
-void run(const FailedPods& arguments, Turn& turn) {
+void run(const FailedPods& arguments, StrategyContext& context) {
   const auto listed_reason = [&](const Status& status) {
     return lists(arguments.reasons, status.reason)
                ? &status.reason
@@ -119,47 +119,48 @@ void run(const FailedPods& arguments, Turn& turn) {
   };
   const auto has_failed = [&](const PodState& state) {
     const cluster::Pod& pod = *state.pod;
-    if (pod.status->phase != "Failed") return turn.spare(state, "it has not failed");
+    if (pod.status->phase != "Failed") return context.spare(state, "it has not failed");
     bool is_due = true;
-    if (age_of(pod, turn.now) < arguments.least_seconds) {
-      is_due = turn.spare(state, "it is {}s old, under minPodLifetimeSeconds", age_of(pod, turn.now));
+    if (age_of(pod, context.now) < arguments.least_seconds) {
+      is_due = context.spare(state, "it is {}s old, under minPodLifetimeSeconds", age_of(pod, context.now));
     }
-    if (has_owner_of(pod, arguments.excluded_owner_kinds)) is_due = turn.spare(state, "its owner's kind is excluded");
+    if (has_owner_of(pod, arguments.excluded_owner_kinds))
+      is_due = context.spare(state, "its owner's kind is excluded");
     if (!arguments.reasons.empty() && listed_reason(*pod.status) == nullptr) {
-      is_due = turn.spare(state, "it failed for none of the reasons");
+      is_due = context.spare(state, "it failed for none of the reasons");
     }
     if (!arguments.exit_codes.empty() &&
         !exit_code(*pod.status, arguments.exit_codes, arguments.with_init_containers)) {
-      is_due = turn.spare(state, "no container ended with one of the exitCodes");
+      is_due = context.spare(state, "no container ended with one of the exitCodes");
     }
     return is_due;
   };
-  for (PodState* pod : suspects(turn, has_failed)) {
+  for (PodState* pod : suspects(context, has_failed)) {
     const std::string* reason = listed_reason(*pod->pod->status);
-    turn.evict(*pod, [&] { return reason != nullptr ? "it has failed: " + *reason : "it has failed"; });
+    context.evict(*pod, [&] { return reason != nullptr ? "it has failed: " + *reason : "it has failed"; });
   }
 }
 
-void run(const TooManyRestarts& arguments, Turn& turn) {
+void run(const TooManyRestarts& arguments, StrategyContext& context) {
   const auto restarts = [&](const PodState* state) {
     return state->pod->restarts + (arguments.with_init_containers ? state->pod->init_restarts : 0);
   };
-  std::vector<PodState*> pods = suspects(turn, [&](const PodState& state) {
+  std::vector<PodState*> pods = suspects(context, [&](const PodState& state) {
     const Status& status = *state.pod->status;
     if (restarts(&state) < arguments.threshold) {
-      return turn.spare(state, "its {} restarts are under podRestartThreshold", restarts(&state));
+      return context.spare(state, "its {} restarts are under podRestartThreshold", restarts(&state));
     }
     const Containers waiting{.init = arguments.with_init_containers, .ended = false};
     return arguments.states.empty() || lists(arguments.states, status.phase) ||
            container_reason(status, arguments.states, waiting) != nullptr ||
-           turn.spare(state, "it is in none of the states");
+           context.spare(state, "it is in none of the states");
   });
   std::ranges::stable_sort(pods, std::greater(), restarts);
   for (PodState* pod : pods) {
-    turn.evict(*pod, [&] {
+    context.evict(*pod, [&] {
       return fmt::format("it has restarted {} times; the threshold is {}", restarts(pod), arguments.threshold);
     });
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

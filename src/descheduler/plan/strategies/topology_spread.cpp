@@ -3,7 +3,7 @@
 
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 // A constraint, and a pod that bears it.
@@ -53,15 +53,15 @@ void fill_emptiest(std::vector<Shift>& domains, std::int64_t pods) {
 
 class Balancer {
  public:
-  Balancer(const TopologySpread& arguments, Turn& turn) : arguments_(arguments), turn_(turn) {}
+  Balancer(const TopologySpread& arguments, StrategyContext& context) : arguments_(arguments), context_(context) {}
 
   std::vector<Constraint> constraints() {
     std::vector<Constraint> found;
     std::set<std::pair<const void*, const void*>> shapes;
     std::set<std::tuple<const std::string&, const cluster::Spread&, const cluster::Placement*>> seen;
-    for (const PodState& state : turn_.world.pods) {
+    for (const PodState& state : context_.cluster_index.pods) {
       const cluster::Pod& pod = *state.pod;
-      if (pod.spec->spreads.empty() || !state.stays() || !turn_.may_take(state)) continue;
+      if (pod.spec->spreads.empty() || !state.stays() || !context_.may_take(state)) continue;
       if (!shapes.emplace(pod.spec.get(), pod.placement.get()).second) continue;
       for (const cluster::Spread& spread : pod.spec->spreads) {
         const bool counts = spread.is_hard ? arguments_.hard : arguments_.soft;
@@ -73,12 +73,12 @@ class Balancer {
 
   void balance(const Constraint& constraint) {
     const cluster::Spread& spread = constraint.spread;
-    const Domains& domains = turn_.world.domains(spread.topology_key);
+    const Domains& domains = context_.cluster_index.domains(spread.topology_key);
     const Ground& ground = ground_of(constraint, domains);
     std::map<std::size_t, std::vector<PodState*>> members;
     std::int64_t total = 0;
     std::int64_t coming = 0;
-    for (PodState* pod : turn_.world.matching(constraint.bearer.space, spread.pods)) {
+    for (PodState* pod : context_.cluster_index.matching(constraint.bearer.space, spread.pods)) {
       if (pod->is_replaced() && !victims_.contains(pod)) ++coming;
       if (!is_counted(*pod) || domains.of_node[pod->node->index] == Domains::kNone) continue;
       members[domains.of_node[pod->node->index]].push_back(pod);
@@ -118,7 +118,7 @@ class Balancer {
  private:
   // Our own victims still count, so that two constraints over the same pods do not each take theirs.
   [[nodiscard]] bool is_counted(const PodState& pod) const {
-    return turn_.sees(pod.node) && !pod.pod->is_terminating && (!pod.is_victim || victims_.contains(&pod));
+    return context_.sees(pod.node) && !pod.pod->is_terminating && (!pod.is_victim || victims_.contains(&pod));
   }
 
   const Ground& ground_of(const Constraint& constraint, const Domains& domains) {
@@ -128,10 +128,10 @@ class Balancer {
         grounds_.try_emplace({&domains, placement, spread.honours_affinity, spread.honours_taints});
     Ground& ground = entry->second;
     if (!is_new) return ground;
-    const Reach& reach = turn_.world.reach(*placement);
-    ground.nodes.resize(turn_.world.nodes.size());
+    const Reach& reach = context_.cluster_index.reach(*placement);
+    ground.nodes.resize(context_.cluster_index.nodes.size());
     ground.domains.resize(domains.names.size());
-    for (const NodeState* node : turn_.nodes) {
+    for (const NodeState* node : context_.nodes) {
       const std::size_t at = node->index;
       ground.nodes[at] = domains.of_node[at] != Domains::kNone && (!spread.honours_affinity || reach.selected[at]) &&
                          (!spread.honours_taints || reach.tolerated[at]);
@@ -151,8 +151,8 @@ class Balancer {
     count -= std::ranges::count_if(pods, &PodState::is_victim);
     for (PodState* pod : pods) {
       if (count <= 0) {
-        turn_.spare(*pod, "other pods of its domain go first, and are enough");
-      } else if (turn_.may_take(*pod) && turn_.evict(*pod, reason, aim)) {
+        context_.spare(*pod, "other pods of its domain go first, and are enough");
+      } else if (context_.may_take(*pod) && context_.evict(*pod, reason, aim)) {
         victims_.insert(pod);
         --count;
       }
@@ -160,16 +160,16 @@ class Balancer {
   }
 
   const TopologySpread& arguments_;
-  Turn& turn_;
+  StrategyContext& context_;
   std::map<std::tuple<const Domains*, const cluster::Placement*, bool, bool>, Ground> grounds_;
   std::set<const PodState*> victims_;
 };
 
 }  // namespace
 
-void run(const TopologySpread& arguments, Turn& turn) {
-  Balancer balancer(arguments, turn);
+void run(const TopologySpread& arguments, StrategyContext& context) {
+  Balancer balancer(arguments, context);
   for (const Constraint& constraint : balancer.constraints()) balancer.balance(constraint);
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler

@@ -6,7 +6,7 @@
 #include "descheduler/plan/strategies/gauges.h"
 #include "descheduler/plan/strategies/strategies.h"
 
-namespace sublet::deschedule {
+namespace sublet::descheduler {
 namespace {
 
 using Source = LowUtilization::Source;
@@ -16,7 +16,8 @@ constexpr Units kWholeQuery{1'000'000};
 // The nodes that are to take pods, and how much they can take.
 class Receivers {
  public:
-  explicit Receivers(World& world) : world_(world), is_member_(world.nodes.size()) {}
+  explicit Receivers(ClusterIndex& cluster_index)
+      : cluster_index_(cluster_index), is_member_(cluster_index.nodes.size()) {}
 
   void add(const Gauge& gauge, const Scale& scale) {
     is_member_[gauge.node->index] = true;
@@ -30,7 +31,7 @@ class Receivers {
   bool welcome(const PodState& pod) {
     const auto [entry, is_new] = tolerant_.try_emplace(pod.pod->placement.get());
     if (is_new) {
-      const Reach& reach = world_.reach(*entry->first);
+      const Reach& reach = cluster_index_.reach(*entry->first);
       entry->second = std::ranges::any_of(members_, [&](std::size_t index) { return reach.tolerated[index]; });
     }
     return entry->second;
@@ -39,7 +40,7 @@ class Receivers {
   Room room;
 
  private:
-  World& world_;
+  ClusterIndex& cluster_index_;
   std::vector<bool> is_member_;
   std::vector<std::size_t> members_;
   std::unordered_map<const cluster::Placement*, bool> tolerant_;
@@ -98,7 +99,7 @@ void rank(std::vector<Gauge*>& gauges, const Scale& scale, double direction) {
 
 struct Spreading {
   const LowUtilization& arguments;
-  Turn& turn;
+  StrategyContext& context;
   const Scale& scale;
   const Meter& meter;
   Receivers& receivers;
@@ -107,7 +108,7 @@ struct Spreading {
   // The replacement for an earlier strategy's victim.
   void expect(const PodState& pod) {
     const std::optional<Figures> use = meter.read(pod);
-    if (!use || !turn.sees(pod.destination)) return;
+    if (!use || !context.sees(pod.destination)) return;
     by_node[pod.destination->index]->add(*use, 1);
     if (receivers.contains(*pod.destination)) receivers.room.add(*use, -1);
   }
@@ -116,15 +117,15 @@ struct Spreading {
     // A query says nothing of single pods, so it cannot tell when enough have gone.
     const Limit most = arguments.source == Source::prometheus ? arguments.per_node.value_or(1) : arguments.per_node;
     std::int64_t taken = 0;
-    for (PodState* pod : turn.candidates(*source.node)) {
+    for (PodState* pod : context.candidates(*source.node)) {
       if (!has_shortfall(scale.room_of(source))) {
-        turn.spare(*pod, "other pods go first, and bring its node down to the target");
+        context.spare(*pod, "other pods go first, and bring its node down to the target");
       } else if (receivers.room.is_spent()) {
-        turn.spare(*pod, "the underutilized nodes have no room left");
+        context.spare(*pod, "the underutilized nodes have no room left");
       } else if (most && taken >= *most) {
-        turn.spare(*pod, "the strategy takes at most {} from a node", *most);
+        context.spare(*pod, "the strategy takes at most {} from a node", *most);
       } else if (!receivers.welcome(*pod)) {
-        turn.spare(*pod, "it tolerates the taints of no underutilized node");
+        context.spare(*pod, "it tolerates the taints of no underutilized node");
       } else if (move(*pod, source)) {
         ++taken;
       }
@@ -133,14 +134,14 @@ struct Spreading {
 
   bool move(PodState& pod, Gauge& source) {
     const std::optional<Figures> use = meter.read(pod);
-    if (!use) return turn.spare(pod, "it has no metrics");
+    if (!use) return context.spare(pod, "it has no metrics");
     // Else the pod would only make another node the fullest, and be moved back.
     const double peak = scale.peak(source);
     const auto is_better = [&](const NodeState& node) { return scale.peak(*by_node[node.index], *use) < peak; };
     const auto reason = [&] {
       return fmt::format("{} is overutilized: {}", pod.pod->node, scale.describe_high(source));
     };
-    if (!turn.evict(pod, reason, {is_better})) return false;
+    if (!context.evict(pod, reason, {is_better})) return false;
     source.add(*use, -1);
     receivers.room.add(*use, -1);
     if (pod.destination != nullptr) by_node[pod.destination->index]->add(*use, 1);
@@ -150,20 +151,21 @@ struct Spreading {
 
 }  // namespace
 
-void run(const LowUtilization& arguments, Turn& turn) {
+void run(const LowUtilization& arguments, StrategyContext& context) {
   Scale scale = arguments.source == Source::prometheus
-                    ? Scale(turn.world, arguments.thresholds, {})
-                    : Scale(turn.world, arguments.thresholds, {"cpu", "memory", "pods"});
-  const Meter meter(arguments, scale, turn.world.snapshot.measurements);
+                    ? Scale(context.cluster_index, arguments.thresholds, {})
+                    : Scale(context.cluster_index, arguments.thresholds, {"cpu", "memory", "pods"});
+  const Meter meter(arguments, scale, context.cluster_index.snapshot.measurements);
   std::vector<Gauge> gauges;
-  for (NodeState* node : turn.nodes) {
+  for (NodeState* node : context.nodes) {
     auto gauge = meter.read(*node);
-    if (!gauge) return turn.note(fmt::format("there are no metrics for {}, so nothing is evicted", node->node->name));
+    if (!gauge)
+      return context.note(fmt::format("there are no metrics for {}, so nothing is evicted", node->node->name));
     gauges.push_back(std::move(*gauge));
   }
   scale.centre_on(gauges);
 
-  Receivers receivers(turn.world);
+  Receivers receivers(context.cluster_index);
   std::vector<Gauge*> sources;
   for (Gauge& gauge : gauges) {
     if (scale.is_low(gauge) && !gauge.node->node->cordoned) {
@@ -172,44 +174,45 @@ void run(const LowUtilization& arguments, Turn& turn) {
       sources.push_back(&gauge);
       continue;
     }
-    turn.spare_all(gauge.node, "its node is not overutilized");
+    context.spare_all(gauge.node, "its node is not overutilized");
   }
   if (receivers.size() <= arguments.spared_nodes) {
-    return turn.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", receivers.size(),
-                          arguments.spared_nodes);
+    return context.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", receivers.size(),
+                             arguments.spared_nodes);
   }
   rank(sources, scale, -1);
   // Arrivals go on copies, so that they make no source shed more.
   std::vector<Gauge> expected = gauges;
-  Spreading spreading{arguments, turn, scale, meter, receivers, std::vector<Gauge*>(turn.world.nodes.size())};
+  Spreading spreading{arguments, context,   scale,
+                      meter,     receivers, std::vector<Gauge*>(context.cluster_index.nodes.size())};
   for (Gauge& gauge : expected) spreading.by_node[gauge.node->index] = &gauge;
-  for (const PodState* pod : turn.arrivals()) spreading.expect(*pod);
+  for (const PodState* pod : context.arrivals()) spreading.expect(*pod);
   for (Gauge* source : sources) spreading.relieve(*source);
 }
 
-void run(const HighUtilization& arguments, Turn& turn) {
+void run(const HighUtilization& arguments, StrategyContext& context) {
   const Thresholds thresholds{arguments.thresholds};
-  const Scale scale(turn.world, thresholds, {"cpu", "memory", "pods"});
+  const Scale scale(context.cluster_index, thresholds, {"cpu", "memory", "pods"});
   std::vector<Gauge> gauges;
-  gauges.reserve(turn.nodes.size());
-  for (NodeState* node : turn.nodes) gauges.push_back(scale.by_requests(*node));
+  gauges.reserve(context.nodes.size());
+  for (NodeState* node : context.nodes) gauges.push_back(scale.by_requests(*node));
 
-  Receivers receivers(turn.world);
+  Receivers receivers(context.cluster_index);
   std::vector<Gauge*> sources;
   for (Gauge& gauge : gauges) {
     if (scale.is_low(gauge)) {
       sources.push_back(&gauge);
       continue;
     }
-    turn.spare_all(gauge.node, "its node is not underutilized");
+    context.spare_all(gauge.node, "its node is not underutilized");
     if (!gauge.node->node->cordoned) receivers.add(gauge, scale);
   }
   if (std::ssize(sources) <= arguments.spared_nodes) {
-    return turn.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", sources.size(),
-                          arguments.spared_nodes);
+    return context.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", sources.size(),
+                             arguments.spared_nodes);
   }
   rank(sources, scale, 1);
-  for (const PodState* pod : turn.arrivals()) {
+  for (const PodState* pod : context.arrivals()) {
     if (receivers.contains(*pod->destination)) receivers.room.add(scale.requests_of(*pod), -1);
   }
   const Aim aim{[&](const NodeState& node) { return receivers.contains(node); }};
@@ -217,19 +220,19 @@ void run(const HighUtilization& arguments, Turn& turn) {
     const auto reason = [&] {
       return fmt::format("{} is underutilized: {}", source->node->node->name, scale.describe_low(*source));
     };
-    for (PodState* pod : turn.candidates(*source->node)) {
+    for (PodState* pod : context.candidates(*source->node)) {
       const Figures requests = scale.requests_of(*pod);
       if (receivers.room.is_spent()) {
-        turn.spare(*pod, "the busier nodes have no room left");
+        context.spare(*pod, "the busier nodes have no room left");
       } else if (arguments.only_requesters && !scale.lists_any_of(requests)) {
-        turn.spare(*pod, "it requests none of the resources that have thresholds");
+        context.spare(*pod, "it requests none of the resources that have thresholds");
       } else if (!receivers.welcome(*pod)) {
-        turn.spare(*pod, "it tolerates the taints of no busier node");
-      } else if (turn.evict(*pod, reason, aim)) {
+        context.spare(*pod, "it tolerates the taints of no busier node");
+      } else if (context.evict(*pod, reason, aim)) {
         receivers.room.add(requests, -1);
       }
     }
   }
 }
 
-}  // namespace sublet::deschedule
+}  // namespace sublet::descheduler
