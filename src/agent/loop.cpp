@@ -1,8 +1,7 @@
 #include "agent/loop.h"
+#include "strategies/memory/working_sets.h"
 
 #include <algorithm>
-
-#include "strategies/qos.h"
 
 namespace sublet::agent {
 namespace {
@@ -56,6 +55,11 @@ Records Loop::records() const {
 
 void Loop::round_after(Duration delay) const {
   timing_.round_within(platform_->is_holding_a_start() ? delay : std::max(delay, times_.rest_until() - timing_.now()));
+}
+
+void Loop::record_next_round(Recorder recorder) {
+  recorders_.push_back(std::move(recorder));
+  round_after(0s);
 }
 
 const Plan& Loop::enacted() const {
@@ -114,7 +118,11 @@ Snapshot Loop::measure(Instant now) {
 
 void Loop::round() {
   const Instant now = timing_.now();
-  if (refresh(now) == Found::too_little) return;
+  const std::vector<Recorder> recorders = std::exchange(recorders_, {});
+  if (refresh(now) == Found::too_little) {
+    for (const Recorder& recorder : recorders) recorder(nullptr);
+    return;
+  }
   Instant lap = now;
   const auto time_step = [&](std::string_view label) {
     const Instant began = std::exchange(lap, timing_.now());
@@ -123,9 +131,14 @@ void Loop::round() {
   last_ = {};  // So that two are never held at once.
   last_.snapshot = measure(now);
   time_step("read");
+  std::shared_ptr<RecordedRound> recorded;
+  if (!recorders.empty())
+    recorded = std::make_shared<RecordedRound>(RoundInput{last_.snapshot, inventory_.policy, state_});
   strategies::Decision decision = strategies::decide(last_.snapshot, inventory_.policy, std::move(state_), time_step);
   last_.plan = std::move(decision.plan);
-  state_ = std::move(decision.strategy_state);
+  state_ = std::move(decision.state);
+  if (recorded) recorded->plan = last_.plan;
+  for (const Recorder& recorder : recorders) recorder(recorded);
 
   if (inventory_.workloads.follow(last_.plan.needs.probes)) {
     if (refresh(now) == Found::too_little) return;

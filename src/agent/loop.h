@@ -9,6 +9,7 @@
 #include "agent/sources/source.h"
 #include "agent/tick.h"
 #include "agent/views/report.h"
+#include "policy/round_record.h"
 #include "state/history/history_recorder.h"
 #include "state/reclaimer.h"
 #include "strategies/decide.h"
@@ -25,6 +26,11 @@ struct LastRound {
   Snapshot snapshot;
   Plan plan;
   std::vector<Skip> failures;  // What the plan wanted and did not get.
+};
+
+struct RecordedRound {
+  RoundInput input;
+  Plan plan;
 };
 
 // Measures, decides and acts, on any platform.
@@ -44,6 +50,10 @@ class Loop {
   void round_at_once() const { timing_.round_within(0s); }
   // For what can wait. A round costs in proportion to the pods, so these leave the loop idle most of the time.
   void round_after(Duration delay) const;
+
+  // Asks for a round, and is given it. That is null while the platform has found too little.
+  using Recorder = std::function<void(std::shared_ptr<const RecordedRound>)>;
+  void record_next_round(Recorder recorder);
 
   // What a platform works with.
   [[nodiscard]] const AgentContext& context() const { return context_; }
@@ -92,6 +102,7 @@ class Loop {
 
   LastRound last_;
   StrategyState state_;
+  std::vector<Recorder> recorders_;
   PlanLog plan_log_;
   RoundTimes times_;
   bool is_complete_ = false;

@@ -34,7 +34,7 @@ struct RunArguments {
 
 struct PlanArguments {
   std::vector<std::string> files;
-  int cgroup_version = 2;
+  std::optional<int> cgroup_version;
   bool diff = false;
   std::vector<std::string> proposed;
 };

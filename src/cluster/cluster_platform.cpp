@@ -14,7 +14,6 @@
 #include "cluster/writers/report_writer.h"
 #include "cluster/writers/usage_writer.h"
 #include "kube/permissions.h"
-#include "strategies/reclaim.h"
 
 namespace sublet::agent {
 namespace {
@@ -221,7 +220,7 @@ class ClusterPlatform : public Platform {
     usage_.publish(last_.snapshot);
   }
 
-  [[nodiscard]] Resources advertised() const { return strategies::offered_in_all(last_.snapshot); }
+  [[nodiscard]] Resources advertised() const { return last_.snapshot.offered(); }
 
   Loop& loop_;
   const QueryServer& queries_;

@@ -8,6 +8,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/topology.h"
+#include "strategies/cpu/suppression.h"
+#include "strategies/io/block_io.h"
 
 namespace sublet::agent {
 
@@ -132,7 +134,7 @@ void KubeletGroups::close_cpusets(const std::vector<Pod>& pods) {
 void KubeletGroups::describe(Snapshot& snapshot, const Policy& policy) {
   Node& node = snapshot.node;
   node.kubelet->unprotected_parent = unprotected_parent_of(root()->path());
-  const bool suppresses = policy.cpu.suppression.means == SuppressionPolicy::Means::cpuset;
+  const bool suppresses = policy.settings.of<strategies::Suppression>().means == strategies::Suppression::Means::cpuset;
   const bool places = node.numa && policy.numa.settings.binding != numa::Binding::none;
   if (suppresses || places || (node.numa && node.numa->kubelet && node.numa->kubelet->pins)) {
     open_cpusets(snapshot, places);
@@ -143,7 +145,8 @@ void KubeletGroups::describe(Snapshot& snapshot, const Policy& policy) {
   if (node.numa) node.numa->usable_cpus = usable_cpus_.value_or(CpuSet{});
   for (const Pod& pod : snapshot.pods) {
     if (!pod.is_batch()) continue;
-    tracked(pod).open_for_batch(!node.kernel.nested_io && (!pod.usage.disks.empty() || !policy.batch_io.empty()));
+    tracked(pod).open_for_batch(!node.kernel.nested_io &&
+                                (!pod.usage.disks.empty() || !policy.settings.of<strategies::BlockIo>().disks.empty()));
   }
 }
 

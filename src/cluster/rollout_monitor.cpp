@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "policy/rollout_status.h"
 #include "strategies/eviction/manager.h"
+#include "strategies/memory/memory_throttle.h"
 #include "syntax/printer.h"
 
 namespace sublet::agent {
@@ -22,7 +23,8 @@ rollout::Reading reading_of(const Pod& pod, const StrategyState& strategy_state)
           to_string(pod.name),
           pod.pod_class == PodClass::service,
           {at_most_all(pod.usage.throttled), pod.usage.cpu_wait, at_most_all(pod.usage.memory_stall), beyond_objective},
-          pod.usage.memory_stall > 0_pct && std::ranges::any_of(strategy_state.lifted_highs, is_lifted)};
+          pod.usage.memory_stall > 0_pct &&
+              std::ranges::any_of(strategy_state.own.of<strategies::ThrottleState>().lifted, is_lifted)};
 }
 
 }  // namespace

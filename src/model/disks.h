@@ -23,28 +23,6 @@ struct Device {
 std::string to_string(Device device);
 std::optional<Device> parse_device(std::string_view text);
 
-inline constexpr std::string_view kEveryDisk = "*";
-
-// What batch may do on a disk. Zero sets nothing.
-struct DiskRule {
-  std::string device;  // "/dev/sda", "8:0" or kEveryDisk.
-  std::int64_t weight = 0;
-  Bytes read_bytes;  // A second, as are the rest.
-  Bytes write_bytes;
-  std::int64_t read_operations = 0;
-  std::int64_t write_operations = 0;
-
-  friend bool operator==(const DiskRule&, const DiskRule&) = default;
-};
-
-// The limit that batch gets on a disk while it harms services.
-struct DiskCapPolicy {
-  bool enabled = true;
-  BasisPoints minimum = 33_pct;  // Of the rate that it had.
-
-  friend bool operator==(const DiskCapPolicy&, const DiskCapPolicy&) = default;
-};
-
 // Reads or writes: in a second, or as running totals.
 struct Flow {
   Bytes bytes;

@@ -104,23 +104,6 @@ struct LimiterState {
   }
 };
 
-struct DiskCapState {
-  struct Share {
-    Flow recent;  // Fading sums, for the size of its requests.
-    std::int64_t operations = 0;
-  };
-
-  struct Cap {
-    LimiterState limiter;
-    std::map<std::string, Share> shares;  // By pod uid.
-  };
-
-  Instant sampled_at;
-  Baselines baselines;
-  std::map<std::pair<Device, DiskAccess>, Cap> caps;
-  std::optional<Instant> dirtied_at;  // When batch last had much that was waiting to be written back.
-};
-
 // The page cache that counts as a service's use, beyond what its request covers.
 struct CacheClaim {
   struct Episode {

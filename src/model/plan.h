@@ -167,8 +167,8 @@ struct Plan {
   std::vector<Eviction> evictions;
   std::vector<Eviction> dry_run_evictions;  // What the plugins that are in dry run would evict.
   std::vector<Pressure> pressures;
-  std::vector<std::string_view> pressed_by;  // The plugins for which the node's condition is set.
-  std::optional<Millicores> batch_cpu;       // What all batch together is held to.
+  std::vector<std::string> pressed_by;  // The plugins for which the node's condition is set.
+  std::optional<Millicores> batch_cpu;  // What all batch together is held to.
   numa::Verdicts numa;
   std::vector<HarmLimit> limits;
 

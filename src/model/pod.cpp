@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 namespace sublet {
@@ -10,6 +11,23 @@ std::string to_string(const PodName& pod) { return pod.space + '/' + pod.name; }
 
 bool is_workload_name(std::string_view name) {
   return name.size() <= 63 && is_alphanumeric_or(name, "._-") && is_alphanumeric_or(name.substr(0, 1), "");
+}
+
+Result<Millicores> parse_workload_cpu(std::string_view text) {
+  constexpr Millicores kMost = 4'096'000_mcpu;
+  const auto cpu = parse_cpu(text);
+  if (!cpu || (*cpu >= kLeastCpuLimit && *cpu <= kMost)) return cpu;
+  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeastCpuLimit, kMost);
+}
+
+Result<Bytes> parse_workload_memory(std::string_view text) {
+  constexpr Bytes kLeast = 4_MiB;
+  const auto memory = parse_memory(text);
+  if (!memory || *memory >= kLeast) return memory;
+  if (parse_integer(text) > 3 && *memory < 1_MiB) {
+    return fail("{} means bytes, and is below {}; did you mean \"{}Mi\"?", quote(text), kLeast, text);
+  }
+  return fail("{} is out of range; use {} or more", quote(text), kLeast);
 }
 
 std::string_view to_string(PodClass pod_class) {
@@ -26,6 +44,18 @@ std::optional<PodClass> parse_pod_class(std::string_view text) {
     if (text == to_string(pod_class)) return pod_class;
   }
   return std::nullopt;
+}
+
+Resources plus(Resources sum, const Resources& part) {
+  if (sum.cpu) *sum.cpu += *part.cpu;
+  if (sum.memory) *sum.memory += *part.memory;
+  return sum;
+}
+
+Resources less(Resources rest, const Resources& part) {
+  if (rest.cpu) rest.cpu = *rest.cpu - *part.cpu;
+  if (rest.memory) rest.memory = *rest.memory - *part.memory;
+  return rest;
 }
 
 bool Pod::borrows_as_batch() const {

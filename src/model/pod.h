@@ -37,6 +37,10 @@ bool is_workload_name(std::string_view name);
 inline constexpr std::string_view kWorkloadNameRule =
     R"(use up to 63 letters, digits, ".", "_" and "-", starting with a letter or digit)";
 
+// The amounts that a workload may ask for, in a policy or of `sublet run`.
+Result<Millicores> parse_workload_cpu(std::string_view text);
+Result<Bytes> parse_workload_memory(std::string_view text);
+
 std::string_view to_string(PodClass pod_class);
 std::optional<PodClass> parse_pod_class(std::string_view text);
 
@@ -61,6 +65,10 @@ struct Resources {
 
   friend bool operator==(const Resources&, const Resources&) = default;
 };
+
+// In these two, an amount that is missing on the left stays missing.
+Resources plus(Resources sum, const Resources& part);
+Resources less(Resources rest, const Resources& part);
 
 struct Demand {
   Resources requests;

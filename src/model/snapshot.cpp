@@ -49,6 +49,14 @@ bool Snapshot::has_borrowers() const {
   return std::ranges::any_of(pods, [this](const Pod& pod) { return lends_to(pod); });
 }
 
+Resources Snapshot::offered() const {
+  if (!node.kubelet) return {};
+  const Resources as_reclaimed = borrowed_reclaimed();
+  const Resources batch = plus(node.kubelet->offered, as_reclaimed);
+  const Resources reclaimed = plus(node.kubelet->offered_reclaimed, less(borrowed(), as_reclaimed));
+  return {std::max(batch.cpu, reclaimed.cpu), std::max(batch.memory, reclaimed.memory)};
+}
+
 Resources Snapshot::borrowed() const {
   return sum_of(pods, [](const Pod& pod) { return pod.lent.requests; });
 }

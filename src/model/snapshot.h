@@ -131,6 +131,8 @@ struct Snapshot {
   [[nodiscard]] Resources borrowed() const;
   // The part of that which is under Katalyst's names.
   [[nodiscard]] Resources borrowed_reclaimed() const;
+  // What pods could request in all, under the names that the Node offers now.
+  [[nodiscard]] Resources offered() const;
   // The pod holds a lent resource under names that we offer, and not only under another product's.
   [[nodiscard]] bool lends_to(const Pod& pod) const;
   // That is so of some pod.

@@ -120,7 +120,7 @@ Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Durat
     const Instant now(24h + 1s * (step.unix_seconds - trace.steps.front().unix_seconds));
     Snapshot snapshot = snapshot_at(trace, step, now, load.pods(trace, step, now));
     snapshot.node.kubelet = Kubelet{.offered = decision.plan.offer.batch};
-    decision = strategies::decide(snapshot, in_force, std::move(decision.strategy_state));
+    decision = strategies::decide(snapshot, in_force, std::move(decision.state));
     const Plan& plan = decision.plan;
     const Resources lent = snapshot.borrowed();
     record(result.cpu, plan.lendable.cpu, snapshot.node.cpu_used, lent.cpu);

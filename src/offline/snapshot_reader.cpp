@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "objects/objects.h"
 #include "objects/pod_reader.h"
+#include "offline/snapshot_file.h"
 #include "policy/foreign/colocation_profile.h"
 #include "policy/foreign/koordinator_annotations.h"
 #include "policy/policy_set.h"

@@ -12,9 +12,6 @@
 
 namespace sublet::offline {
 
-// Of the List that `sublet snapshot` prints.
-inline constexpr std::int64_t kSnapshotVersion = 1;
-
 struct Input {
   std::string file;
   std::string text;

@@ -4,27 +4,14 @@
 #include "policy/settings/parts.h"
 #include "policy/settings/spec.h"
 #include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet {
 
-Result<Millicores> parse_workload_cpu(std::string_view text) {
-  constexpr Millicores kMost = 4'096'000_mcpu;
-  const auto cpu = parse_cpu(text);
-  if (!cpu || (*cpu >= kLeastCpuLimit && *cpu <= kMost)) return cpu;
-  return fail("{} is out of range; use a value from {} to {} cores", quote(text), kLeastCpuLimit, kMost);
+void overlay(Policy& policy, const Field& spec) {
+  spec_schema().read(spec, &policy);
+  policy.specs.push_back(to_json_line(spec.tree()));
 }
-
-Result<Bytes> parse_workload_memory(std::string_view text) {
-  constexpr Bytes kLeast = 4_MiB;
-  const auto memory = parse_memory(text);
-  if (!memory || *memory >= kLeast) return memory;
-  if (parse_integer(text) > 3 && *memory < 1_MiB) {
-    return fail("{} means bytes, and is below {}; did you mean \"{}Mi\"?", quote(text), kLeast, text);
-  }
-  return fail("{} is out of range; use {} or more", quote(text), kLeast);
-}
-
-void overlay(Policy& policy, const Field& spec) { spec_schema().read(spec, &policy); }
 
 Policy read_policy(const Field& object) {
   object.allow_only({"apiVersion", "kind", "metadata", "spec", "status"});

@@ -18,8 +18,4 @@ void overlay(Policy& policy, const Field& spec);
 // A file that holds one QoSPolicy for a plain host, or nothing at all.
 Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file);
 
-// The amounts that a workload may ask for, in a policy or of `sublet run`.
-Result<Millicores> parse_workload_cpu(std::string_view text);
-Result<Bytes> parse_workload_memory(std::string_view text);
-
 }  // namespace sublet

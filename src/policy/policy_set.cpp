@@ -10,14 +10,17 @@
 namespace sublet {
 namespace {
 
-void note_origins(Origins& origins, const std::string& name, const Tree& spec) {
-  const auto note = [&](std::string& names, const Tree& part) {
-    if (!part.is_null()) names = names.empty() ? name : fmt::format("{},{}", name, names);
+void note_origins(Policy& policy, const std::string& name, const Tree& spec) {
+  const auto note = [&](const std::string& path) {
+    std::string& names = policy.origins[path];
+    names = names.empty() ? name : fmt::format("{},{}", name, names);
   };
-  note(origins.burst, spec["cpu"]["burst"]);
-  note(origins.memory_qos, spec["memory"]["qos"]);
-  note(origins.system, spec["system"]);
-  note(origins.batch_io, spec["io"]);
+  for (const Tree& section : spec.children) {
+    if (!section.is_null()) note(section.key);
+    for (const Tree& part : section.children) {
+      if (part.kind == Tree::Kind::map && !part.key.empty()) note(section.key + '.' + part.key);
+    }
+  }
 }
 
 // Nothing checks a status as it is written, so its settings are read as a spec's are.
@@ -58,7 +61,7 @@ std::optional<Policy> lay_over(const std::vector<PolicyObject>& policies, const 
       combined.pod_rules.push_back(*policy.pods);
     } else {
       overlay(combined, Field(spec, policy.name, none));
-      note_origins(combined.origins, policy.name, spec);
+      note_origins(combined, policy.name, spec);
       exempt = policy.exempt.value_or(exempt);
       is_covered = true;
     }
@@ -86,7 +89,7 @@ PolicyObject read_policy_object(const Field& object) {
   if (!is_for_pods) policy.pods.reset();
   if (policy.pods) {
     policy.pods->exempt = policy.exempt;
-    if (spec["cpu"]["batchPriority"]) policy.pods->overrides.batch_priority = settings.cpu.batch_priority;
+    if (spec["cpu"]["batchPriority"]) policy.pods->overrides.batch_priority = settings.batch_priority;
     if (spec["memory"]["gracePeriod"]) policy.pods->overrides.longest_grace = settings.memory.grace_period;
   }
   if (policy.steps && (object["metadata"]["uid"] || object["status"])) {

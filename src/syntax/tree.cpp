@@ -60,6 +60,12 @@ const Tree& Tree::operator[](std::string_view name) const {
 
 std::optional<std::int64_t> Tree::integer() const { return kind == Kind::number ? plain_integer(text) : std::nullopt; }
 
+bool Tree::says_the_same_as(const Tree& other) const {
+  return kind == other.kind && text == other.text &&
+         std::ranges::equal(children, other.children,
+                            [](const Tree& a, const Tree& b) { return a.key == b.key && a.says_the_same_as(b); });
+}
+
 bool Tree::is_true() const { return kind == Kind::boolean && plain_boolean(text) == true; }
 
 Tree object_of(std::string_view api_version, std::string_view kind, Tree metadata, std::string_view key, Tree content) {

@@ -57,6 +57,8 @@ struct Tree {
   [[nodiscard]] bool is_null() const { return kind == Kind::null; }
   [[nodiscard]] bool is_scalar() const { return kind != Kind::list && kind != Kind::map; }
   [[nodiscard]] bool is_true() const;
+  // Wherever the two were read.
+  [[nodiscard]] bool says_the_same_as(const Tree& other) const;
   [[nodiscard]] std::optional<std::int64_t> integer() const;
 
   template <class Quantity>

@@ -75,5 +75,5 @@ def test_what_is_missing_is_named():
 
 def test_a_stored_snapshot_opens_and_a_newer_one_is_refused():
     assert values(plan_of(SAMPLE.read_text()))["pod/default/job", "memory.max"] == str(50 << 20)
-    status, _, errors = sublet("plan", "-f", "-", given=SAMPLE.read_text().replace("version: 1\n", "version: 2\n"))
-    assert status == 1 and "snapshot.version: this sublet reads snapshots up to version 1" in errors
+    status, _, errors = sublet("plan", "-f", "-", given=SAMPLE.read_text().replace("version: 1\n", "version: 3\n"))
+    assert status == 1 and "snapshot.version: this sublet reads snapshots up to version 2" in errors

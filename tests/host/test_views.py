@@ -13,6 +13,7 @@ import yaml
 from lab.checkout import built
 from lab.host.cgroups import MIB
 from lab.waiting import wait_for
+from tests.cases.planning import plan_of, sublet
 from tests.host.rig import spin
 from tests.terminal import terminal
 
@@ -157,3 +158,20 @@ def test_a_snapshot_of_a_host_can_be_planned(rig):
     diff = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert rig.status()["evictions"] == []
     assert [(each["change"], each["pod"]) for each in diff["evictions"]] == [("added", "run/job")]
+
+
+def test_a_snapshot_gives_the_agents_own_plan_until_it_is_edited(rig):
+    rig.start_with("--memory-capacity", "400Mi", memory={"reclaimAt": "20%", "holdAt": "20%", "longestHold": "10m"})
+    rig.hog("batch", "job", 120)
+    wait_for("a hold", lambda: "memory.high" in json.dumps(rig.status()["skips"] + rig.status()["writes"]))
+
+    for output in ("yaml", "json"):
+        saved = rig.attempt("snapshot", "-o", output).stdout
+        assert sublet("plan", "-f", "-", given=saved)[::2] == (0, "")
+        plan = plan_of(saved)
+        assert plan == yaml.safe_load(saved)["round"]["plan"]
+        assert "--memory-capacity is 400Mi" in [each["reason"] for each in plan["writes"]]
+
+    status, printed, errors = sublet("plan", "-f", "-", given=saved.replace('"holdAt": "20%"', '"holdAt": "80%"'))
+    assert status == 0 and "--memory-capacity" not in printed
+    assert "has been edited, so its objects are planned" in errors

@@ -4,7 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "policy/policy_reader.h"
+#include "policy/round_record.h"
+#include "strategies/cpu/cpu_cap.h"
 #include "strategies/decide.h"
+#include "strategies/table.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
 
 namespace sublet {
 
@@ -38,8 +44,50 @@ inline Snapshot node_with(std::vector<Pod> pods) {
           .pods = std::move(pods)};
 }
 
+// The same as decide(). Now and then it goes by way of the round's record, so that a simulation shows any loss.
+inline strategies::Decision decide_or_replay(const Snapshot& snapshot, const Policy& policy, StrategyState state) {
+  if (snapshot.now.time_since_epoch() % 25s != 0s) return strategies::decide(snapshot, policy, std::move(state));
+  const auto text = to_json_line(round_document({snapshot, std::nullopt, std::move(state)}));
+  RoundInput input = read_round(parse_document(text, "").value());
+  return strategies::decide(input.snapshot, policy, std::move(input.state));
+}
+
 inline Plan plan_for(const Snapshot& snapshot, const std::optional<Policy>& policy = Policy{}) {
   return strategies::decide(snapshot, policy, {}).plan;
+}
+
+// What one strategy proposes, by its name in the table.
+inline Plan propose(std::string_view name, const Snapshot& snapshot, const Policy& policy, StrategyState& state,
+                    const Plan& earlier = {}) {
+  const auto all = strategies::all_strategies();
+  return std::ranges::find(all, name, &strategies::Strategy::name)->hooks().propose({snapshot, policy, earlier, state});
+}
+
+// Lays a spec, as a user would write it, over the policy.
+inline Policy& configure(Policy& policy, std::string_view spec) {
+  Faults faults;
+  overlay(policy, Field(parse_document(spec, "spec").value(), "spec", faults));
+  if (!faults.result()) throw std::invalid_argument(faults.result().error().message);
+  return policy;
+}
+
+inline Policy policy_of(std::string_view spec) {
+  Policy policy;
+  return configure(policy, spec);
+}
+
+// Without the texts that it was made from.
+inline Policy values_of(Policy policy) {
+  policy.specs.clear();
+  policy.origins.clear();
+  return policy;
+}
+
+// As if the CPU cap had remembered this.
+inline StrategyState state_with(strategies::CpuCap::ForWaits waits) {
+  StrategyState state;
+  state.own.of<strategies::CpuCap::State>().waits = std::move(waits);
+  return state;
 }
 
 inline Plan merge_all(std::vector<Plan> proposals) {

@@ -32,7 +32,11 @@ Pod critical(Pod pod) {
 // Unless a test says otherwise, 500 MiB and two cores are lendable, and batch may request just that.
 class Manager : public testing::Test {
  protected:
-  Manager() { rules.cpu = rules.memory = {.above = 100_pct}; }
+  Manager() { set("reclaimedResources", "cpu: {above: 100%}, memory: {above: 100%}"); }
+
+  void set(std::string_view plugin, std::string_view settings) {
+    configure(policy, fmt::format("eviction: {{{}: {{{}}}}}", plugin, settings));
+  }
 
   Plan after(Duration time) {
     Plan plan;
@@ -59,7 +63,6 @@ class Manager : public testing::Test {
   }
 
   Policy policy;
-  ReclaimedResourcesRules& rules = policy.eviction.reclaimed_resources;
   Snapshot snapshot = node_with({});
   Plan supply{.lendable = {.at_most = {2000_mcpu, 500_MiB}}};
 
@@ -107,8 +110,7 @@ TEST_F(Manager, TakesJustTheExcessOfRequests) {
 }
 
 TEST_F(Manager, PacedVictimsGoOnToTheLowerLevelAndNoneStartThere) {
-  rules.memory.until = 50_pct;
-  rules.tolerance = 0s;
+  set("reclaimedResources", "memory: {above: 100%, until: 50%}, tolerance: 0s");
   policy.eviction.per_minute = 1;
   snapshot.pods = {asking("a", 200_MiB), asking("b", 200_MiB)};
   EXPECT_TRUE(after(2min).pressures.empty());
@@ -125,16 +127,16 @@ TEST_F(Manager, PacedVictimsGoOnToTheLowerLevelAndNoneStartThere) {
 
 TEST_F(Manager, WhereServicesMayGoBatchGoesFirst) {
   snapshot.node.memory.front().used = 750_MiB;
-  policy.eviction.memory_usage = {{.enabled = true, .victims = Victims::shared}};
-  for (const VictimOrder order : {VictimOrder::least_work, VictimOrder::largest, VictimOrder::priority}) {
-    policy.eviction.memory_usage.order = order;
+  set("memoryUsage", "enabled: true, victims: shared");
+  for (const char* order : {"leastWork", "largest", "priority"}) {
+    set("memoryUsage", fmt::format("order: {}", order));
     EXPECT_EQ(evicted(for_ever({batch("job", 100_MiB, 5000), service("web", 200_MiB)})), Names{"job"});
   }
 }
 
 TEST_F(Manager, StarvationGoesByMeasuredPodsAndSparesAllIfTheProtectedAloneStarve) {
-  policy.eviction.cpu_starvation.enabled = true;
-  rules.enabled = false;
+  set("cpuStarvation", "enabled: true");
+  set("reclaimedResources", "enabled: false");
   supply.batch_cpu = 100_mcpu;
   const auto running = [](Pod pod) { return with(std::move(pod), [](Pod& each) { each.usage.cpu = 50_mcpu; }); };
   const Pod fresh = with(asking("new", {}, 100_mcpu), [](Pod& pod) { pod.usage.cpu.reset(); });
@@ -147,13 +149,12 @@ TEST_F(Manager, KeepsEachOrder) {
                    asking("busy", 90_MiB, 100_mcpu, 1), asking("marked", 20_MiB, 100_mcpu, 3)};
   pods[2].usage.cpu = 90_mcpu;
   pods[3].hints.eviction_priority = -1;
-  using enum VictimOrder;
-  for (const auto& [order, want] : {std::pair{least_work, "busy"},
-                                    {largest, "large"},
-                                    {priority, "low"},
-                                    {busiest, "busy"},
-                                    {eviction_priority, "marked"}}) {
-    rules.order = order;
+  for (const auto& [order, want] : {std::pair{"leastWork", "busy"},
+                                    {"largest", "large"},
+                                    {"priority", "low"},
+                                    {"busiest", "busy"},
+                                    {"evictionPriority", "marked"}}) {
+    set("reclaimedResources", fmt::format("order: {}", order));
     EXPECT_EQ(evicted(for_ever(pods)), Names{want});
   }
 }
@@ -166,14 +167,15 @@ TEST_F(Manager, UnknownOrStaleDataEvictsNobodyAndZeroCanBeSkipped) {
   EXPECT_EQ(evicted(for_ever(pods)), Names{"a"});
   snapshot.current = false;
   EXPECT_EQ(evicted(for_ever(pods)), Names{});
-  snapshot.current = rules.memory.skip_at_zero = true;
+  snapshot.current = true;
+  set("reclaimedResources", "memory: {skipAtZero: true}");
   EXPECT_EQ(evicted(for_ever(pods)), Names{});
 }
 
 TEST_F(Manager, APolicyThatTakesNoMemoryBackEvictsOnlyWhenAsked) {
   policy.memory.enabled = false;
   EXPECT_EQ(evicted(for_ever({asking("a", 600_MiB)})), Names{});
-  rules.enabled = true;
+  set("reclaimedResources", "enabled: true");
   EXPECT_EQ(evicted(for_ever({asking("a", 600_MiB)})), Names{"a"});
 }
 
@@ -199,7 +201,7 @@ TEST_F(Manager, TheToleranceStartsAgainAfterAnyBreak) {
 }
 
 TEST_F(Manager, ASpikeOfCpuEvictsNobodyWhateverTheTolerance) {
-  rules.tolerance = 0s;
+  set("reclaimedResources", "tolerance: 0s");
   snapshot.pods = {asking("a", {}, 2001_mcpu)};
   EXPECT_EQ(evicted(after(59s)), Names{});
   EXPECT_EQ(evicted(after(1s)), Names{"a"});
@@ -213,7 +215,7 @@ TEST_F(Manager, AnEvictionIsWithdrawnWithThePressureAndTheConditionLingers) {
   supply.lendable.at_most.memory = 600_MiB;
   const Plan plan = after(1min);
   EXPECT_EQ(evicted(plan), Names{});
-  EXPECT_EQ(plan.pressed_by, std::vector<std::string_view>{"reclaimed-resources"});
+  EXPECT_EQ(plan.pressed_by, Names{"reclaimed-resources"});
   EXPECT_TRUE(after(1s).pressed_by.empty());
 }
 
@@ -226,7 +228,7 @@ TEST_F(Manager, SoftThresholdsKeepToTheRateAndHardOnesDoNot) {
   accept(first);
   EXPECT_EQ(evicted(after(59s)), Names{});
   EXPECT_EQ(evicted(after(1s)), (Names{"c", "d"}));
-  rules.severity = Severity::hard;
+  set("reclaimedResources", "severity: hard");
   EXPECT_EQ(evicted(after(1s)), (Names{"c", "d", "e"}));
 }
 
@@ -249,7 +251,7 @@ TEST_F(Manager, ARefusalHoldsUpNobody) {
 }
 
 TEST_F(Manager, APluginPausesAfterEvicting) {
-  rules = {{.pause = 20s}, rules.cpu, rules.memory};
+  set("reclaimedResources", "severity: hard, tolerance: 0s, pause: 20s");
   snapshot.pods = {asking("a", 600_MiB), asking("b", 600_MiB)};
   const Plan first = after(0s);
   EXPECT_EQ(evicted(first), (Names{"a", "b"}));
@@ -260,16 +262,16 @@ TEST_F(Manager, APluginPausesAfterEvicting) {
 }
 
 TEST_F(Manager, APluginInDryRunFreesNothingForTheOthers) {
-  policy.eviction.memory_pressure.dry_run = true;
+  set("memoryPressure", "dryRun: true");
   snapshot.node.memory[0].used = 990_MiB;
   const Plan plan = for_ever({with(asking("a", 600_MiB), [](Pod& pod) { pod.usage.memory = 500_MiB; })});
   EXPECT_EQ(plan.dry_run_evictions.at(0).plugin, "memory-pressure");
   EXPECT_EQ(plan.evictions.at(0).plugin, "reclaimed-resources");
-  EXPECT_EQ(plan.pressed_by, std::vector<std::string_view>{"reclaimed-resources"});
+  EXPECT_EQ(plan.pressed_by, Names{"reclaimed-resources"});
 }
 
 TEST_F(Manager, OnlyTheKernelsBrinkOverrulesToleranceAndProtection) {
-  policy.eviction.memory_pressure.tolerance = 1h;
+  set("memoryPressure", "tolerance: 1h");
   snapshot = node_with({critical(batch("a", 950_MiB))});
   EXPECT_EQ(evicted(after(2h)), Names{});
   snapshot = node_with({critical(batch("a", 100_MiB))});
@@ -280,17 +282,16 @@ TEST_F(Manager, OnlyTheKernelsBrinkOverrulesToleranceAndProtection) {
 
 TEST_F(Manager, GraceFollowsItsRule) {
   const struct {
-    GraceRule rule;
+    const char* rule;
     Duration stated;
     std::optional<Duration> of_pod_policy;
     Duration want;
   } rows[] = {
-      {GraceRule::at_most, 60s, {}, 30s}, {GraceRule::at_most, 5s, {}, 5s},   {GraceRule::at_most, 5s, 20s, 20s},
-      {GraceRule::exactly, 60s, {}, 60s}, {GraceRule::pods_own, 5s, {}, 30s},
+      {"atMost", 60s, {}, 30s},  {"atMost", 5s, {}, 5s},   {"atMost", 5s, 20s, 20s},
+      {"exactly", 60s, {}, 60s}, {"podsOwn", 5s, {}, 30s},
   };
   for (const auto& row : rows) {
-    rules.grace_rule = row.rule;
-    rules.grace_period = row.stated;
+    set("reclaimedResources", fmt::format("graceRule: {}, gracePeriod: {}", row.rule, to_string(row.stated)));
     Pod pod = asking("a", 600_MiB);
     pod.overrides.longest_grace = row.of_pod_policy;
     EXPECT_EQ(for_ever({pod}).evictions.at(0).grace_period, row.want) << &row - rows;
@@ -300,22 +301,18 @@ TEST_F(Manager, GraceFollowsItsRule) {
 using Plugins = Manager;
 
 TEST_F(Plugins, UsageCanBeRoundedToWholePercents) {
-  UsageRules& usage = policy.eviction.batch_memory_usage;
-  usage.enabled = true;
-  usage.order = VictimOrder::priority;
+  set("batchMemoryUsage", "enabled: true, order: priority");
   const std::vector pods{batch("a", 21_MiB), batch("b", 10_MiB), service("web", 600_MiB)};
   snapshot.node.memory[0].used = 699_MiB;
   EXPECT_EQ(evicted(for_ever(pods)), Names{});
   snapshot.node.memory[0].used = 709_MiB;
   EXPECT_EQ(evicted(for_ever(pods)), (Names{"a", "b"}));
-  usage.whole_percents = true;
+  set("batchMemoryUsage", "wholePercents: true");
   EXPECT_EQ(evicted(for_ever(pods)), Names{"a"});
 }
 
 TEST_F(Plugins, AServiceGoesOnlyIfItOptsInAndAPodOptsOutOnlyIfThePolicyLets) {
-  UsageRules& usage = policy.eviction.cpu_usage;
-  usage.enabled = true;
-  usage.highest_priority = 7999;
+  set("cpuUsage", "enabled: true, highestPriority: 7999");
   snapshot.node.cpu_used = 4000_mcpu;
   std::vector pods{service("mid", 1_MiB), service("prod", 1_MiB), service("silent", 1_MiB)};
   for (Pod& pod : pods) pod.usage.cpu = 100_mcpu;
@@ -330,10 +327,8 @@ TEST_F(Plugins, AServiceGoesOnlyIfItOptsInAndAPodOptsOutOnlyIfThePolicyLets) {
 }
 
 TEST_F(Plugins, StarvedBatchIsThinnedOut) {
-  rules.enabled = false;
-  StarvationRules& starvation = policy.eviction.cpu_starvation;
-  starvation.enabled = true;
-  starvation.until = 40_pct;
+  set("reclaimedResources", "enabled: false");
+  set("cpuStarvation", "enabled: true, at: 20%, until: 40%");
   std::vector<Pod> pods;
   for (const char* name : {"a", "b", "c", "d", "e"}) pods.push_back(asking(name, {}, 1000_mcpu));
   for (Pod& pod : pods) pod.usage.cpu = 200_mcpu;
@@ -341,7 +336,7 @@ TEST_F(Plugins, StarvedBatchIsThinnedOut) {
   EXPECT_EQ(evicted(for_ever(pods)), Names{}) << "it can get 1001m of 5000m";
   snapshot.node.cpu_used = 4000_mcpu;
   EXPECT_EQ(evicted(for_ever(pods)), (Names{"a", "b", "c"})) << "a core carries 2500m";
-  starvation.evicts_shortfall = true;
+  set("cpuStarvation", "evict: shortfall");
   EXPECT_EQ(evicted(for_ever(pods)), Names{"a"}) << "it is a core short of 2000m";
   supply.batch_cpu = 1000_mcpu;
   pods[0].usage.cpu = 99_mcpu;
@@ -352,8 +347,7 @@ TEST_F(Plugins, StarvedBatchIsThinnedOut) {
 }
 
 TEST_F(Plugins, OveruseIsOfTheRequestWithoutCache) {
-  OveruseRules& overuse = policy.eviction.rss_overuse;
-  overuse.enabled = true;
+  set("rssOveruse", "enabled: true");
   std::vector pods{asking("over", 100_MiB), asking("within", 100_MiB),     batch("unbounded", 300_MiB),
                    service("web", 106_MiB), service("dedicated", 106_MiB), service("partly", 106_MiB)};
   pods[0].usage.memory = 106_MiB;
@@ -364,13 +358,13 @@ TEST_F(Plugins, OveruseIsOfTheRequestWithoutCache) {
   pods[5].all_request_memory = false;
   EXPECT_EQ(evicted(for_ever(pods)), Names{"over"});
   EXPECT_TRUE(for_ever(pods).pressed_by.empty());
-  overuse.victims = Victims::shared;
+  set("rssOveruse", "victims: shared");
   policy.eviction.reads_annotations = true;
   EXPECT_EQ(evicted(for_ever(pods)), Names{"web"});
 }
 
 TEST_F(Plugins, TheWatermarkTakesNoCacheForUse) {
-  policy.eviction.memory_watermark.enabled = true;
+  set("memoryWatermark", "enabled: true");
   snapshot.node.memory_watermark = 10_MiB;
   const struct {
     Bytes used;
@@ -383,14 +377,14 @@ TEST_F(Plugins, TheWatermarkTakesNoCacheForUse) {
   };
   policy.memory.enabled = false;
   for (const auto& row : rows) {
-    policy.eviction.memory_watermark.minimum = row.minimum;
+    set("memoryWatermark", fmt::format("minimum: {}", row.minimum.count));
     snapshot.node.memory = {{.capacity = 1000_MiB, .used = row.used, .free = row.free}};
     EXPECT_EQ(evicted(for_ever({batch("large", 200_MiB), batch("small", 20_MiB)})), row.want) << &row - rows;
   }
 }
 
 TEST_F(Plugins, AStallCountsOnlyWhereEvictionCouldEndIt) {
-  policy.eviction.memory_stall.enabled = true;
+  set("memoryStall", "enabled: true");
   std::vector pods{batch("a", 200_MiB), service("web", 100_MiB)};
   pods[1].usage.memory_stall = 10_pct;
   snapshot.node.memory = {{.capacity = 1000_MiB, .used = 300_MiB, .cache = 600_MiB}};

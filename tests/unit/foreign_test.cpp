@@ -1,7 +1,9 @@
 #include "policy/foreign/foreign.h"
+#include "builders.h"
 
 #include <gtest/gtest.h>
 
+#include <list>
 #include <map>
 #include <random>
 
@@ -65,20 +67,45 @@ TEST(Foreign, ARatioFromTheApiServerKeepsItsFraction) {
                                  admin_qos_mask());
   const Foreign part = read_foreign("AdminQoSConfiguration", object.value(), "f").at(0).settings.value();
   const auto policy = combine(with_translated({}, translate({&part, 1})), "worker-1", {});
-  EXPECT_EQ(policy.value().eviction.reclaimed_resources.memory.above, 115_pct);
+  EXPECT_EQ(
+      parse_document(policy.value().specs.back(), "").value()["eviction"]["reclaimedResources"]["memory"]["above"].text,
+      "115%");
 }
 
-// What a plugin that is off was told does not matter.
-Policy without_idle_settings(Policy policy) {
-  const auto clear = [](auto&... rules) {
-    ((rules = std::optional<bool>(rules.enabled) == false ? std::remove_cvref_t<decltype(rules)>{} : rules), ...);
-  };
-  EvictionPolicy& eviction = policy.eviction;
-  clear(eviction.reclaimed_resources.cpu, eviction.reclaimed_resources.memory);
-  clear(eviction.batch_memory_usage, eviction.reclaimed_resources, eviction.memory_usage, eviction.cpu_starvation,
-        eviction.cpu_usage);
-  if (policy.cpu.suppression.means == SuppressionPolicy::Means::none) policy.cpu.suppression = {};
-  return policy;
+// What a plugin or a limit that is off was told does not matter.
+void drop_idle_sections(const std::vector<Tree*>& layers) {
+  std::set<std::string> keys;
+  for (const Tree* layer : layers) {
+    for (const Tree& section : layer->children) {
+      if (section.kind == Tree::Kind::map) keys.insert(section.key);
+    }
+  }
+  for (const std::string& key : keys) {
+    std::vector<Tree*> sections;
+    bool is_idle = false;
+    for (Tree* layer : layers) {
+      if (layer->find(key) == nullptr) continue;
+      const Tree& section = *sections.emplace_back(&layer->at(key));
+      if (!section["enabled"].is_null()) is_idle = !section["enabled"].is_true();
+      if (!section["by"].is_null()) is_idle = section["by"].text == "none";
+    }
+    drop_idle_sections(sections);
+    for (Tree* section : sections) {
+      if (is_idle)
+        std::erase_if(section->children, [](const Tree& each) { return each.key != "enabled" && each.key != "by"; });
+    }
+  }
+}
+
+Policy without_idle_settings(const Policy& policy) {
+  std::list<Tree> specs;
+  std::vector<Tree*> layers;
+  layers.reserve(policy.specs.size());
+  for (const std::string& spec : policy.specs) layers.push_back(&specs.emplace_back(parse_document(spec, "").value()));
+  drop_idle_sections(layers);
+  Policy rest;
+  for (const Tree& spec : specs) configure(rest, to_json_line(spec));
+  return values_of(rest);
 }
 
 Tree random_strategy(std::mt19937& random) {

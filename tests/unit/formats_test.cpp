@@ -67,8 +67,8 @@ TEST(Printer, WritesYamlThatKeepsItsTypes) {
 }
 
 TEST(PolicyReader, AnEmptySpecIsTheBuiltInPolicy) {
-  EXPECT_EQ(policy_with("{}").value(), Policy{});
-  EXPECT_EQ(policy_with("").value(), Policy{});
+  EXPECT_EQ(values_of(policy_with("{}").value().value()), Policy{});
+  EXPECT_EQ(values_of(policy_with("").value().value()), Policy{});
   EXPECT_EQ(read_policy_file("# nothing\n---\n", "p").value(), std::nullopt);
 }
 
@@ -79,14 +79,15 @@ TEST(PolicyReader, ReadsEveryField) {
       " cpu: {batchPriority: weight, cap: {enabled: off, serviceWait: 3%, minimum: 40m}},"
       " memory: {enabled: no, reclaimAt: 50%, holdAt: 60%, evictAt: 70%, killAt: 80%, longestHold: 1m, gracePeriod: "
       "2s}}");
-  const Policy want{
+  Policy want{
       .host_workloads = {{"db", PodClass::service, "pg@1.service", "", {2000_mcpu, 1_GiB}},
                          {"job", PodClass::batch, "", "/a/b", {}, -3}},
       .lending = {.cpu = {1_pct}, .memory = {2_pct}},
-      .cpu = {BatchPriority::weight, {false, 3_pct, 40_mcpu}},
+      .batch_priority = BatchPriority::weight,
       .memory = {false, 50_pct, 60_pct, 70_pct, 80_pct, 60s, 2s},
   };
-  EXPECT_EQ(policy.value(), want);
+  want.settings.of<strategies::CpuCap>() = {false, 3_pct, 40_mcpu};
+  EXPECT_EQ(values_of(policy.value().value()), want);
 }
 
 TEST(PolicyReader, ThresholdsLeftOutMakeWayForThoseGiven) {

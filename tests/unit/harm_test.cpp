@@ -21,7 +21,7 @@ struct SimulatedNode {
   std::function<BasisPoints(Bytes rate)> stall = [](Bytes read) { return read > 600_MiB ? 30_pct : 2_pct; };
   std::function<std::optional<Duration>(Millicores cpu)> latency;
   std::function<void(Snapshot&)> adjust = [](Snapshot&) {};
-  Policy policy{.cpu = {.batch_priority = BatchPriority::unchanged}, .disk_cap = {.minimum = 30_pct}};
+  Policy policy = policy_of("{cpu: {batchPriority: unchanged}, io: {cap: {minimum: 30%}}}");
 
   Bytes rate;
   Millicores cpu;
@@ -46,7 +46,7 @@ struct SimulatedNode {
     snapshot.pods[1].usage.io_stall = stall(rate);
     if (latency) snapshot.pods[1].latency = std::make_shared<Latency>(Latency{10ms, 3s, latency(cpu)});
     adjust(snapshot);
-    decision = strategies::decide(snapshot, policy, std::move(decision.strategy_state));
+    decision = decide_or_replay(snapshot, policy, std::move(decision.state));
   }
 
   void live(int seconds) {
@@ -405,7 +405,7 @@ TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
   EXPECT_EQ(value_of(plan, Target::best_effort_group(), Knob::process_limit), Value(Number{16384}));
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::process_limit), Value(Number{4096}));
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[1]), Knob::process_limit), std::nullopt);
-  EXPECT_FALSE(value_of(plan_for(snapshot, Policy{.bounds_processes = false}), Target::best_effort_group(),
+  EXPECT_FALSE(value_of(plan_for(snapshot, policy_of("processes: {enabled: false}")), Target::best_effort_group(),
                         Knob::process_limit));
 }
 

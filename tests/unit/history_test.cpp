@@ -18,13 +18,13 @@ class History : public testing::Test {
     for (const char* ending : {"", "-wal", "-shm"}) std::filesystem::remove(path + ending);
   }
 
-  static Bytes lendable(StrategyState& strategy_state, Instant now, Bytes use) {
+  static Bytes lendable(StrategyState& state, Instant now, Bytes use) {
     Snapshot snapshot = node_with({service("it's", use)});
     snapshot.pods[0].reserved.memory = 750_MiB;
     snapshot.now = now;
     snapshot.period = 5min;
-    strategies::Decision decision = strategies::decide(snapshot, Policy{}, std::move(strategy_state));
-    strategy_state = std::move(decision.strategy_state);
+    strategies::Decision decision = strategies::decide(snapshot, Policy{}, std::move(state));
+    state = std::move(decision.state);
     return 1_MiB * ((decision.plan.lendable.memory + 512_KiB).count >> 20);
   }
 
@@ -58,10 +58,10 @@ TEST_F(History, CarriesTheForecastOverARebootWhateverTheDateDoes) {
 }
 
 TEST_F(History, OutlivesASpellWithoutAPolicy) {
-  StrategyState strategy_state;
-  for (Instant now(1h); now < Instant(2h); now += 5min) lendable(strategy_state, now, 100_MiB);
-  strategy_state = strategies::decide(node_with({}), std::nullopt, std::move(strategy_state)).strategy_state;
-  EXPECT_EQ(lendable(strategy_state, Instant(3h), 100_MiB), 700_MiB);
+  StrategyState state;
+  for (Instant now(1h); now < Instant(2h); now += 5min) lendable(state, now, 100_MiB);
+  state = strategies::decide(node_with({}), std::nullopt, std::move(state)).state;
+  EXPECT_EQ(lendable(state, Instant(3h), 100_MiB), 700_MiB);
 }
 
 TEST_F(History, ReadsAsATraceWhoseTimeOnlyAdvances) {

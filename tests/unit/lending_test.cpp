@@ -3,7 +3,6 @@
 #include <random>
 
 #include "builders.h"
-#include "strategies/reclaim.h"
 
 namespace sublet::strategies {
 namespace {
@@ -28,7 +27,7 @@ struct Rounds {
     Lendable lendable;
     for (const Instant end = now + duration; now < end;) {
       snapshot.now = now += period;
-      lendable = plan_lending(snapshot, policy, strategy_state).lendable;
+      lendable = propose("lending", snapshot, policy, state).lendable;
     }
     return lendable;
   }
@@ -38,7 +37,7 @@ struct Rounds {
   }
 
   Policy policy;
-  StrategyState strategy_state;
+  StrategyState state;
   Instant now{1h};
 };
 
@@ -65,9 +64,9 @@ TEST(Formulas, KeepWhatEachSays) {
       {"never below zero", {90_pct, usage}, 0_MiB, 0_MiB},
   };
   for (const auto& row : rows) {
-    StrategyState strategy_state;
+    StrategyState state;
     const Lendable got =
-        plan_lending(snapshot, {.lending = {.memory = row.rules, .average = 5min}}, strategy_state).lendable;
+        propose("lending", snapshot, {.lending = {.memory = row.rules, .average = 5min}}, state).lendable;
     EXPECT_EQ(got.memory, row.lendable) << row.about;
     EXPECT_EQ(got.at_most.memory, row.at_most) << row.about;
   }
@@ -78,9 +77,9 @@ TEST(Formulas, UsageKeepsAnExclusivePodsCpuRequestButNotItsMemoryRequest) {
   snapshot.pods[0].hints.qos_label = KoordinatorQos::exclusive;
   snapshot.pods[0].reserved.cpu = 2000_mcpu;
   snapshot.node.cpu_used = snapshot.pods[0].usage.cpu = 100_mcpu;
-  StrategyState strategy_state;
+  StrategyState state;
   const Policy policy{.lending = {.cpu = {0_pct, Formula::usage}, .memory = {0_pct, Formula::usage}}};
-  const Lendable got = plan_lending(snapshot, policy, strategy_state).lendable;
+  const Lendable got = propose("lending", snapshot, policy, state).lendable;
   EXPECT_EQ(got.at_most, (Resources{2000_mcpu, 900_MiB}));
   EXPECT_EQ(got.cpu, 2000_mcpu);
 }
@@ -110,8 +109,8 @@ TEST(Formulas, SayWhatIsNotKnown) {
   Snapshot snapshot = node_with({});
   snapshot.node.memory[0].used.reset();
   const auto at_most = [&](const LendingPolicy& lending) {
-    StrategyState strategy_state;
-    return plan_lending(snapshot, {.lending = lending}, strategy_state).lendable.at_most;
+    StrategyState state;
+    return propose("lending", snapshot, {.lending = lending}, state).lendable.at_most;
   };
   EXPECT_EQ(at_most({}), Resources{});
   EXPECT_EQ(at_most({.cpu = {100_pct}, .memory = {100_pct}}), (Resources{0_mcpu, 0_MiB}));
@@ -124,8 +123,8 @@ TEST(Formulas, DoNotEvictForWhatAnUnmeasuredBatchPodMayUse) {
   Snapshot snapshot = node_with({unmeasured(batch("job", 0_MiB))});
   snapshot.pods[0].lent.requests.memory = 500_MiB;
   snapshot.node.memory[0].used = 600_MiB;
-  StrategyState strategy_state;
-  const Lendable got = plan_lending(snapshot, {}, strategy_state).lendable;
+  StrategyState state;
+  const Lendable got = propose("lending", snapshot, {}, state).lendable;
   EXPECT_EQ(got.memory, 200_MiB);
   EXPECT_EQ(got.at_most.memory, 700_MiB);
 }
@@ -194,7 +193,7 @@ TEST(Forecast, RemembersABoundedAmount) {
   std::size_t most = 0;
   for (std::int64_t minute = 0; minute < 12'000; ++minute) {
     rounds.after(1min, {service("web", 900_MiB - 1_KiB * minute)}, 1min);
-    most = std::max(most, rounds.strategy_state.lending.memory[0].peaks.size());
+    most = std::max(most, rounds.state.lending.memory[0].peaks.size());
   }
   EXPECT_GT(most, 168);
   EXPECT_LT(most, 200);

@@ -153,6 +153,31 @@ TEST_F(LoopTest, ActsOnTheVeryPlanThatWasDecided) {
   EXPECT_EQ(asked_for, 0s) << "to hurry the victim";
 }
 
+TEST_F(LoopTest, ARecordedRoundIsDecidedAlikeThoughItDependsOnEarlierOnes) {
+  configure(*loop.inventory().policy, "cpu: {cap: {minimum: 200m}}");
+  Pod web = service("web", 100_MiB);
+  Pod job = batch("job", 100_MiB);
+  web.usage.cpu_wait = 50_pct;
+  job.usage.cpu = 3000_mcpu;
+  run_pods({job, web});
+  start();
+  tick(2);
+  std::shared_ptr<const RecordedRound> recorded;
+  loop.record_next_round([&](auto round) { recorded = std::move(round); });
+  EXPECT_EQ(asked_for, 0s);
+  tick(1);
+  const std::string text = to_yaml(round_document(recorded->input));
+  const auto [snapshot, policy, earlier] = read_round(parse_document(text, "").value());
+  EXPECT_EQ(loop.last().plan.batch_cpu, 375_mcpu);
+  EXPECT_EQ(strategies::decide(snapshot, policy, earlier).plan.batch_cpu, 375_mcpu);
+  EXPECT_EQ(strategies::decide(snapshot, policy, {}).plan.batch_cpu, std::nullopt);
+
+  platform.found = Platform::Found::too_little;
+  loop.record_next_round([&](auto round) { recorded = std::move(round); });
+  loop.round();
+  EXPECT_EQ(recorded, nullptr);
+}
+
 TEST_F(LoopTest, AValueThatCouldNotBeWrittenIsReportedBesideThePlan) {
   platform.facts.node.pool = Pool{};
   start();

@@ -31,8 +31,8 @@ class Offering : public testing::Test {
     snapshot.now = now_ += time;
     snapshot.node.kubelet->offered = offered;
     if (!service_use) snapshot.node.memory[0].used.reset();
-    strategies::Decision decision = strategies::decide(snapshot, policy, strategy_state_);
-    strategy_state_ = decision.strategy_state;
+    strategies::Decision decision = strategies::decide(snapshot, policy, state_);
+    state_ = decision.state;
     offered = decision.plan.offer.batch;
     return offered.memory;
   }
@@ -43,7 +43,7 @@ class Offering : public testing::Test {
 
  private:
   Instant now_;
-  StrategyState strategy_state_;
+  StrategyState state_;
 };
 
 TEST_F(Offering, FallsAtOnceAndRisesToTheLeastOfAMinute) {
@@ -106,13 +106,13 @@ TEST_F(Offering, IsNotMadeForAnotherProductsBorrowers) {
 
 TEST(CpuOffer, ChangesOnceAMinuteAtMostHoweverUseJumps) {
   Snapshot snapshot = kubernetes_node({});
-  StrategyState strategy_state;
+  StrategyState state;
   const auto after = [&](Duration time, Millicores use) {
     snapshot.now += time;
     snapshot.node.cpu_used = use;
     const strategies::Decision decision =
-        strategies::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, strategy_state);
-    strategy_state = decision.strategy_state;
+        strategies::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, state);
+    state = decision.state;
     return decision.plan.offer.batch.cpu;
   };
   EXPECT_EQ(after(0s, 1000_mcpu), 2600_mcpu);
@@ -207,12 +207,12 @@ TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
 TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
   Snapshot snapshot = kubernetes_node({borrower("early", 200_MiB, 10_MiB)});
   snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
-  const auto [plan, strategy_state] = strategies::decide(snapshot, std::nullopt, {});
+  const auto [plan, state] = strategies::decide(snapshot, std::nullopt, {});
   EXPECT_EQ(evicted(plan), Names{});
   snapshot.pods.push_back(borrower("late", 200_MiB, 10_MiB));
-  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, strategy_state).plan), Names{"late"});
+  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, state).plan), Names{"late"});
   snapshot.node.kubelet->offered = {};
-  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, strategy_state).plan), Names{});
+  EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, state).plan), Names{});
 }
 
 TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
@@ -222,7 +222,7 @@ TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
   snapshot.is_listed = false;
   EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{});
 
-  const StrategyState unlisted = strategies::decide(snapshot, std::nullopt, {}).strategy_state;
+  const StrategyState unlisted = strategies::decide(snapshot, std::nullopt, {}).state;
   snapshot.is_listed = true;
   snapshot.pods.push_back(borrower("unheard-of", 200_MiB, 10_MiB));
   EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, unlisted).plan), Names{}) << "it is no latecomer";
@@ -246,7 +246,7 @@ TEST(Facts, TolerancesStartAfreshWhenAnotherAgentHasGone) {
   Snapshot snapshot = kubernetes_node({borrower("job", 900_MiB, 10_MiB), service("web", 500_MiB)});
   const auto lasted_after = [&](bool ran_at_first) {
     snapshot.node.kubelet->koordinator_runs = ran_at_first;
-    const StrategyState first = strategies::decide(snapshot, Policy{}, {}).strategy_state;
+    const StrategyState first = strategies::decide(snapshot, Policy{}, {}).state;
     snapshot.node.kubelet->koordinator_runs = false;
     snapshot.now += 10s;
     return strategies::decide(snapshot, Policy{}, first).plan.pressures.at(0).lasted;
@@ -279,29 +279,29 @@ TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
   snapshot.pods[0].lent.limits.memory = 200_MiB;
   snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
   const Target job = Target::of(snapshot.pods[0]);
-  const Policy last{.memory = {.grace_period = 3s}, .system = {.min_free = 1_pct}};
-  const StrategyState strategy_state = strategies::decide(snapshot, last, {}).strategy_state;
-  const Plan plan = strategies::decide(snapshot, std::nullopt, strategy_state).plan;
+  const Policy last = policy_of("{memory: {gracePeriod: 3s}, system: {minFree: 2%}, cpu: {cap: {enabled: false}}}");
+  const StrategyState state = strategies::decide(snapshot, last, {}).state;
+  const Plan plan = strategies::decide(snapshot, std::nullopt, state).plan;
   EXPECT_EQ(value_of(plan, job, Knob::memory_limit), Value{200_MiB});
   EXPECT_EQ(value_of(plan, job, Knob::cpu_priority), Value{Idle{}});
   EXPECT_EQ(value_of(plan, Target::node(), Knob::min_free_kbytes), std::nullopt);
   EXPECT_EQ(plan.evictions.at(0).grace_period, 3s);
   EXPECT_EQ(plan.lendable.memory, 0_MiB);
+  EXPECT_FALSE(plan.needs.wait_rise) << "the cap stays off";
   EXPECT_EQ(plan_for(snapshot, std::nullopt).evictions.at(0).grace_period, 10s) << "after a restart";
 
   snapshot.node.is_exempt = true;
-  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, strategy_state).plan.writes.empty());
+  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, state).plan.writes.empty());
   snapshot.node.is_exempt = false;
   snapshot.pods.erase(snapshot.pods.begin());
-  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, strategy_state).plan.writes.empty());
+  EXPECT_TRUE(strategies::decide(snapshot, std::nullopt, state).plan.writes.empty());
 }
 
 TEST(Guard, CoversBatchThatBorrowsNothingOnlyIfItRanUnderOurPolicy) {
   const Snapshot snapshot = kubernetes_node({batch("labelled", 10_MiB)});
   EXPECT_TRUE(plan_for(snapshot, std::nullopt).writes.empty());
   strategies::Decision decision = strategies::decide(snapshot, Policy{}, {});
-  for (int round = 0; round < 2; ++round)
-    decision = strategies::decide(snapshot, std::nullopt, decision.strategy_state);
+  for (int round = 0; round < 2; ++round) decision = strategies::decide(snapshot, std::nullopt, decision.state);
   EXPECT_EQ(value_of(decision.plan, Target::of(snapshot.pods[0]), Knob::cpu_priority), Value{Idle{}});
 }
 
@@ -312,7 +312,7 @@ TEST(NestedQuotas, OnV1ACapReachesTheContainersAndSparesAPodWhoseRuntimeWritesQu
   Pod& pod = snapshot.pods[0];
   pod.containers = {{"big", {.limits = {.cpu = 2000_mcpu}}}, {"small", {.limits = {.cpu = 100_mcpu}}}};
   const auto quotas = [&] {
-    const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 600_mcpu}}).plan;
+    const Plan plan = strategies::decide(snapshot, Policy{}, state_with({.budget = 600_mcpu})).plan;
     std::vector<std::int64_t> all;
     for (const Target& each :
          {Target::of(pod), Target::of(pod, pod.containers[0]), Target::of(pod, pod.containers[1])}) {

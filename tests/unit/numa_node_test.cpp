@@ -14,7 +14,7 @@ namespace {
 struct NumaNode {
   Snapshot snapshot = node_with({});
   Policy policy;
-  StrategyState strategy_state;
+  StrategyState state;
   Plan plan;
 
   explicit NumaNode(numa::Binding binding = numa::Binding::memory) {
@@ -56,9 +56,9 @@ struct NumaNode {
 
   NumaNode& after(Duration time = 5s) {
     for (const Instant end = snapshot.now + time; snapshot.now < end; snapshot.now += 5s) {
-      strategies::Decision decision = strategies::decide(snapshot, policy, std::move(strategy_state));
+      strategies::Decision decision = decide_or_replay(snapshot, policy, state);
       plan = std::move(decision.plan);
-      strategy_state = std::move(decision.strategy_state);
+      state = std::move(decision.state);
     }
     return *this;
   }
@@ -144,7 +144,7 @@ TEST(NumaPlacing, AResizeIsBookedIfItFitsAndOtherwiseUnpins) {
   EXPECT_EQ(resize(900_MiB), "0");
   node.add_guaranteed("b", 200_MiB);
   EXPECT_EQ(node.after().pinning_of("b"), "1");
-  node.policy.eviction.numa_unplaced.enabled = true;
+  configure(node.policy, "eviction: {numaUnplaced: {enabled: true}}");
   EXPECT_EQ(resize(1001_MiB), "none");
   EXPECT_TRUE(node.says("has been resized"));
   EXPECT_EQ(evicted(node.plan), PodNames{});
@@ -189,7 +189,7 @@ TEST(NumaUnplaced, IsEvictedOnlyWhenAskedAndWhileNewAndWithBackOff) {
   node.add_guaranteed("old", 1500_MiB);
   EXPECT_EQ(evicted(node.after(5min).plan), PodNames{});
   EXPECT_TRUE(node.says("it runs unpinned"));
-  node.policy.eviction.numa_unplaced.enabled = true;
+  configure(node.policy, "eviction: {numaUnplaced: {enabled: true}}");
   EXPECT_EQ(evicted(node.after().plan), PodNames{});
   node.add_guaranteed("second", 1500_MiB);
   EXPECT_EQ(evicted(node.after().plan), PodNames{"second"});

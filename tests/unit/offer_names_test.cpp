@@ -7,7 +7,6 @@
 
 #include "builders.h"
 #include "objects/pod_reader.h"
-#include "strategies/reclaim.h"
 
 namespace sublet {
 namespace {
@@ -33,14 +32,14 @@ struct Lender {
   }
 
   Memory offer(const std::optional<Policy>& policy, Plan plan = {.lendable = {2000_mcpu, 700_MiB}}) {
-    plan.offer = strategies::plan_offer(snapshot, policy, plan, strategy_state);
+    plan.offer = propose("offer", snapshot, policy.value_or(state.guard), state, plan).offer;
     snapshot.node.kubelet->offered = plan.offer.batch;
     snapshot.node.kubelet->offered_reclaimed = plan.offer.reclaimed;
     return {plan.offer.batch.memory, plan.offer.reclaimed.memory};
   }
 
   Snapshot snapshot = node_with({});
-  StrategyState strategy_state;
+  StrategyState state;
 };
 
 using Memory = Lender::Memory;
@@ -52,7 +51,7 @@ TEST(OfferNames, EachLeavesOutWhatIsHeldUnderTheOther) {
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(700_MiB, 690_MiB)) << "however small";
   node.snapshot.pods.push_back(borrower_of_both("b", 0_MiB, 200_MiB));
   EXPECT_EQ(node.offer(lending_under(true, true)), Memory(500_MiB, 690_MiB));
-  node.strategy_state = {};
+  node.state = {};
   EXPECT_EQ(node.offer(lending_under(true, true), {.lendable = {2000_mcpu, 710_MiB}}), Memory(500_MiB, 690_MiB))
       << "a restart changes nothing";
 }
@@ -105,7 +104,7 @@ TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
     std::vector<Pod>& pods = node.snapshot.pods;
     for (int step = 0; step < 20; ++step) {
       node.snapshot.now += 1s * below(90);
-      if (below(5) == 0) node.strategy_state = {};
+      if (below(5) == 0) node.state = {};
       if (!pods.empty() && below(3) == 0) pods.erase(pods.begin());
       const Kubelet& before = *node.snapshot.node.kubelet;
       pods.push_back(borrower_of_both(std::to_string(step), 1_MiB * (before.offered.memory ? below(2) * below(200) : 0),

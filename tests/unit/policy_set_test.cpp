@@ -33,7 +33,7 @@ TEST(PolicySet, OverlaysFieldByFieldByPriorityAndThenNameInAnyOrder) {
                     .lending = {.cpu = {1_pct}, .memory = {3_pct}},
                     .memory = {.evict_at = 95_pct, .grace_period = 1s}};  // The thresholds come from one policy.
   do {
-    EXPECT_EQ(combine(policies, "", {}), want);
+    EXPECT_EQ(values_of(combine(policies, "", {}).value()), want);
   } while (std::ranges::next_permutation(policies, {}, &PolicyObject::name).found);
 }
 

@@ -49,8 +49,7 @@ TEST(Property, RequestsEndWithinTheirLimitsAtThePolicysPaceWithNoNeedlessVictim)
   check([] {
     Policy policy;
     policy.eviction.per_minute = static_cast<std::int32_t>(1 + below(3));
-    policy.eviction.reclaimed_resources.tolerance = 20s;
-    policy.eviction.reclaimed_resources.cpu = policy.eviction.reclaimed_resources.memory = {.above = 100_pct};
+    configure(policy, "eviction: {reclaimedResources: {tolerance: 20s, cpu: {above: 100%}, memory: {above: 100%}}}");
     Snapshot snapshot = node_with({});
     const Resources& lendable = snapshot.node.reported.emplace(Millicores{below(4000)}, 1_MiB * below(800));
     for (std::int64_t count = below(9); count > 0; --count) {
@@ -73,11 +72,11 @@ TEST(Property, RequestsEndWithinTheirLimitsAtThePolicysPaceWithNoNeedlessVictim)
       pod.deleting = true;
     }
 
-    StrategyState strategy_state;
+    StrategyState state;
     std::vector<std::pair<Duration, std::string>> gone;
     for (Duration elapsed{}; elapsed < 9min && !fits(snapshot); elapsed += 10s, snapshot.now += 10s) {
-      strategies::Decision decision = strategies::decide(snapshot, policy, std::move(strategy_state));
-      strategy_state = std::move(decision.strategy_state);
+      strategies::Decision decision = strategies::decide(snapshot, policy, std::move(state));
+      state = std::move(decision.state);
       for (const std::string& name : evicted(decision.plan)) {
         Pod& victim = *std::ranges::find(snapshot.pods, name, &Pod::uid);
         RC_ASSERT(elapsed >= 20s && !std::exchange(victim.deleting, true));
@@ -113,7 +112,7 @@ TEST(Property, APlanWritesEachKnobOnceAndIgnoresTheOrderOfPods) {
 
 TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
   check([] {
-    StrategyState strategy_state;
+    StrategyState state;
     Resources offered;
     for (Duration elapsed{}; elapsed < 3min; elapsed += 20s + 1s * below(40)) {
       Snapshot snapshot = any_node();
@@ -128,8 +127,8 @@ TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
         pod.deleting = below(4) == 0;
         in_group += *pod.usage.memory;
       }
-      const auto [plan, next] = strategies::decide(snapshot, Policy{}, strategy_state);
-      strategy_state = next;
+      const auto [plan, next] = strategies::decide(snapshot, Policy{}, state);
+      state = next;
       offered = plan.offer.batch;
       RC_ASSERT(*offered.cpu >= *snapshot.borrowed().cpu);
       RC_ASSERT(*offered.memory >= *snapshot.borrowed().memory);

@@ -20,7 +20,8 @@ TEST(Decide, NoPolicyAndNoBatchNoWrites) {
 TEST(Decide, OffMeansUntouched) {
   Snapshot snapshot = node_with({batch("a", 999_MiB)});
   snapshot.node.pool = Pool{};
-  const Plan plan = plan_for(snapshot, Policy{.cpu = {BatchPriority::unchanged, {false}}, .memory = {false}});
+  const Plan plan = plan_for(
+      snapshot, policy_of("{cpu: {batchPriority: unchanged, cap: {enabled: false}}, memory: {enabled: false}}"));
   EXPECT_TRUE(plan.writes.empty() && plan.prerecord.empty() && plan.evictions.empty());
 }
 
@@ -75,8 +76,8 @@ class CpuCap : public testing::Test {
   }
 
   std::int64_t again() {
-    const strategies::Decision decision = strategies::decide(snapshot_, Policy{}, strategy_state_);
-    strategy_state_ = decision.strategy_state;
+    const strategies::Decision decision = strategies::decide(snapshot_, Policy{}, state_);
+    state_ = decision.state;
     const auto cap = value_of(decision.plan, Target::of(snapshot_.pods[0]), Knob::cpu_limit);
     cap_ = cap ? std::optional(std::get<Millicores>(*cap)) : std::nullopt;
     return cap_.value_or(0_mcpu).count;
@@ -84,7 +85,7 @@ class CpuCap : public testing::Test {
 
  private:
   Snapshot snapshot_ = node_with({batch("a", 1_MiB), service("web", 1_MiB)});
-  StrategyState strategy_state_;
+  StrategyState state_;
   std::optional<Millicores> cap_;
 };
 
@@ -130,8 +131,8 @@ TEST(CpuCapHarm, OneSaturatedServiceDoesNotHideAnother) {
   snapshot.pods[0].usage.cpu = 2000_mcpu;
   snapshot.pods[1].usage.cpu_wait = 40_pct;
   snapshot.pods[2].usage.cpu_wait = 35_pct;
-  const StrategyState earlier{.cpu_cap = {.harmed_samples = 1, .own_wait = {{"saturated", 40_pct}}}};
-  EXPECT_EQ(strategies::decide(snapshot, Policy{}, earlier).strategy_state.cpu_cap.budget, 1000_mcpu);
+  const StrategyState earlier = state_with({.harmed_samples = 1, .own_wait = {{"saturated", 40_pct}}});
+  EXPECT_EQ(strategies::decide(snapshot, Policy{}, earlier).plan.batch_cpu, 1000_mcpu);
 }
 
 // A second bad sample on a host whose idle CPU is all taken by one job in the pool.
@@ -147,8 +148,7 @@ Snapshot crowded_node(int cpus, Millicores of_services, BasisPoints wait) {
 }
 
 bool is_capped(const Snapshot& snapshot) {
-  return strategies::decide(snapshot, Policy{}, {.cpu_cap = {.harmed_samples = 1}})
-      .strategy_state.cpu_cap.budget.has_value();
+  return strategies::decide(snapshot, Policy{}, state_with({.harmed_samples = 1})).plan.batch_cpu.has_value();
 }
 
 TEST(CpuCapHarm, IdleBatchIsNotBlamedForTheTimeInWhichServicesFillEveryCpu) {
@@ -211,7 +211,7 @@ TEST(CpuCapShares, ASmallPodLeavesTheRestToTheLargeOnes) {
   snapshot.pods[1].usage.cpu = 50_mcpu;
   snapshot.pods[2].usage.cpu = 2000_mcpu;
   snapshot.pods[3].usage.cpu_wait = 0_pct;
-  const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 1000_mcpu}}).plan;
+  const Plan plan = strategies::decide(snapshot, Policy{}, state_with({.budget = 1000_mcpu})).plan;
   for (const auto& [index, want] : {std::pair{0U, 450_mcpu}, {1U, 100_mcpu}, {2U, 450_mcpu}}) {
     EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[index]), Knob::cpu_limit), Value{want}) << index;
   }
@@ -224,7 +224,7 @@ TEST(CpuCapShares, IdlePodsDoNotUseUpTheCap) {
   for (int number = 0; number < 100; ++number) {
     snapshot.pods.emplace_back(batch(fmt::format("x-{:02}", number), 1_MiB)).usage.cpu = 0_mcpu;
   }
-  const Plan plan = strategies::decide(snapshot, Policy{}, {.cpu_cap = {.budget = 500_mcpu}}).plan;
+  const Plan plan = strategies::decide(snapshot, Policy{}, state_with({.budget = 500_mcpu})).plan;
   EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::cpu_limit), Value{500_mcpu});
 }
 

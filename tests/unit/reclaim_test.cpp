@@ -2,7 +2,6 @@
 
 #include "builders.h"
 #include "strategies/eviction/manager.h"
-#include "strategies/reclaim.h"
 
 namespace sublet::strategies {
 namespace {
@@ -14,13 +13,9 @@ Pod ending(Pod pod, Ending how) {
   return pod;
 }
 
-Plan evict(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  return plan_evictions(snapshot, policy, {}, strategy_state.eviction);
-}
-
-Plan once(Plan (*strategy)(const Snapshot&, const Policy&, StrategyState&), const Snapshot& snapshot) {
-  StrategyState strategy_state;
-  return strategy(snapshot, {}, strategy_state);
+Plan once(std::string_view strategy, const Snapshot& snapshot) {
+  StrategyState state;
+  return propose(strategy, snapshot, {}, state);
 }
 
 TEST(Lending, IsCapacityLessMarginSystemAndServices) {
@@ -33,7 +28,7 @@ TEST(Lending, IsCapacityLessMarginSystemAndServices) {
   snapshot.node.cpu_used = 2900_mcpu;
   snapshot.node.memory[0].reserved = 50_MiB;
   snapshot.steady = true;
-  const Lendable lendable = once(plan_lending, snapshot).lendable;
+  const Lendable lendable = once("lending", snapshot).lendable;
   EXPECT_EQ(lendable.cpu, 2200_mcpu);   // 4000 - 400 - 300 - 500 - 600
   EXPECT_EQ(lendable.memory, 450_MiB);  // 1000 - 200 - 50 - 100 - 200
 }
@@ -41,11 +36,11 @@ TEST(Lending, IsCapacityLessMarginSystemAndServices) {
 TEST(Lending, UnknownUseLendsNothingAndEvictsNobody) {
   Snapshot snapshot = node_with({batch("a", 999_MiB)});
   snapshot.node.memory[0].used.reset();
-  const Plan plan = once(plan_lending, snapshot);
+  const Plan plan = once("lending", snapshot);
   EXPECT_EQ(plan.lendable.cpu, 0_mcpu);
   EXPECT_EQ(plan.lendable.memory, 0_MiB);
   EXPECT_EQ(plan.skips.size(), 2);
-  EXPECT_EQ(evicted(once(evict, snapshot)), Names{});
+  EXPECT_EQ(evicted(once("eviction", snapshot)), Names{});
 }
 
 TEST(MemoryEviction, EndsTheFewest) {
@@ -74,7 +69,7 @@ TEST(MemoryEviction, EndsTheFewest) {
       {"a crumb is left", {batch("a", 500_KiB), service("s", 950_MiB)}, {}},
       {"never a service", {service("s", 999_MiB)}, {}},
   };
-  for (const auto& row : rows) EXPECT_EQ(evicted(once(evict, node_with(row.pods))), row.want) << row.about;
+  for (const auto& row : rows) EXPECT_EQ(evicted(once("eviction", node_with(row.pods))), row.want) << row.about;
 }
 
 TEST(MemoryEviction, GivesGraceUnlessTheKernelIsAboutToAct) {
@@ -91,47 +86,47 @@ TEST(MemoryEviction, GivesGraceUnlessTheKernelIsAboutToAct) {
     Snapshot snapshot = node_with({batch("a", row.used)});
     snapshot.pods[0].grace_period = row.own_grace;
     snapshot.node.memory[0].growth_per_second = row.growth;
-    EXPECT_EQ(once(evict, snapshot).evictions.at(0).grace_period, row.want) << row.used << ' ' << row.growth;
+    EXPECT_EQ(once("eviction", snapshot).evictions.at(0).grace_period, row.want) << row.used << ' ' << row.growth;
   }
 }
 
 TEST(MemoryEviction, InASurgeSparesAJobThatTheGrowthWouldOutrun) {
   Snapshot snapshot = node_with({batch("large", 700_MiB), batch("small", 30_MiB), service("s", 175_MiB)});
   snapshot.node.memory[0].growth_per_second = 500_MiB;
-  EXPECT_EQ(evicted(once(evict, snapshot)), Names{"large"});
+  EXPECT_EQ(evicted(once("eviction", snapshot)), Names{"large"});
 }
 
 TEST(MemoryEviction, AFullPoolCostsOnlyItsOwnPodsAndRelievesTheMachineToo) {
   Snapshot snapshot = node_with({batch("inside", 380_MiB), batch("outside", 60_MiB), service("s", 480_MiB)});
   snapshot.pods[0].memory_scope = MemoryScope::pool;
   snapshot.node.memory.push_back({.scope = MemoryScope::pool, .capacity = 400_MiB, .used = 380_MiB});
-  EXPECT_EQ(evicted(once(evict, snapshot)), Names{"inside"});
+  EXPECT_EQ(evicted(once("eviction", snapshot)), Names{"inside"});
 }
 
 TEST(LimitEviction, TakesOnlyAPodWellPastItsLimit) {
   Snapshot snapshot = node_with({batch("at", 101_MiB), batch("past", 200_MiB), batch("unmeasured", 0_MiB)});
   snapshot.pods[2].usage = {};
   for (Pod& pod : snapshot.pods) pod.lent.limits.memory = 100_MiB;
-  EXPECT_EQ(evicted(once(evict, snapshot)), Names{"past"});
+  EXPECT_EQ(evicted(once("eviction", snapshot)), Names{"past"});
 }
 
 TEST(CacheReclaim, DropsWhatTheKubeletWouldCountAgainstTheNode) {
   Snapshot snapshot = node_with({batch("reader", 0_MiB), service("s", 500_MiB)});
   snapshot.pods[0].usage = {.memory = 0_MiB, .cache = 350_MiB, .hot_cache = 350_MiB};
   snapshot.node.memory[0].cache = snapshot.node.memory[0].hot_cache = 350_MiB;
-  EXPECT_TRUE(once(plan_cache_reclaim, snapshot).reclaims.empty());
+  EXPECT_TRUE(once("memory.cacheReclaim", snapshot).reclaims.empty());
   snapshot.node.memory[0].kubelet_threshold = 100_MiB;
-  EXPECT_EQ(once(plan_cache_reclaim, snapshot).reclaims.at(0).amount, 45_MiB);
+  EXPECT_EQ(once("memory.cacheReclaim", snapshot).reclaims.at(0).amount, 45_MiB);
 }
 
 TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
-  StrategyState strategy_state;
+  StrategyState state;
   const auto reclaims = [&](Bytes service_use, BasisPoints stall = 0_pct) {
     std::vector pods{batch("small", 0_MiB), batch("large", 0_MiB), service("s", service_use)};
     pods[0].usage.cache = 100_MiB;
     pods[1].usage.cache = 600_MiB;
     pods[2].usage.memory_stall = stall;
-    return plan_cache_reclaim(node_with(pods), {}, strategy_state).reclaims;
+    return propose("memory.cacheReclaim", node_with(pods), {}, state).reclaims;
   };
   EXPECT_TRUE(reclaims(200_MiB, 0_pct).empty());
   EXPECT_TRUE(reclaims(205_MiB).empty());
@@ -141,9 +136,9 @@ TEST(CacheReclaim, WaitsUntilSomebodyWantsTheRoom) {
   EXPECT_EQ(grown[0].amount, 50_MiB);
   EXPECT_TRUE(reclaims(210_MiB).empty());
 
-  strategy_state = {};
+  state = {};
   EXPECT_TRUE(reclaims(120_MiB, 60_pct).empty()) << "a stall can be at a service's own limit";
-  strategy_state.working_sets.claims["s"].episode.emplace(CacheClaim::Episode{});
+  state.working_sets.claims["s"].episode.emplace(CacheClaim::Episode{});
   EXPECT_EQ(reclaims(120_MiB).at(0).amount, 20_MiB);
   EXPECT_TRUE(reclaims(120_MiB).empty()) << "at most once a second";
 }
@@ -155,13 +150,13 @@ class Hold : public testing::Test {
     Snapshot snapshot = node_with({ending(batch("a", use), how), service("s", 400_MiB)});
     snapshot.now += time;
     snapshot.node.kernel.memory_high = knob == Knob::memory_high;
-    return value_of(plan_memory_hold(snapshot, {}, strategy_state_), Target::of(snapshot.pods[0]), knob);
+    return value_of(propose("memory.hold", snapshot, {}, state_), Target::of(snapshot.pods[0]), knob);
   }
 
   Knob knob = Knob::memory_high;
 
  private:
-  StrategyState strategy_state_;
+  StrategyState state_;
 };
 
 TEST_F(Hold, KeepsItsFirstCeilingForABoundedTime) {
@@ -212,19 +207,19 @@ TEST(MemoryHold, CacheStallsAJobOnlyIfItIsReadAgain) {
     Snapshot snapshot = node_with({batch("a", 450_MiB), service("s", 400_MiB)});
     snapshot.pods[0].usage.cache = 10_MiB;
     snapshot.pods[0].usage.refaults = refaults;
-    StrategyState strategy_state;
-    plan_memory_hold(snapshot, {}, strategy_state);
+    StrategyState state;
+    propose("memory.hold", snapshot, {}, state);
     snapshot.now += 2s;
-    EXPECT_EQ(plan_memory_hold(snapshot, {}, strategy_state).writes.empty(), refaults > Bytes{});
+    EXPECT_EQ(propose("memory.hold", snapshot, {}, state).writes.empty(), refaults > Bytes{});
   }
 }
 
 TEST(MemoryHold, OnV1SlowsOnlyAPodThatGrows) {
-  StrategyState strategy_state;
+  StrategyState state;
   const auto plan_at = [&](Bytes growing) {
     Snapshot snapshot = node_with({batch("growing", growing), batch("still", 400_MiB)});
     snapshot.node.kernel.memory_high = false;
-    return plan_memory_hold(snapshot, {}, strategy_state);
+    return propose("memory.hold", snapshot, {}, state);
   };
   EXPECT_TRUE(plan_at(450_MiB).writes.empty());
   const Plan plan = plan_at(456_MiB);

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "builders.h"
-#include "strategies/cpu/suppression_budget.h"
+#include "strategies/cpu/suppression.h"
 #include "strategies/decide.h"
 
 namespace sublet {
 namespace {
 
-using enum SuppressionPolicy::Means;
+using enum strategies::Suppression::Means;
 
 Pod pod_using(const std::string& name, PodClass pod_class, QosClass qos_class, std::optional<Millicores> cpu) {
   Pod pod = service(name, 1_MiB);
@@ -27,12 +27,12 @@ class Suppression : public testing::Test {
   Suppression() {
     snapshot.node.cpu_capacity = 16'000_mcpu;
     snapshot.node.kubelet = Kubelet{};
-    policy.cpu.suppression.means = quota;
+    policy.settings.of<strategies::Suppression>().means = quota;
   }
 
   Plan again() {
-    strategies::Decision decision = strategies::decide(snapshot, policy, strategy_state);
-    strategy_state = decision.strategy_state;
+    strategies::Decision decision = decide_or_replay(snapshot, policy, state);
+    state = decision.state;
     return decision.plan;
   }
 
@@ -44,7 +44,7 @@ class Suppression : public testing::Test {
   }
 
   void use_cpusets() {
-    policy.cpu.suppression.means = cpuset;
+    policy.settings.of<strategies::Suppression>().means = cpuset;
     snapshot.node.cpu_layout.emplace();
     for (int id = 0; id < 16; ++id) snapshot.node.cpu_layout->cpus.push_back({id, id});
   }
@@ -65,7 +65,7 @@ class Suppression : public testing::Test {
   const Target group = Target::best_effort_group();
   const Target container = Target::of(job, job.containers[0]);
   Policy policy;
-  StrategyState strategy_state;
+  StrategyState state;
 };
 
 TEST_F(Suppression, TheBudgetIsWhatAllElseLeavesBelowTheThreshold) {
@@ -82,9 +82,9 @@ TEST_F(Suppression, TheBudgetIsWhatAllElseLeavesBelowTheThreshold) {
       {"the minimum", 12'000_mcpu, 1000_mcpu, {}, 10_pct, 1600_mcpu},
   };
   for (const auto& row : rows) {
-    strategy_state = {};
+    state = {};
     snapshot.node.cpu_reserved = row.reserved;
-    policy.cpu.suppression.minimum = row.minimum;
+    policy.settings.of<strategies::Suppression>().minimum = row.minimum;
     const Plan plan = sample(row.service, row.system);
     EXPECT_EQ(value_of(plan, group, Knob::cpu_limit), Value{row.want}) << row.about;
     EXPECT_EQ(plan.batch_cpu, row.want) << row.about;
@@ -148,7 +148,7 @@ TEST_F(Suppression, ABatchPodOutsideTheGroupIsHeldToTheBudgetOrItsOwnLimit) {
 TEST_F(Suppression, TheCapStillHoldsAPodAndOnV1StaysWithinTheGroup) {
   for (const auto& [free_quotas, want] : {std::pair{true, 1500_mcpu}, std::pair{false, 400_mcpu}}) {
     snapshot.node.kernel.free_quotas = free_quotas;
-    strategy_state = {};
+    state = {};
     web.usage.cpu_wait = 50_pct;
     sample(9000_mcpu);
     const Plan plan = sample(9000_mcpu);
@@ -156,7 +156,7 @@ TEST_F(Suppression, TheCapStillHoldsAPodAndOnV1StaysWithinTheGroup) {
     EXPECT_EQ(value_of(plan, container, Knob::cpu_limit), free_quotas ? Value{Unlimited{}} : Value{want});
     EXPECT_EQ(plan.batch_cpu, 400_mcpu);
   }
-  policy.cpu.suppression.means = none;
+  policy.settings.of<strategies::Suppression>().means = none;
   EXPECT_EQ(again().batch_cpu, 1500_mcpu);
 }
 
@@ -222,7 +222,7 @@ TEST_F(Suppression, WhereTheCpusetGoes) {
 }
 
 TEST_F(Suppression, WithoutATopologyTheCountIsTold) {
-  policy.cpu.suppression.means = cpuset;
+  policy.settings.of<strategies::Suppression>().means = cpuset;
   EXPECT_TRUE(says(sample(5000_mcpu), "batch gets up to 5 CPUs"));
 }
 

@@ -6,7 +6,7 @@
 #include "agent/sources/grey_control.h"
 #include "builders.h"
 #include "kernel/cgroup/knobs.h"
-#include "strategies/qos.h"
+#include "strategies/cpu/quota_scaler.h"
 #include "strategies/tuning/canary.h"
 #include "strategies/tuning/tuning.h"
 
@@ -35,7 +35,7 @@ class Scaling : public testing::Test {
       snapshot.cpu_sampled_at = snapshot.now += period;
       snapshot.pods[0].containers[0].usage = {.cpu = std::min(wanted, quota_),
                                               .throttled = wanted > quota_ ? 5_pct : 0_pct};
-      const Plan plan = plan_cpu_burst(snapshot, policy, strategy_state);
+      const Plan plan = propose("cpu.burst", snapshot, policy, state);
       const auto value = value_of(plan, Target::of(snapshot.pods[0], {"main"}), Knob::cpu_limit);
       EXPECT_EQ(value_of(plan, Target::of(snapshot.pods[0]), Knob::cpu_limit), value);
       quota_ = value ? std::get<Raised>(*value).to : 1000_mcpu;
@@ -45,7 +45,7 @@ class Scaling : public testing::Test {
 
   Policy policy;
   Snapshot snapshot = node_with({limited_service()});
-  StrategyState strategy_state;
+  StrategyState state;
 
  private:
   Millicores quota_ = 1000_mcpu;
@@ -58,7 +58,7 @@ TEST_F(Scaling, RisesByAFifthToItsCeilingAndDecaysWhenNotNeeded) {
   EXPECT_EQ(quota_after(59, 100_mcpu), 3000);
   EXPECT_EQ(quota_after(1, 100_mcpu), 2400);
   EXPECT_EQ(quota_after(500, 100_mcpu), 1000);
-  EXPECT_TRUE(strategy_state.scaling.empty());
+  EXPECT_TRUE(state.own.of<ScalingStates>().empty());
 }
 
 TEST_F(Scaling, HoldsNearTheThresholdOrWithNoDataAndFallsAtIt) {
@@ -95,12 +95,12 @@ TEST(MemoryHigh, IsLiftedBeforeItStallsAndComesBackLater) {
   snapshot.node.kubelet = Kubelet{};
   Policy policy;
   policy.memory_qos.classes[0] = {.enabled = true, .high = 50_pct};
-  StrategyState strategy_state;
+  StrategyState state;
   const auto is_held = [&](Duration later, const Usage& usage, BasisPoints stall = 0_pct) {
     snapshot.now += later;
     snapshot.pods[0].containers[0].usage = usage;
     snapshot.pods[0].usage.memory_stall = stall;
-    const Plan plan = plan_memory_qos(snapshot, policy, strategy_state);
+    const Plan plan = propose("memory.qos", snapshot, policy, state);
     return value_of(plan, Target::of(snapshot.pods[0], {"main"}), Knob::memory_high) == Value(150_MiB);
   };
   EXPECT_FALSE(is_held(5s, {})) << "its use is not known";
@@ -118,8 +118,8 @@ TEST(MemoryHigh, ContainersAreReadOnlyOnceTheirPodHasReachedTheLowestMark) {
   const auto plan_with = [&](const MemorySettings& settings) {
     Policy policy;
     policy.memory_qos.classes[0] = settings;
-    StrategyState strategy_state;
-    return plan_memory_qos(snapshot, policy, strategy_state);
+    StrategyState state;
+    return propose("memory.qos", snapshot, policy, state);
   };
   const auto read_from = [&](const MemorySettings& settings) {
     return plan_with(settings).needs.probes.at(0).memory_from;

@@ -24,12 +24,12 @@ std::vector<Pod> small_jobs_and(std::vector<Pod> pods) {
 // The pod named `grower` gains a MiB a round, up to `size`. Victims are gone by the next round.
 Victims victims_as_it_grows(std::vector<Pod> pods, const std::string& grower, Bytes size, Duration round) {
   Victims victims;
-  StrategyState strategy_state;
+  StrategyState state;
   for (Duration time{};; time += round) {
     Snapshot snapshot = node_with(pods);
     snapshot.now += time;
-    strategies::Decision decision = strategies::decide(snapshot, Policy{}, std::move(strategy_state));
-    strategy_state = std::move(decision.strategy_state);
+    strategies::Decision decision = strategies::decide(snapshot, Policy{}, std::move(state));
+    state = std::move(decision.state);
     for (const std::string& name : evicted(decision.plan)) {
       victims.push_back(name);
       std::erase_if(pods, [&](const Pod& pod) { return pod.uid == name; });
@@ -67,15 +67,15 @@ TEST(SlowGrowth, ALeakCostsOnlyTheJobThatLeaksWhateverItsWorkAndPriority) {
 
 TEST(SlowGrowth, ALeakOfHoursIsToldFromAServiceThatSwingsFaster) {
   std::vector pods = small_jobs_and({worked(batch("leaker", 400_MiB), 10h), service("web", 0_MiB)});
-  StrategyState strategy_state;
+  StrategyState state;
   Victims victims;
   for (int round = 0; victims.empty(); ++round) {
     *pods[0].usage.memory += 50_KiB;
     pods[1].usage.memory = 200_MiB + 1_MiB * (round % 7);
     Snapshot snapshot = node_with(pods);
     snapshot.now += 5s * round;
-    const strategies::Decision decision = strategies::decide(snapshot, Policy{}, strategy_state);
-    strategy_state = decision.strategy_state;
+    const strategies::Decision decision = strategies::decide(snapshot, Policy{}, state);
+    state = decision.state;
     victims = evicted(decision.plan);
   }
   EXPECT_EQ(victims, Victims{"leaker"});

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "builders.h"
-#include "strategies/qos.h"
+#include "strategies/memory/working_sets.h"
 
 namespace sublet {
 namespace {
@@ -47,8 +47,8 @@ struct CachingNode {
     snapshot.now = snapshot.cpu_sampled_at = now;
     snapshot.node.kubelet = Kubelet{};
     snapshot.node.kernel = kernel;
-    strategies::count_working_sets(snapshot, policy, decision.strategy_state.working_sets);
-    decision = strategies::decide(snapshot, policy, std::move(decision.strategy_state));
+    strategies::count_working_sets(snapshot, policy, decision.state.working_sets);
+    decision = decide_or_replay(snapshot, policy, decision.state);
     if (decision.plan.evictions.empty()) return;
     ++evictions;
     jobs.pop_back();
@@ -116,7 +116,7 @@ TEST(WorkingSet, BoundsBatchWithItsCacheAndIsProtectedAtEveryLevel) {
 
 TEST(WorkingSet, JobsOutsideTheBatchGroupShareTheRoomForCache) {
   std::vector<Bytes> caches{600_MiB, 0_MiB, 20_MiB};
-  StrategyState strategy_state;
+  StrategyState state;
   for (int round = 0; round < 8; ++round) {
     std::vector pods{batch("a", 10_MiB), batch("b", 10_MiB), batch("c", 10_MiB), service("db", 20_MiB)};
     for (std::size_t job = 0; job < caches.size(); ++job) pods[job].usage.cache = caches[job];
@@ -125,9 +125,9 @@ TEST(WorkingSet, JobsOutsideTheBatchGroupShareTheRoomForCache) {
     pods[3].reserved.memory = 500_MiB;
     Snapshot snapshot = node_with(pods);
     snapshot.node.kubelet = Kubelet{};
-    strategies::count_working_sets(snapshot, Policy{}, strategy_state.working_sets);
-    const strategies::Decision decision = strategies::decide(snapshot, Policy{}, strategy_state);
-    strategy_state = decision.strategy_state;
+    strategies::count_working_sets(snapshot, Policy{}, state.working_sets);
+    const strategies::Decision decision = strategies::decide(snapshot, Policy{}, state);
+    state = decision.state;
     // The first two fill their limits.
     for (const std::size_t job : {0U, 1U}) {
       const auto limit = [&](Knob knob) {

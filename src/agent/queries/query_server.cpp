@@ -42,9 +42,21 @@ void QueryServer::answer(Caller caller, const Tree& request, const Respond& resp
   if (what == "doctor") {
     return query_worker_.answer(std::bind_front(examine, context_.options.state_dir, status_of(loop_)), respond);
   }
+  if (what == "round") return loop_.record_next_round(std::bind_front(&QueryServer::answer_with_round, this, respond));
   if (what == "ping") return respond(Tree::map());
   if (!loop_.platform().answer(caller, request, respond))
     respond(fail("this agent does not know the request {}", quote(what)));
+}
+
+void QueryServer::answer_with_round(const Respond& respond, std::shared_ptr<const RecordedRound> round) {
+  if (!round) return respond(fail("the agent has yet to find all its pods and their cgroups"));
+  const auto document = [round = std::move(round), version = context_.mounts.version] {
+    Tree tree = Tree::map({{"cgroupVersion", std::int64_t{std::to_underlying(version)}}});
+    tree.add("plan", plan_document(round->plan, version));
+    tree.add("input", round_document(round->input));
+    return tree;
+  };
+  query_worker_.answer(document, respond);
 }
 
 HttpServer::Page QueryServer::page(std::string_view path) {

@@ -18,6 +18,7 @@ class QueryServer {
 
  private:
   void answer(Caller caller, const Tree& request, const Respond& respond);
+  void answer_with_round(const Respond& respond, std::shared_ptr<const RecordedRound> round);
   HttpServer::Page page(std::string_view path);
 
   Loop& loop_;

@@ -50,6 +50,11 @@ void LatencySource::fill(Snapshot& snapshot, const Policy& policy, const Strateg
     }
     pod.latency = std::make_shared<Latency>(poller->latest());
   }
+  for (const Pod& pod : snapshot.pods) {
+    if (!pod.latency || pod.latency->problem.empty()) continue;
+    snapshot.problems.push_back(
+        {Target::of(pod), std::nullopt, "its latency is unknown: " + pod.latency->problem, Skip::Kind::failed});
+  }
 }
 
 }  // namespace

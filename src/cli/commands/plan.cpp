@@ -1,10 +1,11 @@
 #include "agent/sources/grey_control.h"
 #include "agent/views/report.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/plan_diff.h"
-#include "offline/snapshot_reader.h"
+#include "offline/snapshot_file.h"
 #include "strategies/decide.h"
 
 namespace sublet::cli {
@@ -46,6 +47,17 @@ Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const o
   return agent::plan_document(*plan, version);
 }
 
+// It is decided anew, so that a later release shows what it would have done.
+Tree plan_from(const offline::SavedRound& round) {
+  const auto& [snapshot, policy, state] = round.input;
+  Tree plan = agent::plan_document(strategies::decide(snapshot, policy, state).plan,
+                                   static_cast<kernel::CgroupVersion>(round.cgroup_version));
+  if (!plan.says_the_same_as(round.plan)) {
+    log::warning("this is not the plan that the agent made; the snapshot is from sublet {}", printable(round.release));
+  }
+  return plan;
+}
+
 }  // namespace
 
 Result<> plan_command(PlanArguments arguments, Format format) {
@@ -58,7 +70,12 @@ Result<> plan_command(PlanArguments arguments, Format format) {
   RETURN_IF_FAILED(inputs);
   const auto proposed = read_inputs(arguments.proposed);
   RETURN_IF_FAILED(proposed);
-  const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version);
+  if (inputs->size() == 1 && !arguments.diff && !arguments.cgroup_version) {
+    const auto round = offline::read_saved_round(inputs->front());
+    if (!round) log::warning("{}", round.error().message);
+    if (round && *round) return print(plan_from(**round), format, plan_for_people);
+  }
+  const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version.value_or(2));
   std::set<std::string> said;
   const auto plan = plan_from(*inputs, *proposed, version, said);
   RETURN_IF_FAILED(plan);

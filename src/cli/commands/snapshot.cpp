@@ -6,7 +6,7 @@
 #include "cli/cluster/node_objects.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
-#include "offline/snapshot_reader.h"
+#include "offline/snapshot_file.h"
 #include "syntax/printer.h"
 
 namespace sublet::cli {
@@ -101,20 +101,18 @@ Result<> snapshot_command(const Whereabouts& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
   std::vector<std::string> notes;
+  Result<Tree> round;
   auto items = with_progress("reading the node", [&]() -> Result<Tree> {
     Result<Tree> status = link->ask("status");
     if (!status && !where.is_remote()) return status;
+    round = status ? link->ask("round") : status;
+    if (status && !round) notes.push_back("the agent's own round is left out: " + round.error().message);
     if (!where.is_remote() && (*status)["kubernetes"].is_null()) return objects_of_host(*link, *status);
     return objects_of_node(where, status, notes);
   });
   RETURN_IF_FAILED(items);
   for (const std::string& note : notes) log::warning("{}", note);
-  Tree list = Tree::map({{"apiVersion", "v1"},
-                         {"kind", "List"},
-                         {"snapshot", Tree::map({{"version", offline::kSnapshotVersion},
-                                                 {"time", to_rfc3339(unix_milliseconds())},
-                                                 {"sublet", version()}})}});
-  list.add("items", std::move(*items));
+  const Tree list = offline::snapshot_document(std::move(*items), std::move(round).value_or(Tree()), version());
   return print(list, format == Format::json ? format : Format::table, to_manifest);
 }
 

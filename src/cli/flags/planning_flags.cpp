@@ -52,7 +52,7 @@ void add_plan(CommandLine& line) {
       ->type_name("FILE");
   command.add_option("--cgroup-version", arguments.cgroup_version, "The cgroup version to plan for")
       ->check(CLI::IsMember({1, 2}))
-      ->capture_default_str();
+      ->default_str("2");
 }
 
 void add_numa(CommandLine& line) {

@@ -169,7 +169,12 @@ bool ClusterView::is_changed_by(std::vector<PolicyObject> all, const std::string
   std::ranges::find(all, policy, &PolicyObject::name)->revisions->canary->trial.share = 100_pct;
   auto with = combine(all, node_name_, node_->labels);
   if (!with || with->drain) return false;
-  if (trial.by == rollout::Unit::nodes) return with != combine(all, node_name_, node_->labels, {trial.id});
+  if (trial.by == rollout::Unit::nodes) {
+    const auto without = combine(all, node_name_, node_->labels, {trial.id});
+    if (without)
+      std::tie(with->specs, with->origins) = std::tie(without->specs, without->origins);  // Only values count.
+    return with != without;
+  }
   return std::ranges::any_of(with->pod_trials, [&](const PodTrial& each) {
     return each.trial.id == trial.id && (each.burst || each.memory_qos);
   });

@@ -8,8 +8,7 @@ namespace {
 
 std::optional<std::string> message_for(const Plan& plan) {
   if (plan.pressed_by.empty()) return std::nullopt;
-  const std::vector<std::string> plugins(plan.pressed_by.begin(), plan.pressed_by.end());
-  return fmt::format("sublet is taking back what it lent: {}", join(plugins, ", "));
+  return fmt::format("sublet is taking back what it lent: {}", join(plan.pressed_by, ", "));
 }
 
 // For a strategic merge patch, which leaves the kubelet's conditions alone.

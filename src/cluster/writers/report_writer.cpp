@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "kernel/cgroup/knobs.h"
 #include "policy/rollout_status.h"
-#include "strategies/reclaim.h"
 #include "syntax/printer.h"
 
 namespace sublet::agent {
@@ -65,7 +64,7 @@ Tree first_of(std::vector<std::string> texts) {
 
 Tree report_of(const ReportInput& input) {
   const std::string& name = input.node.node.name;
-  const Resources advertised = strategies::offered_in_all(input.snapshot);
+  const Resources advertised = input.snapshot.offered();
   const Resources requested = input.snapshot.borrowed();
   const auto policies = input.policy ? split(input.policy->name, ',') : std::vector<std::string_view>{};
   Tree owners = Tree::list();

@@ -21,19 +21,21 @@ const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
   return strongest;
 }
 
+std::string Policy::source_of(std::string_view section) const {
+  const auto origin = origins.find(section);
+  return "policy " + (origin != origins.end() ? origin->second : name);
+}
+
 Policy guard_from(const Policy& last) {
   return {.name = last.name,
           .lending = {.enabled = false},
-          .cpu = last.cpu,
+          .batch_priority = last.batch_priority,
           .memory = last.memory,
-          .eviction = {.reads_annotations = last.eviction.reads_annotations,
-                       .memory_pressure = last.eviction.memory_pressure,
-                       .memory_limit = last.eviction.memory_limit},
+          .eviction = {.reads_annotations = last.eviction.reads_annotations},
           .classes = last.classes,
           .pod_rules = last.pod_rules,
-          .batch_io = last.batch_io,
-          .disk_cap = last.disk_cap,
-          .bounds_processes = last.bounds_processes};
+          .settings = last.settings.outliving_policy(),
+          .specs = last.specs};
 }
 
 Pod under_policy(Pod pod, const Policy& policy) {

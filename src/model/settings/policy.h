@@ -4,14 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "model/disks.h"
 #include "model/numa.h"
 #include "model/rollout.h"
 #include "model/selector.h"
 #include "model/settings/eviction.h"
 #include "model/settings/lending.h"
-#include "model/settings/suppression.h"
-#include "model/settings/system.h"
+#include "model/settings/parts.h"
 
 namespace sublet {
 
@@ -25,22 +23,6 @@ struct HostWorkload {
   std::int32_t priority = 0;
 
   friend bool operator==(const HostWorkload&, const HostWorkload&) = default;
-};
-
-struct CpuCapPolicy {
-  bool enabled = true;
-  BasisPoints service_wait = 5_pct;
-  Millicores minimum = 100_mcpu;
-
-  friend bool operator==(const CpuCapPolicy&, const CpuCapPolicy&) = default;
-};
-
-struct CpuPolicy {
-  BatchPriority batch_priority = BatchPriority::idle;
-  CpuCapPolicy cap;
-  SuppressionPolicy suppression;
-
-  friend bool operator==(const CpuPolicy&, const CpuPolicy&) = default;
 };
 
 struct MemoryPolicy {
@@ -77,16 +59,6 @@ struct PodRule {
   friend bool operator==(const PodRule&, const PodRule&) = default;
 };
 
-// For each part, the names of the policies that set some of it, the strongest first.
-struct Origins {
-  std::string burst;
-  std::string memory_qos;
-  std::string system;
-  std::string batch_io;
-
-  friend bool operator==(const Origins&, const Origins&) = default;
-};
-
 // A revision that is being tried on some pods, with the parts that it changes.
 struct PodTrial {
   std::string source;  // Such as "revision 3 of policy default".
@@ -102,7 +74,7 @@ struct Policy {
   std::string name = "built-in";
   std::vector<HostWorkload> host_workloads;
   LendingPolicy lending;
-  CpuPolicy cpu;
+  BatchPriority batch_priority = BatchPriority::idle;
   MemoryPolicy memory;
   EvictionPolicy eviction;
   ClassSources classes;
@@ -113,13 +85,14 @@ struct Policy {
   AnnotationPolicy annotations;
   std::vector<Canary> canaries;
   std::vector<PodTrial> pod_trials;
-  SystemPolicy system;
-  std::vector<DiskRule> batch_io;
-  DiskCapPolicy disk_cap;
-  bool bounds_processes = true;
   numa::Rules numa;
-  Origins origins;
+  Parts settings;                  // Those that are one strategy's own, or one eviction plugin's.
+  std::vector<std::string> specs;  // What it was made from, as JSON, the weakest first.
+  // By the path of a section, such as "cpu.burst": the names of the policies that set some of it, the strongest first.
+  std::map<std::string, std::string, std::less<>> origins;
 
+  // Such as "policy a,b".
+  [[nodiscard]] std::string source_of(std::string_view section) const;
   friend bool operator==(const Policy&, const Policy&) = default;
 };
 

@@ -106,13 +106,4 @@ struct Annotated {
   std::vector<std::string> notes;   // What has no effect here.
 };
 
-// One container's raised quota.
-struct ScalingState {
-  Millicores base;
-  Millicores quota;
-  double credit = 0;  // The budget that is left, in seconds of one limit's worth of CPU.
-  Instant sampled_at;
-  Instant needed_at;
-};
-
 }  // namespace sublet

@@ -3,6 +3,7 @@
 #include "policy/foreign/koordinator_strategies.h"
 #include "policy/foreign/policy_writer.h"
 #include "policy/settings/parts.h"
+#include "strategies/io/block_io.h"
 
 namespace sublet {
 namespace {
@@ -21,20 +22,21 @@ Tree disk_rule(const Settings& block) {
     return number > 0 ? Tree(std::max<std::int64_t>(number, 2)) : Tree();
   };
   constexpr std::int64_t kMostBytes = std::int64_t{1} << 50;
-  return without_nulls(Tree::map({{"device", block["name"].required("name: /dev/sda").parsed(parse_disk_name)},
-                                  {"weight", limits.integer("ioWeightPercent", 1, 100)},
-                                  {"readBytes", limit("readBPS", kMostBytes)},
-                                  {"writeBytes", limit("writeBPS", kMostBytes)},
-                                  {"readOperations", limit("readIOPS", kMostDiskOperations)},
-                                  {"writeOperations", limit("writeIOPS", kMostDiskOperations)}}));
+  return without_nulls(
+      Tree::map({{"device", block["name"].required("name: /dev/sda").parsed(strategies::parse_disk_name)},
+                 {"weight", limits.integer("ioWeightPercent", 1, 100)},
+                 {"readBytes", limit("readBPS", kMostBytes)},
+                 {"writeBytes", limit("writeBPS", kMostBytes)},
+                 {"readOperations", limit("readIOPS", strategies::kMostDiskOperations)},
+                 {"writeOperations", limit("writeIOPS", strategies::kMostDiskOperations)}}));
 }
 
 Tree disk_rules(const Settings& blkio) {
   Tree rules = Tree::list();
   for (const Settings& block : blkio.items("blocks")) {
-    const bool is_disk =
-        block["type"].text().value_or("device") == "device" && parse_disk_name(text_of(block["name"])).has_value();
-    if (!is_disk || rules.children.size() == kMostDiskRules) {
+    const bool is_disk = block["type"].text().value_or("device") == "device" &&
+                         strategies::parse_disk_name(text_of(block["name"])).has_value();
+    if (!is_disk || rules.children.size() == strategies::kMostDiskRules) {
       block.decline({"name", "ioCfg"}, "sublet takes up to 32 disks, by names like /dev/sda, and no volumes");
       continue;
     }

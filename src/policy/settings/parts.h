@@ -11,25 +11,18 @@ void describe_host_workloads(const Schema<Policy>& spec);
 void describe_classes(const Schema<ClassSources>& spec);
 void describe_lending(const Schema<LendingPolicy>& spec);
 void describe_kept_requests(const Schema<PodRule>& spec);
-void describe_cpu_priority(const Schema<CpuPolicy>& spec);
-void describe_cpu_cap(const Schema<CpuCapPolicy>& spec);
-void describe_suppression(const Schema<SuppressionPolicy>& spec);
+void describe_cpu_priority(const Schema<Policy>& spec);
 void describe_burst(const Schema<BurstPolicy>& spec);
 void describe_memory(const Schema<MemoryPolicy>& spec);
 void describe_memory_qos(const Schema<MemoryQosPolicy>& spec);
 void describe_memory_use(const Schema<MemoryPolicy>& spec);
 void describe_eviction(const Schema<EvictionPolicy>& spec);
 void describe_protection(const Schema<Overrides>& spec);
-void describe_eviction_plugins(const Schema<EvictionPolicy>& spec);
 void describe_annotations(const Schema<AnnotationPolicy>& spec);
 void describe_canaries(const Schema<std::vector<Canary>>& spec);
-void describe_system(const Schema<SystemPolicy>& spec);
-void describe_disk_rules(const Schema<std::vector<DiskRule>>& spec);
-void describe_disk_cap(const Schema<DiskCapPolicy>& spec);
 void describe_numa(const Schema<numa::Rules>& spec);
 void describe_rollout(const Schema<PolicyObject>& spec);
 void describe_admission(const Schema<PolicyObject>& spec);
-void describe_processes(const Schema<bool>& spec);
 void describe_latency(const Schema<PodRule>& spec);
 
 // The rule is made when the first of its fields is read.
@@ -43,10 +36,5 @@ const ValueKind<LatencyObjective>& latency_objective();
 
 // Of a policy, or of a workload on a plain host.
 Result<std::string> parse_workload_name(std::string_view text);
-Result<std::string> parse_disk_name(std::string_view text);
-
-inline constexpr BasisPoints kLargestRatio = 100'000_pct;
-inline constexpr std::size_t kMostDiskRules = 32;
-inline constexpr std::int64_t kMostDiskOperations = 1'000'000'000;
 
 }  // namespace sublet

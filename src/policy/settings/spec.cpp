@@ -1,6 +1,8 @@
 #include "policy/settings/spec.h"
 
 #include "policy/settings/parts.h"
+#include "strategies/eviction/manager.h"
+#include "strategies/table.h"
 
 namespace sublet {
 namespace {
@@ -13,7 +15,6 @@ SchemaNode with_every_part(SchemaNode root) {
   const Schema<Policy> policy(root);
   const Schema<PolicyObject> whole(root);
   const auto pods = whole.part(pod_rule_of);
-  const auto cpu = policy.part(&Policy::cpu);
   describe_selection(whole);
   policy.field(
       "drain", &Policy::drain, boolean(), Scope::cluster_node,
@@ -22,26 +23,21 @@ SchemaNode with_every_part(SchemaNode root) {
   describe_classes(policy.part(&Policy::classes));
   describe_lending(policy.part(&Policy::lending));
   describe_kept_requests(pods);
-  describe_cpu_priority(cpu);
-  describe_cpu_cap(cpu.part(&CpuPolicy::cap));
-  describe_suppression(cpu.part(&CpuPolicy::suppression));
+  describe_cpu_priority(policy);
   describe_burst(policy.part(&Policy::burst));
   describe_memory(policy.part(&Policy::memory));
   describe_memory_qos(policy.part(&Policy::memory_qos));
   describe_memory_use(policy.part(&Policy::memory));
   describe_eviction(policy.part(&Policy::eviction));
   describe_protection(pods.part(&PodRule::overrides));
-  describe_eviction_plugins(policy.part(&Policy::eviction));
   describe_annotations(policy.part(&Policy::annotations));
   describe_canaries(policy.part(&Policy::canaries));
-  describe_system(policy.part(&Policy::system));
-  describe_disk_rules(policy.part(&Policy::batch_io));
-  describe_disk_cap(policy.part(&Policy::disk_cap));
   describe_numa(policy.part(&Policy::numa));
   describe_rollout(whole);
   describe_admission(whole);
-  describe_processes(policy.part(&Policy::bounds_processes));
   describe_latency(pods);
+  for (const strategies::Strategy& strategy : strategies::all_strategies()) strategy.hooks().describe(policy);
+  for (const strategies::Plugin& plugin : strategies::eviction_plugins()) plugin.hooks().describe(policy);
   return root;
 }
 

@@ -1,5 +1,5 @@
 #include "strategies/cpu/shares.h"
-#include "strategies/qos.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -18,30 +18,37 @@ void lower(Plan& plan, const Target& target, Shares weight, BatchPriority priori
 
 }  // namespace
 
-Plan plan_batch_priority(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
-  const std::string_view old_kernel = snapshot.node.kernel.cpu_idle ? "" : "cpu.idle needs Linux 5.15";
-  Plan plan;
-  if (const auto& pool = snapshot.node.pool; pool && policy.cpu.batch_priority != BatchPriority::unchanged) {
-    lower(plan, Target::best_effort_group(), kFewestShares, policy.cpu.batch_priority, old_kernel);
-    // Priority ranks only siblings: to yield to the rest of the machine, the pool itself must be low.
-    if (!pool->shares_cpu_with_services) {
-      lower(plan, Target::root_group(), kFewestShares, policy.cpu.batch_priority, old_kernel);
-    } else {
-      plan.skips.push_back({Target::root_group(), Knob::cpu_priority,
-                            "services share the pool, so batch yields only to those: the CPU cap guards the others"});
+// Batch yields the CPU to everything else.
+struct LowPriority {
+  static Plan propose(const Round& round) {
+    const Snapshot& snapshot = round.snapshot;
+    const Policy& policy = round.policy;
+    const std::string_view old_kernel = snapshot.node.kernel.cpu_idle ? "" : "cpu.idle needs Linux 5.15";
+    Plan plan;
+    if (const auto& pool = snapshot.node.pool; pool && policy.batch_priority != BatchPriority::unchanged) {
+      lower(plan, Target::best_effort_group(), kFewestShares, policy.batch_priority, old_kernel);
+      // Priority ranks only siblings: to yield to the rest of the machine, the pool itself must be low.
+      if (!pool->shares_cpu_with_services) {
+        lower(plan, Target::root_group(), kFewestShares, policy.batch_priority, old_kernel);
+      } else {
+        plan.skips.push_back({Target::root_group(), Knob::cpu_priority,
+                              "services share the pool, so batch yields only to those: the CPU cap guards the others"});
+      }
     }
-  }
-  for (const Pod* pod : snapshot.batch_pods()) {
-    const BatchPriority priority = pod->overrides.batch_priority.value_or(policy.cpu.batch_priority);
-    if (pod->in_batch_group || priority == BatchPriority::unchanged) continue;
-    lower(plan, Target::of(*pod), shares_for(pod->lent.requests.cpu.value_or(0_mcpu)), priority,
-          pod->resizing ? "an idle group would refuse the weight that its resize writes" : old_kernel);
-    if (snapshot.node.pool) {
-      plan.skips.push_back({Target::of(*pod), Knob::cpu_priority,
-                            "it yields only to the groups beside it: the CPU cap guards services elsewhere"});
+    for (const Pod* pod : snapshot.batch_pods()) {
+      const BatchPriority priority = pod->overrides.batch_priority.value_or(policy.batch_priority);
+      if (pod->in_batch_group || priority == BatchPriority::unchanged) continue;
+      lower(plan, Target::of(*pod), shares_for(pod->lent.requests.cpu.value_or(0_mcpu)), priority,
+            pod->resizing ? "an idle group would refuse the weight that its resize writes" : old_kernel);
+      if (snapshot.node.pool) {
+        plan.skips.push_back({Target::of(*pod), Knob::cpu_priority,
+                              "it yields only to the groups beside it: the CPU cap guards services elsewhere"});
+      }
     }
+    return plan;
   }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<LowPriority>();
 
 }  // namespace sublet::strategies

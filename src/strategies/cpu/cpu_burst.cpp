@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "strategies/cpu/quota_scaler.h"
-#include "strategies/qos.h"
 
 namespace sublet::strategies {
 namespace {
@@ -33,25 +32,33 @@ void allow_burst(Plan& plan, const Pod& pod, const Tuned<BurstSettings>& tuned) 
 
 }  // namespace
 
-Plan plan_cpu_burst(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  Plan plan;
-  QuotaScaler scaler(snapshot, policy.burst, strategy_state);
-  for (const Pod& pod : snapshot.pods) {
-    if (!pod.has_cpu_limit && !pod.own.limits.cpu) continue;
-    const Tuned<BurstSettings> tuned = burst_of(pod, policy);
-    const BurstMode mode = *tuned.settings.mode;
-    if (mode == BurstMode::none) continue;
-    const bool scales = (mode & BurstMode::scale) != BurstMode::none;
-    plan.needs.probes.push_back({pod.name, scales});
-    if (scales) scaler.scale(plan, pod, tuned);
-    if (mode == BurstMode::scale) continue;
-    if (snapshot.node.kernel.cpu_burst) {
-      allow_burst(plan, pod, tuned);
-    } else {
-      plan.skips.push_back({Target::node(), Knob::cpu_burst, "the kernel's burst needs Linux 5.14"});
+// The kernel's burst, and quotas that rise while a service is throttled.
+struct CpuBurst {
+  using State = ScalingStates;
+
+  static Plan propose(const Round& round, State& state) {
+    const Snapshot& snapshot = round.snapshot;
+    Plan plan;
+    QuotaScaler scaler(snapshot, round.policy.burst, state);
+    for (const Pod& pod : snapshot.pods) {
+      if (!pod.has_cpu_limit && !pod.own.limits.cpu) continue;
+      const Tuned<BurstSettings> tuned = burst_of(pod, round.policy);
+      const BurstMode mode = *tuned.settings.mode;
+      if (mode == BurstMode::none) continue;
+      const bool scales = (mode & BurstMode::scale) != BurstMode::none;
+      plan.needs.probes.push_back({pod.name, scales});
+      if (scales) scaler.scale(plan, pod, tuned);
+      if (mode == BurstMode::scale) continue;
+      if (snapshot.node.kernel.cpu_burst) {
+        allow_burst(plan, pod, tuned);
+      } else {
+        plan.skips.push_back({Target::node(), Knob::cpu_burst, "the kernel's burst needs Linux 5.14"});
+      }
     }
+    return plan;
   }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<CpuBurst>();
 
 }  // namespace sublet::strategies

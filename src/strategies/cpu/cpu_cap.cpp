@@ -1,10 +1,12 @@
+#include "strategies/cpu/cpu_cap.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "strategies/harm/fair_share.h"
 #include "strategies/harm/limiter.h"
-#include "strategies/qos.h"
+#include "strategies/io/disk_cap.h"
 
 namespace sublet::strategies {
 namespace {
@@ -25,7 +27,7 @@ Waits waits_of_services(const Snapshot& snapshot) {
 }
 
 // The pod gets a CPU only when no service wants it. That takes an idle group at the top, which only a pool has.
-bool ranks_last(const Pod& pod, const Node& node, const CpuPolicy& policy) {
+bool ranks_last(const Pod& pod, const Node& node, const Policy& policy) {
   const bool is_idle = pod.overrides.batch_priority.value_or(policy.batch_priority) == BatchPriority::idle;
   return is_idle && node.kernel.cpu_idle && pod.in_batch_group && node.pool && !node.pool->shares_cpu_with_services;
 }
@@ -43,7 +45,7 @@ BasisPoints time_with_no_free_cpu(Millicores use, Millicores capacity) {
 // How long services can be expected to wait for each other. Batch that competes with them holds their use down, and
 // then that use tells nothing.
 BasisPoints expected_wait(const Node& node, const std::vector<const Pod*>& batch, Millicores batch_use,
-                          const CpuPolicy& policy) {
+                          const Policy& policy) {
   const auto yields = [&](const Pod* pod) { return ranks_last(*pod, node, policy); };
   if (!node.cpu_used || !std::ranges::all_of(batch, yields)) return 0_pct;
   return time_with_no_free_cpu(at_least_zero(*node.cpu_used - batch_use), node.cpu_capacity);
@@ -65,8 +67,8 @@ std::optional<BasisPoints> harm(Waits& baselines, const Waits& waits, BasisPoint
 
 // Halves the budget while services are harmed, and raises it slowly once they are not. Services also wait for
 // each other: waiting that remains while batch is all but stopped is not held against batch.
-void adjust(CpuCapState& state, const Waits& waits, BasisPoints expected, Millicores batch_use, Millicores capacity,
-            const CpuCapPolicy& policy) {
+void adjust(CpuCap::ForWaits& state, const Waits& waits, BasisPoints expected, Millicores batch_use,
+            Millicores capacity, const CpuCap& policy) {
   const Millicores allowed_use = std::min(batch_use, state.budget.value_or(batch_use));
   const std::optional<BasisPoints> harmed = harm(state.own_wait, waits, expected, policy.service_wait);
   if (allowed_use <= policy.minimum && (harmed || !state.budget)) {
@@ -98,8 +100,8 @@ void divide(Plan& plan, const std::vector<const Pod*>& pods, const HarmLimit& li
 }
 
 // A missed latency objective, or a storm of forks.
-void follow_other_harm(Plan& plan, CpuLimiterState& state, const Snapshot& snapshot, Millicores batch_use,
-                       const CpuCapPolicy& policy) {
+void follow_other_harm(Plan& plan, CpuCap::ForOtherHarm& state, const Snapshot& snapshot, Millicores batch_use,
+                       const CpuCap& policy) {
   if (std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
     const std::vector<Reading> readings = cpu_symptoms(snapshot);
     const bool is_busy = batch_use > policy.minimum;
@@ -113,11 +115,10 @@ void follow_other_harm(Plan& plan, CpuLimiterState& state, const Snapshot& snaps
 
 }  // namespace
 
-Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  CpuCapState& state = strategy_state.cpu_cap;
-  if (!policy.cpu.cap.enabled) {
+Plan CpuCap::propose(const Round& round, State& state) const {
+  const Snapshot& snapshot = round.snapshot;
+  if (!enabled) {
     state = {};
-    strategy_state.cpu_limiter = {};
     return {};
   }
   Plan plan;
@@ -132,31 +133,32 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, StrategyState&
 
   const Waits waits = waits_of_services(snapshot);
   if (waits.empty()) {
-    state = {};
+    state.waits = {};
     if (!pods.empty()) {
       plan.skips.push_back({Target::node(), Knob::cpu_limit, "no service's CPU wait is known, so batch is not capped"});
     }
   }
   // An unmeasured pod could be the cause, so it must not make batch look negligible.
-  const bool informative = batch_is_measured || batch_use > policy.cpu.cap.minimum;
+  const bool informative = batch_is_measured || batch_use > minimum;
   // The kernel's work for batch's I/O makes services wait too. A limit on the disk costs batch less, so it is tried
   // first.
-  const bool blames_a_disk = !state.budget && std::ranges::any_of(strategy_state.disk_cap.caps, [](const auto& each) {
-    return each.second.limiter.is_deciding(Symptom::cpu_wait);
-  });
+  const bool blames_a_disk =
+      !state.waits.budget && std::ranges::any_of(round.shared.own.of<DiskCap::State>().caps, [](const auto& each) {
+        return each.second.limiter.is_deciding(Symptom::cpu_wait);
+      });
   if (!waits.empty() && informative && !blames_a_disk &&
-      std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
-    const BasisPoints expected = expected_wait(snapshot.node, pods, batch_use, policy.cpu);
-    adjust(state, waits, expected, batch_use, snapshot.node.cpu_capacity, policy.cpu.cap);
+      std::exchange(state.waits.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
+    const BasisPoints expected = expected_wait(snapshot.node, pods, batch_use, round.policy);
+    adjust(state.waits, waits, expected, batch_use, snapshot.node.cpu_capacity, *this);
   }
-  plan.needs = {.sample_soon = state.budget || state.harmed_samples > 0, .wait_rise = policy.cpu.cap.service_wait};
-  if (pods.empty()) strategy_state.cpu_limiter.limiter = {};
-  follow_other_harm(plan, strategy_state.cpu_limiter, snapshot, batch_use, policy.cpu.cap);
-  if (state.budget && (plan.limits.empty() || state.budget->count < plan.limits.front().amount)) {
-    plan.limits = {{.amount = state.budget->count,
-                    .stage = state.harmed_samples > 0 ? LimitStage::trial : LimitStage::raising,
-                    .lasted = snapshot.now - state.since,
-                    .complaint = {.text = state.reason}}};
+  plan.needs = {.sample_soon = state.waits.budget || state.waits.harmed_samples > 0, .wait_rise = service_wait};
+  if (pods.empty()) state.other.limiter = {};
+  follow_other_harm(plan, state.other, snapshot, batch_use, *this);
+  if (state.waits.budget && (plan.limits.empty() || state.waits.budget->count < plan.limits.front().amount)) {
+    plan.limits = {{.amount = state.waits.budget->count,
+                    .stage = state.waits.harmed_samples > 0 ? LimitStage::trial : LimitStage::raising,
+                    .lasted = snapshot.now - state.waits.since,
+                    .complaint = {.text = state.waits.reason}}};
   }
   if (plan.limits.empty()) return plan;
   std::erase_if(pods, [](const Pod* pod) { return pod->ending != Ending::no; });
@@ -164,5 +166,15 @@ Plan plan_cpu_cap(const Snapshot& snapshot, const Policy& policy, StrategyState&
   divide(plan, pods, plan.limits.front());
   return plan;
 }
+
+void CpuCap::describe(const Schema<CpuCap>& spec) {
+  const auto cap =
+      spec.section("cpu.cap", "A limit on all batch together, while services wait for a CPU because of it.");
+  cap.field("enabled", &CpuCap::enabled, boolean(), "Whether batch is ever capped.");
+  cap.field("serviceWait", &CpuCap::service_wait, percent(1, 100), "The added waiting that counts as harm");
+  cap.field("minimum", &CpuCap::minimum, cpu_amount(parse_workload_cpu, kLeastCpuLimit), "The lowest cap");
+}
+
+template StrategyHooks hooks_of<CpuCap>();
 
 }  // namespace sublet::strategies

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "strategies/qos.h"
+#include "strategies/cpu/nested_quotas.h"
 
 namespace sublet::strategies {
 namespace {

@@ -45,11 +45,8 @@ const Container* stopped_by_pod(const Pod& pod) {
 
 }  // namespace
 
-QuotaScaler::QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, StrategyState& strategy_state)
-    : snapshot_(snapshot),
-      policy_(policy),
-      states_(strategy_state.scaling),
-      earlier_(std::exchange(strategy_state.scaling, {})) {
+QuotaScaler::QuotaScaler(const Snapshot& snapshot, const BurstPolicy& policy, ScalingStates& states)
+    : snapshot_(snapshot), policy_(policy), states_(states), earlier_(std::exchange(states, {})) {
   const std::optional<BasisPoints> load = load_of_services(snapshot);
   if (load >= policy.node_threshold) room_ = Room::none;
   if (load && *load < share_of(policy.node_threshold, kNearThreshold)) room_ = Room::plenty;

@@ -1,11 +1,8 @@
+#include "strategies/cpu/suppression.h"
 #include "strategies/cpu/cpu_choice.h"
-#include "strategies/cpu/suppression_budget.h"
-#include "strategies/qos.h"
 
 namespace sublet::strategies {
 namespace {
-
-using Means = SuppressionPolicy::Means;
 
 void lease(Plan& plan, const Target& target, Knob knob, const Value& value, const std::string& reason) {
   plan.writes.push_back({target, knob, value, reason, Lifetime::leased});
@@ -78,27 +75,39 @@ void hold_by_cpuset(Plan& plan, const Snapshot& snapshot, Millicores allowed, co
 
 }  // namespace
 
-Plan plan_suppression(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  const SuppressionPolicy& rules = policy.cpu.suppression;
-  SuppressionState& state = strategy_state.suppression;
+Plan Suppression::propose(const Round& round, State& state) const {
+  const Snapshot& snapshot = round.snapshot;
   Plan plan;
   // For one round more, so that it is lifted in order: on v1 the pods' own limits would not fit beneath it.
   if (state.means == Means::quota && state.allowed)
     plan.prerecord.push_back({Target::best_effort_group(), Knob::cpu_limit});
-  if (state.means != rules.means) state = {rules.means};
-  if (rules.means == Means::none || !snapshot.node.kubelet) return plan;
+  if (state.means != means) state = {means};
+  if (means == Means::none || !snapshot.node.kubelet) return plan;
 
-  follow_load(state, snapshot, rules);
+  follow_load(state, snapshot, *this);
   if (!state.allowed) {
-    plan.skips.push_back({Target::best_effort_group(), rules.means == Means::quota ? Knob::cpu_limit : Knob::cpuset,
+    plan.skips.push_back({Target::best_effort_group(), means == Means::quota ? Knob::cpu_limit : Knob::cpuset,
                           "the node's CPU use is not known, so batch is not suppressed"});
     return plan;
   }
   plan.needs = needs_of(state, snapshot.node.cpu_capacity);
-  const std::string reason =
-      fmt::format("batch's budget below {} of the node is {} CPU", rules.threshold, state.budget);
-  (rules.means == Means::quota ? hold_by_quota : hold_by_cpuset)(plan, snapshot, *state.allowed, reason);
+  const std::string reason = fmt::format("batch's budget below {} of the node is {} CPU", threshold, state.budget);
+  (means == Means::quota ? hold_by_quota : hold_by_cpuset)(plan, snapshot, *state.allowed, reason);
   return plan;
 }
+
+void Suppression::describe(const Schema<Suppression>& spec) {
+  using enum Means;
+  const auto suppress =
+      spec.in(Scope::cluster_node)
+          .section("cpu.suppress", "Holds the BestEffort group to the CPU that all else leaves below a threshold.");
+  suppress.field("by", &Suppression::means, words<Means>({{"none", none}, {"quota", quota}, {"cpuset", cpuset}}),
+                 "With a quota, with a cpuset, or not at all.");
+  suppress.field("threshold", &Suppression::threshold, percent(),
+                 "The share of the CPUs that all pods may use together.");
+  suppress.field("minimum", &Suppression::minimum, percent(), "The share of the CPUs that the group always gets.");
+}
+
+template StrategyHooks hooks_of<Suppression>();
 
 }  // namespace sublet::strategies

@@ -1,4 +1,4 @@
-#include "strategies/cpu/suppression_budget.h"
+#include "strategies/cpu/suppression.h"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ constexpr BasisPoints kWorthACut = 2_pct;
 Millicores in_whole_cpus(Millicores cpu) { return kOneCpu * ((cpu + 999_mcpu).count / kOneCpu.count); }
 
 // A pod that has not been measured is part of what the node uses beyond its pods.
-void weigh(SuppressionState& state, const Snapshot& snapshot, const SuppressionPolicy& policy) {
+void weigh(Suppression::State& state, const Snapshot& snapshot, const Suppression& policy) {
   const Node& node = snapshot.node;
   Millicores of_pods;
   Millicores of_services;
@@ -38,13 +38,13 @@ bool is_negligible(Millicores from, Millicores to, Millicores capacity) {
 
 }  // namespace
 
-void follow_load(SuppressionState& state, const Snapshot& snapshot, const SuppressionPolicy& policy) {
+void follow_load(Suppression::State& state, const Snapshot& snapshot, const Suppression& policy) {
   if (!snapshot.node.cpu_used || (state.allowed && state.sampled_at == snapshot.cpu_sampled_at)) return;
   state.sampled_at = snapshot.cpu_sampled_at;
   weigh(state, snapshot, policy);
 
   const Millicores capacity = snapshot.node.cpu_capacity;
-  const bool by_quota = policy.means == SuppressionPolicy::Means::quota;
+  const bool by_quota = policy.means == Suppression::Means::quota;
   const Millicores goal =
       by_quota ? std::max(state.budget, kLeastQuota) : std::max(in_whole_cpus(state.budget), kLeastCpuset);
   const Millicores rise = share_of(capacity, kRisePerSample);
@@ -54,7 +54,7 @@ void follow_load(SuppressionState& state, const Snapshot& snapshot, const Suppre
   state.allowed = std::min(goal, most);
 }
 
-Needs needs_of(const SuppressionState& state, Millicores capacity) {
+Needs needs_of(const Suppression::State& state, Millicores capacity) {
   return {.sample_soon = state.rising,
           .cpu_range = std::pair(state.outside_use - share_of(capacity, kRisePerSample),
                                  state.outside_use + share_of(capacity, kWorthACut))};

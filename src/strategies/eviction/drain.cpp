@@ -1,4 +1,5 @@
 #include "strategies/eviction/manager.h"
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
@@ -9,26 +10,33 @@ std::string refusal_of(const Pod& pod) {
 
 }  // namespace
 
-Findings find_drain(const EvictionContext& context) {
-  const Snapshot& snapshot = context.snapshot;
-  // A drain can wait for the server's word, and the stored one may be that of an uninstall long ago.
-  if (!snapshot.is_listed) return {};
-  Findings findings;
-  for (const Pod& pod : snapshot.pods) {
-    if (!snapshot.lends_to(pod)) continue;
-    findings.push_back({.subject = pod.uid,
-                        .reason = "the node has stopped lending, and this pod requests a lent resource",
-                        .gap = 1,
-                        .holders = {{&pod, 1}},
-                        .unrelieved = pod.eviction == EvictionRequest::refused ? refusal_of(pod) : "",
-                        .is_of_one_pod = true});
-  }
-  return findings;
-}
+// Every pod that holds what we lent.
+struct Drain : PluginRules {
+  Drain() : PluginRules{.enabled = true} {}
 
-Plan plan_latecomers(const Snapshot& snapshot, StrategyState& strategy_state) {
+  static Findings find(const EvictionContext& context) {
+    const Snapshot& snapshot = context.snapshot;
+    // A drain can wait for the server's word, and the stored one may be that of an uninstall long ago.
+    if (!context.policy.drain || !snapshot.is_listed) return {};
+    Findings findings;
+    for (const Pod& pod : snapshot.pods) {
+      if (!snapshot.lends_to(pod)) continue;
+      findings.push_back({.subject = pod.uid,
+                          .reason = "the node has stopped lending, and this pod requests a lent resource",
+                          .gap = 1,
+                          .holders = {{&pod, 1}},
+                          .unrelieved = pod.eviction == EvictionRequest::refused ? refusal_of(pod) : "",
+                          .is_of_one_pod = true});
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<Drain>();
+
+Plan plan_latecomers(const Snapshot& snapshot, StrategyState& state) {
   if (!snapshot.is_listed) return {};
-  auto& earlier = strategy_state.last_borrowers;
+  auto& earlier = state.last_borrowers;
   if (!earlier) {
     earlier.emplace();
     for (const Pod& pod : snapshot.pods) {

@@ -6,6 +6,7 @@
 #include "strategies/eviction/pacer.h"
 #include "strategies/eviction/selection.h"
 #include "strategies/memory/memory_pace.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -28,9 +29,11 @@ class EvictionRound {
   }
 
   void ask(const Plugin& plugin) {
-    const PluginRules rules = plugin.rules(policy_);
-    if (rules.enabled != true || (plugin.needs_current_pods && !snapshot_.current)) return;
-    const Findings findings = plugin.find({snapshot_, policy_, earlier_, outlook_});
+    const PluginHooks hooks = plugin.hooks();
+    const PluginRules& rules = hooks.rules(policy_);
+    // A policy that takes no memory back evicts by no plugin that it has not asked for.
+    if (!rules.enabled.value_or(policy_.memory.enabled) || (plugin.needs_current_pods && !snapshot_.current)) return;
+    const Findings findings = hooks.find({snapshot_, policy_, earlier_, outlook_});
     if (findings.empty()) return;
     Selection selection(plugin, rules, policy_, outlook_, evicted_);
     for (const Finding& finding : findings) {
@@ -51,7 +54,7 @@ class EvictionRound {
 
  private:
   bool outlasts_tolerance(const Plugin& plugin, const PluginRules& rules, const Finding& finding) {
-    auto key = std::pair(plugin.name, finding.subject);
+    auto key = std::pair(std::string(plugin.name), finding.subject);
     const auto earlier = met_before_.find(key);
     const Instant since = earlier != met_before_.end() ? earlier->second : snapshot_.now;
     const Duration tolerance = std::max(rules.tolerance, finding.least_tolerance);
@@ -67,7 +70,7 @@ class EvictionRound {
     const bool acts = outlasts && !rules.dry_run;
     plan_.pressures.push_back(
         {plugin.name, finding.urgent ? Severity::urgent : rules.severity, finding.reason, lasted, acts});
-    if (acts) state_.pressed_at[plugin.name] = snapshot_.now;
+    if (acts) state_.pressed_at[std::string(plugin.name)] = snapshot_.now;
     return outlasts;
   }
 
@@ -128,5 +131,15 @@ Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& 
   for (const Plugin& plugin : eviction_plugins()) round.ask(plugin);
   return std::move(round).finish();
 }
+
+struct EvictionManager {
+  using State = EvictionState;
+
+  static Plan propose(const Round& round, State& state) {
+    return plan_evictions(round.snapshot, round.policy, round.earlier, state);
+  }
+};
+
+template StrategyHooks hooks_of<EvictionManager>();
 
 }  // namespace sublet::strategies

@@ -11,8 +11,7 @@ inline constexpr std::string_view kDrainPlugin = "drain";
 
 struct Plugin {
   std::string_view name;
-  Findings (*find)(const EvictionContext&);
-  PluginRules (*rules)(const Policy&);
+  PluginHooks (*hooks)();
   // In place of the rules' own, which a policy for pods can only lengthen.
   Duration (*longest_grace)(const Pod&, const Policy&) = nullptr;
   bool needs_current_pods = false;  // It goes by what pods request, which an old list of them would get wrong.
@@ -28,6 +27,6 @@ Plan plan_evictions(const Snapshot& snapshot, const Policy& policy, const Plan& 
 
 // For a node that has lost its policy. Its offer must still cover the pods that it has, so the scheduler can give the
 // place of one that finishes to another, which would then run with no limits. This evicts those.
-Plan plan_latecomers(const Snapshot& snapshot, StrategyState& strategy_state);
+Plan plan_latecomers(const Snapshot& snapshot, StrategyState& state);
 
 }  // namespace sublet::strategies

@@ -1,4 +1,4 @@
-#include "strategies/eviction/plugins.h"
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
@@ -136,20 +136,33 @@ Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const Me
 
 }  // namespace
 
-Findings find_memory_pressure(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  Findings findings;
-  // Innermost first: its victims relieve the limits around it too.
-  for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
-    // Services that fill a node with their own cache are short of nothing.
-    const auto use = snapshot.batch_pods(bound->scope).empty() ? bound->used : bound->needed();
-    if (use >= share_of(bound->usable(), policy.memory.evict_at)) {
-      findings.push_back(shortage_in(snapshot, *bound, policy.memory, outlook));
-    } else if (bound->too_near_the_kubelet() > Bytes{}) {
-      if (auto finding = cache_near_the_kubelet(snapshot, *bound, policy.memory)) findings.push_back(*finding);
-    }
+struct MemoryPressure : PluginRules {
+  static constexpr bool kOutlivesPolicy = true;
+
+  // `spec.memory` turns it on, and gives it its grace period.
+  static void describe(const Schema<MemoryPressure>& spec) {
+    describe_trigger(rules_in(
+        spec.section("eviction.memoryPressure",
+                     "Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds.")));
   }
-  return findings;
-}
+
+  static Findings find(const EvictionContext& context) {
+    const auto& [snapshot, policy, earlier, outlook] = context;
+    Findings findings;
+    // Innermost first: its victims relieve the limits around it too.
+    for (auto bound = snapshot.node.memory.rbegin(); bound != snapshot.node.memory.rend(); ++bound) {
+      // Services that fill a node with their own cache are short of nothing.
+      const auto use = snapshot.batch_pods(bound->scope).empty() ? bound->used : bound->needed();
+      if (use >= share_of(bound->usable(), policy.memory.evict_at)) {
+        findings.push_back(shortage_in(snapshot, *bound, policy.memory, outlook));
+      } else if (bound->too_near_the_kubelet() > Bytes{}) {
+        if (auto finding = cache_near_the_kubelet(snapshot, *bound, policy.memory)) findings.push_back(*finding);
+      }
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<MemoryPressure>();
 
 }  // namespace sublet::strategies

@@ -1,4 +1,5 @@
-#include "strategies/eviction/plugins.h"
+// Koordinator's evictors, by the node's use.
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
@@ -36,34 +37,70 @@ Findings find_memory(const Snapshot& snapshot, const UsageRules& rules, std::str
   }};
 }
 
+template <class Definition>
+void describe_usage(const Schema<Definition>& plugin) {
+  describe_use_span(plugin, "The node's use, as a share of its capacity, that meets the threshold.");
+  plugin.field("wholePercents", &UsageRules::whole_percents, boolean(),
+               "Round the use down to a whole percent, as Koordinator does.");
+}
+
 }  // namespace
 
-Findings find_batch_memory_usage(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  return find_memory(snapshot, policy.eviction.batch_memory_usage, "BEMemoryEvict");
-}
+struct BatchMemoryUsage : UsageRules {
+  BatchMemoryUsage() : UsageRules{{.enabled = false, .pause = 4s}} {}
 
-Findings find_memory_usage(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  return find_memory(snapshot, policy.eviction.memory_usage, "MemoryEvict");
-}
+  static void describe(const Schema<BatchMemoryUsage>& spec) {
+    const auto plugin = plugin_section(spec, "batchMemoryUsage", "Evicts batch by the node's memory use.");
+    describe_usage(plugin);
+  }
 
-Findings find_cpu_usage(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  const Node& node = snapshot.node;
-  const UsageRules& rules = policy.eviction.cpu_usage;
-  const auto excess = excess_of(node.cpu_used, node.cpu_capacity, rules);
-  if (!excess) return {};
-  return {{
-      .reason =
-          fmt::format("the node uses {} of its {} CPUs ({} or more)", *node.cpu_used, node.cpu_capacity, excess->over),
-      .gap = excess->gap,
-      .holders = holders_in(snapshot, [](const Pod& pod) { return pod.usage.cpu; }),
-      .describe = [](std::int64_t count) { return fmt::format("this pod uses {}", Millicores{count}); },
-      .unrelieved = fmt::format("eviction cannot bring the node's CPU use down to {}", rules.until),
-      .has_eased = excess->over != rules.at,
-      .annotation_name = "CPUEvict",
-  }};
-}
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    return find_memory(context.snapshot, *this, "BEMemoryEvict");
+  }
+};
+
+template PluginHooks plugin_hooks_of<BatchMemoryUsage>();
+
+struct MemoryUsage : UsageRules {
+  MemoryUsage() : UsageRules{{.enabled = false, .pause = 4s, .victims = Victims::opted_in}} {}
+
+  static void describe(const Schema<MemoryUsage>& spec) {
+    const auto plugin = plugin_section(spec, "memoryUsage", "Evicts pods that opt in, by the node's memory use.");
+    describe_usage(plugin);
+  }
+
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    return find_memory(context.snapshot, *this, "MemoryEvict");
+  }
+};
+
+template PluginHooks plugin_hooks_of<MemoryUsage>();
+
+struct CpuUsage : UsageRules {
+  CpuUsage() : UsageRules{{.enabled = false, .tolerance = 1min, .pause = 20s, .victims = Victims::opted_in}} {}
+
+  static void describe(const Schema<CpuUsage>& spec) {
+    const auto plugin = plugin_section(spec, "cpuUsage", "Evicts pods that opt in, by the node's CPU use.");
+    describe_usage(plugin);
+  }
+
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    const Node& node = context.snapshot.node;
+    const auto excess = excess_of(node.cpu_used, node.cpu_capacity, *this);
+    if (!excess) return {};
+    return {{
+        .reason = fmt::format("the node uses {} of its {} CPUs ({} or more)", *node.cpu_used, node.cpu_capacity,
+                              excess->over),
+        .gap = excess->gap,
+        .holders = holders_in(context.snapshot, [](const Pod& pod) { return pod.usage.cpu; }),
+        .describe = [](std::int64_t count) { return fmt::format("this pod uses {}", Millicores{count}); },
+        .unrelieved = fmt::format("eviction cannot bring the node's CPU use down to {}", until),
+        .has_eased = excess->over != at,
+        .annotation_name = "CPUEvict",
+    }};
+  }
+};
+
+template PluginHooks plugin_hooks_of<CpuUsage>();
 
 }  // namespace sublet::strategies

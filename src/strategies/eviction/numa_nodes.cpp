@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "strategies/eviction/plugins.h"
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
 
-// Of a territory. A batch pod that has been moved leaves some pages behind, such as those that it shares.
+// Of a group. A batch pod that has been moved leaves some pages behind, such as those that it shares.
 constexpr BasisPoints kResidue = 1_pct;
 
 Finding shortage_on(const Snapshot& snapshot, const numa::NumaGroup& group, Bytes gap, std::string reason) {
@@ -31,49 +31,80 @@ Bytes held_by_batch(const Snapshot& snapshot, const numa::NumaGroup& group) {
 
 }  // namespace
 
-Findings find_numa_memory_pressure(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  const UsageRules& rules = policy.eviction.numa_memory_pressure;
-  Findings findings;
-  for (const numa::NumaGroup& group : earlier.numa.groups) {
-    const std::optional<Bytes> available = snapshot.node.numa->available_in(group.nodes);
-    // Pinned pods may fill their own nodes.
-    if (!available || held_by_batch(snapshot, group) <= share_of(group.allocatable, kResidue)) continue;
-    const Bytes capacity = snapshot.node.numa->machine.ordinary_memory_in(group.nodes);
-    const Bytes used = capacity - *available;
-    if (used <= share_of(capacity, rules.until)) continue;
-    const bool has_eased = used < share_of(capacity, rules.at);
-    findings.push_back(
-        shortage_on(snapshot, group, used - share_of(capacity, rules.until),
-                    fmt::format("{} of the {} of NUMA {} is in use (over {}), and pods are pinned there", used,
-                                capacity, numa::name_nodes(group.nodes), has_eased ? rules.until : rules.at)));
-    findings.back().has_eased = has_eased;
-  }
-  return findings;
-}
+struct NumaMemoryPressure : UsageRules {
+  NumaMemoryPressure() : UsageRules{{.pause = 4s}, 90_pct, 88_pct} {}
 
-Findings find_numa_lent_memory(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  Findings findings;
-  for (const numa::NumaGroup& group : earlier.numa.groups) {
-    const Bytes held = held_by_batch(snapshot, group);
-    if (held <= group.unpromised() + share_of(group.allocatable, kResidue)) continue;
-    findings.push_back(
-        shortage_on(snapshot, group, held - group.unpromised(),
-                    fmt::format("batch holds {} of NUMA {}, where only {} is not promised to pinned pods", held,
-                                numa::name_nodes(group.nodes), group.unpromised())));
+  static void describe(const Schema<NumaMemoryPressure>& spec) {
+    const auto plugin = plugin_section(spec, "numaMemoryPressure",
+                                       "Evicts batch from NUMA nodes that hold pinned pods and are nearly full.");
+    describe_use_span(plugin, "The nodes' use, as a share of their memory, that meets the threshold.");
   }
-  return findings;
-}
 
-Findings find_numa_unplaced(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  Findings findings;
-  for (const auto& [name, why] : earlier.numa.unplaced) {
-    const Pod& pod = *std::ranges::lower_bound(snapshot.pods, name, {}, &Pod::name);
-    findings.push_back({.subject = pod.uid, .reason = why, .gap = 1, .holders = {{&pod, 1}}, .is_of_one_pod = true});
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    const auto& [snapshot, policy, earlier, outlook] = context;
+    Findings findings;
+    for (const numa::NumaGroup& group : earlier.numa.groups) {
+      const std::optional<Bytes> available = snapshot.node.numa->available_in(group.nodes);
+      // Pinned pods may fill their own nodes.
+      if (!available || held_by_batch(snapshot, group) <= share_of(group.allocatable, kResidue)) continue;
+      const Bytes capacity = snapshot.node.numa->machine.ordinary_memory_in(group.nodes);
+      const Bytes used = capacity - *available;
+      if (used <= share_of(capacity, until)) continue;
+      const bool has_eased = used < share_of(capacity, at);
+      findings.push_back(
+          shortage_on(snapshot, group, used - share_of(capacity, until),
+                      fmt::format("{} of the {} of NUMA {} is in use (over {}), and pods are pinned there", used,
+                                  capacity, numa::name_nodes(group.nodes), has_eased ? until : at)));
+      findings.back().has_eased = has_eased;
+    }
+    return findings;
   }
-  return findings;
-}
+};
+
+template PluginHooks plugin_hooks_of<NumaMemoryPressure>();
+
+struct NumaLentMemory : PluginRules {
+  NumaLentMemory() : PluginRules{.tolerance = 15s, .pause = 4s} {}
+
+  static void describe(const Schema<NumaLentMemory>& spec) {
+    plugin_section(spec, "numaLentMemory",
+                   "Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised.");
+  }
+
+  static Findings find(const EvictionContext& context) {
+    Findings findings;
+    for (const numa::NumaGroup& group : context.earlier.numa.groups) {
+      const Bytes held = held_by_batch(context.snapshot, group);
+      if (held <= group.unpromised() + share_of(group.allocatable, kResidue)) continue;
+      findings.push_back(
+          shortage_on(context.snapshot, group, held - group.unpromised(),
+                      fmt::format("batch holds {} of NUMA {}, where only {} is not promised to pinned pods", held,
+                                  numa::name_nodes(group.nodes), group.unpromised())));
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<NumaLentMemory>();
+
+struct NumaUnplaced : PluginRules {
+  NumaUnplaced() : PluginRules{.enabled = false, .severity = Severity::soft, .victims = Victims::shared} {}
+
+  static void describe(const Schema<NumaUnplaced>& spec) {
+    plugin_section(spec, "numaUnplaced",
+                   "Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.");
+  }
+
+  static Findings find(const EvictionContext& context) {
+    Findings findings;
+    for (const auto& [name, why] : context.earlier.numa.unplaced) {
+      const Pod& pod = *std::ranges::lower_bound(context.snapshot.pods, name, {}, &Pod::name);
+      findings.push_back({.subject = pod.uid, .reason = why, .gap = 1, .holders = {{&pod, 1}}, .is_of_one_pod = true});
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<NumaUnplaced>();
 
 }  // namespace sublet::strategies

@@ -1,4 +1,4 @@
-#include "strategies/eviction/plugins.h"
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
@@ -8,40 +8,68 @@ Finding overuse_by(const Pod& pod, std::string reason) {
 }
 
 // A pod in which some container requests nothing has no request to be held to.
-Bytes memory_request_of(const Pod& pod, const OveruseRules& rules) {
-  const Bytes lent = rules.counts_lent_requests ? pod.lent.requests.memory.value_or(Bytes{}) : Bytes{};
+Bytes memory_request_of(const Pod& pod, bool counts_lent_requests) {
+  const Bytes lent = counts_lent_requests ? pod.lent.requests.memory.value_or(Bytes{}) : Bytes{};
   if (lent == Bytes{} && !pod.all_request_memory) return {};
   return lent + pod.reserved.memory.value_or(Bytes{});
 }
 
 }  // namespace
 
-Findings find_memory_limit(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  constexpr Bytes kCountingError = 16_MiB;  // The kernel's statistics lag by some pages for each CPU.
-  Findings findings;
-  for (const Pod& pod : snapshot.pods) {
-    const std::optional<Bytes> limit = pod.lent.limits.memory;
-    if (!pod.is_batch() || !limit || pod.usage.memory <= *limit + *limit / 16 + kCountingError) continue;
-    findings.push_back(overuse_by(pod, fmt::format("it holds {}, over its limit of {}", *pod.usage.memory, *limit)));
-    findings.back().unrelieved = "it is over its memory limit, and cannot be evicted";
-  }
-  return findings;
-}
+// The kernel cannot put a limit on a pod that is already past it, so such a pod is evicted.
+struct OverMemoryLimit : PluginRules {
+  static constexpr bool kOutlivesPolicy = true;
 
-Findings find_rss_overuse(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  const OveruseRules& rules = policy.eviction.rss_overuse;
-  Findings findings;
-  for (const Pod& pod : snapshot.pods) {
-    const Bytes request = memory_request_of(pod, rules);
-    const BasisPoints tolerated =
-        policy.eviction.reads_annotations ? pod.hints.tolerated_overuse.value_or(rules.above) : rules.above;
-    if (request == Bytes{} || pod.usage.memory <= share_of(request, tolerated)) continue;
-    findings.push_back(overuse_by(
-        pod, fmt::format("it holds {}, over {} of its request of {}", *pod.usage.memory, tolerated, request)));
+  // `spec.memory` turns it on, and gives it its grace period.
+  static void describe(const Schema<OverMemoryLimit>& spec) {
+    describe_trigger(rules_in(
+        spec.section("eviction.memoryLimit", "Evicts a batch pod that is found well past its own memory limit.")));
   }
-  return findings;
-}
+
+  static Findings find(const EvictionContext& context) {
+    constexpr Bytes kCountingError = 16_MiB;  // The kernel's statistics lag by some pages for each CPU.
+    Findings findings;
+    for (const Pod& pod : context.snapshot.pods) {
+      const std::optional<Bytes> limit = pod.lent.limits.memory;
+      if (!pod.is_batch() || !limit || pod.usage.memory <= *limit + *limit / 16 + kCountingError) continue;
+      findings.push_back(overuse_by(pod, fmt::format("it holds {}, over its limit of {}", *pod.usage.memory, *limit)));
+      findings.back().unrelieved = "it is over its memory limit, and cannot be evicted";
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<OverMemoryLimit>();
+
+struct RssOveruse : PluginRules {
+  BasisPoints above = 105_pct;  // Of the request.
+  bool counts_lent_requests = true;
+
+  RssOveruse() : PluginRules{.enabled = false, .severity = Severity::soft, .tolerance = 1min} {}
+  bool operator==(const RssOveruse&) const = default;
+
+  static void describe(const Schema<RssOveruse>& spec) {
+    const auto plugin =
+        plugin_section(spec, "rssOveruse", "Evicts a pod that holds more memory than it requests, page cache aside.");
+    plugin.field("above", &RssOveruse::above, percent(1, kLargestPercent), "Use, as a share of the request");
+    plugin.field("request", &RssOveruse::counts_lent_requests, words<bool>({{"any", true}, {"ordinary", false}}),
+                 "Whether lent memory counts as a request, or only ordinary memory.");
+  }
+
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    Findings findings;
+    for (const Pod& pod : context.snapshot.pods) {
+      const Bytes request = memory_request_of(pod, counts_lent_requests);
+      const BasisPoints tolerated =
+          context.policy.eviction.reads_annotations ? pod.hints.tolerated_overuse.value_or(above) : above;
+      if (request == Bytes{} || pod.usage.memory <= share_of(request, tolerated)) continue;
+      findings.push_back(overuse_by(
+          pod, fmt::format("it holds {}, over {} of its request of {}", *pod.usage.memory, tolerated, request)));
+    }
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<RssOveruse>();
 
 }  // namespace sublet::strategies

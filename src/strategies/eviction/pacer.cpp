@@ -43,7 +43,7 @@ std::optional<std::string> Pacer::release(const Pod& pod, std::string_view plugi
   // One that is asked for again, or that is leaving anyway, is no further disturbance.
   if (snapshot_.steady || pod.deleting || released_.contains(pod.uid)) return std::nullopt;
   std::optional<std::string> wait = obstacle(pod, plugin, rules);
-  if (!wait) released_[pod.uid] = {snapshot_.now, plugin, pod.owner, rules.severity == Severity::soft};
+  if (!wait) released_[pod.uid] = {snapshot_.now, std::string(plugin), pod.owner, rules.severity == Severity::soft};
   return wait;
 }
 

@@ -4,6 +4,7 @@
 #include "model/settings/policy.h"
 #include "model/snapshot.h"
 #include "strategies/eviction/outlook.h"
+#include "syntax/schema/schema.h"
 
 // A plugin is a pure function that says which of its thresholds are met. The manager decides who goes, and when.
 namespace sublet::strategies {
@@ -47,31 +48,15 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-// The node's memory use is at `memory.evictAt`.
-Findings find_memory_pressure(const EvictionContext& context);
-// The kernel cannot put a limit on a pod that is already past it, so such a pod is evicted.
-Findings find_memory_limit(const EvictionContext& context);
-Findings find_memory_watermark(const EvictionContext& context);
-Findings find_memory_stall(const EvictionContext& context);
-Findings find_rss_overuse(const EvictionContext& context);
+// What is made of a plugin's struct. See plugin.h.
+struct PluginHooks {
+  Findings (*find)(const EvictionContext&);
+  const PluginRules& (*rules)(const Policy&);
+  void (*describe)(const Schema<Policy>&);
+};
 
-// Koordinator's evictors, by the node's use.
-Findings find_batch_memory_usage(const EvictionContext& context);
-Findings find_memory_usage(const EvictionContext& context);
-Findings find_cpu_usage(const EvictionContext& context);
-
-// Batch requests more than is lendable, or than it can get.
-Findings find_reclaimed_resources(const EvictionContext& context);
-Findings find_cpu_starvation(const EvictionContext& context);
-
-// NUMA nodes on which pinned pods are promised memory are nearly full, or batch holds some of that memory.
-Findings find_numa_memory_pressure(const EvictionContext& context);
-Findings find_numa_lent_memory(const EvictionContext& context);
-// A new pod for which no NUMA nodes could be found.
-Findings find_numa_unplaced(const EvictionContext& context);
-
-// Every pod that holds what we lent.
-Findings find_drain(const EvictionContext& context);
+template <class Definition>
+PluginHooks plugin_hooks_of();
 
 // The pods of which `amount_of` gives a figure.
 template <class AmountOf>

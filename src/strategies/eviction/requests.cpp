@@ -1,8 +1,25 @@
 // Thresholds on what batch requests. A pod whose deletion has begun requests nothing more.
-#include "strategies/eviction/plugins.h"
+#include "strategies/eviction/plugin.h"
 
 namespace sublet::strategies {
 namespace {
+
+struct RequestLimit {
+  bool enabled = true;
+  BasisPoints above;  // Of what is lendable.
+  BasisPoints until = above;
+  bool skip_at_zero = false;
+
+  friend bool operator==(const RequestLimit&, const RequestLimit&) = default;
+};
+
+void describe_request_limit(const Schema<RequestLimit>& limit) {
+  limit.field("enabled", &RequestLimit::enabled, boolean(), "Whether this resource is checked.");
+  describe_span(limit, &RequestLimit::above,
+                {"above", "Requests, as a share of what is lendable",
+                 "The share that the victims bring them down to. By default the same.", 0_pct, kLargestPercent});
+  limit.field("skipAtZero", &RequestLimit::skip_at_zero, boolean(), "Do not check it while nothing is lendable.");
+}
 
 // Lendable CPU can be zero for one sample, and idle priority has already taken it back.
 constexpr Duration kLongestSpike = 1min;
@@ -76,43 +93,86 @@ std::optional<Millicores> cpu_open_to_batch(const Node& node, const Plan& earlie
 
 }  // namespace
 
-Findings find_reclaimed_resources(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  const ReclaimedResourcesRules& rules = policy.eviction.reclaimed_resources;
-  Findings findings;
-  check(findings, snapshot, earlier, &Resources::memory, rules.memory, "memory", "MemoryAllocatableEvict");
-  check(findings, snapshot, earlier, &Resources::cpu, rules.cpu, "CPU", "CPUAllocatableEvict");
-  return findings;
-}
+struct ReclaimedResources : PluginRules {
+  RequestLimit cpu{.above = 150_pct};
+  RequestLimit memory{.above = 120_pct};
 
-Findings find_cpu_starvation(const EvictionContext& context) {
-  const auto& [snapshot, policy, earlier, outlook] = context;
-  constexpr Millicores kTooLittleToJudgeUse = 1000_mcpu;
-  const StarvationRules& rules = policy.eviction.cpu_starvation;
-  const Millicores requested = requested_in(snapshot, &Resources::cpu);
-  const auto [used, unmeasured] = cpu_used_by_batch(snapshot);
-  if (requested == Millicores{} || !used) return {};
-  const auto open = rules.supply_is_lendable ? earlier.lendable.at_most.cpu
-                                             : cpu_open_to_batch(snapshot.node, earlier, *used + unmeasured);
-  if (!open) return {};
-  if (*open >= kTooLittleToJudgeUse && *used < share_of(*open, rules.busy)) return {};
+  ReclaimedResources() : PluginRules{.severity = Severity::soft, .tolerance = 5min} {}
+  bool operator==(const ReclaimedResources&) const = default;
 
-  if (rules.until == 0_pct) return {};
-  const Millicores gap =
-      rules.evicts_shortfall ? share_of(requested, rules.until) - *open : requested - carried_by(*open, rules.until);
-  if (gap <= Millicores{}) return {};
-  const bool has_eased = *open > share_of(requested, rules.at);
-  return {{
-      .reason = fmt::format("batch can get {} of the {} CPU that it requests ({} or less)", *open, requested,
-                            has_eased ? rules.until : rules.at),
-      .gap = gap.count,
-      .holders = holders_in(snapshot, [](const Pod& pod) { return request_of(pod, &Resources::cpu); }),
-      .describe = requests<Millicores>,
-      .unrelieved = "the batch pods that cannot be evicted are starved of CPU",
-      .has_eased = has_eased,
-      .limit = carried_by(*open, rules.at > 0_pct ? rules.at : rules.until).count,
-      .annotation_name = "BECPUEvict",
-  }};
-}
+  static void describe(const Schema<ReclaimedResources>& spec) {
+    const auto plugin = plugin_section(spec, "reclaimedResources", "Evicts while batch requests more than is lendable.",
+                                       "Whether the plugin runs. The default is {default}. It follows memory.enabled.");
+    describe_request_limit(plugin.part("cpu", &ReclaimedResources::cpu, "The threshold for cpu."));
+    describe_request_limit(plugin.part("memory", &ReclaimedResources::memory, "The threshold for memory."));
+  }
+
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    const auto& [snapshot, policy, earlier, outlook] = context;
+    Findings findings;
+    check(findings, snapshot, earlier, &Resources::memory, memory, "memory", "MemoryAllocatableEvict");
+    check(findings, snapshot, earlier, &Resources::cpu, cpu, "CPU", "CPUAllocatableEvict");
+    return findings;
+  }
+};
+
+template PluginHooks plugin_hooks_of<ReclaimedResources>();
+
+struct CpuStarvation : PluginRules {
+  BasisPoints at = 20_pct;  // Of batch's requests, that it can get.
+  BasisPoints until = 20_pct;
+  BasisPoints busy = 90_pct;  // Of that supply, that it must be using.
+  bool supply_is_lendable = false;
+  bool evicts_shortfall = false;  // The CPU that is missing, and not the requests that the supply cannot carry.
+
+  CpuStarvation() : PluginRules{.enabled = false, .severity = Severity::soft, .tolerance = 5min} {}
+  bool operator==(const CpuStarvation&) const = default;
+
+  static void describe(const Schema<CpuStarvation>& spec) {
+    const auto plugin =
+        plugin_section(spec, "cpuStarvation",
+                       "Evicts while batch gets too little of the CPU that it requests, so that the rest can get on.");
+    describe_span(plugin, &CpuStarvation::at,
+                  {"at", "The supply, as a share of batch's requests, that meets the threshold.",
+                   "The share that the victims bring it up to. By default the same.", 0_pct, 100, true});
+    plugin.field("busy", &CpuStarvation::busy, percent(),
+                 "How much of the supply batch must be using, if it is a core or more.");
+    plugin.field("supply", &CpuStarvation::supply_is_lendable, words<bool>({{"available", false}, {"lendable", true}}),
+                 "What batch can get now, or what is lendable.");
+    plugin.field(
+        "evict", &CpuStarvation::evicts_shortfall, words<bool>({{"excess", false}, {"shortfall", true}}),
+        "The requests that the supply cannot carry, or as in Koordinator only as much as the supply falls short.");
+  }
+
+  [[nodiscard]] Findings find(const EvictionContext& context) const {
+    const auto& [snapshot, policy, earlier, outlook] = context;
+    constexpr Millicores kTooLittleToJudgeUse = 1000_mcpu;
+    const Millicores requested = requested_in(snapshot, &Resources::cpu);
+    const auto [used, unmeasured] = cpu_used_by_batch(snapshot);
+    if (requested == Millicores{} || !used) return {};
+    const auto open = supply_is_lendable ? earlier.lendable.at_most.cpu
+                                         : cpu_open_to_batch(snapshot.node, earlier, *used + unmeasured);
+    if (!open) return {};
+    if (*open >= kTooLittleToJudgeUse && *used < share_of(*open, busy)) return {};
+
+    if (until == 0_pct) return {};
+    const Millicores gap = evicts_shortfall ? share_of(requested, until) - *open : requested - carried_by(*open, until);
+    if (gap <= Millicores{}) return {};
+    const bool has_eased = *open > share_of(requested, at);
+    return {{
+        .reason = fmt::format("batch can get {} of the {} CPU that it requests ({} or less)", *open, requested,
+                              has_eased ? until : at),
+        .gap = gap.count,
+        .holders = holders_in(snapshot, [](const Pod& pod) { return request_of(pod, &Resources::cpu); }),
+        .describe = requests<Millicores>,
+        .unrelieved = "the batch pods that cannot be evicted are starved of CPU",
+        .has_eased = has_eased,
+        .limit = carried_by(*open, at > 0_pct ? at : until).count,
+        .annotation_name = "BECPUEvict",
+    }};
+  }
+};
+
+template PluginHooks plugin_hooks_of<CpuStarvation>();
 
 }  // namespace sublet::strategies

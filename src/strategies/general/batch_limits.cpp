@@ -1,5 +1,5 @@
 #include "strategies/cpu/shares.h"
-#include "strategies/qos.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -15,25 +15,31 @@ void limit(Plan& plan, const Target& target, const Resources& limits) {
 
 }  // namespace
 
-Plan plan_batch_limits(const Snapshot& snapshot, const Policy&, StrategyState&) {
-  Plan plan;
-  for (const Pod* pod : snapshot.batch_pods()) {
-    limit(plan, Target::of(*pod), pod->lent.limits);
-    for (const Container& container : pod->containers) {
-      const Target target = Target::of(*pod, container);
-      limit(plan, target, container.lent.limits);
-      if (const auto request = container.lent.requests.cpu) {
-        plan.writes.push_back(
-            {target, Knob::cpu_priority, shares_for(*request), fmt::format("it requests {} CPU", *request)});
+// What a batch pod asked of the lent resources becomes its cgroup values.
+struct BatchLimits {
+  static Plan propose(const Round& round) {
+    Plan plan;
+    for (const Pod* pod : round.snapshot.batch_pods()) {
+      limit(plan, Target::of(*pod), pod->lent.limits);
+      for (const Container& container : pod->containers) {
+        const Target target = Target::of(*pod, container);
+        limit(plan, target, container.lent.limits);
+        if (const auto request = container.lent.requests.cpu) {
+          plan.writes.push_back(
+              {target, Knob::cpu_priority, shares_for(*request), fmt::format("it requests {} CPU", *request)});
+        }
       }
     }
+    for (const Pod& pod : round.snapshot.pods) {
+      if (!pod.borrows() || pod.pod_class != PodClass::service) continue;
+      plan.skips.push_back(
+          {Target::of(pod), std::nullopt,
+           "it requests a lent resource, but classes.by does not make it batch, so it gets no limits"});
+    }
+    return plan;
   }
-  for (const Pod& pod : snapshot.pods) {
-    if (!pod.borrows() || pod.pod_class != PodClass::service) continue;
-    plan.skips.push_back({Target::of(pod), std::nullopt,
-                          "it requests a lent resource, but classes.by does not make it batch, so it gets no limits"});
-  }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<BatchLimits>();
 
 }  // namespace sublet::strategies

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "strategies/qos.h"
-
 namespace sublet::strategies {
 namespace {
 
@@ -125,16 +123,6 @@ Complaint complaint_of(const Reading& reading, const Node& node) {
     return {};
   };
   return {reading.key.first, pod != nullptr ? std::optional(pod->name) : std::nullopt, text()};
-}
-
-Plan plan_latency_faults(const Snapshot& snapshot, const Policy&, StrategyState&) {
-  Plan plan;
-  for (const Pod& pod : snapshot.pods) {
-    if (!pod.latency || pod.latency->problem.empty()) continue;
-    plan.skips.push_back(
-        {Target::of(pod), std::nullopt, "its latency is unknown: " + pod.latency->problem, Skip::Kind::failed});
-  }
-  return plan;
 }
 
 void learn(Baselines& baselines, const std::vector<Reading>& readings, bool batch_is_quiet) {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "strategies/io/block_io.h"
+#include "strategies/io/disk_cap.h"
 #include "strategies/io/disk_targets.h"
-#include "strategies/qos.h"
-#include "strategies/tuning/tuning.h"
 
 namespace sublet::strategies {
 namespace {
@@ -42,9 +42,8 @@ void set(Plan& plan, const Target& target, Knob::Kind kind, const Disk& disk, st
          std::string_view what, const Policy& policy) {
   if (number == 0) return;
   const Knob knob(kind, disk.device);
-  plan.writes.push_back(
-      {target, knob, Number{number},
-       fmt::format("batch's {} on {}, by {}", what, disk.names.front(), source_of(knob, nullptr, policy))});
+  plan.writes.push_back({target, knob, Number{number},
+                         fmt::format("batch's {} on {}, by {}", what, disk.names.front(), policy.source_of("io"))});
 }
 
 void limit(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
@@ -66,14 +65,33 @@ void weigh(Plan& plan, const Snapshot& snapshot, const Disk& disk, std::int64_t 
   for (const Target& target : targets) set(plan, target, kind, disk, weight, "weight", policy);
 }
 
+void describe_disk_rule(const Schema<DiskRule>& disk) {
+  const CelRule is_disk{"self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')",
+                        R"(write it like "/dev/sda" or "8:0", or "*" for every disk)"};
+  disk.field("device", &DiskRule::device, text_by(parse_disk_name, 64, "").with(is_disk).required("device: /dev/sda"),
+             "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.");
+  disk.field("weight", &DiskRule::weight, integer(1, 1000),
+             "Against the usual 100. It needs BFQ or io.cost.qos on that disk.");
+  // The kernel refuses a limit of one, and zero is no limit.
+  const auto raise_one = [](const Field&, Bytes& rate) { rate = rate == Bytes{1} ? Bytes{2} : rate; };
+  const auto bytes = memory_amount().checked(raise_one).without_default();
+  const auto operations = integer(2, kMostDiskOperations);
+  disk.field("readBytes", &DiskRule::read_bytes, bytes, "The most that it may read in a second.");
+  disk.field("writeBytes", &DiskRule::write_bytes, bytes, "The most that it may write in a second.");
+  disk.field("readOperations", &DiskRule::read_operations, operations, "The most reads in a second.");
+  disk.field("writeOperations", &DiskRule::write_operations, operations, "The most writes in a second.");
+}
+
 }  // namespace
 
 // A limit on each pod would grow with their number, so it is the group that gets it, where the kernel allows.
-Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
+Plan BlockIo::propose(const Round& round) const {
+  const Snapshot& snapshot = round.snapshot;
+  const Policy& policy = round.policy;
   const Node& node = snapshot.node;
   if (!node.has_groups()) return {};
   Plan plan;
-  const std::map<Device, Ruled> rules = rules_by_disk(plan, node, policy.batch_io);
+  const std::map<Device, Ruled> rules = rules_by_disk(plan, node, disks);
   for (const auto& [device, ruled] : rules) {
     limit(plan, Target::best_effort_group(), ruled, policy);
     for (const Pod* pod : snapshot.batch_pods()) {
@@ -88,12 +106,31 @@ Plan plan_block_io(const Snapshot& snapshot, const Policy& policy, StrategyState
                                         ruled.disk.names.front(), ruled.disk.scheduler)});
     }
   }
-  if (!policy.disk_cap.enabled || !node.disks) return plan;
+  if (!policy.settings.of<DiskCap>().enabled || !node.disks) return plan;
   for (const Disk& disk : *node.disks) {
     const bool has_weight = rules.contains(disk.device) && rules.at(disk.device).rule->weight != 0;
     if (disk.weighing == Disk::Weighing::cost_model && !has_weight) weigh(plan, snapshot, disk, kUsualWeight, policy);
   }
   return plan;
 }
+
+void BlockIo::describe(const Schema<BlockIo>& spec) {
+  const auto rules = keyed_list(object(describe_disk_rule), "device", &DiskRule::device, kMostDiskRules,
+                                R"(; "*" is every disk)", "is named twice; remove one");
+  spec.section("io", "Block I/O.")
+      .field("batch", &BlockIo::disks, rules,
+             "What the BestEffort group, and each batch pod outside it, may do on each disk.");
+}
+
+Result<std::string> parse_disk_name(std::string_view text) {
+  constexpr std::string_view kFolder = "/dev/";
+  if (const auto device = parse_device(text)) return to_string(*device);
+  const bool is_path =
+      text.starts_with(kFolder) && text.size() <= 64 && is_alphanumeric_or(text.substr(kFolder.size()), "-");
+  if (is_path || text == kEveryDisk) return std::string(text);
+  return fail(R"({} is not a disk; write it like "/dev/sda" or "8:0", or "*" for every one)", quote(text));
+}
+
+template StrategyHooks hooks_of<BlockIo>();
 
 }  // namespace sublet::strategies

@@ -6,13 +6,13 @@
 
 #include "strategies/harm/fair_share.h"
 #include "strategies/harm/limiter.h"
+#include "strategies/io/disk_cap.h"
 #include "strategies/io/disk_targets.h"
-#include "strategies/qos.h"
 
 namespace sublet::strategies {
 namespace {
 
-using Cap = DiskCapState::Cap;
+using Cap = DiskCap::State::Cap;
 using Pods = std::vector<const Pod*>;
 
 constexpr std::int64_t kLeastOperations = 10;  // One in each of the kernel's slices of 100 ms.
@@ -36,7 +36,7 @@ Flow flow_of_batch(const Pods& pods, const Disk& disk, DiskAccess access) {
 
 // Only the pods that have used the disk since the limit began get a share.
 void divide(Cap& cap, const Pods& pods, Device device, DiskAccess access) {
-  std::map<std::string, DiskCapState::Share> shares;
+  std::map<std::string, DiskCap::State::Share> shares;
   std::vector<std::int64_t> uses;
   for (const Pod* pod : cap.limiter.limit() ? pods : Pods{}) {
     const Flow flow = flow_of(pod->usage.disks, device, access);
@@ -56,7 +56,7 @@ void divide(Cap& cap, const Pods& pods, Device device, DiskAccess access) {
   cap.shares = std::move(shares);
 }
 
-void take_sample(DiskCapState& state, const Snapshot& snapshot, const Pods& pods, const DiskCapPolicy& policy) {
+void take_sample(DiskCap::State& state, const Snapshot& snapshot, const Pods& pods, const DiskCap& policy) {
   std::map<std::pair<Device, DiskAccess>, Cap> present;
   bool is_quiet = true;
   // Many symptoms point to no one disk, so limits rise in turn, and the one that rises takes the blame.
@@ -96,7 +96,7 @@ void write_limits(Plan& plan, const Snapshot& snapshot, const Pods& pods, const 
   }
 }
 
-void cover_blind_spots(Plan& plan, DiskCapState& state, const Snapshot& snapshot, const Pods& pods) {
+void cover_blind_spots(Plan& plan, DiskCap::State& state, const Snapshot& snapshot, const Pods& pods) {
   for (const Pod* pod : pods) {
     if (!snapshot.node.kernel.nested_io && pod->usage.dirty_cache >= kMuchDirtyCache) state.dirtied_at = snapshot.now;
     if (!pod->usage.lacks_io_controller) continue;
@@ -116,15 +116,15 @@ void cover_blind_spots(Plan& plan, DiskCapState& state, const Snapshot& snapshot
 
 }  // namespace
 
-Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  DiskCapState& state = strategy_state.disk_cap;
-  if (!policy.disk_cap.enabled || !snapshot.node.disks) {
+Plan DiskCap::propose(const Round& round, State& state) const {
+  const Snapshot& snapshot = round.snapshot;
+  if (!enabled || !snapshot.node.disks) {
     state = {};
     return {};
   }
   const Pods pods = snapshot.batch_pods();
   if (std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {
-    take_sample(state, snapshot, pods, policy.disk_cap);
+    take_sample(state, snapshot, pods, *this);
   }
   Plan plan;
   for (const Disk& disk : *snapshot.node.disks) {
@@ -140,5 +140,13 @@ Plan plan_disk_cap(const Snapshot& snapshot, const Policy& policy, StrategyState
   cover_blind_spots(plan, state, snapshot, pods);
   return plan;
 }
+
+void DiskCap::describe(const Schema<DiskCap>& spec) {
+  const auto cap = spec.section("io.cap", "A limit on batch's rate on each disk, while services suffer because of it.");
+  cap.field("enabled", &DiskCap::enabled, boolean(), "Whether batch is ever limited so.");
+  cap.field("minimum", &DiskCap::minimum, percent(1, 75), "The share of its rate that batch always keeps");
+}
+
+template StrategyHooks hooks_of<DiskCap>();
 
 }  // namespace sublet::strategies

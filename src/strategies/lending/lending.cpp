@@ -5,7 +5,7 @@
 #include "strategies/lending/forecast.h"
 #include "strategies/lending/known_services.h"
 #include "strategies/lending/moving_mean.h"
-#include "strategies/reclaim.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -44,9 +44,9 @@ Quantity rounded(double amount) {
   return {std::llround(std::clamp(amount, 0.0, 9e18))};
 }
 
-class Round {
+class Estimator {
  public:
-  Round(const Snapshot& snapshot, const LendingPolicy& policy, LendingState& state)
+  Estimator(const Snapshot& snapshot, const LendingPolicy& policy, LendingState& state)
       : snapshot_(snapshot), policy_(policy), state_(state) {
     if (snapshot.steady) state = {};
     // Nothing is known of the rest of a longer gap.
@@ -175,30 +175,40 @@ class Round {
 
 }  // namespace
 
-Plan plan_lending(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  const std::optional<Resources>& reported = snapshot.node.reported;
-  if (policy.drain) return {};
-  if (!policy.lending.enabled) return {.lendable = {.at_most = reported.value_or(Resources{})}};
-  Round round(snapshot, policy.lending, strategy_state.lending);
-  const auto cpu = round.cpu();
-  const auto memory = round.memory();
-  // Only now, so that history is learnt meanwhile.
-  if (reported) return {.lendable = {reported->cpu.value_or(0_mcpu), reported->memory.value_or(Bytes{}), *reported}};
+// Capacity, less a margin and all that is not batch.
+struct Lending {
+  static Plan propose(const Round& round) {
+    const Policy& policy = round.policy;
+    const std::optional<Resources>& reported = round.snapshot.node.reported;
+    if (policy.drain) return {};
+    if (!policy.lending.enabled) return {.lendable = {.at_most = reported.value_or(Resources{})}};
+    Estimator estimator(round.snapshot, policy.lending, round.shared.lending);
+    const auto cpu = estimator.cpu();
+    const auto memory = estimator.memory();
+    // Only now, so that history is learnt meanwhile.
+    const auto unpromised = [&](Bytes amount) {
+      return std::min(amount, round.earlier.numa.most_lendable.value_or(amount));
+    };
+    if (reported)
+      return {.lendable = {reported->cpu.value_or(0_mcpu), unpromised(reported->memory.value_or(Bytes{})), *reported}};
 
-  Plan plan;
-  if (cpu) {
-    plan.lendable.cpu = cpu->cautious;
-    plan.lendable.at_most.cpu = cpu->certain;
-  } else {
-    plan.skips.push_back({.reason = "the node's CPU use is not known, so no CPU is lent"});
+    Plan plan;
+    if (cpu) {
+      plan.lendable.cpu = cpu->cautious;
+      plan.lendable.at_most.cpu = cpu->certain;
+    } else {
+      plan.skips.push_back({.reason = "the node's CPU use is not known, so no CPU is lent"});
+    }
+    if (memory) {
+      plan.lendable.memory = unpromised(memory->cautious);
+      plan.lendable.at_most.memory = memory->certain;
+    } else {
+      plan.skips.push_back({.reason = "the node's memory use is not known, so no memory is lent"});
+    }
+    return plan;
   }
-  if (memory) {
-    plan.lendable.memory = memory->cautious;
-    plan.lendable.at_most.memory = memory->certain;
-  } else {
-    plan.skips.push_back({.reason = "the node's memory use is not known, so no memory is lent"});
-  }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<Lending>();
 
 }  // namespace sublet::strategies

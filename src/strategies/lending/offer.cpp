@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "strategies/reclaim.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -9,6 +9,23 @@ namespace {
 // Each change is a write to the API server, from every node.
 constexpr BasisPoints kChangeThatCounts = 5_pct;  // Of capacity.
 constexpr Duration kPatience = 1min;
+
+template <class Quantity>
+struct OfferState {
+  std::optional<Quantity> offer;
+  std::optional<LendingPolicy> basis;  // The margins that it was worked out under.
+  std::optional<Instant> off_since;    // The right offer has been to one side of it all this time,
+  Quantity nearest;                    // and this is the nearest that it came.
+};
+
+struct OfferStates {
+  OfferState<Millicores> cpu;
+  OfferState<Bytes> memory;
+};
+
+SUBLET_RECORD(OfferState<Millicores>, offer, basis, offSince, nearest)
+SUBLET_RECORD(OfferState<Bytes>, offer, basis, offSince, nearest)
+SUBLET_RECORD(OfferStates, cpu, memory)
 
 template <class Quantity>
 struct Figures {
@@ -51,24 +68,10 @@ std::optional<Quantity> follow(OfferState<Quantity>& state, const Figures<Quanti
   return offer;
 }
 
-// In these two, an amount that is missing on the left stays missing.
-Resources plus(Resources sum, const Resources& part) {
-  if (sum.cpu) *sum.cpu += *part.cpu;
-  if (sum.memory) *sum.memory += *part.memory;
-  return sum;
-}
-
-Resources less(Resources rest, const Resources& part) {
-  if (rest.cpu) rest.cpu = *rest.cpu - *part.cpu;
-  if (rest.memory) rest.memory = *rest.memory - *part.memory;
-  return rest;
-}
-
 // Under all names together.
-Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const Plan& plan,
-                          StrategyState& strategy_state) {
+Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const Plan& plan, OfferStates& state) {
   const Node& node = snapshot.node;
-  const Resources offered = offered_in_all(snapshot);
+  const Resources offered = snapshot.offered();
   const Resources borrowed = snapshot.borrowed();
   // CPU use comes in spikes, and idle priority takes it back whatever is on offer.
   Figures<Millicores> cpu{offered.cpu, std::nullopt, *borrowed.cpu, node.cpu_capacity, false};
@@ -87,50 +90,51 @@ Resources follow_lendable(const Snapshot& snapshot, const Policy& policy, const 
     cpu.lendable = Millicores{};
     memory.lendable = Bytes{};
   }
-  return {follow(strategy_state.cpu_offer, cpu, policy.lending, snapshot.now),
-          follow(strategy_state.memory_offer, memory, policy.lending, snapshot.now)};
+  return {follow(state.cpu, cpu, policy.lending, snapshot.now),
+          follow(state.memory, memory, policy.lending, snapshot.now)};
 }
 
 }  // namespace
 
-Resources offered_in_all(const Snapshot& snapshot) {
-  if (!snapshot.node.kubelet) return {};
-  const Resources as_reclaimed = snapshot.borrowed_reclaimed();
-  const Resources batch = plus(snapshot.node.kubelet->offered, as_reclaimed);
-  const Resources reclaimed = plus(snapshot.node.kubelet->offered_reclaimed, less(snapshot.borrowed(), as_reclaimed));
-  return {std::max(batch.cpu, reclaimed.cpu), std::max(batch.memory, reclaimed.memory)};
-}
+// What the Node's status should offer to the scheduler, given what the other strategies have proposed. It is never less
+// than pods have borrowed, since a kubelet that restarts kills those that no longer fit. It falls at once and rises
+// slowly.
+struct Offering {
+  using State = OfferStates;
 
-Offer plan_offer(const Snapshot& snapshot, const std::optional<Policy>& policy, const Plan& earlier,
-                 StrategyState& strategy_state) {
-  if (!snapshot.node.kubelet) return {};
-  const Kubelet& kubelet = *snapshot.node.kubelet;
-  const Resources as_reclaimed = snapshot.borrowed_reclaimed();
-  const Resources as_batch = less(snapshot.borrowed(), as_reclaimed);
-  Offer offer;
-  // Names that are no longer lent under stay until the last pod that holds them has gone.
-  if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch))
-    offer.batch = as_batch;
-  if (kubelet.offered_reclaimed != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_reclaimed)) {
-    offer.reclaimed = as_reclaimed;
-  }
-  // Another product's agent gets its own names back at once.
-  if (kubelet.koordinator_runs) offer.left_behind = std::exchange(offer.batch, {});
-  // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
-  if (kubelet.katalyst_runs) offer.reclaimed = {};
-  // Without a journal, a new batch pod would run with no limits.
-  const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
-  if (!can_lend || !policy || policy->drain || !policy->lending.enabled) {
-    strategy_state.cpu_offer = {};
-    strategy_state.memory_offer = {};
-    return offer;
-  }
+  static Plan propose(const Round& round, State& state) {
+    const Snapshot& snapshot = round.snapshot;
+    const Policy& policy = round.policy;
+    if (!snapshot.node.kubelet) return {};
+    const Kubelet& kubelet = *snapshot.node.kubelet;
+    const Resources as_reclaimed = snapshot.borrowed_reclaimed();
+    const Resources as_batch = less(snapshot.borrowed(), as_reclaimed);
+    Offer offer;
+    // Names that are no longer lent under stay until the last pod that holds them has gone.
+    if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch))
+      offer.batch = as_batch;
+    if (kubelet.offered_reclaimed != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_reclaimed)) {
+      offer.reclaimed = as_reclaimed;
+    }
+    // Another product's agent gets its own names back at once.
+    if (kubelet.koordinator_runs) offer.left_behind = std::exchange(offer.batch, {});
+    // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
+    if (kubelet.katalyst_runs) offer.reclaimed = {};
+    // Without a journal, a new batch pod would run with no limits.
+    const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
+    if (!can_lend || policy.drain || !policy.lending.enabled) {
+      state = {};
+      return {.offer = offer};
+    }
 
-  // The scheduler counts each name apart, so each leaves out what is held under the other.
-  const Resources in_all = follow_lendable(snapshot, *policy, earlier, strategy_state);
-  if (policy->lending.names.batch) offer.batch = less(in_all, as_reclaimed);
-  if (policy->lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
-  return offer;
-}
+    // The scheduler counts each name apart, so each leaves out what is held under the other.
+    const Resources in_all = follow_lendable(snapshot, policy, round.earlier, state);
+    if (policy.lending.names.batch) offer.batch = less(in_all, as_reclaimed);
+    if (policy.lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
+    return {.offer = offer};
+  }
+};
+
+template StrategyHooks hooks_of<Offering>();
 
 }  // namespace sublet::strategies

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "strategies/harm/fair_share.h"
-#include "strategies/reclaim.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -51,11 +51,8 @@ struct Holdings {
 // counts toward a limit, so batch that reads much also pushes out only its own.
 class Bounder {
  public:
-  Bounder(const Snapshot& snapshot, const MemoryPolicy& rules, StrategyState& strategy_state)
-      : node_(snapshot.node),
-        rules_(rules),
-        earlier_(std::exchange(strategy_state.memory_bounds, {})),
-        bounds_(strategy_state.memory_bounds) {}
+  Bounder(const Snapshot& snapshot, const MemoryPolicy& rules, std::map<KnobOf, Bytes>& bounds)
+      : node_(snapshot.node), rules_(rules), earlier_(std::exchange(bounds, {})), bounds_(bounds) {}
 
   void remember(const Target& target, Bytes limit) { earlier_.emplace(KnobOf{target, Knob::memory_limit}, limit); }
 
@@ -107,43 +104,52 @@ class Bounder {
 
 }  // namespace
 
-Plan plan_memory_bounds(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  const Node& node = snapshot.node;
-  if (!node.has_groups() || node.memory.empty() || !policy.memory.enabled) {
-    strategy_state.memory_bounds.clear();
-    return {};
-  }
-  Plan plan;
-  Bounder bounder(snapshot, policy.memory, strategy_state);
-  Holdings group{Bytes{}};
-  std::vector<std::pair<const Pod*, Holdings>> outside;
-  for (const Pod& pod : snapshot.pods) {
-    const Bytes used = pod.usage.memory.value_or(Bytes{});
-    const Bytes cache = pod.usage.cache.value_or(Bytes{});
-    // A pod can ask for anything. Only one that the kubelet has admitted has a cgroup to be measured in.
-    const Bytes request =
-        pod.usage.memory ? std::max(pod.lent.requests.memory, pod.reserved.memory).value_or(Bytes{}) : Bytes{};
-    if (pod.in_best_effort_group()) {
-      *group.used += used;
-      if (pod.is_batch()) group.cache += cache;
-      // Those that are not batch, such as kube-proxy, can double at once.
-      group.needed += pod.is_batch() ? std::max(used, request) : used * 2;
-      if (!pod.is_batch()) group.spare += used + pod.usage.working_cache;
-    } else if (pod.is_batch()) {
-      outside.emplace_back(&pod, Holdings{.used = pod.usage.memory, .needed = request, .cache = cache});
-      bounder.count(outside.back().second);
+// Hard limits for the BestEffort group and for each batch pod outside it, whatever their own.
+struct MemoryBounds {
+  // Under memory_high, the tighter bound that leaves room for page cache.
+  using State = std::map<KnobOf, Bytes>;
+
+  static Plan propose(const Round& round, State& state) {
+    const Snapshot& snapshot = round.snapshot;
+    const Node& node = snapshot.node;
+    if (!node.has_groups() || node.memory.empty() || !round.policy.memory.enabled) {
+      state.clear();
+      return {};
     }
+    Plan plan;
+    Bounder bounder(snapshot, round.policy.memory, state);
+    Holdings group{Bytes{}};
+    std::vector<std::pair<const Pod*, Holdings>> outside;
+    for (const Pod& pod : snapshot.pods) {
+      const Bytes used = pod.usage.memory.value_or(Bytes{});
+      const Bytes cache = pod.usage.cache.value_or(Bytes{});
+      // A pod can ask for anything. Only one that the kubelet has admitted has a cgroup to be measured in.
+      const Bytes request =
+          pod.usage.memory ? std::max(pod.lent.requests.memory, pod.reserved.memory).value_or(Bytes{}) : Bytes{};
+      if (pod.in_best_effort_group()) {
+        *group.used += used;
+        if (pod.is_batch()) group.cache += cache;
+        // Those that are not batch, such as kube-proxy, can double at once.
+        group.needed += pod.is_batch() ? std::max(used, request) : used * 2;
+        if (!pod.is_batch()) group.spare += used + pod.usage.working_cache;
+      } else if (pod.is_batch()) {
+        outside.emplace_back(&pod, Holdings{.used = pod.usage.memory, .needed = request, .cache = cache});
+        bounder.count(outside.back().second);
+      }
+    }
+    bounder.count(group);
+    for (const auto& [pod, holds] : outside) {
+      bounder.bound(plan, Target::of(*pod), pod->memory_scope, holds, pod->limits.memory,
+                    "a batch pod may not fill the node");
+    }
+    if (node.best_effort_use) group.used = node.best_effort_use;
+    if (node.best_effort_limit) bounder.remember(Target::best_effort_group(), *node.best_effort_limit);
+    bounder.bound(plan, Target::best_effort_group(), node.memory.back().scope, group, std::nullopt,
+                  "batch, with its page cache, may have only what services leave");
+    return plan;
   }
-  bounder.count(group);
-  for (const auto& [pod, holds] : outside) {
-    bounder.bound(plan, Target::of(*pod), pod->memory_scope, holds, pod->limits.memory,
-                  "a batch pod may not fill the node");
-  }
-  if (node.best_effort_use) group.used = node.best_effort_use;
-  if (node.best_effort_limit) bounder.remember(Target::best_effort_group(), *node.best_effort_limit);
-  bounder.bound(plan, Target::best_effort_group(), node.memory.back().scope, group, std::nullopt,
-                "batch, with its page cache, may have only what services leave");
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<MemoryBounds>();
 
 }  // namespace sublet::strategies

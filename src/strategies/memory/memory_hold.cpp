@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "strategies/reclaim.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -12,6 +12,22 @@ constexpr Bytes kLeastSlack = 4_MiB;
 constexpr Bytes kNearCeiling = 1_MiB;  // The kernel reclaims a little more than it must.
 constexpr int kHoldToStall = 30;       // The longest hold, over the longest stall.
 constexpr Duration kCalmThatForgets = 5min;
+
+struct HeldPod {
+  Bytes ceiling;
+  bool is_stalled = false;
+  bool is_victim = false;
+};
+
+struct MemoryHoldState {
+  std::optional<Instant> since;                 // Empty during a dip.
+  Instant full_at;                              // The last round that was over the threshold.
+  std::map<std::string, HeldPod> pods;          // By uid.
+  std::map<std::string, Duration> stalled_for;  // By uid. A dip does not make us forget this.
+};
+
+SUBLET_RECORD(HeldPod, ceiling, isStalled, isVictim)
+SUBLET_RECORD(MemoryHoldState, since, fullAt, pods, stalledFor)
 
 void hold(Plan& plan, const Pod& pod, Bytes ceiling, const std::string& reason, const KernelFeatures& kernel) {
   if (kernel.memory_high) {
@@ -71,33 +87,41 @@ void hold_all(Plan& plan, const Snapshot& snapshot, const MemoryBound& bound, co
 
 }  // namespace
 
-Plan plan_memory_hold(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  const MemoryPolicy& rules = policy.memory;
-  if (!rules.enabled || rules.longest_hold == 0s) {
-    strategy_state.memory_hold.clear();
-    return {};
-  }
-  Plan plan;
-  for (const Pod* pod : snapshot.batch_pods()) {
-    plan.prerecord.push_back(
-        {Target::of(*pod), snapshot.node.kernel.memory_high ? Knob::memory_high : Knob::cpu_limit});
-  }
-  for (const MemoryBound& bound : snapshot.node.memory) {
-    MemoryHoldState& state = strategy_state.memory_hold[bound.scope];
-    for (const auto& [uid, held] : state.pods) {
-      if (held.is_stalled) state.stalled_for[uid] += snapshot.now - state.full_at;
+// The second step of taking memory back. The eviction manager has the last.
+struct MemoryHold {
+  using State = std::map<MemoryScope, MemoryHoldState>;
+
+  static Plan propose(const Round& round, State& state) {
+    const Snapshot& snapshot = round.snapshot;
+    const MemoryPolicy& rules = round.policy.memory;
+    if (!rules.enabled || rules.longest_hold == 0s) {
+      state.clear();
+      return {};
     }
-    if (bound.needed() >= share_of(bound.usable(), rules.hold_at - (state.since ? kHysteresis : 0_pct))) {
-      state.since = state.since.value_or(snapshot.now);
-      state.full_at = snapshot.now;
-      hold_all(plan, snapshot, bound, rules, state);
-      continue;
+    Plan plan;
+    for (const Pod* pod : snapshot.batch_pods()) {
+      plan.prerecord.push_back(
+          {Target::of(*pod), snapshot.node.kernel.memory_high ? Knob::memory_high : Knob::cpu_limit});
     }
-    state.since.reset();
-    state.pods.clear();
-    if (snapshot.now - state.full_at >= kCalmThatForgets) state.stalled_for.clear();
+    for (const MemoryBound& bound : snapshot.node.memory) {
+      MemoryHoldState& under = state[bound.scope];
+      for (const auto& [uid, held] : under.pods) {
+        if (held.is_stalled) under.stalled_for[uid] += snapshot.now - under.full_at;
+      }
+      if (bound.needed() >= share_of(bound.usable(), rules.hold_at - (under.since ? kHysteresis : 0_pct))) {
+        under.since = under.since.value_or(snapshot.now);
+        under.full_at = snapshot.now;
+        hold_all(plan, snapshot, bound, rules, under);
+        continue;
+      }
+      under.since.reset();
+      under.pods.clear();
+      if (snapshot.now - under.full_at >= kCalmThatForgets) under.stalled_for.clear();
+    }
+    return plan;
   }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<MemoryHold>();
 
 }  // namespace sublet::strategies

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "strategies/memory/memory_throttle.h"
-#include "strategies/qos.h"
 
 namespace sublet::strategies {
 namespace {
@@ -92,37 +91,47 @@ bool does_anything(const MemorySettings& settings) {
 
 }  // namespace
 
-Plan plan_memory_qos(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
-  if (!snapshot.node.has_groups()) return {};
-  const MemoryQosPolicy& rules = policy.memory_qos;
-  const bool is_supported = snapshot.node.kernel.memory_high;
-  bool is_wanted = rules.best_effort_high > 0_pct;
-  Plan plan;
-  MemoryThrottle throttle(snapshot, strategy_state);
-  std::map<Target, Protection> sums;
-  for (const Pod& pod : snapshot.pods) {
-    const Tuned<MemorySettings> tuned = memory_qos_of(pod, policy);
-    if (!does_anything(tuned.settings)) continue;
-    is_wanted = true;
-    if (!is_supported) break;
-    plan.needs.probes.push_back({.pod = pod.name, .memory_from = throttle.lowest_mark(pod, tuned.settings)});
-    for (const Container& container : pod.containers) {
-      protect(plan, Target::of(pod, container), amounts_of(pod, container), tuned, rules.min_ceiling);
+// memory.min, low, high and oom.group, and background reclaim.
+struct MemoryQos {
+  using State = ThrottleState;
+
+  static Plan propose(const Round& round, State& state) {
+    const Snapshot& snapshot = round.snapshot;
+    const Policy& policy = round.policy;
+    if (!snapshot.node.has_groups()) return {};
+    const MemoryQosPolicy& rules = policy.memory_qos;
+    const bool is_supported = snapshot.node.kernel.memory_high;
+    bool is_wanted = rules.best_effort_high > 0_pct;
+    Plan plan;
+    MemoryThrottle throttle(snapshot, state);
+    std::map<Target, Protection> sums;
+    for (const Pod& pod : snapshot.pods) {
+      const Tuned<MemorySettings> tuned = memory_qos_of(pod, policy);
+      if (!does_anything(tuned.settings)) continue;
+      is_wanted = true;
+      if (!is_supported) break;
+      plan.needs.probes.push_back({.pod = pod.name, .memory_from = throttle.lowest_mark(pod, tuned.settings)});
+      for (const Container& container : pod.containers) {
+        protect(plan, Target::of(pod, container), amounts_of(pod, container), tuned, rules.min_ceiling);
+      }
+      const Protection own = protect(plan, Target::of(pod), amounts_of(pod), tuned, rules.min_ceiling);
+      for (const Target& group : groups_above(pod))
+        sums[group] = {sums[group].min + own.min, sums[group].low + own.low};
+      group_kills(plan, pod, tuned);
+      throttle.hold(plan, pod, tuned);
+      throttle.reclaim(plan, pod, tuned);
     }
-    const Protection own = protect(plan, Target::of(pod), amounts_of(pod), tuned, rules.min_ceiling);
-    for (const Target& group : groups_above(pod)) sums[group] = {sums[group].min + own.min, sums[group].low + own.low};
-    group_kills(plan, pod, tuned);
-    throttle.hold(plan, pod, tuned);
-    throttle.reclaim(plan, pod, tuned);
-  }
-  if (!is_supported) {
-    if (is_wanted) plan.skips.push_back({Target::node(), Knob::memory_min, "memory QoS needs cgroup v2"});
+    if (!is_supported) {
+      if (is_wanted) plan.skips.push_back({Target::node(), Knob::memory_min, "memory QoS needs cgroup v2"});
+      return plan;
+    }
+    protect_groups(plan, sums, snapshot.node);
+    group_kills_of_classes(plan, snapshot, policy);
+    throttle.hold_best_effort(plan, policy);
     return plan;
   }
-  protect_groups(plan, sums, snapshot.node);
-  group_kills_of_classes(plan, snapshot, policy);
-  throttle.hold_best_effort(plan, policy);
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<MemoryQos>();
 
 }  // namespace sublet::strategies

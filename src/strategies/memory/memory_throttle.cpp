@@ -25,13 +25,12 @@ MemoryAmounts amounts_of(const Pod& pod, const Container& container) {
   return lent_or_own(pod, container.lent, container.own);
 }
 
-MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, StrategyState& strategy_state)
+MemoryThrottle::MemoryThrottle(const Snapshot& snapshot, ThrottleState& state)
     : snapshot_(snapshot),
       allocatable_(snapshot.node.memory.front().capacity - snapshot.node.memory.front().reserved),
-      lifted_before_(std::exchange(strategy_state.lifted_highs, {})),
-      lifted_(strategy_state.lifted_highs),
-      is_new_sample_(std::exchange(strategy_state.reclaimed_in_background_at, snapshot.cpu_sampled_at) !=
-                     snapshot.cpu_sampled_at) {}
+      lifted_before_(std::exchange(state.lifted, {})),
+      lifted_(state.lifted),
+      is_new_sample_(std::exchange(state.sampled_at, snapshot.cpu_sampled_at) != snapshot.cpu_sampled_at) {}
 
 Bytes MemoryThrottle::ceiling_of(const MemoryAmounts& amounts) const {
   return std::max(amounts.limit.value_or(allocatable_), amounts.request);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/snapshot.h"
-#include "strategies/state.h"
+#include "strategies/strategy.h"
 #include "strategies/tuning/tuning.h"
 
 namespace sublet::strategies {
@@ -15,10 +14,24 @@ struct MemoryAmounts {
 MemoryAmounts amounts_of(const Pod& pod);
 MemoryAmounts amounts_of(const Pod& pod, const Container& container);
 
+// A container's memory.high that it would stall at.
+struct LiftedHigh {
+  Bytes high;
+  Instant until;
+};
+
+struct ThrottleState {
+  std::map<Target, LiftedHigh> lifted;
+  Instant sampled_at;
+};
+
+SUBLET_RECORD(LiftedHigh, high, until)
+SUBLET_RECORD(ThrottleState, lifted, sampledAt)
+
 // One round of memory.high and of background reclaim.
 class MemoryThrottle {
  public:
-  MemoryThrottle(const Snapshot& snapshot, StrategyState& strategy_state);
+  MemoryThrottle(const Snapshot& snapshot, ThrottleState& state);
 
   // Below this, no container of the pod has its memory.high lifted or its cache reclaimed.
   [[nodiscard]] std::optional<Bytes> lowest_mark(const Pod& pod, const MemorySettings& settings) const;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "strategies/memory/memory_throttle.h"
-#include "strategies/qos.h"
+#include "strategies/memory/working_sets.h"
 #include "strategies/tuning/tuning.h"
 
 namespace sublet::strategies {

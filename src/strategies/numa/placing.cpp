@@ -3,6 +3,7 @@
 
 #include "numa/reservation.h"
 #include "strategies/numa/placing.h"
+#include "strategies/strategy.h"
 
 namespace sublet::numa {
 namespace {
@@ -164,9 +165,8 @@ Manager ledger_in_force(const Snapshot& snapshot, const State& state) {
   return theirs;
 }
 
-Plan plan_numa(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state) {
+Plan plan_numa(const Snapshot& snapshot, const Policy& policy, State& state) {
   Plan plan;
-  State& state = strategy_state.numa;
   const Binding binding = policy.numa.settings.binding;
   const std::optional<Layout>& layout = snapshot.node.numa;
   if (layout && !layout->fault.empty()) skip(plan, layout->fault);
@@ -213,3 +213,13 @@ Plan plan_numa(const Snapshot& snapshot, const Policy& policy, StrategyState& st
 }
 
 }  // namespace sublet::numa
+
+namespace sublet::strategies {
+
+struct NumaPlacement {
+  static Plan propose(const Round& round) { return numa::plan_numa(round.snapshot, round.policy, round.shared.numa); }
+};
+
+template StrategyHooks hooks_of<NumaPlacement>();
+
+}  // namespace sublet::strategies

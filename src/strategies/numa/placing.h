@@ -8,7 +8,7 @@
 namespace sublet::numa {
 
 // Places Guaranteed pods, unless the kubelet does, and keeps batch out of what they are promised.
-Plan plan_numa(const Snapshot& snapshot, const Policy& policy, StrategyState& strategy_state);
+Plan plan_numa(const Snapshot& snapshot, const Policy& policy, State& state);
 
 // The ledger of whoever pins on this node: the kubelet, or else we.
 Manager ledger_in_force(const Snapshot& snapshot, const State& state);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "strategies/qos.h"
+#include "strategies/strategy.h"
 
 namespace sublet::strategies {
 namespace {
@@ -75,10 +75,6 @@ bool takes_less(const MemorySettings& given, const MemorySettings& asked) {
          (asked.enabled == true && asked.oom_group > given.oom_group.value_or(OomGroup::unchanged));
 }
 
-std::string policy_named(const std::string& origin, const Policy& policy) {
-  return "policy " + (origin.empty() ? policy.name : origin);
-}
-
 template <class Settings>
 Tuned<Settings> tune(const Pod& pod, const Policy& policy, std::optional<Settings> Advice::* part, const Settings& base,
                      const Settings& allowance, std::string source) {
@@ -120,7 +116,7 @@ Tuned<BurstSettings> burst_of(const Pod& pod, const Policy& policy) {
   if (!may_burst(pod)) return {BurstPolicy{}.settings};
   const PodTrial* trial = trial_of(pod, policy, &PodTrial::burst);
   return tune(pod, policy, &Advice::burst, trial != nullptr ? *trial->burst : policy.burst.settings,
-              policy.annotations.burst, trial != nullptr ? trial->source : policy_named(policy.origins.burst, policy));
+              policy.annotations.burst, trial != nullptr ? trial->source : policy.source_of("cpu.burst"));
 }
 
 Tuned<MemorySettings> memory_qos_of(const Pod& pod, const Policy& policy) {
@@ -128,8 +124,7 @@ Tuned<MemorySettings> memory_qos_of(const Pod& pod, const Policy& policy) {
   const PodTrial* trial = trial_of(pod, policy, &PodTrial::memory_qos);
   const MemoryQosPolicy& rules = trial != nullptr ? *trial->memory_qos : policy.memory_qos;
   return tune(pod, policy, &Advice::memory, configured_for(memory_class_of(pod, rules), rules),
-              policy.annotations.memory,
-              trial != nullptr ? trial->source : policy_named(policy.origins.memory_qos, policy));
+              policy.annotations.memory, trial != nullptr ? trial->source : policy.source_of("memory.qos"));
 }
 
 MemorySettings memory_qos_of(MemoryClass of, const MemoryQosPolicy& policy) {
@@ -138,7 +133,7 @@ MemorySettings memory_qos_of(MemoryClass of, const MemoryQosPolicy& policy) {
 }
 
 std::string source_of(Knob knob, const Pod* pod, const Policy& policy) {
-  const auto or_policy = [&](const std::string& source) { return source.empty() ? policy_named("", policy) : source; };
+  const auto or_policy = [&](const std::string& source) { return source.empty() ? policy.source_of("") : source; };
   switch (knob.kind) {
     case Knob::cpu_burst:
     case Knob::cpu_limit: return or_policy(pod != nullptr ? burst_of(*pod, policy).source : "");
@@ -146,35 +141,40 @@ std::string source_of(Knob knob, const Pod* pod, const Policy& policy) {
     case Knob::memory_low:
     case Knob::memory_high:
     case Knob::oom_group:
-      return pod != nullptr ? or_policy(memory_qos_of(*pod, policy).source)
-                            : policy_named(policy.origins.memory_qos, policy);
+      return pod != nullptr ? or_policy(memory_qos_of(*pod, policy).source) : policy.source_of("memory.qos");
     case Knob::min_free_kbytes:
     case Knob::watermark_scale_factor:
-    case Knob::memcg_reaper: return policy_named(policy.origins.system, policy);
-    default: return policy_named(knob.device != Device{} ? policy.origins.batch_io : "", policy);
+    case Knob::memcg_reaper: return policy.source_of("system");
+    default: return policy.source_of(knob.device != Device{} ? "io" : "");
   }
 }
 
-Plan plan_advice_faults(const Snapshot& snapshot, const Policy& policy, StrategyState&) {
-  Plan plan;
-  for (const Pod& pod : snapshot.pods) {
-    if (pod.is_static && (policy.burst.settings.mode != BurstMode::none || policy.memory_qos.enabled)) {
-      plan.skips.push_back({Target::of(pod), std::nullopt, "a static pod gets no CPU burst or memory QoS"});
+// Says which annotations did not get their way.
+struct AnnotationFaults {
+  static Plan propose(const Round& round) {
+    const Policy& policy = round.policy;
+    Plan plan;
+    for (const Pod& pod : round.snapshot.pods) {
+      if (pod.is_static && (policy.burst.settings.mode != BurstMode::none || policy.memory_qos.enabled)) {
+        plan.skips.push_back({Target::of(pod), std::nullopt, "a static pod gets no CPU burst or memory QoS"});
+      }
+      if (!pod.annotated || is_untouchable(pod) || policy.annotations.use == AnnotationPolicy::Use::ignored) continue;
+      for (const std::string& fault : pod.annotated->faults) {
+        plan.skips.push_back({Target::of(pod), std::nullopt, fault, Skip::Kind::failed});
+      }
+      for (const std::string& note : pod.annotated->notes) plan.skips.push_back({Target::of(pod), std::nullopt, note});
+      for (const auto& [is_cut, what] : {std::pair{burst_of(pod, policy).is_cut, "CPU burst"},
+                                         std::pair{memory_qos_of(pod, policy).is_cut, "memory QoS"}}) {
+        if (!is_cut) continue;
+        plan.skips.push_back({Target::of(pod), std::nullopt,
+                              fmt::format("its annotation's {} is held to what spec.annotations allows", what),
+                              Skip::Kind::replaced});
+      }
     }
-    if (!pod.annotated || is_untouchable(pod) || policy.annotations.use == AnnotationPolicy::Use::ignored) continue;
-    for (const std::string& fault : pod.annotated->faults) {
-      plan.skips.push_back({Target::of(pod), std::nullopt, fault, Skip::Kind::failed});
-    }
-    for (const std::string& note : pod.annotated->notes) plan.skips.push_back({Target::of(pod), std::nullopt, note});
-    for (const auto& [is_cut, what] : {std::pair{burst_of(pod, policy).is_cut, "CPU burst"},
-                                       std::pair{memory_qos_of(pod, policy).is_cut, "memory QoS"}}) {
-      if (!is_cut) continue;
-      plan.skips.push_back({Target::of(pod), std::nullopt,
-                            fmt::format("its annotation's {} is held to what spec.annotations allows", what),
-                            Skip::Kind::replaced});
-    }
+    return plan;
   }
-  return plan;
-}
+};
+
+template StrategyHooks hooks_of<AnnotationFaults>();
 
 }  // namespace sublet::strategies

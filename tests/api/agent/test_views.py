@@ -15,6 +15,7 @@ from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.api.agent.rig import container, lent
 from tests.api.agent.workstation import Workstation
+from tests.cases.planning import plan_of
 from tests.terminal import terminal
 
 SECRET = "hunter2"
@@ -142,9 +143,13 @@ def test_a_snapshot_plans_as_the_agent_does_and_holds_no_secret(node, desk):
     assert (saved.returncode, saved.stderr) == (0, "")
     assert SECRET not in saved.stdout and "PASSWORD" not in saved.stdout
     snapshot = yaml.safe_load(saved.stdout)
-    assert snapshot["snapshot"]["version"] == 1
+    assert snapshot["snapshot"]["version"] == 2
     assert {each["kind"] for each in snapshot["items"]} == {"Node", "Pod", "QoSPolicy", "NodeMetrics", "PodMetrics"}
 
+    own = plan_of(saved.stdout)
+    assert own == snapshot["round"]["plan"] and writes(own) == writes(node.status())
+
+    # Given a cgroup version, it plans the objects.
     version = "2" if node.scratch.is_v2 else "1"
     command = [built("sublet"), "plan", "-f", "-", "-o", "json", "--cgroup-version", version]
     plan = json.loads(subprocess.run(command, input=saved.stdout.encode(), capture_output=True, check=True).stdout)
