@@ -577,6 +577,10 @@ spec:
                   message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
                   fieldPath: ".lending.warmUp"
                   reason: "FieldValueForbidden"
+                - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.batchSwap.hasValue()"
+                  message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
+                  fieldPath: ".memory.batchSwap"
+                  reason: "FieldValueForbidden"
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.enabled.hasValue()"
                   message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
                   fieldPath: ".memory.enabled"
@@ -2435,6 +2439,13 @@ spec:
                       fieldPath: ".killAt"
                   type: "object"
                   properties:
+                    batchSwap:
+                      description: "The most swap that each batch pod may use. It needs cgroup v2. By default it is left as it is."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                          message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
                     enabled:
                       description: "When false, no memory is taken back. The default is true."
                       type: "boolean"

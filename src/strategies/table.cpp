@@ -16,6 +16,7 @@ constexpr Strategy kStrategies[] = {
     {"memory.cacheReclaim", Stage::protect, hooks_of<struct CacheReclaim>},
     {"memory.leftBehind", Stage::protect, hooks_of<struct LeftBehind>},
     {"memory.hold", Stage::protect, hooks_of<struct MemoryHold>},
+    {"memory.batchSwap", Stage::protect, hooks_of<struct BatchSwap>},
     {"io.batch", Stage::protect, hooks_of<struct BlockIo>},
     {"io.cap", Stage::protect, hooks_of<struct DiskCap>},
     {"processes", Stage::protect, hooks_of<struct ProcessLimit>},

@@ -2001,6 +2001,14 @@ versions:
                 that order, and one that is left out moves as far as the others force it to. Between policies the four move
                 as one unit.
               properties:
+                batchSwap:
+                  description: The most swap that each batch pod may use. It needs cgroup v2. By default it is left as it
+                    is.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write an amount of memory, like "512Mi" or "4Gi"
+                    rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
                 enabled:
                   description: When false, no memory is taken back. The default is true.
                   type: boolean
@@ -2820,6 +2828,10 @@ versions:
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
             rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?lending.warmUp.hasValue()'
+          - fieldPath: .memory.batchSwap
+            message: this is set for a whole node; move it to a policy without podSelector and namespaces
+            reason: FieldValueForbidden
+            rule: '!(has(self.podSelector) || has(self.namespaces)) || !self.?memory.batchSwap.hasValue()'
           - fieldPath: .memory.enabled
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden
