@@ -12,7 +12,7 @@ constexpr Bytes kLargestSandbox = 4_MiB;
 // runtime's monitors, without which the kubelet would not learn why the containers ended.
 std::vector<std::shared_ptr<kernel::CgroupDir>> groups_to_kill(const Workload& victim) {
   const auto& whole = victim.cgroup_ref()->cgroup.membership();
-  if (victim.pod().containers.empty()) return {whole};
+  if (!victim.pod().qos_class) return {whole};
   std::vector<std::shared_ptr<kernel::CgroupDir>> groups;
   for (const std::string& path : kernel::child_cgroups(whole->path())) {
     const auto dir = kernel::CgroupDir::open(path).value_or(nullptr);

@@ -50,5 +50,6 @@ def test_a_transcript_is_what_is_printed(page, transcript):
 
 def test_the_example_of_a_strategy_compiles():
     [(_, source)] = blocks("cpp")
+    assert source == (CHECKOUT / "src/strategies/memory/batch_swap.cpp").read_text()
     flags = ["-std=c++23", "-fsyntax-only", "-Wall", "-Werror", f"-I{CHECKOUT}/src", "-xc++", "-"]
     subprocess.run(["g++", *flags], input=source, text=True, check=True)

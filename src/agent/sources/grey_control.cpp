@@ -19,7 +19,7 @@ class CanaryPlugin : public GreyPlugin {
 
 GreyControl GreyControl::standard() {
   GreyControl control;
-  control.members_.push_back({"canary", std::make_unique<CanaryPlugin>()});
+  std::ignore = control.add("canary", std::make_unique<CanaryPlugin>());
   return control;
 }
 

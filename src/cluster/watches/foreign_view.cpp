@@ -55,7 +55,6 @@ void ForeignView::start(kube::Client& client, const StateDir& state) {
            "customnoderesources.node.katalyst.kubewharf.io", own, custom_node_resource_mask()});
   }
 
-  // Apart from cluster.db, whose every other row an older agent would take for a QoSPolicy.
   const std::string path = state.path() + "/foreign.db";
   if (sources_.empty() && ::access(path.c_str(), F_OK) != 0) return;
   if (const Result<> recalled = store_.recall(path, std::bind_front(&ForeignView::recall, this)); !recalled) {

@@ -25,7 +25,7 @@ struct Ranked {
   [[nodiscard]] Size size() const { return {holder.amount}; }
 };
 
-std::int64_t rank_of(const Pod& pod) {
+std::int64_t rank_by_request(const Pod& pod) {
   if (pod.ending == Ending::terminating || pod.deleting) return 0;
   return pod.eviction == EvictionRequest::unanswered ? 1 : pod.eviction == EvictionRequest::refused ? 3 : 2;
 }
@@ -35,7 +35,7 @@ std::int32_t priority_of(const Pod& pod) { return pod.priority == kOnboardedPrio
 
 Rank rank_of(const Holder& holder, VictimOrder order) {
   const Pod& pod = *holder.pod;
-  const std::int64_t rank = rank_of(pod);
+  const std::int64_t rank = rank_by_request(pod);
   const std::int64_t serves = pod.is_batch() ? 0 : 1;
   switch (order) {
     case VictimOrder::largest: return {rank, serves, -holder.amount, priority_of(pod)};

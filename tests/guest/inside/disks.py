@@ -6,11 +6,12 @@ import signal
 import struct
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 
+from lab.host.cgroups import MIB
 from lab.waiting import wait_for
 from tests.harm import disk_marks, file_user, harm_limits, read_limits
 from tests.host.conftest import rig  # noqa: F401
@@ -141,3 +142,29 @@ def test_a_plain_host_takes_memory_qos_and_fixed_limits(rig, plug):  # noqa: F81
     for group in (service, parent(service)):
         wait_for("protection", lambda group=group: [group.read("memory.min"), group.read("memory.low")] == wanted)
     assert read_limits(parent(job)) == {disk: 70}
+
+
+def test_batch_swaps_no_more_than_it_may_and_the_limit_is_undone(rig):  # noqa: F811
+    run("modprobe", "loop")
+    (rig.folder / "swap").write_bytes(bytes(64 * MIB))
+    with ExitStack() as stack:
+        disk = run("losetup", "--find", "--show", rig.folder / "swap")
+        stack.callback(run, "losetup", "--detach", disk)
+        run("mkswap", disk)
+        run("swapon", disk)
+        stack.callback(run, "swapoff", disk)
+        rig.start_with(memory={"batchSwap": "8Mi"})
+        job, group = rig.hog("batch", "job", 32)
+        _, service = rig.launch("service", "db")
+        assert (group.read("memory.swap.max"), service.read("memory.swap.max")) == (str(8 * MIB), "max")
+
+        def swapped_by_force():
+            with suppress(BlockingIOError):  # It could not reclaim as much.
+                group.write("memory.reclaim", str(32 * MIB))
+            return int(group.read("memory.swap.current"))
+
+        assert 4 * MIB < swapped_by_force() <= 8 * MIB
+        rig.write_policy()
+        wait_for("the old value", lambda: group.read("memory.swap.max") == "max")
+        assert swapped_by_force() > 16 * MIB
+        job.kill()
