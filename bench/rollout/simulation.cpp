@@ -79,7 +79,7 @@ class Fleet {
   // `harm` multiplies the memory stalls of the pods that the trial holds.
   FleetEvidence live(const std::optional<Trial>& trial, double harm) {
     luck_.drift(mood_, 0.3);
-    FleetEvidence fleet;
+    FleetEvidence evidence_of_fleet;
     for (Machine& machine : machines_) {
       if (trial) machine.observer.follow(std::array{Assignment{*trial}});
       luck_.drift(machine.mood, 0.2);
@@ -93,10 +93,10 @@ class Fleet {
       machine.observer.record(machine.readings, kSample);
       for (const Evidence& evidence : machine.observer.evidence()) {
         machine.has_withdrawn = !evidence.withdrawn.empty();
-        fleet.add(*trial, machine.name, &evidence, false);
+        evidence_of_fleet.add(*trial, machine.name, &evidence, false);
       }
     }
-    return fleet;
+    return evidence_of_fleet;
   }
 
  private:
@@ -151,8 +151,8 @@ Outcomes simulate(const Shape& shape, double harm, std::uint64_t first_seed, std
     State state = follow_spec({}, {fmt::format("{:08x}", seed), "new", rules, true}, "");
     std::int64_t step = 1;
     for (Duration waited{}; state.canary && waited < kPatience; waited += kSample) {
-      const FleetEvidence fleet = fleet.live(state.canary->trial, harm);
-      state = follow_evidence(std::move(state), rules, fleet, "");
+      const FleetEvidence evidence_of_fleet = fleet.live(state.canary->trial, harm);
+      state = follow_evidence(std::move(state), rules, evidence_of_fleet, "");
       if (state.canary && std::exchange(step, state.canary->step) != state.canary->step) waited = {};
     }
     (state.canary                     ? outcomes.waiting

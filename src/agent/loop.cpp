@@ -18,15 +18,16 @@ Loop::Loop(const AgentContext& context, kernel::Machine machine, std::vector<Set
       timing_(std::move(timing)),
       state_worker_(context.loop, context.store),
       sampler_(std::move(machine), context.mounts, inventory_),
-      executor_(context.loop, state_worker_, std::move(inherited), [this] { round_after(0s); }),
+      executor_(
+          context.loop, state_worker_, std::move(inherited), [this] { round_after(0s); },
+          [this] { round_after(kAfterOutsideWrite); }),
       evictor_(context.loop, state_worker_),
       reclaimer_(context.loop, state_worker_),
       background_reclaimer_(context.loop, state_worker_, true),
       memory_watch_(
           context.loop, state_worker_,
           [this](Instant now) { return sampler_.read_bounds(platform_->memory_limits(policy_in_force()), now); },
-          [this] { round(); }),
-      write_alarms_(context.loop, [this] { round_after(kAfterOutsideWrite); }) {
+          [this] { round(); }) {
   for (const auto make : kSources) sources_.push_back(make({context.loop, context.options, inventory_}));
 }
 
@@ -165,7 +166,7 @@ void Loop::act(const Plan& plan) {
     if (reclaimer->failure()) last_.failures.push_back(*reclaimer->failure());
   }
 
-  std::vector<const kernel::CgroupDir*> watched = executor_.managed_dirs();
+  std::vector<const kernel::CgroupDir*> watched;
   // To hear at once when the cgroup of a batch pod is made.
   for (const Pod& pod : last_.snapshot.pods) {
     if (!pod.is_pending || !pod.may_be_batch() || (!inventory_.policy && !plan.needs.watches_memory)) continue;
@@ -173,7 +174,7 @@ void Loop::act(const Plan& plan) {
       if (dir) watched.push_back(dir.get());
     }
   }
-  write_alarms_.watch(watched);
+  executor_.watch(std::move(watched));
 }
 
 void Loop::watch_memory() {

@@ -98,7 +98,6 @@ class Loop {
   Reclaimer reclaimer_;
   Reclaimer background_reclaimer_;
   MemoryWatch memory_watch_;
-  kernel::WriteAlarms write_alarms_;
 
   LastRound last_;
   StrategyState state_;

@@ -37,8 +37,13 @@ Result<> write_and_read_back(const CgroupDir& dir, Knob knob, const RawValue& ra
 
 }  // namespace
 
-Executor::Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed)
-    : state_worker_(state_worker), progressed_(std::move(progressed)), slow_writer_(loop), tuning_writer_(loop) {
+Executor::Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed,
+                   Callback disturbed)
+    : state_worker_(state_worker),
+      progressed_(std::move(progressed)),
+      write_watch_(loop, std::move(disturbed)),
+      slow_writer_(loop),
+      tuning_writer_(loop) {
   std::ranges::sort(inherited, {}, &Setting::path);
   for (std::shared_ptr<CgroupDir> dir; Setting& setting : inherited) {
     if (!dir || dir->path() != setting.path) dir = CgroupDir::open(setting.path).value_or(nullptr);
@@ -130,15 +135,16 @@ std::optional<Executor::RequestDigest> Executor::digest_of(const Entry& entry, c
 // A node has thousands of knobs. So one that was right, and is still wanted as it was, is read again only once somebody
 // has written in its folder.
 void Executor::check(Entry& entry, const Request& request, const Plan& plan, Instant now, Work& work) {
-  const auto is_set = [](const Trap& trap) { return trap && !trap->has_sprung; };
+  const auto is_untouched = [](const WriteFlag& flag) { return flag && !flag->is_written; };
   const std::optional<RequestDigest> digest = digest_of(entry, request, plan);
   if (digest && digest == entry.right_for) {
     const Duration if_touched =
         lane_of(*request.target, entry.setting.knob) == Lane::tuning ? kBetweenTuningChecks : 0s;
-    if (now - entry.read_at < (is_set(entry.trap) ? kLongestUnread : if_touched)) return;
+    if (now - entry.read_at < (is_untouched(entry.write_flag) ? kLongestUnread : if_touched)) return;
   }
-  if (digest && !is_set(entry.place->trap)) entry.place->trap = traps_.set(*entry.dir);
-  entry.trap = entry.place->trap;
+  if (digest && !is_untouched(entry.place->write_flag))
+    entry.place->write_flag = write_watch_.flag_for({entry.dir->inode(), entry.dir->path()});
+  entry.write_flag = entry.place->write_flag;
   entry.read_at = now;
 
   const Desired desired = desired_of(*entry.dir, entry.setting.knob, request, plan);
@@ -150,7 +156,7 @@ void Executor::check(Entry& entry, const Request& request, const Plan& plan, Ins
 
 void Executor::apply(const Plan& plan, const Locate& locate) {
   declined_.clear();
-  traps_.collect();
+  write_watch_.collect();
   take_in(plan, locate);
 
   Work work;
@@ -392,15 +398,17 @@ std::int64_t Executor::changed_values() const {
       entries_, [](const auto& each) { return each.second.setting.persistent || each.second.has_xattr; });
 }
 
-std::vector<const CgroupDir*> Executor::managed_dirs() const {
-  std::vector<const CgroupDir*> dirs;
+void Executor::watch(std::vector<const CgroupDir*> dirs) {
   for (const auto& [key, entry] : entries_) {
     if (lane_of(entry.place->target, key.second) == Lane::tuning) continue;
     if (entry.dir) dirs.push_back(entry.dir.get());
   }
   std::ranges::sort(dirs);
   dirs.erase(std::ranges::unique(dirs).begin(), dirs.end());
-  return dirs;
+  std::vector<kernel::WriteWatch::Folder> folders;
+  folders.reserve(dirs.size());
+  for (const CgroupDir* dir : dirs) folders.emplace_back(dir->inode(), dir->path());
+  write_watch_.call_back_for(folders);
 }
 
 }  // namespace sublet::agent

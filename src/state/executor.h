@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "kernel/cgroup/cgroup.h"
-#include "kernel/cgroup/write_traps.h"
+#include "kernel/cgroup/write_watch.h"
 #include "model/plan.h"
 #include "state/desired.h"
 #include "state/state_worker.h"
@@ -21,19 +21,21 @@ std::shared_ptr<kernel::CgroupDir> folder_of(const CgroupRef* cgroup_ref, Knob k
 // It compares with the file whenever that can have changed, so drift is repaired like any other difference.
 class Executor {
  public:
-  // `progressed` asks for another apply(): something that was waiting can now go on.
-  Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed);
+  // `progressed` asks for another apply(): something that was waiting can now go on. So does `disturbed`:
+  // somebody has written in a watched folder.
+  Executor(EventLoop& loop, StateWorker& state_worker, std::vector<Setting> inherited, Callback progressed,
+           Callback disturbed);
 
   // Never blocks. What needs the disk, systemd or a slow write is started here and finished later.
   void apply(const Plan& plan, const Locate& locate);
+  // Watches these folders, and those whose values take something back.
+  void watch(std::vector<const kernel::CgroupDir*> dirs);
 
   [[nodiscard]] bool is_working_on(const Target& target) const;
   // On the pod, or on any of its containers.
   [[nodiscard]] bool is_working_within(const PodName& pod) const;
   // What the last plan wanted and did not get.
   [[nodiscard]] std::vector<Skip> failures() const;
-  // Those in which somebody's write should be heard of at once.
-  [[nodiscard]] std::vector<const kernel::CgroupDir*> managed_dirs() const;
   // What a restore would put back.
   [[nodiscard]] std::optional<kernel::RawValue> original_of(const kernel::CgroupDir& dir, Knob knob) const;
   // How many values a restore would put back.
@@ -64,14 +66,14 @@ class Executor {
     friend bool operator==(const RequestDigest&, const RequestDigest&) = default;
   };
 
-  using Trap = std::shared_ptr<const kernel::WriteTraps::Trap>;
+  using WriteFlag = std::shared_ptr<const kernel::WriteWatch::Flag>;
 
   // What the knobs of one folder have in common.
   struct Place {
     std::string path;
     std::string name;  // Of the target, as the journal has it.
     Target target;
-    Trap trap;
+    WriteFlag write_flag;
   };
 
   struct Overridden {
@@ -91,7 +93,7 @@ class Executor {
     Request request;
     std::optional<RequestDigest> right_for;
     Instant read_at;
-    Trap trap;  // Set before it was read.
+    WriteFlag write_flag;  // Set before it was read.
     std::optional<kernel::RawValue> written;
     Instant retry_at;
     std::string failure;
@@ -147,7 +149,7 @@ class Executor {
 
   StateWorker& state_worker_;
   Callback progressed_;
-  kernel::WriteTraps traps_;
+  kernel::WriteWatch write_watch_;
   std::unordered_map<Key, Entry, KeyHash> entries_;
   std::vector<Skip> declined_;
   std::int64_t repairs_ = 0;

@@ -3,18 +3,10 @@
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/inotify.h>
 
 #include "base/file.h"
-#include "kernel/inotify.h"
 
 namespace sublet::kernel {
-namespace {
-
-// Counters that the kernel bumps, as against values that somebody wrote.
-bool is_a_counter(std::string_view file) { return file.contains(".events") && file != "cgroup.events"; }
-
-}  // namespace
 
 MemoryAlarms::MemoryAlarms(EventLoop& loop, Callback raised)
     : epoll_(::epoll_create1(EPOLL_CLOEXEC)), counter_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
@@ -69,28 +61,6 @@ std::vector<std::string> MemoryAlarms::arm_group(const CgroupDir& memory, const 
     armed.emplace_back("memory.events");
   }
   return armed;
-}
-
-WriteAlarms::WriteAlarms(EventLoop& loop, Callback raised) : inotify_(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-  if (!inotify_) return;  // Each round finds drift too, only later.
-  subscription_ = Subscription::readable(loop, inotify_.get(), [this, raised = std::move(raised)] {
-    bool written = false;
-    drain_inotify(inotify_, [&](int, std::string_view file) { written = written || !is_a_counter(file); });
-    if (written) raised();
-  });
-}
-
-void WriteAlarms::watch(const std::vector<const CgroupDir*>& dirs) {
-  auto stale = std::exchange(watches_, {});
-  for (const CgroupDir* dir : dirs) {
-    const std::pair key{dir->inode(), dir->path()};
-    if (auto kept = stale.extract(key)) {
-      watches_.insert(std::move(kept));
-    } else if (!watches_.contains(key)) {
-      watches_[key] = ::inotify_add_watch(inotify_.get(), dir->path().c_str(), IN_MODIFY | IN_CREATE | IN_ONLYDIR);
-    }
-  }
-  for (const auto& [key, watch] : stale) ::inotify_rm_watch(inotify_.get(), watch);
 }
 
 }  // namespace sublet::kernel

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "base/event_loop.h"
@@ -27,20 +26,6 @@ class MemoryAlarms {
   Fd epoll_;
   Fd counter_;
   std::vector<Fd> files_;
-  std::unique_ptr<Subscription> subscription_;
-};
-
-// Calls back when somebody writes to a file in a watched cgroup, or the group empties or gets a child.
-class WriteAlarms {
- public:
-  WriteAlarms(EventLoop& loop, Callback raised);
-
-  // Replaces the set of watched folders.
-  void watch(const std::vector<const CgroupDir*>& dirs);
-
- private:
-  Fd inotify_;
-  std::map<std::pair<std::int64_t, std::string>, int> watches_;  // By inode and path.
   std::unique_ptr<Subscription> subscription_;
 };
 
