@@ -217,5 +217,5 @@ void run(workload::Flags& flags) {
 
 int main(int argc, char** argv) {
   return workload::run_main({argv, static_cast<std::size_t>(argc)}, "sublet-victims [--runs N] [--first-seed N]",
-                            sublet::reclaim::run);
+                            sublet::strategies::run);
 }
