@@ -40,3 +40,15 @@ std::unexpected<Error> fail_errno(fmt::format_string<Args...> what, Args&&... ar
 
 #define RETURN_IF_FAILED(...) \
   if (const auto& checked_result = (__VA_ARGS__); !checked_result) return std::unexpected(checked_result.error())
+
+// Gives a Result's value to `target`, which may be a declaration, or returns its error. It is several statements.
+#define ASSIGN_OR_RETURN(target, ...) SUBLET_ASSIGN_OR_RETURN(SUBLET_NUMBERED(result_, __LINE__), target, __VA_ARGS__)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot be put in parentheses.
+#define SUBLET_ASSIGN_OR_RETURN(result, target, ...)              \
+  auto result = (__VA_ARGS__);                                    \
+  if (!result) return std::unexpected(std::move(result).error()); \
+  target = *std::move(result)
+// NOLINTEND(bugprone-macro-parentheses)
+#define SUBLET_NUMBERED(name, number) SUBLET_JOINED(name, number)
+#define SUBLET_JOINED(name, number) name##number

@@ -1,13 +1,24 @@
 #include <algorithm>
 
+#include "agent/options.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "policy/policy_reader.h"
 
 namespace sublet::cli {
 namespace {
+
+struct AgentArguments {
+  agent::AgentOptions options;
+  bool standalone = false;
+  std::optional<std::string> memory_capacity;
+  std::vector<std::string> reads;
+  std::string takeover_delay = "30s";
+  std::optional<std::string> usage_interval;
+  std::optional<std::string> heartbeat;
+};
 
 Result<> take_foreign_flags(const AgentArguments& arguments, agent::AgentOptions& options) {
   for (const agent::Product product : {agent::Product::koordinator, agent::Product::katalyst}) {
@@ -18,8 +29,6 @@ Result<> take_foreign_flags(const AgentArguments& arguments, agent::AgentOptions
   }
   return take_flag("--takeover-delay", arguments.takeover_delay, parse_duration, options.takeover_delay);
 }
-
-}  // namespace
 
 Result<> agent_command(const AgentArguments& arguments) {
   agent::AgentOptions options = arguments.options;
@@ -35,15 +44,72 @@ Result<> agent_command(const AgentArguments& arguments) {
       return fail("--report-usage: use is sampled every 5s, so give that or more");
     }
     if (arguments.heartbeat) {
-      const auto period = parse_flag_duration("--heartbeat", *arguments.heartbeat, 5s, 1h);
-      RETURN_IF_FAILED(period);
-      options.heartbeat = *period;
+      ASSIGN_OR_RETURN(options.heartbeat, parse_flag_duration("--heartbeat", *arguments.heartbeat, 5s, 1h));
     }
     return agent::run_on_node(options);
   }
   RETURN_IF_FAILED(
       take_flag("--memory-capacity", arguments.memory_capacity, parse_workload_memory, options.memory_capacity));
   return agent::run_standalone(options);
+}
+
+}  // namespace
+
+void add_agent_command(CommandLine& line) {
+  auto& arguments = line.keep<AgentArguments>();
+  CLI::App& command = line.add({"agent", "Lend idle CPU and memory to batch work, and take it back",
+                                "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml"},
+                               [&] { return agent_command(arguments); });
+  describe_state(command, arguments.options.state_dir);
+  const ValueFlags option{command};
+  agent::AgentOptions& options = arguments.options;
+  options.version = version();
+  CLI::Option* standalone =
+      command.add_flag("--standalone", arguments.standalone, "Run on a plain Linux host, with no cluster");
+  command.add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
+  option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
+  command.add_flag("--no-watchdog", options.no_watchdog, "Start none, since `sublet watchdog --resident` runs beside");
+
+  command.option_defaults()->group("On a plain host");
+  option("--policy", options.policy_file, "FILE", "A QoSPolicy, reloaded when it changes");
+  option("--memory-capacity", arguments.memory_capacity, "QUANTITY",
+         "Hard limit, without swap, on all that `sublet run` starts");
+  command
+      .add_option("--cgroup-driver", options.cgroup_driver,
+                  "Who makes the cgroups: systemd, or the agent beneath its own")
+      ->check(CLI::IsMember({"auto", "systemd", "cgroupfs"}))
+      ->capture_default_str();
+
+  command.option_defaults()->group("On Kubernetes");
+  describe_cluster(command, options.kubeconfig, options.context);
+  option("--node-name", options.node_name, "NAME", "This machine's Node");
+  option("--cgroup-root", options.cgroup_root, "CGROUP",
+         "Look for the kubelet's cgroups only here; if relative, from the agent's own");
+  option("--report-usage", arguments.usage_interval, "DURATION",
+         "Put the node's and its pods' use in the NodeReport this often, for LowNodeLoad");
+  option("--heartbeat", arguments.heartbeat, "DURATION",
+         "Write the NodeReport at least this often, so that silence is noticed");
+  option("--nri-socket", options.nri_socket, "FILE",
+         "The runtime's, such as /var/run/nri/nri.sock, to set values before a container starts");
+  option("--kubelet-dir", options.kubelet_dir, "DIR",
+         "Where memory_manager_state is, such as /var/lib/kubelet. NUMA placement needs it");
+  option("--own-pod", options.own_pod, "NAMESPACE/NAME",
+         "The agent's pod. With it, `--node` reaches this agent through the API server")
+      ->needs("--listen");
+  CLI::Option* read = option("--read", arguments.reads, "PRODUCT,...",
+                             "Follow these products' configuration too, in dry run while their own agent runs");
+  read->delimiter(',')->check(CLI::IsMember({"koordinator", "katalyst"}));
+  option("--koordinator-namespace", options.koordinator_namespace, "NAME", "Where slo-controller-config is")
+      ->needs(read)
+      ->capture_default_str();
+  option("--takeover-delay", arguments.takeover_delay, "DURATION", "How long their agent must have had no pod here")
+      ->needs(read)
+      ->capture_default_str();
+
+  for (CLI::Option* each : command.get_options()) {
+    if (each->get_group() == "On a plain host") each->needs(standalone);
+    if (each->get_group() == "On Kubernetes") each->excludes(standalone);
+  }
 }
 
 }  // namespace sublet::cli

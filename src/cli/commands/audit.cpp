@@ -4,12 +4,21 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "state/db/journal.h"
 #include "state/state_dir.h"
 
 namespace sublet::cli {
 namespace {
+
+struct AuditArguments {
+  std::optional<std::string> pod;
+  std::optional<std::string> since;
+  std::optional<std::string> until;
+  std::optional<std::string> action;
+  std::int64_t limit = 200;
+};
 
 Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
@@ -43,8 +52,6 @@ std::string audit_for_people(const Tree& result) {
   return entries.empty() ? "No entry matches.\n" : entries.substr(1);
 }
 
-}  // namespace
-
 Result<> audit_command(AuditArguments arguments, const Whereabouts& where, Format format) {
   const auto since = parse_moment("--since", arguments.since);
   RETURN_IF_FAILED(since);
@@ -67,6 +74,27 @@ Result<> audit_command(AuditArguments arguments, const Whereabouts& where, Forma
                  count == arguments.limit ? "raise --limit or " : "");
   }
   return print(*found, format, audit_for_people);
+}
+
+}  // namespace
+
+void add_audit_command(CommandLine& line) {
+  auto& arguments = line.keep<AuditArguments>();
+  CLI::App& command =
+      line.add({"audit", "Search the journal for what was done, when and why",
+                "sudo sublet audit jobs/etl --since 2h\n  kubectl sublet audit --node worker-1 --action evict"},
+               [&] { return audit_command(arguments, line.where, line.format()); });
+  line.with_agent(line.with_output(command));
+  line.with_pod(command, arguments.pod, false);
+  const ValueFlags option{command};
+  option("--since", arguments.since, "WHEN", "So long ago, such as 2h or 7d, or a date or time in RFC 3339");
+  option("--until", arguments.until, "WHEN", "The same, for the end");
+  command.add_option("--action", arguments.action, "Only this kind of entry")
+      ->check(CLI::IsMember({"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "oom-kill", "advertise",
+                             "reboot", "journal"}));
+  option("--limit", arguments.limit, "N", "The most entries to show, which are the latest")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str();
 }
 
 }  // namespace sublet::cli

@@ -1,21 +1,58 @@
-#include "cli/commands.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "controller/options.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::cli {
+namespace {
+
+struct ControllerArguments {
+  controller::ControllerOptions options{.space = "sublet-system"};
+  std::string certificate_lifetime = "2160h";
+  std::string lease_duration = "30s";
+  std::vector<std::string> reads;
+};
 
 Result<> controller_command(const ControllerArguments& arguments) {
   controller::ControllerOptions options = arguments.options;
   RETURN_IF_FAILED(parse_flag("--namespace", options.space, parse_short_name));
-  const auto lifetime = parse_flag_duration("--certificate-lifetime", arguments.certificate_lifetime, 20s, 24h * 3650);
-  RETURN_IF_FAILED(lifetime);
-  const auto lease = parse_flag_duration("--leader-elect-lease-duration", arguments.lease_duration, 3s, 1h);
-  RETURN_IF_FAILED(lease);
-  options.certificate_lifetime = *lifetime;
-  options.lease = *lease;
+  ASSIGN_OR_RETURN(options.certificate_lifetime,
+                   parse_flag_duration("--certificate-lifetime", arguments.certificate_lifetime, 20s, 24h * 3650));
+  ASSIGN_OR_RETURN(options.lease,
+                   parse_flag_duration("--leader-elect-lease-duration", arguments.lease_duration, 3s, 1h));
   options.reads_koordinator = !arguments.reads.empty();
   return controller::run_controller(std::move(options));
+}
+
+}  // namespace
+
+void add_controller_command(CommandLine& line) {
+  auto& arguments = line.keep<ControllerArguments>();
+  CLI::App& command =
+      line.add({"controller", "Roll policies out by evidence, onboard batch, and watch for silent agents",
+                "sublet controller --listen :9848 --webhook-listen :9443"},
+               [&] { return controller_command(arguments); });
+  controller::ControllerOptions& options = arguments.options;
+  options.version = version();
+  const ValueFlags option{command};
+  describe_cluster(command, options.client.kubeconfig, options.client.context);
+  option("-n,--namespace", options.space, "NAME", "Where the chart is installed")->capture_default_str();
+  option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
+  option("--leader-elect-lease-duration", arguments.lease_duration, "DURATION",
+         "How long others wait for a silent leader")
+      ->capture_default_str();
+  CLI::Option* webhook =
+      option("--webhook-listen", options.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
+  CLI::Option* certificate =
+      option("--tls-cert-file", options.certificate_file, "FILE", "Read again when it changes; by default one is made")
+          ->needs(webhook);
+  certificate->needs(option("--tls-private-key-file", options.key_file, "FILE", "Its key")->needs(certificate));
+  option("--certificate-lifetime", arguments.certificate_lifetime, "DURATION", "Of those that it makes")
+      ->excludes(certificate)
+      ->capture_default_str();
+  option("--read", arguments.reads, "PRODUCT", "Follow its ClusterColocationProfiles too")
+      ->check(CLI::IsMember({"koordinator"}))
+      ->needs(webhook);
 }
 
 }  // namespace sublet::cli

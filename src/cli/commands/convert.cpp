@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "cli/commands.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "syntax/printer.h"
@@ -23,8 +23,6 @@ std::string as_json(const Translation& translation) {
   return to_json(Tree::map({{"apiVersion", "v1"}, {"kind", "List"}, {"notes", notes}, {"items", items}}));
 }
 
-}  // namespace
-
 Result<> convert_command(const std::vector<std::string>& files, Format format) {
   const auto inputs = read_inputs(files);
   RETURN_IF_FAILED(inputs);
@@ -38,6 +36,16 @@ Result<> convert_command(const std::vector<std::string>& files, Format format) {
                 kSloConfigMap);
   }
   return print_text(format == Format::json ? as_json(translation) : as_yaml(translation));
+}
+
+}  // namespace
+
+void add_convert_command(CommandLine& line) {
+  auto& files = line.keep<std::vector<std::string>>();
+  CLI::App& command = line.add({"convert", "Print Koordinator's or Katalyst's configuration as QoSPolicies",
+                                "kubectl get adminqosconfigurations -A -o yaml | sublet convert -f -"},
+                               [&] { return convert_command(files, line.format()); });
+  describe_files(line.with_output(command, {"yaml", "json"}), files);
 }
 
 }  // namespace sublet::cli

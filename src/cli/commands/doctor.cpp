@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
 #include "cli/output/terminal.h"
@@ -40,8 +41,6 @@ std::string diagnosis_for_people(const Tree& diagnosis) {
          findings_for_people("CHECK", diagnosis["checks"]) + findings_for_people("FEATURE", diagnosis["features"]);
 }
 
-}  // namespace
-
 Result<> doctor_command(const Whereabouts& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
@@ -55,6 +54,15 @@ Result<> doctor_command(const Whereabouts& where, Format format) {
     if (check["state"].text == "failed") failed.push_back(check["name"].text);
   }
   return failed.empty() ? Result<>{} : fail("not ready: see {}", join(failed, ", "));
+}
+
+}  // namespace
+
+void add_doctor_command(CommandLine& line) {
+  CLI::App& command = line.add({"doctor", "Check what a node or a host can do, and say how to get the rest",
+                                "sudo sublet doctor\n  kubectl sublet doctor --node worker-1"},
+                               [&] { return doctor_command(line.where, line.format()); });
+  line.with_agent(line.with_output(command));
 }
 
 }  // namespace sublet::cli

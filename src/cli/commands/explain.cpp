@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 
 namespace sublet::cli {
@@ -22,14 +23,23 @@ std::string explanation_for_people(const Tree& explanation) {
          plan_tables(explanation);
 }
 
-}  // namespace
-
 Result<> explain_command(std::optional<std::string> pod, const Whereabouts& where, Format format) {
   auto link = AgentLink::open(where, &pod);
   RETURN_IF_FAILED(link);
   const auto explanation = link->ask(Tree::map({{"request", "explain"}, {"pod", pod}}));
   RETURN_IF_FAILED(explanation);
   return print(*explanation, format, explanation_for_people);
+}
+
+}  // namespace
+
+void add_explain_command(CommandLine& line) {
+  auto& pod = line.keep<std::optional<std::string>>();
+  CLI::App& command = line.add({"explain", "Show why a pod has its values",
+                                "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n shop web-5d9c"},
+                               [&] { return explain_command(pod, line.where, line.format()); });
+  line.with_agent(line.with_output(command));
+  line.with_pod(command, pod, true);
 }
 
 }  // namespace sublet::cli

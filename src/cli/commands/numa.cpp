@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/numa_picture.h"
 #include "cli/output/output.h"
@@ -18,6 +19,13 @@
 
 namespace sublet::cli {
 namespace {
+
+struct NumaPlanArguments {
+  std::optional<std::string> machine_info;
+  std::string kubelet_config;
+  std::optional<std::string> checkpoint;
+  std::vector<std::string> files;
+};
 
 constexpr Bytes kLargestDescription = 16_MiB;
 
@@ -100,8 +108,6 @@ Tree judge(const PodObject& pod, numa::Manager& manager, numa::Binding binding) 
   return document;
 }
 
-}  // namespace
-
 Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
   const auto machine =
       arguments.machine_info ? read_described(*arguments.machine_info, read_machine_info) : kernel::read_numa_machine();
@@ -127,6 +133,30 @@ Result<> numa_show_command(const Whereabouts& where, Format format) {
   const auto document = link->ask("numa");
   RETURN_IF_FAILED(document);
   return print(*document, format, numa_picture);
+}
+
+}  // namespace
+
+void add_numa_command(CommandLine& line) {
+  constexpr const char* kExample =
+      "sublet numa plan --machine-info examples/numa/machine.yaml --kubelet-config examples/numa/kubelet.yaml "
+      "-f examples/numa/pods.yaml";
+  CLI::App& numa =
+      line.add({"numa", "Place pods on NUMA nodes as the kubelet does, or show where they are", kExample}, nullptr);
+  numa.require_subcommand(1);
+  auto& arguments = line.keep<NumaPlanArguments>();
+  CLI::App& plan = line.add(numa, {"plan", "Show which pods would be admitted, and on which nodes", kExample},
+                            [&] { return numa_plan_command(arguments, line.format()); });
+  const ValueFlags option{line.with_output(plan)};
+  option("--machine-info", arguments.machine_info, "FILE", "cAdvisor's JSON or hwloc's XML; by default this machine");
+  option("--kubelet-config", arguments.kubelet_config, "FILE", "A KubeletConfiguration")->required();
+  option("--checkpoint", arguments.checkpoint, "FILE", "Start from this memory_manager_state, and not from nothing");
+  option("-f,--filename", arguments.files, "FILE", "Pods, in the order in which they come: files, folders, or -");
+
+  CLI::App& show =
+      line.add(numa, {"show", "Show a node's groups, free memory and unpinned pods", "sudo sublet numa show"},
+               [&] { return numa_show_command(line.where, line.format()); });
+  line.with_agent(line.with_output(show));
 }
 
 }  // namespace sublet::cli

@@ -2,6 +2,7 @@
 #include "agent/views/report.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/plan_diff.h"
@@ -10,6 +11,13 @@
 
 namespace sublet::cli {
 namespace {
+
+struct PlanArguments {
+  std::vector<std::string> files;
+  std::optional<int> cgroup_version;
+  bool diff = false;
+  std::vector<std::string> proposed;
+};
 
 Result<Plan> plan_for(offline::OfflineNode& node, kernel::CgroupVersion version) {
   if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
@@ -58,8 +66,6 @@ Tree plan_from(const offline::SavedRound& round) {
   return plan;
 }
 
-}  // namespace
-
 Result<> plan_command(PlanArguments arguments, Format format) {
   if (arguments.diff && arguments.proposed.empty()) {
     if (arguments.files.size() < 2) return fail("--diff needs the new policy: sublet plan -f NODE --diff POLICY");
@@ -83,6 +89,31 @@ Result<> plan_command(PlanArguments arguments, Format format) {
   const auto before = plan_from(*inputs, {}, version, said);
   RETURN_IF_FAILED(before);
   return print(diff_plans(*before, *plan), format, plan_diff_for_people);
+}
+
+}  // namespace
+
+void add_plan_command(CommandLine& line) {
+  auto& arguments = line.keep<PlanArguments>();
+  CLI::App& command =
+      line.add({"plan", "Show what the agent would do with a Node, its Pods, their metrics and a policy",
+                "sublet plan -f examples/node.yaml -f examples/default.yaml\n  sublet plan -f worker-1.yaml --diff "
+                "new-policy.yaml"},
+               [&] { return plan_command(arguments, line.format()); });
+  describe_files(line.with_output(command), arguments.files);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--diff",
+          [&arguments](const std::vector<std::string>& files) {
+            arguments.diff = true;
+            std::ranges::copy_if(files, std::back_inserter(arguments.proposed), std::not_fn(&std::string::empty));
+          },
+          "Show only what would change if these were applied; without a FILE, the last of -f")
+      ->expected(0, -1)
+      ->type_name("FILE");
+  command.add_option("--cgroup-version", arguments.cgroup_version, "The cgroup version to plan for")
+      ->check(CLI::IsMember({1, 2}))
+      ->default_str("2");
 }
 
 }  // namespace sublet::cli

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
@@ -13,6 +14,19 @@
 
 namespace sublet::cli {
 namespace {
+
+struct ReplayArguments {
+  std::string state_dir;
+  std::vector<std::string> files;
+  std::vector<std::string> traces;
+  std::vector<std::string> margins;
+  std::optional<std::string> cpu_capacity;
+  std::optional<std::string> memory_capacity;
+  std::string batch = "fill";
+  std::string job_length = "1h";
+  std::optional<std::string> plot;
+  bool series = false;
+};
 
 constexpr std::size_t kMostMargins = 16;
 
@@ -48,9 +62,9 @@ Result<Setup> read_setup(const std::vector<std::string>& files) {
   return setup;
 }
 
-Result<Trace> read_trace(const ReplayArguments& arguments, const std::string& state_dir) {
+Result<Trace> read_trace(const ReplayArguments& arguments) {
   if (arguments.traces.empty()) {
-    auto store = agent::HistoryStore::visit(agent::HistoryStore::path_in(state_dir));
+    auto store = agent::HistoryStore::visit(agent::HistoryStore::path_in(arguments.state_dir));
     if (!store) return std::unexpected(store.error().during("with no --trace"));
     return store->trace();
   }
@@ -127,9 +141,7 @@ void warn_if_over_capacity(const offline::Course& course, std::string_view resou
   if (over > 0) log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, course.use.size());
 }
 
-}  // namespace
-
-Result<> replay_command(const ReplayArguments& arguments, const std::string& state_dir, Format format) {
+Result<> replay_command(const ReplayArguments& arguments, Format format) {
   const auto job_length = parse_flag("--job-length", arguments.job_length, parse_duration);
   RETURN_IF_FAILED(job_length);
   if (*job_length < 1s || *job_length > 168h) return fail("--job-length must be from 1s to 168h");
@@ -137,7 +149,7 @@ Result<> replay_command(const ReplayArguments& arguments, const std::string& sta
   RETURN_IF_FAILED(setup);
   auto runs = runs_for(arguments.margins, setup->policy.lending);
   RETURN_IF_FAILED(runs);
-  auto trace = read_trace(arguments, state_dir);
+  auto trace = read_trace(arguments);
   RETURN_IF_FAILED(trace);
   RETURN_IF_FAILED(set_capacities(*trace, arguments, setup->node));
   const offline::Courses courses = offline::courses_of(*trace, *job_length);
@@ -162,6 +174,30 @@ Result<> replay_command(const ReplayArguments& arguments, const std::string& sta
   RETURN_IF_FAILED(
       print(replay_document(*trace, courses, *runs, *job_length, arguments.series), format, replay_tables));
   return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(*trace, courses, *runs)) : Result<>{};
+}
+
+}  // namespace
+
+void add_replay_command(CommandLine& line) {
+  auto& arguments = line.keep<ReplayArguments>();
+  CLI::App& command = line.add({"replay", "Show what a policy would have lent and evicted, given past use",
+                                "sudo sublet replay --margin 5%,10%,20% --plot margins.svg"},
+                               [&] { return replay_command(arguments, line.format()); });
+  describe_state(line.with_output(command), arguments.state_dir);
+  const ValueFlags option{command};
+  option("--trace", arguments.traces, "FILE", "Use as CSV, in place of the agent's own history");
+  option("-f,--filename", arguments.files, "FILE", "Policies, and the Node; by default the built-in policy");
+  option("--margin", arguments.margins, "LIST", "Margins to compare, such as 5%,10% or, as CPU/memory, 5%/20%")
+      ->delimiter(',');
+  option("--cpu-capacity", arguments.cpu_capacity, "QUANTITY", "The node's CPU");
+  option("--memory-capacity", arguments.memory_capacity, "QUANTITY", "The node's memory");
+  command.add_option("--batch", arguments.batch, "Jobs that fill the offer, the trace's own batch, or none")
+      ->check(CLI::IsMember({"fill", "recorded", "none"}))
+      ->capture_default_str();
+  option("--job-length", arguments.job_length, "DURATION", "How long a job keeps what it borrows")
+      ->capture_default_str();
+  option("--plot", arguments.plot, "FILE", "Also draw the result as SVG");
+  command.add_flag("--series", arguments.series, "Put each step's figures in JSON and YAML");
 }
 
 }  // namespace sublet::cli

@@ -1,6 +1,7 @@
 #include "agent/views/report.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "state/undo.h"
 
@@ -45,8 +46,6 @@ Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) 
   return undone;
 }
 
-}  // namespace
-
 Result<> restore_command(const std::string& state_dir, Format format) {
   Tree running = Tree::list();
   const auto undone = restore_from(state_dir, running);
@@ -57,6 +56,16 @@ Result<> restore_command(const std::string& state_dir, Format format) {
   RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
                          restore_for_people));
   return undone->failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(*undone));
+}
+
+}  // namespace
+
+void add_restore_command(CommandLine& line) {
+  auto& state_dir = line.keep<std::string>();
+  CLI::App& command =
+      line.add({"restore", "Undo all that an agent changed, with the agent stopped", "sudo sublet restore"},
+               [&] { return restore_command(state_dir, line.format()); });
+  describe_state(line.with_output(command), state_dir);
 }
 
 }  // namespace sublet::cli

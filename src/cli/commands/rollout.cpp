@@ -1,9 +1,79 @@
+#include <algorithm>
 #include "base/text.h"
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/session.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
+#include "controller/fleet/policies.h"
 
 namespace sublet::cli {
 namespace {
+
+struct RolloutArguments {
+  kube::ClientOptions cluster;
+  std::optional<std::string> policy;
+  bool fully = false;
+};
+
+constexpr int kMostTries = 5;
+
+Result<std::vector<controller::StoredPolicy>> list_policies(Session& session) {
+  std::vector<controller::StoredPolicy> policies;
+  const auto listed = session.list(controller::all_policies(), [&](const Tree& object) {
+    policies.push_back(controller::read_stored_policy(object));
+  });
+  if (!listed && listed.error().status == 404) {
+    return fail("the cluster has no QoSPolicies; is sublet's chart installed?");
+  }
+  if (!listed) return fail("{}", explain(listed.error(), "list", controller::all_policies().resource));
+  return policies;
+}
+
+Result<const controller::StoredPolicy*> policy_named(const std::vector<controller::StoredPolicy>& policies,
+                                                     const std::string& name) {
+  const auto found =
+      std::ranges::find(policies, name, [](const controller::StoredPolicy& each) { return each.read.name; });
+  if (found == policies.end()) return fail("there is no QoSPolicy named {}", quote(name));
+  return &*found;
+}
+
+// An order is for the step that it was given at. If the controller moves on meanwhile, a promotion would skip one.
+Result<> give(Session& session, const std::string& name, rollout::Order order) {
+  const bool is_promotion = order == rollout::Order::promote || order == rollout::Order::promote_fully;
+  std::optional<rollout::Trial> first_seen;
+  for (int tries = 1;; ++tries) {
+    const auto policies = list_policies(session);
+    RETURN_IF_FAILED(policies);
+    const auto found = policy_named(*policies, name);
+    RETURN_IF_FAILED(found);
+    const controller::StoredPolicy& policy = **found;
+    RETURN_IF_FAILED(policy.soundness);
+    if (const auto& canary = policy.state.canary; canary && is_promotion) {
+      if (first_seen && first_seen != canary->trial) return fail("it has just moved on: {}", policy.state.message);
+      first_seen = canary->trial;
+    }
+    const std::string now = to_rfc3339(unix_milliseconds());
+    const auto next = obey(policy.state, order,
+                           controller::wanted_by(policy, std::ranges::any_of(*policies, controller::is_ground)), now);
+    RETURN_IF_FAILED(next);
+    const auto write = controller::status_write(policy, *next, now);
+    if (!write) return {};
+    const kube::Reply reply = session.ask(*write);
+    if (reply.ok()) return {};
+    if (reply.status != 409 || tries == kMostTries) {
+      return fail("{}", explain(reply, "patch", "qospolicies.sublet.io/status"));
+    }
+  }
+}
+
+Tree rollout_document(const controller::StoredPolicy& policy) {
+  const Tree& status = policy.object["status"];
+  Tree document =
+      Tree::map({{"policy", policy.read.name},
+                 {"upToDate", status["observedGeneration"].text == policy.object["metadata"]["generation"].text}});
+  for (const char* key : {"phase", "step", "message", "stable", "canary"}) document.add(key, status[key]);
+  for (const char* key : {"evidence", "history"}) document.add(key, status[key].is_null() ? Tree::list() : status[key]);
+  return document;
+}
 
 std::optional<rollout::Order> order_of(const std::string& verb, bool fully) {
   using enum rollout::Order;
@@ -35,14 +105,42 @@ std::string rollouts_for_people(const Tree& answer) {
   return rollouts.empty() ? "No policy has spec.rollout.\n" : join(rollouts, "\n", rollout_for_people);
 }
 
+Result<> rollout_command(const std::string& verb, const RolloutArguments& arguments, Format format) {
+  const std::optional<std::string>& name = arguments.policy;
+  ASSIGN_OR_RETURN(const auto session, Session::open(arguments.cluster));
+  if (const auto order = order_of(verb, arguments.fully)) RETURN_IF_FAILED(give(*session, *name, *order));
+  ASSIGN_OR_RETURN(const auto policies, list_policies(*session));
+  if (name) RETURN_IF_FAILED(policy_named(policies, *name));
+  Tree rollouts = Tree::list();
+  for (const controller::StoredPolicy& policy : policies) {
+    if (name ? policy.read.name == *name : policy.read.steps.has_value()) rollouts.push(rollout_document(policy));
+  }
+  return print(Tree::map({{"rollouts", rollouts}}), format, rollouts_for_people);
+}
+
 }  // namespace
 
-Result<> rollout_command(const std::string& verb, const RolloutArguments& arguments, Format format) {
-  const auto session = Session::open(arguments.cluster);
-  RETURN_IF_FAILED(session);
-  const auto answer = visit_rollouts(**session, arguments.policy, order_of(verb, arguments.fully));
-  RETURN_IF_FAILED(answer);
-  return print(*answer, format, rollouts_for_people);
+void add_rollout_command(CommandLine& line) {
+  auto& arguments = line.keep<RolloutArguments>();
+  CLI::App& rollout =
+      line.add({"rollout", "Follow or steer a policy's rollout", "sublet rollout status default"}, nullptr);
+  rollout.require_subcommand(1);
+  for (const auto& [name, summary] :
+       {std::pair<std::string, const char*>{"status", "Show the step, the evidence and past revisions"},
+        {"pause", "Stay at this step; a canary that is worse is still rolled back"},
+        {"resume", "Go on after a pause"},
+        {"promote", "Go to the next step, whatever the evidence"},
+        {"abort", "Go back to the stable revision"},
+        {"retry", "Start again after a rollback or an abort"}}) {
+    CLI::App& each = line.add(rollout, {name, summary, fmt::format("sublet rollout {} default", name)},
+                              [&, verb = name] { return rollout_command(verb, arguments, line.format()); });
+    line.with_output(each)
+        .add_option("POLICY", arguments.policy, "A QoSPolicy's name")
+        ->required(name != "status")
+        ->type_name("");
+    if (name == "promote") each.add_flag("--full", arguments.fully, "Pass over all the steps that are left");
+    describe_cluster(each, arguments.cluster.kubeconfig, arguments.cluster.context);
+  }
 }
 
 }  // namespace sublet::cli

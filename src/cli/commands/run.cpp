@@ -4,17 +4,27 @@
 #include <sys/random.h>
 #include <sys/statvfs.h>
 
+#include <cstdlib>
 #include "agent/queries/control_socket.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/commands/notices.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
+#include "cli/notices.h"
 #include "policy/policy_reader.h"
 
 namespace sublet::cli {
 namespace {
+
+struct RunArguments {
+  std::string state_dir;
+  std::string pod_class;
+  std::optional<std::string> name;
+  std::optional<std::string> cpu;
+  std::optional<std::string> memory;
+  bool host_ipc = false;
+};
 
 using agent::ControlClient;
 
@@ -29,9 +39,9 @@ std::string default_name(std::string_view program) {
   return fmt::format("{}-{}", name.empty() ? "command" : name, ::getpid());
 }
 
-Result<Tree> request_for(const RunArguments& arguments) {
-  if (arguments.command.empty()) return fail("there is no command to run; write it after --");
-  const std::string name = arguments.name.value_or(default_name(arguments.command.front()));
+Result<Tree> request_for(const RunArguments& arguments, const std::vector<std::string>& command) {
+  if (command.empty()) return fail("there is no command to run; write it after --");
+  const std::string name = arguments.name.value_or(default_name(command.front()));
   if (!is_workload_name(name)) return fail("--name: {} is not a valid name; {}", quote(name), kWorkloadNameRule);
   Resources asked;
   RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, parse_workload_cpu, asked.cpu));
@@ -77,7 +87,7 @@ Result<> leave_the_hosts_ipc() {
   return {};
 }
 
-int become(std::vector<std::string> command) {
+[[noreturn]] void become(std::vector<std::string> command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -85,13 +95,12 @@ int become(std::vector<std::string> command) {
   ::execvp(words.front(), words.data());
   const Error error = errno_error(errno);
   log::error("cannot run {}: {}", quote(command.front()), error.message);
-  return error.code == ENOENT ? 127 : 126;
+  std::exit(error.code == ENOENT ? 127 : 126);
 }
 
-}  // namespace
-
-Result<int> run_command(const RunArguments& arguments) {
-  const auto request = request_for(arguments);
+// Becomes the command, as nice does, and so returns only an error.
+Result<> run_command(const RunArguments& arguments, const std::vector<std::string>& command) {
+  const auto request = request_for(arguments, command);
   RETURN_IF_FAILED(request);
   // First, so that it stays outside the workload's cgroup and outlives a kill.
   RETURN_IF_FAILED(relay_notices(arguments.state_dir, (*request)["uid"].text));
@@ -104,7 +113,25 @@ Result<int> run_command(const RunArguments& arguments) {
     const Result<> left = leave_the_hosts_ipc();
     if (!left && ::geteuid() == 0) log::warning("warning: it shares the host's /dev/shm: {}", left.error().message);
   }
-  return become(arguments.command);
+  become(command);
+}
+
+}  // namespace
+
+void add_run_command(CommandLine& line) {
+  auto& arguments = line.keep<RunArguments>();
+  CLI::App& command = line.add({"run", "Run a command under the standalone agent: sublet run [OPTIONS] -- COMMAND...",
+                                "sudo sublet run --class batch -- make -j64"},
+                               [&] { return run_command(arguments, line.command_to_run); });
+  describe_state(command, arguments.state_dir);
+  const ValueFlags option{command};
+  command.add_option("--class", arguments.pod_class, "A service is protected; batch yields to it")
+      ->required()
+      ->check(CLI::IsMember({"service", "batch"}));
+  option("--name", arguments.name, "NAME", "Name in status and logs");
+  option("--cpu", arguments.cpu, "QUANTITY", "A service's reservation, or batch's limit");
+  option("--memory", arguments.memory, "QUANTITY", "A service's reservation, or batch's limit");
+  command.add_flag("--host-ipc", arguments.host_ipc, "Batch shares the host's /dev/shm and SysV IPC");
 }
 
 }  // namespace sublet::cli

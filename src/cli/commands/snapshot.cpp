@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/agent_link.h"
 #include "cli/cluster/node_objects.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
 #include "offline/snapshot_file.h"
@@ -95,8 +96,6 @@ Result<Tree> objects_of_node(const Whereabouts& where, const Result<Tree>& statu
   return items;
 }
 
-}  // namespace
-
 Result<> snapshot_command(const Whereabouts& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
@@ -114,6 +113,15 @@ Result<> snapshot_command(const Whereabouts& where, Format format) {
   for (const std::string& note : notes) log::warning("{}", note);
   const Tree list = offline::snapshot_document(std::move(*items), std::move(round).value_or(Tree()), version());
   return print(list, format == Format::json ? format : Format::table, to_manifest);
+}
+
+}  // namespace
+
+void add_snapshot_command(CommandLine& line) {
+  CLI::App& command = line.add({"snapshot", "Save a live node as a file for `plan`, without secrets",
+                                "kubectl sublet snapshot --node worker-1 > worker-1.yaml"},
+                               [&] { return snapshot_command(line.where, line.format()); });
+  line.with_agent(line.with_output(command, {"yaml", "json"}));
 }
 
 }  // namespace sublet::cli

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/agent_link.h"
 #include "cli/cluster/fleet.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
 
@@ -126,6 +127,13 @@ Result<> status_command(const Whereabouts& where, Format format) {
   const auto status = link->ask("status");
   RETURN_IF_FAILED(status);
   return print(*status, format, status_for_people);
+}
+
+void add_status_command(CommandLine& line) {
+  CLI::App& command = line.add({"status", "Show what is reserved, used, lendable and lent, on one node or on all",
+                                "sudo sublet status -o json\n  kubectl sublet status"},
+                               [&] { return status_command(line.where, line.format()); });
+  line.with_agent(line.with_output(command));
 }
 
 }  // namespace sublet::cli

@@ -3,6 +3,35 @@
 #include "state/state_dir.h"
 
 namespace sublet::cli {
+namespace {
+
+// In the order of `sublet --help`, each with the heading that it goes under.
+constexpr std::pair<const char*, void (*)(CommandLine&)> kCommands[] = {
+    {"Look", add_doctor_command},
+    {"Look", add_status_command},
+    {"Look", add_top_command},
+    {"Look", add_explain_command},
+    {"Look", add_audit_command},
+    {"Look", add_snapshot_command},
+    {"Try offline", add_plan_command},
+    {"Try offline", add_convert_command},
+    {"Try offline", add_replay_command},
+    {"Try offline", add_numa_command},
+    {"On a node or a host", add_agent_command},
+    {"On a node or a host", add_run_command},
+    {"On a node or a host", add_restore_command},
+    {"On a node or a host", add_watchdog_command},
+    {"Across a cluster", add_deschedule_command},
+    {"Across a cluster", add_controller_command},
+    {"Across a cluster", add_rollout_command},
+    {"Across a cluster", add_uninstall_command},
+    {"About sublet", add_version_command},
+    {"About sublet", add_completion_command},
+    {"About sublet", add_manual_command},
+    {"About sublet", add_schema_command},
+};
+
+}  // namespace
 
 CommandLine::CommandLine(bool is_kubectl_plugin)
     : app("sublet lends services' idle CPU and memory to batch work, and takes it back.",
@@ -13,14 +42,9 @@ CommandLine::CommandLine(bool is_kubectl_plugin)
   app.footer(
       fmt::format("{}sublet doctor\n\nExit status: 0 done, 1 failed, 2 misused. `sublet COMMAND --help` says more.",
                   kExampleHeading));
-  for (const auto& [heading, add_commands] : {std::pair{"Look", &add_view_commands},
-                                              {"Try offline", add_planning_commands},
-                                              {"On a node or a host", add_node_commands},
-                                              {"Across a cluster", add_deschedule_command},
-                                              {"Across a cluster", add_cluster_commands},
-                                              {"About sublet", add_own_commands}}) {
+  for (const auto& [heading, add_command] : kCommands) {
     heading_ = heading;
-    add_commands(*this);
+    add_command(*this);
   }
 }
 
@@ -38,6 +62,24 @@ CLI::App& CommandLine::add_hidden(const std::string& name, Action action) {
 CLI::App& CommandLine::with_output(CLI::App& command, const std::vector<std::string>& formats) {
   command.add_option("-o,--output", output_, "Output format")->check(CLI::IsMember(formats));
   return command;
+}
+
+void CommandLine::with_agent(CLI::App& command) {
+  const ValueFlags option{command};
+  CLI::Option* state = describe_state(command, where.state_dir);
+  option("--node", where.node, "NAME", "Ask this node's agent");
+  command.add_flag("--cluster", where.through_api, "Ask the cluster, as each of these flags and `kubectl sublet` do");
+  describe_cluster(command, where.cluster.kubeconfig, where.cluster.context);
+  for (const char* name : {"--node", "--cluster", "--kubeconfig", "--context"}) {
+    command.get_option(name)->excludes(state)->group("Through the API server");
+  }
+  state->each([this](const std::string&) { where.through_api = false; });
+}
+
+void CommandLine::with_pod(CLI::App& command, std::optional<std::string>& pod, bool is_required) {
+  const ValueFlags option{command};
+  CLI::Option* name = option("POD", pod, "", "NAMESPACE/NAME, or a name that only one pod has")->required(is_required);
+  option("-n,--namespace", where.space, "NAME", "The pod's namespace")->needs(name);
 }
 
 Format CommandLine::format() const {
@@ -69,6 +111,10 @@ CLI::Option* describe_state(CLI::App& command, std::string& state_dir) {
   return command.add_option("--state-dir", state_dir, "Folder with the agent's journal and socket")
       ->type_name("DIR")
       ->capture_default_str();
+}
+
+void describe_files(CLI::App& command, std::vector<std::string>& files) {
+  command.add_option("-f,--filename", files, "Files, folders, or - for standard input")->required()->type_name("FILE");
 }
 
 void describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig, std::optional<std::string>& context) {

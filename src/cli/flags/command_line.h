@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 
-// The commands and their flags. CLI11 is slow to compile, so only this folder sees it.
+// What a command declares its flags with. CLI11 is slow to compile, so only this folder and commands/ see it.
 namespace sublet::cli {
 
 inline constexpr const char* kExampleHeading = "Example:\n  ";
@@ -28,6 +28,9 @@ class CommandLine {
   CLI::App& add(CLI::App& parent, const Words& words, Action action);
   CLI::App& add_hidden(const std::string& name, Action action);
   CLI::App& with_output(CLI::App& command, const std::vector<std::string>& formats = {"table", "json", "yaml"});
+  // The flags that fill `where`.
+  void with_agent(CLI::App& command);
+  void with_pod(CLI::App& command, std::optional<std::string>& pod, bool is_required);
 
   // A place for flags' values that lasts as long as this does.
   template <class Values>
@@ -43,7 +46,7 @@ class CommandLine {
 
   CLI::App app;
   Whereabouts where;
-  RunArguments run;
+  std::vector<std::string> command_to_run;  // By `sublet run`.
 
  private:
   std::string heading_;
@@ -52,12 +55,29 @@ class CommandLine {
   std::vector<std::shared_ptr<void>> kept_;
 };
 
-void add_cluster_commands(CommandLine& line);
+// Each is in the file of its name, and has a row in command_line.cpp.
+void add_agent_command(CommandLine& line);
+void add_audit_command(CommandLine& line);
+void add_completion_command(CommandLine& line);
+void add_controller_command(CommandLine& line);
+void add_convert_command(CommandLine& line);
 void add_deschedule_command(CommandLine& line);
-void add_node_commands(CommandLine& line);
-void add_own_commands(CommandLine& line);
-void add_planning_commands(CommandLine& line);
-void add_view_commands(CommandLine& line);
+void add_doctor_command(CommandLine& line);
+void add_explain_command(CommandLine& line);
+void add_manual_command(CommandLine& line);
+void add_numa_command(CommandLine& line);
+void add_plan_command(CommandLine& line);
+void add_replay_command(CommandLine& line);
+void add_restore_command(CommandLine& line);
+void add_rollout_command(CommandLine& line);
+void add_run_command(CommandLine& line);
+void add_schema_command(CommandLine& line);
+void add_snapshot_command(CommandLine& line);
+void add_status_command(CommandLine& line);
+void add_top_command(CommandLine& line);
+void add_uninstall_command(CommandLine& line);
+void add_version_command(CommandLine& line);
+void add_watchdog_command(CommandLine& line);
 
 // Declares flags that take a value, with the word that stands for it in the help.
 struct ValueFlags {
@@ -69,7 +89,7 @@ struct ValueFlags {
 };
 
 CLI::Option* describe_state(CLI::App& command, std::string& state_dir);
-void describe_whereabouts(CLI::App& command, Whereabouts& where);
+void describe_files(CLI::App& command, std::vector<std::string>& files);
 void describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig, std::optional<std::string>& context);
 
 // The deepest command that `words` begin with.
@@ -78,7 +98,5 @@ std::vector<const CLI::App*> visible_commands(const CLI::App& parent);
 
 // Prints what the last of `words` could become, in the form that kubectl asks of a plugin.
 Result<> complete(const CLI::App& app, std::span<const std::string> words);
-Result<> print_completion_script(const std::string& shell);
-Result<> write_man_pages(const CLI::App& app, const std::string& folder);
 
 }  // namespace sublet::cli

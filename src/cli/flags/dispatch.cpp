@@ -9,6 +9,8 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
+// As with nice and timeout, so that it is not taken for the status of what `sublet run` runs.
+constexpr int kRunFailed = 125;
 
 // From its first word on, what `sublet run` is to run is none of the parser's business.
 std::vector<std::string> take_command(std::vector<std::string>& words) {
@@ -63,7 +65,7 @@ int dispatch(std::string_view program, std::vector<std::string> words) {
   if (words.empty()) words = {"--help"};
   const std::string command = words.front();
   if (command == "__complete") return complete(app, std::span(words).subspan(1)) ? 0 : kFailed;
-  if (command == "run") line.run.command = take_command(words);
+  if (command == "run") line.command_to_run = take_command(words);
   const int misused = command == "run" ? kRunFailed : kMisused;
   if (const Result<> settled = settle_empty_values(command_named(app, words), words); !settled) {
     return report(settled.error(), misused);
@@ -79,12 +81,8 @@ int dispatch(std::string_view program, std::vector<std::string> words) {
     return misused;
   }
 
-  if (app.got_subcommand("run")) {
-    const Result<int> status = run_command(line.run);
-    return status ? *status : report(status.error(), kRunFailed);
-  }
   const Result<> done = line.execute();
-  return done ? 0 : report(done.error(), kFailed);
+  return done ? 0 : report(done.error(), app.got_subcommand("run") ? kRunFailed : kFailed);
 }
 
 }  // namespace sublet::cli

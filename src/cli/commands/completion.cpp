@@ -94,6 +94,10 @@ std::string completions(const CLI::App& app, std::span<const std::string> before
   return answer.append(kOfferNoFiles);
 }
 
+Result<> print_completion_script(const std::string& shell) {
+  return write_all(STDOUT_FILENO, shell == "bash" ? kBashScript : shell == "zsh" ? kZshScript : kFishScript);
+}
+
 }  // namespace
 
 Result<> complete(const CLI::App& app, std::span<const std::string> words) {
@@ -101,8 +105,13 @@ Result<> complete(const CLI::App& app, std::span<const std::string> words) {
   return write_all(STDOUT_FILENO, completions(app, words.first(words.size() - 1), words.back()));
 }
 
-Result<> print_completion_script(const std::string& shell) {
-  return write_all(STDOUT_FILENO, shell == "bash" ? kBashScript : shell == "zsh" ? kZshScript : kFishScript);
+void add_completion_command(CommandLine& line) {
+  auto& shell = line.keep<std::string>();
+  line.add({"completion", "Print a script that completes commands and flags", "source <(sublet completion bash)"},
+           [&shell] { return print_completion_script(shell); })
+      .add_option("SHELL", shell, "The shell that is to read it")
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}));
 }
 
 }  // namespace sublet::cli

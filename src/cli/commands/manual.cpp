@@ -95,8 +95,6 @@ std::string man_page(const CLI::App& command) {
   return text + (command.get_parent() != nullptr ? "\\fBsublet\\fR(1)\n" : "The manual, in /usr/share/doc/sublet.\n");
 }
 
-}  // namespace
-
 Result<> write_man_pages(const CLI::App& app, const std::string& folder) {
   if (::mkdir(folder.c_str(), 0755) != 0 && errno != EEXIST) return fail_errno("making {}", printable(folder));
   for (std::vector<const CLI::App*> left{&app}; !left.empty();) {
@@ -106,6 +104,15 @@ Result<> write_man_pages(const CLI::App& app, const std::string& folder) {
     RETURN_IF_FAILED(write_file(fmt::format("{}/{}.1", folder, full_name(command, '-')), man_page(command), 0644));
   }
   return {};
+}
+
+}  // namespace
+
+void add_manual_command(CommandLine& line) {
+  auto& folder = line.keep<std::string>();
+  line.add_hidden("manual", [&] { return write_man_pages(line.app, folder); })
+      .add_option("DIR", folder, "Where to write the man pages")
+      ->required();
 }
 
 }  // namespace sublet::cli

@@ -1,4 +1,4 @@
-#include "cli/commands/notices.h"
+#include "cli/notices.h"
 
 #include <fcntl.h>
 #include <poll.h>

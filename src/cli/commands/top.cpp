@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/agent_link.h"
 #include "cli/cluster/fleet.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
@@ -16,6 +17,11 @@
 
 namespace sublet::cli {
 namespace {
+
+struct TopArguments {
+  std::optional<std::string> interval;
+  bool once = false;
+};
 
 constexpr Duration kBetweenLooks = 100ms;
 
@@ -179,15 +185,11 @@ std::string frame_as_text(const Frame& frame) {
   return text;
 }
 
-}  // namespace
-
 Result<> top_command(const TopArguments& arguments, const Whereabouts& where, Format format) {
   if (format != Format::table) return status_command(where, format);
   std::optional<Duration> interval;
   if (arguments.interval) {
-    const auto given = parse_flag_duration("--interval", *arguments.interval, 200ms, 1h);
-    RETURN_IF_FAILED(given);
-    interval = *given;
+    ASSIGN_OR_RETURN(interval, parse_flag_duration("--interval", *arguments.interval, 200ms, 1h));
   }
   auto subject = Subject::open(where, interval);
   RETURN_IF_FAILED(subject);
@@ -205,6 +207,20 @@ Result<> top_command(const TopArguments& arguments, const Whereabouts& where, Fo
   screen->reset();
   if (live.is_reading()) std::_Exit(0);  // A server that does not answer must not hold the user up.
   return {};
+}
+
+}  // namespace
+
+void add_top_command(CommandLine& line) {
+  auto& arguments = line.keep<TopArguments>();
+  CLI::App& command = line.add({"top", "Watch services, batch and what is done to them",
+                                "sudo sublet top\n  kubectl sublet top --node worker-1"},
+                               [&] { return top_command(arguments, line.where, line.format()); });
+  line.with_agent(line.with_output(command));
+  const ValueFlags option{command};
+  option("--interval", arguments.interval, "DURATION",
+         "Between readings; by default 1s, 2s with --node, and 15s for a cluster");
+  command.add_flag("--once", arguments.once, "Print one frame and end, as when the output is piped");
 }
 
 }  // namespace sublet::cli
