@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/agent_link.h"
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/fleet_status.h"
 #include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
@@ -118,7 +118,7 @@ Result<> status_command(const Whereabouts& where, Format format) {
   if (where.is_fleet()) {
     const auto session = open_session(where.cluster);
     RETURN_IF_FAILED(session);
-    const auto fleet = with_progress("reading the nodes' reports", [&] { return survey_fleet(**session); });
+    const auto fleet = with_progress("reading the nodes' reports", [&] { return fleet_status(**session); });
     RETURN_IF_FAILED(fleet);
     return print(*fleet, format, fleet_for_people);
   }

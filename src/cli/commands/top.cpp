@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/fleet_status.h"
 #include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
@@ -70,7 +70,7 @@ class Subject {
   }
 
  private:
-  Result<Tree> read() { return link_ ? link_->ask("status") : survey_fleet(*session_); }
+  Result<Tree> read() { return link_ ? link_->ask("status") : fleet_status(*session_); }
 
   void take(Result<Tree> reading) {
     problem_ = reading ? "" : reading.error().message;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/fleet_status.h"
 #include "controller/fleet/reports.h"
 
 namespace sublet::cli {
@@ -57,7 +57,7 @@ Tree total_of(const Tree& nodes, const char* resource) {
 
 }  // namespace
 
-Result<Tree> survey_fleet(Session& session) {
+Result<Tree> fleet_status(Session& session) {
   std::map<std::string, Tree> by_name;
   const auto nodes =
       session.list({.path = "/api/v1/nodes", .mask = {"", {{"metadata", {{"name"}}}}}}, [&](const Tree& node) {
