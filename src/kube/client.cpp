@@ -34,13 +34,11 @@ struct Call {
   [[nodiscard]] bool takes_a_slot() const { return !request.urgent && !stream; }
 };
 
-}  // namespace
-
 // Takes each call from the queue, through its attempts, to its reply.
-class Client::Dispatcher {
+class Dispatcher final : public Client {
  public:
   Dispatcher(EventLoop& loop, Config config, Credentials first, std::int64_t rate)
-      : server(config.server.url()),
+      : server_(config.server.url()),
         loop_(loop),
         config_(std::move(config)),
         bucket_(Duration(1s) / rate, 2 * rate),
@@ -48,8 +46,33 @@ class Client::Dispatcher {
         credentials_(loop, config_, std::move(first), [this] { timer_.fire_within(0s); }),
         transport_(loop, config_, [this] { advance(); }) {}
 
-  Ticket add(Request request, std::optional<Stream> stream, std::function<void(const Reply&)> done) {
-    Call call{std::move(request), std::move(stream), std::move(done)};
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+  ~Dispatcher() override {
+    while (!calls_.empty()) cancel(calls_.begin()->first);
+  }
+
+  void send(Request request, std::function<void(const Reply&)> done) override {
+    add({std::move(request), std::nullopt, std::move(done)});
+  }
+
+  Ticket stream(Request request, Stream lines, std::function<void(const Reply&)> done) override {
+    return add({std::move(request), std::move(lines), std::move(done)});
+  }
+
+  void cancel(Ticket ticket) override {
+    const auto found = calls_.find(ticket);
+    if (found == calls_.end()) return;
+    found->second->cancelled = true;
+    found->second->transfer.reset();
+    calls_.erase(found);
+  }
+
+  [[nodiscard]] const std::string& server() const override { return server_; }
+  [[nodiscard]] const Counts& counts() const override { return counts_; }
+
+ private:
+  Ticket add(Call call) {
     if (call.takes_a_slot() && calls_.size() >= kMostPending) {
       loop_.post(lifeline_.guard([refused = std::move(call.done)] {
         refused({.failure = "too many requests are waiting for the API server"});
@@ -62,24 +85,6 @@ class Client::Dispatcher {
     return last_ticket_;
   }
 
-  void cancel(Ticket ticket) {
-    const auto found = calls_.find(ticket);
-    if (found == calls_.end()) return;
-    found->second->cancelled = true;
-    found->second->transfer.reset();
-    calls_.erase(found);
-  }
-
-  const std::string server;
-  std::map<std::pair<std::string, int>, std::int64_t> counts;
-
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-  ~Dispatcher() {
-    while (!calls_.empty()) cancel(calls_.begin()->first);
-  }
-
- private:
   // Any callback may add calls, cancel them, or destroy this.
   void advance() {
     const auto alive = lifeline_.observe();
@@ -102,7 +107,7 @@ class Client::Dispatcher {
   void pass_lines(Call& call) {
     if (call.transfer->reply.status != 200) return;
     if (!std::exchange(call.opened, true)) {
-      ++counts[{call.request.method, 200}];
+      ++counts_[{call.request.method, 200}];
       call.deadline = Clock::now() + call.stream->lifetime;
       call.stream->opened();
       if (call.cancelled) return;
@@ -166,7 +171,7 @@ class Client::Dispatcher {
     }
     wake_at(now);  // A slot is free.
     if (call.opened) return reply;
-    ++counts[{call.request.method, reply.status}];
+    ++counts_[{call.request.method, reply.status}];
 
     // In both cases the server has not acted, so any method may be repeated.
     if ((reply.status == 401 || transfer->tls_failed) && !std::exchange(call.has_doubted, true)) {
@@ -183,6 +188,8 @@ class Client::Dispatcher {
     return std::nullopt;
   }
 
+  std::string server_;
+  Counts counts_;
   EventLoop& loop_;
   Config config_;
   TokenBucket bucket_;
@@ -193,6 +200,8 @@ class Client::Dispatcher {
   Ticket last_ticket_ = 0;
   Lifeline lifeline_;
 };
+
+}  // namespace
 
 Result<std::unique_ptr<Client>> Client::create(EventLoop& loop, const ClientOptions& options) {
   auto config = load_config(options);
@@ -209,27 +218,8 @@ Result<std::unique_ptr<Client>> Client::create(EventLoop& loop, const ClientOpti
 Result<std::unique_ptr<Client>> Client::connect(EventLoop& loop, Config config, std::int64_t requests_per_second) {
   auto credentials = read_credentials(config);
   RETURN_IF_FAILED(credentials);
-  return std::unique_ptr<Client>(
-      new Client(std::make_unique<Dispatcher>(loop, std::move(config), std::move(*credentials), requests_per_second)));
+  return std::make_unique<Dispatcher>(loop, std::move(config), std::move(*credentials), requests_per_second);
 }
-
-Client::Client(std::unique_ptr<Dispatcher> dispatcher) : dispatcher_(std::move(dispatcher)) {}
-
-Client::~Client() = default;
-
-void Client::send(Request request, std::function<void(const Reply&)> done) {
-  dispatcher_->add(std::move(request), std::nullopt, std::move(done));
-}
-
-Client::Ticket Client::stream(Request request, Stream lines, std::function<void(const Reply&)> done) {
-  return dispatcher_->add(std::move(request), std::move(lines), std::move(done));
-}
-
-void Client::cancel(Ticket ticket) { dispatcher_->cancel(ticket); }
-
-const std::string& Client::server() const { return dispatcher_->server; }
-
-const std::map<std::pair<std::string, int>, std::int64_t>& Client::counts() const { return dispatcher_->counts; }
 
 void Client::measure(MetricSet& metrics) const {
   for (const auto& [key, count] : counts()) {

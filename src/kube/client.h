@@ -62,27 +62,22 @@ class Client {
   static Result<std::unique_ptr<Client>> create(EventLoop& loop, const ClientOptions& options);
   // For a server that no kubeconfig names.
   static Result<std::unique_ptr<Client>> connect(EventLoop& loop, Config config, std::int64_t requests_per_second);
-  ~Client();
+  virtual ~Client() = default;
 
   // `done` is called later, on the loop, exactly once, unless the client is destroyed first.
-  void send(Request request, std::function<void(const Reply&)> done);
+  virtual void send(Request request, std::function<void(const Reply&)> done) = 0;
 
   // The same, but the body of a 200 goes to `lines`. After cancel(), nothing more is called.
   using Ticket = std::uint64_t;
-  Ticket stream(Request request, Stream lines, std::function<void(const Reply&)> done);
-  void cancel(Ticket ticket);
+  virtual Ticket stream(Request request, Stream lines, std::function<void(const Reply&)> done) = 0;
+  virtual void cancel(Ticket ticket) = 0;
 
-  [[nodiscard]] const std::string& server() const;
+  [[nodiscard]] virtual const std::string& server() const = 0;
   // How many requests have gone out, by method and status.
-  [[nodiscard]] const std::map<std::pair<std::string, int>, std::int64_t>& counts() const;
+  using Counts = std::map<std::pair<std::string, int>, std::int64_t>;
+  [[nodiscard]] virtual const Counts& counts() const = 0;
   // Adds those to a scrape.
   void measure(MetricSet& metrics) const;
-
- private:
-  class Dispatcher;
-  explicit Client(std::unique_ptr<Dispatcher> dispatcher);
-
-  std::unique_ptr<Dispatcher> dispatcher_;
 };
 
 // Why `reply` is not a success, naming the verb and the resource: "no permission to list pods: ...".

@@ -67,8 +67,6 @@ Evictor::Evictor(EventLoop& loop, Client& client, Events& events)
   discover();
 }
 
-const std::optional<std::string>& Evictor::problem() const { return problem_; }
-
 void Evictor::request(const EvictionRequest& wanted, std::function<void(const EvictionOutcome&)> done) {
   if (problem_ || wanted.uid.empty()) {
     const EvictionOutcome outcome{Kind::refused, problem_.value_or("the pod's UID is not known")};

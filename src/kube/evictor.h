@@ -49,7 +49,7 @@ class Evictor {
              bool dry_run = false);
 
   // Set when the server has answered and offers no eviction API that we can use.
-  [[nodiscard]] const std::optional<std::string>& problem() const;
+  [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
  private:
   void discover();

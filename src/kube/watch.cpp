@@ -60,10 +60,6 @@ Watch::Watch(EventLoop& loop, Client& client, Collection collection, WatchHandle
 
 Watch::~Watch() { client_.cancel(ticket_); }
 
-const std::optional<std::string>& Watch::problem() const { return problem_; }
-
-std::int64_t Watch::lists() const { return lists_; }
-
 void Watch::list() {
   lister_.list(
       [this](const Tree& object) {

@@ -25,8 +25,8 @@ class Watch {
   ~Watch();
 
   // Why the handlers may be behind the server, if they may. A refusal names the verb and the resource.
-  [[nodiscard]] const std::optional<std::string>& problem() const;
-  [[nodiscard]] std::int64_t lists() const;
+  [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
+  [[nodiscard]] std::int64_t lists() const { return lists_; }
 
  private:
   void list();
