@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/text.h"
-#include "syntax/escapes.h"
 #include "syntax/scalars.h"
+#include "syntax/source_text.h"
 
 namespace sublet {
 namespace {

@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "kube/auth/exec_plugin.h"
 
 namespace sublet::kube {
 namespace {

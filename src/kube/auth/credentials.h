@@ -28,6 +28,9 @@ struct Lease {
   Instant expiry = Instant::max();
 };
 
+// Blocks until the plugin ends, a minute passes, or the descriptor `stopping` can be read.
+Result<Lease> run_exec_plugin(const Config& config, const std::string& authority, int stopping);
+
 // Keeps credentials fresh. Files are read, and the exec plugin is run, on a thread of its own.
 class CredentialCache {
  public:

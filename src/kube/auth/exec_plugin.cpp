@@ -1,5 +1,3 @@
-#include "kube/auth/exec_plugin.h"
-
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -9,6 +7,7 @@
 #include <csignal>
 
 #include "base/text.h"
+#include "kube/auth/credentials.h"
 #include "kube/encoding.h"
 #include "syntax/json.h"
 #include "syntax/printer.h"

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "objects/amounts_reader.h"
-#include "policy/foreign/katalyst.h"
-#include "policy/foreign/koordinator.h"
+#include "policy/foreign/parts.h"
 
 namespace sublet {
 

@@ -1,8 +1,7 @@
-#include "policy/foreign/katalyst.h"
-
 #include <algorithm>
 
 #include "objects/selector_reader.h"
+#include "policy/foreign/parts.h"
 #include "policy/foreign/policy_writer.h"
 
 namespace sublet {

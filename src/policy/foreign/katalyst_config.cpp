@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "objects/amounts_reader.h"
-#include "policy/foreign/katalyst.h"
+#include "policy/foreign/parts.h"
 #include "policy/foreign/policy_writer.h"
 
 namespace sublet {

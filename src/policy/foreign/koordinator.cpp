@@ -1,11 +1,10 @@
-#include "policy/foreign/koordinator.h"
-
 #include <algorithm>
 
 #include "base/text.h"
 #include "objects/selector_reader.h"
 #include "policy/foreign/embedded_json.h"
 #include "policy/foreign/koordinator_strategies.h"
+#include "policy/foreign/parts.h"
 #include "policy/foreign/policy_writer.h"
 
 namespace sublet {

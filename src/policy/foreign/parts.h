@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "policy/foreign/foreign.h"
+#include "policy/foreign/settings.h"
 
 // What foreign objects come to once they are read. A `spec` is all or part of a QoSPolicy's.
 namespace sublet {
@@ -58,5 +59,28 @@ inline ForeignPart part_of(ForeignSettings settings, const Faults& faults) {
   if (const auto checked = faults.result(); !checked) part.settings = std::unexpected(checked.error());
   return part;
 }
+
+// Koordinator.
+std::vector<ForeignPart> read_slo_config(const Tree& config_map, std::string_view file);
+ForeignPart read_node_slo(const Tree& object, std::string_view file);
+// None for a Node that says nothing. What cannot be read is noted and ignored, as Koordinator ignores it.
+std::vector<ForeignPart> read_node_overrides(const Tree& node, std::string_view file);
+
+Translation translate_koordinator(ForeignParts parts);
+
+// Katalyst.
+inline constexpr std::string_view kEvictionConfiguration = "EvictionConfiguration";
+
+ForeignPart read_admin_qos(const Tree& object, std::string_view file, std::string_view kind = "AdminQoSConfiguration");
+// Katalyst has merged this kind into that one, but its examples still use it.
+ForeignPart read_eviction_configuration(Tree object, std::string_view file);
+
+// An AdminQoSConfiguration's `spec.config` over Katalyst's defaults. Every field that has an effect is written out,
+// since one such object applies to a node and hides the others.
+Tree admin_qos_spec(const Settings& config);
+// One that lends nothing new and evicts nobody.
+Tree harmless_admin_qos_spec();
+
+Translation translate_katalyst(ForeignParts parts);
 
 }  // namespace sublet
