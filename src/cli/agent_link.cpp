@@ -39,7 +39,7 @@ Result<std::unique_ptr<Session>> open_session(const kube::ClientOptions& cluster
   return Session::open({cluster.kubeconfig, cluster.context, 50});
 }
 
-Result<AgentLink> AgentLink::open(const Whereabouts& where, std::optional<std::string>* pod) {
+Result<AgentLink> AgentLink::open(const AgentTarget& where, std::optional<std::string>* pod) {
   const bool has_pod = pod != nullptr && *pod;
   if (has_pod && where.space && !(*pod)->contains('/')) *pod = fmt::format("{}/{}", *where.space, **pod);
   AgentLink link;

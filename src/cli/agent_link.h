@@ -9,7 +9,7 @@ namespace sublet::cli {
 class AgentLink {
  public:
   // Without --node, the cluster is asked where `pod` is, and its name is completed.
-  static Result<AgentLink> open(const Whereabouts& where, std::optional<std::string>* pod = nullptr);
+  static Result<AgentLink> open(const AgentTarget& where, std::optional<std::string>* pod = nullptr);
 
   // Fails with ENOENT when no agent runs here, or none has reported from that node.
   Result<Tree> ask(const Tree& request);

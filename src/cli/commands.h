@@ -41,7 +41,7 @@ struct DescheduleArguments {
 };
 
 // Which agent a command is about.
-struct Whereabouts {
+struct AgentTarget {
   std::string state_dir;
   bool through_api = false;
   std::optional<std::string> node;
@@ -53,7 +53,7 @@ struct Whereabouts {
 };
 
 Result<> deschedule_command(const DescheduleArguments& arguments, Format format);
-Result<> status_command(const Whereabouts& where, Format format);
+Result<> status_command(const AgentTarget& where, Format format);
 
 std::string version();
 

@@ -42,7 +42,7 @@ void check_snapshot_version(const Field& document) {
 }
 
 // What `plan` and `convert` do alike with their files. The foreign objects in them are read here.
-class Intake {
+class ObjectReader {
  public:
   // `take` says whether an object is of a kind that it wants.
   // An object is left out if an earlier call has read one of its kind and name.
@@ -127,20 +127,20 @@ class Intake {
 
 class Assembler {
  public:
-  explicit Assembler(Intake& intake) : intake_(&intake) {}
+  explicit Assembler(ObjectReader& reader) : reader_(&reader) {}
 
   bool take(const Object& object) {
     const Field& field = object.field;
     if (object.kind == "Node") {
-      intake_->claim("Node", field);
+      reader_->claim("Node", field);
       node_ = read_node(field);
     } else if (object.kind == "QoSPolicy") {
       policies_.push_back(read_policy_object(field));
-      intake_->claim(fmt::format("QoSPolicy {}", quote(policies_.back().name)), field);
+      reader_->claim(fmt::format("QoSPolicy {}", quote(policies_.back().name)), field);
     } else if (object.kind == "Pod") {
       PodObject read = read_pod(field);
       read.pod.annotated = read_tuning_annotations(field.tree()["metadata"]["annotations"]);
-      intake_->claim(fmt::format("Pod {}", to_string(read.pod.name)), field);
+      reader_->claim(fmt::format("Pod {}", to_string(read.pod.name)), field);
       pods_.emplace(read.pod.name, read);
     } else if (object.kind == "NodeMetrics") {
       node_metrics_.emplace(claim_for_node(object), read_node_metrics(field));
@@ -148,7 +148,7 @@ class Assembler {
       reported_.emplace(claim_for_node(object), read_custom_node_resource(field));
     } else if (object.kind == "PodMetrics") {
       const PodName name = read_pod_name(field);
-      intake_->claim(fmt::format("PodMetrics {}", to_string(name)), field);
+      reader_->claim(fmt::format("PodMetrics {}", to_string(name)), field);
       pod_metrics_.emplace(name, read_pod_metrics(field));
     } else {
       return false;
@@ -165,14 +165,14 @@ class Assembler {
     if (!node_ && !pods_.empty()) {
       return fail("there are Pods but no Node; add the output of `kubectl get node NAME -o yaml`");
     }
-    const Translation translation = intake_->translation();
+    const Translation translation = reader_->translation();
     policies_ = with_translated(std::move(policies_), translation);
     OfflineNode offline{.has_policies = !policies_.empty(), .foreign_notes = translation.notes};
     if (node_) {
       offline.policy = combine(policies_, node_->node.name, node_->labels);
       offline.snapshot = assemble(offline.policy.value_or(Policy{}));
     }
-    offline.notes = intake_->notes();
+    offline.notes = reader_->notes();
     for (const PolicyObject& policy : policies_) {
       if (!policy.revisions) continue;
       offline.notes.push_back(
@@ -185,7 +185,7 @@ class Assembler {
  private:
   std::string claim_for_node(const Object& object) {
     std::string name = object.field["metadata"]["name"].required("name: worker-1").text().value_or("");
-    intake_->claim(fmt::format("{} {}", object.kind, quote(name)), object.field);
+    reader_->claim(fmt::format("{} {}", object.kind, quote(name)), object.field);
     return name;
   }
 
@@ -205,7 +205,7 @@ class Assembler {
     for (auto& [name, read] : pods_) {
       // A manifest that has never been to a cluster has neither a node nor a phase.
       const bool here = read.node_name == snapshot.node.name || (read.node_name.empty() && read.phase.empty());
-      if (!here) intake_->leave_out(fmt::format("of kind Pod not bound to {}", snapshot.node.name));
+      if (!here) reader_->leave_out(fmt::format("of kind Pod not bound to {}", snapshot.node.name));
       if (!here || read.has_finished()) continue;
       read.pod.usage = {.cpu = pod_metrics_[name].cpu, .memory = pod_metrics_[name].memory};
       snapshot.pods.push_back(under_policy(std::move(read.pod), policy));
@@ -213,7 +213,7 @@ class Assembler {
     return snapshot;
   }
 
-  Intake* intake_;
+  ObjectReader* reader_;
   std::optional<NodeObject> node_;
   std::vector<PolicyObject> policies_;
   std::map<PodName, PodObject> pods_;
@@ -225,20 +225,20 @@ class Assembler {
 }  // namespace
 
 Result<OfflineNode> read_offline_node(std::span<const Input> inputs, std::span<const Input> proposed) {
-  Intake intake;
-  Assembler assembler(intake);
+  ObjectReader reader;
+  Assembler assembler(reader);
   const auto take = [&](const Object& object) { return assembler.take(object); };
-  RETURN_IF_FAILED(intake.read(proposed, take));
-  if (!proposed.empty() && intake.is_empty()) return fail("what is proposed holds no object");
+  RETURN_IF_FAILED(reader.read(proposed, take));
+  if (!proposed.empty() && reader.is_empty()) return fail("what is proposed holds no object");
   assembler.forget_revisions();
-  RETURN_IF_FAILED(intake.read(inputs, take));
+  RETURN_IF_FAILED(reader.read(inputs, take));
   return std::move(assembler).finish();
 }
 
 Result<Conversion> read_conversion(std::span<const Input> inputs) {
-  Intake intake;
-  RETURN_IF_FAILED(intake.read(inputs, [](const Object& object) { return object.kind == "Node"; }));
-  return Conversion{intake.translation(), intake.notes()};
+  ObjectReader reader;
+  RETURN_IF_FAILED(reader.read(inputs, [](const Object& object) { return object.kind == "Node"; }));
+  return Conversion{reader.translation(), reader.notes()};
 }
 
 }  // namespace sublet::offline

@@ -124,7 +124,8 @@ void fuzz_admission(std::string_view input) {
   const Tree pod = must(parse_json(to_json_line((*request)["object"])));
   if (!is_shaped_like_a_pod(pod)) return;
   const PriorityClass low{5000, "Never"};
-  Surroundings surroundings{.space = "jobs", .some_node_lends = true, .priority_class = [&](auto&) { return &low; }};
+  AdmissionContext surroundings{
+      .space = "jobs", .some_node_lends = true, .priority_class = [&](auto&) { return &low; }};
   if (const auto range = parse_json(parts[1])) surroundings.limit_ranges = {*range};
   using enum AdmissionRule::Onboard;
   for (const AdmissionRule& rule :

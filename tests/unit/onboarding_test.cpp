@@ -59,7 +59,7 @@ TEST(Onboarding, LendsWhatWasAskedAndChangesNothingOnASecondCall) {
                                          .share = 80_pct,
                                          .onboard = AdmissionRule::Onboard::always,
                                          .labels = {{"example.com/team", "a"}}}};
-    Surroundings around{.has_quota = below(2) == 0, .some_node_lends = true, .draw = {below(10'000)}};
+    AdmissionContext around{.has_quota = below(2) == 0, .some_node_lends = true, .draw = {below(10'000)}};
     const Tree first = patched(given, onboard(given, rules, around).patch);
     const Pod before = as_pod(given);
     const Pod after = as_pod(first);

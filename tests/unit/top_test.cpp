@@ -43,7 +43,7 @@ TEST(Top, AnyStatusFitsAnyScreenAndDrivesNoTerminal) {
     for (const char* key : {"pods", "recent", "pressures", "nodes"}) status.add(key, any_records());
     status.at("machine").set("numaNodes", any_records());
     const auto size = [](std::int64_t bound) { return static_cast<std::size_t>(below(bound)); };
-    Viewpoint view{size(200), size(50), below(2) == 0, static_cast<Order>(below(4)), static_cast<Pane>(below(4)),
+    ViewState view{size(200), size(50), below(2) == 0, static_cast<Order>(below(4)), static_cast<Pane>(below(4)),
                    size(40)};
     const Frame frame = below(2) == 0 ? draw_node(status, view) : draw_fleet(status, view);
     RC_ASSERT(frame.size() <= *view.height);

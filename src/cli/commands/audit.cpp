@@ -52,7 +52,7 @@ std::string audit_for_people(const Tree& result) {
   return entries.empty() ? "No entry matches.\n" : entries.substr(1);
 }
 
-Result<> audit_command(AuditArguments arguments, const Whereabouts& where, Format format) {
+Result<> audit_command(AuditArguments arguments, const AgentTarget& where, Format format) {
   const auto since = parse_moment("--since", arguments.since);
   RETURN_IF_FAILED(since);
   auto until = parse_moment("--until", arguments.until);

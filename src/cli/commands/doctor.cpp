@@ -41,7 +41,7 @@ std::string diagnosis_for_people(const Tree& diagnosis) {
          findings_for_people("CHECK", diagnosis["checks"]) + findings_for_people("FEATURE", diagnosis["features"]);
 }
 
-Result<> doctor_command(const Whereabouts& where, Format format) {
+Result<> doctor_command(const AgentTarget& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
   const auto diagnosis = with_progress("examining", [&]() -> Result<Tree> {

@@ -23,7 +23,7 @@ std::string explanation_for_people(const Tree& explanation) {
          plan_tables(explanation);
 }
 
-Result<> explain_command(std::optional<std::string> pod, const Whereabouts& where, Format format) {
+Result<> explain_command(std::optional<std::string> pod, const AgentTarget& where, Format format) {
   auto link = AgentLink::open(where, &pod);
   RETURN_IF_FAILED(link);
   const auto explanation = link->ask(Tree::map({{"request", "explain"}, {"pod", pod}}));

@@ -127,7 +127,7 @@ Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
   return print(document, format, numa_picture);
 }
 
-Result<> numa_show_command(const Whereabouts& where, Format format) {
+Result<> numa_show_command(const AgentTarget& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
   const auto document = link->ask("numa");

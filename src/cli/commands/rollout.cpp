@@ -52,8 +52,9 @@ Result<> give(Session& session, const std::string& name, rollout::Order order) {
       first_seen = canary->trial;
     }
     const std::string now = to_rfc3339(unix_milliseconds());
-    const auto next = obey(policy.state, order,
-                           controller::wanted_by(policy, std::ranges::any_of(*policies, controller::is_ground)), now);
+    const auto next =
+        obey(policy.state, order,
+             controller::wanted_by(policy, std::ranges::any_of(*policies, controller::covers_every_node)), now);
     RETURN_IF_FAILED(next);
     const auto write = controller::status_write(policy, *next, now);
     if (!write) return {};

@@ -78,7 +78,7 @@ Result<Tree> objects_of_host(AgentLink& link, const Tree& status) {
   return items;
 }
 
-Result<Tree> objects_of_node(const Whereabouts& where, const Result<Tree>& status, std::vector<std::string>& notes) {
+Result<Tree> objects_of_node(const AgentTarget& where, const Result<Tree>& status, std::vector<std::string>& notes) {
   const auto session = open_session(where.cluster);
   RETURN_IF_FAILED(session);
   const std::string node = where.node ? *where.node : (*status)["node"].text;
@@ -96,7 +96,7 @@ Result<Tree> objects_of_node(const Whereabouts& where, const Result<Tree>& statu
   return items;
 }
 
-Result<> snapshot_command(const Whereabouts& where, Format format) {
+Result<> snapshot_command(const AgentTarget& where, Format format) {
   auto link = AgentLink::open(where);
   RETURN_IF_FAILED(link);
   std::vector<std::string> notes;

@@ -114,7 +114,7 @@ std::string fleet_for_people(const Tree& fleet) {
 
 }  // namespace
 
-Result<> status_command(const Whereabouts& where, Format format) {
+Result<> status_command(const AgentTarget& where, Format format) {
   if (where.is_fleet()) {
     const auto session = open_session(where.cluster);
     RETURN_IF_FAILED(session);

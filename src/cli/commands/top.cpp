@@ -26,21 +26,21 @@ struct TopArguments {
 constexpr Duration kBetweenLooks = 100ms;
 
 // A node or the fleet, read on another thread so that keys never wait for it.
-class Subject {
+class StatusFeed {
  public:
-  static Result<std::unique_ptr<Subject>> open(const Whereabouts& where, std::optional<Duration> interval) {
-    auto subject = std::make_unique<Subject>();
-    subject->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
+  static Result<std::unique_ptr<StatusFeed>> open(const AgentTarget& where, std::optional<Duration> interval) {
+    auto feed = std::make_unique<StatusFeed>();
+    feed->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
     if (where.is_fleet()) {
       auto session = open_session(where.cluster);
       RETURN_IF_FAILED(session);
-      subject->session_ = std::move(*session);
+      feed->session_ = std::move(*session);
     } else {
       auto link = AgentLink::open(where);
       RETURN_IF_FAILED(link);
-      subject->link_ = std::move(*link);
+      feed->link_ = std::move(*link);
     }
-    return subject;
+    return feed;
   }
 
   [[nodiscard]] bool is_fleet() const { return !link_; }
@@ -60,11 +60,11 @@ class Subject {
       return true;
     }
     if (is_shown && !is_reading() && Clock::now() >= due_)
-      reading_ = std::async(std::launch::async, &Subject::read, this);
+      reading_ = std::async(std::launch::async, &StatusFeed::read, this);
     return false;
   }
 
-  Frame draw(Viewpoint& view) const {
+  Frame draw(ViewState& view) const {
     if (latest_.is_null()) return {};
     return is_fleet() ? draw_fleet(latest_, view) : draw_node(latest_, view);
   }
@@ -94,17 +94,17 @@ Choice next_of_four(Choice choice) {
 
 class LiveView {
  public:
-  LiveView(Whereabouts where, std::optional<Duration> interval, std::unique_ptr<Subject> first, Viewpoint view)
+  LiveView(AgentTarget where, std::optional<Duration> interval, std::unique_ptr<StatusFeed> first, ViewState view)
       : where_(std::move(where)), interval_(interval), view_(view) {
-    subjects_[""] = std::move(first);
+    feeds_[""] = std::move(first);
   }
 
   void run() {
     for (Key key = Key::resized; key != Key::quit; key = Screen::await_key(kBetweenLooks)) {
       obey(key);
       bool has_news = key != Key::none;
-      for (const auto& [name, subject] : subjects_) has_news = subject->follow(name == shown_) || has_news;
-      std::erase_if(subjects_, [&](const auto& each) {
+      for (const auto& [name, feed] : feeds_) has_news = feed->follow(name == shown_) || has_news;
+      std::erase_if(feeds_, [&](const auto& each) {
         return !each.first.empty() && each.first != shown_ && !each.second->is_reading();
       });
       if (!has_news) continue;
@@ -114,11 +114,11 @@ class LiveView {
   }
 
   [[nodiscard]] bool is_reading() const {
-    return std::ranges::any_of(subjects_, [](const auto& each) { return each.second->is_reading(); });
+    return std::ranges::any_of(feeds_, [](const auto& each) { return each.second->is_reading(); });
   }
 
  private:
-  [[nodiscard]] const Subject& shown() const { return *subjects_.at(shown_); }
+  [[nodiscard]] const StatusFeed& shown() const { return *feeds_.at(shown_); }
 
   void obey(Key key) {
     if (key != Key::none) complaint_.clear();
@@ -139,13 +139,13 @@ class LiveView {
     const std::vector<const Tree*> nodes = nodes_in_order(shown().latest(), view_.order);
     if (view_.row >= nodes.size()) return;
     where_.node = (*nodes[view_.row])["node"].text;
-    auto subject = Subject::open(where_, interval_);
-    if (!subject) {
-      complaint_ = subject.error().message;
+    auto feed = StatusFeed::open(where_, interval_);
+    if (!feed) {
+      complaint_ = feed.error().message;
       return;
     }
     shown_ = *where_.node;
-    subjects_.try_emplace(shown_, std::move(*subject));
+    feeds_.try_emplace(shown_, std::move(*feed));
     fleet_view_ = view_;
     view_.row = 0;
   }
@@ -165,12 +165,12 @@ class LiveView {
     return {{keys, Tone::faint}};
   }
 
-  Whereabouts where_;
+  AgentTarget where_;
   std::optional<Duration> interval_;
-  Viewpoint view_;
-  Viewpoint fleet_view_;
-  std::map<std::string, std::unique_ptr<Subject>>
-      subjects_;  // By the node opened from the fleet. The first has no name.
+  ViewState view_;
+  ViewState fleet_view_;
+  std::map<std::string, std::unique_ptr<StatusFeed>>
+      feeds_;  // By the node opened from the fleet. The first has no name.
   std::string shown_;
   std::string complaint_;
 };
@@ -185,24 +185,24 @@ std::string frame_as_text(const Frame& frame) {
   return text;
 }
 
-Result<> top_command(const TopArguments& arguments, const Whereabouts& where, Format format) {
+Result<> top_command(const TopArguments& arguments, const AgentTarget& where, Format format) {
   if (format != Format::table) return status_command(where, format);
   std::optional<Duration> interval;
   if (arguments.interval) {
     ASSIGN_OR_RETURN(interval, parse_flag_duration("--interval", *arguments.interval, 200ms, 1h));
   }
-  auto subject = Subject::open(where, interval);
-  RETURN_IF_FAILED(subject);
+  auto feed = StatusFeed::open(where, interval);
+  RETURN_IF_FAILED(feed);
   // Before the screen is taken, since a credential plugin may have something to say.
-  RETURN_IF_FAILED(with_progress("reading", [&] { return (*subject)->read_now(); }));
+  RETURN_IF_FAILED(with_progress("reading", [&] { return (*feed)->read_now(); }));
   const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
-  Viewpoint view{.width = is_terminal ? terminal_width() : 132, .has_unicode = is_terminal && can_show_unicode()};
+  ViewState view{.width = is_terminal ? terminal_width() : 132, .has_unicode = is_terminal && can_show_unicode()};
   if (arguments.once || !is_capable_terminal(STDOUT_FILENO) || ::isatty(STDIN_FILENO) == 0) {
-    return write_all(STDOUT_FILENO, frame_as_text((*subject)->draw(view)));
+    return write_all(STDOUT_FILENO, frame_as_text((*feed)->draw(view)));
   }
   auto screen = Screen::open();
   RETURN_IF_FAILED(screen);
-  LiveView live(where, interval, std::move(*subject), view);
+  LiveView live(where, interval, std::move(*feed), view);
   live.run();
   screen->reset();
   if (live.is_reading()) std::_Exit(0);  // A server that does not answer must not hold the user up.

@@ -49,13 +49,13 @@ constexpr std::size_t kMostNodesAskedSingly = 20;
 constexpr int kLoweringRounds = 3;
 
 // A node that is not done.
-struct Straggler {
+struct PendingNode {
   std::string why;
   Tree node;
   std::string lowering;  // What became of its lent resources at the timeout.
 };
 
-using Stragglers = std::map<std::string, Straggler>;
+using PendingNodes = std::map<std::string, PendingNode>;
 
 // EAGAIN marks what may pass by itself.
 std::unexpected<Error> failure(const Reply& reply, std::string_view verb, std::string_view resource) {
@@ -100,7 +100,7 @@ std::string what_is_left(const Tree& status) {
   return fmt::format("its agent last reported the state {} and {}", state, counted(*changed, "changed value"));
 }
 
-Result<Stragglers> find_stragglers(Session& session) {
+Result<PendingNodes> find_pending(Session& session) {
   std::map<std::string, std::string> reported;
   const FieldMask report_mask{"", {{"metadata", {{"name"}}}, {"status", {{"state"}, {"changedValues"}}}}};
   const auto reports = session.list({.path = kReportsPath, .mask = report_mask}, [&](const Tree& report) {
@@ -108,33 +108,33 @@ Result<Stragglers> find_stragglers(Session& session) {
   });
   if (!reports && reports.error().status != 404) return failure(reports.error(), "list", kReports);
 
-  Stragglers stragglers;
+  PendingNodes pending;
   const auto nodes = session.list({.path = "/api/v1/nodes", .mask = controller::offer_mask()}, [&](const Tree& node) {
     const std::string& name = node["metadata"]["name"].text;
     std::string why = reported[name];
     if (node["metadata"]["annotations"].find(kLendingAnnotation) != nullptr) {
       why += fmt::format("{}it has the annotation {}", why.empty() ? "" : ", and ", kLendingAnnotation);
     }
-    if (!why.empty()) stragglers[name] = {why, node};
+    if (!why.empty()) pending[name] = {why, node};
   });
   if (!nodes) return failure(nodes.error(), "list", "nodes");
-  return stragglers;
+  return pending;
 }
 
-std::string waiting_for(const Stragglers& stragglers) {
+std::string waiting_for(const PendingNodes& pending) {
   constexpr std::size_t kMostNamed = 5;
   std::vector<std::string> names;
-  for (const auto& [name, straggler] : stragglers) {
+  for (const auto& [name, each] : pending) {
     names.push_back(names.size() < kMostNamed ? name : "...");
     if (names.size() > kMostNamed) break;
   }
-  return fmt::format("waiting for {}: {}", counted(stragglers.size(), "node"), join(names, ", "));
+  return fmt::format("waiting for {}: {}", counted(pending.size(), "node"), join(names, ", "));
 }
 
 // What the pods that will go on running ask of each node's lent resources.
-Result<std::map<std::string, controller::Requests>> find_requests(Session& session, const Stragglers& stragglers) {
+Result<std::map<std::string, controller::Requests>> find_requests(Session& session, const PendingNodes& pending) {
   std::vector<std::string> selectors;
-  for (const auto& [name, straggler] : stragglers) {
+  for (const auto& [name, each] : pending) {
     selectors.push_back(fmt::format("spec.nodeName={},{}", name, controller::kUnfinished));
   }
   if (selectors.size() > kMostNodesAskedSingly) selectors = {std::string(controller::kUnfinished)};
@@ -152,17 +152,17 @@ Result<std::map<std::string, controller::Requests>> find_requests(Session& sessi
 }
 
 // True when no node is worth another try.
-Result<bool> lower(Session& session, Stragglers& stragglers) {
-  auto requested = find_requests(session, stragglers);
+Result<bool> lower(Session& session, PendingNodes& pending) {
+  auto requested = find_requests(session, pending);
   RETURN_IF_FAILED(requested);
   std::vector<kube::Request> patches;
-  std::vector<Straggler*> patched;
-  for (auto& [name, straggler] : stragglers) {
-    straggler.lowering = "it offers no more than its batch pods request";
-    const Tree patch = controller::closing_patch(straggler.node, (*requested)[name], false);
+  std::vector<PendingNode*> patched;
+  for (auto& [name, each] : pending) {
+    each.lowering = "it offers no more than its batch pods request";
+    const Tree patch = controller::closing_patch(each.node, (*requested)[name], false);
     if (patch.is_null()) continue;
-    patched.push_back(&straggler);
-    patches.push_back(controller::status_patch(straggler.node, to_json_line(patch)));
+    patched.push_back(&each);
+    patches.push_back(controller::status_patch(each.node, to_json_line(patch)));
   }
   bool settled = true;
   const std::vector<Reply> replies = session.ask_all(std::move(patches));
@@ -192,22 +192,22 @@ Result<> remove_conditions(Session& session) {
   return {};
 }
 
-std::unexpected<Error> give_up(const Uninstall& run, Stragglers stragglers) {
-  run.say(fmt::format("time is up; lowering what {} can still lend", counted(stragglers.size(), "node")));
-  Result<bool> settled = lower(run.session, stragglers);
+std::unexpected<Error> give_up(const Uninstall& run, PendingNodes pending) {
+  run.say(fmt::format("time is up; lowering what {} can still lend", counted(pending.size(), "node")));
+  Result<bool> settled = lower(run.session, pending);
   for (int round = 1; round < kLoweringRounds && settled && !*settled; ++round) {
-    auto again = find_stragglers(run.session);
+    auto again = find_pending(run.session);
     if (!again || again->empty()) break;
-    stragglers = std::move(*again);
-    settled = lower(run.session, stragglers);
+    pending = std::move(*again);
+    settled = lower(run.session, pending);
   }
   if (const Result<> removed = remove_conditions(run.session); !removed) run.say(removed.error().message);
   std::vector<std::string> lines = {
-      fmt::format("{} not restored within {}", counted(stragglers.size(), "node"), sublet::to_string(run.timeout))};
-  for (const auto& [name, straggler] : stragglers) {
+      fmt::format("{} not restored within {}", counted(pending.size(), "node"), sublet::to_string(run.timeout))};
+  for (const auto& [name, each] : pending) {
     const std::string lowering =
-        settled ? straggler.lowering : "it may still attract batch pods: " + settled.error().message;
-    lines.push_back(printable(fmt::format("node {}: {}; {}", name, straggler.why, lowering)));
+        settled ? each.lowering : "it may still attract batch pods: " + settled.error().message;
+    lines.push_back(printable(fmt::format("node {}: {}; {}", name, each.why, lowering)));
   }
   lines.push_back(
       fmt::format("the DaemonSet {} and the QoSPolicy {} stay, so an agent that comes back drains its node; "
@@ -218,15 +218,15 @@ std::unexpected<Error> give_up(const Uninstall& run, Stragglers stragglers) {
 }
 
 Result<> await_nodes(const Uninstall& run) {
-  Stragglers stragglers;
+  PendingNodes pending;
   const Result<> done = persist(run, [&]() -> Result<> {
-    auto found = find_stragglers(run.session);
+    auto found = find_pending(run.session);
     RETURN_IF_FAILED(found);
-    stragglers = std::move(*found);
-    return stragglers.empty() ? Result<>() : not_yet(waiting_for(stragglers));
+    pending = std::move(*found);
+    return pending.empty() ? Result<>() : not_yet(waiting_for(pending));
   });
-  if (!done && done.error().code == EAGAIN && !stragglers.empty()) {
-    return give_up(run, std::move(stragglers));
+  if (!done && done.error().code == EAGAIN && !pending.empty()) {
+    return give_up(run, std::move(pending));
   }
   RETURN_IF_FAILED(done);
   run.say("every node is restored");

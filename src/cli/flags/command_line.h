@@ -45,7 +45,7 @@ class CommandLine {
   [[nodiscard]] Result<> execute() const;
 
   CLI::App app;
-  Whereabouts where;
+  AgentTarget where;
   std::vector<std::string> command_to_run;  // By `sublet run`.
 
  private:

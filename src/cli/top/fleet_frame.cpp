@@ -43,7 +43,7 @@ std::vector<const Tree*> nodes_in_order(const Tree& fleet, Order order) {
   return nodes;
 }
 
-Frame draw_fleet(const Tree& fleet, Viewpoint& view) {
+Frame draw_fleet(const Tree& fleet, ViewState& view) {
   const std::vector<const Tree*> nodes = nodes_in_order(fleet, view.order);
   const auto troubled =
       std::ranges::count_if(nodes, [](const Tree* node) { return !(*node)["issues"].children.empty(); });

@@ -52,7 +52,7 @@ Line stall_line(const Tree& stalls) {
 }
 
 // Two lines at most. With many nodes, the bars give way to percentages.
-Frame numa_lines(const Tree& nodes, const Viewpoint& view) {
+Frame numa_lines(const Tree& nodes, const ViewState& view) {
   const std::size_t count = nodes.children.size();
   const std::size_t room = view.width - std::min(view.width, kLabelWidth);
   const std::size_t across = std::max<std::size_t>((count + 1) / 2, 2);
@@ -86,7 +86,7 @@ std::vector<const Tree*> pods_in_order(const Tree& pods, bool of_batch, Order or
   return chosen;
 }
 
-Section pod_section(const Tree& pods, bool of_batch, const Viewpoint& view) {
+Section pod_section(const Tree& pods, bool of_batch, const ViewState& view) {
   const std::vector<const Tree*> chosen = pods_in_order(pods, of_batch, view.order);
   const char* bound = of_batch ? "LIMIT" : "RESERVED";
   const std::vector<Column> columns{{fmt::format("{} ({})", of_batch ? "BATCH" : "SERVICES", chosen.size())},
@@ -158,7 +158,7 @@ std::vector<std::size_t> share_rows(const std::vector<Section>& sections, std::s
 
 }  // namespace
 
-Frame draw_node(const Tree& status, Viewpoint& view) {
+Frame draw_node(const Tree& status, ViewState& view) {
   Frame frame{node_title(status)};
   const Tree& machine = status["machine"];
   for (const Frame& part : {account_bars(status, view), numa_lines(machine["numaNodes"], view),

@@ -57,7 +57,7 @@ Screen::~Screen() {
   ::delscreen(terminal_);
 }
 
-void Screen::measure(Viewpoint& view) {
+void Screen::measure(ViewState& view) {
   view.width = static_cast<std::size_t>(std::max(COLS, 1));
   view.height = static_cast<std::size_t>(std::max(LINES - 1, 0));
 }

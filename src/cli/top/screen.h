@@ -22,7 +22,7 @@ class Screen {
   ~Screen();
 
   // Leaves the last line for `footer`.
-  static void measure(Viewpoint& view);
+  static void measure(ViewState& view);
   static void show(const Frame& frame, const Line& footer);
   static Key await_key(Duration patience);
 

@@ -14,7 +14,7 @@ std::string repeated(std::string_view piece, std::size_t count) {
 }
 
 template <class Quantity>
-Line account_bar(const Tree& account, const char* key, Tone tone, std::size_t width, const Viewpoint& view) {
+Line account_bar(const Tree& account, const char* key, Tone tone, std::size_t width, const ViewState& view) {
   constexpr std::size_t kFigures = 15;
   const std::int64_t capacity = account["capacity"].integer().value_or(0);
   const auto amount = account[key].integer();
@@ -54,7 +54,7 @@ Line operator+(Line left, const Line& right) {
   return left;
 }
 
-Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width, Tone tone, const Viewpoint& view) {
+Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width, Tone tone, const ViewState& view) {
   const auto cells = static_cast<std::int64_t>(width);
   std::int64_t full = 0;
   if (part > 0 && whole > 0 && cells > 0) {
@@ -64,7 +64,7 @@ Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width
           {repeated(view.has_unicode ? "·" : ".", static_cast<std::size_t>(cells - full)), Tone::faint}};
 }
 
-Frame account_bars(const Tree& accounts, const Viewpoint& view) {
+Frame account_bars(const Tree& accounts, const ViewState& view) {
   constexpr std::size_t kLabel = 10;
   const std::size_t half = (view.width - std::min(view.width, kLabel)) / 2;
   const Tree& cpu = accounts["cpuMilli"];
@@ -79,7 +79,7 @@ Frame account_bars(const Tree& accounts, const Viewpoint& view) {
   return frame;
 }
 
-Line table_line(const std::vector<Column>& columns, const Line& cells, std::size_t first_width, const Viewpoint& view) {
+Line table_line(const std::vector<Column>& columns, const Line& cells, std::size_t first_width, const ViewState& view) {
   const auto cell = [&](std::size_t at) { return cells.empty() ? Span{columns[at].heading, Tone::strong} : cells[at]; };
   Line rest;
   for (std::size_t at = 1; at < columns.size(); ++at) {

@@ -10,10 +10,10 @@ Line fitted(const Line& line, std::size_t width);
 Line operator+(Line left, const Line& right);
 
 // Anything above nothing shows.
-Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width, Tone tone, const Viewpoint& view);
+Line bar(std::optional<std::int64_t> part, std::int64_t whole, std::size_t width, Tone tone, const ViewState& view);
 
 // Reserved, used, lendable and lent, for CPU and for memory, beneath a heading.
-Frame account_bars(const Tree& accounts, const Viewpoint& view);
+Frame account_bars(const Tree& accounts, const ViewState& view);
 
 struct Column {
   std::string heading;
@@ -22,7 +22,7 @@ struct Column {
 };
 
 // The cells after the first are aligned to the right. Given none, it draws the headings.
-Line table_line(const std::vector<Column>& columns, const Line& cells, std::size_t first_width, const Viewpoint& view);
+Line table_line(const std::vector<Column>& columns, const Line& cells, std::size_t first_width, const ViewState& view);
 
 // "-" for a figure that is not known.
 template <class Quantity>

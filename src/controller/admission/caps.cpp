@@ -56,7 +56,7 @@ void Caps::follow(std::span<const AdmissionRule> rules) {
   }
   for (auto& [space, account] : accounts_) {
     if (caps.contains(space)) continue;
-    for (const Applicant& applicant : account.waiting) applicant.judged({});
+    for (const WaitingPod& pod : account.waiting) pod.judged({});
   }
   std::erase_if(accounts_, [&](const auto& each) { return !caps.contains(each.first); });
   std::set<std::string> spaces;
@@ -94,17 +94,17 @@ void Caps::settle(const std::string& space, Account& account) {
   }
 
   bool is_first = true;  // Small pods must not keep a large one waiting.
-  const auto judge = [&](const Applicant& applicant) -> Verdict {
+  const auto judge = [&](const WaitingPod& pod) -> Verdict {
     if (!stored) return {put_off, fmt::format("the pods of {} have not been counted against its cap yet", space)};
-    if (const auto why = overdraft(applicant.asked, sum_of(*stored, promised), account.cap)) return {over_cap, *why};
-    if (applicant.is_dry_run) return {};
-    const Resources with_it = sum_of(under_way, applicant.asked);
+    if (const auto why = overdraft(pod.asked, sum_of(*stored, promised), account.cap)) return {over_cap, *why};
+    if (pod.is_dry_run) return {};
+    const Resources with_it = sum_of(under_way, pod.asked);
     if (!is_first || (under_way != Resources{} && !is_within_part(with_it, *stored, account.cap))) {
       return {put_off, fmt::format("the pods being created in {} may fill its cap", space)};
     }
     under_way = with_it;
-    promised = sum_of(promised, applicant.asked);
-    account.promises[applicant.uid] = {applicant.asked, now + kPromiseLasts};
+    promised = sum_of(promised, pod.asked);
+    account.promises[pod.uid] = {pod.asked, now + kPromiseLasts};
     return {};
   };
   for (auto next = account.waiting.begin(); next != account.waiting.end();) {

@@ -38,7 +38,7 @@ class Caps {
     Instant until;
   };
 
-  struct Applicant {
+  struct WaitingPod {
     std::string uid;
     Resources asked;
     bool is_dry_run = false;
@@ -49,7 +49,7 @@ class Caps {
   struct Account {
     Resources cap;
     std::map<std::string, Promise> promises;  // By the pod's UID.
-    std::list<Applicant> waiting;             // The oldest first.
+    std::list<WaitingPod> waiting;            // The oldest first.
   };
 
   void settle(const std::string& space, Account& account);

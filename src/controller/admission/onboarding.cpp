@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "controller/admission/edit.h"
-#include "controller/admission/obstacles.h"
+#include "controller/admission/eligibility.h"
 #include "objects/pod_reader.h"
 
 namespace sublet::controller {
@@ -15,7 +15,7 @@ using Onboard = AdmissionRule::Onboard;
 using Outcome = Onboarded::Outcome;
 
 // The name is made up after mutation, and nothing here depends on it.
-Result<Pod> read_newborn(Tree object) {
+Result<Pod> read_new_pod(Tree object) {
   object.at("metadata").set("name", "new");
   Faults faults;
   Pod pod = read_pod(Field(object, "pod", faults)).pod;
@@ -23,9 +23,9 @@ Result<Pod> read_newborn(Tree object) {
   return pod;
 }
 
-bool selects(const AdmissionRule& rule, const Labels& labels, const Surroundings& surroundings) {
-  const auto& of_namespace = surroundings.namespace_labels;
-  return (rule.namespaces.empty() || std::ranges::count(rule.namespaces, surroundings.space) > 0) &&
+bool selects(const AdmissionRule& rule, const Labels& labels, const AdmissionContext& context) {
+  const auto& of_namespace = context.namespace_labels;
+  return (rule.namespaces.empty() || std::ranges::count(rule.namespaces, context.space) > 0) &&
          (of_namespace ? rule.namespace_selector.matches(*of_namespace)
                        : rule.namespace_selector.requirements.empty()) &&
          rule.pod_selector.matches(labels);
@@ -60,10 +60,10 @@ void set_priority(Edit& edit, const std::string& name, const PriorityClass& give
 }
 
 // The API server writes the global default's name into a pod that has none. Only managedFields tells the two apart.
-bool names_a_priority_class(const Tree& pod, const Surroundings& surroundings) {
+bool names_a_priority_class(const Tree& pod, const AdmissionContext& context) {
   const std::string& name = pod["spec"]["priorityClassName"].text;
   if (name.empty()) return false;
-  const PriorityClass* found = surroundings.priority_class(name);
+  const PriorityClass* found = context.priority_class(name);
   return found == nullptr || !found->is_global_default ||
          std::ranges::any_of(pod["metadata"]["managedFields"].children, [](const Tree& manager) {
            return manager["fieldsV1"]["f:spec"].find("f:priorityClassName") != nullptr;
@@ -71,19 +71,19 @@ bool names_a_priority_class(const Tree& pod, const Surroundings& surroundings) {
 }
 
 // When memory is short, the kubelet goes by priority, and at the same one it would evict a large service first.
-void lower_priority(Edit& edit, const Tree& pod, const Surroundings& surroundings) {
-  const PriorityClass* batch = surroundings.priority_class(kBatchPriorityClass);
-  if (batch == nullptr || names_a_priority_class(pod, surroundings)) return;
+void lower_priority(Edit& edit, const Tree& pod, const AdmissionContext& context) {
+  const PriorityClass* batch = context.priority_class(kBatchPriorityClass);
+  if (batch == nullptr || names_a_priority_class(pod, context)) return;
   if (batch->value < pod["spec"]["priority"].integer().value_or(0)) set_priority(edit, kBatchPriorityClass, *batch);
 }
 
-Result<> mark(Edit& edit, const AdmissionRule& rule, const Surroundings& surroundings) {
+Result<> mark(Edit& edit, const AdmissionRule& rule, const AdmissionContext& context) {
   for (const auto& [key, value] : rule.labels) edit.set({"metadata", "labels", key}, value);
   for (const auto& [key, value] : rule.annotations) edit.set({"metadata", "annotations", key}, value);
   edit.set({"metadata", "annotations", std::string(kAdmittedBy)}, rule.policy);
   if (rule.scheduler) edit.set({"spec", "schedulerName"}, *rule.scheduler);
   if (rule.priority_class.value_or("").empty()) return {};
-  const PriorityClass* found = surroundings.priority_class(*rule.priority_class);
+  const PriorityClass* found = context.priority_class(*rule.priority_class);
   if (found == nullptr) return fail("there is no PriorityClass {}", quote(*rule.priority_class));
   set_priority(edit, *rule.priority_class, *found);
   return {};
@@ -128,12 +128,12 @@ void convert(Edit& edit, const Edit::Path& resources, const Tree& given, const N
   }
 }
 
-void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const Surroundings& surroundings) {
-  const bool leaves_zero = surroundings.has_quota || !surroundings.limit_ranges.empty();
+void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const AdmissionContext& context) {
+  const bool leaves_zero = context.has_quota || !context.limit_ranges.empty();
   for (const char* kind : {"initContainers", "containers"}) {
     for (int number = 0; const Tree& container : pod["spec"][kind].children) {
       const Edit::Path resources{"spec", kind, std::to_string(number++), "resources"};
-      if (obstacle_in_container(container)) continue;
+      if (why_container_cannot_borrow(container)) continue;
       for (const Names& names :
            {Names{"cpu", kBatchCpu, kReclaimedCpu}, Names{"memory", kBatchMemory, kReclaimedMemory}}) {
         convert(edit, resources, container["resources"], names, as_reclaimed, leaves_zero);
@@ -143,31 +143,31 @@ void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const Su
 }
 
 // Another webhook may have added a container since the first call.
-Onboarded onboard_again(const Tree& object, const AdmissionRule& all, const Surroundings& surroundings) {
-  const auto pod = read_newborn(object);
+Onboarded onboard_again(const Tree& object, const AdmissionRule& all, const AdmissionContext& context) {
+  const auto pod = read_new_pod(object);
   if (!pod || !pod->borrows() || all.onboard.value_or(Onboard::never) == Onboard::never) return {};
   if (all.onboard == Onboard::by_koordinator_priority && koordinator_priority_of(*pod) != KoordinatorPriority::batch)
     return {};
-  for (const Tree& range : surroundings.limit_ranges) {
-    if (obstacle_in_range(range, object["spec"], *pod)) return {};
+  for (const Tree& range : context.limit_ranges) {
+    if (why_range_forbids_borrowing(range, object["spec"], *pod)) return {};
   }
   Edit edit(object);
-  convert_containers(edit, object, all.as_reclaimed.value_or(false), surroundings);
+  convert_containers(edit, object, all.as_reclaimed.value_or(false), context);
   return {.patch = edit.patch()};
 }
 
-Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Surroundings& surroundings) {
-  const auto given = read_newborn(object);
+Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const AdmissionContext& context) {
+  const auto given = read_new_pod(object);
   if (!given) {
     return leave_alone(object, fmt::format("it cannot be read: {}", first_line(given.error().message)));
   }
   if (given->is_static || given->priority >= kSystemCriticalPriority) return {};
   Edit edit(object);
-  if (const Result<> marked = mark(edit, all, surroundings); !marked) {
+  if (const Result<> marked = mark(edit, all, context); !marked) {
     return leave_alone(object, marked.error().message);
   }
 
-  const Pod marked = read_newborn(edit.object()).value_or(*given);
+  const Pod marked = read_new_pod(edit.object()).value_or(*given);
   if (all.onboard == Onboard::by_koordinator_priority && koordinator_priority_of(marked) == KoordinatorPriority::mid) {
     return leave_alone(object, "it is in Koordinator's mid band, whose resources are not lent");
   }
@@ -175,16 +175,16 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Surro
                                          koordinator_priority_of(marked) != KoordinatorPriority::batch)) {
     return {Outcome::marked, edit.patch()};
   }
-  if (const auto obstacle = obstacle_in_pod(object, *given, surroundings)) return leave_alone(object, *obstacle);
+  if (const auto why = why_pod_cannot_borrow(object, *given, context)) return leave_alone(object, *why);
   if (all.onboard == Onboard::always) edit.set({"metadata", "labels", "sublet.io/class"}, "batch");
-  if (!all.priority_class) lower_priority(edit, object, surroundings);
-  convert_containers(edit, object, all.as_reclaimed.value_or(false), surroundings);
+  if (!all.priority_class) lower_priority(edit, object, context);
+  convert_containers(edit, object, all.as_reclaimed.value_or(false), context);
   return {Outcome::onboarded, edit.patch()};
 }
 
 }  // namespace
 
-Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const Surroundings& surroundings) {
+Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const AdmissionContext& context) {
   const Tree& annotations = pod["metadata"]["annotations"];
   if (!annotations[kLeftAlone].is_null()) return {};
   const bool is_again = !annotations[kAdmittedBy].is_null();
@@ -195,15 +195,15 @@ Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const S
   const AdmissionRule* missed = nullptr;
   for (const AdmissionRule& rule : rules) {
     const bool has_a_say = changes_pods(rule) || rule.onboard || rule.as_reclaimed || rule.priority_class;
-    if (!has_a_say || !selects(rule, labels, surroundings)) continue;
-    if (is_again || surroundings.draw < rule.share) {
+    if (!has_a_say || !selects(rule, labels, context)) continue;
+    if (is_again || context.draw < rule.share) {
       lay_over(all, rule);
     } else {
       missed = &rule;
     }
   }
-  if (is_again) return onboard_again(pod, all, surroundings);
-  if (changes_pods(all)) return onboard_anew(pod, all, surroundings);
+  if (is_again) return onboard_again(pod, all, context);
+  if (changes_pods(all)) return onboard_anew(pod, all, context);
   // The note keeps a second call from drawing again.
   if (missed != nullptr) {
     return leave_alone(pod, fmt::format("it is not among the {} that {} takes", missed->share, missed->policy));

@@ -19,7 +19,7 @@ struct PriorityClass {
 };
 
 // All but the pod that its fate depends on.
-struct Surroundings {
+struct AdmissionContext {
   std::string space;
   std::optional<Labels> namespace_labels;  // Unknown for one that has only just been made.
   std::vector<Tree> limit_ranges;
@@ -40,6 +40,6 @@ struct Onboarded {
 };
 
 // `rules` are the weakest first. Given its own result it changes nothing, but for containers added since.
-Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const Surroundings& surroundings);
+Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const AdmissionContext& context);
 
 }  // namespace sublet::controller

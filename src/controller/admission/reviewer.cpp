@@ -67,21 +67,21 @@ class Reviewer::Answer {
   Reviewer* reviewer_;
 };
 
-Reviewer::Reviewer(kube::Client& client, std::string own_namespace, const Rulebook& rulebook, Caps& caps,
-                   const Reports& reports, Mishaps& mishaps)
+Reviewer::Reviewer(kube::Client& client, std::string own_namespace, const AdmissionRules& rules, Caps& caps,
+                   const Reports& reports, UnjudgedLog& unjudged)
     : client_(client),
       own_namespace_(std::move(own_namespace)),
-      rulebook_(rulebook),
+      rules_(rules),
       caps_(caps),
       reports_(reports),
-      mishaps_(mishaps) {
+      unjudged_(unjudged) {
   for (const std::string_view outcome : kOnboardings) outcomes_[outcome] = 0;
   for (const std::string_view outcome : kChecks) outcomes_[outcome] = 0;
 }
 
 void Reviewer::count(std::string_view outcome, const std::string& why) {
   ++outcomes_[outcome];
-  if (outcome == "put_off" || outcome == "malformed" || outcome == "failed") mishaps_.note(outcome, why);
+  if (outcome == "put_off" || outcome == "malformed" || outcome == "failed") unjudged_.note(outcome, why);
 }
 
 HttpServer::Page Reviewer::refuse(int status, const std::string& why) {
@@ -117,12 +117,12 @@ void Reviewer::review(std::string_view path, std::string_view body, const HttpSe
 }
 
 void Reviewer::mutate(const Tree& request, const Answer& answer) {
-  if (!rulebook_.is_whole() || !reports_.is_whole()) return answer.give_up("the cluster has not been listed yet");
-  Surroundings surroundings = rulebook_.surroundings_of(request["namespace"].text);
-  surroundings.some_node_lends =
+  if (!rules_.is_whole() || !reports_.is_whole()) return answer.give_up("the cluster has not been listed yet");
+  AdmissionContext context = rules_.context_of(request["namespace"].text);
+  context.some_node_lends =
       std::ranges::any_of(reports_.entries(), [](const auto& each) { return each.second.item.is_lending; });
-  surroundings.draw = {::arc4random_uniform((100_pct).count)};
-  const Onboarded result = onboard(request["object"], rulebook_.rules(), surroundings);
+  context.draw = {::arc4random_uniform((100_pct).count)};
+  const Onboarded result = onboard(request["object"], rules_.all(), context);
   Tree response = Tree::map();
   if (!result.patch.children.empty()) {
     response = Tree::map({{"patchType", "JSONPatch"}, {"patch", kube::to_base64(to_json_line(result.patch))}});
@@ -134,7 +134,7 @@ void Reviewer::mutate(const Tree& request, const Answer& answer) {
 }
 
 void Reviewer::check_cap(const Tree& request, const Answer& answer) {
-  if (!rulebook_.is_whole()) return answer.put_off("the caps have not been listed yet");
+  if (!rules_.is_whole()) return answer.put_off("the caps have not been listed yet");
   caps_.admit(request["namespace"].text, read_borrower(request["object"]), request["dryRun"].text == "true",
               [answer](const Caps::Verdict& verdict) {
                 switch (verdict.kind) {

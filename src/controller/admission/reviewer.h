@@ -3,8 +3,8 @@
 #include "base/http/http_server.h"
 #include "base/http/metric_set.h"
 #include "controller/admission/caps.h"
-#include "controller/admission/mishaps.h"
-#include "controller/admission/rulebook.h"
+#include "controller/admission/rules.h"
+#include "controller/admission/unjudged_log.h"
 #include "controller/fleet/reports.h"
 
 namespace sublet::controller {
@@ -12,8 +12,8 @@ namespace sublet::controller {
 // Answers AdmissionReviews: /mutate onboards pods, and /validate checks caps, agents' evictions and bindings.
 class Reviewer {
  public:
-  Reviewer(kube::Client& client, std::string own_namespace, const Rulebook& rulebook, Caps& caps,
-           const Reports& reports, Mishaps& mishaps);
+  Reviewer(kube::Client& client, std::string own_namespace, const AdmissionRules& rules, Caps& caps,
+           const Reports& reports, UnjudgedLog& unjudged);
 
   void review(std::string_view path, std::string_view body, const HttpServer::Responder& respond);
   // For what is no review at all.
@@ -36,10 +36,10 @@ class Reviewer {
 
   kube::Client& client_;
   std::string own_namespace_;
-  const Rulebook& rulebook_;
+  const AdmissionRules& rules_;
   Caps& caps_;
   const Reports& reports_;
-  Mishaps& mishaps_;
+  UnjudgedLog& unjudged_;
   std::map<std::string_view, std::int64_t> outcomes_;
   std::int64_t lookups_ = 0;  // In flight.
   kube::Lifeline lifeline_;

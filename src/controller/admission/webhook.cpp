@@ -36,11 +36,11 @@ Webhook::Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions&
       options_(options),
       reports_(reports),
       caps_(loop, client),
-      rulebook_(loop, client, policies, options.reads_koordinator, [this] { caps_.follow(rulebook_.rules()); }),
+      rules_(loop, client, policies, options.reads_koordinator, [this] { caps_.follow(rules_.all()); }),
       certificates_(loop, client, options),
       mutating_(loop, client, "mutatingwebhookconfigurations"),
       validating_(loop, client, "validatingwebhookconfigurations"),
-      reviewer_(client, options.space, rulebook_, caps_, reports, mishaps_) {}
+      reviewer_(client, options.space, rules_, caps_, reports, unjudged_) {}
 
 Result<> Webhook::start() {
   certified_ = certificates_.tend(false, "", "");
@@ -57,7 +57,7 @@ Result<> Webhook::start() {
                         [this](HttpServer::Loss loss) {
                           const auto& [reason, why] = kLosses.at(static_cast<std::size_t>(loss));
                           ++losses_[reason];
-                          mishaps_.note(reason, why);
+                          unjudged_.note(reason, why);
                         });
   return {};
 }
@@ -68,8 +68,8 @@ std::string Webhook::registered_bundle() const {
 }
 
 void Webhook::tend(bool is_leading) {
-  mishaps_.tend();
-  has_counted_ = has_counted_ || (rulebook_.is_whole() && caps_.is_whole());
+  unjudged_.tend();
+  has_counted_ = has_counted_ || (rules_.is_whole() && caps_.is_whole());
   certified_ = certificates_.tend(is_leading, registered_bundle(), mutating_.uid());
   if (certificates_.identity()) server_->change_identity(certificates_.identity());
   if (!is_leading || reports_.problem()) return;
@@ -84,7 +84,7 @@ void Webhook::tend(bool is_leading) {
 bool Webhook::is_ready() const { return has_counted_ && life_left(certificates_.identity()) > 0s; }
 
 std::vector<std::string> Webhook::problems() const {
-  std::vector<std::string> all = rulebook_.problems();
+  std::vector<std::string> all = rules_.problems();
   std::ranges::move(caps_.problems(), std::back_inserter(all));
   if (!certified_) all.push_back(certified_.error().message);
   if (life_left(certificates_.identity()) == 0s) all.emplace_back("the webhook has no valid certificate");

@@ -13,7 +13,7 @@ class Webhook {
           const Reports& reports);
 
   Result<> start();
-  void follow_policies() { rulebook_.revise(); }
+  void follow_policies() { rules_.revise(); }
   void tend(bool is_leading);
 
   // It can answer, if perhaps from an old view.
@@ -27,10 +27,10 @@ class Webhook {
   EventLoop& loop_;
   const ControllerOptions& options_;
   const Reports& reports_;
-  Mishaps mishaps_;
+  UnjudgedLog unjudged_;
   std::map<std::string_view, std::int64_t> losses_;  // By reason.
   Caps caps_;
-  Rulebook rulebook_;
+  AdmissionRules rules_;
   Certificates certificates_;
   Registration mutating_;
   Registration validating_;

@@ -22,15 +22,15 @@ StoredPolicy read_stored_policy(const Tree& object) {
   return policy;
 }
 
-bool is_ground(const StoredPolicy& policy) {
+bool covers_every_node(const StoredPolicy& policy) {
   const PolicyObject& read = policy.read;
   return !read.pods && read.nodes.requirements.empty() && read.node_names.empty() && !read.exempt.value_or(false) &&
          (!read.revisions || read.revisions->stable);
 }
 
-rollout::Wanted wanted_by(const StoredPolicy& policy, bool has_ground) {
+rollout::Wanted wanted_by(const StoredPolicy& policy, bool has_cluster_policy) {
   const Tree settings = settings_in(policy.object["spec"]);
-  const bool is_per_pod = (policy.state.stable || has_ground) &&
+  const bool is_per_pod = (policy.state.stable || has_cluster_policy) &&
                           differ_only_per_pod(settings, policy.object["status"]["stable"]["settings"]);
   return {policy.object["metadata"]["uid"].text, to_json_line(settings), policy.read.steps, is_per_pod};
 }

@@ -20,10 +20,10 @@ kube::Collection all_policies();
 StoredPolicy read_stored_policy(const Tree& object);
 
 // It has settings in force for every node.
-bool is_ground(const StoredPolicy& policy);
+bool covers_every_node(const StoredPolicy& policy);
 
-// Without `has_ground`, some node may have no other policy, and a first revision would start its lending.
-rollout::Wanted wanted_by(const StoredPolicy& policy, bool has_ground);
+// Without `has_cluster_policy`, some node may have no other policy, and a first revision would start its lending.
+rollout::Wanted wanted_by(const StoredPolicy& policy, bool has_cluster_policy);
 
 // Nothing when the status says that already.
 std::optional<kube::Request> status_write(const StoredPolicy& policy, const rollout::State& state,

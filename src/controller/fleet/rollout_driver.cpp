@@ -15,12 +15,12 @@ RolloutDriver::RolloutDriver(kube::Client& client, kube::Events& events, const P
 void RolloutDriver::tend() {
   if (policies_.problem()) return;
   std::erase_if(progress_, [&](const auto& each) { return policies_.find(each.first) == nullptr; });
-  const bool has_ground =
-      std::ranges::any_of(policies_.entries(), [](const auto& each) { return is_ground(each.second.item); });
-  for (const auto& [name, entry] : policies_.entries()) tend(entry, progress_[name], has_ground);
+  const bool has_cluster_policy =
+      std::ranges::any_of(policies_.entries(), [](const auto& each) { return covers_every_node(each.second.item); });
+  for (const auto& [name, entry] : policies_.entries()) tend(entry, progress_[name], has_cluster_policy);
 }
 
-void RolloutDriver::tend(const Policies::Entry& entry, Progress& progress, bool has_ground) {
+void RolloutDriver::tend(const Policies::Entry& entry, Progress& progress, bool has_cluster_policy) {
   const StoredPolicy& policy = entry.item;
   const Instant now = Clock::now();
   if (progress.written_over == entry.version || now < progress.retry_at) return;
@@ -30,7 +30,7 @@ void RolloutDriver::tend(const Policies::Entry& entry, Progress& progress, bool 
     return;
   }
   const std::string date = to_rfc3339(unix_milliseconds());
-  rollout::State next = follow_spec(policy.state, wanted_by(policy, has_ground), date);
+  rollout::State next = follow_spec(policy.state, wanted_by(policy, has_cluster_policy), date);
   const bool is_as_stored = next.canary && policy.state.canary && next.canary->trial == policy.state.canary->trial;
   if (is_as_stored && now >= progress.look_at && !reports_.problem()) {
     // Each look is another chance of a false alarm, and each write goes to every agent.

@@ -24,7 +24,7 @@ class RolloutDriver {
     std::optional<std::string> problem;
   };
 
-  void tend(const Policies::Entry& entry, Progress& progress, bool has_ground);
+  void tend(const Policies::Entry& entry, Progress& progress, bool has_cluster_policy);
   [[nodiscard]] rollout::FleetEvidence gather(const rollout::Trial& trial) const;
   void announce(const std::string& name, const std::string& uid, const rollout::State& before,
                 const rollout::State& after);

@@ -11,13 +11,13 @@
 namespace sublet::controller {
 namespace {
 
-constexpr std::size_t kMostErrands = 16;
+constexpr std::size_t kMostTasks = 16;
 constexpr Duration kWhilePodsHold = 15s;
 constexpr Duration kWhenNoneHolds = 5min;
 
 }  // namespace
 
-struct SilenceGuard::Errand {
+struct SilenceGuard::NodeTask {
   std::string node;
   Tree object;
   std::optional<kube::Lister> pods;
@@ -39,14 +39,14 @@ void SilenceGuard::tend(bool is_leading) {
     const bool is_overdue = now - std::max(report.heard_at, listening_since_) > report.period * kMissedBeatsOfSilence;
     if (!report.is_silent && (report.period == 0s || !is_overdue)) continue;
     const Instant due = still_due[node] = due_at_[node];
-    if (due <= now && !errands_.contains(node)) queue.emplace_back(due, node);
+    if (due <= now && !tasks_.contains(node)) queue.emplace_back(due, node);
   }
   due_at_ = std::move(still_due);
   if (due_at_.empty()) problem_.reset();
   std::ranges::sort(queue);
   for (const auto& [due, node] : queue) {
-    if (errands_.size() >= kMostErrands) break;
-    errands_[node] = std::make_shared<Errand>(node);
+    if (tasks_.size() >= kMostTasks) break;
+    tasks_[node] = std::make_shared<NodeTask>(node);
     const Reports::Entry& entry = reports_.entries().at(node);
     entry.item.is_silent ? close_offer(node) : mark(node, entry);
   }
@@ -69,16 +69,16 @@ void SilenceGuard::mark(const std::string& node, const Reports::Entry& entry) {
 void SilenceGuard::close_offer(const std::string& node) {
   client_.send({.path = "/api/v1/nodes/" + kube::url_escape(node)},
                lifeline_.guard([this, node](const kube::Reply& reply) {
-                 const std::shared_ptr<Errand> errand = errands_.at(node);
-                 if (reply.ok()) errand->object = parse_json(reply.body, offer_mask()).value_or(Tree());
-                 const bool is_lending = !errand->object["metadata"]["annotations"][kLendingAnnotation].is_null();
-                 is_lending ? count_requests(errand) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
+                 const std::shared_ptr<NodeTask> task = tasks_.at(node);
+                 if (reply.ok()) task->object = parse_json(reply.body, offer_mask()).value_or(Tree());
+                 const bool is_lending = !task->object["metadata"]["annotations"][kLendingAnnotation].is_null();
+                 is_lending ? count_requests(task) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
                }));
 }
 
-void SilenceGuard::count_requests(const std::shared_ptr<Errand>& errand) {
-  const auto conclude = [this, node = errand->node](const kube::Lister::Outcome& listed) {
-    const std::shared_ptr<Errand> own = errands_.at(node);
+void SilenceGuard::count_requests(const std::shared_ptr<NodeTask>& task) {
+  const auto conclude = [this, node = task->node](const kube::Lister::Outcome& listed) {
+    const std::shared_ptr<NodeTask> own = tasks_.at(node);
     if (!listed) return finish(node, listed.error(), "list", "pods", kWhilePodsHold);
     const Tree patch = closing_patch(own->object, own->requested, true);
     const Report* report = reports_.find(node);
@@ -99,10 +99,10 @@ void SilenceGuard::count_requests(const std::shared_ptr<Errand>& errand) {
       finish(own->node, reply, "patch", "nodes/status", 1s);  // A pod may have been bound meanwhile.
     }));
   };
-  errand->pods.emplace(
-      client_, kube::Collection{"/api/v1/pods", "pods", fmt::format("spec.nodeName={},{}", errand->node, kUnfinished),
+  task->pods.emplace(
+      client_, kube::Collection{"/api/v1/pods", "pods", fmt::format("spec.nodeName={},{}", task->node, kUnfinished),
                                 borrower_mask(), 250});
-  errand->pods->list([sum = &errand->requested](const Tree& pod) { add_requests(*sum, pod); }, conclude);
+  task->pods->list([sum = &task->requested](const Tree& pod) { add_requests(*sum, pod); }, conclude);
 }
 
 void SilenceGuard::finish(const std::string& node, const kube::Reply& reply, std::string_view verb,
@@ -111,7 +111,7 @@ void SilenceGuard::finish(const std::string& node, const kube::Reply& reply, std
   const auto problem = has_failed ? std::optional(explain(reply, verb, resource)) : std::nullopt;
   if (std::exchange(problem_, problem) != problem && problem) log::warning("{}", *problem);
   due_at_[node] = Clock::now() + (has_failed ? kWhilePodsHold : pause);
-  errands_.erase(node);
+  tasks_.erase(node);
 }
 
 }  // namespace sublet::controller

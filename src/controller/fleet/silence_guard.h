@@ -16,11 +16,11 @@ class SilenceGuard {
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
  private:
-  struct Errand;
+  struct NodeTask;
 
   void mark(const std::string& node, const Reports::Entry& entry);
   void close_offer(const std::string& node);
-  void count_requests(const std::shared_ptr<Errand>& errand);
+  void count_requests(const std::shared_ptr<NodeTask>& task);
   void finish(const std::string& node, const kube::Reply& reply, std::string_view verb, std::string_view resource,
               Duration pause);
 
@@ -29,7 +29,7 @@ class SilenceGuard {
   const Reports& reports_;
   Instant listening_since_ = Clock::now();
   std::map<std::string, Instant> due_at_;  // By node.
-  std::map<std::string, std::shared_ptr<Errand>> errands_;
+  std::map<std::string, std::shared_ptr<NodeTask>> tasks_;
   std::optional<std::string> problem_;
   kube::Lifeline lifeline_;
 };

@@ -10,13 +10,13 @@
 namespace sublet {
 namespace {
 
-struct Slip {
+struct SyntaxError {
   Position position;
   std::string what;
 };
 
 // The YAML parser would pass comments and trailing commas, which Koordinator does not.
-std::optional<Slip> find_slip(std::string_view text) {
+std::optional<SyntaxError> find_syntax_error(std::string_view text) {
   try {
     std::ignore = nlohmann::json::parse(text, [](int, auto, auto&) { return false; });
     return std::nullopt;
@@ -24,11 +24,11 @@ std::optional<Slip> find_slip(std::string_view text) {
     const std::string_view before = text.substr(0, std::min(error.byte, text.size()) - 1);
     const std::string_view message = error.what();
     const std::string_view what = message.substr(message.find(" - ") + 3);
-    return Slip{
+    return SyntaxError{
         {static_cast<int>(std::ranges::count(before, '\n')) + 1, static_cast<int>(before.size() - before.rfind('\n'))},
         printable(what.substr(0, what.find("; last read")))};
   } catch (const nlohmann::json::out_of_range&) {
-    return Slip{{1, 1}, "a number is too large"};
+    return SyntaxError{{1, 1}, "a number is too large"};
   }
 }
 
@@ -42,10 +42,10 @@ Tree read_embedded_json(const Field& field, Faults& faults, std::string_view fil
     return {};
   }
   const Tree& holder = field.tree();
-  if (const auto slip = find_slip(text)) {
-    faults.add(file, in_file(slip->position, holder),
+  if (const auto mistake = find_syntax_error(text)) {
+    faults.add(file, in_file(mistake->position, holder),
                fmt::format("{}: not valid JSON, in line {} of the value, at column {}: {}", printable(holder.key),
-                           slip->position.line, slip->position.column, slip->what));
+                           mistake->position.line, mistake->position.column, mistake->what));
     return {};
   }
   std::ranges::replace(text, '\t', ' ');

@@ -46,19 +46,19 @@ ForeignPart read_eviction_configuration(Tree object, std::string_view file) {
 
 ForeignPart read_admin_qos(const Tree& object, std::string_view file, std::string_view kind) {
   Faults faults;
-  Ledger ledger;
+  ReadLog read_log;
   const Field root(object, file, faults);
   AdminQos read{root["metadata"]["namespace"].parsed(parse_object_name).value_or("default"),
                 root["metadata"]["name"].required("name: default").parsed(parse_object_name).value_or("")};
   read.kind = kind;
-  const Settings spec(root["spec"], fmt::format("{} spec", kind), ledger);
+  const Settings spec(root["spec"], fmt::format("{} spec", kind), read_log);
   read_scope(spec, read);
   if (spec["paused"].boolean() == true) spec.decline({"paused"}, "the settings apply to all their nodes at once");
   spec.decline({"updateStrategy"}, "the settings apply to all their nodes at once");
   std::ignore = spec["revisionHistoryLimit"];  // The API server fills it in, and it says nothing of a node.
   const bool knows_its_nodes = faults.result().has_value();
-  read.spec = admin_qos_spec({spec["config"], "config", ledger});
-  ForeignPart part = part_of({fmt::format("{} {}/{}", kind, read.space, read.name), read, ledger.notes()}, faults);
+  read.spec = admin_qos_spec({spec["config"], "config", read_log});
+  ForeignPart part = part_of({fmt::format("{} {}/{}", kind, read.space, read.name), read, read_log.notes()}, faults);
   if (!part.settings && knows_its_nodes) {
     read.spec = harmless_admin_qos_spec();
     part.stand_in = std::make_shared<const ForeignSettings>(ForeignSettings{part.name, std::move(read)});

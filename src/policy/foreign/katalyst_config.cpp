@@ -186,7 +186,7 @@ Tree admin_qos_spec(const Settings& config) {
 
 Tree harmless_admin_qos_spec() {
   Faults none;
-  Ledger unused;
+  ReadLog unused;
   const Tree nothing = Tree::map();
   Tree spec = admin_qos_spec({Field(nothing, "", none), "", unused});
   for (const char* name : {"reclaimedResources", "memoryWatermark", "memoryStall"}) {

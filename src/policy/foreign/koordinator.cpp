@@ -58,9 +58,10 @@ ForeignPart read_key(const Feature& feature, const Tree& config_map, std::string
   Faults faults;
   const Field text = Field(config_map, file, faults)["data"][feature.key];
   const Tree holder = Tree::map({{feature.key, read_embedded_json(text, faults, file)}});
-  Ledger ledger(Ledger::Case::any);
-  SloKey read = read_layers(feature, {Field(holder, file, faults)[feature.key], std::string(feature.key), ledger});
-  return part_of({fmt::format("ConfigMap {} {}", kSloConfigMap, feature.key), std::move(read), ledger.notes()}, faults);
+  ReadLog read_log(ReadLog::Case::any);
+  SloKey read = read_layers(feature, {Field(holder, file, faults)[feature.key], std::string(feature.key), read_log});
+  return part_of({fmt::format("ConfigMap {} {}", kSloConfigMap, feature.key), std::move(read), read_log.notes()},
+                 faults);
 }
 
 // What Koordinator does whatever its configuration says, and what of sublet's own it does not do.
@@ -123,8 +124,8 @@ void note_what_needs_lending(Translation& translation) {
 
 std::vector<ForeignPart> read_slo_config(const Tree& config_map, std::string_view file) {
   Faults faults;
-  Ledger ledger;
-  const Settings data(Field(config_map, file, faults)["data"], std::string(kSloConfigMap), ledger);
+  ReadLog read_log;
+  const Settings data(Field(config_map, file, faults)["data"], std::string(kSloConfigMap), read_log);
   std::vector<ForeignPart> parts;
   for (const Feature& feature : kFeatures) {
     if (feature.spec == nullptr) {
@@ -133,15 +134,15 @@ std::vector<ForeignPart> read_slo_config(const Tree& config_map, std::string_vie
       parts.push_back(read_key(feature, config_map, file));
     }
   }
-  parts.push_back(part_of({fmt::format("ConfigMap {}", kSloConfigMap), SloConfig{}, ledger.notes()}, faults));
+  parts.push_back(part_of({fmt::format("ConfigMap {}", kSloConfigMap), SloConfig{}, read_log.notes()}, faults));
   return parts;
 }
 
 ForeignPart read_node_slo(const Tree& object, std::string_view file) {
   Faults faults;
-  Ledger ledger;
+  ReadLog read_log;
   const Field root(object, file, faults);
-  const Settings spec(root["spec"], "NodeSLO spec", ledger);
+  const Settings spec(root["spec"], "NodeSLO spec", read_log);
   NodeSlo slo{root["metadata"]["name"].required("name: worker-1").parsed(parse_object_name).value_or("")};
   spec.decline({"extensions"}, "sublet has no such plugins");
   for (const Feature& feature : kFeatures) {
@@ -152,7 +153,7 @@ ForeignPart read_node_slo(const Tree& object, std::string_view file) {
       slo.specs[feature.key] = feature.spec(std::array{spec.part(feature.slo_field)});
     }
   }
-  return part_of({fmt::format("NodeSLO {}", slo.node), std::move(slo), ledger.notes()}, faults);
+  return part_of({fmt::format("NodeSLO {}", slo.node), std::move(slo), read_log.notes()}, faults);
 }
 
 std::vector<ForeignPart> read_node_overrides(const Tree& node, std::string_view file) {
@@ -165,12 +166,12 @@ std::vector<ForeignPart> read_node_overrides(const Tree& node, std::string_view 
 
   if (const Tree& annotation = node["metadata"]["annotations"][kColocationAnnotation]; !annotation.is_null()) {
     Faults faults;
-    Ledger ledger(Ledger::Case::any);
+    ReadLog read_log(ReadLog::Case::any);
     const Tree json = read_embedded_json(Field(annotation, file, faults), faults, file);
-    const Tree given = lending_given_by({Field(json, file, faults), std::string(kColocationAnnotation), ledger});
+    const Tree given = lending_given_by({Field(json, file, faults), std::string(kColocationAnnotation), read_log});
     if (const auto checked = faults.result()) {
       lending = given;
-      notes = ledger.notes();
+      notes = read_log.notes();
     } else {
       ignore(kColocationAnnotation, first_line(checked.error().message));
     }

@@ -36,14 +36,14 @@ std::optional<Tree> translated(const Tree& annotations, std::string_view name, T
   if (!fits) text.fault(fmt::format("longer than the limit of {} bytes", kLongestTuning));
   if (!annotations[name].is_scalar()) text.fault("expected JSON in a string");
   const Tree json = Tree::map({{name, fits ? read_embedded_json(text, faults, kOutcome) : Tree()}});
-  Ledger ledger(Ledger::Case::any);
-  Tree spec = translate({Field(json, kOutcome, faults)[name], std::string(name), ledger});
+  ReadLog read_log(ReadLog::Case::any);
+  Tree spec = translate({Field(json, kOutcome, faults)[name], std::string(name), read_log});
   if (const Result<> checked = faults.result(); !checked) {
     annotated.faults.emplace_back(first_line(checked.error().message));
     return std::nullopt;
   }
   if (json[name].is_null()) return std::nullopt;
-  std::vector<std::string> notes = ledger.notes();
+  std::vector<std::string> notes = read_log.notes();
   notes.resize(std::min(notes.size(), kMostNotesOfAPod));
   std::ranges::move(notes, std::back_inserter(annotated.notes));
   return spec;

@@ -15,7 +15,7 @@ bool says_something(const Tree& tree) { return tree.is_scalar() ? !tree.text.emp
 
 }  // namespace
 
-std::vector<std::string> Ledger::notes() const {
+std::vector<std::string> ReadLog::notes() const {
   std::set<std::string> notes = notes_;
   for (const auto& [map, visit] : visits_) {
     const std::vector<std::string_view> known(visit.asked.begin(), visit.asked.end());
@@ -30,28 +30,28 @@ std::vector<std::string> Ledger::notes() const {
   return {notes.begin(), notes.end()};
 }
 
-Settings::Settings(Field field, std::string name, Ledger& ledger)
-    : field_(std::move(field)), name_(std::move(name)), ledger_(&ledger) {}
+Settings::Settings(Field field, std::string name, ReadLog& read_log)
+    : field_(std::move(field)), name_(std::move(name)), read_log_(&read_log) {}
 
 Field Settings::operator[](std::string_view key) const {
   const Tree& map = field_.tree();
   if (map.kind != Tree::Kind::map) return field_[key];
-  if (ledger_->names_ == Ledger::Case::any && map.find(key) == nullptr) {
+  if (read_log_->names_ == ReadLog::Case::any && map.find(key) == nullptr) {
     for (const Tree& entry : map.children) {
       if (same_but_for_case(entry.key, key)) key = entry.key;
     }
   }
-  ledger_->visits_.try_emplace(&map, name_).first->second.asked.insert(key);
+  read_log_->visits_.try_emplace(&map, name_).first->second.asked.insert(key);
   return field_[key];
 }
 
 Settings Settings::part(std::string_view key) const {
-  return {(*this)[key], fmt::format("{}.{}", name_, key), *ledger_};
+  return {(*this)[key], fmt::format("{}.{}", name_, key), *read_log_};
 }
 
 std::vector<Settings> Settings::items(std::string_view key) const {
   std::vector<Settings> items;
-  for (const Field& item : (*this)[key].items()) items.emplace_back(item, fmt::format("{}.{}", name_, key), *ledger_);
+  for (const Field& item : (*this)[key].items()) items.emplace_back(item, fmt::format("{}.{}", name_, key), *read_log_);
   return items;
 }
 
@@ -76,11 +76,11 @@ std::optional<BasisPoints> Settings::ratio(std::string_view key) const {
 }
 
 void Settings::note_absence(std::string_view key, std::string_view outcome) const {
-  ledger_->notes_.insert(fmt::format("{}.{} is not given, so {}", name_, key, outcome));
+  read_log_->notes_.insert(fmt::format("{}.{} is not given, so {}", name_, key, outcome));
 }
 
 void Settings::note(std::string_view key, std::string_view what) const {
-  if (says_something((*this)[key].tree())) ledger_->notes_.insert(fmt::format("{}.{} {}", name_, key, what));
+  if (says_something((*this)[key].tree())) read_log_->notes_.insert(fmt::format("{}.{} {}", name_, key, what));
 }
 
 void Settings::decline(std::initializer_list<std::string_view> keys, std::string_view why) const {

@@ -10,12 +10,12 @@
 namespace sublet {
 
 // Remembers which of another product's settings were asked for, so that all the rest can be reported.
-class Ledger {
+class ReadLog {
  public:
   // Go's JSON decoder takes a field's name in any case. An API server does not.
   enum class Case { exact, any };
 
-  explicit Ledger(Case names = Case::exact) : names_(names) {}
+  explicit ReadLog(Case names = Case::exact) : names_(names) {}
 
   [[nodiscard]] std::vector<std::string> notes() const;
 
@@ -32,11 +32,11 @@ class Ledger {
   std::set<std::string> notes_;
 };
 
-// A map of another product's settings, present or not. Keys must outlive the ledger.
+// A map of another product's settings, present or not. Keys must outlive the log.
 class Settings {
  public:
   // Notes call it `name`.
-  Settings(Field field, std::string name, Ledger& ledger);
+  Settings(Field field, std::string name, ReadLog& read_log);
 
   Field operator[](std::string_view key) const;
   [[nodiscard]] Settings part(std::string_view key) const;
@@ -56,7 +56,7 @@ class Settings {
  private:
   Field field_;
   std::string name_;
-  Ledger* ledger_;
+  ReadLog* read_log_;
 };
 
 // A decimal number that is not negative, to the nearest basis point.

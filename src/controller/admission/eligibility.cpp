@@ -1,4 +1,4 @@
-#include "controller/admission/obstacles.h"
+#include "controller/admission/eligibility.h"
 
 #include <algorithm>
 
@@ -43,7 +43,7 @@ bool has_own_amounts(const Tree& volume) {
 }  // namespace
 
 // A zero meets a LimitRange's defaults and its maximum, but no minimum or ratio.
-std::optional<std::string> obstacle_in_range(const Tree& range, const Tree& spec, const Pod& pod) {
+std::optional<std::string> why_range_forbids_borrowing(const Tree& range, const Tree& spec, const Pod& pod) {
   for (const Tree& limit : range["spec"]["limits"].children) {
     if (limit["type"].text != "Container" && limit["type"].text != "Pod") continue;
     for (const std::string resource : {"cpu", "memory"}) {
@@ -60,7 +60,7 @@ std::optional<std::string> obstacle_in_range(const Tree& range, const Tree& spec
   return std::nullopt;
 }
 
-std::optional<std::string> obstacle_in_container(const Tree& container) {
+std::optional<std::string> why_container_cannot_borrow(const Tree& container) {
   const std::string name = quote(container["name"].text);
   const auto is_huge = [](const Tree& amount) { return amount.key.starts_with("hugepages-"); };
   if (std::ranges::any_of(container["resources"]["limits"].children, is_huge)) {
@@ -74,7 +74,7 @@ std::optional<std::string> obstacle_in_container(const Tree& container) {
   return std::nullopt;
 }
 
-std::optional<std::string> obstacle_in_pod(const Tree& object, const Pod& pod, const Surroundings& surroundings) {
+std::optional<std::string> why_pod_cannot_borrow(const Tree& object, const Pod& pod, const AdmissionContext& context) {
   const Tree& spec = object["spec"];
   if (pod.hints.class_label.value_or(PodClass::batch) != PodClass::batch) {
     return fmt::format("it has the label sublet.io/class={}", to_string(*pod.hints.class_label));
@@ -91,13 +91,13 @@ std::optional<std::string> obstacle_in_pod(const Tree& object, const Pod& pod, c
   }
   for (const char* kind : {"initContainers", "containers"}) {
     for (const Tree& container : spec[kind].children) {
-      if (auto obstacle = obstacle_in_container(container)) return obstacle;
+      if (auto why = why_container_cannot_borrow(container)) return why;
     }
   }
-  for (const Tree& range : surroundings.limit_ranges) {
-    if (auto obstacle = obstacle_in_range(range, spec, pod)) return obstacle;
+  for (const Tree& range : context.limit_ranges) {
+    if (auto why = why_range_forbids_borrowing(range, spec, pod)) return why;
   }
-  if (!surroundings.some_node_lends) return "no node lends, so it would stay Pending";
+  if (!context.some_node_lends) return "no node lends, so it would stay Pending";
   return std::nullopt;
 }
 

@@ -8,12 +8,12 @@
 namespace sublet::controller {
 
 // Logs the requests that the webhook could not judge. They come in thousands, so each kind gets a line now and then.
-class Mishaps {
+class UnjudgedLog {
  public:
-  Mishaps() = default;
-  Mishaps(const Mishaps&) = delete;
-  Mishaps& operator=(const Mishaps&) = delete;
-  ~Mishaps();
+  UnjudgedLog() = default;
+  UnjudgedLog(const UnjudgedLog&) = delete;
+  UnjudgedLog& operator=(const UnjudgedLog&) = delete;
+  ~UnjudgedLog();
 
   // `kind` is one of a few literals.
   void note(std::string_view kind, std::string why);

@@ -1,4 +1,4 @@
-#include "controller/admission/mishaps.h"
+#include "controller/admission/unjudged_log.h"
 
 #include <utility>
 
@@ -11,17 +11,17 @@ constexpr Duration kBetweenLines = 10s;
 
 }  // namespace
 
-Mishaps::~Mishaps() { log_those_due(Clock::now() + kBetweenLines); }
+UnjudgedLog::~UnjudgedLog() { log_those_due(Clock::now() + kBetweenLines); }
 
-void Mishaps::note(std::string_view kind, std::string why) {
+void UnjudgedLog::note(std::string_view kind, std::string why) {
   Unlogged& unlogged = kinds_[kind];
   ++unlogged.count;
   unlogged.why = std::move(why);
 }
 
-void Mishaps::tend() { log_those_due(Clock::now()); }
+void UnjudgedLog::tend() { log_those_due(Clock::now()); }
 
-void Mishaps::log_those_due(Instant now) {
+void UnjudgedLog::log_those_due(Instant now) {
   for (auto& [kind, unlogged] : kinds_) {
     if (unlogged.count == 0 || now < unlogged.quiet_until) continue;
     log::warning("the webhook did not judge {} request(s) ({}): {}", std::exchange(unlogged.count, 0), kind,

@@ -1,4 +1,4 @@
-#include "controller/admission/rulebook.h"
+#include "controller/admission/rules.h"
 
 #include <algorithm>
 
@@ -36,8 +36,8 @@ auto entries_in(const kube::Cache<Item>& cache, const std::string& space) {
 
 }  // namespace
 
-Rulebook::Rulebook(EventLoop& loop, kube::Client& client, const Policies& policies, bool reads_profiles,
-                   Callback changed)
+AdmissionRules::AdmissionRules(EventLoop& loop, kube::Client& client, const Policies& policies, bool reads_profiles,
+                               Callback changed)
     : policies_(policies),
       changed_(std::move(changed)),
       namespaces_(loop, client,
@@ -64,7 +64,7 @@ Rulebook::Rulebook(EventLoop& loop, kube::Client& client, const Policies& polici
       profile_of, [this] { revise(); }, true);
 }
 
-void Rulebook::revise() {
+void AdmissionRules::revise() {
   std::vector<PolicyObject> own;
   for (const auto& [name, entry] : policies_.entries()) {
     const auto last_good = std::ranges::find(rules_, name, &AdmissionRule::policy);
@@ -94,32 +94,33 @@ void Rulebook::revise() {
   changed_();
 }
 
-Surroundings Rulebook::surroundings_of(const std::string& space) const {
+AdmissionContext AdmissionRules::context_of(const std::string& space) const {
   const Labels* labels = namespaces_.find(space);
-  Surroundings surroundings{.space = space,
-                            .namespace_labels = labels != nullptr ? std::optional(*labels) : std::nullopt,
-                            .has_quota = !entries_in(quotas_, space).empty(),
-                            .priority_class = [this](const std::string& name) { return priority_classes_.find(name); }};
-  for (const auto& [key, entry] : entries_in(limit_ranges_, space)) surroundings.limit_ranges.push_back(entry.item);
-  return surroundings;
+  AdmissionContext context{.space = space,
+                           .namespace_labels = labels != nullptr ? std::optional(*labels) : std::nullopt,
+                           .has_quota = !entries_in(quotas_, space).empty(),
+                           .priority_class = [this](const std::string& name) { return priority_classes_.find(name); }};
+  for (const auto& [key, entry] : entries_in(limit_ranges_, space)) context.limit_ranges.push_back(entry.item);
+  return context;
 }
 
-bool Rulebook::is_whole() const {
+bool AdmissionRules::is_whole() const {
   return has_all_policies_ && namespaces_.is_whole() && limit_ranges_.is_whole() && quotas_.is_whole() &&
          priority_classes_.is_whole() && (!profiles_ || profiles_->is_whole());
 }
 
-std::vector<std::string> Rulebook::problems() const {
-  std::vector<std::string> all;
+std::vector<std::string> AdmissionRules::problems() const {
+  std::vector<std::string> lines;
   for (const auto& problem : {namespaces_.problem(), limit_ranges_.problem(), quotas_.problem(),
                               priority_classes_.problem(), profiles_ ? profiles_->problem() : std::nullopt}) {
-    if (problem) all.push_back(*problem);
+    if (problem) lines.push_back(*problem);
   }
   if (priority_classes_.is_whole() && priority_classes_.find(kBatchPriorityClass) == nullptr) {
-    all.push_back(fmt::format("there is no PriorityClass {}, so onboarded pods keep their priority; the chart makes it",
-                              kBatchPriorityClass));
+    lines.push_back(
+        fmt::format("there is no PriorityClass {}, so onboarded pods keep their priority; the chart makes it",
+                    kBatchPriorityClass));
   }
-  return all;
+  return lines;
 }
 
 }  // namespace sublet::controller

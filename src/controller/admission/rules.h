@@ -7,16 +7,17 @@
 namespace sublet::controller {
 
 // The rules for new pods, and what they need to know of the cluster.
-class Rulebook {
+class AdmissionRules {
  public:
-  Rulebook(EventLoop& loop, kube::Client& client, const Policies& policies, bool reads_profiles, Callback changed);
+  AdmissionRules(EventLoop& loop, kube::Client& client, const Policies& policies, bool reads_profiles,
+                 Callback changed);
 
   // Call when the policies have changed. A rule that has gone bad stays as it last was.
   void revise();
 
   // The weakest first.
-  [[nodiscard]] const std::vector<AdmissionRule>& rules() const { return rules_; }
-  [[nodiscard]] Surroundings surroundings_of(const std::string& space) const;
+  [[nodiscard]] const std::vector<AdmissionRule>& all() const { return rules_; }
+  [[nodiscard]] AdmissionContext context_of(const std::string& space) const;
   [[nodiscard]] bool is_whole() const;
   [[nodiscard]] std::vector<std::string> problems() const;
 
