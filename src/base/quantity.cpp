@@ -107,15 +107,13 @@ Result<std::int64_t> parse_quantity(std::string_view text, int shift, std::unexp
 }  // namespace
 
 Result<Millicores> parse_kubernetes_cpu(std::string_view text) {
-  const auto count = parse_quantity(text, 3, not_cpu);
-  RETURN_IF_FAILED(count);
-  return Millicores{*count};
+  ASSIGN_OR_RETURN(const auto count, parse_quantity(text, 3, not_cpu));
+  return Millicores{count};
 }
 
 Result<Bytes> parse_kubernetes_memory(std::string_view text) {
-  const auto count = parse_quantity(text, 0, not_memory);
-  RETURN_IF_FAILED(count);
-  return Bytes{*count};
+  ASSIGN_OR_RETURN(const auto count, parse_quantity(text, 0, not_memory));
+  return Bytes{count};
 }
 
 Result<Millicores> parse_cpu(std::string_view text) {

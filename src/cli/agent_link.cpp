@@ -72,9 +72,8 @@ Result<> AgentLink::look_up() {
               ENOENT});
   }
   if (!reply.ok()) return fail("{}", explain(reply, "get", "nodereports.sublet.io"));
-  const auto report = parse_json(reply.body, {"", {{"status", {{"views"}}}}});
-  RETURN_IF_FAILED(report);
-  const Tree& views = (*report)["status"]["views"];
+  ASSIGN_OR_RETURN(const auto report, parse_json(reply.body, {"", {{"status", {{"views"}}}}}));
+  const Tree& views = report["status"]["views"];
   if (!is_namespaced_name(views["pod"].text) || !views["port"].integer() ||
       !is_alphanumeric_or(views["key"].text, "")) {
     return fail("the agent on {} serves no views; set the chart's remoteViews, or use `kubectl exec` in its pod",

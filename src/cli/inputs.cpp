@@ -15,10 +15,9 @@ constexpr Bytes kLargestInput = 32_MiB;
 
 Result<std::vector<std::string>> files_at(const std::string& path) {
   if (path == "-" || !is_directory(path)) return std::vector{path};
-  const auto entries = list_directory(path);
-  RETURN_IF_FAILED(entries);
+  ASSIGN_OR_RETURN(const auto entries, list_directory(path));
   std::vector<std::string> files;
-  for (const auto& [name, is_folder] : *entries) {
+  for (const auto& [name, is_folder] : entries) {
     if (!is_folder && (name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json"))) {
       files.push_back(fmt::format("{}{}{}", path, path.ends_with('/') ? "" : "/", name));
     }
@@ -36,12 +35,10 @@ Result<offline::Input> read_input(const std::string& file, Bytes limit) {
 Result<std::vector<offline::Input>> read_inputs(const std::vector<std::string>& paths) {
   std::vector<offline::Input> inputs;
   for (const std::string& path : paths) {
-    const auto files = files_at(path);
-    RETURN_IF_FAILED(files);
-    for (const std::string& file : *files) {
-      auto input = read_input(file, kLargestInput);
-      RETURN_IF_FAILED(input);
-      inputs.push_back(std::move(*input));
+    ASSIGN_OR_RETURN(const auto files, files_at(path));
+    for (const std::string& file : files) {
+      ASSIGN_OR_RETURN(auto input, read_input(file, kLargestInput));
+      inputs.push_back(std::move(input));
     }
   }
   return inputs;

@@ -25,9 +25,7 @@ template <class T>
 Result<> take_flag(std::string_view flag, const std::optional<std::string>& text, Result<T> (*parse)(std::string_view),
                    auto& setting) {
   if (!text) return {};
-  const Result<T> value = parse_flag(flag, *text, parse);
-  RETURN_IF_FAILED(value);
-  setting = *value;
+  ASSIGN_OR_RETURN(setting, parse_flag(flag, *text, parse));
   return {};
 }
 

@@ -41,9 +41,7 @@ class Controller {
     }
     timer_.fire_within(kTick);
     if (!options_.listen) return {};
-    auto server = HttpServer::listen(loop_, *options_.listen, std::bind_front(&Controller::answer, this));
-    RETURN_IF_FAILED(server);
-    server_ = std::move(*server);
+    ASSIGN_OR_RETURN(server_, HttpServer::listen(loop_, *options_.listen, std::bind_front(&Controller::answer, this)));
     return {};
   }
 
@@ -147,14 +145,13 @@ Result<> run_controller(ControllerOptions options) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   options.client.requests_per_second = 50;
   EventLoop loop;
-  const auto client = kube::Client::create(loop, options.client);
-  RETURN_IF_FAILED(client);
-  Controller controller(loop, **client, options);
+  ASSIGN_OR_RETURN(const auto client, kube::Client::create(loop, options.client));
+  Controller controller(loop, *client, options);
   const auto on_term = Subscription::signal(loop, SIGTERM, [&] { controller.stop(); });
   const auto on_interrupt = Subscription::signal(loop, SIGINT, [&] { controller.stop(); });
   RETURN_IF_FAILED(controller.start());
   const log::InBackground logging;
-  log::info("controller started in {}: API server {}", options.space, (*client)->server());
+  log::info("controller started in {}: API server {}", options.space, client->server());
   loop.run();
   return {};
 }

@@ -204,21 +204,19 @@ class Dispatcher final : public Client {
 }  // namespace
 
 Result<std::unique_ptr<Client>> Client::create(EventLoop& loop, const ClientOptions& options) {
-  auto config = load_config(options);
-  RETURN_IF_FAILED(config);
-  if (!config->server.tls) {
-    log::warning("{} is plain HTTP, so no credentials are sent to it", config->server.url());
-    *config = {.server = config->server, .proxy_url = config->proxy_url};
-  } else if (config->insecure) {
-    log::warning("insecure-skip-tls-verify is set: anyone on the way to {} can pose as it", config->server.url());
+  ASSIGN_OR_RETURN(auto config, load_config(options));
+  if (!config.server.tls) {
+    log::warning("{} is plain HTTP, so no credentials are sent to it", config.server.url());
+    config = {.server = config.server, .proxy_url = config.proxy_url};
+  } else if (config.insecure) {
+    log::warning("insecure-skip-tls-verify is set: anyone on the way to {} can pose as it", config.server.url());
   }
-  return connect(loop, std::move(*config), options.requests_per_second);
+  return connect(loop, std::move(config), options.requests_per_second);
 }
 
 Result<std::unique_ptr<Client>> Client::connect(EventLoop& loop, Config config, std::int64_t requests_per_second) {
-  auto credentials = read_credentials(config);
-  RETURN_IF_FAILED(credentials);
-  return std::make_unique<Dispatcher>(loop, std::move(config), std::move(*credentials), requests_per_second);
+  ASSIGN_OR_RETURN(auto credentials, read_credentials(config));
+  return std::make_unique<Dispatcher>(loop, std::move(config), std::move(credentials), requests_per_second);
 }
 
 void Client::measure(MetricSet& metrics) const {

@@ -23,23 +23,19 @@ Result<T> read_part(const Tree& part, std::string_view name, Result<T> (*parse)(
 Result<> reserve(const Tree& reservation, Node& node) {
   const Tree& resources = reservation["resources"];
   if (!resources.is_null() && resources.kind != Tree::Kind::map) return fail("resources: expected a JSON object");
-  const auto cpus = read_part(reservation["reservedCPUs"], "reservedCPUs", parse_cpu_set);
-  RETURN_IF_FAILED(cpus);
-  const auto cpu = read_part(resources["cpu"], "resources.cpu", parse_kubernetes_cpu);
-  RETURN_IF_FAILED(cpu);
-  const auto memory = read_part(resources["memory"], "resources.memory", parse_kubernetes_memory);
-  RETURN_IF_FAILED(memory);
-  node.withheld_cpus = node.withheld_cpus | *cpus;
-  node.cpu_reserved = std::max(node.cpu_reserved, cpus->empty() ? *cpu : 1000_mcpu * cpus->size());
-  node.memory.front().reserved = std::max(node.memory.front().reserved, *memory);
+  ASSIGN_OR_RETURN(const auto cpus, read_part(reservation["reservedCPUs"], "reservedCPUs", parse_cpu_set));
+  ASSIGN_OR_RETURN(const auto cpu, read_part(resources["cpu"], "resources.cpu", parse_kubernetes_cpu));
+  ASSIGN_OR_RETURN(const auto memory, read_part(resources["memory"], "resources.memory", parse_kubernetes_memory));
+  node.withheld_cpus = node.withheld_cpus | cpus;
+  node.cpu_reserved = std::max(node.cpu_reserved, cpus.empty() ? cpu : 1000_mcpu * cpus.size());
+  node.memory.front().reserved = std::max(node.memory.front().reserved, memory);
   return {};
 }
 
 // {"cpuset": "0-1", "cpusetExclusive": true}
 Result<> withhold(const Tree& system, Node& node) {
-  const auto cpus = read_part(system["cpuset"], "cpuset", parse_cpu_set);
-  RETURN_IF_FAILED(cpus);
-  if (system["cpusetExclusive"].text != "false") node.withheld_cpus = node.withheld_cpus | *cpus;
+  ASSIGN_OR_RETURN(const auto cpus, read_part(system["cpuset"], "cpuset", parse_cpu_set));
+  if (system["cpusetExclusive"].text != "false") node.withheld_cpus = node.withheld_cpus | cpus;
   return {};
 }
 

@@ -33,12 +33,10 @@ Result<> stream_objects(int descriptor, std::string_view file, const FieldMask& 
   };
   std::string text;
   while (std::ssize(text) <= kReadWhole.count) {
-    const Result<bool> more = extend(text);
-    RETURN_IF_FAILED(more);
-    if (*more) continue;
-    const auto documents = parse_documents(text, file);
-    RETURN_IF_FAILED(documents);
-    for (const Tree& document : *documents) open(document, nullptr);
+    ASSIGN_OR_RETURN(const bool more, extend(text));
+    if (more) continue;
+    ASSIGN_OR_RETURN(const auto documents, parse_documents(text, file));
+    for (const Tree& document : documents) open(document, nullptr);
     return {};
   }
   if (trim(text).starts_with('{')) return stream_json(std::move(text), &stream, file, mask, open);
@@ -58,9 +56,8 @@ Result<> stream_objects(int descriptor, std::string_view file, const FieldMask& 
     while (given == text.size()) {
       text.clear();
       given = 0;
-      const Result<bool> more = extend(text);
-      RETURN_IF_FAILED(more);
-      if (!*more) break;
+      ASSIGN_OR_RETURN(const bool more, extend(text));
+      if (!more) break;
       RETURN_IF_FAILED(drop_marks());
     }
     const std::size_t count = text.copy(buffer.data(), buffer.size(), given);

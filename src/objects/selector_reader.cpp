@@ -74,13 +74,12 @@ Result<Selector::Requirement> parse_requirement(std::string_view text) {
     return found;
   };
   const bool is_absent = take("!");
-  const auto key = parse_label_key(rest.substr(0, rest.find_first_of(" \t\n=!<>(")));
-  RETURN_IF_FAILED(key);
-  take(*key);
-  if (rest.empty()) return Selector::Requirement{*key, {}, is_absent};
+  ASSIGN_OR_RETURN(const auto key, parse_label_key(rest.substr(0, rest.find_first_of(" \t\n=!<>("))));
+  take(key);
+  if (rest.empty()) return Selector::Requirement{key, {}, is_absent};
   if (is_absent) return not_a_selector(text);
 
-  Selector::Requirement requirement{*key, {}, rest.starts_with("!=") || rest.starts_with("notin")};
+  Selector::Requirement requirement{key, {}, rest.starts_with("!=") || rest.starts_with("notin")};
   std::vector<std::string_view> values;
   if (take("!=") || take("==") || take("=")) {
     values = {rest};
@@ -90,9 +89,8 @@ Result<Selector::Requirement> parse_requirement(std::string_view text) {
     return not_a_selector(text);
   }
   for (const std::string_view written : values) {
-    const auto value = parse_label_value(written);
-    RETURN_IF_FAILED(value);
-    requirement.values.push_back(*value);
+    ASSIGN_OR_RETURN(const auto value, parse_label_value(written));
+    requirement.values.push_back(value);
   }
   return requirement;
 }
@@ -118,9 +116,8 @@ Result<Selector> parse_selector(std::string_view text) {
   Selector selector;
   if (trim(text).empty()) return selector;
   for (const std::string_view piece : split_at_commas(text)) {
-    const auto requirement = piece.empty() ? not_a_selector(text) : parse_requirement(piece);
-    RETURN_IF_FAILED(requirement);
-    selector.requirements.push_back(*requirement);
+    ASSIGN_OR_RETURN(const auto requirement, piece.empty() ? not_a_selector(text) : parse_requirement(piece));
+    selector.requirements.push_back(requirement);
   }
   return selector;
 }

@@ -52,13 +52,12 @@ template <class Quantity>
 Result<> set_amount(std::optional<Quantity>& amount, const std::string& text,
                     Result<Quantity> (*parse)(std::string_view)) {
   if (text.empty() || text == "NaN" || text == "null") return {};
-  const auto parsed = parse(text);
-  RETURN_IF_FAILED(parsed);
-  if (amount && amount != *parsed) {
+  ASSIGN_OR_RETURN(const auto parsed, parse(text));
+  if (amount && amount != parsed) {
     return fail("{} differs from an earlier row for this time; sum containers by pod, and export one node",
                 quote(text));
   }
-  amount = *parsed;
+  amount = parsed;
   return {};
 }
 

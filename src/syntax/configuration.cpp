@@ -35,9 +35,9 @@ class Search {
   Result<> visit_embedded(const Tree& value) {
     // The other values need not be YAML.
     if (std::ranges::none_of(kinds_, [&](std::string_view kind) { return value.text.contains(kind); })) return {};
-    auto documents = parse_documents(value.text, fmt::format("{}:{}: {}", file_, value.key_position.line, value.key));
-    RETURN_IF_FAILED(documents);
-    for (Tree& document : *documents) {
+    ASSIGN_OR_RETURN(auto documents,
+                     parse_documents(value.text, fmt::format("{}:{}: {}", file_, value.key_position.line, value.key)));
+    for (Tree& document : documents) {
       move_into_file(document, value);
       if (is_wanted(document)) found_.push_back(std::move(document));
     }
@@ -53,14 +53,13 @@ class Search {
 
 Result<Tree> find_configuration(std::string_view text, std::string_view file,
                                 std::initializer_list<std::string_view> kinds) {
-  auto documents = parse_documents(text, file);
-  RETURN_IF_FAILED(documents);
-  if (documents->size() == 1) {
-    const std::string& kind = documents->front()["kind"].text;
-    if (kind != "ConfigMap" && kind != "List") return std::move(documents->front());
+  ASSIGN_OR_RETURN(auto documents, parse_documents(text, file));
+  if (documents.size() == 1) {
+    const std::string& kind = documents.front()["kind"].text;
+    if (kind != "ConfigMap" && kind != "List") return std::move(documents.front());
   }
   Search search(file, kinds);
-  for (const Tree& document : *documents) RETURN_IF_FAILED(search.visit(document));
+  for (const Tree& document : documents) RETURN_IF_FAILED(search.visit(document));
   return std::move(search).only();
 }
 

@@ -287,10 +287,9 @@ Result<> stream_documents(const std::function<Result<std::size_t>(std::span<char
 }
 
 Result<Tree> parse_document(std::string_view text, std::string_view file) {
-  auto documents = parse_documents(text, file);
-  RETURN_IF_FAILED(documents);
-  if (documents->size() != 1) return fail("{}: expected one document, found {}", printable(file), documents->size());
-  return std::move(documents->front());
+  ASSIGN_OR_RETURN(auto documents, parse_documents(text, file));
+  if (documents.size() != 1) return fail("{}: expected one document, found {}", printable(file), documents.size());
+  return std::move(documents.front());
 }
 
 }  // namespace sublet

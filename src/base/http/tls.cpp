@@ -124,9 +124,8 @@ Duration life_left(const TlsIdentity& identity, const std::string& host) {
 }
 
 Result<TlsIdentity> self_signed_identity() {
-  const auto pair = make_key_pair("localhost", 24h * 3650);
-  RETURN_IF_FAILED(pair);
-  return identity_of(*pair);
+  ASSIGN_OR_RETURN(const auto pair, make_key_pair("localhost", 24h * 3650));
+  return identity_of(pair);
 }
 
 }  // namespace sublet

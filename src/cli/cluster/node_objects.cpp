@@ -86,9 +86,8 @@ Result<> add_metrics(Session& session, const std::string& node, Tree& objects) {
     if (reply.status == 404 && path != paths.front()) continue;  // It has only just started.
     if (reply.status == 404) return fail("neither an agent nor metrics.k8s.io has measured {}", node);
     if (!reply.ok()) return fail("{}", explain(reply, "get", "metrics.k8s.io"));
-    auto metrics = parse_json(reply.body, mask);
-    RETURN_IF_FAILED(metrics);
-    objects.push(std::move(*metrics));
+    ASSIGN_OR_RETURN(auto metrics, parse_json(reply.body, mask));
+    objects.push(std::move(metrics));
   }
   return {};
 }

@@ -12,9 +12,7 @@ constexpr std::int64_t kPageSize = 250;
 
 Result<std::unique_ptr<Session>> Session::open(const kube::ClientOptions& options, Duration patience) {
   auto session = std::make_unique<Session>();
-  auto client = kube::Client::create(session->loop_, options);
-  RETURN_IF_FAILED(client);
-  session->client_ = std::move(*client);
+  ASSIGN_OR_RETURN(session->client_, kube::Client::create(session->loop_, options));
   session->patience_ = patience;
   return session;
 }

@@ -53,27 +53,24 @@ std::string audit_for_people(const Tree& result) {
 }
 
 Result<> audit_command(AuditArguments arguments, const AgentTarget& where, Format format) {
-  const auto since = parse_moment("--since", arguments.since);
-  RETURN_IF_FAILED(since);
-  auto until = parse_moment("--until", arguments.until);
-  RETURN_IF_FAILED(until);
-  if (*until) **until += 999;  // Times are given to the second, and that whole second is meant.
-  if (*since && *until && *since > *until) return fail("--since is later than --until");
-  auto link = AgentLink::open(where, &arguments.pod);
-  RETURN_IF_FAILED(link);
+  ASSIGN_OR_RETURN(const auto since, parse_moment("--since", arguments.since));
+  ASSIGN_OR_RETURN(auto until, parse_moment("--until", arguments.until));
+  if (until) *until += 999;  // Times are given to the second, and that whole second is meant.
+  if (since && until && since > until) return fail("--since is later than --until");
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where, &arguments.pod));
   const Tree request = Tree::map({{"request", "audit"},
                                   {"pod", arguments.pod},
                                   {"action", arguments.action},
-                                  {"sinceMs", *since},
-                                  {"untilMs", *until},
+                                  {"sinceMs", since},
+                                  {"untilMs", until},
                                   {"limit", arguments.limit}});
-  const auto found = where.is_remote() ? link->ask(request) : search_own_journal(where.state_dir, request);
-  RETURN_IF_FAILED(found);
-  if (const auto count = std::ssize((*found)["entries"].children); (*found)["more"].text == "true") {
+  ASSIGN_OR_RETURN(const auto found,
+                   where.is_remote() ? link.ask(request) : search_own_journal(where.state_dir, request));
+  if (const auto count = std::ssize(found["entries"].children); found["more"].text == "true") {
     log::warning("these are the latest {} that match; for earlier ones, {}give --until", count,
                  count == arguments.limit ? "raise --limit or " : "");
   }
-  return print(*found, format, audit_for_people);
+  return print(found, format, audit_for_people);
 }
 
 }  // namespace

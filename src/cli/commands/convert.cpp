@@ -24,12 +24,10 @@ std::string as_json(const Translation& translation) {
 }
 
 Result<> convert_command(const std::vector<std::string>& files, Format format) {
-  const auto inputs = read_inputs(files);
-  RETURN_IF_FAILED(inputs);
-  const auto conversion = offline::read_conversion(*inputs);
-  RETURN_IF_FAILED(conversion);
-  const Translation& translation = conversion->translation;
-  for (const std::string& note : conversion->notes) log::warning("{}", note);
+  ASSIGN_OR_RETURN(const auto inputs, read_inputs(files));
+  ASSIGN_OR_RETURN(const auto conversion, offline::read_conversion(inputs));
+  const Translation& translation = conversion.translation;
+  for (const std::string& note : conversion.notes) log::warning("{}", note);
   for (const std::string& note : translation.notes) log::warning("{}", note);
   if (translation.policies.empty()) {
     return fail("the input holds no ConfigMap {}, NodeSLO, ClusterColocationProfile or AdminQoSConfiguration",

@@ -42,10 +42,9 @@ std::string diagnosis_for_people(const Tree& diagnosis) {
 }
 
 Result<> doctor_command(const AgentTarget& where, Format format) {
-  auto link = AgentLink::open(where);
-  RETURN_IF_FAILED(link);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
   const auto diagnosis = with_progress("examining", [&]() -> Result<Tree> {
-    return where.is_remote() ? link->ask("doctor") : agent::examine(where.state_dir, link->ask("status"));
+    return where.is_remote() ? link.ask("doctor") : agent::examine(where.state_dir, link.ask("status"));
   });
   RETURN_IF_FAILED(diagnosis);
   RETURN_IF_FAILED(print(*diagnosis, format, diagnosis_for_people));

@@ -24,11 +24,9 @@ std::string explanation_for_people(const Tree& explanation) {
 }
 
 Result<> explain_command(std::optional<std::string> pod, const AgentTarget& where, Format format) {
-  auto link = AgentLink::open(where, &pod);
-  RETURN_IF_FAILED(link);
-  const auto explanation = link->ask(Tree::map({{"request", "explain"}, {"pod", pod}}));
-  RETURN_IF_FAILED(explanation);
-  return print(*explanation, format, explanation_for_people);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where, &pod));
+  ASSIGN_OR_RETURN(const auto explanation, link.ask(Tree::map({{"request", "explain"}, {"pod", pod}})));
+  return print(explanation, format, explanation_for_people);
 }
 
 }  // namespace

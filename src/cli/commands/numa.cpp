@@ -32,9 +32,8 @@ constexpr Bytes kLargestDescription = 16_MiB;
 template <class Reader>
 std::invoke_result_t<Reader, std::string_view, std::string_view> read_described(const std::string& file,
                                                                                 Reader reader) {
-  const auto input = read_input(file, kLargestDescription);
-  RETURN_IF_FAILED(input);
-  return reader(input->text, input->file);
+  ASSIGN_OR_RETURN(const auto input, read_input(file, kLargestDescription));
+  return reader(input.text, input.file);
 }
 
 Result<numa::Settings> settings_in(const std::string& file, const numa::Machine& machine) {
@@ -49,16 +48,14 @@ Result<numa::Settings> settings_in(const std::string& file, const numa::Machine&
 }
 
 Result<std::vector<PodObject>> pods_in(const std::vector<std::string>& files) {
-  const auto inputs = read_inputs(files);
-  RETURN_IF_FAILED(inputs);
+  ASSIGN_OR_RETURN(const auto inputs, read_inputs(files));
   Faults faults;
   std::vector<PodObject> pods;
   std::set<std::string> uids;
-  for (const offline::Input& input : *inputs) {
-    const auto documents = parse_documents(input.text, input.file);
-    RETURN_IF_FAILED(documents);
-    if (documents->empty()) log::warning("{} is empty", input.file);
-    for (const auto& [kind, field] : objects_in(*documents, input.file, faults, "Pod")) {
+  for (const offline::Input& input : inputs) {
+    ASSIGN_OR_RETURN(const auto documents, parse_documents(input.text, input.file));
+    if (documents.empty()) log::warning("{} is empty", input.file);
+    for (const auto& [kind, field] : objects_in(documents, input.file, faults, "Pod")) {
       if (kind != "Pod") log::warning("{}: only Pods are placed, so this {} is left out", field.where(), quote(kind));
       if (kind != "Pod") continue;
       pods.push_back(read_pod(field));
@@ -70,9 +67,8 @@ Result<std::vector<PodObject>> pods_in(const std::vector<std::string>& files) {
 }
 
 Result<> resume(numa::Manager& manager, const std::string& file, const std::vector<PodObject>& pods) {
-  auto checkpoint = read_described(file, read_checkpoint);
-  RETURN_IF_FAILED(checkpoint);
-  numa::Placements& saved = checkpoint->placements;
+  ASSIGN_OR_RETURN(auto checkpoint, read_described(file, read_checkpoint));
+  numa::Placements& saved = checkpoint.placements;
   for (const PodObject& pod : pods) {
     if (pod.has_finished()) saved.erase(pod.cgroup_uid);
     if (saved.contains(pod.cgroup_uid)) saved.at(pod.cgroup_uid).pod = pod.pod.name;
@@ -109,30 +105,26 @@ Tree judge(const PodObject& pod, numa::Manager& manager, numa::Binding binding) 
 }
 
 Result<> numa_plan_command(const NumaPlanArguments& arguments, Format format) {
-  const auto machine =
-      arguments.machine_info ? read_described(*arguments.machine_info, read_machine_info) : kernel::read_numa_machine();
-  RETURN_IF_FAILED(machine);
-  const auto settings = settings_in(arguments.kubelet_config, *machine);
-  RETURN_IF_FAILED(settings);
-  const auto pods = pods_in(arguments.files);
-  RETURN_IF_FAILED(pods);
-  numa::Manager manager(*machine, *settings);
-  if (arguments.checkpoint) RETURN_IF_FAILED(resume(manager, *arguments.checkpoint, *pods));
+  ASSIGN_OR_RETURN(const auto machine, arguments.machine_info
+                                           ? read_described(*arguments.machine_info, read_machine_info)
+                                           : kernel::read_numa_machine());
+  ASSIGN_OR_RETURN(const auto settings, settings_in(arguments.kubelet_config, machine));
+  ASSIGN_OR_RETURN(const auto pods, pods_in(arguments.files));
+  numa::Manager manager(machine, settings);
+  if (arguments.checkpoint) RETURN_IF_FAILED(resume(manager, *arguments.checkpoint, pods));
 
   Tree judged = Tree::list();
-  for (const PodObject& pod : *pods) judged.push(judge(pod, manager, settings->binding));
-  Tree document = Tree::map({{"memoryPolicy", numa::kBindingNames[static_cast<int>(settings->binding)]}});
+  for (const PodObject& pod : pods) judged.push(judge(pod, manager, settings.binding));
+  Tree document = Tree::map({{"memoryPolicy", numa::kBindingNames[static_cast<int>(settings.binding)]}});
   document.add("pods", std::move(judged));
-  agent::add_numa_ledger(document, *machine, manager);
+  agent::add_numa_ledger(document, machine, manager);
   return print(document, format, numa_picture);
 }
 
 Result<> numa_show_command(const AgentTarget& where, Format format) {
-  auto link = AgentLink::open(where);
-  RETURN_IF_FAILED(link);
-  const auto document = link->ask("numa");
-  RETURN_IF_FAILED(document);
-  return print(*document, format, numa_picture);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
+  ASSIGN_OR_RETURN(const auto document, link.ask("numa"));
+  return print(document, format, numa_picture);
 }
 
 }  // namespace

@@ -43,16 +43,14 @@ std::string plan_for_people(const Tree& plan) {
 // Each note is logged once, though it may hold for two plans.
 Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const offline::Input> proposed,
                        kernel::CgroupVersion version, std::set<std::string>& said) {
-  auto node = offline::read_offline_node(inputs, proposed);
-  RETURN_IF_FAILED(node);
-  if (!proposed.empty() && !node->snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
-  for (const std::string& note : node->notes) {
+  ASSIGN_OR_RETURN(auto node, offline::read_offline_node(inputs, proposed));
+  if (!proposed.empty() && !node.snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
+  for (const std::string& note : node.notes) {
     if (said.insert(note).second) log::warning("{}", note);
   }
-  auto plan = plan_for(*node, version);
-  RETURN_IF_FAILED(plan);
-  for (const std::string& note : node->foreign_notes) plan->skips.push_back({.reason = note});
-  return agent::plan_document(*plan, version);
+  ASSIGN_OR_RETURN(auto plan, plan_for(node, version));
+  for (const std::string& note : node.foreign_notes) plan.skips.push_back({.reason = note});
+  return agent::plan_document(plan, version);
 }
 
 // It is decided anew, so that a later release shows what it would have done.
@@ -72,23 +70,19 @@ Result<> plan_command(PlanArguments arguments, Format format) {
     arguments.proposed = {arguments.files.back()};
     arguments.files.pop_back();
   }
-  const auto inputs = read_inputs(arguments.files);
-  RETURN_IF_FAILED(inputs);
-  const auto proposed = read_inputs(arguments.proposed);
-  RETURN_IF_FAILED(proposed);
-  if (inputs->size() == 1 && !arguments.diff && !arguments.cgroup_version) {
-    const auto round = offline::read_saved_round(inputs->front());
+  ASSIGN_OR_RETURN(const auto inputs, read_inputs(arguments.files));
+  ASSIGN_OR_RETURN(const auto proposed, read_inputs(arguments.proposed));
+  if (inputs.size() == 1 && !arguments.diff && !arguments.cgroup_version) {
+    const auto round = offline::read_saved_round(inputs.front());
     if (!round) log::warning("{}", round.error().message);
     if (round && *round) return print(plan_from(**round), format, plan_for_people);
   }
   const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version.value_or(2));
   std::set<std::string> said;
-  const auto plan = plan_from(*inputs, *proposed, version, said);
-  RETURN_IF_FAILED(plan);
-  if (!arguments.diff) return print(*plan, format, plan_for_people);
-  const auto before = plan_from(*inputs, {}, version, said);
-  RETURN_IF_FAILED(before);
-  return print(diff_plans(*before, *plan), format, plan_diff_for_people);
+  ASSIGN_OR_RETURN(const auto plan, plan_from(inputs, proposed, version, said));
+  if (!arguments.diff) return print(plan, format, plan_for_people);
+  ASSIGN_OR_RETURN(const auto before, plan_from(inputs, {}, version, said));
+  return print(diff_plans(before, plan), format, plan_diff_for_people);
 }
 
 }  // namespace

@@ -40,16 +40,15 @@ struct Setup {
 };
 
 Result<Setup> read_setup(const std::vector<std::string>& files) {
-  auto inputs = read_inputs(files);
-  RETURN_IF_FAILED(inputs);
-  auto read = offline::read_offline_node(*inputs);
+  ASSIGN_OR_RETURN(auto inputs, read_inputs(files));
+  auto read = offline::read_offline_node(inputs);
   RETURN_IF_FAILED(read);
   Setup setup;
   if (read->snapshot) {
     setup.node = read->snapshot->node;
   } else {
-    inputs->push_back({"<node>", "---\n" + std::string(kPlainNode)});
-    read = offline::read_offline_node(*inputs);
+    inputs.push_back({"<node>", "---\n" + std::string(kPlainNode)});
+    read = offline::read_offline_node(inputs);
     RETURN_IF_FAILED(read);
   }
   for (const std::string& note : read->notes) log::warning("{}", note);
@@ -70,9 +69,8 @@ Result<Trace> read_trace(const ReplayArguments& arguments) {
   }
   std::vector<offline::Input> inputs;
   for (const std::string& file : arguments.traces) {
-    auto input = read_input(file, offline::kLargestTraceFile);
-    RETURN_IF_FAILED(input);
-    inputs.push_back(std::move(*input));
+    ASSIGN_OR_RETURN(auto input, read_input(file, offline::kLargestTraceFile));
+    inputs.push_back(std::move(input));
   }
   std::vector<std::string> notes;
   auto trace = offline::read_trace(inputs, notes);
@@ -126,9 +124,8 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
     const std::size_t slash = text.find('/');
     const auto cpu = parse_margin(text.substr(0, slash));
     RETURN_IF_FAILED(cpu);
-    const auto memory = slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1));
-    RETURN_IF_FAILED(memory);
-    runs.push_back({*cpu, *memory});
+    ASSIGN_OR_RETURN(const auto memory, slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1)));
+    runs.push_back({*cpu, memory});
   }
   return runs;
 }
@@ -142,17 +139,13 @@ void warn_if_over_capacity(const offline::Course& course, std::string_view resou
 }
 
 Result<> replay_command(const ReplayArguments& arguments, Format format) {
-  const auto job_length = parse_flag("--job-length", arguments.job_length, parse_duration);
-  RETURN_IF_FAILED(job_length);
-  if (*job_length < 1s || *job_length > 168h) return fail("--job-length must be from 1s to 168h");
-  auto setup = read_setup(arguments.files);
-  RETURN_IF_FAILED(setup);
-  auto runs = runs_for(arguments.margins, setup->policy.lending);
-  RETURN_IF_FAILED(runs);
-  auto trace = read_trace(arguments);
-  RETURN_IF_FAILED(trace);
-  RETURN_IF_FAILED(set_capacities(*trace, arguments, setup->node));
-  const offline::Courses courses = offline::courses_of(*trace, *job_length);
+  ASSIGN_OR_RETURN(const auto job_length, parse_flag("--job-length", arguments.job_length, parse_duration));
+  if (job_length < 1s || job_length > 168h) return fail("--job-length must be from 1s to 168h");
+  ASSIGN_OR_RETURN(auto setup, read_setup(arguments.files));
+  ASSIGN_OR_RETURN(auto runs, runs_for(arguments.margins, setup.policy.lending));
+  ASSIGN_OR_RETURN(auto trace, read_trace(arguments));
+  RETURN_IF_FAILED(set_capacities(trace, arguments, setup.node));
+  const offline::Courses courses = offline::courses_of(trace, job_length);
   if (!std::ranges::max(courses.cpu.use) && !std::ranges::max(courses.memory.use)) {
     return fail("at no time does the trace give the cpu or memory that the services use");
   }
@@ -161,19 +154,18 @@ Result<> replay_command(const ReplayArguments& arguments, Format format) {
   const offline::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
   warn_if_over_capacity(courses.cpu, "CPU");
   warn_if_over_capacity(courses.memory, "memory");
-  if (batch == recorded && std::ranges::count(trace->workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
+  if (batch == recorded && std::ranges::count(trace.workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
     log::warning("the trace holds no batch, so nothing can be evicted; try --batch fill");
   }
-  for (ReplayRun& run : *runs) {
-    setup->policy.lending.cpu.margin = run.cpu_margin;
-    setup->policy.lending.memory.margin = run.memory_margin;
-    const Progress progress(fmt::format("replaying margin {} of {}", &run - runs->data() + 1, runs->size()));
-    run.replay = offline::replay(*trace, setup->policy, batch, *job_length);
+  for (ReplayRun& run : runs) {
+    setup.policy.lending.cpu.margin = run.cpu_margin;
+    setup.policy.lending.memory.margin = run.memory_margin;
+    const Progress progress(fmt::format("replaying margin {} of {}", &run - runs.data() + 1, runs.size()));
+    run.replay = offline::replay(trace, setup.policy, batch, job_length);
   }
-  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
-  RETURN_IF_FAILED(
-      print(replay_document(*trace, courses, *runs, *job_length, arguments.series), format, replay_tables));
-  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(*trace, courses, *runs)) : Result<>{};
+  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(trace, courses, runs)));
+  RETURN_IF_FAILED(print(replay_document(trace, courses, runs, job_length, arguments.series), format, replay_tables));
+  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(trace, courses, runs)) : Result<>{};
 }
 
 }  // namespace

@@ -37,10 +37,9 @@ Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) 
   RETURN_IF_FAILED(state);
   // The lock is let go at once. An agent that starts meanwhile waits for the stores instead of being refused.
   RETURN_IF_FAILED(state->lock_agent());
-  auto store = agent::StateStore::open(*state, 30s);
-  RETURN_IF_FAILED(store);
-  agent::Undone undone = agent::restore(*store);
-  for (const agent::Launch& launch : store->journal.launches().value_or(std::vector<agent::Launch>{})) {
+  ASSIGN_OR_RETURN(auto store, agent::StateStore::open(*state, 30s));
+  agent::Undone undone = agent::restore(store);
+  for (const agent::Launch& launch : store.journal.launches().value_or(std::vector<agent::Launch>{})) {
     running.push("run/" + launch.name);
   }
   return undone;
@@ -48,14 +47,13 @@ Result<agent::Undone> restore_from(const std::string& state_dir, Tree& running) 
 
 Result<> restore_command(const std::string& state_dir, Format format) {
   Tree running = Tree::list();
-  const auto undone = restore_from(state_dir, running);
-  RETURN_IF_FAILED(undone);
-  const Tree actions = list_of(undone->actions, agent::audit_document);
-  const Tree failures = list_of(undone->failures, &Error::message);
-  for (const Error& failure : undone->failures) log::error("{}", failure.message);
+  ASSIGN_OR_RETURN(const auto undone, restore_from(state_dir, running));
+  const Tree actions = list_of(undone.actions, agent::audit_document);
+  const Tree failures = list_of(undone.failures, &Error::message);
+  for (const Error& failure : undone.failures) log::error("{}", failure.message);
   RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
                          restore_for_people));
-  return undone->failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(*undone));
+  return undone.failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(undone));
 }
 
 }  // namespace

@@ -41,22 +41,20 @@ Result<> give(Session& session, const std::string& name, rollout::Order order) {
   const bool is_promotion = order == rollout::Order::promote || order == rollout::Order::promote_fully;
   std::optional<rollout::Trial> first_seen;
   for (int tries = 1;; ++tries) {
-    const auto policies = list_policies(session);
-    RETURN_IF_FAILED(policies);
-    const auto found = policy_named(*policies, name);
-    RETURN_IF_FAILED(found);
-    const controller::StoredPolicy& policy = **found;
+    ASSIGN_OR_RETURN(const auto policies, list_policies(session));
+    ASSIGN_OR_RETURN(const auto found, policy_named(policies, name));
+    const controller::StoredPolicy& policy = *found;
     RETURN_IF_FAILED(policy.soundness);
     if (const auto& canary = policy.state.canary; canary && is_promotion) {
       if (first_seen && first_seen != canary->trial) return fail("it has just moved on: {}", policy.state.message);
       first_seen = canary->trial;
     }
     const std::string now = to_rfc3339(unix_milliseconds());
-    const auto next =
+    ASSIGN_OR_RETURN(
+        const auto next,
         obey(policy.state, order,
-             controller::wanted_by(policy, std::ranges::any_of(*policies, controller::covers_every_node)), now);
-    RETURN_IF_FAILED(next);
-    const auto write = controller::status_write(policy, *next, now);
+             controller::wanted_by(policy, std::ranges::any_of(policies, controller::covers_every_node)), now));
+    const auto write = controller::status_write(policy, next, now);
     if (!write) return {};
     const kube::Reply reply = session.ask(*write);
     if (reply.ok()) return {};

@@ -60,9 +60,8 @@ Result<Tree> get_placed(const std::string& state_dir, const Tree& request) {
   constexpr int kTries = 5;  // An agent may be restarted while it has the request.
   Result<Tree> answer;
   for (int tried = 0; tried < kTries; ++tried) {
-    auto client = ControlClient::connect(state_dir, kAgentStartup);
-    RETURN_IF_FAILED(client);
-    answer = client->ask(request, kPlacing);
+    ASSIGN_OR_RETURN(auto client, ControlClient::connect(state_dir, kAgentStartup));
+    answer = client.ask(request, kPlacing);
     if (answer || answer.error().code != ECONNRESET) break;
   }
   return answer;
@@ -100,14 +99,12 @@ Result<> leave_the_hosts_ipc() {
 
 // Becomes the command, as nice does, and so returns only an error.
 Result<> run_command(const RunArguments& arguments, const std::vector<std::string>& command) {
-  const auto request = request_for(arguments, command);
-  RETURN_IF_FAILED(request);
+  ASSIGN_OR_RETURN(const auto request, request_for(arguments, command));
   // First, so that it stays outside the workload's cgroup and outlives a kill.
-  RETURN_IF_FAILED(relay_notices(arguments.state_dir, (*request)["uid"].text));
-  const auto placed = get_placed(arguments.state_dir, *request);
-  RETURN_IF_FAILED(placed);
-  for (const Tree& warning : (*placed)["warnings"].children) log::warning("warning: {}", warning.text);
-  rank_for_oom_killer((*placed)["expendable"].text == "true", arguments.pod_class == "service");
+  RETURN_IF_FAILED(relay_notices(arguments.state_dir, request["uid"].text));
+  ASSIGN_OR_RETURN(const auto placed, get_placed(arguments.state_dir, request));
+  for (const Tree& warning : placed["warnings"].children) log::warning("warning: {}", warning.text);
+  rank_for_oom_killer(placed["expendable"].text == "true", arguments.pod_class == "service");
   if (arguments.pod_class == "batch" && !arguments.host_ipc) {
     // It takes CAP_SYS_ADMIN, which an ordinary user lacks.
     const Result<> left = leave_the_hosts_ipc();

@@ -64,13 +64,12 @@ Tree workload_as_pod(const Tree& workload) {
 
 // A plain host, as a Node the size of its tightest memory limit.
 Result<Tree> objects_of_host(AgentLink& link, const Tree& status) {
-  const auto policies = link.ask("policies");
-  RETURN_IF_FAILED(policies);
+  ASSIGN_OR_RETURN(const auto policies, link.ask("policies"));
   const Tree size = amounts_of(status["cpuMilli"]["capacity"], status["memoryBytes"]["capacity"]);
   Tree items = Tree::list({object_of("v1", "Node", Tree::map({{"name", status["node"]}}), "status",
                                      Tree::map({{"capacity", size}, {"allocatable", size}}))});
   for (const Tree& workload : status["pods"].children) items.push(workload_as_pod(workload));
-  std::ranges::copy((*policies)["items"].children, std::back_inserter(items.children));
+  std::ranges::copy(policies["items"].children, std::back_inserter(items.children));
   const std::vector<Tree>& limits = status["machine"]["memoryLimits"].children;
   const auto tightest =
       std::ranges::min_element(limits, {}, [](const Tree& each) { return each["capacityBytes"].integer(); });
@@ -79,17 +78,15 @@ Result<Tree> objects_of_host(AgentLink& link, const Tree& status) {
 }
 
 Result<Tree> objects_of_node(const AgentTarget& where, const Result<Tree>& status, std::vector<std::string>& notes) {
-  const auto session = open_session(where.cluster);
-  RETURN_IF_FAILED(session);
+  ASSIGN_OR_RETURN(const auto session, open_session(where.cluster));
   const std::string node = where.node ? *where.node : (*status)["node"].text;
-  auto items = fetch_node_objects(**session, node, status ? (*status)["kubernetes"] : Tree());
-  RETURN_IF_FAILED(items);
+  ASSIGN_OR_RETURN(auto items, fetch_node_objects(*session, node, status ? (*status)["kubernetes"] : Tree()));
   if (status && !(*status)["machine"]["memoryLimits"].children.empty()) {
-    add_usage(*items, *status, (*status)["machine"]["memoryLimits"].children.front());
+    add_usage(items, *status, (*status)["machine"]["memoryLimits"].children.front());
     return items;
   }
   if (!status && status.error().code != ENOENT) notes.push_back(status.error().message);
-  const Result<> measured = add_metrics(**session, node, *items);
+  const Result<> measured = add_metrics(*session, node, items);
   notes.push_back(measured
                       ? "no agent has measured this node, so use is from metrics.k8s.io, which counts active page cache"
                       : fmt::format("use is unknown, so nothing will be lendable: {}", measured.error().message));
@@ -97,16 +94,15 @@ Result<Tree> objects_of_node(const AgentTarget& where, const Result<Tree>& statu
 }
 
 Result<> snapshot_command(const AgentTarget& where, Format format) {
-  auto link = AgentLink::open(where);
-  RETURN_IF_FAILED(link);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
   std::vector<std::string> notes;
   Result<Tree> round;
   auto items = with_progress("reading the node", [&]() -> Result<Tree> {
-    Result<Tree> status = link->ask("status");
+    Result<Tree> status = link.ask("status");
     if (!status && !where.is_remote()) return status;
-    round = status ? link->ask("round") : status;
+    round = status ? link.ask("round") : status;
     if (status && !round) notes.push_back("the agent's own round is left out: " + round.error().message);
-    if (!where.is_remote() && (*status)["kubernetes"].is_null()) return objects_of_host(*link, *status);
+    if (!where.is_remote() && (*status)["kubernetes"].is_null()) return objects_of_host(link, *status);
     return objects_of_node(where, status, notes);
   });
   RETURN_IF_FAILED(items);

@@ -116,17 +116,14 @@ std::string fleet_for_people(const Tree& fleet) {
 
 Result<> status_command(const AgentTarget& where, Format format) {
   if (where.is_fleet()) {
-    const auto session = open_session(where.cluster);
-    RETURN_IF_FAILED(session);
-    const auto fleet = with_progress("reading the nodes' reports", [&] { return fleet_status(**session); });
-    RETURN_IF_FAILED(fleet);
-    return print(*fleet, format, fleet_for_people);
+    ASSIGN_OR_RETURN(const auto session, open_session(where.cluster));
+    ASSIGN_OR_RETURN(const auto fleet,
+                     with_progress("reading the nodes' reports", [&] { return fleet_status(*session); }));
+    return print(fleet, format, fleet_for_people);
   }
-  auto link = AgentLink::open(where);
-  RETURN_IF_FAILED(link);
-  const auto status = link->ask("status");
-  RETURN_IF_FAILED(status);
-  return print(*status, format, status_for_people);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
+  ASSIGN_OR_RETURN(const auto status, link.ask("status"));
+  return print(status, format, status_for_people);
 }
 
 void add_status_command(CommandLine& line) {

@@ -32,13 +32,9 @@ class StatusFeed {
     auto feed = std::make_unique<StatusFeed>();
     feed->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
     if (where.is_fleet()) {
-      auto session = open_session(where.cluster);
-      RETURN_IF_FAILED(session);
-      feed->session_ = std::move(*session);
+      ASSIGN_OR_RETURN(feed->session_, open_session(where.cluster));
     } else {
-      auto link = AgentLink::open(where);
-      RETURN_IF_FAILED(link);
-      feed->link_ = std::move(*link);
+      ASSIGN_OR_RETURN(feed->link_, AgentLink::open(where));
     }
     return feed;
   }
@@ -191,20 +187,18 @@ Result<> top_command(const TopArguments& arguments, const AgentTarget& where, Fo
   if (arguments.interval) {
     ASSIGN_OR_RETURN(interval, parse_flag_duration("--interval", *arguments.interval, 200ms, 1h));
   }
-  auto feed = StatusFeed::open(where, interval);
-  RETURN_IF_FAILED(feed);
+  ASSIGN_OR_RETURN(auto feed, StatusFeed::open(where, interval));
   // Before the screen is taken, since a credential plugin may have something to say.
-  RETURN_IF_FAILED(with_progress("reading", [&] { return (*feed)->read_now(); }));
+  RETURN_IF_FAILED(with_progress("reading", [&] { return feed->read_now(); }));
   const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
   ViewState view{.width = is_terminal ? terminal_width() : 132, .has_unicode = is_terminal && can_show_unicode()};
   if (arguments.once || !is_capable_terminal(STDOUT_FILENO) || ::isatty(STDIN_FILENO) == 0) {
-    return write_all(STDOUT_FILENO, frame_as_text((*feed)->draw(view)));
+    return write_all(STDOUT_FILENO, frame_as_text(feed->draw(view)));
   }
-  auto screen = Screen::open();
-  RETURN_IF_FAILED(screen);
-  LiveView live(where, interval, std::move(*feed), view);
+  ASSIGN_OR_RETURN(auto screen, Screen::open());
+  LiveView live(where, interval, std::move(feed), view);
   live.run();
-  screen->reset();
+  screen.reset();
   if (live.is_reading()) std::_Exit(0);  // A server that does not answer must not hold the user up.
   return {};
 }

@@ -153,13 +153,12 @@ Result<std::map<std::string, controller::Requests>> find_requests(Session& sessi
 
 // True when no node is worth another try.
 Result<bool> lower(Session& session, PendingNodes& pending) {
-  auto requested = find_requests(session, pending);
-  RETURN_IF_FAILED(requested);
+  ASSIGN_OR_RETURN(auto requested, find_requests(session, pending));
   std::vector<kube::Request> patches;
   std::vector<PendingNode*> patched;
   for (auto& [name, each] : pending) {
     each.lowering = "it offers no more than its batch pods request";
-    const Tree patch = controller::closing_patch(each.node, (*requested)[name], false);
+    const Tree patch = controller::closing_patch(each.node, requested[name], false);
     if (patch.is_null()) continue;
     patched.push_back(&each);
     patches.push_back(controller::status_patch(each.node, to_json_line(patch)));
@@ -220,9 +219,7 @@ std::unexpected<Error> give_up(const Uninstall& run, PendingNodes pending) {
 Result<> await_nodes(const Uninstall& run) {
   PendingNodes pending;
   const Result<> done = persist(run, [&]() -> Result<> {
-    auto found = find_pending(run.session);
-    RETURN_IF_FAILED(found);
-    pending = std::move(*found);
+    ASSIGN_OR_RETURN(pending, find_pending(run.session));
     return pending.empty() ? Result<>() : not_yet(waiting_for(pending));
   });
   if (!done && done.error().code == EAGAIN && !pending.empty()) {
@@ -295,15 +292,14 @@ Result<> uninstall(const UninstallArguments& arguments, Duration timeout, const 
 }
 
 Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
-  const auto timeout = parse_flag("--timeout", arguments.timeout, parse_duration);
-  RETURN_IF_FAILED(timeout);
+  ASSIGN_OR_RETURN(const auto timeout, parse_flag("--timeout", arguments.timeout, parse_duration));
   Tree steps = Tree::list();
   const auto say = [&](std::string_view step) {
     steps.push(step);
     if (format != Format::table) return log::info("{}", step);
     std::ignore = write_all(STDOUT_FILENO, printable(step) + '\n');
   };
-  Result<> done = uninstall(arguments, *timeout, say);
+  Result<> done = uninstall(arguments, timeout, say);
   const Tree result = Tree::map(
       {{"uninstalled", done.has_value()}, {"steps", steps}, {"error", done ? Tree() : Tree(done.error().message)}});
   RETURN_IF_FAILED(print(result, format, [](const Tree&) { return std::string(); }));

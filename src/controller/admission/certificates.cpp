@@ -56,10 +56,9 @@ Result<> Certificates::follow_files() {
   RETURN_IF_FAILED(certificate);
   RETURN_IF_FAILED(key);
   if (files_ != KeyPair{*certificate, *key} || !identity_) {
-    const auto identity = read_tls_identity(*options_.certificate_file, *options_.key_file);
-    RETURN_IF_FAILED(identity);
+    ASSIGN_OR_RETURN(const auto identity, read_tls_identity(*options_.certificate_file, *options_.key_file));
     files_ = {*certificate, *key};
-    identity_ = *identity;
+    identity_ = identity;
   }
   return {};
 }
@@ -93,10 +92,9 @@ Result<> Certificates::tend(bool is_leading, const std::string& registered, cons
 
 Result<> Certificates::renew(const KeyPair& outgoing, const std::string& owner_uid) {
   renew_after_ = Clock::now() + 5s;
-  const auto fresh = make_key_pair(host_, options_.certificate_lifetime);
-  RETURN_IF_FAILED(fresh);
-  Tree data = Tree::map({{"tls.crt", kube::to_base64(fresh->certificate)},
-                         {"tls.key", kube::to_base64(fresh->key)},
+  ASSIGN_OR_RETURN(const auto fresh, make_key_pair(host_, options_.certificate_lifetime));
+  Tree data = Tree::map({{"tls.crt", kube::to_base64(fresh.certificate)},
+                         {"tls.key", kube::to_base64(fresh.key)},
                          {"previous.crt", kube::to_base64(outgoing.certificate)},
                          {"previous.key", kube::to_base64(outgoing.key)}});
   const std::string path = fmt::format("/api/v1/namespaces/{}/secrets/{}", options_.space, kOwnName);

@@ -26,13 +26,12 @@ FieldMask review_mask() {
 }  // namespace
 
 Result<Tree> read_review(std::string_view body) {
-  auto review = parse_json(body, review_mask());
-  RETURN_IF_FAILED(review);
-  if ((*review)["apiVersion"].text != kReviewVersion || (*review)["kind"].text != "AdmissionReview") {
+  ASSIGN_OR_RETURN(auto review, parse_json(body, review_mask()));
+  if (review["apiVersion"].text != kReviewVersion || review["kind"].text != "AdmissionReview") {
     return fail("not an AdmissionReview of {}", kReviewVersion);
   }
-  if ((*review)["request"]["uid"].text.empty()) return fail("request.uid is missing");
-  return std::move(review->at("request"));
+  if (review["request"]["uid"].text.empty()) return fail("request.uid is missing");
+  return std::move(review.at("request"));
 }
 
 bool is_shaped_like_a_pod(const Tree& object) {

@@ -45,14 +45,11 @@ Webhook::Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions&
 Result<> Webhook::start() {
   certified_ = certificates_.tend(false, "", "");
   if (options_.certificate_file && !certified_) return certified_;
-  const auto identity = certificates_.identity() ? certificates_.identity() : self_signed_identity();
-  RETURN_IF_FAILED(identity);
+  ASSIGN_OR_RETURN(const auto identity, certificates_.identity() ? certificates_.identity() : self_signed_identity());
   const auto refuse = [this](std::string_view) {
     return reviewer_.refuse(405, "POST an AdmissionReview to /mutate or /validate");
   };
-  auto server = HttpServer::listen(loop_, *options_.webhook_listen, refuse, *identity);
-  RETURN_IF_FAILED(server);
-  server_ = std::move(*server);
+  ASSIGN_OR_RETURN(server_, HttpServer::listen(loop_, *options_.webhook_listen, refuse, identity));
   server_->accept_posts(kLongestReview, make_room_for_connections(), std::bind_front(&Reviewer::review, &reviewer_),
                         [this](HttpServer::Loss loss) {
                           const auto& [reason, why] = kLosses.at(static_cast<std::size_t>(loss));

@@ -19,19 +19,17 @@ constexpr Duration kExpiryMargin = 10s;
 Result<> read_into(std::string& content, const Material& material) {
   content = material.data;
   if (material.file.empty()) return {};
-  const auto text = read_file(material.file, 4_MiB);
-  RETURN_IF_FAILED(text);
-  content = trim(*text);
+  ASSIGN_OR_RETURN(const auto text, read_file(material.file, 4_MiB));
+  content = trim(text);
   if (content.empty()) return fail("{}: the file is empty", printable(material.file));
   return {};
 }
 
 Result<Lease> obtain(const Config& config, const std::optional<Lease>& still_good, int stopping) {
-  auto read = read_credentials(config);
-  RETURN_IF_FAILED(read);
-  if (!config.exec) return Lease{std::move(*read)};
-  Result<Lease> lease = still_good ? *still_good : run_exec_plugin(config, read->authority, stopping);
-  if (lease) lease->credentials.authority = read->authority;
+  ASSIGN_OR_RETURN(auto read, read_credentials(config));
+  if (!config.exec) return Lease{std::move(read)};
+  Result<Lease> lease = still_good ? *still_good : run_exec_plugin(config, read.authority, stopping);
+  if (lease) lease->credentials.authority = read.authority;
   return lease;
 }
 

@@ -161,13 +161,11 @@ class Merged {
  public:
   // `path` must outlive this.
   Result<> add(const std::string& path) {
-    const auto text = read_file(path);
-    RETURN_IF_FAILED(text);
-    auto parsed = parse_documents(*text, path);
-    RETURN_IF_FAILED(parsed);
-    if (parsed->empty()) return {};
-    if (parsed->size() > 1) return fail("{}: expected one document, found {}", printable(path), parsed->size());
-    Tree& document = documents_.emplace_back(std::move(parsed->front()));
+    ASSIGN_OR_RETURN(const auto text, read_file(path));
+    ASSIGN_OR_RETURN(auto parsed, parse_documents(text, path));
+    if (parsed.empty()) return {};
+    if (parsed.size() > 1) return fail("{}: expected one document, found {}", printable(path), parsed.size());
+    Tree& document = documents_.emplace_back(std::move(parsed.front()));
     hide_misplaced_text(document, false);
 
     const Field root(document, path, faults_);

@@ -89,10 +89,9 @@ void verify(const Field& state, const numa::Placements& placements) {
 }  // namespace
 
 Result<numa::Checkpoint> read_checkpoint(std::string_view text, std::string_view file) {
-  const auto document = parse_document(text, file);
-  RETURN_IF_FAILED(document);
+  ASSIGN_OR_RETURN(const auto document, parse_document(text, file));
   Faults faults;
-  const Field state(*document, file, faults);
+  const Field state(document, file, faults);
   numa::Checkpoint checkpoint{.pins = state["policyName"].required("policyName: Static").text() != "None"};
   for (const auto& [name, node] : state["machineState"].required("machineState: {}").entries()) {
     const std::int64_t id = parse_integer(name).value_or(-1);

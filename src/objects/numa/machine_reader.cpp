@@ -167,10 +167,9 @@ bool is_xml(std::string_view text) {
 }  // namespace
 
 Result<numa::Machine> read_machine_info(std::string_view text, std::string_view file) {
-  const auto document = is_xml(text) ? parse_xml(text, file) : parse_document(text, file);
-  RETURN_IF_FAILED(document);
+  ASSIGN_OR_RETURN(const auto document, is_xml(text) ? parse_xml(text, file) : parse_document(text, file));
   Faults faults;
-  const Field field(*document, file, faults);
+  const Field field(document, file, faults);
   numa::Machine machine = is_xml(text) ? read_hwloc(field) : read_cadvisor(field);
   if (machine.nodes.empty() && faults.count() == 0) field.fault("it has no NUMA node");
   RETURN_IF_FAILED(faults.result());

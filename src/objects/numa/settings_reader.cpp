@@ -96,10 +96,9 @@ numa::Reservation read_reserved_memory(const Field& list) {
 
 Result<KubeletSettings> read_kubelet_settings(std::string_view text, std::string_view file,
                                               const numa::Machine& machine) {
-  const auto document = find_configuration(text, file, {"KubeletConfiguration"});
-  RETURN_IF_FAILED(document);
+  ASSIGN_OR_RETURN(const auto document, find_configuration(text, file, {"KubeletConfiguration"}));
   Faults faults;
-  const Field whole(*document, file, faults);
+  const Field whole(document, file, faults);
   const Field config = whole["kubeletconfig"] ? whole["kubeletconfig"] : whole;
   if (!whole["kubeletconfig"])
     std::ignore = whole["kind"].required("kind: KubeletConfiguration").one_of({"KubeletConfiguration"});

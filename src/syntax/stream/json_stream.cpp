@@ -142,11 +142,9 @@ Result<> take_items(Cutter& cutter, const Tree& list, const FieldMask& mask, con
   do {
     cutter.peek();
     const int line = cutter.line();
-    const auto text = cutter.value();
-    RETURN_IF_FAILED(text);
-    const auto item = parse_piece(cutter, *text, mask, line);
-    RETURN_IF_FAILED(item);
-    take(*item, &list);
+    ASSIGN_OR_RETURN(const auto text, cutter.value());
+    ASSIGN_OR_RETURN(const auto item, parse_piece(cutter, text, mask, line));
+    take(item, &list);
   } while (cutter.take(','));
   return cutter.expect(']');
 }
@@ -157,27 +155,23 @@ Result<> take_document(Cutter& cutter, const FieldMask& mask, const PieceTaker& 
   std::string fields;  // All but its items.
   const auto parse_fields = [&] { return parse_piece(cutter, '{' + fields + '}', mask, line); };
   for (bool has_more = cutter.peek() != '}'; has_more; has_more = cutter.take(',')) {
-    const auto found = cutter.value();
-    RETURN_IF_FAILED(found);
-    const std::string key(*found);
+    ASSIGN_OR_RETURN(const auto found, cutter.value());
+    const std::string key(found);
     RETURN_IF_FAILED(cutter.expect(':'));
     if (key == R"("items")" && cutter.take('[')) {
-      const auto list = parse_fields();
-      RETURN_IF_FAILED(list);
-      RETURN_IF_FAILED(take_items(cutter, *list, mask, take));
+      ASSIGN_OR_RETURN(const auto list, parse_fields());
+      RETURN_IF_FAILED(take_items(cutter, list, mask, take));
       continue;
     }
-    const auto value = cutter.value();
-    RETURN_IF_FAILED(value);
-    fields.append(fields.empty() ? "" : ",").append(key).append(":").append(*value);
+    ASSIGN_OR_RETURN(const auto value, cutter.value());
+    fields.append(fields.empty() ? "" : ",").append(key).append(":").append(value);
     if (std::ssize(fields) > kLargestPiece.count) {
       return cutter.refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece), line);
     }
   }
   RETURN_IF_FAILED(cutter.expect('}'));
-  const auto document = parse_fields();
-  RETURN_IF_FAILED(document);
-  take(*document, nullptr);
+  ASSIGN_OR_RETURN(const auto document, parse_fields());
+  take(document, nullptr);
   return {};
 }
 
