@@ -7,9 +7,33 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{- define "sublet.agentSelector" -}}
+{{/* Takes the root, the object's name and, if it has one, its namespace. */}}
+{{- define "sublet.metadata" -}}
+metadata:
+  name: {{ index . 1 }}
+  {{- range slice . 2 }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "sublet.labels" (first .) | nindent 4 }}
+{{- end }}
+
+{{/* Gives a role to a service account. Takes the root, the account, and then the role's name and any namespace. */}}
+{{- define "sublet.binding" -}}
+{{- $root := first . }}
+{{- $kind := eq (len .) 3 | ternary "ClusterRole" "Role" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+{{ include "sublet.metadata" (prepend (slice . 2) $root) }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ index . 2 }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ index . 1 }}, namespace: {{ $root.Release.Namespace | quote }}}
+{{- end }}
+
+{{/* The labels of a component's pods, given its name. */}}
+{{- define "sublet.selector" -}}
 app.kubernetes.io/name: sublet
-app.kubernetes.io/component: agent
+app.kubernetes.io/component: {{ . }}
 {{- end }}
 
 {{/* What every container starts with. */}}
@@ -58,23 +82,6 @@ annotations:
 {{- define "sublet.deschedulerPolicy" -}}
 {{- $policy := required "descheduler.policy is missing; add --set-file descheduler.policy=FILE" .Values.descheduler.policy }}
 {{- if kindIs "string" $policy }}{{ $policy }}{{ else }}{{ toYaml $policy }}{{ end }}
-{{- end }}
-
-{{- define "sublet.deschedulerSelector" -}}
-app.kubernetes.io/name: sublet
-app.kubernetes.io/component: descheduler
-{{- end }}
-
-{{- define "sublet.deschedulerMetadata" -}}
-name: sublet-descheduler
-namespace: {{ .Release.Namespace | quote }}
-labels:
-  {{- include "sublet.labels" . | nindent 2 }}
-{{- end }}
-
-{{- define "sublet.controllerSelector" -}}
-app.kubernetes.io/name: sublet
-app.kubernetes.io/component: controller
 {{- end }}
 
 {{- define "sublet.controllerMetadata" -}}

@@ -11,10 +11,7 @@
 {{- $uninstaller := printf "system:serviceaccount:%s:sublet-uninstall" .Release.Namespace -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
-metadata:
-  name: sublet-own-node
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-own-node") }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -38,10 +35,7 @@ spec:
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
-metadata:
-  name: sublet-lent-resources
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-lent-resources") }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -91,10 +85,7 @@ spec:
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: {{ . }}
-  labels:
-    {{- include "sublet.labels" $ | nindent 4 }}
+{{ include "sublet.metadata" (list $ .) }}
 spec:
   policyName: {{ . }}
   validationActions: [Deny]

@@ -1,17 +1,10 @@
 apiVersion: v1
 kind: ServiceAccount
-metadata:
-  name: sublet-agent
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-agent" .Release.Namespace) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata:
-  name: sublet-agent
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-agent") }}
 # RBAC cannot say "its own node". The admission policy does.
 rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
@@ -28,36 +21,15 @@ rules:
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [list, watch]}
   {{- end }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: sublet-agent
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sublet-agent}
-subjects:
-  - {kind: ServiceAccount, name: sublet-agent, namespace: {{ .Release.Namespace | quote }}}
+{{ include "sublet.binding" (list . "sublet-agent" "sublet-agent") }}
 {{- if .Values.read.koordinator }}
 {{- $namespace := .Values.read.koordinatorNamespace | default "koordinator-system" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata:
-  name: sublet-agent
-  namespace: {{ quote $namespace }}
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-agent" $namespace) }}
 rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [slo-controller-config], verbs: [list, watch]}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: sublet-agent
-  namespace: {{ quote $namespace }}
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-agent}
-subjects:
-  - {kind: ServiceAccount, name: sublet-agent, namespace: {{ .Release.Namespace | quote }}}
+{{ include "sublet.binding" (list . "sublet-agent" "sublet-agent" $namespace) }}
 {{- end }}

@@ -1,14 +1,10 @@
 apiVersion: apps/v1
 kind: DaemonSet
-metadata:
-  name: sublet-agent
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-agent" .Release.Namespace) }}
 spec:
   selector:
     matchLabels:
-      {{- include "sublet.agentSelector" . | nindent 6 }}
+      {{- include "sublet.selector" "agent" | nindent 6 }}
   # An agent that fails soon after it starts stops the rollout.
   minReadySeconds: 10
   updateStrategy:
@@ -20,7 +16,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "sublet.agentSelector" . | fromYaml) (default dict .Values.podLabels) | toYaml | nindent 8 }}
+        {{- merge (include "sublet.selector" "agent" | fromYaml) (default dict .Values.podLabels) | toYaml | nindent 8 }}
       annotations:
         {{- $own := dict "kubectl.kubernetes.io/default-container" "agent" }}
         {{- merge $own (default dict .Values.podAnnotations) | toYaml | nindent 8 }}

@@ -14,11 +14,11 @@ spec:
   {{- end }}
   selector:
     matchLabels:
-      {{- include "sublet.controllerSelector" . | nindent 6 }}
+      {{- include "sublet.selector" "controller" | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- include "sublet.controllerSelector" . | nindent 8 }}
+        {{- include "sublet.selector" "controller" | nindent 8 }}
     spec:
       serviceAccountName: sublet-controller
       priorityClassName: system-cluster-critical
@@ -30,7 +30,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              {{- include "sublet.controllerSelector" . | nindent 14 }}
+              {{- include "sublet.selector" "controller" | nindent 14 }}
       containers:
         - name: controller
           {{- include "sublet.program" . | nindent 10 }}
@@ -86,7 +86,7 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      {{- include "sublet.controllerSelector" . | nindent 6 }}
+      {{- include "sublet.selector" "controller" | nindent 6 }}
 ---
 apiVersion: v1
 kind: Service
@@ -95,7 +95,7 @@ metadata:
   {{- include "sublet.controllerMetadata" . | nindent 2 }}
 spec:
   selector:
-    {{- include "sublet.controllerSelector" . | nindent 4 }}
+    {{- include "sublet.selector" "controller" | nindent 4 }}
   ports:
     - {name: webhook, port: 443, targetPort: webhook}
 ---

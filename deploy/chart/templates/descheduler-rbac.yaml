@@ -1,20 +1,11 @@
-{{- define "sublet.deschedulerSubjects" -}}
-subjects:
-  - {kind: ServiceAccount, name: sublet-descheduler, namespace: {{ .Release.Namespace | quote }}}
-{{- end }}
-
 {{- if .Values.descheduler.enabled }}
 apiVersion: v1
 kind: ServiceAccount
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler" .Release.Namespace) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata:
-  name: sublet-descheduler
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler") }}
 rules:
   - {apiGroups: [""], resources: [nodes, pods, namespaces, persistentvolumeclaims], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
@@ -26,52 +17,27 @@ rules:
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   {{- end }}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: sublet-descheduler
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sublet-descheduler}
-{{ include "sublet.deschedulerSubjects" . }}
+{{ include "sublet.binding" (list . "sublet-descheduler" "sublet-descheduler") }}
 {{- if eq .Values.descheduler.kind "Deployment" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler" .Release.Namespace) }}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-descheduler], verbs: [create, get, update]}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-descheduler}
-{{ include "sublet.deschedulerSubjects" . }}
+{{ include "sublet.binding" (list . "sublet-descheduler" "sublet-descheduler" .Release.Namespace) }}
 {{- end }}
 {{- range (include "sublet.deschedulerPolicy" . | fromYaml).metricsProviders }}
 {{- with ((.prometheus).authToken).secretReference }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata:
-  name: sublet-descheduler-token
-  namespace: {{ quote .namespace }}
-  labels:
-    {{- include "sublet.labels" $ | nindent 4 }}
+{{ include "sublet.metadata" (list $ "sublet-descheduler-token" .namespace) }}
 rules:
   - {apiGroups: [""], resources: [secrets], resourceNames: [{{ quote .name }}], verbs: [get]}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: sublet-descheduler-token
-  namespace: {{ quote .namespace }}
-  labels:
-    {{- include "sublet.labels" $ | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-descheduler-token}
-{{ include "sublet.deschedulerSubjects" $ }}
+{{ include "sublet.binding" (list $ "sublet-descheduler" "sublet-descheduler-token" .namespace) }}
 {{- end }}
 {{- end }}
 {{- end }}

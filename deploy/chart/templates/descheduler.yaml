@@ -3,7 +3,7 @@
 {{- $stays := eq $own.kind "Deployment" -}}
 metadata:
   labels:
-    {{- include "sublet.deschedulerSelector" . | nindent 4 }}
+    {{- include "sublet.selector" "descheduler" | nindent 4 }}
   annotations:
     # The policy is read once, so a new one needs a new pod.
     sublet.io/policy-checksum: {{ include "sublet.deschedulerPolicy" . | sha256sum }}
@@ -60,28 +60,25 @@ spec:
 {{- if .Values.descheduler.enabled }}
 apiVersion: v1
 kind: ConfigMap
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler" .Release.Namespace) }}
 data:
   policy.yaml: {{ include "sublet.deschedulerPolicy" . | toJson }}
 ---
 {{- if eq .Values.descheduler.kind "Deployment" }}
 apiVersion: apps/v1
 kind: Deployment
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler" .Release.Namespace) }}
 spec:
   replicas: {{ int .Values.descheduler.replicas }}
   selector:
     matchLabels:
-      {{- include "sublet.deschedulerSelector" . | nindent 6 }}
+      {{- include "sublet.selector" "descheduler" | nindent 6 }}
   template:
     {{- include "sublet.deschedulerPod" . | nindent 4 }}
 {{- else }}
 apiVersion: batch/v1
 kind: CronJob
-metadata:
-  {{- include "sublet.deschedulerMetadata" . | nindent 2 }}
+{{ include "sublet.metadata" (list . "sublet-descheduler" .Release.Namespace) }}
 spec:
   schedule: {{ quote .Values.descheduler.schedule }}
   suspend: {{ .Values.descheduler.suspend }}

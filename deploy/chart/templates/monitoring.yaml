@@ -25,7 +25,7 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include (printf "sublet.%sSelector" .) $ | nindent 6 }}
+      {{- include "sublet.selector" . | nindent 6 }}
   podMetricsEndpoints:
     - port: metrics
       interval: {{ $monitor.interval | default "30s" }}

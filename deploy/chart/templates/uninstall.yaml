@@ -11,8 +11,7 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: sublet
-        app.kubernetes.io/component: uninstall
+        {{- include "sublet.selector" "uninstall" | nindent 8 }}
     spec:
       restartPolicy: Never
       serviceAccountName: sublet-uninstall

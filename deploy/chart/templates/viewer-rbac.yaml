@@ -1,10 +1,7 @@
 # For people who use `kubectl sublet`. The chart binds these to nobody.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata:
-  name: sublet-viewer
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-viewer") }}
 rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
   - {apiGroups: [sublet.io], resources: [qospolicies, nodereports], verbs: [get, list, watch]}
@@ -20,10 +17,6 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata:
-  name: sublet-viewer
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "sublet.labels" . | nindent 4 }}
+{{ include "sublet.metadata" (list . "sublet-viewer" .Release.Namespace) }}
 rules:
   - {apiGroups: [""], resources: [pods/proxy], verbs: [get]}
