@@ -22,8 +22,8 @@ struct Reading {
 struct Assignment {
   Trial trial;
   SignalSet ignored{};
-  bool has_no_effect =
-      false;  // It would change nothing here, so what this node sees would only water the evidence down.
+  // It would change nothing here, so what this node sees would only water the evidence down.
+  bool has_no_effect = false;
 
   friend bool operator==(const Assignment&, const Assignment&) = default;
 };

@@ -41,23 +41,21 @@ struct Setup {
 
 Result<Setup> read_setup(const std::vector<std::string>& files) {
   ASSIGN_OR_RETURN(auto inputs, read_inputs(files));
-  auto read = offline::read_offline_node(inputs);
-  RETURN_IF_FAILED(read);
+  ASSIGN_OR_RETURN(auto read, offline::read_offline_node(inputs));
   Setup setup;
-  if (read->snapshot) {
-    setup.node = read->snapshot->node;
+  if (read.snapshot) {
+    setup.node = read.snapshot->node;
   } else {
     inputs.push_back({"<node>", "---\n" + std::string(kPlainNode)});
-    read = offline::read_offline_node(inputs);
-    RETURN_IF_FAILED(read);
+    ASSIGN_OR_RETURN(read, offline::read_offline_node(inputs));
   }
-  for (const std::string& note : read->notes) log::warning("{}", note);
-  for (const std::string& note : read->foreign_notes) log::warning("{}", note);
-  if (read->has_policies && !read->policy) {
+  for (const std::string& note : read.notes) log::warning("{}", note);
+  for (const std::string& note : read.foreign_notes) log::warning("{}", note);
+  if (read.has_policies && !read.policy) {
     return fail("no policy covers {}", setup.node ? "that Node" : "a Node without labels; add yours with -f");
   }
-  if (!read->has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
-  setup.policy = read->policy.value_or(Policy{});
+  if (!read.has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
+  setup.policy = read.policy.value_or(Policy{});
   return setup;
 }
 
@@ -122,10 +120,9 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
   std::vector<ReplayRun> runs;
   for (const std::string_view text : margins) {
     const std::size_t slash = text.find('/');
-    const auto cpu = parse_margin(text.substr(0, slash));
-    RETURN_IF_FAILED(cpu);
+    ASSIGN_OR_RETURN(const auto cpu, parse_margin(text.substr(0, slash)));
     ASSIGN_OR_RETURN(const auto memory, slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1)));
-    runs.push_back({*cpu, memory});
+    runs.push_back({cpu, memory});
   }
   return runs;
 }

@@ -165,8 +165,8 @@ class LiveView {
   std::optional<Duration> interval_;
   ViewState view_;
   ViewState fleet_view_;
-  std::map<std::string, std::unique_ptr<StatusFeed>>
-      feeds_;  // By the node opened from the fleet. The first has no name.
+  // By the node opened from the fleet. The first has no name.
+  std::map<std::string, std::unique_ptr<StatusFeed>> feeds_;
   std::string shown_;
   std::string complaint_;
 };

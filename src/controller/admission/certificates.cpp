@@ -51,15 +51,12 @@ Certificates::Stored Certificates::read_secret(const Tree& object, const Stored*
 }
 
 Result<> Certificates::follow_files() {
-  const auto certificate = read_file(*options_.certificate_file, 1_MiB);
-  const auto key = read_file(*options_.key_file, 1_MiB);
-  RETURN_IF_FAILED(certificate);
-  RETURN_IF_FAILED(key);
-  if (files_ != KeyPair{*certificate, *key} || !identity_) {
-    ASSIGN_OR_RETURN(const auto identity, read_tls_identity(*options_.certificate_file, *options_.key_file));
-    files_ = {*certificate, *key};
-    identity_ = identity;
-  }
+  KeyPair files;
+  ASSIGN_OR_RETURN(files.certificate, read_file(*options_.certificate_file, 1_MiB));
+  ASSIGN_OR_RETURN(files.key, read_file(*options_.key_file, 1_MiB));
+  if (files_ == files && identity_) return {};
+  ASSIGN_OR_RETURN(identity_, read_tls_identity(*options_.certificate_file, *options_.key_file));
+  files_ = std::move(files);
   return {};
 }
 
