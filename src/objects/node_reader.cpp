@@ -1,6 +1,7 @@
 #include "objects/node_reader.h"
 
 #include <algorithm>
+
 #include "base/quantity.h"
 #include "objects/numa/sizes.h"
 #include "objects/selector_reader.h"

@@ -35,25 +35,25 @@ std::optional<Quantity> use_at(const Trace& trace, const Trace::Step& step, Reso
 }
 
 template <class Quantity>
-Course course_of(const Trace& trace, Resource<Quantity> resource, Duration job_length) {
-  Course course{.room = Series(trace.steps.size())};
+Timeline timeline_of(const Trace& trace, Resource<Quantity> resource, Duration job_length) {
+  Timeline timeline{.room = Series(trace.steps.size())};
   for (const Trace::Step& step : trace.steps) {
-    course.capacity.push_back(count_of(step.capacity.*resource));
-    course.use.push_back(count_of(use_at(trace, step, resource, false)));
+    timeline.capacity.push_back(count_of(step.capacity.*resource));
+    timeline.use.push_back(count_of(use_at(trace, step, resource, false)));
   }
   const auto time = [&](std::size_t step) { return trace.steps[step].unix_seconds; };
   const std::int64_t horizon = std::max(job_length, trace.period) / 1s;
   std::deque<std::size_t> peaks;  // Later steps that no nearer one matches, the farthest and highest first.
   for (std::size_t step = trace.steps.size(); step-- > 0;) {
     while (!peaks.empty() && time(peaks.front()) - time(step) > horizon) peaks.pop_front();
-    if (!course.use[step]) continue;
+    if (!timeline.use[step]) continue;
     if (!peaks.empty() && trace.steps.back().unix_seconds - time(step) >= horizon) {
-      course.room[step] = std::max<std::int64_t>(*course.capacity[step] - *course.use[peaks.front()], 0);
+      timeline.room[step] = std::max<std::int64_t>(*timeline.capacity[step] - *timeline.use[peaks.front()], 0);
     }
-    while (!peaks.empty() && course.use[peaks.back()] <= course.use[step]) peaks.pop_back();
+    while (!peaks.empty() && timeline.use[peaks.back()] <= timeline.use[step]) peaks.pop_back();
     peaks.push_back(step);
   }
-  return course;
+  return timeline;
 }
 
 Snapshot snapshot_at(const Trace& trace, const Trace::Step& step, Instant now, std::vector<Pod> batch) {
@@ -97,8 +97,8 @@ void record(Lending& lending, Quantity lendable, std::optional<Quantity> known, 
 
 }  // namespace
 
-Courses courses_of(const Trace& trace, Duration job_length) {
-  return {course_of(trace, &Resources::cpu, job_length), course_of(trace, &Resources::memory, job_length)};
+Timelines timelines_of(const Trace& trace, Duration job_length) {
+  return {timeline_of(trace, &Resources::cpu, job_length), timeline_of(trace, &Resources::memory, job_length)};
 }
 
 Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Duration job_length) {

@@ -11,18 +11,18 @@ namespace sublet::offline {
 using Series = std::vector<std::optional<std::int64_t>>;
 
 // One resource in a trace, whatever the policy.
-struct Course {
+struct Timeline {
   Series capacity;
   Series use;   // Of all but batch.
   Series room;  // Capacity, less the peak of that use over the job length that follows.
 };
 
-struct Courses {
-  Course cpu;
-  Course memory;
+struct Timelines {
+  Timeline cpu;
+  Timeline memory;
 };
 
-Courses courses_of(const Trace& trace, Duration job_length);
+Timelines timelines_of(const Trace& trace, Duration job_length);
 
 // One resource under one policy.
 struct Lending {

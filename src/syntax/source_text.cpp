@@ -2,10 +2,10 @@
 
 #include <iconv.h>
 
-#include <cstdint>
-
 #include <charconv>
+#include <cstdint>
 #include <optional>
+
 #include "base/text.h"
 
 namespace sublet {

@@ -95,7 +95,7 @@ void fuzz_trace(std::string_view input) {
   if (!accepted(trace)) return;
   require(trace->period > 0s && std::ranges::is_sorted(trace->steps, {}, &Trace::Step::unix_seconds), "time goes on");
   for (Trace::Step& step : trace->steps) step.capacity = {8000_mcpu, 16_GiB};
-  offline::courses_of(*trace, 10min);
+  offline::timelines_of(*trace, 10min);
   for (const auto batch : {offline::BatchSource::fill, offline::BatchSource::recorded}) {
     require(offline::replay(*trace, {}, batch, 10min).evicted.size() == trace->steps.size(), "each step is replayed");
   }

@@ -127,12 +127,13 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
   return runs;
 }
 
-void warn_if_over_capacity(const offline::Course& course, std::string_view resource) {
+void warn_if_over_capacity(const offline::Timeline& timeline, std::string_view resource) {
   std::size_t over = 0;
-  for (std::size_t step = 0; step < course.use.size(); ++step) {
-    if (course.capacity[step] && course.use[step] > course.capacity[step]) ++over;
+  for (std::size_t step = 0; step < timeline.use.size(); ++step) {
+    if (timeline.capacity[step] && timeline.use[step] > timeline.capacity[step]) ++over;
   }
-  if (over > 0) log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, course.use.size());
+  if (over > 0)
+    log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, timeline.use.size());
 }
 
 Result<> replay_command(const ReplayArguments& arguments, Format format) {
@@ -142,15 +143,15 @@ Result<> replay_command(const ReplayArguments& arguments, Format format) {
   ASSIGN_OR_RETURN(auto runs, runs_for(arguments.margins, setup.policy.lending));
   ASSIGN_OR_RETURN(auto trace, read_trace(arguments));
   RETURN_IF_FAILED(set_capacities(trace, arguments, setup.node));
-  const offline::Courses courses = offline::courses_of(trace, job_length);
-  if (!std::ranges::max(courses.cpu.use) && !std::ranges::max(courses.memory.use)) {
+  const offline::Timelines timelines = offline::timelines_of(trace, job_length);
+  if (!std::ranges::max(timelines.cpu.use) && !std::ranges::max(timelines.memory.use)) {
     return fail("at no time does the trace give the cpu or memory that the services use");
   }
 
   using enum offline::BatchSource;
   const offline::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
-  warn_if_over_capacity(courses.cpu, "CPU");
-  warn_if_over_capacity(courses.memory, "memory");
+  warn_if_over_capacity(timelines.cpu, "CPU");
+  warn_if_over_capacity(timelines.memory, "memory");
   if (batch == recorded && std::ranges::count(trace.workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
     log::warning("the trace holds no batch, so nothing can be evicted; try --batch fill");
   }
@@ -160,9 +161,9 @@ Result<> replay_command(const ReplayArguments& arguments, Format format) {
     const Progress progress(fmt::format("replaying margin {} of {}", &run - runs.data() + 1, runs.size()));
     run.replay = offline::replay(trace, setup.policy, batch, job_length);
   }
-  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(trace, courses, runs)));
-  RETURN_IF_FAILED(print(replay_document(trace, courses, runs, job_length, arguments.series), format, replay_tables));
-  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(trace, courses, runs)) : Result<>{};
+  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(trace, timelines, runs)));
+  RETURN_IF_FAILED(print(replay_document(trace, timelines, runs, job_length, arguments.series), format, replay_tables));
+  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(trace, timelines, runs)) : Result<>{};
 }
 
 }  // namespace

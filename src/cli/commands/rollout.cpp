@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "base/text.h"
 #include "cli/cluster/session.h"
 #include "cli/flags/command_line.h"

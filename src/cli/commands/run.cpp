@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 
 #include <cstdlib>
+
 #include "agent/queries/control_socket.h"
 #include "base/file.h"
 #include "base/log.h"

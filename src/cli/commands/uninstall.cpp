@@ -1,8 +1,9 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 #include <thread>
 
-#include <unistd.h>
 #include "base/file.h"
 #include "base/log.h"
 #include "base/quantity.h"
@@ -48,7 +49,6 @@ constexpr Duration kLeastTimeToRemove = 45s;
 constexpr std::size_t kMostNodesAskedSingly = 20;
 constexpr int kLoweringRounds = 3;
 
-// A node that is not done.
 struct PendingNode {
   std::string why;
   Tree node;

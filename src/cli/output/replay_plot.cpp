@@ -20,16 +20,16 @@ struct Panel {
   std::vector<Column> columns;
 };
 
-std::vector<Column> columns_of(const Trace& trace, const offline::Course& course, const offline::Lending& lending,
+std::vector<Column> columns_of(const Trace& trace, const offline::Timeline& timeline, const offline::Lending& lending,
                                const std::vector<std::int64_t>& evicted, std::int64_t width) {
   std::vector<Column> columns(static_cast<std::size_t>(width));
   const std::int64_t start = trace.steps.front().unix_seconds;
   const std::int64_t period = trace.period / 1s;
   const std::int64_t span = trace.steps.back().unix_seconds + period - start;
   for (std::size_t step = 0; step < trace.steps.size(); ++step) {
-    if (!course.use[step] || course.capacity[step] <= 0) continue;
+    if (!timeline.use[step] || timeline.capacity[step] <= 0) continue;
     const auto share = [&](std::int64_t amount) {
-      return std::min(static_cast<double>(amount) / static_cast<double>(*course.capacity[step]), 1.0);
+      return std::min(static_cast<double>(amount) / static_cast<double>(*timeline.capacity[step]), 1.0);
     };
     // A step lasts until the next, unless there is a gap.
     const std::int64_t from = trace.steps[step].unix_seconds - start;
@@ -38,23 +38,23 @@ std::vector<Column> columns_of(const Trace& trace, const offline::Course& course
     const std::int64_t end = std::max((next - from < 2 * period ? next : from + period) * width / span, first + 1);
     for (std::int64_t place = first; place < end; ++place) {
       Column& column = columns[static_cast<std::size_t>(place)];
-      column.use = std::max(column.use, share(*course.use[step]));
+      column.use = std::max(column.use, share(*timeline.use[step]));
       column.lendable += (share(lending.lendable[step].value_or(0)) - column.lendable) / ++column.steps;
-      column.overrun = column.overrun || (course.room[step] && lending.lendable[step] > course.room[step]);
+      column.overrun = column.overrun || (timeline.room[step] && lending.lendable[step] > timeline.room[step]);
       column.evicted = column.evicted || (place == first && evicted[step] > 0);
     }
   }
   return columns;
 }
 
-std::vector<Panel> panels_of(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
+std::vector<Panel> panels_of(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs,
                              std::int64_t width) {
   std::vector<Panel> panels;
   for (const auto& [cpu_margin, memory_margin, replay] : runs) {
     panels.push_back({fmt::format("CPU, with a margin of {}", cpu_margin),
-                      columns_of(trace, courses.cpu, replay.cpu, replay.evicted, width)});
+                      columns_of(trace, timelines.cpu, replay.cpu, replay.evicted, width)});
     panels.push_back({fmt::format("Memory, with a margin of {}", memory_margin),
-                      columns_of(trace, courses.memory, replay.memory, replay.evicted, width)});
+                      columns_of(trace, timelines.memory, replay.memory, replay.evicted, width)});
   }
   std::erase_if(panels,
                 [](const Panel& panel) { return std::ranges::max(panel.columns, {}, &Column::steps).steps == 0; });
@@ -85,11 +85,12 @@ std::string strokes(const Panel& panel, const char* colour, std::pair<double, do
 
 }  // namespace
 
-std::string plot_for_terminal(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs) {
+std::string plot_for_terminal(const Trace& trace, const offline::Timelines& timelines,
+                              std::span<const ReplayRun> runs) {
   constexpr int kWidth = 72;
   constexpr int kHeight = 10;
   std::string text;
-  for (const Panel& panel : panels_of(trace, courses, runs, kWidth)) {
+  for (const Panel& panel : panels_of(trace, timelines, runs, kWidth)) {
     text += fmt::format("\n{}\n", panel.title);
     for (int row = kHeight; row > 0; --row) {
       text += fmt::format("{:>5}|", row % 5 == 0 ? fmt::format("{}% ", row * 100 / kHeight) : "");
@@ -106,7 +107,7 @@ std::string plot_for_terminal(const Trace& trace, const offline::Courses& course
              date_of(trace.steps.front()), date_of(trace.steps.back()));
 }
 
-std::string plot_as_svg(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs) {
+std::string plot_as_svg(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs) {
   const struct {
     const char* name;
     const char* colour;
@@ -118,7 +119,7 @@ std::string plot_as_svg(const Trace& trace, const offline::Courses& courses, std
       {"eviction", "#c0272d", [](const Column& each) { return std::pair(-0.12, each.evicted ? -0.08 : -1); }},
       {"unknown", "#e4e4e4", [](const Column& each) { return std::pair(0.0, each.steps == 0 ? 1.0 : 0.0); }},
   };
-  const std::vector<Panel> panels = panels_of(trace, courses, runs, kSvgWidth);
+  const std::vector<Panel> panels = panels_of(trace, timelines, runs, kSvgWidth);
   std::string svg = fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" font-family=\"sans-serif\" "
       "font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",

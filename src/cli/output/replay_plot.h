@@ -14,7 +14,7 @@ struct ReplayRun {
 };
 
 // Each has a panel for each run and resource: use from below, and what is lendable on top of it.
-std::string plot_for_terminal(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs);
-std::string plot_as_svg(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs);
+std::string plot_for_terminal(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs);
+std::string plot_as_svg(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs);
 
 }  // namespace sublet::cli

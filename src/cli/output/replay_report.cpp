@@ -27,25 +27,26 @@ Tree map_of(const std::map<std::string, std::int64_t>& counts) {
   return map;
 }
 
-Tree course_document(const offline::Course& course, bool with_series) {
-  Tree document = Tree::map({{"capacity", std::ranges::max(course.capacity)},
-                             {"knownSteps", known_in(course.use)},
-                             {"judgedSteps", known_in(course.room)},
-                             {"meanUse", mean_of(course.use)},
-                             {"peakUse", std::ranges::max(course.use)},
-                             {"meanRoom", mean_of(course.room)}});
-  if (with_series) document.add("series", Tree::map({{"use", list_of(course.use)}, {"room", list_of(course.room)}}));
+Tree timeline_document(const offline::Timeline& timeline, bool with_series) {
+  Tree document = Tree::map({{"capacity", std::ranges::max(timeline.capacity)},
+                             {"knownSteps", known_in(timeline.use)},
+                             {"judgedSteps", known_in(timeline.room)},
+                             {"meanUse", mean_of(timeline.use)},
+                             {"peakUse", std::ranges::max(timeline.use)},
+                             {"meanRoom", mean_of(timeline.room)}});
+  if (with_series)
+    document.add("series", Tree::map({{"use", list_of(timeline.use)}, {"room", list_of(timeline.room)}}));
   return document;
 }
 
-Tree lending_document(const offline::Course& course, const offline::Lending& lending, BasisPoints margin,
+Tree lending_document(const offline::Timeline& timeline, const offline::Lending& lending, BasisPoints margin,
                       bool with_series) {
   std::int64_t overruns = 0;
   std::int64_t worst = 0;
-  for (std::size_t step = 0; step < course.room.size(); ++step) {
-    if (!course.room[step] || lending.lendable[step] <= course.room[step]) continue;
+  for (std::size_t step = 0; step < timeline.room.size(); ++step) {
+    if (!timeline.room[step] || lending.lendable[step] <= timeline.room[step]) continue;
     ++overruns;
-    worst = std::max(worst, *lending.lendable[step] - *course.room[step]);
+    worst = std::max(worst, *lending.lendable[step] - *timeline.room[step]);
   }
   Tree document = Tree::map({{"margin", fmt::format("{:g}%", static_cast<double>(margin.count) / 100)},
                              {"meanLendable", mean_of(lending.lendable)},
@@ -79,21 +80,21 @@ std::string counts_text(const Tree& counts) {
 
 }  // namespace
 
-Tree replay_document(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
+Tree replay_document(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs,
                      Duration job_length, bool with_series) {
   Tree about = Tree::map({{"from", to_rfc3339(trace.steps.front().unix_seconds * 1000)},
                           {"to", to_rfc3339(trace.steps.back().unix_seconds * 1000)},
                           {"stepSeconds", trace.period / 1s},
                           {"steps", steps_spanned(trace)},
                           {"jobSeconds", job_length / 1s}});
-  about.add("cpuMilli", course_document(courses.cpu, with_series));
-  about.add("memoryBytes", course_document(courses.memory, with_series));
+  about.add("cpuMilli", timeline_document(timelines.cpu, with_series));
+  about.add("memoryBytes", timeline_document(timelines.memory, with_series));
   if (with_series) about.add("times", list_of(trace.steps, &Trace::Step::unix_seconds));
   Tree results = Tree::list();
   for (const auto& [cpu_margin, memory_margin, replay] : runs) {
     Tree run = Tree::map();
-    run.add("cpuMilli", lending_document(courses.cpu, replay.cpu, cpu_margin, with_series));
-    run.add("memoryBytes", lending_document(courses.memory, replay.memory, memory_margin, with_series));
+    run.add("cpuMilli", lending_document(timelines.cpu, replay.cpu, cpu_margin, with_series));
+    run.add("memoryBytes", lending_document(timelines.memory, replay.memory, memory_margin, with_series));
     run.add("finishedJobs", replay.finished_jobs);
     run.add("evictions", map_of(replay.evictions));
     run.add("dryRunEvictions", map_of(replay.dry_run_evictions));
@@ -116,14 +117,14 @@ std::string replay_tables(const Tree& document) {
   std::vector<Row> uses;
   std::vector<Row> loans;
   for (const auto& [name, key, text] : resources) {
-    const Tree& course = trace[key];
-    uses.push_back({name, text(course["capacity"]), share_text(course["knownSteps"], trace["steps"]),
-                    text(course["meanUse"]), text(course["peakUse"]), text(course["meanRoom"])});
+    const Tree& timeline = trace[key];
+    uses.push_back({name, text(timeline["capacity"]), share_text(timeline["knownSteps"], trace["steps"]),
+                    text(timeline["meanUse"]), text(timeline["peakUse"]), text(timeline["meanRoom"])});
     for (const Tree& run : document["runs"].children) {
       const Tree& loan = run[key];
       if (loan["meanLendable"].is_null()) continue;
       loans.push_back({name, loan["margin"].text, text(loan["meanLendable"]), text(loan["meanLent"]),
-                       share_text(loan["overrunSteps"], course["judgedSteps"]), text(loan["worstOverrun"])});
+                       share_text(loan["overrunSteps"], timeline["judgedSteps"]), text(loan["worstOverrun"])});
     }
   }
   std::vector<Row> endings;

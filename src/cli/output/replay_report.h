@@ -5,7 +5,7 @@
 
 namespace sublet::cli {
 
-Tree replay_document(const Trace& trace, const offline::Courses& courses, std::span<const ReplayRun> runs,
+Tree replay_document(const Trace& trace, const offline::Timelines& timelines, std::span<const ReplayRun> runs,
                      Duration job_length, bool with_series);
 
 // That document as text for people.

@@ -8,9 +8,9 @@ namespace sublet {
 namespace {
 
 // Finds where values begin and end, and leaves their insides to the parser.
-class Cutter {
+class Splitter {
  public:
-  Cutter(std::string start, TextStream* rest, std::string_view file)
+  Splitter(std::string start, TextStream* rest, std::string_view file)
       : text_(std::move(start)), rest_(rest), file_(printable(file)) {}
 
   // The next character that is not white space, or 0 at the end.
@@ -130,46 +130,46 @@ class Cutter {
   std::optional<Error> failure_;
 };
 
-Result<Tree> parse_piece(const Cutter& cutter, std::string_view text, const FieldMask& mask, int line) {
+Result<Tree> parse_piece(const Splitter& splitter, std::string_view text, const FieldMask& mask, int line) {
   auto tree = parse_json(text, mask);
-  if (!tree) return cutter.refuse(fmt::format("the object that starts here is {}", tree.error().message), line);
+  if (!tree) return splitter.refuse(fmt::format("the object that starts here is {}", tree.error().message), line);
   tree->position = {line, 1};
   return tree;
 }
 
-Result<> take_items(Cutter& cutter, const Tree& list, const FieldMask& mask, const PieceTaker& take) {
-  if (cutter.take(']')) return {};
+Result<> take_items(Splitter& splitter, const Tree& list, const FieldMask& mask, const PieceTaker& take) {
+  if (splitter.take(']')) return {};
   do {
-    cutter.peek();
-    const int line = cutter.line();
-    ASSIGN_OR_RETURN(const auto text, cutter.value());
-    ASSIGN_OR_RETURN(const auto item, parse_piece(cutter, text, mask, line));
+    splitter.peek();
+    const int line = splitter.line();
+    ASSIGN_OR_RETURN(const auto text, splitter.value());
+    ASSIGN_OR_RETURN(const auto item, parse_piece(splitter, text, mask, line));
     take(item, &list);
-  } while (cutter.take(','));
-  return cutter.expect(']');
+  } while (splitter.take(','));
+  return splitter.expect(']');
 }
 
-Result<> take_document(Cutter& cutter, const FieldMask& mask, const PieceTaker& take) {
-  const int line = cutter.line();
-  RETURN_IF_FAILED(cutter.expect('{'));
+Result<> take_document(Splitter& splitter, const FieldMask& mask, const PieceTaker& take) {
+  const int line = splitter.line();
+  RETURN_IF_FAILED(splitter.expect('{'));
   std::string fields;  // All but its items.
-  const auto parse_fields = [&] { return parse_piece(cutter, '{' + fields + '}', mask, line); };
-  for (bool has_more = cutter.peek() != '}'; has_more; has_more = cutter.take(',')) {
-    ASSIGN_OR_RETURN(const auto found, cutter.value());
+  const auto parse_fields = [&] { return parse_piece(splitter, '{' + fields + '}', mask, line); };
+  for (bool has_more = splitter.peek() != '}'; has_more; has_more = splitter.take(',')) {
+    ASSIGN_OR_RETURN(const auto found, splitter.value());
     const std::string key(found);
-    RETURN_IF_FAILED(cutter.expect(':'));
-    if (key == R"("items")" && cutter.take('[')) {
+    RETURN_IF_FAILED(splitter.expect(':'));
+    if (key == R"("items")" && splitter.take('[')) {
       ASSIGN_OR_RETURN(const auto list, parse_fields());
-      RETURN_IF_FAILED(take_items(cutter, list, mask, take));
+      RETURN_IF_FAILED(take_items(splitter, list, mask, take));
       continue;
     }
-    ASSIGN_OR_RETURN(const auto value, cutter.value());
+    ASSIGN_OR_RETURN(const auto value, splitter.value());
     fields.append(fields.empty() ? "" : ",").append(key).append(":").append(value);
     if (std::ssize(fields) > kLargestPiece.count) {
-      return cutter.refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece), line);
+      return splitter.refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece), line);
     }
   }
-  RETURN_IF_FAILED(cutter.expect('}'));
+  RETURN_IF_FAILED(splitter.expect('}'));
   ASSIGN_OR_RETURN(const auto document, parse_fields());
   take(document, nullptr);
   return {};
@@ -179,17 +179,17 @@ Result<> take_document(Cutter& cutter, const FieldMask& mask, const PieceTaker& 
 
 Result<> stream_json(std::string start, TextStream* rest, std::string_view file, const FieldMask& mask,
                      const PieceTaker& take) {
-  Cutter cutter(std::move(start), rest, file);
-  while (cutter.peek() != 0) {
+  Splitter splitter(std::move(start), rest, file);
+  while (splitter.peek() != 0) {
     // Joining files leaves byte order marks between them.
-    if (cutter.take('\xef') && cutter.take('\xbb') && cutter.take('\xbf')) continue;
-    if (cutter.peek() == '#' || cutter.peek() == '-') {
-      RETURN_IF_FAILED(cutter.skip_comment_or_separator());
+    if (splitter.take('\xef') && splitter.take('\xbb') && splitter.take('\xbf')) continue;
+    if (splitter.peek() == '#' || splitter.peek() == '-') {
+      RETURN_IF_FAILED(splitter.skip_comment_or_separator());
       continue;
     }
-    RETURN_IF_FAILED(take_document(cutter, mask, take));
+    RETURN_IF_FAILED(take_document(splitter, mask, take));
   }
-  if (cutter.failure()) return cutter.refuse("");
+  if (splitter.failure()) return splitter.refuse("");
   return {};
 }
 
