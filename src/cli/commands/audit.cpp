@@ -4,12 +4,21 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "state/db/journal.h"
 #include "state/state_dir.h"
 
 namespace sublet::cli {
 namespace {
+
+struct AuditArguments {
+  std::optional<std::string> pod;
+  std::optional<std::string> since;
+  std::optional<std::string> until;
+  std::optional<std::string> action;
+  std::int64_t limit = 200;
+};
 
 Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
@@ -43,30 +52,46 @@ std::string audit_for_people(const Tree& result) {
   return entries.empty() ? "No entry matches.\n" : entries.substr(1);
 }
 
-}  // namespace
-
-Result<> audit_command(AuditArguments arguments, const Whereabouts& where, Format format) {
-  const auto since = parse_moment("--since", arguments.since);
-  RETURN_IF_FAILED(since);
-  auto until = parse_moment("--until", arguments.until);
-  RETURN_IF_FAILED(until);
-  if (*until) **until += 999;  // Times are given to the second, and that whole second is meant.
-  if (*since && *until && *since > *until) return fail("--since is later than --until");
-  auto link = AgentLink::open(where, &arguments.pod);
-  RETURN_IF_FAILED(link);
+Result<> audit_command(AuditArguments arguments, const AgentTarget& where, Format format) {
+  ASSIGN_OR_RETURN(const auto since, parse_moment("--since", arguments.since));
+  ASSIGN_OR_RETURN(auto until, parse_moment("--until", arguments.until));
+  if (until) *until += 999;  // Times are given to the second, and that whole second is meant.
+  if (since && until && since > until) return fail("--since is later than --until");
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where, &arguments.pod));
   const Tree request = Tree::map({{"request", "audit"},
                                   {"pod", arguments.pod},
                                   {"action", arguments.action},
-                                  {"sinceMs", *since},
-                                  {"untilMs", *until},
+                                  {"sinceMs", since},
+                                  {"untilMs", until},
                                   {"limit", arguments.limit}});
-  const auto found = where.is_remote() ? link->ask(request) : search_own_journal(where.state_dir, request);
-  RETURN_IF_FAILED(found);
-  if (const auto count = std::ssize((*found)["entries"].children); (*found)["more"].text == "true") {
+  ASSIGN_OR_RETURN(const auto found,
+                   where.is_remote() ? link.ask(request) : search_own_journal(where.state_dir, request));
+  if (const auto count = std::ssize(found["entries"].children); found["more"].text == "true") {
     log::warning("these are the latest {} that match; for earlier ones, {}give --until", count,
                  count == arguments.limit ? "raise --limit or " : "");
   }
-  return print(*found, format, audit_for_people);
+  return print(found, format, audit_for_people);
+}
+
+}  // namespace
+
+void add_audit_command(CommandLine& line) {
+  auto& arguments = line.keep<AuditArguments>();
+  CLI::App& command =
+      line.add({"audit", "Search the journal for what was done, when and why",
+                "sudo sublet audit jobs/etl --since 2h\n  kubectl sublet audit --node worker-1 --action evict"},
+               [&] { return audit_command(arguments, line.where, line.format()); });
+  line.with_agent(line.with_output(command));
+  line.with_pod(command, arguments.pod, false);
+  const ValueFlags option{command};
+  option("--since", arguments.since, "WHEN", "So long ago, such as 2h or 7d, or a date or time in RFC 3339");
+  option("--until", arguments.until, "WHEN", "The same, for the end");
+  command.add_option("--action", arguments.action, "Only this kind of entry")
+      ->check(CLI::IsMember({"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "oom-kill", "advertise",
+                             "reboot", "journal"}));
+  option("--limit", arguments.limit, "N", "The most entries to show, which are the latest")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str();
 }
 
 }  // namespace sublet::cli

@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "cli/commands.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "syntax/printer.h"
@@ -23,21 +23,27 @@ std::string as_json(const Translation& translation) {
   return to_json(Tree::map({{"apiVersion", "v1"}, {"kind", "List"}, {"notes", notes}, {"items", items}}));
 }
 
-}  // namespace
-
 Result<> convert_command(const std::vector<std::string>& files, Format format) {
-  const auto inputs = read_inputs(files);
-  RETURN_IF_FAILED(inputs);
-  const auto conversion = offline::read_conversion(*inputs);
-  RETURN_IF_FAILED(conversion);
-  const Translation& translation = conversion->translation;
-  for (const std::string& note : conversion->notes) log::warning("{}", note);
+  ASSIGN_OR_RETURN(const auto inputs, read_inputs(files));
+  ASSIGN_OR_RETURN(const auto conversion, offline::read_conversion(inputs));
+  const Translation& translation = conversion.translation;
+  for (const std::string& note : conversion.notes) log::warning("{}", note);
   for (const std::string& note : translation.notes) log::warning("{}", note);
   if (translation.policies.empty()) {
     return fail("the input holds no ConfigMap {}, NodeSLO, ClusterColocationProfile or AdminQoSConfiguration",
                 kSloConfigMap);
   }
   return print_text(format == Format::json ? as_json(translation) : as_yaml(translation));
+}
+
+}  // namespace
+
+void add_convert_command(CommandLine& line) {
+  auto& files = line.keep<std::vector<std::string>>();
+  CLI::App& command = line.add({"convert", "Print Koordinator's or Katalyst's configuration as QoSPolicies",
+                                "kubectl get adminqosconfigurations -A -o yaml | sublet convert -f -"},
+                               [&] { return convert_command(files, line.format()); });
+  describe_files(line.with_output(command, {"yaml", "json"}), files);
 }
 
 }  // namespace sublet::cli

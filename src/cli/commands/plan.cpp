@@ -2,6 +2,7 @@
 #include "agent/views/report.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/plan_diff.h"
@@ -10,6 +11,13 @@
 
 namespace sublet::cli {
 namespace {
+
+struct PlanArguments {
+  std::vector<std::string> files;
+  std::optional<int> cgroup_version;
+  bool diff = false;
+  std::vector<std::string> proposed;
+};
 
 Result<Plan> plan_for(offline::OfflineNode& node, kernel::CgroupVersion version) {
   if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
@@ -35,16 +43,14 @@ std::string plan_for_people(const Tree& plan) {
 // Each note is logged once, though it may hold for two plans.
 Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const offline::Input> proposed,
                        kernel::CgroupVersion version, std::set<std::string>& said) {
-  auto node = offline::read_offline_node(inputs, proposed);
-  RETURN_IF_FAILED(node);
-  if (!proposed.empty() && !node->snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
-  for (const std::string& note : node->notes) {
+  ASSIGN_OR_RETURN(auto node, offline::read_offline_node(inputs, proposed));
+  if (!proposed.empty() && !node.snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
+  for (const std::string& note : node.notes) {
     if (said.insert(note).second) log::warning("{}", note);
   }
-  auto plan = plan_for(*node, version);
-  RETURN_IF_FAILED(plan);
-  for (const std::string& note : node->foreign_notes) plan->skips.push_back({.reason = note});
-  return agent::plan_document(*plan, version);
+  ASSIGN_OR_RETURN(auto plan, plan_for(node, version));
+  for (const std::string& note : node.foreign_notes) plan.skips.push_back({.reason = note});
+  return agent::plan_document(plan, version);
 }
 
 // It is decided anew, so that a later release shows what it would have done.
@@ -58,31 +64,50 @@ Tree plan_from(const offline::SavedRound& round) {
   return plan;
 }
 
-}  // namespace
-
 Result<> plan_command(PlanArguments arguments, Format format) {
   if (arguments.diff && arguments.proposed.empty()) {
     if (arguments.files.size() < 2) return fail("--diff needs the new policy: sublet plan -f NODE --diff POLICY");
     arguments.proposed = {arguments.files.back()};
     arguments.files.pop_back();
   }
-  const auto inputs = read_inputs(arguments.files);
-  RETURN_IF_FAILED(inputs);
-  const auto proposed = read_inputs(arguments.proposed);
-  RETURN_IF_FAILED(proposed);
-  if (inputs->size() == 1 && !arguments.diff && !arguments.cgroup_version) {
-    const auto round = offline::read_saved_round(inputs->front());
+  ASSIGN_OR_RETURN(const auto inputs, read_inputs(arguments.files));
+  ASSIGN_OR_RETURN(const auto proposed, read_inputs(arguments.proposed));
+  if (inputs.size() == 1 && !arguments.diff && !arguments.cgroup_version) {
+    const auto round = offline::read_saved_round(inputs.front());
     if (!round) log::warning("{}", round.error().message);
     if (round && *round) return print(plan_from(**round), format, plan_for_people);
   }
   const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version.value_or(2));
   std::set<std::string> said;
-  const auto plan = plan_from(*inputs, *proposed, version, said);
-  RETURN_IF_FAILED(plan);
-  if (!arguments.diff) return print(*plan, format, plan_for_people);
-  const auto before = plan_from(*inputs, {}, version, said);
-  RETURN_IF_FAILED(before);
-  return print(diff_plans(*before, *plan), format, plan_diff_for_people);
+  ASSIGN_OR_RETURN(const auto plan, plan_from(inputs, proposed, version, said));
+  if (!arguments.diff) return print(plan, format, plan_for_people);
+  ASSIGN_OR_RETURN(const auto before, plan_from(inputs, {}, version, said));
+  return print(diff_plans(before, plan), format, plan_diff_for_people);
+}
+
+}  // namespace
+
+void add_plan_command(CommandLine& line) {
+  auto& arguments = line.keep<PlanArguments>();
+  CLI::App& command =
+      line.add({"plan", "Show what the agent would do with a Node, its Pods, their metrics and a policy",
+                "sublet plan -f examples/node.yaml -f examples/default.yaml\n  sublet plan -f worker-1.yaml --diff "
+                "new-policy.yaml"},
+               [&] { return plan_command(arguments, line.format()); });
+  describe_files(line.with_output(command), arguments.files);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--diff",
+          [&arguments](const std::vector<std::string>& files) {
+            arguments.diff = true;
+            std::ranges::copy_if(files, std::back_inserter(arguments.proposed), std::not_fn(&std::string::empty));
+          },
+          "Show only what would change if these were applied; without a FILE, the last of -f")
+      ->expected(0, -1)
+      ->type_name("FILE");
+  command.add_option("--cgroup-version", arguments.cgroup_version, "The cgroup version to plan for")
+      ->check(CLI::IsMember({1, 2}))
+      ->default_str("2");
 }
 
 }  // namespace sublet::cli

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
@@ -13,6 +14,19 @@
 
 namespace sublet::cli {
 namespace {
+
+struct ReplayArguments {
+  std::string state_dir;
+  std::vector<std::string> files;
+  std::vector<std::string> traces;
+  std::vector<std::string> margins;
+  std::optional<std::string> cpu_capacity;
+  std::optional<std::string> memory_capacity;
+  std::string batch = "fill";
+  std::string job_length = "1h";
+  std::optional<std::string> plot;
+  bool series = false;
+};
 
 constexpr std::size_t kMostMargins = 16;
 
@@ -26,39 +40,35 @@ struct Setup {
 };
 
 Result<Setup> read_setup(const std::vector<std::string>& files) {
-  auto inputs = read_inputs(files);
-  RETURN_IF_FAILED(inputs);
-  auto read = offline::read_offline_node(*inputs);
-  RETURN_IF_FAILED(read);
+  ASSIGN_OR_RETURN(auto inputs, read_inputs(files));
+  ASSIGN_OR_RETURN(auto read, offline::read_offline_node(inputs));
   Setup setup;
-  if (read->snapshot) {
-    setup.node = read->snapshot->node;
+  if (read.snapshot) {
+    setup.node = read.snapshot->node;
   } else {
-    inputs->push_back({"<node>", "---\n" + std::string(kPlainNode)});
-    read = offline::read_offline_node(*inputs);
-    RETURN_IF_FAILED(read);
+    inputs.push_back({"<node>", "---\n" + std::string(kPlainNode)});
+    ASSIGN_OR_RETURN(read, offline::read_offline_node(inputs));
   }
-  for (const std::string& note : read->notes) log::warning("{}", note);
-  for (const std::string& note : read->foreign_notes) log::warning("{}", note);
-  if (read->has_policies && !read->policy) {
+  for (const std::string& note : read.notes) log::warning("{}", note);
+  for (const std::string& note : read.foreign_notes) log::warning("{}", note);
+  if (read.has_policies && !read.policy) {
     return fail("no policy covers {}", setup.node ? "that Node" : "a Node without labels; add yours with -f");
   }
-  if (!read->has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
-  setup.policy = read->policy.value_or(Policy{});
+  if (!read.has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
+  setup.policy = read.policy.value_or(Policy{});
   return setup;
 }
 
-Result<Trace> read_trace(const ReplayArguments& arguments, const std::string& state_dir) {
+Result<Trace> read_trace(const ReplayArguments& arguments) {
   if (arguments.traces.empty()) {
-    auto store = agent::HistoryStore::visit(agent::HistoryStore::path_in(state_dir));
+    auto store = agent::HistoryStore::visit(agent::HistoryStore::path_in(arguments.state_dir));
     if (!store) return std::unexpected(store.error().during("with no --trace"));
     return store->trace();
   }
   std::vector<offline::Input> inputs;
   for (const std::string& file : arguments.traces) {
-    auto input = read_input(file, offline::kLargestTraceFile);
-    RETURN_IF_FAILED(input);
-    inputs.push_back(std::move(*input));
+    ASSIGN_OR_RETURN(auto input, read_input(file, offline::kLargestTraceFile));
+    inputs.push_back(std::move(input));
   }
   std::vector<std::string> notes;
   auto trace = offline::read_trace(inputs, notes);
@@ -110,58 +120,74 @@ Result<std::vector<ReplayRun>> runs_for(const std::vector<std::string>& margins,
   std::vector<ReplayRun> runs;
   for (const std::string_view text : margins) {
     const std::size_t slash = text.find('/');
-    const auto cpu = parse_margin(text.substr(0, slash));
-    RETURN_IF_FAILED(cpu);
-    const auto memory = slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1));
-    RETURN_IF_FAILED(memory);
-    runs.push_back({*cpu, *memory});
+    ASSIGN_OR_RETURN(const auto cpu, parse_margin(text.substr(0, slash)));
+    ASSIGN_OR_RETURN(const auto memory, slash == std::string_view::npos ? cpu : parse_margin(text.substr(slash + 1)));
+    runs.push_back({cpu, memory});
   }
   return runs;
 }
 
-void warn_if_over_capacity(const offline::Course& course, std::string_view resource) {
+void warn_if_over_capacity(const offline::Timeline& timeline, std::string_view resource) {
   std::size_t over = 0;
-  for (std::size_t step = 0; step < course.use.size(); ++step) {
-    if (course.capacity[step] && course.use[step] > course.capacity[step]) ++over;
+  for (std::size_t step = 0; step < timeline.use.size(); ++step) {
+    if (timeline.capacity[step] && timeline.use[step] > timeline.capacity[step]) ++over;
   }
-  if (over > 0) log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, course.use.size());
+  if (over > 0)
+    log::warning("{} use is over the node's capacity in {} of {} steps", resource, over, timeline.use.size());
 }
 
-}  // namespace
-
-Result<> replay_command(const ReplayArguments& arguments, const std::string& state_dir, Format format) {
-  const auto job_length = parse_flag("--job-length", arguments.job_length, parse_duration);
-  RETURN_IF_FAILED(job_length);
-  if (*job_length < 1s || *job_length > 168h) return fail("--job-length must be from 1s to 168h");
-  auto setup = read_setup(arguments.files);
-  RETURN_IF_FAILED(setup);
-  auto runs = runs_for(arguments.margins, setup->policy.lending);
-  RETURN_IF_FAILED(runs);
-  auto trace = read_trace(arguments, state_dir);
-  RETURN_IF_FAILED(trace);
-  RETURN_IF_FAILED(set_capacities(*trace, arguments, setup->node));
-  const offline::Courses courses = offline::courses_of(*trace, *job_length);
-  if (!std::ranges::max(courses.cpu.use) && !std::ranges::max(courses.memory.use)) {
+Result<> replay_command(const ReplayArguments& arguments, Format format) {
+  ASSIGN_OR_RETURN(const auto job_length, parse_flag("--job-length", arguments.job_length, parse_duration));
+  if (job_length < 1s || job_length > 168h) return fail("--job-length must be from 1s to 168h");
+  ASSIGN_OR_RETURN(auto setup, read_setup(arguments.files));
+  ASSIGN_OR_RETURN(auto runs, runs_for(arguments.margins, setup.policy.lending));
+  ASSIGN_OR_RETURN(auto trace, read_trace(arguments));
+  RETURN_IF_FAILED(set_capacities(trace, arguments, setup.node));
+  const offline::Timelines timelines = offline::timelines_of(trace, job_length);
+  if (!std::ranges::max(timelines.cpu.use) && !std::ranges::max(timelines.memory.use)) {
     return fail("at no time does the trace give the cpu or memory that the services use");
   }
 
   using enum offline::BatchSource;
   const offline::BatchSource batch = arguments.batch == "fill" ? fill : arguments.batch == "recorded" ? recorded : none;
-  warn_if_over_capacity(courses.cpu, "CPU");
-  warn_if_over_capacity(courses.memory, "memory");
-  if (batch == recorded && std::ranges::count(trace->workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
+  warn_if_over_capacity(timelines.cpu, "CPU");
+  warn_if_over_capacity(timelines.memory, "memory");
+  if (batch == recorded && std::ranges::count(trace.workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
     log::warning("the trace holds no batch, so nothing can be evicted; try --batch fill");
   }
-  for (ReplayRun& run : *runs) {
-    setup->policy.lending.cpu.margin = run.cpu_margin;
-    setup->policy.lending.memory.margin = run.memory_margin;
-    const Progress progress(fmt::format("replaying margin {} of {}", &run - runs->data() + 1, runs->size()));
-    run.replay = offline::replay(*trace, setup->policy, batch, *job_length);
+  for (ReplayRun& run : runs) {
+    setup.policy.lending.cpu.margin = run.cpu_margin;
+    setup.policy.lending.memory.margin = run.memory_margin;
+    const Progress progress(fmt::format("replaying margin {} of {}", &run - runs.data() + 1, runs.size()));
+    run.replay = offline::replay(trace, setup.policy, batch, job_length);
   }
-  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(*trace, courses, *runs)));
-  RETURN_IF_FAILED(
-      print(replay_document(*trace, courses, *runs, *job_length, arguments.series), format, replay_tables));
-  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(*trace, courses, *runs)) : Result<>{};
+  if (arguments.plot) RETURN_IF_FAILED(write_file(*arguments.plot, plot_as_svg(trace, timelines, runs)));
+  RETURN_IF_FAILED(print(replay_document(trace, timelines, runs, job_length, arguments.series), format, replay_tables));
+  return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(trace, timelines, runs)) : Result<>{};
+}
+
+}  // namespace
+
+void add_replay_command(CommandLine& line) {
+  auto& arguments = line.keep<ReplayArguments>();
+  CLI::App& command = line.add({"replay", "Show what a policy would have lent and evicted, given past use",
+                                "sudo sublet replay --margin 5%,10%,20% --plot margins.svg"},
+                               [&] { return replay_command(arguments, line.format()); });
+  describe_state(line.with_output(command), arguments.state_dir);
+  const ValueFlags option{command};
+  option("--trace", arguments.traces, "FILE", "Use as CSV, in place of the agent's own history");
+  option("-f,--filename", arguments.files, "FILE", "Policies, and the Node; by default the built-in policy");
+  option("--margin", arguments.margins, "LIST", "Margins to compare, such as 5%,10% or, as CPU/memory, 5%/20%")
+      ->delimiter(',');
+  option("--cpu-capacity", arguments.cpu_capacity, "QUANTITY", "The node's CPU");
+  option("--memory-capacity", arguments.memory_capacity, "QUANTITY", "The node's memory");
+  command.add_option("--batch", arguments.batch, "Jobs that fill the offer, the trace's own batch, or none")
+      ->check(CLI::IsMember({"fill", "recorded", "none"}))
+      ->capture_default_str();
+  option("--job-length", arguments.job_length, "DURATION", "How long a job keeps what it borrows")
+      ->capture_default_str();
+  option("--plot", arguments.plot, "FILE", "Also draw the result as SVG");
+  command.add_flag("--series", arguments.series, "Put each step's figures in JSON and YAML");
 }
 
 }  // namespace sublet::cli

@@ -3,7 +3,8 @@
 
 #include "base/text.h"
 #include "cli/agent_link.h"
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/fleet_status.h"
+#include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
 
@@ -113,19 +114,23 @@ std::string fleet_for_people(const Tree& fleet) {
 
 }  // namespace
 
-Result<> status_command(const Whereabouts& where, Format format) {
+Result<> status_command(const AgentTarget& where, Format format) {
   if (where.is_fleet()) {
-    const auto session = open_session(where.cluster);
-    RETURN_IF_FAILED(session);
-    const auto fleet = with_progress("reading the nodes' reports", [&] { return survey_fleet(**session); });
-    RETURN_IF_FAILED(fleet);
-    return print(*fleet, format, fleet_for_people);
+    ASSIGN_OR_RETURN(const auto session, open_session(where.cluster));
+    ASSIGN_OR_RETURN(const auto fleet,
+                     with_progress("reading the nodes' reports", [&] { return fleet_status(*session); }));
+    return print(fleet, format, fleet_for_people);
   }
-  auto link = AgentLink::open(where);
-  RETURN_IF_FAILED(link);
-  const auto status = link->ask("status");
-  RETURN_IF_FAILED(status);
-  return print(*status, format, status_for_people);
+  ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
+  ASSIGN_OR_RETURN(const auto status, link.ask("status"));
+  return print(status, format, status_for_people);
+}
+
+void add_status_command(CommandLine& line) {
+  CLI::App& command = line.add({"status", "Show what is reserved, used, lendable and lent, on one node or on all",
+                                "sudo sublet status -o json\n  kubectl sublet status"},
+                               [&] { return status_command(line.where, line.format()); });
+  line.with_agent(line.with_output(command));
 }
 
 }  // namespace sublet::cli

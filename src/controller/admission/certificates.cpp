@@ -51,16 +51,12 @@ Certificates::Stored Certificates::read_secret(const Tree& object, const Stored*
 }
 
 Result<> Certificates::follow_files() {
-  const auto certificate = read_file(*options_.certificate_file, 1_MiB);
-  const auto key = read_file(*options_.key_file, 1_MiB);
-  RETURN_IF_FAILED(certificate);
-  RETURN_IF_FAILED(key);
-  if (files_ != KeyPair{*certificate, *key} || !identity_) {
-    const auto identity = read_tls_identity(*options_.certificate_file, *options_.key_file);
-    RETURN_IF_FAILED(identity);
-    files_ = {*certificate, *key};
-    identity_ = *identity;
-  }
+  KeyPair files;
+  ASSIGN_OR_RETURN(files.certificate, read_file(*options_.certificate_file, 1_MiB));
+  ASSIGN_OR_RETURN(files.key, read_file(*options_.key_file, 1_MiB));
+  if (files_ == files && identity_) return {};
+  ASSIGN_OR_RETURN(identity_, read_tls_identity(*options_.certificate_file, *options_.key_file));
+  files_ = std::move(files);
   return {};
 }
 
@@ -93,10 +89,9 @@ Result<> Certificates::tend(bool is_leading, const std::string& registered, cons
 
 Result<> Certificates::renew(const KeyPair& outgoing, const std::string& owner_uid) {
   renew_after_ = Clock::now() + 5s;
-  const auto fresh = make_key_pair(host_, options_.certificate_lifetime);
-  RETURN_IF_FAILED(fresh);
-  Tree data = Tree::map({{"tls.crt", kube::to_base64(fresh->certificate)},
-                         {"tls.key", kube::to_base64(fresh->key)},
+  ASSIGN_OR_RETURN(const auto fresh, make_key_pair(host_, options_.certificate_lifetime));
+  Tree data = Tree::map({{"tls.crt", kube::to_base64(fresh.certificate)},
+                         {"tls.key", kube::to_base64(fresh.key)},
                          {"previous.crt", kube::to_base64(outgoing.certificate)},
                          {"previous.key", kube::to_base64(outgoing.key)}});
   const std::string path = fmt::format("/api/v1/namespaces/{}/secrets/{}", options_.space, kOwnName);

@@ -7,7 +7,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/agent_link.h"
-#include "cli/cluster/fleet.h"
+#include "cli/cluster/fleet_status.h"
+#include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
@@ -17,24 +18,25 @@
 namespace sublet::cli {
 namespace {
 
+struct TopArguments {
+  std::optional<std::string> interval;
+  bool once = false;
+};
+
 constexpr Duration kBetweenLooks = 100ms;
 
 // A node or the fleet, read on another thread so that keys never wait for it.
-class Subject {
+class StatusFeed {
  public:
-  static Result<std::unique_ptr<Subject>> open(const Whereabouts& where, std::optional<Duration> interval) {
-    auto subject = std::make_unique<Subject>();
-    subject->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
+  static Result<std::unique_ptr<StatusFeed>> open(const AgentTarget& where, std::optional<Duration> interval) {
+    auto feed = std::make_unique<StatusFeed>();
+    feed->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
     if (where.is_fleet()) {
-      auto session = open_session(where.cluster);
-      RETURN_IF_FAILED(session);
-      subject->session_ = std::move(*session);
+      ASSIGN_OR_RETURN(feed->session_, open_session(where.cluster));
     } else {
-      auto link = AgentLink::open(where);
-      RETURN_IF_FAILED(link);
-      subject->link_ = std::move(*link);
+      ASSIGN_OR_RETURN(feed->link_, AgentLink::open(where));
     }
-    return subject;
+    return feed;
   }
 
   [[nodiscard]] bool is_fleet() const { return !link_; }
@@ -54,17 +56,17 @@ class Subject {
       return true;
     }
     if (is_shown && !is_reading() && Clock::now() >= due_)
-      reading_ = std::async(std::launch::async, &Subject::read, this);
+      reading_ = std::async(std::launch::async, &StatusFeed::read, this);
     return false;
   }
 
-  Frame draw(Viewpoint& view) const {
+  Frame draw(ViewState& view) const {
     if (latest_.is_null()) return {};
     return is_fleet() ? draw_fleet(latest_, view) : draw_node(latest_, view);
   }
 
  private:
-  Result<Tree> read() { return link_ ? link_->ask("status") : survey_fleet(*session_); }
+  Result<Tree> read() { return link_ ? link_->ask("status") : fleet_status(*session_); }
 
   void take(Result<Tree> reading) {
     problem_ = reading ? "" : reading.error().message;
@@ -88,17 +90,17 @@ Choice next_of_four(Choice choice) {
 
 class LiveView {
  public:
-  LiveView(Whereabouts where, std::optional<Duration> interval, std::unique_ptr<Subject> first, Viewpoint view)
+  LiveView(AgentTarget where, std::optional<Duration> interval, std::unique_ptr<StatusFeed> first, ViewState view)
       : where_(std::move(where)), interval_(interval), view_(view) {
-    subjects_[""] = std::move(first);
+    feeds_[""] = std::move(first);
   }
 
   void run() {
     for (Key key = Key::resized; key != Key::quit; key = Screen::await_key(kBetweenLooks)) {
       obey(key);
       bool has_news = key != Key::none;
-      for (const auto& [name, subject] : subjects_) has_news = subject->follow(name == shown_) || has_news;
-      std::erase_if(subjects_, [&](const auto& each) {
+      for (const auto& [name, feed] : feeds_) has_news = feed->follow(name == shown_) || has_news;
+      std::erase_if(feeds_, [&](const auto& each) {
         return !each.first.empty() && each.first != shown_ && !each.second->is_reading();
       });
       if (!has_news) continue;
@@ -108,11 +110,11 @@ class LiveView {
   }
 
   [[nodiscard]] bool is_reading() const {
-    return std::ranges::any_of(subjects_, [](const auto& each) { return each.second->is_reading(); });
+    return std::ranges::any_of(feeds_, [](const auto& each) { return each.second->is_reading(); });
   }
 
  private:
-  [[nodiscard]] const Subject& shown() const { return *subjects_.at(shown_); }
+  [[nodiscard]] const StatusFeed& shown() const { return *feeds_.at(shown_); }
 
   void obey(Key key) {
     if (key != Key::none) complaint_.clear();
@@ -133,13 +135,13 @@ class LiveView {
     const std::vector<const Tree*> nodes = nodes_in_order(shown().latest(), view_.order);
     if (view_.row >= nodes.size()) return;
     where_.node = (*nodes[view_.row])["node"].text;
-    auto subject = Subject::open(where_, interval_);
-    if (!subject) {
-      complaint_ = subject.error().message;
+    auto feed = StatusFeed::open(where_, interval_);
+    if (!feed) {
+      complaint_ = feed.error().message;
       return;
     }
     shown_ = *where_.node;
-    subjects_.try_emplace(shown_, std::move(*subject));
+    feeds_.try_emplace(shown_, std::move(*feed));
     fleet_view_ = view_;
     view_.row = 0;
   }
@@ -159,12 +161,12 @@ class LiveView {
     return {{keys, Tone::faint}};
   }
 
-  Whereabouts where_;
+  AgentTarget where_;
   std::optional<Duration> interval_;
-  Viewpoint view_;
-  Viewpoint fleet_view_;
-  std::map<std::string, std::unique_ptr<Subject>>
-      subjects_;  // By the node opened from the fleet. The first has no name.
+  ViewState view_;
+  ViewState fleet_view_;
+  // By the node opened from the fleet. The first has no name.
+  std::map<std::string, std::unique_ptr<StatusFeed>> feeds_;
   std::string shown_;
   std::string complaint_;
 };
@@ -179,32 +181,40 @@ std::string frame_as_text(const Frame& frame) {
   return text;
 }
 
-}  // namespace
-
-Result<> top_command(const TopArguments& arguments, const Whereabouts& where, Format format) {
+Result<> top_command(const TopArguments& arguments, const AgentTarget& where, Format format) {
   if (format != Format::table) return status_command(where, format);
   std::optional<Duration> interval;
   if (arguments.interval) {
-    const auto given = parse_flag_duration("--interval", *arguments.interval, 200ms, 1h);
-    RETURN_IF_FAILED(given);
-    interval = *given;
+    ASSIGN_OR_RETURN(interval, parse_flag_duration("--interval", *arguments.interval, 200ms, 1h));
   }
-  auto subject = Subject::open(where, interval);
-  RETURN_IF_FAILED(subject);
+  ASSIGN_OR_RETURN(auto feed, StatusFeed::open(where, interval));
   // Before the screen is taken, since a credential plugin may have something to say.
-  RETURN_IF_FAILED(with_progress("reading", [&] { return (*subject)->read_now(); }));
+  RETURN_IF_FAILED(with_progress("reading", [&] { return feed->read_now(); }));
   const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
-  Viewpoint view{.width = is_terminal ? terminal_width() : 132, .has_unicode = is_terminal && can_show_unicode()};
+  ViewState view{.width = is_terminal ? terminal_width() : 132, .has_unicode = is_terminal && can_show_unicode()};
   if (arguments.once || !is_capable_terminal(STDOUT_FILENO) || ::isatty(STDIN_FILENO) == 0) {
-    return write_all(STDOUT_FILENO, frame_as_text((*subject)->draw(view)));
+    return write_all(STDOUT_FILENO, frame_as_text(feed->draw(view)));
   }
-  auto screen = Screen::open();
-  RETURN_IF_FAILED(screen);
-  LiveView live(where, interval, std::move(*subject), view);
+  ASSIGN_OR_RETURN(auto screen, Screen::open());
+  LiveView live(where, interval, std::move(feed), view);
   live.run();
-  screen->reset();
+  screen.reset();
   if (live.is_reading()) std::_Exit(0);  // A server that does not answer must not hold the user up.
   return {};
+}
+
+}  // namespace
+
+void add_top_command(CommandLine& line) {
+  auto& arguments = line.keep<TopArguments>();
+  CLI::App& command = line.add({"top", "Watch services, batch and what is done to them",
+                                "sudo sublet top\n  kubectl sublet top --node worker-1"},
+                               [&] { return top_command(arguments, line.where, line.format()); });
+  line.with_agent(line.with_output(command));
+  const ValueFlags option{command};
+  option("--interval", arguments.interval, "DURATION",
+         "Between readings; by default 1s, 2s with --node, and 15s for a cluster");
+  command.add_flag("--once", arguments.once, "Print one frame and end, as when the output is piped");
 }
 
 }  // namespace sublet::cli
