@@ -28,8 +28,7 @@ std::vector<Followed> followed_for(const Policy& policy) {
        any_profile([](const auto& rules) { return rules.claims && !rules.storage_classes.empty(); })},
       {"PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses", "priorityclasses.scheduling.k8s.io",
        any_profile([](const auto& rules) { return !rules.priority_classes.empty(); })},
-      {"NodeReport", "/apis/sublet.io/v1alpha1/nodereports", "nodereports.sublet.io",
-       std::ranges::any_of(policy.strategies<NodeLoad>(), [](const auto* load) { return !load->pools.empty(); })},
+      {"NodeReport", "/apis/sublet.io/v1alpha1/nodereports", "nodereports.sublet.io", policy.needs.node_reports},
   };
 }
 

@@ -45,31 +45,15 @@ UsageSources::UsageSources(EventLoop& loop, kube::Client& client, const Policy& 
       client_(client),
       policy_(policy),
       poll_(loop, [this] { poll_nodes([this] { poll_.fire_within(kBetweenPolls); }); }) {
-  using Source = LowUtilization::Source;
-  for (const auto* arguments : policy.strategies<LowUtilization>()) {
-    uses_metrics_api_ = uses_metrics_api_ || arguments->source == Source::metrics_api;
-    if (arguments->source == Source::prometheus) queries_.push_back(arguments->query);
-  }
-  if (uses_metrics_api_ && policy.running.interval > 0s) poll_.fire_within(kBetweenPolls);
-  if (!queries_.empty() && policy.prometheus->url.starts_with("http://"))
+  if (policy.needs.metrics_api && policy.running.interval > 0s) poll_.fire_within(kBetweenPolls);
+  if (!policy.needs.queries.empty() && policy.prometheus->url.starts_with("http://"))
     log::warning("Prometheus is reached over plain HTTP, so no token is sent to it");
 }
 
+// Each step calls the next when its answer has come: nodes, pods, Prometheus' token, and each query.
 void UsageSources::gather(Done done) {
   done_ = std::move(done);
-  if (uses_metrics_api_) {
-    steps_.emplace_back([this] { poll_nodes([this] { list_pods(); }); });
-  }
-  if (!queries_.empty()) steps_.emplace_back([this] { connect_to_prometheus(); });
-  for (const std::string& expression : queries_) steps_.emplace_back([this, &expression] { query(expression); });
-  next();
-}
-
-void UsageSources::next() {
-  if (steps_.empty()) return std::exchange(done_, {})(std::exchange(measured_, {}), std::exchange(failures_, {}));
-  const Callback step = std::move(steps_.front());
-  steps_.pop_front();
-  step();
+  policy_.needs.metrics_api ? poll_nodes([this] { list_pods(); }) : connect_to_prometheus();
 }
 
 // Each sample moves a node's figure a tenth of the way. A node that is missing from one starts afresh.
@@ -91,7 +75,7 @@ void UsageSources::poll_nodes(Callback then) {
 void UsageSources::list_pods() {
   if (node_failure_) {
     failures_.push_back(*node_failure_);
-    return next();
+    return connect_to_prometheus();
   }
   client_.send({.path = "/apis/metrics.k8s.io/v1beta1/pods", .timeout = 1min, .largest_reply = kLargestMetricsList},
                lifeline_.guard([this](const kube::Reply& reply) {
@@ -101,13 +85,14 @@ void UsageSources::list_pods() {
                                                     });
                  if (read) measured_.nodes = smoothed_;
                  if (!read) failures_.push_back(read.error().message);
-                 next();
+                 connect_to_prometheus();
                }));
 }
 
 // Anew for each cycle, since the token may have been changed.
 void UsageSources::connect_to_prometheus() {
   prometheus_.reset();
+  if (policy_.needs.queries.empty()) return query(0);
   const Prometheus& wanted = *policy_.prometheus;
   if (wanted.secret_name.empty()) {
     return connect_with(read_file(kube::ClientOptions().service_account_folder + "/token").value_or(""));
@@ -119,7 +104,7 @@ void UsageSources::connect_to_prometheus() {
                  if (!token.empty()) return connect_with(token);
                  failures_.push_back(reply.ok() ? "Prometheus' Secret has no prometheusAuthToken"
                                                 : kube::explain(reply, "get", "secrets"));
-                 next();
+                 query(0);
                }));
 }
 
@@ -141,16 +126,18 @@ void UsageSources::connect_with(const std::string& token) {
   }();
   if (client) prometheus_ = std::move(*client);
   if (!client) failures_.push_back(client.error().during("prometheus.url").message);
-  next();
+  query(0);
 }
 
-void UsageSources::query(const std::string& expression) {
-  if (!prometheus_) return next();
-  prometheus_->send({.path = prom::query_path(expression)}, [this, &expression](const kube::Reply& reply) {
+void UsageSources::query(std::size_t index) {
+  if (!prometheus_ || index == policy_.needs.queries.size())
+    return std::exchange(done_, {})(std::exchange(measured_, {}), std::exchange(failures_, {}));
+  const std::string& expression = policy_.needs.queries[index];
+  prometheus_->send({.path = prom::query_path(expression)}, [this, &expression, index](const kube::Reply& reply) {
     auto values = read_query_result(reply);
     if (values) measured_.queries[expression] = std::move(*values);
     if (!values) failures_.push_back(values.error().during("asking Prometheus for {}", quote(expression)).message);
-    next();
+    query(index + 1);
   });
 }
 

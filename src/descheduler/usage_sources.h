@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "descheduler/plan/cluster.h"
 #include "descheduler/plan/settings.h"
 #include "kube/client.h"
@@ -21,22 +19,18 @@ class UsageSources {
   void gather(Done done);
 
  private:
-  void next();
   void poll_nodes(Callback then);
   void list_pods();
   void connect_to_prometheus();
   void connect_with(const std::string& token);
-  void query(const std::string& expression);
+  void query(std::size_t index);
 
   EventLoop& loop_;
   kube::Client& client_;
   const Policy& policy_;
-  bool uses_metrics_api_ = false;
-  std::vector<std::string> queries_;
   std::map<std::string, cluster::Use> smoothed_;
   std::optional<std::string> node_failure_;
   std::unique_ptr<kube::Client> prometheus_;
-  std::deque<Callback> steps_;
   cluster::Measurements measured_;
   std::vector<std::string> failures_;
   Done done_;

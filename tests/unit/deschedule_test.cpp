@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "descheduler/plan/plan.h"
+#include "descheduler/plan/strategies/table.h"
+#include "syntax/json.h"
 
 namespace sublet::descheduler {
 namespace {
@@ -50,7 +52,18 @@ Fleet web_on(std::string_view letters, std::string_view nodes = "abc") {
   return fleet;
 }
 
-Policy balancing(std::vector<Strategy> strategies) { return {.profiles = {{.balance = std::move(strategies)}}}; }
+Strategy strategy(std::string_view name, std::string_view json = "{}") {
+  const StrategyKind& kind = *std::ranges::find(kStrategyKinds, name, &StrategyKind::name);
+  const Tree arguments = parse_json(std::string(json)).value();
+  Strategy read{std::string(name), kind.point};
+  Policy ignored;
+  Faults faults;
+  kind.read({Field(arguments, "args", faults), read, ignored.needs, {ignored.notes}});
+  EXPECT_EQ(faults.count(), 0U) << name;
+  return read;
+}
+
+Policy balancing(std::vector<Strategy> strategies) { return {.profiles = {{.strategies = std::move(strategies)}}}; }
 
 // Plans a cycle and takes its evictions to have been made.
 std::size_t evictions_in(const Fleet& fleet, const Policy& policy, Memory& memory) {
@@ -61,7 +74,7 @@ std::size_t evictions_in(const Fleet& fleet, const Policy& policy, Memory& memor
 }
 
 TEST(Descheduling, GivesUpOnAMoveThatKeepsFailingUntilSomethingChanges) {
-  const Policy policy = balancing({{"RemoveDuplicates", Duplicates{}}});
+  const Policy policy = balancing({strategy("RemoveDuplicates")});
   Memory memory;
   Fleet stubborn = web_on("aaa");
   EXPECT_EQ(evictions_in(stubborn, policy, memory), 2U);
@@ -77,7 +90,7 @@ TEST(Descheduling, GivesUpOnAMoveThatKeepsFailingUntilSomethingChanges) {
 }
 
 TEST(Descheduling, AwaitsAReplacementThatHasNotEvenBeenCreated) {
-  Policy policy = balancing({{"RemoveDuplicates", Duplicates{}}});
+  Policy policy = balancing({strategy("RemoveDuplicates")});
   policy.unavailable_per_owner = 1;
   Memory memory;
   EXPECT_EQ(evictions_in(web_on("aaaa"), policy, memory), 1U);
@@ -91,8 +104,9 @@ TEST(Descheduling, AwaitsAReplacementThatHasNotEvenBeenCreated) {
 }
 
 TEST(Descheduling, ANodeMustBeHotForCyclesInARow) {
-  const NodeLoad load{.pools = {{.whole = {{{"cpu", 30}}, {{"cpu", 60}}}, .hot_rounds = 3}}};
-  const Policy policy = balancing({{"LowNodeLoad", load}});
+  const Policy policy =
+      balancing({strategy("LowNodeLoad", R"({"lowThresholds": {"cpu": 30}, "highThresholds": {"cpu": 60},
+      "anomalyCondition": {"consecutiveAbnormalities": 2}})")});
   const auto using_on_a = [](std::int64_t millicores) {
     Fleet fleet = web_on("a", "ab");
     fleet.snapshot.reports = {
@@ -120,11 +134,11 @@ Fleet any_fleet() {
 }
 
 Policy any_policy() {
-  Policy policy = balancing({{"a", Duplicates{}},
-                             {"b", TopologySpread{}},
-                             {"c", LowUtilization{{{{"cpu", 30}}, {{"cpu", 60}}}}},
-                             {"d", HighUtilization{{{"cpu", 20}}}}});
-  std::ranges::rotate(policy.profiles[0].balance, policy.profiles[0].balance.begin() + up_to(3));
+  Policy policy =
+      balancing({strategy("RemoveDuplicates"), strategy("RemovePodsViolatingTopologySpreadConstraint"),
+                 strategy("LowNodeUtilization", R"({"thresholds": {"cpu": 30}, "targetThresholds": {"cpu": 60}})"),
+                 strategy("HighNodeUtilization", R"({"thresholds": {"cpu": 20}})")});
+  std::ranges::rotate(policy.profiles[0].strategies, policy.profiles[0].strategies.begin() + up_to(3));
   policy.profiles[0].protections.node_fit = true;
   policy.per_cycle = up_to(20);
   policy.per_node = up_to(10);

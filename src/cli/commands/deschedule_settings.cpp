@@ -81,15 +81,8 @@ Result<descheduler::Policy> policy_of(const DescheduleArguments& arguments) {
       std::clamp(running.evictions_per_second, descheduler::kFewestEvictionsPerSecond, kMostEvictionsPerSecond);
   if (arguments.eviction_burst > 0) running.eviction_burst = arguments.eviction_burst;
   RETURN_IF_FAILED(take_election(arguments, running));
-
-  for (const auto* load : policy->strategies<descheduler::NodeLoad>()) {
-    const bool needs_rounds = std::ranges::any_of(load->pools, [](const auto& pool) { return pool.hot_rounds > 1; });
-    if (needs_rounds && running.interval == 0s && arguments.files.empty()) {
-      policy->notes.emplace_back(
-          "LowNodeLoad waits for a node to be hot in several cycles, and only one will run; give an interval, or set "
-          "anomalyCondition.consecutiveAbnormalities to 1");
-    }
-  }
+  if (running.interval == 0s && arguments.files.empty())
+    std::ranges::copy(policy->needs.several_cycles, std::back_inserter(policy->notes));
   return policy;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "descheduler/plan/strategies/strategies.h"
+#include "descheduler/plan/strategy_context.h"
 
 namespace sublet::descheduler {
 namespace {
@@ -53,11 +53,12 @@ void count_evacuations(Cycle& cycle) {
 }
 
 void take_turns(const std::vector<ActiveProfile>& profiles, Cycle& cycle) {
-  for (const auto point : {&Profile::deschedule, &Profile::balance}) {
+  for (const std::string_view point : {kDeschedule, kBalance}) {
     for (const ActiveProfile& active : profiles) {
-      for (const Strategy& strategy : active.profile.*point) {
+      for (const Strategy& strategy : active.profile.strategies) {
+        if (strategy.point != point) continue;
         StrategyContext context(cycle, active, strategy);
-        std::visit([&](const auto& arguments) { run(arguments, context); }, strategy.arguments);
+        strategy.run(context);
         context.finish();
         if (cycle.input.after_strategy) cycle.input.after_strategy(active.profile, strategy);
       }

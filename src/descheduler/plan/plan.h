@@ -77,7 +77,7 @@ struct Memory {
     std::int64_t ready = 0;
   };
 
-  std::map<std::string, std::int64_t> hot_rounds;
+  std::map<std::string, std::int64_t> counts_in_a_row;
   std::map<std::array<std::string, 3>, Move> moves;  // By owner, node and strategy.
   std::size_t nodes = 0;                             // A hash of those on which the moves were tried.
   std::map<std::string, Awaited> awaited;            // By owner.

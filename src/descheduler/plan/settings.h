@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "base/time.h"
@@ -14,7 +15,8 @@ namespace sublet::descheduler {
 
 using Names = std::vector<std::string>;
 using Limit = std::optional<std::int64_t>;
-using Percentages = std::map<std::string, double>;
+
+bool lists(const auto& list, const auto& value) { return std::ranges::find(list, value) != std::ranges::end(list); }
 
 // At most one of the two lists has entries.
 struct NameFilter {
@@ -22,109 +24,27 @@ struct NameFilter {
   Names exclude;
 };
 
-struct PodLifeTime {
-  struct Condition {
-    std::string type;
-    std::string status;
-    std::string reason;
-    std::optional<std::int64_t> least_seconds;
-  };
+class StrategyContext;
 
-  std::optional<std::int64_t> longest_seconds;
-  Names states;
-  std::vector<Condition> conditions;
-  std::vector<std::int64_t> exit_codes;
-  NameFilter owner_kinds;
-  bool with_init_containers = false;
-  bool with_ephemeral_containers = false;
-};
-
-struct FailedPods {
-  std::int64_t least_seconds = 3600;
-  Names reasons;
-  std::vector<std::int64_t> exit_codes;
-  Names excluded_owner_kinds;
-  bool with_init_containers = false;
-};
-
-struct TooManyRestarts {
-  std::int64_t threshold = 1;
-  Names states;
-  bool with_init_containers = false;
-};
-
-struct NodeTaints {
-  NameFilter taints;  // Each is "key" or "key=value".
-  bool with_prefer_no_schedule = false;
-};
-
-struct NodeAffinity {
-  enum class Kind : std::uint8_t { required, preferred };
-  std::vector<Kind> kinds;
-};
-
-struct PodAntiAffinity {};
-
-struct Duplicates {
-  Names excluded_owner_kinds;
-};
-
-struct TopologySpread {
-  bool hard = true;
-  bool soft = false;
-  bool needs_fit = true;
-};
-
-struct Thresholds {
-  Percentages low;
-  Percentages high;
-  bool from_mean = false;
-};
-
-// The name under which a Prometheus query's value is given thresholds.
-inline constexpr std::string_view kQueriedResource = "MetricResource";
-
-struct LowUtilization {
-  enum class Source : std::uint8_t { requests, metrics_api, prometheus };
-
-  Thresholds thresholds;
-  std::int64_t spared_nodes = 0;  // `numberOfNodes`: more than this many must be underutilized.
-  Limit per_node;
-  Source source = Source::requests;
-  std::string query;
-};
-
-struct HighUtilization {
-  Percentages thresholds;
-  std::int64_t spared_nodes = 0;
-  bool only_requesters = false;
-};
-
-struct NodeLoad {
-  struct Pool {
-    std::string name;
-    Selector nodes;
-    Thresholds whole;
-    Thresholds production;
-    std::map<std::string, std::int64_t> weights;  // 1 where absent.
-    std::int64_t hot_rounds = 6;                  // In a row, before a node sheds pods.
-  };
-
-  std::vector<Pool> pools;
-  std::vector<Selector> pods;  // Any one of them, if there are some.
-  std::int64_t spared_nodes = 0;
-  std::int64_t report_lifetime_seconds = 180;
-  bool needs_fit = true;
-};
+// The points at which strategies run. All profiles deschedule before any balances.
+inline constexpr std::string_view kDeschedule = "deschedule";
+inline constexpr std::string_view kBalance = "balance";
 
 struct Strategy {
   std::string name;
-  std::variant<PodLifeTime, FailedPods, TooManyRestarts, NodeTaints, NodeAffinity, PodAntiAffinity, Duplicates,
-               TopologySpread, LowUtilization, HighUtilization, NodeLoad>
-      arguments;
+  std::string_view point;
+  std::function<void(StrategyContext&)> run;
   NameFilter namespaces;
   Selector pods;
-  bool rehearses = false;  // Its victims are only named.
+  bool dry_run = false;  // Its victims are only named.
+};
+
+// What the enabled strategies need, beside nodes and pods.
+struct Needs {
+  bool node_reports = false;
+  bool metrics_api = false;
+  Names queries;         // Of Prometheus.
+  Names several_cycles;  // Notes for a run of only one.
 };
 
 inline constexpr std::int64_t kCriticalPriority = 2'000'000'000;
@@ -177,8 +97,7 @@ struct Profile {
   Selector nodes;
   Protections protections;
   Pace pace;
-  std::vector<Strategy> deschedule;
-  std::vector<Strategy> balance;
+  std::vector<Strategy> strategies;
 };
 
 struct Prometheus {
@@ -220,22 +139,9 @@ struct Policy {
   bool evicts_in_background = false;
   std::optional<Prometheus> prometheus;
   std::vector<Profile> profiles;
+  Needs needs;
   Running running;
   std::vector<std::string> notes;  // Settings that have no effect here, or another one.
-
-  // Every enabled strategy of one kind.
-  template <class Arguments>
-  [[nodiscard]] std::vector<const Arguments*> strategies() const {
-    std::vector<const Arguments*> found;
-    for (const Profile& profile : profiles) {
-      for (const auto* point : {&profile.deschedule, &profile.balance}) {
-        for (const Strategy& strategy : *point) {
-          if (const auto* arguments = std::get_if<Arguments>(&strategy.arguments)) found.push_back(arguments);
-        }
-      }
-    }
-    return found;
-  }
 };
 
 }  // namespace sublet::descheduler

@@ -37,7 +37,7 @@ Cycle::Cycle(const CycleInput& given)
       destinations(cluster_index),
       motion(cluster_index, plan.memory),
       explained(given.explain ? cluster_index.find(*given.explain) : nullptr) {
-  plan.memory.hot_rounds.clear();
+  plan.memory.counts_in_a_row.clear();
 }
 
 void Cycle::remove(PodState& pod, NodeState* destination) {
@@ -149,7 +149,7 @@ bool StrategyContext::evict(PodState& pod, const std::function<std::string()>& r
 
   Victim victim{choice};
   victim.reason = reason();
-  if (strategy_.rehearses) {
+  if (strategy_.dry_run) {
     cycle_.plan.dry_run_evictions.push_back(victim);
     spare(pod, "the strategy would evict it, and is in dry run");
     return true;
@@ -176,17 +176,10 @@ void StrategyContext::note(std::string_view text) {
   spare_all(nullptr, "{}", text);
 }
 
-std::string StrategyContext::memory_key(std::string_view key) const {
-  return fmt::format("{}\n{}", profile_.profile.name, key);
-}
-
-std::int64_t StrategyContext::hot_rounds(std::string_view key) const {
-  const auto found = cycle_.input.memory.hot_rounds.find(memory_key(key));
-  return found != cycle_.input.memory.hot_rounds.end() ? found->second : 0;
-}
-
-void StrategyContext::set_hot_rounds(std::string_view key, std::int64_t rounds) {
-  cycle_.plan.memory.hot_rounds[memory_key(key)] = rounds;
+std::int64_t& StrategyContext::count_in_a_row(std::string_view key) {
+  const std::string whole_key = fmt::format("{}\n{}", profile_.profile.name, key);
+  const auto& before = cycle_.input.memory.counts_in_a_row;
+  return cycle_.plan.memory.counts_in_a_row[whole_key] = before.contains(whole_key) ? before.at(whole_key) + 1 : 1;
 }
 
 void StrategyContext::finish() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "descheduler/plan/destinations.h"
 #include "descheduler/plan/filter.h"
 #include "descheduler/plan/pacing.h"
@@ -57,6 +59,15 @@ class StrategyContext {
   [[nodiscard]] bool may_take(const PodState& pod) const;
   // Those of the node's pods that stay and may be taken, in the order in which they go.
   [[nodiscard]] std::vector<PodState*> candidates(const NodeState& node) const;
+  // The pods of all its nodes that `is_due` picks and that may be taken, in the same order.
+  [[nodiscard]] std::vector<PodState*> candidates_if(const auto& is_due) const {
+    std::vector<PodState*> found;
+    for (PodState& pod : cluster_index.pods) {
+      if (sees(pod.node) && is_due(pod) && may_take(pod)) found.push_back(&pod);
+    }
+    std::ranges::sort(found, goes_before);
+    return found;
+  }
 
   [[nodiscard]] const std::vector<const PodState*>& arrivals() const { return cycle_.arrivals; }
 
@@ -77,9 +88,8 @@ class StrategyContext {
   }
   // Something that the user should hear of.
   void note(std::string_view text);
-  // A count that outlives the cycle, and is forgotten by the first that does not set it.
-  [[nodiscard]] std::int64_t hot_rounds(std::string_view key) const;
-  void set_hot_rounds(std::string_view key, std::int64_t rounds);
+  // In how many cycles in a row this has been called with `key`, with this one. Set it to 0 to start afresh.
+  std::int64_t& count_in_a_row(std::string_view key);
 
   // Adds what the strategy had no occasion to say about the pod to explain.
   void finish();
@@ -90,7 +100,6 @@ class StrategyContext {
                                                      NodeState*& destination) const;
   [[nodiscard]] std::optional<std::string> seek_destination(const PodState& pod, const Aim& aim,
                                                             NodeState*& destination) const;
-  [[nodiscard]] std::string memory_key(std::string_view key) const;
 
   Cycle& cycle_;
   const ActiveProfile& profile_;

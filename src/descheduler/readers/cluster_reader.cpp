@@ -101,12 +101,6 @@ std::optional<Selector> read_optional_selector(const Field& field) {
   return field ? std::optional(read_selector(field)) : std::nullopt;
 }
 
-std::vector<std::string> read_texts(const Field& list) {
-  std::vector<std::string> texts;
-  for (const Field& item : list.items()) texts.push_back(text_of(item));
-  return texts;
-}
-
 cluster::Node read_cluster_node(const Field& object) {
   cluster::Node node{read_identity(object, false), read_labels(object)};
   for (const Field& taint : object["spec"]["taints"].items()) {

@@ -14,7 +14,6 @@ cluster::Object read_identity(const Field& object, bool is_namespaced);
 cluster::Amounts read_resource_list(const Field& list);
 // Unlike read_selector's, an absent one matches nothing.
 std::optional<Selector> read_optional_selector(const Field& field);
-std::vector<std::string> read_texts(const Field& list);
 
 cluster::Node read_cluster_node(const Field& object);
 cluster::Budget read_budget(const Field& object);

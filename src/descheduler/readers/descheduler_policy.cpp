@@ -1,7 +1,6 @@
 #include "descheduler/readers/descheduler_policy.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/quantity.h"
 #include "descheduler/readers/profile_reader.h"
@@ -10,8 +9,6 @@
 
 namespace sublet::descheduler {
 namespace {
-
-using UsageSource = LowUtilization::Source;
 
 void read_limits(const Field& root, Policy& policy) {
   policy.per_cycle = read_count(root["maxNoOfPodsToEvictTotal"]);
@@ -36,25 +33,23 @@ Prometheus read_prometheus(const Field& field) {
 }
 
 void read_providers(const Field& root, Policy& policy) {
-  std::set<UsageSource> sources{UsageSource::requests};
+  constexpr std::string_view kSources[] = {"KubernetesMetrics", "Prometheus"};
+  const bool is_needed[] = {policy.needs.metrics_api, !policy.needs.queries.empty()};
+  bool is_given[] = {false, false};
   const Field providers = root["metricsProviders"];
   for (const Field& item : providers.items()) {
     item.allow_only({"source", "prometheus"});
-    const auto source =
-        choose<UsageSource>(item["source"].required("source: KubernetesMetrics"),
-                            {{"KubernetesMetrics", UsageSource::metrics_api}, {"Prometheus", UsageSource::prometheus}});
-    if (source && !sources.insert(*source).second) item["source"].fault("given twice; remove one");
-    if (source == UsageSource::prometheus) policy.prometheus = read_prometheus(item["prometheus"]);
+    const auto source = item["source"].required("source: KubernetesMetrics").one_of(kSources);
+    if (source && std::exchange(is_given[*source], true)) item["source"].fault("given twice; remove one");
+    if (source == 1) policy.prometheus = read_prometheus(item["prometheus"]);
   }
   const Field collector = root["metricsCollector"];
   collector.allow_only({"enabled"});
-  if (read_flag(collector["enabled"]) && !sources.insert(UsageSource::metrics_api).second) {
+  if (read_flag(collector["enabled"]) && std::exchange(is_given[0], true))
     collector.fault("it cannot stand beside the provider KubernetesMetrics; remove it");
-  }
-  for (const auto* arguments : policy.strategies<LowUtilization>()) {
-    if (sources.contains(arguments->source)) continue;
-    providers.fault(fmt::format(R"(LowNodeUtilization needs a provider; add "- source: {}")",
-                                arguments->source == UsageSource::prometheus ? "Prometheus" : "KubernetesMetrics"));
+  for (const std::size_t source : {0UZ, 1UZ}) {
+    if (is_needed[source] && !is_given[source])
+      providers.fault(fmt::format(R"(LowNodeUtilization needs a provider; add "- source: {}")", kSources[source]));
   }
 }
 
@@ -65,8 +60,7 @@ void read_kubernetes(const Field& root, Policy& policy) {
   set_if_given(policy.nodes, root["nodeSelector"].parsed(parse_selector));
   policy.grace_period_seconds = read_count(root["gracePeriodSeconds"]);
   policy.announces_failures = read_flag(root["evictionFailureEventNotification"]);
-  for (const Field& item : root["profiles"].items())
-    policy.profiles.push_back(read_kubernetes_profile(item, {policy.notes}));
+  for (const Field& item : root["profiles"].items()) read_kubernetes_profile(item, policy);
   read_providers(root, policy);
 }
 
@@ -104,8 +98,7 @@ void read_koordinator(const Field& root, Policy& policy) {
   if (!text_of(connection["kubeconfig"]).empty()) running.kubeconfig = connection["kubeconfig"].text();
   remarks.add_if_given(connection, {"acceptContentTypes", "contentType", "qps", "burst"}, "has no effect");
   remarks.add_if_given(root, {"enableProfiling", "enableContentionProfiling"}, "has no effect");
-  for (const Field& item : root["profiles"].items())
-    policy.profiles.push_back(read_koordinator_profile(item, running, remarks));
+  for (const Field& item : root["profiles"].items()) read_koordinator_profile(item, policy);
 }
 
 }  // namespace
@@ -124,7 +117,7 @@ Result<Policy> read_descheduler_policy(std::string_view text, std::string_view f
   read_limits(root, policy);
   kind == 0 ? read_kubernetes(root, policy) : read_koordinator(root, policy);
   RETURN_IF_FAILED(faults.result());
-  const auto is_idle = [](const Profile& profile) { return profile.deschedule.empty() && profile.balance.empty(); };
+  const auto is_idle = [](const Profile& profile) { return profile.strategies.empty(); };
   if (std::ranges::all_of(policy.profiles, is_idle))
     policy.notes.emplace_back("no strategy is enabled, so nothing is evicted");
   return policy;

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/quantity.h"
-#include "descheduler/readers/arguments.h"
+#include "descheduler/readers/profile_reader.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -52,6 +52,16 @@ void read_switches(const Field& arguments, std::string_view list, std::span<cons
 }
 
 }  // namespace
+
+void read_priority_threshold(const Field& field, Protections& protections) {
+  field.allow_only({"value", "name"});
+  const std::string name = text_of(field["name"]);
+  if (field["value"] && !name.empty()) field.fault("give value or name, not both");
+  if (const auto value = field["value"].integer(INT32_MIN, kCriticalPriority)) {
+    protections.priority_threshold = std::min(protections.priority_threshold, *value);
+  }
+  if (!name.empty()) protections.priority_classes.emplace(name, field["name"].where());
+}
 
 Protections read_default_evictor(const Field& arguments) {
   allow_arguments(arguments, {"nodeSelector", "labelSelector", "namespaceLabelSelector", "priorityThreshold", "nodeFit",

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "descheduler/readers/arguments.h"
+#include "descheduler/readers/profile_reader.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -136,9 +136,7 @@ void read_migration_limits(const Field& arguments, Profile& profile, Running& ru
                        {"maxConcurrentReconciles", "defaultJobTTL", "schedulerNames", "arbitrationArgs",
                         "objectLimiters", "defaultDeleteOptions"},
                        "has no effect without migration jobs");
-  for (auto* point : {&profile.deschedule, &profile.balance}) {
-    for (Strategy& strategy : *point) strategy.rehearses |= read_flag(arguments["dryRun"]);
-  }
+  for (Strategy& strategy : profile.strategies) strategy.dry_run |= read_flag(arguments["dryRun"]);
 }
 
 }  // namespace sublet::descheduler

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "descheduler/plan/arguments.h"
 #include "descheduler/readers/cluster_reader.h"
 #include "objects/pod_totals.h"
 #include "objects/selector_reader.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
+#include "descheduler/plan/strategies/table.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -14,13 +14,19 @@ constexpr std::string_view kDefaultEvictor = "DefaultEvictor";
 constexpr std::string_view kMigration = "MigrationController";
 constexpr std::string_view kUnsupportedPlugins[] = {"CustomPriority", "FragmentationAware", "ScaleDownBinPack"};
 
+// Null for a plugin that is no strategy.
+const StrategyKind* strategy_named(std::string_view name) {
+  const auto* kind = std::ranges::find(kStrategyKinds, name, &StrategyKind::name);
+  return kind != std::end(kStrategyKinds) ? kind : nullptr;
+}
+
 enum class Dialect : std::uint8_t { kubernetes, koordinator };
 
 class ProfileReader {
  public:
-  ProfileReader(const Field& field, Dialect dialect, Remarks remarks)
-      : field_(field), dialect_(dialect), remarks_(remarks) {
-    for (const StrategyKind& kind : strategy_kinds()) known_.push_back(kind.name);
+  ProfileReader(const Field& field, Dialect dialect, Policy& policy)
+      : field_(field), dialect_(dialect), remarks_{policy.notes} {
+    for (const StrategyKind& kind : kStrategyKinds) known_.push_back(kind.name);
     known_.push_back(kDefaultEvictor);
     if (dialect == Dialect::koordinator) {
       known_.push_back(kMigration);
@@ -32,6 +38,9 @@ class ProfileReader {
       if (chosen && !configured_.try_emplace(known_[*chosen], entry).second)
         entry["name"].fault("configured twice; remove one");
     }
+    policy.profiles.push_back({.name = text_of(field["name"])});
+    for (const std::string_view point : {kDeschedule, kBalance})
+      read_strategies(point, policy.profiles.back().strategies, policy.needs);
   }
 
   // The plugins that run at a point: its defaults, then those enabled.
@@ -58,28 +67,6 @@ class ProfileReader {
     return plugins;
   }
 
-  std::vector<Strategy> strategies_at(std::string_view point) {
-    std::vector<Strategy> strategies;
-    for (const auto& [name, place] : enabled_at(point)) {
-      const auto kind = std::ranges::find(strategy_kinds(), name, &StrategyKind::name);
-      if (std::ranges::count(kUnsupportedPlugins, name) > 0) {
-        place.fault(fmt::format("sublet has no {}; remove it", name));
-      } else if (kind == strategy_kinds().end() || kind->balances != (point == "balance")) {
-        place.fault(fmt::format("{} is not a {} plugin{}", name, point,
-                                kind == strategy_kinds().end() ? ""
-                                : kind->balances               ? "; enable it under balance"
-                                                               : "; enable it under deschedule"));
-      } else if (!configured_.contains(name) && dialect_ == Dialect::kubernetes) {
-        place.fault(fmt::format(R"({0} is not in pluginConfig; add "- name: {0}" there)", name));
-      } else if (std::ranges::count(strategies, name, &Strategy::name) > 0) {
-        remarks_.add(place, "enabled twice, and runs once");
-      } else {
-        kind->read(arguments_of(name), strategies.emplace_back(std::string(name)), remarks_);
-      }
-    }
-    return strategies;
-  }
-
   std::set<std::string_view> evictors_at(std::string_view point, std::vector<std::string_view> defaults) {
     std::set<std::string_view> names;
     for (const auto& [name, place] : enabled_at(point, std::move(defaults))) {
@@ -98,19 +85,32 @@ class ProfileReader {
     for (const auto& [name, entry] : configured_) {
       if (used_.contains(name)) continue;
       remarks_.add(entry["name"], fmt::format("{} is configured, and enabled nowhere", name));
-      const auto kind = std::ranges::find(strategy_kinds(), name, &StrategyKind::name);
       Strategy checked;
-      if (kind != strategy_kinds().end()) kind->read(entry["args"], checked, remarks_);
+      Needs ignored;
+      if (const StrategyKind* kind = strategy_named(name)) kind->read({entry["args"], checked, ignored, remarks_});
     }
   }
 
-  Profile read_strategies() {
-    return {.name = text_of(field_["name"]),
-            .deschedule = strategies_at("deschedule"),
-            .balance = strategies_at("balance")};
+ private:
+  void read_strategies(std::string_view point, std::vector<Strategy>& strategies, Needs& needs) {
+    for (const auto& [name, place] : enabled_at(point)) {
+      const StrategyKind* kind = strategy_named(name);
+      if (lists(kUnsupportedPlugins, name)) {
+        place.fault(fmt::format("sublet has no {}; remove it", name));
+      } else if (kind == nullptr) {
+        place.fault(fmt::format("{} is not a {} plugin", name, point));
+      } else if (kind->point != point) {
+        place.fault(fmt::format("{} is not a {} plugin; enable it under {}", name, point, kind->point));
+      } else if (!configured_.contains(name) && dialect_ == Dialect::kubernetes) {
+        place.fault(fmt::format(R"({0} is not in pluginConfig; add "- name: {0}" there)", name));
+      } else if (std::ranges::count(strategies, name, &Strategy::name) > 0) {
+        remarks_.add(place, "enabled twice, and runs once");
+      } else {
+        kind->read({arguments_of(name), strategies.emplace_back(std::string(name), point), needs, remarks_});
+      }
+    }
   }
 
- private:
   [[nodiscard]] Field name_in(const Field& item) const {
     if (dialect_ == Dialect::kubernetes) return item;
     item.allow_only({"name"});
@@ -127,29 +127,28 @@ class ProfileReader {
 
 }  // namespace
 
-Profile read_kubernetes_profile(const Field& field, Remarks remarks) {
+void read_kubernetes_profile(const Field& field, Policy& policy) {
   field.allow_only({"name", "pluginConfig", "plugins"});
   const Field points = field["plugins"];
   points.allow_only(
       {"deschedule", "balance", "filter", "preevictionfilter", "preEvictionFilter", "evict", "presort", "sort"});
-  ProfileReader reader(field, Dialect::kubernetes, remarks);
-  Profile profile = reader.read_strategies();
+  ProfileReader reader(field, Dialect::kubernetes, policy);
   for (const std::string_view point : {"filter", "preevictionfilter", "preEvictionFilter", "evict"}) {
     reader.evictors_at(point, {kDefaultEvictor});
   }
   for (const std::string_view point : {"presort", "sort"}) {
-    for (const auto& [name, place] : reader.enabled_at(point)) remarks.add(place, "nothing runs at this point");
+    for (const auto& [name, place] : reader.enabled_at(point))
+      Remarks{policy.notes}.add(place, "nothing runs at this point");
   }
-  profile.protections = read_default_evictor(reader.arguments_of(kDefaultEvictor));
+  policy.profiles.back().protections = read_default_evictor(reader.arguments_of(kDefaultEvictor));
   reader.remark_on_unused();
-  return profile;
 }
 
-Profile read_koordinator_profile(const Field& field, Running& running, Remarks remarks) {
+void read_koordinator_profile(const Field& field, Policy& policy) {
   field.allow_only({"name", "nodeSelector", "pluginConfig", "plugins"});
   field["plugins"].allow_only({"deschedule", "balance", "evict", "filter"});
-  ProfileReader reader(field, Dialect::koordinator, remarks);
-  Profile profile = reader.read_strategies();
+  ProfileReader reader(field, Dialect::koordinator, policy);
+  Profile& profile = policy.profiles.back();
   profile.nodes = read_selector(field["nodeSelector"]);
 
   const std::set<std::string_view> evictors = reader.evictors_at("evict", {kMigration});
@@ -164,9 +163,8 @@ Profile read_koordinator_profile(const Field& field, Running& running, Remarks r
   const Field migration = reader.arguments_of(kMigration);
   if (filters.contains(kMigration)) read_migration_filter(migration, profile.protections);
   if (filters.contains(kMigration) || evictors.contains(kMigration))
-    read_migration_limits(migration, profile, running, remarks);
+    read_migration_limits(migration, profile, policy.running, {policy.notes});
   reader.remark_on_unused();
-  return profile;
 }
 
 }  // namespace sublet::descheduler

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "descheduler/readers/arguments.h"
+#include "descheduler/plan/arguments.h"
 
+// An entry of `profiles`, and the `args` of its evictors.
 namespace sublet::descheduler {
 
-// An entry of `profiles` in a DeschedulerPolicy.
-Profile read_kubernetes_profile(const Field& field, Remarks remarks);
+// Each adds the profile to `policy`. One of a DeschedulerConfiguration also sets the rate of evictions.
+void read_kubernetes_profile(const Field& field, Policy& policy);
+void read_koordinator_profile(const Field& field, Policy& policy);
 
-// The same in a DeschedulerConfiguration, where a profile also sets the rate of evictions.
-Profile read_koordinator_profile(const Field& field, Running& running, Remarks remarks);
+Protections read_default_evictor(const Field& arguments);
+void read_priority_threshold(const Field& field, Protections& protections);
+// Tightens `protections`, which another filter may have set.
+void read_migration_filter(const Field& arguments, Protections& protections);
+void read_migration_limits(const Field& arguments, Profile& profile, Running& running, Remarks remarks);
 
 }  // namespace sublet::descheduler

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "descheduler/plan/strategies/strategies.h"
+#include "descheduler/plan/strategies/strategy.h"
 
 namespace sublet::descheduler {
 namespace {
@@ -52,18 +52,25 @@ class Neighbours {
 
 }  // namespace
 
-void run(const PodAntiAffinity&, StrategyContext& context) {
-  Neighbours neighbours(context);
-  const auto is_in_conflict = [&](const PodState& pod) {
-    return (pod.stays() && neighbours.unwanted_by(pod) != nullptr) ||
-           context.spare(pod, "it is beside no pod that its anti-affinity names");
-  };
-  for (PodState* pod : suspects(context, is_in_conflict)) {
-    if (!is_in_conflict(*pod)) continue;  // The other has gone first.
-    const cluster::Pod& other = *neighbours.unwanted_by(*pod)->pod;
-    context.evict(
-        *pod, [&] { return fmt::format("its anti-affinity names {}/{}, on {}", other.space, other.name, other.node); });
+struct PodAntiAffinity {
+  static void read(Arguments& arguments) { arguments.read_scope(); }
+
+  static void run(StrategyContext& context) {
+    Neighbours neighbours(context);
+    const auto is_in_conflict = [&](const PodState& pod) {
+      return (pod.stays() && neighbours.unwanted_by(pod) != nullptr) ||
+             context.spare(pod, "it is beside no pod that its anti-affinity names");
+    };
+    for (PodState* pod : context.candidates_if(is_in_conflict)) {
+      if (!is_in_conflict(*pod)) continue;  // The other has gone first.
+      const cluster::Pod& other = *neighbours.unwanted_by(*pod)->pod;
+      context.evict(*pod, [&] {
+        return fmt::format("its anti-affinity names {}/{}, on {}", other.space, other.name, other.node);
+      });
+    }
   }
-}
+};
+
+template void read_strategy<PodAntiAffinity>(Arguments);
 
 }  // namespace sublet::descheduler

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "descheduler/plan/strategies/strategies.h"
+#include "descheduler/plan/strategies/strategy.h"
 
 namespace sublet::descheduler {
 namespace {
@@ -53,9 +53,9 @@ void fill_emptiest(std::vector<Shift>& domains, std::int64_t pods) {
 
 class Balancer {
  public:
-  Balancer(const TopologySpread& arguments, StrategyContext& context) : arguments_(arguments), context_(context) {}
+  explicit Balancer(StrategyContext& context) : context_(context) {}
 
-  std::vector<Constraint> constraints() {
+  std::vector<Constraint> constraints(bool hard, bool soft) {
     std::vector<Constraint> found;
     std::set<std::pair<const void*, const void*>> shapes;
     std::set<std::tuple<const std::string&, const cluster::Spread&, const cluster::Placement*>> seen;
@@ -64,14 +64,14 @@ class Balancer {
       if (pod.spec->spreads.empty() || !state.stays() || !context_.may_take(state)) continue;
       if (!shapes.emplace(pod.spec.get(), pod.placement.get()).second) continue;
       for (const cluster::Spread& spread : pod.spec->spreads) {
-        const bool counts = spread.is_hard ? arguments_.hard : arguments_.soft;
+        const bool counts = spread.is_hard ? hard : soft;
         if (counts && seen.emplace(pod.space, spread, pod.placement.get()).second) found.push_back({spread, pod});
       }
     }
     return found;
   }
 
-  void balance(const Constraint& constraint) {
+  void balance(const Constraint& constraint, bool needs_fit) {
     const cluster::Spread& spread = constraint.spread;
     const Domains& domains = context_.cluster_index.domains(spread.topology_key);
     const Ground& ground = ground_of(constraint, domains);
@@ -104,7 +104,7 @@ class Balancer {
     for (const auto& [domain, pods] : members) is_full[domain] = std::ssize(pods) * std::ssize(shifts) >= total;
     const Aim aim{
         [&](const NodeState& node) { return ground.nodes[node.index] && !is_full[domains.of_node[node.index]]; },
-        arguments_.needs_fit};
+        needs_fit};
     for (auto shift = shifts.rbegin(); shift != shifts.rend() && shift->lost > 0; ++shift) {
       std::vector<PodState*>& pods = members[shift->domain];
       const auto reason = [&] {
@@ -159,7 +159,6 @@ class Balancer {
     }
   }
 
-  const TopologySpread& arguments_;
   StrategyContext& context_;
   std::map<std::tuple<const Domains*, const cluster::Placement*, bool, bool>, Ground> grounds_;
   std::set<const PodState*> victims_;
@@ -167,9 +166,24 @@ class Balancer {
 
 }  // namespace
 
-void run(const TopologySpread& arguments, StrategyContext& context) {
-  Balancer balancer(arguments, context);
-  for (const Constraint& constraint : balancer.constraints()) balancer.balance(constraint);
-}
+struct TopologySpread {
+  Names kinds;
+  bool needs_fit = true;
+
+  void read(Arguments& arguments) {
+    arguments.read_scope();
+    kinds = read_choices(arguments["constraints"], {"DoNotSchedule", "ScheduleAnyway"});
+    set_if_given(needs_fit, arguments["topologyBalanceNodeFit"].boolean());
+  }
+
+  void run(StrategyContext& context) const {
+    Balancer balancer(context);
+    const bool hard = kinds.empty() || lists(kinds, "DoNotSchedule");
+    for (const Constraint& constraint : balancer.constraints(hard, lists(kinds, "ScheduleAnyway")))
+      balancer.balance(constraint, needs_fit);
+  }
+};
+
+template void read_strategy<TopologySpread>(Arguments);
 
 }  // namespace sublet::descheduler

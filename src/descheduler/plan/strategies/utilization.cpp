@@ -1,238 +1,180 @@
-// LowNodeUtilization spreads pods out, and HighNodeUtilization packs them.
+#include "descheduler/plan/strategies/utilization.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "descheduler/plan/strategies/gauges.h"
-#include "descheduler/plan/strategies/strategies.h"
+#include "base/text.h"
 
 namespace sublet::descheduler {
-namespace {
 
-using Source = LowUtilization::Source;
-
-constexpr Units kWholeQuery{1'000'000};
-
-// The nodes that are to take pods, and how much they can take.
-class Receivers {
- public:
-  explicit Receivers(ClusterIndex& cluster_index)
-      : cluster_index_(cluster_index), is_member_(cluster_index.nodes.size()) {}
-
-  void add(const Gauge& gauge, const Scale& scale) {
-    is_member_[gauge.node->index] = true;
-    members_.push_back(gauge.node->index);
-    room.add(scale.room_of(gauge), 1);
-  }
-
-  [[nodiscard]] std::int64_t size() const { return std::ssize(members_); }
-  [[nodiscard]] bool contains(const NodeState& node) const { return is_member_[node.index]; }
-
-  bool welcome(const PodState& pod) {
-    const auto [entry, is_new] = tolerant_.try_emplace(pod.pod->placement.get());
-    if (is_new) {
-      const Reach& reach = cluster_index_.reach(*entry->first);
-      entry->second = std::ranges::any_of(members_, [&](std::size_t index) { return reach.tolerated[index]; });
-    }
-    return entry->second;
-  }
-
-  Room room;
-
- private:
-  ClusterIndex& cluster_index_;
-  std::vector<bool> is_member_;
-  std::vector<std::size_t> members_;
-  std::unordered_map<const cluster::Placement*, bool> tolerant_;
-};
-
-// Reads nodes and pods from the source that the policy names.
-class Meter {
- public:
-  Meter(const LowUtilization& arguments, const Scale& scale, const cluster::Measurements& measured)
-      : arguments_(arguments), scale_(scale), measured_(measured) {}
-
-  [[nodiscard]] std::optional<Gauge> read(NodeState& node) const {
-    Gauge gauge = scale_.by_requests(node);
-    if (arguments_.source == Source::requests) return gauge;
-    if (arguments_.source == Source::prometheus) {
-      const auto answer = measured_.queries.find(arguments_.query);
-      if (answer == measured_.queries.end() || !answer->second.contains(node.node->name)) return std::nullopt;
-      const double used = answer->second.at(node.node->name) * static_cast<double>(kWholeQuery.count);
-      return Gauge{&node, {Units{std::llround(used)}}, {kWholeQuery}};
-    }
-    const auto found = measured_.nodes.find(node.node->name);
-    if (found == measured_.nodes.end()) return std::nullopt;
-    // Pods that are on their way out still show in the node's use.
-    cluster::Use use = found->second;
-    for (const PodState* pod : node.pods) {
-      const auto going = pod->stays() ? measured_.pods.end() : measured_.pods.find(pod->pod->full_name());
-      if (going == measured_.pods.end()) continue;
-      use = {at_least_zero(use.cpu - going->second.cpu), at_least_zero(use.memory - going->second.memory)};
-    }
-    scale_.measure(gauge.used, use);
-    return gauge;
-  }
-
-  [[nodiscard]] std::optional<Figures> read(const PodState& pod) const {
-    Figures figures = scale_.requests_of(pod);
-    if (arguments_.source != Source::metrics_api) return figures;
-    const auto found = measured_.pods.find(pod.pod->full_name());
-    if (found == measured_.pods.end()) return std::nullopt;
-    scale_.measure(figures, found->second);
-    return figures;
-  }
-
- private:
-  const LowUtilization& arguments_;
-  const Scale& scale_;
-  const cluster::Measurements& measured_;
-};
-
-void rank(std::vector<Gauge*>& gauges, const Scale& scale, double direction) {
-  std::vector<std::pair<double, Gauge*>> ranked;
-  ranked.reserve(gauges.size());
-  for (Gauge* gauge : gauges) ranked.emplace_back(direction * scale.score(*gauge), gauge);
-  std::ranges::sort(ranked);  // Gauges lie in the order of their nodes' names.
-  std::ranges::transform(ranked, gauges.begin(), &std::pair<double, Gauge*>::second);
+Field required_thresholds(const Field& field) {
+  if (field.entries().empty()) field.fault("missing; add it, for example as {cpu: 20, memory: 20}");
+  return field;
 }
 
-struct Spreading {
-  const LowUtilization& arguments;
-  StrategyContext& context;
-  const Scale& scale;
-  const Meter& meter;
-  Receivers& receivers;
-  std::vector<Gauge*> by_node;
-
-  // The replacement for an earlier strategy's victim.
-  void expect(const PodState& pod) {
-    const std::optional<Figures> use = meter.read(pod);
-    if (!use || !context.sees(pod.destination)) return;
-    by_node[pod.destination->index]->add(*use, 1);
-    if (receivers.contains(*pod.destination)) receivers.room.add(*use, -1);
+Percentages read_percentages(const Field& field) {
+  Percentages percentages;
+  for (const auto& [name, value] : field.entries()) {
+    percentages[name] = value.required("20").parsed(parse_decimal).value_or(0);
+    if (percentages[name] < 0 || percentages[name] > 100) value.fault("out of range; use a percentage from 0 to 100");
   }
-
-  void relieve(Gauge& source) {
-    // A query says nothing of single pods, so it cannot tell when enough have gone.
-    const Limit most = arguments.source == Source::prometheus ? arguments.per_node.value_or(1) : arguments.per_node;
-    std::int64_t taken = 0;
-    for (PodState* pod : context.candidates(*source.node)) {
-      if (!has_shortfall(scale.room_of(source))) {
-        context.spare(*pod, "other pods go first, and bring its node down to the target");
-      } else if (receivers.room.is_spent()) {
-        context.spare(*pod, "the underutilized nodes have no room left");
-      } else if (most && taken >= *most) {
-        context.spare(*pod, "the strategy takes at most {} from a node", *most);
-      } else if (!receivers.welcome(*pod)) {
-        context.spare(*pod, "it tolerates the taints of no underutilized node");
-      } else if (move(*pod, source)) {
-        ++taken;
-      }
-    }
-  }
-
-  bool move(PodState& pod, Gauge& source) {
-    const std::optional<Figures> use = meter.read(pod);
-    if (!use) return context.spare(pod, "it has no metrics");
-    // Else the pod would only make another node the fullest, and be moved back.
-    const double peak = scale.peak(source);
-    const auto is_better = [&](const NodeState& node) { return scale.peak(*by_node[node.index], *use) < peak; };
-    const auto reason = [&] {
-      return fmt::format("{} is overutilized: {}", pod.pod->node, scale.describe_high(source));
-    };
-    if (!context.evict(pod, reason, {is_better})) return false;
-    source.add(*use, -1);
-    receivers.room.add(*use, -1);
-    if (pod.destination != nullptr) by_node[pod.destination->index]->add(*use, 1);
-    return true;
-  }
-};
-
-}  // namespace
-
-void run(const LowUtilization& arguments, StrategyContext& context) {
-  Scale scale = arguments.source == Source::prometheus
-                    ? Scale(context.cluster_index, arguments.thresholds, {})
-                    : Scale(context.cluster_index, arguments.thresholds, {"cpu", "memory", "pods"});
-  const Meter meter(arguments, scale, context.cluster_index.snapshot.measurements);
-  std::vector<Gauge> gauges;
-  for (NodeState* node : context.nodes) {
-    auto gauge = meter.read(*node);
-    if (!gauge)
-      return context.note(fmt::format("there are no metrics for {}, so nothing is evicted", node->node->name));
-    gauges.push_back(std::move(*gauge));
-  }
-  scale.centre_on(gauges);
-
-  Receivers receivers(context.cluster_index);
-  std::vector<Gauge*> sources;
-  for (Gauge& gauge : gauges) {
-    if (scale.is_low(gauge) && !gauge.node->node->cordoned) {
-      receivers.add(gauge, scale);
-    } else if (scale.is_high(gauge)) {
-      sources.push_back(&gauge);
-      continue;
-    }
-    context.spare_all(gauge.node, "its node is not overutilized");
-  }
-  if (receivers.size() <= arguments.spared_nodes) {
-    return context.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", receivers.size(),
-                             arguments.spared_nodes);
-  }
-  rank(sources, scale, -1);
-  // Arrivals go on copies, so that they make no source shed more.
-  std::vector<Gauge> expected = gauges;
-  Spreading spreading{arguments, context,   scale,
-                      meter,     receivers, std::vector<Gauge*>(context.cluster_index.nodes.size())};
-  for (Gauge& gauge : expected) spreading.by_node[gauge.node->index] = &gauge;
-  for (const PodState* pod : context.arrivals()) spreading.expect(*pod);
-  for (Gauge* source : sources) spreading.relieve(*source);
+  return percentages;
 }
 
-void run(const HighUtilization& arguments, StrategyContext& context) {
-  const Thresholds thresholds{arguments.thresholds};
-  const Scale scale(context.cluster_index, thresholds, {"cpu", "memory", "pods"});
-  std::vector<Gauge> gauges;
-  gauges.reserve(context.nodes.size());
-  for (NodeState* node : context.nodes) gauges.push_back(scale.by_requests(*node));
+Thresholds read_thresholds(const Field& low, const Field& high, bool from_mean) {
+  Thresholds thresholds{read_percentages(low), read_percentages(high), from_mean};
+  for (const auto& [name, percent] : thresholds.low) {
+    if (!thresholds.high.contains(name)) {
+      if (high) low[name].fault("it has no upper threshold; add one");
+    } else if (percent > thresholds.high[name] && !from_mean) {
+      low[name].fault(fmt::format("above its upper threshold of {}; lower it", thresholds.high[name]));
+    }
+  }
+  return thresholds;
+}
 
-  Receivers receivers(context.cluster_index);
-  std::vector<Gauge*> sources;
-  for (Gauge& gauge : gauges) {
-    if (scale.is_low(gauge)) {
-      sources.push_back(&gauge);
-      continue;
+void read_excluded_namespaces(Arguments& arguments) {
+  const Field field = arguments["evictableNamespaces"];
+  arguments.strategy.namespaces = read_name_filter(field);
+  if (!arguments.strategy.namespaces.include.empty()) field["include"].fault("this strategy takes only exclude");
+}
+
+std::optional<double> NodeUsage::percent(std::size_t at, Units more) const {
+  if (capacity.empty() || capacity[at] <= Units{}) return std::nullopt;
+  return static_cast<double>((used[at] + more).count) * 100 / static_cast<double>(capacity[at].count);
+}
+
+void NodeUsage::add(const Figures& figures, std::int64_t times) {
+  for (std::size_t at = 0; at < used.size(); ++at) used[at] = at_least_zero(used[at] + figures[at] * times);
+}
+
+Utilization::Utilization(ClusterIndex& cluster_index, const std::vector<NodeState*>& nodes,
+                         const Thresholds& thresholds, const std::vector<std::string_view>& also)
+    : cluster_index_(cluster_index),
+      listed_(thresholds.low.size()),
+      from_mean_(thresholds.from_mean),
+      usages_(cluster_index.nodes.size()),
+      is_receiver_(usages_.size()) {
+  for (const auto& [name, low] : thresholds.low) {
+    const auto high = thresholds.high.find(name);
+    resources_.push_back({name, cluster_index.resource(name), low, high != thresholds.high.end() ? high->second : 100});
+  }
+  for (const std::string_view name : also) {
+    if (!thresholds.low.contains(std::string(name))) resources_.push_back({name, cluster_index.resource(name)});
+  }
+  room_.resize(resources_.size());
+  for (const NodeState* node : nodes) {
+    for (const Resource& resource : resources_) {
+      of(*node).used.push_back(resource.number ? node->load[*resource.number] : Units{});
+      of(*node).capacity.push_back(resource.number ? node->allocatable[*resource.number] : Units{});
     }
-    context.spare_all(gauge.node, "its node is not underutilized");
-    if (!gauge.node->node->cordoned) receivers.add(gauge, scale);
   }
-  if (std::ssize(sources) <= arguments.spared_nodes) {
-    return context.spare_all(nullptr, "{} nodes are underutilized, and more than {} must be", sources.size(),
-                             arguments.spared_nodes);
+}
+
+Figures Utilization::requests_of(const PodState& pod) const {
+  Figures figures;
+  for (const Resource& resource : resources_) {
+    figures.push_back(resource.number ? pod.shape->request(*resource.number) : Units{});
   }
-  rank(sources, scale, 1);
-  for (const PodState* pod : context.arrivals()) {
-    if (receivers.contains(*pod->destination)) receivers.room.add(scale.requests_of(*pod), -1);
+  return figures;
+}
+
+void Utilization::measure(Figures& figures, const cluster::Use& use) const {
+  for (std::size_t at = 0; at < resources_.size(); ++at) {
+    if (resources_[at].number == kCpu) figures[at] = use.cpu;
+    if (resources_[at].number == kMemory) figures[at] = use.memory;
   }
-  const Aim aim{[&](const NodeState& node) { return receivers.contains(node); }};
-  for (const Gauge* source : sources) {
-    const auto reason = [&] {
-      return fmt::format("{} is underutilized: {}", source->node->node->name, scale.describe_low(*source));
-    };
-    for (PodState* pod : context.candidates(*source->node)) {
-      const Figures requests = scale.requests_of(*pod);
-      if (receivers.room.is_spent()) {
-        context.spare(*pod, "the busier nodes have no room left");
-      } else if (arguments.only_requesters && !scale.lists_any_of(requests)) {
-        context.spare(*pod, "it requests none of the resources that have thresholds");
-      } else if (!receivers.welcome(*pod)) {
-        context.spare(*pod, "it tolerates the taints of no busier node");
-      } else if (context.evict(*pod, reason, aim)) {
-        receivers.room.add(requests, -1);
-      }
-    }
+}
+
+void Utilization::centre_on_mean() {
+  for (std::size_t at = 0; from_mean_ && at < listed_; ++at) {
+    double mean = 0;
+    for (const NodeUsage& usage : usages_) mean += usage.percent(at).value_or(0);
+    const auto holders =
+        std::ranges::count_if(usages_, [&](const auto& usage) { return usage.percent(at).has_value(); });
+    mean /= static_cast<double>(std::max<std::int64_t>(holders, 1));
+    resources_[at].low = std::clamp(mean - resources_[at].low, 0.0, 100.0);
+    resources_[at].high = std::clamp(mean + resources_[at].high, 0.0, 100.0);
   }
+}
+
+bool Utilization::is_low(const NodeState& node) const {
+  return !any_listed([&](std::size_t at) { return usages_[node.index].percent(at) > resources_[at].low; });
+}
+
+bool Utilization::is_high(const NodeState& node) const {
+  return any_listed([&](std::size_t at) { return usages_[node.index].percent(at) > resources_[at].high; });
+}
+
+bool Utilization::lists_any_of(const Figures& figures) const {
+  return any_listed([&](std::size_t at) { return resources_[at].number != kPods && figures[at] > Units{}; });
+}
+
+Figures Utilization::room_of(const NodeState& node) const {
+  const auto& [used, capacity] = usages_[node.index];
+  Figures room;
+  for (std::size_t at = 0; at < resources_.size(); ++at) {
+    const long double ceiling = std::floor(static_cast<long double>(capacity[at].count) * resources_[at].high / 100);
+    room.push_back(Units{static_cast<std::int64_t>(ceiling)} - used[at]);
+  }
+  return room;
+}
+
+double Utilization::peak(const NodeUsage& usage, const Figures& more) const {
+  double peak = 0;
+  for (std::size_t at = 0; at < listed_; ++at) {
+    const double percent = usage.percent(at, more.empty() ? Units{} : more[at]).value_or(0);
+    peak = std::max(peak, percent / std::max(resources_[at].high, 1.0));
+  }
+  return peak;
+}
+
+double Utilization::score(const NodeUsage& usage, const Weights& weights) const {
+  double sum = 0;
+  for (std::size_t at = 0; at < listed_; ++at) {
+    const auto weight = weights.find(std::string(resources_[at].name));
+    sum += usage.percent(at).value_or(0) * static_cast<double>(weight != weights.end() ? weight->second : 1);
+  }
+  return sum;
+}
+
+void Utilization::sort(std::vector<NodeState*>& nodes, double direction, const Weights& weights) const {
+  std::vector<double> scores(usages_.size());
+  for (const NodeState* node : nodes) scores[node->index] = direction * score(usages_[node->index], weights);
+  std::ranges::sort(nodes, {}, [&](const NodeState* node) { return std::pair(scores[node->index], node->index); });
+}
+
+std::string Utilization::describe_high(const NodeState& node) const {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at < resources_.size(); ++at) {
+    if (const auto percent = usages_[node.index].percent(at); percent > resources_[at].high)
+      parts.push_back(fmt::format("{} {:.4g}% (over {:.4g}%)", resources_[at].name, *percent, resources_[at].high));
+  }
+  return join(parts, ", ");
+}
+
+std::string Utilization::describe_low(const NodeState& node) const {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at < listed_; ++at) {
+    if (const auto percent = usages_[node.index].percent(at))
+      parts.push_back(fmt::format("{} {:.4g}% (within {:.4g}%)", resources_[at].name, *percent, resources_[at].low));
+  }
+  return join(parts, ", ");
+}
+
+void Utilization::add_receiver(const NodeState& node) {
+  is_receiver_[node.index] = true;
+  receivers_.push_back(node.index);
+  std::ranges::transform(room_, room_of(node), room_.begin(), std::plus());
+}
+
+bool Utilization::tolerates_a_receiver(const PodState& pod) {
+  const auto [entry, is_new] = tolerant_.try_emplace(pod.pod->placement.get());
+  if (is_new) {
+    const Reach& reach = cluster_index_.reach(*entry->first);
+    entry->second = std::ranges::any_of(receivers_, [&](std::size_t index) { return reach.tolerated[index]; });
+  }
+  return entry->second;
 }
 
 }  // namespace sublet::descheduler
