@@ -41,8 +41,8 @@ ClusterCache::ClusterCache(EventLoop& loop, kube::Client& client, const Policy& 
     const std::string_view kind = followed.kind;
     kube::WatchHandlers handlers{
         .changed = [this, kind](const Tree& object) { put(kind, object); },
-        .deleted = [this, kind](const Tree& object) { inventory.remove(kind, object); },
-        .listed = [this, kind](const std::set<std::string>& uids) { inventory.keep_only(kind, uids); },
+        .deleted = [this, kind](const Tree& object) { objects.remove(kind, object); },
+        .listed = [this, kind](const std::set<std::string>& uids) { objects.keep_only(kind, uids); },
         .health_changed =
             [this, health_changed, index = watches_.size()] {
               if (!first_failure_) first_failure_ = watches_[index]->problem();
@@ -57,8 +57,8 @@ void ClusterCache::put(std::string_view kind, const Tree& object) {
   const Tree& metadata = object["metadata"];
   const std::string& space = metadata["namespace"].text;
   Faults faults;
-  inventory.put(kind, object, fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", metadata["name"].text),
-                faults);
+  objects.put(kind, object, fmt::format("{} {}{}{}", kind, space, space.empty() ? "" : "/", metadata["name"].text),
+              faults);
   if (faults.count() > 0 && complaints_.take(Clock::now()))
     log::write_lines(log::Level::warning, faults.result().error().message);
 }

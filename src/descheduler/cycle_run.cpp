@@ -15,10 +15,10 @@ constexpr std::size_t kMostReplans = 50;
 
 // A cycle can last many minutes, in which someone may protect a pod or repair a node.
 std::optional<std::string> change_since_plan(const Victim& victim, const cluster::Snapshot& snapshot,
-                                             const Inventory& inventory) {
-  if (!inventory.still_holds(*victim.pod)) return "it has changed or gone since the cycle was planned";
+                                             const ObjectStore& objects) {
+  if (!objects.still_holds(*victim.pod)) return "it has changed or gone since the cycle was planned";
   for (const cluster::Node* node : {cluster::find(snapshot.nodes, "", victim.pod->node), victim.destination}) {
-    if (node != nullptr && !inventory.still_holds(*node))
+    if (node != nullptr && !objects.still_holds(*node))
       return fmt::format("{} has changed or gone since the cycle was planned", node->name);
   }
   return std::nullopt;
@@ -26,33 +26,33 @@ std::optional<std::string> change_since_plan(const Victim& victim, const cluster
 
 }  // namespace
 
-CycleRun::CycleRun(Workshop& workshop, cluster::Snapshot snapshot, std::optional<PodName> explain, Callback done)
-    : workshop_(workshop),
+CycleRun::CycleRun(Services& services, cluster::Snapshot snapshot, std::optional<PodName> explain, Callback done)
+    : services_(services),
       snapshot_(std::move(snapshot)),
       input_{
-          .snapshot = snapshot_, .policy = workshop.policy, .memory = workshop.memory, .explain = std::move(explain)},
+          .snapshot = snapshot_, .policy = services.policy, .memory = services.memory, .explain = std::move(explain)},
       done_(std::move(done)),
-      timer_(workshop.loop, [this] { advance(); }) {
+      timer_(services.loop, [this] { advance(); }) {
   CycleInput timed = input_;
   timed.after_strategy = [&, lap = Clock::now()](const auto& profile, const auto& strategy) mutable {
     const Instant before = std::exchange(lap, Clock::now());
-    workshop.tally.time_strategy(profile, strategy, lap - before);
+    services.metrics.time_strategy(profile, strategy, lap - before);
   };
   plan = plan_cycle(timed);
   timer_.fire_within(0s);
 }
 
 void CycleRun::advance() {
-  if (!plan || workshop_.policy.running.dry_run || next_ == plan->victims.size() || cut_short) return finish();
-  cut_short = workshop_.impediment();
+  if (!plan || services_.policy.running.dry_run || next_ == plan->victims.size() || cut_short) return finish();
+  cut_short = services_.impediment();
   if (cut_short) return finish();
   const Victim& victim = plan->victims[next_];
-  if (auto change = change_since_plan(victim, snapshot_, workshop_.inventory)) {
+  if (auto change = change_since_plan(victim, snapshot_, services_.cache.objects)) {
     pass_over(victim, Check::change, std::move(*change));
     return timer_.fire_within(0s);
   }
-  if (!workshop_.rate.take(Clock::now())) return timer_.fire_within(workshop_.rate.next_token() - Clock::now());
-  workshop_.evictor.request({victim.pod->full_name(), victim.pod->uid, workshop_.policy.grace_period_seconds,
+  if (!services_.rate.take(Clock::now())) return timer_.fire_within(services_.rate.next_token() - Clock::now());
+  services_.evictor.request({victim.pod->full_name(), victim.pod->uid, services_.policy.grace_period_seconds,
                              fmt::format("{}: {}", victim.strategy->name, victim.reason), false, kPatience},
                             lifeline_.guard([this](const kube::EvictionOutcome& outcome) { conclude(outcome); }));
 }
@@ -69,16 +69,16 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
   timer_.fire_within(0s);
 
   if (outcome.kind == Kind::accepted) {
-    workshop_.inventory.mark_evicted(*victim.pod);
+    services_.cache.objects.mark_evicted(*victim.pod);
     accept(victim, "success");
   } else if (outcome.kind == Kind::gone) {
     ++next_;  // The plan holds just as well.
-  } else if (workshop_.policy.evicts_in_background && victim.pod->spec->wishes.request_evict_only &&
+  } else if (services_.policy.evicts_in_background && victim.pod->spec->wishes.request_evict_only &&
              outcome.status == 429 && outcome.detail.contains("Eviction triggered evacuation")) {
     evacuating_.push_back(victim.pod->uid);
     accept(victim, "background");
   } else if (is_throttled || outcome.status == 401) {
-    workshop_.tally.count(victim, "error");
+    services_.metrics.count(victim, "error");
     cut_short = fmt::format("the eviction of {} failed: {}", to_string(victim.pod->full_name()), outcome.detail);
   } else if (is_unclear) {
     doubt(victim, outcome);
@@ -93,7 +93,7 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
 // The pod may have been evicted all the same, so no other takes its place.
 void CycleRun::doubt(const Victim& victim, const kube::EvictionOutcome& outcome) {
   ++next_;
-  workshop_.tally.count(victim, "error");
+  services_.metrics.count(victim, "error");
   failures.insert(
       fmt::format("the eviction of {} got no clear answer: {}", to_string(victim.pod->full_name()), outcome.detail));
   if (unanswered_ == kMostUnanswered) cut_short = fmt::format("{} evictions in a row got no clear answer", unanswered_);
@@ -101,7 +101,7 @@ void CycleRun::doubt(const Victim& victim, const kube::EvictionOutcome& outcome)
 
 void CycleRun::take_refusal(const Victim& victim, const std::string& why) {
   log::warning("{} was not evicted: {}", to_string(victim.pod->full_name()), why);
-  workshop_.tally.count(victim, "error");
+  services_.metrics.count(victim, "error");
   if (input_.refusals.size() == kMostReplans) return pass_over(victim, Check::refusal, why);
   input_.refusals[victim.pod] = why;
   plan = plan_cycle(input_);
@@ -116,37 +116,34 @@ void CycleRun::pass_over(const Victim& victim, Check check, std::string why) {
 void CycleRun::accept(const Victim& victim, std::string_view result) {
   ++next_;
   evicted_.push_back(victim);
-  workshop_.tally.count(victim, result);
+  services_.metrics.count(victim, result);
   log::info("evicted {} from {} by {}: {}", to_string(victim.pod->full_name()), victim.pod->node, victim.strategy->name,
             victim.reason);
-  workshop_.events.record({"Pod", victim.pod->full_name(), victim.pod->uid, false, victim.strategy->name, "Descheduled",
+  services_.events.record({"Pod", victim.pod->full_name(), victim.pod->uid, false, victim.strategy->name, "Descheduled",
                            fmt::format("evicted from {}: {}", victim.pod->node, victim.reason)});
 }
 
-void CycleRun::announce_failure(const Kept& kept) {
-  workshop_.events.record({"Pod", kept.pod->full_name(), kept.pod->uid, true, "EvictionFailed", "Descheduled",
-                           fmt::format("{}: {}", kept.strategy->name, kept.reason)});
-}
-
 void CycleRun::finish() {
-  if (!plan) return workshop_.loop.post(done_);
+  if (!plan) return services_.loop.post(done_);
   plan->kept.insert(plan->kept.end(), passed_over_.begin(), passed_over_.end());
   std::ranges::sort(plan->kept, {}, [](const auto& kept) { return std::tie(kept.pod->space, kept.pod->name); });
-  workshop_.tally.count_kept(*plan);
-  workshop_.memory = std::move(plan->memory);
-  if (workshop_.policy.running.dry_run) {
-    for (const Victim& victim : plan->victims) workshop_.tally.count(victim, "success");
-    return workshop_.loop.post(done_);
+  services_.metrics.count_kept(*plan);
+  services_.memory = std::move(plan->memory);
+  if (services_.policy.running.dry_run) {
+    for (const Victim& victim : plan->victims) services_.metrics.count(victim, "success");
+    return services_.loop.post(done_);
   }
   plan->victims = std::move(evicted_);
-  workshop_.memory.note(plan->victims, snapshot_.now);
-  for (const std::string& uid : evacuating_) workshop_.memory.evacuating[uid] = snapshot_.now;
+  services_.memory.note(plan->victims, snapshot_.now);
+  for (const std::string& uid : evacuating_) services_.memory.evacuating[uid] = snapshot_.now;
   for (const Kept& kept : plan->kept) {
     const bool is_failure =
         kept.check >= Check::budget || (kept.check >= Check::cycle_limit && kept.check <= Check::namespace_limit);
-    if (is_failure && workshop_.policy.announces_failures) announce_failure(kept);
+    if (!is_failure || !services_.policy.announces_failures) continue;
+    services_.events.record({"Pod", kept.pod->full_name(), kept.pod->uid, true, "EvictionFailed", "Descheduled",
+                             fmt::format("{}: {}", kept.strategy->name, kept.reason)});
   }
-  workshop_.loop.post(done_);
+  services_.loop.post(done_);
 }
 
 }  // namespace sublet::descheduler

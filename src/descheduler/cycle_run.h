@@ -1,19 +1,19 @@
 #pragma once
 
-#include "descheduler/readers/inventory.h"
-#include "descheduler/tally.h"
+#include "descheduler/cluster_cache.h"
+#include "descheduler/metrics.h"
 #include "kube/evictor.h"
 
 namespace sublet::descheduler {
 
 // What outlives a cycle.
-struct Workshop {
+struct Services {
   EventLoop& loop;
   const Policy& policy;
-  kube::Evictor& evictor;
-  kube::Events& events;
-  Inventory& inventory;
-  Tally& tally;
+  kube::Events events;
+  kube::Evictor evictor;
+  ClusterCache cache;
+  Metrics metrics;
   std::function<std::optional<std::string>()> impediment;  // Why nobody may be evicted just now.
   kube::TokenBucket rate;
   Memory memory;
@@ -24,7 +24,7 @@ struct Workshop {
 class CycleRun {
  public:
   // `done` is called later, and may destroy this.
-  CycleRun(Workshop& workshop, cluster::Snapshot snapshot, std::optional<PodName> explain, Callback done);
+  CycleRun(Services& services, cluster::Snapshot snapshot, std::optional<PodName> explain, Callback done);
 
   // Once done, its victims are those that were evicted.
   Result<CyclePlan> plan;
@@ -38,10 +38,9 @@ class CycleRun {
   void take_refusal(const Victim& victim, const std::string& why);
   void pass_over(const Victim& victim, Check check, std::string why);
   void accept(const Victim& victim, std::string_view result);
-  void announce_failure(const Kept& kept);
   void finish();
 
-  Workshop& workshop_;
+  Services& services_;
   cluster::Snapshot snapshot_;
   CycleInput input_;
   Callback done_;

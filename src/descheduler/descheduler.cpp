@@ -9,7 +9,6 @@
 #include "base/http/metric_set.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "descheduler/cluster_cache.h"
 #include "descheduler/cycle_run.h"
 #include "descheduler/usage_sources.h"
 #include "kube/leadership.h"
@@ -17,7 +16,7 @@
 namespace sublet::descheduler {
 namespace {
 
-constexpr Duration kLongestFarewell = 10s;  // For events to be sent and the Lease to be handed back.
+constexpr Duration kLongestStop = 10s;  // For events to be sent and the Lease to be handed back.
 
 Duration between_evictions(const Running& running) {
   return std::chrono::duration_cast<Duration>(1.0s / running.evictions_per_second);
@@ -31,21 +30,17 @@ class Descheduler {
         policy_(policy),
         options_(options),
         identity_(kube::unique_identity()),
-        events_(client, "sublet.io/descheduler", identity_, {between_evictions(policy.running) / 2, 200}),
-        evictor_(loop, client, events_),
-        cluster_cache_(loop, client, policy, [this] { wake(); }),
-        sources_(loop, client, policy),
-        tally_(options.version),
-        workshop_{loop,
+        services_{loop,
                   policy,
-                  evictor_,
-                  events_,
-                  cluster_cache_.inventory,
-                  tally_,
+                  {client, "sublet.io/descheduler", identity_, {between_evictions(policy.running) / 2, 200}},
+                  {loop, client, services_.events},
+                  {loop, client, policy, [this] { wake(); }},
+                  Metrics(options.version),
                   [this] { return impediment(); },
                   {between_evictions(policy.running), policy.running.eviction_burst}},
+        sources_(loop, client, policy),
         timer_(loop, [this] { begin(); }),
-        farewell_(loop, [this] { await_farewell(); }) {}
+        stop_timer_(loop, [this] { await_stop(); }) {}
 
   Result<> start() {
     const Election& election = policy_.running.election;
@@ -70,8 +65,8 @@ class Descheduler {
   void stop(Result<> with) {
     if (stop_by_) return;
     outcome = std::move(with);
-    stop_by_ = Clock::now() + kLongestFarewell;
-    await_farewell();
+    stop_by_ = Clock::now() + kLongestStop;
+    await_stop();
   }
 
   Result<> outcome;
@@ -83,8 +78,8 @@ class Descheduler {
   [[nodiscard]] std::optional<std::string> impediment() const {
     if (stop_by_) return "it was told to stop";
     if (!is_leading()) return "the Lease is no longer ours";
-    if (const auto problems = cluster_cache_.problems(); !problems.empty()) return join(problems, "; ");
-    return policy_.running.dry_run ? std::nullopt : evictor_.problem();
+    if (const auto problems = services_.cache.problems(); !problems.empty()) return join(problems, "; ");
+    return policy_.running.dry_run ? std::nullopt : services_.evictor.problem();
   }
 
   // A cycle that could not run when it was due runs as soon as it can.
@@ -98,21 +93,21 @@ class Descheduler {
     began_ = Clock::now();
     due_ = began_ + policy_.running.interval;
     sources_.gather([this](cluster::Measurements measured, std::vector<std::string> failures) {
-      cluster::Snapshot snapshot = cluster_cache_.inventory.snapshot(unix_milliseconds() / 1000);
+      cluster::Snapshot snapshot = services_.cache.objects.snapshot(unix_milliseconds() / 1000);
       snapshot.measurements = std::move(measured);
       failures_ = std::move(failures);
-      run_ = std::make_unique<CycleRun>(workshop_, std::move(snapshot), options_.explain, [this] { end(); });
+      run_ = std::make_unique<CycleRun>(services_, std::move(snapshot), options_.explain, [this] { end(); });
     });
   }
 
   void pass_over(const std::string& why) {
-    const bool has_failed = cluster_cache_.first_failure() || evictor_.problem();
+    const bool has_failed = services_.cache.first_failure() || services_.evictor.problem();
     if (has_failed && runs_once())
-      return stop(fail("nobody was evicted: {}", cluster_cache_.first_failure().value_or(why)));
+      return stop(fail("nobody was evicted: {}", services_.cache.first_failure().value_or(why)));
     if (runs_once()) return;
     if (has_failed && is_leading() && Clock::now() >= complain_at_) {
       log::warning("no cycle can run: {}", why);
-      tally_.count_skipped_cycle();
+      services_.metrics.count_skipped_cycle();
       complain_at_ = Clock::now() + policy_.running.interval;
     }
     timer_.fire_within(policy_.running.interval);
@@ -121,7 +116,7 @@ class Descheduler {
   void end() {
     const Result<> ended = conclude(*std::exchange(run_, nullptr));
     is_busy_ = false;
-    tally_.time_cycle(Clock::now() - began_);
+    services_.metrics.time_cycle(Clock::now() - began_);
     if (runs_once() || is_policy_wrong_) return stop(ended);
     has_run_ = true;
     if (!ended) log::write_lines(log::Level::warning, ended.error().message);
@@ -130,7 +125,7 @@ class Descheduler {
   }
 
   Result<> conclude(CycleRun& run) {
-    if (!run.plan || run.cut_short) tally_.count_skipped_cycle();
+    if (!run.plan || run.cut_short) services_.metrics.count_skipped_cycle();
     is_policy_wrong_ = !run.plan && !has_run_;
     RETURN_IF_FAILED(run.plan);
     failures_.insert(failures_.end(), run.failures.begin(), run.failures.end());
@@ -141,21 +136,21 @@ class Descheduler {
   }
 
   // The Lease is kept until the last eviction has been answered.
-  void await_farewell() {
+  void await_stop() {
     if (run_ == nullptr && leadership_ && !std::exchange(is_resigning_, true)) {
       leadership_->resign([this] { has_resigned_ = true; });
     }
-    const bool is_done = run_ == nullptr && !events_.has_unsent() && (!leadership_ || has_resigned_);
-    is_done || Clock::now() >= *stop_by_ ? loop_.stop() : farewell_.fire_within(5ms);
+    const bool is_done = run_ == nullptr && !services_.events.has_unsent() && (!leadership_ || has_resigned_);
+    is_done || Clock::now() >= *stop_by_ ? loop_.stop() : stop_timer_.fire_within(5ms);
   }
 
   [[nodiscard]] HttpServer::Page answer(std::string_view path) const {
     if (path == "/healthz") return {200, "ok\n"};
     if (path == "/metrics" && options_.serves_metrics) {
-      return {200, tally_.text(is_leading()), MetricSet::kContentType};
+      return {200, services_.metrics.text(is_leading()), MetricSet::kContentType};
     }
     if (path != "/readyz") return {404, "try /metrics, /healthz or /readyz\n"};
-    std::vector<std::string> problems = cluster_cache_.problems();
+    std::vector<std::string> problems = services_.cache.problems();
     if (leadership_ && leadership_->problem()) problems.push_back(*leadership_->problem());
     return readiness_page(problems.empty(), problems);
   }
@@ -165,17 +160,13 @@ class Descheduler {
   const Policy& policy_;
   const DeschedulerOptions& options_;
   std::string identity_;
-  kube::Events events_;
-  kube::Evictor evictor_;
-  ClusterCache cluster_cache_;
+  Services services_;
   UsageSources sources_;
-  Tally tally_;
-  Workshop workshop_;
   std::optional<kube::Leadership> leadership_;
   std::unique_ptr<HttpServer> server_;
   std::unique_ptr<CycleRun> run_;
   Timer timer_;
-  Timer farewell_;
+  Timer stop_timer_;
 
   Instant due_;
   Instant began_;

@@ -5,7 +5,7 @@
 #include "agent/views/report.h"
 #include "descheduler/plan/plan.h"
 #include "descheduler/readers/descheduler_policy.h"
-#include "descheduler/readers/inventory.h"
+#include "descheduler/readers/object_store.h"
 #include "harness.h"
 #include "kernel/cgroup/knobs.h"
 #include "objects/objects.h"
@@ -75,13 +75,13 @@ void fuzz_deschedule(std::string_view input) {
   if (!accepted(policy)) return;
   const auto documents = parse_documents(parts[0], "cluster");
   if (!accepted(documents)) return;
-  descheduler::Inventory inventory;
+  descheduler::ObjectStore store;
   Faults faults;
   for (const auto& [kind, field] : objects_in(*documents, "cluster", faults)) {
-    if (descheduler::Inventory::keeps(kind, "")) inventory.put(kind, field.tree(), "cluster", faults);
+    if (descheduler::ObjectStore::keeps(kind, "")) store.put(kind, field.tree(), "cluster", faults);
   }
   accepted(faults.result());  // A live descheduler goes on.
-  descheduler::cluster::Snapshot snapshot = inventory.snapshot(1'800'000'000);
+  descheduler::cluster::Snapshot snapshot = store.snapshot(1'800'000'000);
   snapshot.steady = true;
   const auto plan = descheduler::plan_cycle({.snapshot = snapshot, .policy = *policy, .memory = {}});
   if (!accepted(plan)) return;

@@ -12,7 +12,7 @@
 #include "cli/output/output.h"
 #include "cli/output/progress.h"
 #include "descheduler/readers/cluster_reader.h"
-#include "descheduler/readers/inventory.h"
+#include "descheduler/readers/object_store.h"
 #include "objects/object_stream.h"
 #include "syntax/printer.h"
 
@@ -20,7 +20,7 @@ namespace sublet::cli {
 namespace {
 
 Result<descheduler::cluster::Snapshot> read_cluster(const std::vector<std::string>& paths) {
-  descheduler::Inventory inventory;
+  descheduler::ObjectStore objects;
   Faults faults;
   for (const std::string& path : paths) {
     const auto files = files_at(path);
@@ -32,13 +32,13 @@ Result<descheduler::cluster::Snapshot> read_cluster(const std::vector<std::strin
       RETURN_IF_FAILED(
           stream_objects(input.get(), name, descheduler::cluster_mask(), faults, [&](const Object& object) {
             const Tree& tree = object.field.tree();
-            if (descheduler::Inventory::keeps(object.kind, tree["apiVersion"].text))
-              inventory.put(object.kind, tree, name, faults);
+            if (descheduler::ObjectStore::keeps(object.kind, tree["apiVersion"].text))
+              objects.put(object.kind, tree, name, faults);
           }));
     }
   }
   RETURN_IF_FAILED(faults.result());
-  descheduler::cluster::Snapshot snapshot = inventory.snapshot(unix_milliseconds() / 1000);
+  descheduler::cluster::Snapshot snapshot = objects.snapshot(unix_milliseconds() / 1000);
   snapshot.steady = true;
   if (snapshot.nodes.empty())
     return fail("the input holds no Node; try: kubectl get nodes,namespaces,pods,pdb,pvc,priorityclasses -A -o json");
