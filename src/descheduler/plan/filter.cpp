@@ -15,15 +15,38 @@ bool has_protected_claim(const Filter& filter, const Pod& pod) {
   return std::ranges::any_of(pod.claims, [&](const std::string& name) {
     const Names& classes = filter.rules.storage_classes;
     const cluster::Claim* claim = cluster::find(filter.snapshot.claims, pod.space, name);
-    return classes.empty() || claim == nullptr || claim->storage_class.empty() ||
-           std::ranges::count(classes, claim->storage_class) > 0;
+    return classes.empty() || claim == nullptr || claim->storage_class.empty() || lists(classes, claim->storage_class);
   });
 }
 
-// Gives `stop_at` each protection that applies, until it returns true.
-bool find_objection(const Filter& filter, const PodState& state, const auto& stop_at) {
-  const auto objects = [&](bool applies, std::string_view why) { return applies && stop_at(why); };
-  const Protections& rules = filter.rules;
+}  // namespace
+
+bool admits(const NameFilter& filter, std::string_view name) {
+  return filter.include.empty() ? !lists(filter.exclude, name) : lists(filter.include, name);
+}
+
+bool has_owner_of(const Pod& pod, const Names& kinds) {
+  return std::ranges::any_of(pod.spec->owners, [&](const cluster::Owner& owner) { return lists(kinds, owner.kind); });
+}
+
+Result<Filter> Filter::create(const Protections& rules, const cluster::Snapshot& snapshot, const Budgets& budgets) {
+  std::int64_t threshold = rules.priority_threshold;
+  for (const auto& [name, source] : rules.priority_classes) {
+    const cluster::PriorityClass* named = cluster::find(snapshot.priority_classes, "", name);
+    if (named == nullptr || named->value > kCriticalPriority) {
+      return fail("{}: priorityThreshold.name: the PriorityClass {} {}", source, quote(name),
+                  named == nullptr ? "does not exist" : "is above 2000000000");
+    }
+    threshold = std::min(threshold, named->value);
+  }
+  return Filter{rules, snapshot, budgets, threshold};
+}
+
+bool Filter::protects(const PodState& state, std::vector<std::string_view>* reasons) const {
+  const auto objects = [&](bool applies, std::string_view why) {
+    if (applies && reasons != nullptr) reasons->push_back(why);
+    return applies && reasons == nullptr;
+  };
   const Pod& pod = *state.pod;
   const cluster::Template& spec = *pod.spec;
   if (objects(spec.wishes.is_mirror, "it is a mirror pod") || objects(spec.wishes.is_static, "it is a static pod") ||
@@ -43,60 +66,21 @@ bool find_objection(const Filter& filter, const PodState& state, const auto& sto
                  "it has an emptyDir or hostPath volume (PodsWithLocalStorage)") ||
          objects(rules.system_critical && spec.priority >= kCriticalPriority,
                  "its priority is system-critical (SystemCriticalPods)") ||
-         objects(rules.system_critical && filter.priority_threshold < kCriticalPriority &&
-                     spec.priority >= filter.priority_threshold,
+         objects(rules.system_critical && priority_threshold < kCriticalPriority && spec.priority >= priority_threshold,
                  "its priority is not below priorityThreshold") ||
-         objects(rules.claims && has_protected_claim(filter, pod), "it has a persistent volume claim (PodsWithPVC)") ||
+         objects(rules.claims && has_protected_claim(*this, pod), "it has a persistent volume claim (PodsWithPVC)") ||
          objects(rules.resource_claims && spec.has_resource_claims,
                  "it has resource claims (PodsWithResourceClaims)") ||
          objects(!rules.pods.matches(*pod.labels), "it does not match the evictor's labelSelector") ||
          objects(!admits(rules.namespaces, pod.space), "its namespace is outside the evictor's namespaces") ||
          objects(state.shape->owners.size() == 1 && state.owner()->pods < rules.least_replicas,
                  "its owner has fewer pods than minReplicas") ||
-         objects(rules.least_age && (!pod.started || filter.snapshot.now - *pod.started < *rules.least_age / 1s),
+         objects(rules.least_age && (!pod.started || snapshot.now - *pod.started < *rules.least_age / 1s),
                  "it has not run for minPodAge") ||
          objects(rules.reluctant_pods && spec.wishes.prefer_no_eviction,
                  "it prefers no eviction, and noEvictionPolicy is Mandatory") ||
-         objects(rules.without_budget && filter.budgets.covering(pod).empty(),
+         objects(rules.without_budget && budgets.covering(pod).empty(),
                  "no disruption budget covers it (PodsWithoutPDB)");
-}
-
-}  // namespace
-
-bool admits(const NameFilter& filter, std::string_view name) {
-  return filter.include.empty() ? std::ranges::count(filter.exclude, name) == 0
-                                : std::ranges::count(filter.include, name) > 0;
-}
-
-bool has_owner_of(const Pod& pod, const Names& kinds) {
-  return std::ranges::any_of(pod.spec->owners,
-                             [&](const cluster::Owner& owner) { return std::ranges::count(kinds, owner.kind) > 0; });
-}
-
-Result<Filter> Filter::create(const Protections& rules, const cluster::Snapshot& snapshot, const Budgets& budgets) {
-  std::int64_t threshold = rules.priority_threshold;
-  for (const auto& [name, source] : rules.priority_classes) {
-    const cluster::PriorityClass* named = cluster::find(snapshot.priority_classes, "", name);
-    if (named == nullptr || named->value > kCriticalPriority) {
-      return fail("{}: priorityThreshold.name: the PriorityClass {} {}", source, quote(name),
-                  named == nullptr ? "does not exist" : "is above 2000000000");
-    }
-    threshold = std::min(threshold, named->value);
-  }
-  return Filter{rules, snapshot, budgets, threshold};
-}
-
-bool Filter::passes(const PodState& pod) const {
-  return !find_objection(*this, pod, [](std::string_view) { return true; });
-}
-
-std::vector<std::string_view> Filter::objections(const PodState& pod) const {
-  std::vector<std::string_view> found;
-  find_objection(*this, pod, [&](std::string_view why) {
-    found.push_back(why);
-    return false;
-  });
-  return found;
 }
 
 }  // namespace sublet::descheduler

@@ -15,9 +15,8 @@ struct Filter {
   // Fails when the rules name a PriorityClass that does not exist.
   static Result<Filter> create(const Protections& rules, const cluster::Snapshot& snapshot, const Budgets& budgets);
 
-  [[nodiscard]] bool passes(const PodState& pod) const;
-  // Every check that the pod fails.
-  [[nodiscard]] std::vector<std::string_view> objections(const PodState& pod) const;
+  // Given `reasons`, it goes on past each protection that applies, lists it there, and is false.
+  bool protects(const PodState& state, std::vector<std::string_view>* reasons = nullptr) const;
 
   const Protections& rules;
   const cluster::Snapshot& snapshot;

@@ -38,7 +38,9 @@ void explain_protections(const ActiveProfile& active, Cycle& cycle) {
     add("its node is outside the nodeSelector");
   }
   if (pod.is_victim) add("it is already being evicted in the background");
-  std::ranges::for_each(active.filter.objections(pod), add);
+  std::vector<std::string_view> reasons;
+  active.filter.protects(pod, &reasons);
+  std::ranges::for_each(reasons, add);
 }
 
 // Their evictions were accepted and are under way, so they count against the limits.

@@ -66,7 +66,7 @@ StrategyContext::StrategyContext(Cycle& cycle, const ActiveProfile& profile, con
 
 bool StrategyContext::may_take(const PodState& pod) const {
   return !pod.is_victim && sees(pod.node) && admits(strategy_.namespaces, pod.pod->space) &&
-         strategy_.pods.matches(*pod.pod->labels) && profile_.filter.passes(pod);
+         strategy_.pods.matches(*pod.pod->labels) && !profile_.filter.protects(pod);
 }
 
 std::vector<PodState*> StrategyContext::candidates(const NodeState& node) const {

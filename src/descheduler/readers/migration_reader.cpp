@@ -9,33 +9,28 @@
 namespace sublet::descheduler {
 namespace {
 
-class Gates {
- public:
-  explicit Gates(const Field& arguments) {
-    constexpr std::string_view kNames[] = {"MaxUnavailablePerWorkload",
-                                           "MaxMigratingPerWorkload",
-                                           "MaxMigratingPerNode",
-                                           "MaxMigratingPerNamespace",
-                                           "MaxMigratingGlobally",
-                                           "ExpectedReplicas",
-                                           "PVC",
-                                           "BarePods",
-                                           "LocalStorage",
-                                           "SystemCritical",
-                                           "PriorityThreshold",
-                                           "LabelSelector",
-                                           "Namespaces",
-                                           "NodeFit"};
-    for (const Field& item : arguments["skipEvictionGates"].items()) {
-      if (const auto chosen = item.one_of(kNames)) skipped_.push_back(kNames[*chosen]);
-    }
+// Gives a test of whether a gate is kept.
+auto read_gates(const Field& arguments) {
+  constexpr std::string_view kNames[] = {"MaxUnavailablePerWorkload",
+                                         "MaxMigratingPerWorkload",
+                                         "MaxMigratingPerNode",
+                                         "MaxMigratingPerNamespace",
+                                         "MaxMigratingGlobally",
+                                         "ExpectedReplicas",
+                                         "PVC",
+                                         "BarePods",
+                                         "LocalStorage",
+                                         "SystemCritical",
+                                         "PriorityThreshold",
+                                         "LabelSelector",
+                                         "Namespaces",
+                                         "NodeFit"};
+  std::vector<std::string_view> skipped;
+  for (const Field& item : arguments["skipEvictionGates"].items()) {
+    if (const auto chosen = item.one_of(kNames)) skipped.push_back(kNames[*chosen]);
   }
-
-  [[nodiscard]] bool keep(std::string_view gate) const { return std::ranges::count(skipped_, gate) == 0; }
-
- private:
-  std::vector<std::string_view> skipped_;
-};
+  return [skipped](std::string_view gate) { return !lists(skipped, gate); };
+}
 
 // A count or a percentage. Zero is taken for one.
 Share read_share(const Field& field) {
@@ -54,22 +49,22 @@ void append_requirements(Selector& selector, const Selector& more) {
 
 void read_migration_filter(const Field& arguments, Protections& protections) {
   using BarePods = Protections::BarePods;
-  const Gates gates(arguments);
+  const auto keeps = read_gates(arguments);
   protections.daemon_sets = protections.priceless_pods = true;
-  protections.local_storage |= gates.keep("LocalStorage") && !read_flag(arguments["evictLocalStoragePods"]);
-  protections.system_critical |= gates.keep("SystemCritical") && !read_flag(arguments["evictSystemCriticalPods"]);
-  if (gates.keep("PVC") && read_flag(arguments["ignorePvcPods"])) {
+  protections.local_storage |= keeps("LocalStorage") && !read_flag(arguments["evictLocalStoragePods"]);
+  protections.system_critical |= keeps("SystemCritical") && !read_flag(arguments["evictSystemCriticalPods"]);
+  if (keeps("PVC") && read_flag(arguments["ignorePvcPods"])) {
     protections.claims = true;
     protections.storage_classes.clear();
   }
-  if (gates.keep("BarePods") && !read_flag(arguments["evictAllBarePods"])) {
+  if (keeps("BarePods") && !read_flag(arguments["evictAllBarePods"])) {
     const BarePods rule = read_flag(arguments["evictFailedBarePods"]) ? BarePods::unless_failed : BarePods::all;
     protections.bare_pods = std::min(protections.bare_pods, rule);
   }
-  if (gates.keep("PriorityThreshold")) read_priority_threshold(arguments["priorityThreshold"], protections);
-  if (gates.keep("LabelSelector")) append_requirements(protections.pods, read_selector(arguments["labelSelector"]));
-  if (gates.keep("Namespaces")) protections.namespaces = read_name_filter(arguments["namespaces"]);
-  protections.node_fit |= gates.keep("NodeFit") && read_flag(arguments["nodeFit"]);
+  if (keeps("PriorityThreshold")) read_priority_threshold(arguments["priorityThreshold"], protections);
+  if (keeps("LabelSelector")) append_requirements(protections.pods, read_selector(arguments["labelSelector"]));
+  if (keeps("Namespaces")) protections.namespaces = read_name_filter(arguments["namespaces"]);
+  protections.node_fit |= keeps("NodeFit") && read_flag(arguments["nodeFit"]);
   append_requirements(protections.destinations, arguments["nodeSelector"].parsed(parse_selector).value_or(Selector{}));
 }
 
@@ -102,21 +97,21 @@ void read_migration_limits(const Field& arguments, Profile& profile, Running& ru
                               "evictionPolicy",
                               "defaultDeleteOptions",
                               "arbitrationArgs"});
-  const Gates gates(arguments);
+  const auto keeps = read_gates(arguments);
   const auto limit = [&](std::string_view gate, std::string_view key, std::int64_t by_default) {
     const std::int64_t most = read_count(arguments[key]).value_or(by_default);
-    return gates.keep(gate) && most > 0 ? std::optional(most) : std::nullopt;
+    return keeps(gate) && most > 0 ? std::optional(most) : std::nullopt;
   };
   const auto share = [&](std::string_view gate, std::string_view key) {
     const Share given = read_share(arguments[key]);
-    return gates.keep(gate) ? std::optional(given) : std::nullopt;
+    return keeps(gate) ? std::optional(given) : std::nullopt;
   };
   profile.pace = {limit("MaxMigratingGlobally", "maxMigratingGlobally", 0),
                   limit("MaxMigratingPerNode", "maxMigratingPerNode", 2),
                   limit("MaxMigratingPerNamespace", "maxMigratingPerNamespace", 0),
                   share("MaxMigratingPerWorkload", "maxMigratingPerWorkload"),
                   share("MaxUnavailablePerWorkload", "maxUnavailablePerWorkload"),
-                  gates.keep("ExpectedReplicas") && !read_flag(arguments["skipCheckExpectedReplicas"])};
+                  keeps("ExpectedReplicas") && !read_flag(arguments["skipCheckExpectedReplicas"])};
   running.evictions_per_second = arguments["evictQPS"].parsed(parse_decimal).value_or(10);
   running.eviction_burst = arguments["evictBurst"].integer(1, INT32_MAX).value_or(1);
   if (running.evictions_per_second < kFewestEvictionsPerSecond)
