@@ -12,7 +12,7 @@ class ClusterCache {
   // `health_changed` is called when problems() may have.
   ClusterCache(EventLoop& loop, kube::Client& client, const Policy& policy, const Callback& health_changed);
 
-  // Why the objects may be behind the server or incomplete, if it may.
+  // Why the objects may be behind the server or incomplete, if they may.
   [[nodiscard]] std::vector<std::string> problems() const;
   // The first thing that went wrong, as opposed to a list that has yet to end.
   [[nodiscard]] const std::optional<std::string>& first_failure() const { return first_failure_; }

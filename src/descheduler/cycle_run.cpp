@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kMostTimesThrottled = 3;
 constexpr Duration kLongestThrottle = 30s;
-constexpr Duration kPatience = 35s;  // Admission webhooks may take 30.
+constexpr Duration kEvictionTimeout = 35s;  // Admission webhooks may take 30.
 constexpr int kMostUnanswered = 3;
 constexpr std::size_t kMostReplans = 50;
 
@@ -53,7 +53,7 @@ void CycleRun::advance() {
   }
   if (!services_.rate.take(Clock::now())) return timer_.fire_within(services_.rate.next_token() - Clock::now());
   services_.evictor.request({victim.pod->full_name(), victim.pod->uid, services_.policy.grace_period_seconds,
-                             fmt::format("{}: {}", victim.strategy->name, victim.reason), false, kPatience},
+                             fmt::format("{}: {}", victim.strategy->name, victim.reason), false, kEvictionTimeout},
                             lifeline_.guard([this](const kube::EvictionOutcome& outcome) { conclude(outcome); }));
 }
 
@@ -73,7 +73,7 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
     accept(victim, "success");
   } else if (outcome.kind == Kind::gone) {
     ++next_;  // The plan holds just as well.
-  } else if (services_.policy.evicts_in_background && victim.pod->spec->wishes.request_evict_only &&
+  } else if (services_.policy.evicts_in_background && victim.pod->spec->annotations.request_evict_only &&
              outcome.status == 429 && outcome.detail.contains("Eviction triggered evacuation")) {
     evacuating_.push_back(victim.pod->uid);
     accept(victim, "background");
@@ -81,7 +81,7 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
     services_.metrics.count(victim, "error");
     cut_short = fmt::format("the eviction of {} failed: {}", to_string(victim.pod->full_name()), outcome.detail);
   } else if (is_unclear) {
-    doubt(victim, outcome);
+    take_unclear_answer(victim, outcome);
   } else {
     // A webhook's denial has the same status.
     if (outcome.status == 403 && outcome.detail.contains("cannot create resource"))
@@ -91,7 +91,7 @@ void CycleRun::conclude(const kube::EvictionOutcome& outcome) {
 }
 
 // The pod may have been evicted all the same, so no other takes its place.
-void CycleRun::doubt(const Victim& victim, const kube::EvictionOutcome& outcome) {
+void CycleRun::take_unclear_answer(const Victim& victim, const kube::EvictionOutcome& outcome) {
   ++next_;
   services_.metrics.count(victim, "error");
   failures.insert(

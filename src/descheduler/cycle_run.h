@@ -34,7 +34,7 @@ class CycleRun {
  private:
   void advance();
   void conclude(const kube::EvictionOutcome& outcome);
-  void doubt(const Victim& victim, const kube::EvictionOutcome& outcome);
+  void take_unclear_answer(const Victim& victim, const kube::EvictionOutcome& outcome);
   void take_refusal(const Victim& victim, const std::string& why);
   void pass_over(const Victim& victim, Check check, std::string why);
   void accept(const Victim& victim, std::string_view result);

@@ -83,13 +83,13 @@ struct Placement {
 };
 
 // A required term of pod anti-affinity.
-struct Aversion {
+struct AntiAffinity {
   Selector pods;
   std::vector<std::string> namespaces;  // The pod's own, if it gave neither these nor a selector.
   std::optional<Selector> namespace_selector;
   std::string topology_key;
 
-  friend auto operator<=>(const Aversion&, const Aversion&) = default;
+  friend auto operator<=>(const AntiAffinity&, const AntiAffinity&) = default;
 };
 
 struct Spread {
@@ -112,7 +112,7 @@ struct Owner {
 };
 
 // What a pod's annotations say.
-struct Wishes {
+struct Annotations {
   bool is_mirror = false;
   bool is_static = false;
   bool evict = false;
@@ -122,7 +122,7 @@ struct Wishes {
   std::int64_t deletion_cost = 0;
   std::int64_t eviction_cost = 0;
 
-  friend auto operator<=>(const Wishes&, const Wishes&) = default;
+  friend auto operator<=>(const Annotations&, const Annotations&) = default;
 };
 
 struct Template {
@@ -134,8 +134,8 @@ struct Template {
   std::optional<std::int64_t> priority;
   bool has_local_storage = false;
   bool has_resource_claims = false;
-  Wishes wishes;
-  std::vector<Aversion> aversions;
+  Annotations annotations;
+  std::vector<AntiAffinity> anti_affinities;
   std::vector<Spread> spreads;
 
   friend auto operator<=>(const Template&, const Template&) = default;
@@ -145,12 +145,12 @@ enum class ContainerKind : std::uint8_t { regular, init, ephemeral };
 
 struct Status {
   // A container that is waiting or has ended.
-  struct Halt {
+  struct Container {
     ContainerKind kind{};
     std::string reason;
     std::optional<std::int64_t> exit_code;  // Only when it has ended.
 
-    friend auto operator<=>(const Halt&, const Halt&) = default;
+    friend auto operator<=>(const Container&, const Container&) = default;
   };
   struct Condition {
     std::string type;
@@ -162,7 +162,7 @@ struct Status {
 
   std::string phase;
   std::string reason;
-  std::vector<Halt> halts;
+  std::vector<Container> containers;
   std::vector<Condition> conditions;
   bool is_active = true;  // Neither Succeeded nor Failed.
   bool is_ready = false;

@@ -154,8 +154,8 @@ std::vector<PodState*> ClusterIndex::matching(std::string_view space_name, const
   return matches;
 }
 
-const std::vector<PodState*>& ClusterIndex::matching(const cluster::Aversion& term) {
-  const auto [entry, is_new] = averted_.try_emplace(term);
+const std::vector<PodState*>& ClusterIndex::matching(const cluster::AntiAffinity& term) {
+  const auto [entry, is_new] = by_term_.try_emplace(term);
   if (!is_new) return entry->second;
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
   if (term.namespace_selector) {
@@ -185,7 +185,7 @@ bool goes_before(const PodState* a, const PodState* b) {
     const cluster::Template& spec = *state->pod->spec;
     // Pods lie in the order of their names, so their addresses end it.
     return std::tuple(spec.priority, spec.qos_class != QosClass::best_effort, spec.qos_class == QosClass::guaranteed,
-                      spec.wishes.prefer_no_eviction, state);
+                      spec.annotations.prefer_no_eviction, state);
   };
   return key(a) < key(b);
 }

@@ -96,7 +96,7 @@ class ClusterIndex {
   const Domains& domains(const std::string& topology_key);
   // The active pods that a selector or a term names, in no stated order. Equal terms get the same list.
   std::vector<PodState*> matching(std::string_view space, const Selector& selector);
-  const std::vector<PodState*>& matching(const cluster::Aversion& term);
+  const std::vector<PodState*>& matching(const cluster::AntiAffinity& term);
 
   // `destination` may be null.
   void remove(PodState& pod, NodeState* destination);
@@ -123,7 +123,7 @@ class ClusterIndex {
   std::unordered_map<const cluster::Placement*, Reach> reaches_;
   std::map<std::string, Domains> domains_;
   // By value, since the pods of many Jobs have one term and as many templates.
-  std::map<cluster::Aversion, std::vector<PodState*>> averted_;
+  std::map<cluster::AntiAffinity, std::vector<PodState*>> by_term_;
 };
 
 // The order in which pods go: by priority, QoS class and reluctance, then by namespace and name.

@@ -31,8 +31,8 @@ std::optional<std::size_t> shortage(const NodeState& node, const Shape& pod) {
   return std::nullopt;
 }
 
-bool is_shunned(const NodeState& node, const auto& shunned) {
-  return std::ranges::any_of(shunned, [&](const auto& term) {
+bool is_forbidden(const NodeState& node, const auto& forbidden) {
+  return std::ranges::any_of(forbidden, [&](const auto& term) {
     const std::size_t domain = term.first->of_node[node.index];
     return domain != Domains::kNone && term.second[domain];
   });
@@ -47,9 +47,9 @@ Destinations::Destinations(ClusterIndex& cluster_index)
   std::ranges::sort(order_, {}, [&](std::uint32_t index) { return std::pair(fullness_[index], index); });
 }
 
-Destinations::Shunned Destinations::shunned_by(const PodState& pod) {
-  Shunned shunned;
-  for (const cluster::Aversion& term : pod.pod->spec->aversions) {
+Destinations::Forbidden Destinations::forbidden_to(const PodState& pod) {
+  Forbidden forbidden;
+  for (const cluster::AntiAffinity& term : pod.pod->spec->anti_affinities) {
     const Domains& domains = cluster_index_.domains(term.topology_key);
     std::vector<bool> taken(domains.names.size());
     for (const PodState* other : cluster_index_.matching(term)) {
@@ -57,25 +57,25 @@ Destinations::Shunned Destinations::shunned_by(const PodState& pod) {
       if (other == &pod || node == nullptr) continue;
       if (const std::size_t domain = domains.of_node[node->index]; domain != Domains::kNone) taken[domain] = true;
     }
-    shunned.emplace_back(&domains, std::move(taken));
+    forbidden.emplace_back(&domains, std::move(taken));
   }
-  return shunned;
+  return forbidden;
 }
 
 NodeState* Destinations::find(const PodState& pod, const NodeTest& suits) {
   const std::vector<bool>& open = cluster_index_.reach(*pod.pod->placement).open;
-  const Shunned shunned = shunned_by(pod);
+  const Forbidden forbidden = forbidden_to(pod);
   for (const std::uint32_t index : order_) {
     if (!open[index]) continue;
     NodeState& node = cluster_index_.nodes[index];
-    if (&node != pod.node && suits(node) && !is_shunned(node, shunned) && !shortage(node, *pod.shape)) return &node;
+    if (&node != pod.node && suits(node) && !is_forbidden(node, forbidden) && !shortage(node, *pod.shape)) return &node;
   }
   return nullptr;
 }
 
 std::string Destinations::why_none(const PodState& pod, const NodeTest& suits) {
   const Reach& reach = cluster_index_.reach(*pod.pod->placement);
-  const Shunned shunned = shunned_by(pod);
+  const Forbidden forbidden = forbidden_to(pod);
   std::map<std::string, std::int64_t> counts;
   for (const NodeState& node : cluster_index_.nodes) {
     if (&node == pod.node) continue;
@@ -86,7 +86,7 @@ std::string Destinations::why_none(const PodState& pod, const NodeTest& suits) {
       ++counts["outside its selector or affinity"];
     } else if (!reach.tolerated[node.index]) {
       ++counts["with a taint that it does not tolerate"];
-    } else if (is_shunned(node, shunned)) {
+    } else if (is_forbidden(node, forbidden)) {
       ++counts["against its anti-affinity"];
     } else if (lacking) {
       const bool is_offered = *lacking < node.allocatable.size();

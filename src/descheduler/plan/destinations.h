@@ -22,9 +22,9 @@ class Destinations {
 
  private:
   // For each of a pod's terms of anti-affinity, the domains that hold a pod which it names.
-  using Shunned = std::vector<std::pair<const Domains*, std::vector<bool>>>;
+  using Forbidden = std::vector<std::pair<const Domains*, std::vector<bool>>>;
 
-  Shunned shunned_by(const PodState& pod);
+  Forbidden forbidden_to(const PodState& pod);
 
   ClusterIndex& cluster_index_;
   std::vector<double> fullness_;  // By node.

@@ -49,14 +49,14 @@ bool Filter::protects(const PodState& state, std::vector<std::string_view>* reas
   };
   const Pod& pod = *state.pod;
   const cluster::Template& spec = *pod.spec;
-  if (objects(spec.wishes.is_mirror, "it is a mirror pod") || objects(spec.wishes.is_static, "it is a static pod") ||
-      objects(pod.is_terminating, "it is terminating") ||
+  if (objects(spec.annotations.is_mirror, "it is a mirror pod") ||
+      objects(spec.annotations.is_static, "it is a static pod") || objects(pod.is_terminating, "it is terminating") ||
       objects(pod.is_unreadable, "one of its fields could not be read") ||
-      objects(rules.priceless_pods && spec.wishes.eviction_cost == INT32_MAX,
+      objects(rules.highest_cost && spec.annotations.eviction_cost == INT32_MAX,
               "its eviction cost is the highest, which means never")) {
     return true;
   }
-  if (spec.wishes.evict) return false;  // That annotation gets a pod past the rest.
+  if (spec.annotations.evict) return false;  // That annotation gets a pod past the rest.
   const bool is_bare = spec.owners.empty() && rules.bare_pods != BarePods::none &&
                        (rules.bare_pods == BarePods::all || pod.status->phase != "Failed");
   return objects(is_bare, "it has no owner (FailedBarePods)") ||
@@ -77,7 +77,7 @@ bool Filter::protects(const PodState& state, std::vector<std::string_view>* reas
                  "its owner has fewer pods than minReplicas") ||
          objects(rules.least_age && (!pod.started || snapshot.now - *pod.started < *rules.least_age / 1s),
                  "it has not run for minPodAge") ||
-         objects(rules.reluctant_pods && spec.wishes.prefer_no_eviction,
+         objects(rules.prefer_no_eviction && spec.annotations.prefer_no_eviction,
                  "it prefers no eviction, and noEvictionPolicy is Mandatory") ||
          objects(rules.without_budget && budgets.covering(pod).empty(),
                  "no disruption budget covers it (PodsWithoutPDB)");

@@ -76,13 +76,13 @@ std::optional<std::string> futility(const Memory& memory, const PodState& pod, c
   return fmt::format("its owner's pods have come back to {} twice after being moved", pod.pod->node);
 }
 
-Motion::Motion(const ClusterIndex& cluster_index, const Memory& memory) : memory_(memory) {
+Departures::Departures(const ClusterIndex& cluster_index, const Memory& memory) : memory_(memory) {
   for (const PodState& pod : cluster_index.pods) {
     if (pod.pod->was_evicted) add_leaving(pod);
   }
 }
 
-void Motion::add_leaving(const PodState& pod) {
+void Departures::add_leaving(const PodState& pod) {
   if (!pod.pod->status->is_active) return;
   ++leaving_;
   ++by_node_[pod.pod->node];
@@ -90,12 +90,12 @@ void Motion::add_leaving(const PodState& pod) {
   ++by_owner_[pod.owner()].leaving;
 }
 
-void Motion::add(const PodState& victim) {
+void Departures::add(const PodState& victim) {
   add_leaving(victim);
   if (victim.pod->status->is_ready) ++by_owner_[victim.owner()].ready_victims;
 }
 
-std::optional<std::string> Motion::objection(const PodState& pod, const Pace& pace) const {
+std::optional<std::string> Departures::objection(const PodState& pod, const Pace& pace) const {
   if (!pod.pod->status->is_active) return std::nullopt;
   if (pace.leaving && leaving_ >= *pace.leaving) return fmt::format("pods already leaving: {}", leaving_);
   if (pace.leaving_per_node && value_at(by_node_, pod.pod->node) >= *pace.leaving_per_node) {
@@ -107,7 +107,7 @@ std::optional<std::string> Motion::objection(const PodState& pod, const Pace& pa
   return pod.owner() != nullptr ? owner_objection(pod, pace) : std::nullopt;
 }
 
-std::optional<std::string> Motion::owner_objection(const PodState& pod, const Pace& pace) const {
+std::optional<std::string> Departures::owner_objection(const PodState& pod, const Pace& pace) const {
   const OwnerState& owner = *pod.owner();
   const Counts counts = value_at(by_owner_, &owner);
   for (const auto& share : {pace.leaving_per_owner, pace.unavailable_per_owner}) {

@@ -7,7 +7,7 @@
 
 namespace sublet::descheduler {
 
-// Drops what has expired, and what the cluster has since made moot.
+// Drops what has expired, and what the cluster has since made pointless.
 Memory refreshed(Memory memory, const ClusterIndex& cluster_index);
 
 // Its owner's pods on its node when the cycle began, with itself.
@@ -16,10 +16,10 @@ std::int64_t siblings_on_node(const PodState& pod);
 // Why moving this pod again is pointless, if it is: its owner's pods have kept coming back to its node.
 std::optional<std::string> futility(const Memory& memory, const PodState& pod, const Strategy& strategy);
 
-// Counts the pods in motion: this cycle's victims, and earlier ones that are still going or not yet replaced.
-class Motion {
+// Counts the pods that leave: this cycle's victims, and earlier ones that are still going or not yet replaced.
+class Departures {
  public:
-  Motion(const ClusterIndex& cluster_index, const Memory& memory);
+  Departures(const ClusterIndex& cluster_index, const Memory& memory);
 
   [[nodiscard]] std::optional<std::string> objection(const PodState& pod, const Pace& pace) const;
   void add(const PodState& victim);

@@ -46,15 +46,15 @@ void explain_protections(const ActiveProfile& active, Cycle& cycle) {
 // Their evictions were accepted and are under way, so they count against the limits.
 void count_evacuations(Cycle& cycle) {
   for (PodState& pod : cycle.cluster_index.pods) {
-    const cluster::Wishes& wishes = pod.pod->spec->wishes;
-    if (wishes.request_evict_only && pod.node != nullptr && pod.stays() &&
-        (wishes.eviction_in_progress || cycle.plan.memory.evacuating.contains(pod.pod->uid))) {
+    const cluster::Annotations& annotations = pod.pod->spec->annotations;
+    if (annotations.request_evict_only && pod.node != nullptr && pod.stays() &&
+        (annotations.eviction_in_progress || cycle.plan.memory.evacuating.contains(pod.pod->uid))) {
       cycle.remove(pod, nullptr);
     }
   }
 }
 
-void take_turns(const std::vector<ActiveProfile>& profiles, Cycle& cycle) {
+void run_strategies(const std::vector<ActiveProfile>& profiles, Cycle& cycle) {
   for (const std::string_view point : {kDeschedule, kBalance}) {
     for (const ActiveProfile& active : profiles) {
       for (const Strategy& strategy : active.profile.strategies) {
@@ -95,7 +95,7 @@ Result<CyclePlan> plan_cycle(const CycleInput& input) {
     plan.notes.push_back(fmt::format("profile {}: {}", profile.name, kTooFew));
     if (cycle.explained != nullptr) cycle.add_finding(profile, "", std::string(kTooFew));
   }
-  take_turns(profiles, cycle);
+  run_strategies(profiles, cycle);
 
   for (std::size_t at = 0; at < in_scope.size(); ++at) plan.nodes[at].after = shares_of(*in_scope[at]);
   for (auto& [pod, kept] : cycle.kept) plan.kept.push_back(std::move(kept));

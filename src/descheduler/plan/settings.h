@@ -60,8 +60,8 @@ struct Protections {
   Names storage_classes;  // If there are some, only claims of these protect.
   bool without_budget = false;
   bool resource_claims = false;
-  bool reluctant_pods = false;  // `noEvictionPolicy: Mandatory`.
-  bool priceless_pods = false;  // Those with Koordinator's highest eviction cost.
+  bool prefer_no_eviction = false;  // `noEvictionPolicy: Mandatory`.
+  bool highest_cost = false;        // Those with Koordinator's highest eviction cost.
 
   std::int64_t priority_threshold = kCriticalPriority;
   std::map<std::string, std::string> priority_classes;  // Their values are thresholds too. Each with where it is named.

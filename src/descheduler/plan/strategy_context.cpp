@@ -35,7 +35,7 @@ Cycle::Cycle(const CycleInput& given)
       plan{.memory = refreshed(given.memory, cluster_index)},
       budgets(given.snapshot),
       destinations(cluster_index),
-      motion(cluster_index, plan.memory),
+      departures(cluster_index, plan.memory),
       explained(given.explain ? cluster_index.find(*given.explain) : nullptr) {
   plan.memory.counts_in_a_row.clear();
 }
@@ -44,7 +44,7 @@ void Cycle::remove(PodState& pod, NodeState* destination) {
   ++evictions;
   ++evictions_by_node[pod.pod->node];
   ++evictions_by_namespace[pod.pod->space];
-  motion.add(pod);
+  departures.add(pod);
   cluster_index.remove(pod, destination);
   if (pod.destination != nullptr) destinations.reorder(*pod.destination);
   if (pod.destination != nullptr && pod.is_replaced()) arrivals.push_back(&pod);
@@ -109,9 +109,9 @@ std::optional<std::string> StrategyContext::objection(Check check, const PodStat
                         cycle_.evictions_by_namespace[pod.pod->space]);
     case Check::futility: return aim.suits ? futility(cycle_.plan.memory, pod, strategy_) : std::nullopt;
     case Check::pace:
-      if (auto why = cycle_.motion.objection(pod, profile_.profile.pace); why || !policy.unavailable_per_owner)
+      if (auto why = cycle_.departures.objection(pod, profile_.profile.pace); why || !policy.unavailable_per_owner)
         return why;
-      return cycle_.motion.objection(pod, {.unavailable_per_owner = Share{policy.unavailable_per_owner}});
+      return cycle_.departures.objection(pod, {.unavailable_per_owner = Share{policy.unavailable_per_owner}});
     case Check::node_fit: return seek_destination(pod, aim, destination);
     case Check::change: break;
     case Check::budget: return cycle_.budgets.objection(*pod.pod);

@@ -17,7 +17,7 @@ struct Cycle {
   CyclePlan plan;
   Budgets budgets;
   Destinations destinations;
-  Motion motion;
+  Departures departures;
   const PodState* explained;
   std::vector<const PodState*> arrivals;  // The victims whose replacements have been charged to a node.
   std::int64_t evictions = 0;

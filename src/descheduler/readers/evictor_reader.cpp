@@ -88,7 +88,7 @@ Protections read_default_evictor(const Field& arguments) {
   rules.least_replicas = read_count(arguments["minReplicas"]).value_or(0);
   rules.least_age = arguments["minPodAge"].parsed(parse_duration);
   if (const Field policy = arguments["noEvictionPolicy"]; !policy.tree().text.empty() || !policy.tree().is_scalar()) {
-    rules.reluctant_pods = policy.one_of({"Preferred", "Mandatory"}) == 1;
+    rules.prefer_no_eviction = policy.one_of({"Preferred", "Mandatory"}) == 1;
   }
   rules.node_fit = read_flag(arguments["nodeFit"]);
   set_if_given(rules.destinations, arguments["nodeSelector"].parsed(parse_selector));

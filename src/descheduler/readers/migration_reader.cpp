@@ -50,7 +50,7 @@ void append_requirements(Selector& selector, const Selector& more) {
 void read_migration_filter(const Field& arguments, Protections& protections) {
   using BarePods = Protections::BarePods;
   const auto keeps = read_gates(arguments);
-  protections.daemon_sets = protections.priceless_pods = true;
+  protections.daemon_sets = protections.highest_cost = true;
   protections.local_storage |= keeps("LocalStorage") && !read_flag(arguments["evictLocalStoragePods"]);
   protections.system_critical |= keeps("SystemCritical") && !read_flag(arguments["evictSystemCriticalPods"]);
   if (keeps("PVC") && read_flag(arguments["ignorePvcPods"])) {

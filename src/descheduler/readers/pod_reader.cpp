@@ -100,10 +100,10 @@ void read_neighbour_rules(const Field& spec, const Labels& labels, cluster::Temp
   for (const Field& term : spec["affinity"]["podAntiAffinity"][kRequired].items()) {
     const auto pods = read_pod_selector(term, labels);
     if (!pods) continue;
-    cluster::Aversion aversion{*pods, read_texts(term["namespaces"]), read_optional_selector(term["namespaceSelector"]),
+    cluster::AntiAffinity rule{*pods, read_texts(term["namespaces"]), read_optional_selector(term["namespaceSelector"]),
                                text_of(term["topologyKey"])};
-    if (aversion.namespaces.empty() && !aversion.namespace_selector) aversion.namespaces = {into.space};
-    into.aversions.push_back(std::move(aversion));
+    if (rule.namespaces.empty() && !rule.namespace_selector) rule.namespaces = {into.space};
+    into.anti_affinities.push_back(std::move(rule));
   }
   for (const Field& term : spec["topologySpreadConstraints"].items()) {
     const auto pods = read_pod_selector(term, labels);
@@ -114,7 +114,7 @@ void read_neighbour_rules(const Field& spec, const Labels& labels, cluster::Temp
   }
 }
 
-cluster::Wishes read_wishes(const Tree& annotations) {
+cluster::Annotations read_annotations(const Tree& annotations) {
   const auto has = [&](std::string_view name) {
     return annotations.find(std::string("descheduler.alpha.kubernetes.io/").append(name)) != nullptr;
   };
@@ -134,7 +134,7 @@ void read_metadata(const Field& metadata, PodParts& parts) {
   parts.pod.created = metadata["creationTimestamp"].parsed(parse_rfc3339);
   parts.pod.is_terminating = static_cast<bool>(metadata["deletionTimestamp"]);
   parts.spec.space = parts.pod.space;
-  parts.spec.wishes = read_wishes(metadata["annotations"].tree());
+  parts.spec.annotations = read_annotations(metadata["annotations"].tree());
   std::vector<cluster::Owner>& owners = parts.spec.owners;
   for (const Field& owner : metadata["ownerReferences"].items()) {
     owners.insert(owner["controller"].boolean().value_or(false) ? owners.begin() : owners.end(),
@@ -161,9 +161,9 @@ std::int64_t read_container_statuses(const Field& list, ContainerKind kind, clus
   for (const Field& container : list.items()) {
     restarts += container["restartCount"].integer(0, INT32_MAX).value_or(0);
     const Field state = container["state"];
-    if (const Field waiting = state["waiting"]) into.halts.push_back({kind, text_of(waiting["reason"])});
+    if (const Field waiting = state["waiting"]) into.containers.push_back({kind, text_of(waiting["reason"])});
     if (const Field ended = state["terminated"]) {
-      into.halts.push_back(
+      into.containers.push_back(
           {kind, text_of(ended["reason"]), ended["exitCode"].integer(INT32_MIN, INT32_MAX).value_or(0)});
     }
   }

@@ -13,10 +13,10 @@ class Neighbours {
 
   // Null when the pod has no conflict.
   const PodState* unwanted_by(const PodState& pod) {
-    for (const cluster::Aversion& term : pod.pod->spec->aversions) {
+    for (const cluster::AntiAffinity& term : pod.pod->spec->anti_affinities) {
       const auto [entry, is_new] = places_.try_emplace(&context_.cluster_index.matching(term));
       Places& places = entry->second;
-      if (is_new) survey(term, places);
+      if (is_new) locate(term, places);
       const auto place = [](const auto& entry_of_pod) { return entry_of_pod.first; };
       for (const auto& [where, other] :
            std::ranges::equal_range(places.pods, place_of(pod, *places.domains), {}, place)) {
@@ -38,7 +38,7 @@ class Neighbours {
     return domain != Domains::kNone ? domain : domains.names.size() + pod.node->index;
   }
 
-  void survey(const cluster::Aversion& term, Places& places) {
+  void locate(const cluster::AntiAffinity& term, Places& places) {
     places.domains = &context_.cluster_index.domains(term.topology_key);
     for (const PodState* other : context_.cluster_index.matching(term)) {
       if (context_.sees(other->node)) places.pods.emplace_back(place_of(*other, *places.domains), other);

@@ -161,12 +161,12 @@ class PoolLoad {
     usage_.take_room(use);
   }
 
-  std::int64_t& hot_rounds(const NodeState& node) {
+  std::int64_t& count_hot_round(const NodeState& node) {
     return context_.count_in_a_row(fmt::format("{}\n{}\n{}", pool_.name, of_production_, node.node->name));
   }
 
   bool has_been_hot(const NodeState& node) {
-    const std::int64_t rounds = hot_rounds(node);
+    const std::int64_t rounds = count_hot_round(node);
     if (rounds >= pool_.hot_rounds || context_.cluster_index.snapshot.steady) return true;
     context_.spare_all(&node, "its node has been hot for {} of the {} cycles that it must be", rounds,
                        pool_.hot_rounds);
@@ -192,8 +192,8 @@ class PoolLoad {
       const cluster::Template& spec = *pod.spec;
       const double weight = usage_.score({entry.second, usage_.of(source).capacity}, pool_.weights);
       return std::tuple(priority_of(pod), spec.priority.value_or(0), spec.qos_class != QosClass::best_effort,
-                        spec.qos_class == QosClass::guaranteed, qos_of(pod), spec.wishes.deletion_cost,
-                        spec.wishes.eviction_cost, -weight, -pod.created.value_or(0), entry.first);
+                        spec.qos_class == QosClass::guaranteed, qos_of(pod), spec.annotations.deletion_cost,
+                        spec.annotations.eviction_cost, -weight, -pod.created.value_or(0), entry.first);
     });
     return found;
   }
@@ -217,7 +217,7 @@ class PoolLoad {
         if (pod->destination != nullptr) usage_.of(*pod->destination).add(use, 1);
       }
     }
-    if (!usage_.is_high(source)) hot_rounds(source) = 0;
+    if (!usage_.is_high(source)) count_hot_round(source) = 0;
   }
 
   const NodeLoad& arguments_;

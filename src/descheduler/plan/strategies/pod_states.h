@@ -11,16 +11,16 @@ struct Containers {
   bool ephemeral = false;
   bool ended = true;
 
-  [[nodiscard]] bool include(const cluster::Status::Halt& halt) const {
-    if (halt.exit_code && !ended) return false;
-    return halt.kind == cluster::ContainerKind::regular ||
-           (halt.kind == cluster::ContainerKind::init ? init : ephemeral);
+  [[nodiscard]] bool include(const cluster::Status::Container& container) const {
+    if (container.exit_code && !ended) return false;
+    return container.kind == cluster::ContainerKind::regular ||
+           (container.kind == cluster::ContainerKind::init ? init : ephemeral);
   }
 
   // Null when none has one of the `reasons`.
   [[nodiscard]] const std::string* reason(const cluster::Pod& pod, const Names& reasons) const {
-    for (const auto& halt : pod.status->halts) {
-      if (include(halt) && lists(reasons, halt.reason)) return &halt.reason;
+    for (const auto& container : pod.status->containers) {
+      if (include(container) && lists(reasons, container.reason)) return &container.reason;
     }
     return nullptr;
   }
@@ -28,8 +28,9 @@ struct Containers {
   // That of an ephemeral container never counts.
   [[nodiscard]] std::optional<std::int64_t> exit_code(const cluster::Pod& pod,
                                                       const std::vector<std::int64_t>& codes) const {
-    for (const auto& halt : pod.status->halts) {
-      if (Containers{init}.include(halt) && halt.exit_code && lists(codes, *halt.exit_code)) return halt.exit_code;
+    for (const auto& container : pod.status->containers) {
+      if (Containers{init}.include(container) && container.exit_code && lists(codes, *container.exit_code))
+        return container.exit_code;
     }
     return std::nullopt;
   }

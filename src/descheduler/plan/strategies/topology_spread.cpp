@@ -6,20 +6,20 @@
 namespace sublet::descheduler {
 namespace {
 
-// A constraint, and a pod that bears it.
+// A constraint, and a pod that has it.
 struct Constraint {
   const cluster::Spread& spread;
-  const cluster::Pod& bearer;
+  const cluster::Pod& pod;
 };
 
 // The nodes and domains that a constraint's policies admit.
-struct Ground {
+struct Eligible {
   std::vector<bool> nodes;
   std::vector<bool> domains;
   std::int64_t domain_count = 0;
 };
 
-struct Shift {
+struct DomainSize {
   std::size_t domain = 0;
   std::int64_t size = 0;
   std::int64_t lost = 0;
@@ -28,7 +28,7 @@ struct Shift {
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return a > 0 ? (a + b - 1) / b : 0; }
 
 // Each domain above the mean gives to the emptiest in turn, from the fullest down. `domains` ascend by size.
-void level(std::vector<Shift>& domains, std::int64_t total, std::int64_t max_skew) {
+void level(std::vector<DomainSize>& domains, std::int64_t total, std::int64_t max_skew) {
   const std::int64_t count = std::ssize(domains);
   auto taker = domains.begin();
   for (auto giver = domains.end() - 1; taker < giver;) {
@@ -47,8 +47,8 @@ void level(std::vector<Shift>& domains, std::int64_t total, std::int64_t max_ske
 }
 
 // As the scheduler will place the replacements for other strategies' victims. `domains` ascend by size, and still do.
-void fill_emptiest(std::vector<Shift>& domains, std::int64_t pods) {
-  for (; pods > 0; --pods) ++(std::ranges::upper_bound(domains, domains.front().size, {}, &Shift::size) - 1)->size;
+void fill_emptiest(std::vector<DomainSize>& domains, std::int64_t pods) {
+  for (; pods > 0; --pods) ++(std::ranges::upper_bound(domains, domains.front().size, {}, &DomainSize::size) - 1)->size;
 }
 
 class Balancer {
@@ -74,44 +74,44 @@ class Balancer {
   void balance(const Constraint& constraint, bool needs_fit) {
     const cluster::Spread& spread = constraint.spread;
     const Domains& domains = context_.cluster_index.domains(spread.topology_key);
-    const Ground& ground = ground_of(constraint, domains);
+    const Eligible& eligible = eligible_for(constraint, domains);
     std::map<std::size_t, std::vector<PodState*>> members;
     std::int64_t total = 0;
     std::int64_t coming = 0;
-    for (PodState* pod : context_.cluster_index.matching(constraint.bearer.space, spread.pods)) {
+    for (PodState* pod : context_.cluster_index.matching(constraint.pod.space, spread.pods)) {
       if (pod->is_replaced() && !victims_.contains(pod)) ++coming;
       if (!is_counted(*pod) || domains.of_node[pod->node->index] == Domains::kNone) continue;
       members[domains.of_node[pod->node->index]].push_back(pod);
       ++total;
     }
 
-    std::vector<Shift> shifts;
-    std::int64_t empty = ground.domain_count;
+    std::vector<DomainSize> sizes;
+    std::int64_t empty = eligible.domain_count;
     for (const auto& [domain, pods] : members) {
-      shifts.push_back({domain, std::ssize(pods)});
-      if (ground.domains[domain]) --empty;
+      sizes.push_back({domain, std::ssize(pods)});
+      if (eligible.domains[domain]) --empty;
     }
-    if (shifts.empty()) return;
-    std::ranges::stable_sort(shifts, {}, &Shift::size);
-    const std::int64_t fewest = empty > 0 ? 0 : shifts.front().size;
-    if (shifts.back().size - fewest <= spread.max_skew) return;
-    shifts.insert(shifts.begin(), static_cast<std::size_t>(empty), Shift{});
-    fill_emptiest(shifts, coming);
+    if (sizes.empty()) return;
+    std::ranges::stable_sort(sizes, {}, &DomainSize::size);
+    const std::int64_t fewest = empty > 0 ? 0 : sizes.front().size;
+    if (sizes.back().size - fewest <= spread.max_skew) return;
+    sizes.insert(sizes.begin(), static_cast<std::size_t>(empty), DomainSize{});
+    fill_emptiest(sizes, coming);
     total += coming;
-    level(shifts, total, spread.max_skew);
+    level(sizes, total, spread.max_skew);
 
     std::vector<bool> is_full(domains.names.size());
-    for (const auto& [domain, pods] : members) is_full[domain] = std::ssize(pods) * std::ssize(shifts) >= total;
+    for (const auto& [domain, pods] : members) is_full[domain] = std::ssize(pods) * std::ssize(sizes) >= total;
     const Aim aim{
-        [&](const NodeState& node) { return ground.nodes[node.index] && !is_full[domains.of_node[node.index]]; },
+        [&](const NodeState& node) { return eligible.nodes[node.index] && !is_full[domains.of_node[node.index]]; },
         needs_fit};
-    for (auto shift = shifts.rbegin(); shift != shifts.rend() && shift->lost > 0; ++shift) {
-      std::vector<PodState*>& pods = members[shift->domain];
+    for (auto domain_size = sizes.rbegin(); domain_size != sizes.rend() && domain_size->lost > 0; ++domain_size) {
+      std::vector<PodState*>& pods = members[domain_size->domain];
       const auto reason = [&] {
         return fmt::format("{}={} holds {} matching pods and another domain {}; maxSkew is {}", spread.topology_key,
-                           domains.names[shift->domain], pods.size(), fewest, spread.max_skew);
+                           domains.names[domain_size->domain], pods.size(), fewest, spread.max_skew);
       };
-      thin(pods, shift->lost, reason, aim);
+      evict_from(pods, domain_size->lost, reason, aim);
     }
   }
 
@@ -121,28 +121,28 @@ class Balancer {
     return context_.sees(pod.node) && !pod.pod->is_terminating && (!pod.is_victim || victims_.contains(&pod));
   }
 
-  const Ground& ground_of(const Constraint& constraint, const Domains& domains) {
+  const Eligible& eligible_for(const Constraint& constraint, const Domains& domains) {
     const cluster::Spread& spread = constraint.spread;
-    const cluster::Placement* placement = constraint.bearer.placement.get();
+    const cluster::Placement* placement = constraint.pod.placement.get();
     const auto [entry, is_new] =
-        grounds_.try_emplace({&domains, placement, spread.honours_affinity, spread.honours_taints});
-    Ground& ground = entry->second;
-    if (!is_new) return ground;
+        eligible_.try_emplace({&domains, placement, spread.honours_affinity, spread.honours_taints});
+    Eligible& eligible = entry->second;
+    if (!is_new) return eligible;
     const Reach& reach = context_.cluster_index.reach(*placement);
-    ground.nodes.resize(context_.cluster_index.nodes.size());
-    ground.domains.resize(domains.names.size());
+    eligible.nodes.resize(context_.cluster_index.nodes.size());
+    eligible.domains.resize(domains.names.size());
     for (const NodeState* node : context_.nodes) {
       const std::size_t at = node->index;
-      ground.nodes[at] = domains.of_node[at] != Domains::kNone && (!spread.honours_affinity || reach.selected[at]) &&
-                         (!spread.honours_taints || reach.tolerated[at]);
-      if (ground.nodes[at]) ground.domains[domains.of_node[at]] = true;
+      eligible.nodes[at] = domains.of_node[at] != Domains::kNone && (!spread.honours_affinity || reach.selected[at]) &&
+                           (!spread.honours_taints || reach.tolerated[at]);
+      if (eligible.nodes[at]) eligible.domains[domains.of_node[at]] = true;
     }
-    ground.domain_count = std::ranges::count(ground.domains, true);
-    return ground;
+    eligible.domain_count = std::ranges::count(eligible.domains, true);
+    return eligible;
   }
 
-  void thin(std::vector<PodState*>& pods, std::int64_t count, const std::function<std::string()>& reason,
-            const Aim& aim) {
+  void evict_from(std::vector<PodState*>& pods, std::int64_t count, const std::function<std::string()>& reason,
+                  const Aim& aim) {
     std::ranges::sort(pods, goes_before);
     std::ranges::stable_partition(pods, [](const PodState* pod) {
       const cluster::Placement& placement = *pod->pod->placement;
@@ -160,7 +160,7 @@ class Balancer {
   }
 
   StrategyContext& context_;
-  std::map<std::tuple<const Domains*, const cluster::Placement*, bool, bool>, Ground> grounds_;
+  std::map<std::tuple<const Domains*, const cluster::Placement*, bool, bool>, Eligible> eligible_;
   std::set<const PodState*> victims_;
 };
 
