@@ -35,16 +35,16 @@ Cycle::Cycle(const CycleInput& given)
       plan{.memory = refreshed(given.memory, cluster_index)},
       budgets(given.snapshot),
       destinations(cluster_index),
-      motion(cluster_index, plan.memory),
+      departures(cluster_index, plan.memory),
       explained(given.explain ? cluster_index.find(*given.explain) : nullptr) {
-  plan.memory.hot_rounds.clear();
+  plan.memory.counts_in_a_row.clear();
 }
 
 void Cycle::remove(PodState& pod, NodeState* destination) {
   ++evictions;
   ++evictions_by_node[pod.pod->node];
   ++evictions_by_namespace[pod.pod->space];
-  motion.add(pod);
+  departures.add(pod);
   cluster_index.remove(pod, destination);
   if (pod.destination != nullptr) destinations.reorder(*pod.destination);
   if (pod.destination != nullptr && pod.is_replaced()) arrivals.push_back(&pod);
@@ -66,7 +66,7 @@ StrategyContext::StrategyContext(Cycle& cycle, const ActiveProfile& profile, con
 
 bool StrategyContext::may_take(const PodState& pod) const {
   return !pod.is_victim && sees(pod.node) && admits(strategy_.namespaces, pod.pod->space) &&
-         strategy_.pods.matches(*pod.pod->labels) && profile_.filter.passes(pod);
+         strategy_.pods.matches(*pod.pod->labels) && !profile_.filter.protects(pod);
 }
 
 std::vector<PodState*> StrategyContext::candidates(const NodeState& node) const {
@@ -109,9 +109,9 @@ std::optional<std::string> StrategyContext::objection(Check check, const PodStat
                         cycle_.evictions_by_namespace[pod.pod->space]);
     case Check::futility: return aim.suits ? futility(cycle_.plan.memory, pod, strategy_) : std::nullopt;
     case Check::pace:
-      if (auto why = cycle_.motion.objection(pod, profile_.profile.pace); why || !policy.unavailable_per_owner)
+      if (auto why = cycle_.departures.objection(pod, profile_.profile.pace); why || !policy.unavailable_per_owner)
         return why;
-      return cycle_.motion.objection(pod, {.unavailable_per_owner = Share{policy.unavailable_per_owner}});
+      return cycle_.departures.objection(pod, {.unavailable_per_owner = Share{policy.unavailable_per_owner}});
     case Check::node_fit: return seek_destination(pod, aim, destination);
     case Check::change: break;
     case Check::budget: return cycle_.budgets.objection(*pod.pod);
@@ -149,7 +149,7 @@ bool StrategyContext::evict(PodState& pod, const std::function<std::string()>& r
 
   Victim victim{choice};
   victim.reason = reason();
-  if (strategy_.rehearses) {
+  if (strategy_.dry_run) {
     cycle_.plan.dry_run_evictions.push_back(victim);
     spare(pod, "the strategy would evict it, and is in dry run");
     return true;
@@ -176,17 +176,10 @@ void StrategyContext::note(std::string_view text) {
   spare_all(nullptr, "{}", text);
 }
 
-std::string StrategyContext::memory_key(std::string_view key) const {
-  return fmt::format("{}\n{}", profile_.profile.name, key);
-}
-
-std::int64_t StrategyContext::hot_rounds(std::string_view key) const {
-  const auto found = cycle_.input.memory.hot_rounds.find(memory_key(key));
-  return found != cycle_.input.memory.hot_rounds.end() ? found->second : 0;
-}
-
-void StrategyContext::set_hot_rounds(std::string_view key, std::int64_t rounds) {
-  cycle_.plan.memory.hot_rounds[memory_key(key)] = rounds;
+std::int64_t& StrategyContext::count_in_a_row(std::string_view key) {
+  const std::string whole_key = fmt::format("{}\n{}", profile_.profile.name, key);
+  const auto& before = cycle_.input.memory.counts_in_a_row;
+  return cycle_.plan.memory.counts_in_a_row[whole_key] = before.contains(whole_key) ? before.at(whole_key) + 1 : 1;
 }
 
 void StrategyContext::finish() {

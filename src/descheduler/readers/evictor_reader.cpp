@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/quantity.h"
-#include "descheduler/readers/arguments.h"
+#include "descheduler/readers/profile_reader.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -53,6 +53,16 @@ void read_switches(const Field& arguments, std::string_view list, std::span<cons
 
 }  // namespace
 
+void read_priority_threshold(const Field& field, Protections& protections) {
+  field.allow_only({"value", "name"});
+  const std::string name = text_of(field["name"]);
+  if (field["value"] && !name.empty()) field.fault("give value or name, not both");
+  if (const auto value = field["value"].integer(INT32_MIN, kCriticalPriority)) {
+    protections.priority_threshold = std::min(protections.priority_threshold, *value);
+  }
+  if (!name.empty()) protections.priority_classes.emplace(name, field["name"].where());
+}
+
 Protections read_default_evictor(const Field& arguments) {
   allow_arguments(arguments, {"nodeSelector", "labelSelector", "namespaceLabelSelector", "priorityThreshold", "nodeFit",
                               "minReplicas", "minPodAge", "noEvictionPolicy", "podProtections", "evictLocalStoragePods",
@@ -78,7 +88,7 @@ Protections read_default_evictor(const Field& arguments) {
   rules.least_replicas = read_count(arguments["minReplicas"]).value_or(0);
   rules.least_age = arguments["minPodAge"].parsed(parse_duration);
   if (const Field policy = arguments["noEvictionPolicy"]; !policy.tree().text.empty() || !policy.tree().is_scalar()) {
-    rules.reluctant_pods = policy.one_of({"Preferred", "Mandatory"}) == 1;
+    rules.prefer_no_eviction = policy.one_of({"Preferred", "Mandatory"}) == 1;
   }
   rules.node_fit = read_flag(arguments["nodeFit"]);
   set_if_given(rules.destinations, arguments["nodeSelector"].parsed(parse_selector));

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "descheduler/plan/strategies/strategies.h"
+#include "descheduler/plan/strategies/strategy.h"
 
 namespace sublet::descheduler {
 namespace {
@@ -13,10 +13,10 @@ class Neighbours {
 
   // Null when the pod has no conflict.
   const PodState* unwanted_by(const PodState& pod) {
-    for (const cluster::Aversion& term : pod.pod->spec->aversions) {
+    for (const cluster::AntiAffinity& term : pod.pod->spec->anti_affinities) {
       const auto [entry, is_new] = places_.try_emplace(&context_.cluster_index.matching(term));
       Places& places = entry->second;
-      if (is_new) survey(term, places);
+      if (is_new) locate(term, places);
       const auto place = [](const auto& entry_of_pod) { return entry_of_pod.first; };
       for (const auto& [where, other] :
            std::ranges::equal_range(places.pods, place_of(pod, *places.domains), {}, place)) {
@@ -38,7 +38,7 @@ class Neighbours {
     return domain != Domains::kNone ? domain : domains.names.size() + pod.node->index;
   }
 
-  void survey(const cluster::Aversion& term, Places& places) {
+  void locate(const cluster::AntiAffinity& term, Places& places) {
     places.domains = &context_.cluster_index.domains(term.topology_key);
     for (const PodState* other : context_.cluster_index.matching(term)) {
       if (context_.sees(other->node)) places.pods.emplace_back(place_of(*other, *places.domains), other);
@@ -52,18 +52,25 @@ class Neighbours {
 
 }  // namespace
 
-void run(const PodAntiAffinity&, StrategyContext& context) {
-  Neighbours neighbours(context);
-  const auto is_in_conflict = [&](const PodState& pod) {
-    return (pod.stays() && neighbours.unwanted_by(pod) != nullptr) ||
-           context.spare(pod, "it is beside no pod that its anti-affinity names");
-  };
-  for (PodState* pod : suspects(context, is_in_conflict)) {
-    if (!is_in_conflict(*pod)) continue;  // The other has gone first.
-    const cluster::Pod& other = *neighbours.unwanted_by(*pod)->pod;
-    context.evict(
-        *pod, [&] { return fmt::format("its anti-affinity names {}/{}, on {}", other.space, other.name, other.node); });
+struct PodAntiAffinity {
+  static void read(Arguments& arguments) { arguments.read_scope(); }
+
+  static void run(StrategyContext& context) {
+    Neighbours neighbours(context);
+    const auto is_in_conflict = [&](const PodState& pod) {
+      return (pod.stays() && neighbours.unwanted_by(pod) != nullptr) ||
+             context.spare(pod, "it is beside no pod that its anti-affinity names");
+    };
+    for (PodState* pod : context.candidates_if(is_in_conflict)) {
+      if (!is_in_conflict(*pod)) continue;  // The other has gone first.
+      const cluster::Pod& other = *neighbours.unwanted_by(*pod)->pod;
+      context.evict(*pod, [&] {
+        return fmt::format("its anti-affinity names {}/{}, on {}", other.space, other.name, other.node);
+      });
+    }
   }
-}
+};
+
+template void read_strategy<PodAntiAffinity>(Arguments);
 
 }  // namespace sublet::descheduler
