@@ -58,24 +58,21 @@ bool log_outcome(const Undone& undone) {
 
 // It returns with no work in flight.
 Result<> serve(const AgentContext& context, const MakePlatform& make_platform) {
-  auto machine = kernel::Machine::open();
-  RETURN_IF_FAILED(machine);
-  auto inherited = context.store.journal.settings();
-  RETURN_IF_FAILED(inherited);
+  ASSIGN_OR_RETURN(auto machine, kernel::Machine::open());
+  ASSIGN_OR_RETURN(auto inherited, context.store.journal.settings());
   std::optional<Loop> loop;
   Timer round_timer(context.loop, [&] { loop->round(); });
-  loop.emplace(context, std::move(*machine), std::move(*inherited),
+  loop.emplace(context, std::move(machine), std::move(inherited),
                Timing{Clock::now, std::bind_front(&Timer::fire_within, &round_timer)});
   QueryServer queries(*loop);
-  const auto platform = make_platform(*loop, queries);
-  RETURN_IF_FAILED(platform);
+  ASSIGN_OR_RETURN(const auto platform, make_platform(*loop, queries));
   RETURN_IF_FAILED(queries.open());
   Timer tick_timer(context.loop, [&] {
     tick_timer.fire_within(tick_period());
     if (const auto watched = context.watchdog.ensure_running(); !watched) log::error("{}", watched.error().message);
     loop->tick();
   });
-  Result<> started = loop->start(**platform);
+  Result<> started = loop->start(*platform);
   tick_timer.fire_within(loop->inventory().ticks_between_samples > 1 ? tick_period() : kFirstTick);
   if (started) context.loop.run();
   loop->finish();
@@ -86,18 +83,15 @@ Result<> serve(const AgentContext& context, const MakePlatform& make_platform) {
 
 // Caps and holds are lifted before and after.
 Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platform) {
-  const auto mounts = kernel::probe_mounts();
-  RETURN_IF_FAILED(mounts);
-  const auto state = StateDir::create(options.state_dir);
-  RETURN_IF_FAILED(state);
-  auto lock = state->lock_agent();
-  RETURN_IF_FAILED(lock);
+  ASSIGN_OR_RETURN(const auto mounts, kernel::probe_mounts());
+  ASSIGN_OR_RETURN(const auto state, StateDir::create(options.state_dir));
+  ASSIGN_OR_RETURN(auto lock, state.lock_agent());
 
   harden();
   // From here on a signal ends the loop, even one that has yet to start, and so is followed by the release of leases
   // below.
   EventLoop loop;
-  Watchdog watchdog(state->path(), !options.no_watchdog);
+  Watchdog watchdog(state.path(), !options.no_watchdog);
   const auto stop = [&] {
     watchdog.expect_no_beats();  // Stopping may have to wait for systemd.
     loop.stop();
@@ -112,26 +106,24 @@ Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platfor
   });
   trim.fire_within(kBetweenTrims);
   RETURN_IF_FAILED(watchdog.ensure_running());
-  auto store = StateStore::open(*state, 30s);
-  RETURN_IF_FAILED(store);
-  store->agent_lock = std::move(*lock);
+  ASSIGN_OR_RETURN(auto store, StateStore::open(state, 30s));
+  store.agent_lock = std::move(lock);
 
   const log::InBackground logging;
-  store->keep_folder();
-  log_outcome(release_leases(*store, "the last agent died"));
+  store.keep_folder();
+  log_outcome(release_leases(store, "the last agent died"));
   loop.post([&] { std::ignore = watchdog.ensure_running(); });  // The first beat, since a hold may come before a tick.
-  Result<> served = serve({options, *state, *store, loop, watchdog, *mounts}, make_platform);
+  Result<> served = serve({options, state, store, loop, watchdog, mounts}, make_platform);
   watchdog.expect_no_beats();
-  if (store->has_lost_folder && store->journal.is_stand_in()) {
+  if (store.has_lost_folder && store.journal.is_stand_in()) {
     // The records go with this process, and a successor would take our values for the owners'.
     log_outcome(
-        undo_settings(*store, store->journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
+        undo_settings(store, store.journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
   }
-  if (!log_outcome(release_leases(*store, "the agent is stopping")) && served) {
+  if (!log_outcome(release_leases(store, "the agent is stopping")) && served) {
     return fail("some changes could not be lifted; run `sublet restore`");
   }
-  if (served && store->needs_a_restart)
-    return fail("the journal can be read again; start the agent anew to take it up");
+  if (served && store.needs_a_restart) return fail("the journal can be read again; start the agent anew to take it up");
   return served;
 }
 

@@ -184,7 +184,7 @@ class ClusterPlatform : public Platform {
     auto* pod = inventory_.workloads.with_key<ClusterPod>(uid);
     if (pod != nullptr) {
       trials_.note_change(pod->object(), object);
-      if (!std::ranges::includes(pod->object().mishaps.oom_kills, object.mishaps.oom_kills)) {
+      if (!std::ranges::includes(pod->object().failures.oom_kills, object.failures.oom_kills)) {
         loop_.state_worker().note({.action = "oom-kill",
                                    .target = to_string(Target::of(object.pod)),
                                    .reason = "the kernel killed a container of it for lack of memory"});
@@ -249,11 +249,9 @@ class ClusterPlatform : public Platform {
 
 Result<> run_on_node(const AgentOptions& options) {
   return run_agent(options, [&](Loop& loop, const QueryServer& queries) -> Result<std::unique_ptr<Platform>> {
-    auto client = kube::Client::create(loop.context().loop, {options.kubeconfig, options.context});
-    RETURN_IF_FAILED(client);
-    const auto top = top_of(loop.context().mounts, options.cgroup_root.value_or("/"));
-    RETURN_IF_FAILED(top);
-    return std::make_unique<ClusterPlatform>(loop, queries, std::move(*client), *top);
+    ASSIGN_OR_RETURN(auto client, kube::Client::create(loop.context().loop, {options.kubeconfig, options.context}));
+    ASSIGN_OR_RETURN(const auto top, top_of(loop.context().mounts, options.cgroup_root.value_or("/")));
+    return std::make_unique<ClusterPlatform>(loop, queries, std::move(client), top);
   });
 }
 

@@ -32,9 +32,7 @@ Result<kernel::CgroupPaths> top_of(const kernel::CgroupMounts& mounts, const std
   kernel::CgroupPaths top;
   for (const Hierarchy hierarchy : kernel::kAllHierarchies) top[hierarchy] = mounts.mounts[hierarchy].point;
   if (!root.starts_with('/')) {
-    const auto own = kernel::cgroup_of_process(mounts, "self", kernel::kAllHierarchies);
-    RETURN_IF_FAILED(own);
-    top = *own;
+    ASSIGN_OR_RETURN(top, kernel::cgroup_of_process(mounts, "self", kernel::kAllHierarchies));
   }
   for (const std::string_view part : split(root, '/')) {
     if (part != ".." && part != ".") top = beneath(top, part);
@@ -51,23 +49,21 @@ Result<> KubeletGroups::open_groups() {
   inventory_.cgroup_driver = "unknown";
   std::set<std::string> uids;
   for (const ClusterPod& pod : inventory_.workloads.all<ClusterPod>()) uids.insert(pod.object().cgroup_uid);
-  const auto found = kernel::Kubepods::find(top_, uids);
-  RETURN_IF_FAILED(found);
+  ASSIGN_OR_RETURN(const auto found, kernel::Kubepods::find(top_, uids));
   std::map<Target, CgroupRef> groups;
   for (const auto& [qos_class, target] : {std::pair{QosClass::guaranteed, Target::root_group()},
                                           {QosClass::burstable, Target::burstable_group()},
                                           {QosClass::best_effort, Target::best_effort_group()}}) {
-    const kernel::CgroupPaths paths = found->group(qos_class);
-    const auto cgroup = kernel::Cgroup::open(paths);
-    RETURN_IF_FAILED(cgroup);
-    if (!cgroup->in(Hierarchy::cpu) || !cgroup->in(Hierarchy::memory)) {
+    const kernel::CgroupPaths paths = found.group(qos_class);
+    ASSIGN_OR_RETURN(const auto cgroup, kernel::Cgroup::open(paths));
+    if (!cgroup.in(Hierarchy::cpu) || !cgroup.in(Hierarchy::memory)) {
       return fail("{} is not in both the cpu and the memory hierarchy", paths[Hierarchy::memory]);
     }
-    groups.insert({target, {*cgroup, kernel::unit_of(paths[Hierarchy::memory])}});
+    groups.insert({target, {cgroup, kernel::unit_of(paths[Hierarchy::memory])}});
   }
-  kubepods_ = *found;
+  kubepods_ = found;
   inventory_.groups = std::move(groups);
-  inventory_.cgroup_driver = to_string(found->uses_systemd() ? Driver::systemd : Driver::cgroupfs);
+  inventory_.cgroup_driver = to_string(found.uses_systemd() ? Driver::systemd : Driver::cgroupfs);
   log::info("the kubelet's cgroups are at {}, with the {} driver", root()->path(), inventory_.cgroup_driver);
   return {};
 }

@@ -11,10 +11,9 @@ namespace {
 constexpr const char* kPlacements = "placements";
 
 Result<numa::Placements> load_placements(ObjectStore& store, const std::string& path) {
-  const auto objects = store.load();
-  RETURN_IF_FAILED(objects);
+  ASSIGN_OR_RETURN(const auto objects, store.load());
   numa::Placements placements;
-  for (const auto& [key, json] : *objects) {
+  for (const auto& [key, json] : objects) {
     const auto document = parse_json(json.value_or(""));
     Faults faults;
     if (document) placements[key.second] = read_placement(Field(*document, path, faults));
@@ -69,9 +68,7 @@ void PlacementStore::store(const numa::Placements& placements) {
   }
   const auto change = [this, changes = std::move(changes)](StateStore&) -> Result<> {
     if (!store_) {
-      auto opened = ObjectStore::open(store_path_);
-      RETURN_IF_FAILED(opened);
-      store_ = std::move(*opened);
+      ASSIGN_OR_RETURN(store_, ObjectStore::open(store_path_));
     }
     return store_->change(changes);
   };

@@ -56,8 +56,8 @@ void RolloutMonitor::follow(const std::vector<rollout::Assignment>& assignments)
 
 void RolloutMonitor::note_change(const PodObject& before, const PodObject& after) {
   using rollout::Signal;
-  const Mishaps& was = before.mishaps;
-  const Mishaps& is = after.mishaps;
+  const PodFailures& was = before.failures;
+  const PodFailures& is = after.failures;
   const std::string& uid = after.pod.uid;
   if (is.restarts > was.restarts) observer_.note(uid, Signal::restarts);
   if (is.is_evicted) observer_.note(uid, Signal::evictions);

@@ -54,7 +54,7 @@ void CycleRun::advance() {
   if (!services_.rate.take(Clock::now())) return timer_.fire_within(services_.rate.next_token() - Clock::now());
   services_.evictor.request({victim.pod->full_name(), victim.pod->uid, services_.policy.grace_period_seconds,
                              fmt::format("{}: {}", victim.strategy->name, victim.reason), false, kEvictionTimeout},
-                            lifeline_.guard([this](const kube::EvictionOutcome& outcome) { conclude(outcome); }));
+                            guard_.wrap([this](const kube::EvictionOutcome& outcome) { conclude(outcome); }));
 }
 
 void CycleRun::conclude(const kube::EvictionOutcome& outcome) {

@@ -51,7 +51,7 @@ class CycleRun {
   std::vector<Victim> evicted_;
   std::vector<std::string> evacuating_;
   Timer timer_;
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::descheduler

@@ -188,9 +188,8 @@ Result<> run_descheduler(const Policy& policy, DeschedulerOptions options) {
   options.client.requests_per_second =
       std::max<std::int64_t>(50, 4 * std::llround(policy.running.evictions_per_second));
   EventLoop loop;
-  const auto client = kube::Client::create(loop, options.client);
-  RETURN_IF_FAILED(client);
-  Descheduler descheduler(loop, **client, policy, options);
+  ASSIGN_OR_RETURN(const auto client, kube::Client::create(loop, options.client));
+  Descheduler descheduler(loop, *client, policy, options);
   const auto interrupt = [&] { descheduler.stop(policy.running.interval > 0s ? Result<>() : fail("interrupted")); };
   const auto on_term = Subscription::signal(loop, SIGTERM, interrupt);
   const auto on_interrupt = Subscription::signal(loop, SIGINT, interrupt);
@@ -199,7 +198,7 @@ Result<> run_descheduler(const Policy& policy, DeschedulerOptions options) {
   if (policy.running.interval > 0s) {
     logging.emplace();
     log::info("descheduler started{}: every {}, API server {}", policy.running.dry_run ? " in dry run" : "",
-              sublet::to_string(policy.running.interval), (*client)->server());
+              sublet::to_string(policy.running.interval), client->server());
   }
   loop.run();
   return descheduler.outcome;

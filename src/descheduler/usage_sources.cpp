@@ -26,10 +26,9 @@ Result<> read_metrics(const kube::Reply& reply, std::string_view resource,
 }
 
 Result<std::map<std::string, double>> read_query_result(const kube::Reply& reply) {
-  const auto samples = prom::read_samples(reply);
-  RETURN_IF_FAILED(samples);
+  ASSIGN_OR_RETURN(const auto samples, prom::read_samples(reply));
   std::map<std::string, double> values;
-  for (const auto& [node, given] : *samples) {
+  for (const auto& [node, given] : samples) {
     const double value = given.value_or(-1);
     if (node.empty()) return fail("a sample has no instance label, which must be its node's name");
     if (value < 0 || value > 1) return fail("the value for {} is not from 0 to 1", quote(node));
@@ -60,7 +59,7 @@ void UsageSources::gather(Done done) {
 void UsageSources::poll_nodes(Callback then) {
   client_.send(
       {.path = "/apis/metrics.k8s.io/v1beta1/nodes", .largest_reply = kLargestMetricsList},
-      lifeline_.guard([this, then = std::move(then)](const kube::Reply& reply) {
+      guard_.wrap([this, then = std::move(then)](const kube::Reply& reply) {
         const auto before = std::exchange(smoothed_, {});
         const Result<> read =
             read_metrics(reply, "nodes.metrics.k8s.io", [&](const cluster::Object& node, const cluster::Use& use) {
@@ -78,7 +77,7 @@ void UsageSources::list_pods() {
     return connect_to_prometheus();
   }
   client_.send({.path = "/apis/metrics.k8s.io/v1beta1/pods", .timeout = 1min, .largest_reply = kLargestMetricsList},
-               lifeline_.guard([this](const kube::Reply& reply) {
+               guard_.wrap([this](const kube::Reply& reply) {
                  const Result<> read = read_metrics(reply, "pods.metrics.k8s.io",
                                                     [&](const cluster::Object& pod, const cluster::Use& use) {
                                                       measured_.pods[pod.full_name()] = use;
@@ -98,7 +97,7 @@ void UsageSources::connect_to_prometheus() {
     return connect_with(read_file(kube::ClientOptions().service_account_folder + "/token").value_or(""));
   }
   client_.send({.path = fmt::format("/api/v1/namespaces/{}/secrets/{}", wanted.secret_namespace, wanted.secret_name)},
-               lifeline_.guard([this](const kube::Reply& reply) {
+               guard_.wrap([this](const kube::Reply& reply) {
                  const Tree secret = parse_json(reply.body).value_or(Tree());
                  const std::string token = kube::from_base64(secret["data"]["prometheusAuthToken"].text).value_or("");
                  if (!token.empty()) return connect_with(token);
@@ -110,10 +109,9 @@ void UsageSources::connect_to_prometheus() {
 
 void UsageSources::connect_with(const std::string& token) {
   auto client = [&]() -> Result<std::unique_ptr<kube::Client>> {
-    const auto server = kube::parse_server(policy_.prometheus->url);
-    RETURN_IF_FAILED(server);
-    kube::Config config{.server = *server};
-    if (server->tls) {
+    ASSIGN_OR_RETURN(const auto server, kube::parse_server(policy_.prometheus->url));
+    kube::Config config{.server = server};
+    if (server.tls) {
       config.token.data = trim(token);
       // In a pod, the cluster's authority is trusted beside the system's.
       const char* bundle = std::getenv("SSL_CERT_FILE");

@@ -2,8 +2,8 @@
 
 #include "descheduler/plan/cluster.h"
 #include "descheduler/plan/settings.h"
+#include "kube/callback_guard.h"
 #include "kube/client.h"
-#include "kube/lifeline.h"
 
 namespace sublet::descheduler {
 
@@ -35,7 +35,7 @@ class UsageSources {
   std::vector<std::string> failures_;
   Done done_;
   Timer poll_;
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::descheduler

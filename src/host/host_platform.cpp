@@ -23,11 +23,10 @@ constexpr Duration kWhileEnding = 50ms;
 Result<Tree> policies_document(const std::optional<PolicyFile>& file) {
   constexpr std::string_view kBuiltIn =
       "{apiVersion: sublet.io/v1alpha1, kind: QoSPolicy, metadata: {name: default}, spec: {}}";
-  const auto documents = parse_documents(file ? file->last_good_text() : kBuiltIn, "the policy");
-  RETURN_IF_FAILED(documents);
+  ASSIGN_OR_RETURN(const auto documents, parse_documents(file ? file->last_good_text() : kBuiltIn, "the policy"));
   Faults faults;
   Tree items = Tree::list();
-  for (const Object& object : objects_in(*documents, "the policy", faults)) items.push(object.field.tree());
+  for (const Object& object : objects_in(documents, "the policy", faults)) items.push(object.field.tree());
   return Tree::map({{"items", items}});
 }
 
@@ -59,10 +58,9 @@ class HostPlatform : public Platform {
 
   Result<> start() override {
     StateStore& store = context_.store;
-    const auto launches = store.journal.launches();
-    RETURN_IF_FAILED(launches);
-    launcher_.inherit(*launches);
-    if (const auto strays = find_strays(layout_, *launches); !strays.empty()) {
+    ASSIGN_OR_RETURN(const auto launches, store.journal.launches());
+    launcher_.inherit(launches);
+    if (const auto strays = find_strays(layout_, launches); !strays.empty()) {
       log::warning("taking on {} workloads that the journal has lost; their limits stay as they are", strays.size());
       launcher_.inherit(strays);
       Records all = records();
@@ -313,9 +311,9 @@ Result<> run_standalone(const AgentOptions& options) {
 
   return run_agent(options, [&](Loop& loop, const QueryServer&) -> Result<std::unique_ptr<Platform>> {
     const AgentContext& context = loop.context();
-    const auto parent_cgroup = choose_parent_cgroup(context.store, context.mounts, driver_named(options.cgroup_driver));
-    RETURN_IF_FAILED(parent_cgroup);
-    const PoolLayout layout{*parent_cgroup, context.state.pool_name(), options.memory_capacity.has_value()};
+    ASSIGN_OR_RETURN(const auto parent_cgroup,
+                     choose_parent_cgroup(context.store, context.mounts, driver_named(options.cgroup_driver)));
+    const PoolLayout layout{parent_cgroup, context.state.pool_name(), options.memory_capacity.has_value()};
     // Without a journal there are still the named workloads to guard, and the first `sublet run` makes the pool.
     const Result<> pool = options.dry_run ? Result<>{} : make_pool(context.store, layout);
     if (!context.store.journal.fault()) RETURN_IF_FAILED(pool);

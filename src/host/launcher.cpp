@@ -60,12 +60,11 @@ StandaloneWorkload* Launcher::workload_of(const std::string& name) const {
 }
 
 Result<> Launcher::add(const Launch& launch) {
-  const auto cgroup = kernel::Cgroup::open(launch.group.paths, kernel::kHostHierarchies);
-  RETURN_IF_FAILED(cgroup);
+  ASSIGN_OR_RETURN(const auto cgroup, kernel::Cgroup::open(launch.group.paths, kernel::kHostHierarchies));
   const PodName name = pod_name(launch.name);
   workloads_.add(to_string(name),
                  std::make_unique<StandaloneWorkload>(Pod{name, launch.uid, launch.pod_class}, launch.resources,
-                                                      CgroupRef{*cgroup, launch.group.unit}));
+                                                      CgroupRef{cgroup, launch.group.unit}));
   running_[launch.name] = launch;
   return {};
 }

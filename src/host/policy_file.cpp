@@ -21,10 +21,9 @@ bool is_regular_or_missing(const std::string& path) {
 
 PolicyFile::Reading PolicyFile::load() {
   can_be_reread_ = is_regular_or_missing(path_);
-  const auto text = read_file(path_, kLargestPolicyFile);
-  RETURN_IF_FAILED(text);
-  last_good_ = accepted_ = seen_ = *text;
-  return read_policy_file(*text, path_);
+  ASSIGN_OR_RETURN(const auto text, read_file(path_, kLargestPolicyFile));
+  last_good_ = accepted_ = seen_ = text;
+  return read_policy_file(text, path_);
 }
 
 std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {

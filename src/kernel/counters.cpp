@@ -85,9 +85,8 @@ std::optional<std::vector<DiskUse>> read_disk_use(const Cgroup& cgroup) {
 }
 
 Result<MemoryUse> read_memory_use(const CgroupDir& dir) {
-  const auto text = dir.read("memory.stat");
-  RETURN_IF_FAILED(text);
-  const auto use = parse_memory_stat(*text, dir.version());
+  ASSIGN_OR_RETURN(const auto text, dir.read("memory.stat"));
+  const auto use = parse_memory_stat(text, dir.version());
   if (!use) return std::unexpected(use.error().during("{}/memory.stat", dir.path()));
   return use;
 }
@@ -113,15 +112,14 @@ std::optional<OomCounts> read_oom_kills(const CgroupDir& dir) {
 }
 
 Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least, Bytes estimated) {
-  auto use = read_memory_use(dir);
-  RETURN_IF_FAILED(use);
-  const auto text = dir.read(dir.version() == CgroupVersion::v1 ? "memory.usage_in_bytes" : "memory.current");
-  RETURN_IF_FAILED(text);
-  const auto charged = parse_integer(trim(*text));
-  if (!charged) return fail("{}: {} is not a byte count", dir.path(), quote(trim(*text)));
-  use->used = std::max(std::min(use->used + estimated, Bytes{*charged} - use->cache), at_least);
-  use->cache = std::min(use->cache, at_least_zero(Bytes{*charged} - use->used));
-  use->uncounted = Bytes{*charged} - use->used - use->cache;
+  ASSIGN_OR_RETURN(auto use, read_memory_use(dir));
+  ASSIGN_OR_RETURN(const auto text,
+                   dir.read(dir.version() == CgroupVersion::v1 ? "memory.usage_in_bytes" : "memory.current"));
+  const auto charged = parse_integer(trim(text));
+  if (!charged) return fail("{}: {} is not a byte count", dir.path(), quote(trim(text)));
+  use.used = std::max(std::min(use.used + estimated, Bytes{*charged} - use.cache), at_least);
+  use.cache = std::min(use.cache, at_least_zero(Bytes{*charged} - use.used));
+  use.uncounted = Bytes{*charged} - use.used - use.cache;
   return use;
 }
 
@@ -144,15 +142,13 @@ Result<Machine> Machine::open() {
 }
 
 Result<MachineMemory> Machine::memory() const {
-  const auto text = reread(meminfo_.get());
-  RETURN_IF_FAILED(text);
-  return parse_meminfo(*text);
+  ASSIGN_OR_RETURN(const auto text, reread(meminfo_.get()));
+  return parse_meminfo(text);
 }
 
 Result<MachineActivity> Machine::activity() const {
-  const auto text = reread(stat_.get());
-  RETURN_IF_FAILED(text);
-  return parse_machine_stat(*text, ::sysconf(_SC_CLK_TCK));
+  ASSIGN_OR_RETURN(const auto text, reread(stat_.get()));
+  return parse_machine_stat(text, ::sysconf(_SC_CLK_TCK));
 }
 
 std::vector<DiskActivity> Machine::disks() const { return parse_diskstats(reread(diskstats_.get()).value_or("")); }
@@ -187,9 +183,8 @@ std::string Machine::name() {
 }
 
 Result<std::string> Machine::boot_id() {
-  const auto text = read_file("/proc/sys/kernel/random/boot_id");
-  RETURN_IF_FAILED(text);
-  return std::string(trim(*text));
+  ASSIGN_OR_RETURN(const auto text, read_file("/proc/sys/kernel/random/boot_id"));
+  return std::string(trim(text));
 }
 
 }  // namespace sublet::kernel

@@ -10,11 +10,10 @@ namespace {
 
 // From a line like "Node 0 MemFree:   1024 kB".
 Result<Bytes> sum_in_meminfo(const std::string& path, std::initializer_list<std::string_view> keys) {
-  const auto text = read_file(path);
-  RETURN_IF_FAILED(text);
+  ASSIGN_OR_RETURN(const auto text, read_file(path));
   Bytes sum;
   std::size_t found = 0;
-  for (const std::string_view line : split(*text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
     const auto kibibytes =
         words.size() > 3 && std::ranges::count(keys, words[2]) > 0 ? parse_integer(words[3]) : std::nullopt;
@@ -27,19 +26,17 @@ Result<Bytes> sum_in_meminfo(const std::string& path, std::initializer_list<std:
 }
 
 Result<numa::Node> read_numa_node(int id, const std::string& folder) {
-  const auto total = sum_in_meminfo(folder + "/meminfo", {"MemTotal:"});
-  RETURN_IF_FAILED(total);
+  ASSIGN_OR_RETURN(const auto total, sum_in_meminfo(folder + "/meminfo", {"MemTotal:"}));
   numa::Node node{id,
                   parse_cpu_set(read_file(folder + "/cpulist").value_or("")).value_or(CpuSet{}),
-                  {{std::string(numa::kMemory), *total}}};
+                  {{std::string(numa::kMemory), total}}};
   // They are named like "hugepages-2048kB".
   for (const auto& [name, is_folder] : list_directory(folder + "/hugepages").value_or(std::vector<DirectoryEntry>{})) {
     if (!name.starts_with(numa::kHugePages) || !name.ends_with("kB")) continue;
     const auto size = parse_integer(name.substr(numa::kHugePages.size(), name.size() - numa::kHugePages.size() - 2));
-    const auto count = read_file(fmt::format("{}/hugepages/{}/nr_hugepages", folder, name));
-    RETURN_IF_FAILED(count);
+    ASSIGN_OR_RETURN(const auto count, read_file(fmt::format("{}/hugepages/{}/nr_hugepages", folder, name)));
     const Bytes page = 1_KiB * size.value_or(0);
-    node.totals.emplace_back(numa::huge_page_type(page), page * parse_integer(trim(*count)).value_or(0));
+    node.totals.emplace_back(numa::huge_page_type(page), page * parse_integer(trim(count)).value_or(0));
   }
   const std::string distances = read_file(folder + "/distance").value_or("");
   for (const std::string_view word : split(trim(distances), ' ')) {
@@ -58,10 +55,9 @@ Result<numa::Machine> read_numa_machine(const std::string& folder) {
     return fail("{}/online: {} is not a list of nodes below {}", folder, quote(trim(*online)), numa::kMostNodes);
   numa::Machine machine;
   for (const int id : ids->ids()) {
-    auto node = read_numa_node(id, fmt::format("{}/node{}", folder, id));
-    RETURN_IF_FAILED(node);
-    machine.capacity += numa::size_of(node->totals, numa::kMemory);
-    machine.nodes.push_back(std::move(*node));
+    ASSIGN_OR_RETURN(auto node, read_numa_node(id, fmt::format("{}/node{}", folder, id)));
+    machine.capacity += numa::size_of(node.totals, numa::kMemory);
+    machine.nodes.push_back(std::move(node));
   }
   return machine;
 }
@@ -94,9 +90,8 @@ Result<std::map<int, Bytes>> parse_numa_stat(std::string_view text, CgroupVersio
 }
 
 Result<std::map<int, Bytes>> read_use_by_node(const CgroupDir& dir) {
-  const auto text = dir.read("memory.numa_stat", false);
-  RETURN_IF_FAILED(text);
-  return parse_numa_stat(*text, dir.version(), {::sysconf(_SC_PAGESIZE)});
+  ASSIGN_OR_RETURN(const auto text, dir.read("memory.numa_stat", false));
+  return parse_numa_stat(text, dir.version(), {::sysconf(_SC_PAGESIZE)});
 }
 
 }  // namespace sublet::kernel

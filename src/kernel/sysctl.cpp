@@ -10,10 +10,9 @@ namespace sublet::kernel {
 Result<std::int64_t> read_sysctl(std::string_view name) {
   std::string path = fmt::format("/proc/sys/{}", name);
   std::ranges::replace(path, '.', '/');
-  const auto text = read_file(path, 4_KiB);
-  RETURN_IF_FAILED(text);
-  const auto number = parse_integer(trim(*text));
-  if (!number) return fail("{}: {} is not a number", name, quote(trim(*text)));
+  ASSIGN_OR_RETURN(const auto text, read_file(path, 4_KiB));
+  const auto number = parse_integer(trim(text));
+  if (!number) return fail("{}: {} is not a number", name, quote(trim(text)));
   return *number;
 }
 

@@ -89,12 +89,11 @@ Result<sd_bus*> Systemd::bus() {
 }
 
 Result<std::string> Systemd::control_group(const std::string& object, const std::string& interface) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   Call call(*this);
   char* text = nullptr;
-  const int status = sd_bus_get_property_string(*connection, kService, object.c_str(), interface.c_str(),
-                                                "ControlGroup", call.error(), &text);
+  const int status = sd_bus_get_property_string(connection, kService, object.c_str(), interface.c_str(), "ControlGroup",
+                                                call.error(), &text);
   const std::unique_ptr<char, decltype(&std::free)> owner(text, std::free);
   RETURN_IF_FAILED(call.check(status, "for a cgroup"));
   return text != nullptr ? text : "";
@@ -107,11 +106,10 @@ Result<std::string> Systemd::root_cgroup() {
 }
 
 Result<std::string> Systemd::cgroup_of(const std::string& unit) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   // Asking for a property would have systemd load a stopped unit from disk each time.
   Call call(*this);
-  const int status = sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "GetUnit",
+  const int status = sd_bus_call_method(connection, kService, kManagerObject, kManagerInterface, "GetUnit",
                                         call.error(), nullptr, "s", unit.c_str());
   if (sd_bus_error_has_name(call.error(), kNoSuchUnit) != 0) return "";
   RETURN_IF_FAILED(call.check(status, "for " + unit));
@@ -119,11 +117,10 @@ Result<std::string> Systemd::cgroup_of(const std::string& unit) {
 }
 
 Result<> Systemd::start_transient(const std::string& unit, const std::string& slice, pid_t pid, CgroupVersion version) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   const auto weight = unit_property(Knob::cpu_priority, default_raw_value(Knob::cpu_priority, version), {version});
   sd_bus_message* message = nullptr;
-  int status = sd_bus_message_new_method_call(*connection, &message, kService, kManagerObject, kManagerInterface,
+  int status = sd_bus_message_new_method_call(connection, &message, kService, kManagerObject, kManagerInterface,
                                               "StartTransientUnit");
   const std::unique_ptr<sd_bus_message, decltype(&sd_bus_message_unref)> owner(message, sd_bus_message_unref);
   const auto append = [&](const char* types, auto... values) {
@@ -146,10 +143,10 @@ Result<> Systemd::start_transient(const std::string& unit, const std::string& sl
   append("a(sa(sv))", 0);
 
   Call call(*this);
-  if (status >= 0) status = sd_bus_call(*connection, message, 0, call.error(), nullptr);
+  if (status >= 0) status = sd_bus_call(connection, message, 0, call.error(), nullptr);
   if (sd_bus_error_has_name(call.error(), "org.freedesktop.systemd1.UnitExists") != 0) {
     Call again(*this);
-    return again.check(sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "StartUnit",
+    return again.check(sd_bus_call_method(connection, kService, kManagerObject, kManagerInterface, "StartUnit",
                                           again.error(), nullptr, "ss", unit.c_str(), "replace"),
                        "to start " + unit);
   }
@@ -165,33 +162,30 @@ Result<> Systemd::start_scope(const std::string& unit, const std::string& slice,
 }
 
 Result<> Systemd::stop(const std::string& unit) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   Call call(*this);
-  const int status = sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "StopUnit",
+  const int status = sd_bus_call_method(connection, kService, kManagerObject, kManagerInterface, "StopUnit",
                                         call.error(), nullptr, "ss", unit.c_str(), "replace");
   return sd_bus_error_has_name(call.error(), kNoSuchUnit) != 0 ? Result<>{} : call.check(status, "to stop " + unit);
 }
 
 Result<std::uint64_t> Systemd::property(const std::string& unit, const std::string& name) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   Call call(*this);
   std::uint64_t value = 0;
   RETURN_IF_FAILED(
-      call.check(sd_bus_get_property_trivial(*connection, kService, object_of(unit).c_str(), interface_of(unit).c_str(),
+      call.check(sd_bus_get_property_trivial(connection, kService, object_of(unit).c_str(), interface_of(unit).c_str(),
                                              name.c_str(), call.error(), 't', &value),
                  fmt::format("for {} of {}", name, unit)));
   return value;
 }
 
 Result<> Systemd::set_property(const std::string& unit, const UnitProperty& property) {
-  const auto connection = bus();
-  RETURN_IF_FAILED(connection);
+  ASSIGN_OR_RETURN(const auto connection, bus());
   Call call(*this);
   constexpr int kRuntimeOnly = 1;
   return call.check(
-      sd_bus_call_method(*connection, kService, kManagerObject, kManagerInterface, "SetUnitProperties", call.error(),
+      sd_bus_call_method(connection, kService, kManagerObject, kManagerInterface, "SetUnitProperties", call.error(),
                          nullptr, "sba(sv)", unit.c_str(), kRuntimeOnly, 1, property.name.c_str(), "t", property.value),
       fmt::format("to set {} of {}", property.name, unit));
 }

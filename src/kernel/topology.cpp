@@ -21,9 +21,9 @@ const CpuSet& possible_numa_nodes() {
 }
 
 Result<CpuSet> read_effective_cpus(const CgroupDir& dir) {
-  const auto text = dir.read(dir.version() == CgroupVersion::v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective");
-  RETURN_IF_FAILED(text);
-  return parse_cpu_set(*text);
+  ASSIGN_OR_RETURN(const auto text,
+                   dir.read(dir.version() == CgroupVersion::v1 ? "cpuset.effective_cpus" : "cpuset.cpus.effective"));
+  return parse_cpu_set(text);
 }
 
 std::vector<Cpu> read_topology(const CpuSet& cpus, const std::string& system) {

@@ -74,7 +74,7 @@ class Dispatcher final : public Client {
  private:
   Ticket add(Call call) {
     if (call.takes_a_slot() && calls_.size() >= kMostPending) {
-      loop_.post(lifeline_.guard([refused = std::move(call.done)] {
+      loop_.post(guard_.wrap([refused = std::move(call.done)] {
         refused({.failure = "too many requests are waiting for the API server"});
       }));
       return 0;
@@ -87,7 +87,7 @@ class Dispatcher final : public Client {
 
   // Any callback may add calls, cancel them, or destroy this.
   void advance() {
-    const auto alive = lifeline_.observe();
+    const auto alive = guard_.observe();
     for (const auto& [ticket, call] : decltype(calls_)(calls_)) {
       if (!call->cancelled && call->stream && call->transfer) pass_lines(*call);
       if (alive.expired()) return;
@@ -198,7 +198,7 @@ class Dispatcher final : public Client {
   Transport transport_;
   std::map<Ticket, std::shared_ptr<Call>> calls_;
   Ticket last_ticket_ = 0;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ void Events::record(const Event& event) {
   client_.send({.method = "POST",
                 .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", url_escape(space)),
                 .body = body_of(event, space)},
-               lifeline_.guard([this, key](const Reply& reply) {
+               guard_.wrap([this, key](const Reply& reply) {
                  --unsent_;
                  if (reply.status == 0 || reply.status == 429 || reply.status >= 500) recent_.erase(key);
                  if (!reply.ok() && !failing_) log::warning("{}", explain(reply, "create", "events.events.k8s.io"));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kube/callback_guard.h"
 #include "kube/client.h"
-#include "kube/lifeline.h"
 #include "kube/pacing.h"
 #include "model/pod.h"
 
@@ -36,7 +36,7 @@ class Events {
   std::map<std::string, Instant> recent_;
   std::int64_t unsent_ = 0;
   bool failing_ = false;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace sublet::kube

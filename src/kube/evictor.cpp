@@ -70,7 +70,7 @@ Evictor::Evictor(EventLoop& loop, Client& client, Events& events)
 void Evictor::request(const EvictionRequest& wanted, std::function<void(const EvictionOutcome&)> done) {
   if (problem_ || wanted.uid.empty()) {
     const EvictionOutcome outcome{Kind::refused, problem_.value_or("the pod's UID is not known")};
-    loop_.post(lifeline_.guard([done = std::move(done), outcome] { done(outcome); }));
+    loop_.post(guard_.wrap([done = std::move(done), outcome] { done(outcome); }));
     return;
   }
   client_.send({.method = "POST",
@@ -80,7 +80,7 @@ void Evictor::request(const EvictionRequest& wanted, std::function<void(const Ev
                 .timeout = wanted.patience,
                 .urgent = true,
                 .on_spare_connection = true},
-               lifeline_.guard([done = std::move(done)](const Reply& reply) { done(read_eviction_reply(reply)); }));
+               guard_.wrap([done = std::move(done)](const Reply& reply) { done(read_eviction_reply(reply)); }));
 }
 
 void Evictor::connect_ahead() {
@@ -119,7 +119,7 @@ void Evictor::record(const Eviction& eviction, const std::string& uid, const Evi
 }
 
 void Evictor::discover() {
-  client_.send({.path = "/api/v1"}, lifeline_.guard([this](const Reply& reply) { take_resources(reply); }));
+  client_.send({.path = "/api/v1"}, guard_.wrap([this](const Reply& reply) { take_resources(reply); }));
 }
 
 void Evictor::take_resources(const Reply& reply) {
@@ -130,7 +130,7 @@ void Evictor::take_resources(const Reply& reply) {
     if (!resource["group"].text.empty() && !resource["version"].text.empty()) {
       return adopt(resource["group"].text + '/' + resource["version"].text);
     }
-    return client_.send({.path = "/apis/policy"}, lifeline_.guard([this](const Reply& group) { take_group(group); }));
+    return client_.send({.path = "/apis/policy"}, guard_.wrap([this](const Reply& group) { take_group(group); }));
   }
   discover_later("the API server offers no eviction API: /api/v1 does not list pods/eviction");
 }

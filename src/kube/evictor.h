@@ -67,7 +67,7 @@ class Evictor {
   Instant connect_after_;
   Backoff backoff_{1s, 1min};
   Timer retry_;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace sublet::kube

@@ -46,7 +46,7 @@ std::string Leadership::path() const {
 void Leadership::look() {
   if (resigned_) return;
   client_.send({.path = path(), .timeout = candidacy_.renew_deadline / 2, .urgent = true},
-               lifeline_.guard([this, asked_at = Clock::now()](const Reply& reply) { consider(reply, asked_at); }));
+               guard_.wrap([this, asked_at = Clock::now()](const Reply& reply) { consider(reply, asked_at); }));
 }
 
 void Leadership::consider(const Reply& reply, Instant asked_at) {
@@ -64,7 +64,7 @@ void Leadership::consider(const Reply& reply, Instant asked_at) {
   if (is_anothers_term()) return stand_by();
   is_writing_ = true;
   client_.send(write_of(candidacy_.identity),
-               lifeline_.guard([this, asked_at](const Reply& answer) { take(answer, asked_at); }));
+               guard_.wrap([this, asked_at](const Reply& answer) { take(answer, asked_at); }));
 }
 
 bool Leadership::is_anothers_term() const {
@@ -128,7 +128,7 @@ void Leadership::resign(Callback done) {
   if (lease_["spec"]["holderIdentity"].text != candidacy_.identity) return resigned_();
   Request release = write_of("");
   release.timeout = kLongestResignation;
-  client_.send(std::move(release), lifeline_.guard([this](const Reply&) { resigned_(); }));
+  client_.send(std::move(release), guard_.wrap([this](const Reply&) { resigned_(); }));
 }
 
 }  // namespace sublet::kube

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kube/callback_guard.h"
 #include "kube/client.h"
-#include "kube/lifeline.h"
 #include "syntax/tree.h"
 
 namespace sublet::kube {
@@ -51,7 +51,7 @@ class Leadership {
   bool is_writing_ = false;
   Callback resigned_;
   Timer timer_;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace sublet::kube

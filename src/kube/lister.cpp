@@ -52,7 +52,7 @@ void Lister::ask(const std::string& token, std::int64_t limit) {
       .path = path_with(fmt::format("limit={}{}{}", limit, token.empty() ? "" : "&continue=", url_escape(token))),
       .timeout = 1min};
   if (limit > 1) request.largest_reply = kRoomForAnObject * collection_.page_size;
-  client_.send(std::move(request), lifeline_.guard([this, token, limit](const Reply& reply) {
+  client_.send(std::move(request), guard_.wrap([this, token, limit](const Reply& reply) {
     if (reply.too_large && limit > 1) return ask(token, std::max<std::int64_t>(limit / 4, 1));
     take_page(reply, limit);
   }));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kube/callback_guard.h"
 #include "kube/client.h"
-#include "kube/lifeline.h"
 #include "syntax/json.h"
 
 namespace sublet::kube {
@@ -38,7 +38,7 @@ class Lister {
   FieldMask page_mask_;
   std::function<void(const Tree&)> seen_;
   std::function<void(const Outcome&)> done_;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace sublet::kube

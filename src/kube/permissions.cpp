@@ -54,7 +54,7 @@ void Permissions::ask() {
                   .path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
                   .body = review_of(question.permission),
                   .timeout = kInterval},
-                 lifeline_.guard([this, &question](const Reply& reply) { take(question, reply); }));
+                 guard_.wrap([this, &question](const Reply& reply) { take(question, reply); }));
   }
 }
 

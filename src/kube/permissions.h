@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "kube/callback_guard.h"
 #include "kube/client.h"
-#include "kube/lifeline.h"
 
 namespace sublet::kube {
 
@@ -40,7 +40,7 @@ class Permissions {
   std::string failure_ = "no answer yet";
   Instant quiet_until_;
   Timer timer_;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
 };
 
 }  // namespace sublet::kube

@@ -128,9 +128,9 @@ void hold_to_running(Pod& pod, const Field& status, const Field& whole) {
 
 void read_statuses(const Field& spec, const Field& containers, const Field& statuses, PodObject& read) {
   for (const Field& status : statuses.items()) {
-    read.mishaps.restarts += status["restartCount"].integer(0, std::numeric_limits<std::int32_t>::max()).value_or(0);
+    read.failures.restarts += status["restartCount"].integer(0, std::numeric_limits<std::int32_t>::max()).value_or(0);
     for (const Field& end : {status["state"]["terminated"], status["lastState"]["terminated"]}) {
-      if (end["reason"].text() == "OOMKilled") read.mishaps.oom_kills.insert(end["containerID"].text().value_or(""));
+      if (end["reason"].text() == "OOMKilled") read.failures.oom_kills.insert(end["containerID"].text().value_or(""));
     }
     if (!status["state"]["running"]) continue;
     const std::string id = status["containerID"].text().value_or("");  // "containerd://5f3a..."
@@ -201,7 +201,7 @@ PodObject read_pod(const Field& object) {
                  cgroup_uid_of(pod, metadata)};
   read_statuses(spec, spec["initContainers"], status["initContainerStatuses"], read);
   read_statuses(spec, spec["containers"], status["containerStatuses"], read);
-  read.mishaps.is_evicted = status["reason"].text() == "Evicted";
+  read.failures.is_evicted = status["reason"].text() == "Evicted";
   read_whole_cpus(spec["initContainers"], read);
   read_whole_cpus(spec["containers"], read);
   read.pod.claim = read_numa_claim(object, read);

@@ -23,7 +23,7 @@ struct RunningContainer {
 };
 
 // What has gone wrong for a pod so far, by its status.
-struct Mishaps {
+struct PodFailures {
   std::int64_t restarts = 0;
   std::set<std::string> oom_kills;  // The containers, by id, whose latest end was one.
   bool is_evicted = false;          // By the kubelet.
@@ -37,7 +37,7 @@ struct PodObject {
   std::vector<RunningContainer> running;
   // By name: the containers that the kubelet may give CPUs of their own.
   std::map<std::string, std::int64_t> whole_cpus;
-  Mishaps mishaps;
+  PodFailures failures;
 
   [[nodiscard]] bool has_finished() const { return phase == "Succeeded" || phase == "Failed"; }
 };

@@ -24,11 +24,10 @@ Policy read_policy(const Field& object) {
 }
 
 Result<std::optional<Policy>> read_policy_file(std::string_view text, std::string_view file) {
-  const auto documents = parse_documents(text, file);
-  RETURN_IF_FAILED(documents);
+  ASSIGN_OR_RETURN(const auto documents, parse_documents(text, file));
   Faults faults;
   std::optional<Policy> policy;
-  for (const Object& object : objects_in(*documents, file, faults)) {
+  for (const Object& object : objects_in(documents, file, faults)) {
     if (object.kind != "QoSPolicy") std::ignore = object.field["kind"].one_of({"QoSPolicy"});
     if (policy) object.field.fault("a second policy; keep one in the file");
     policy = read_policy(object.field);

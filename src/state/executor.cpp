@@ -20,9 +20,8 @@ constexpr Duration kLongestUnread = 5min;       // Turning a controller off and 
 // On v2 the write itself would kill, whether we make it or systemd does.
 Result<> check_fits(const CgroupDir& dir, Knob knob, const RawValue& found, const std::optional<RawValue>& limit) {
   if (knob != Knob::memory_limit || !limit || *limit >= found) return {};
-  const auto use = kernel::read_memory_use(dir);
-  RETURN_IF_FAILED(use);
-  if (use->used.count <= limit->number) return {};
+  ASSIGN_OR_RETURN(const auto use, kernel::read_memory_use(dir));
+  if (use.used.count <= limit->number) return {};
   return fail("a limit of {} is below what the group already uses", Bytes{limit->number});
 }
 

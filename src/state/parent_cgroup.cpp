@@ -77,9 +77,8 @@ Result<> enable_controllers(Journal& journal, ParentCgroup parent_cgroup, const 
   if (!parent_cgroup.leaf_cgroup.empty()) {
     if (::mkdir(parent_cgroup.leaf_cgroup.c_str(), 0755) != 0 && errno != EEXIST)
       return fail_errno("creating {}", parent_cgroup.leaf_cgroup);
-    const auto leaf_cgroup = CgroupDir::open(parent_cgroup.leaf_cgroup);
-    RETURN_IF_FAILED(leaf_cgroup);
-    RETURN_IF_FAILED(move_processes(dir, **leaf_cgroup));
+    ASSIGN_OR_RETURN(const auto leaf_cgroup, CgroupDir::open(parent_cgroup.leaf_cgroup));
+    RETURN_IF_FAILED(move_processes(dir, *leaf_cgroup));
   }
   return switch_controllers(dir, '+', missing);
 }
@@ -92,23 +91,21 @@ bool has_other_children(const ParentCgroup& parent_cgroup, const CgroupDir& dir)
 Result<ParentCgroup> parent_cgroup_under_systemd(StateStore& store, const kernel::CgroupMounts& mounts) {
   if (!kernel::machine_runs_systemd()) return fail("this machine does not run systemd");
   if (::geteuid() != 0 && mounts.version == kernel::CgroupVersion::v1) return fail("a user's systemd needs cgroup v2");
-  const auto root = store.systemd.root_cgroup();
-  RETURN_IF_FAILED(root);
-  return ParentCgroup{Driver::systemd, mounts.locate(*root)};
+  ASSIGN_OR_RETURN(const auto root, store.systemd.root_cgroup());
+  return ParentCgroup{Driver::systemd, mounts.locate(root)};
 }
 
 Result<ParentCgroup> own_cgroup_as_parent(const kernel::CgroupMounts& mounts) {
-  auto paths = kernel::cgroup_of_process(mounts, "self");
-  RETURN_IF_FAILED(paths);
-  if ((*paths)[Hierarchy::cpu].empty() || (*paths)[Hierarchy::memory].empty()) {
+  ASSIGN_OR_RETURN(auto paths, kernel::cgroup_of_process(mounts, "self"));
+  if (paths[Hierarchy::cpu].empty() || paths[Hierarchy::memory].empty()) {
     return fail("this process's cgroup is outside those that are mounted here");
   }
   // The agent can do without these.
   for (const Hierarchy hierarchy : {Hierarchy::unified, Hierarchy::blkio, Hierarchy::pids}) {
-    std::string& path = (*paths)[hierarchy];
+    std::string& path = paths[hierarchy];
     if (mounts.version == kernel::CgroupVersion::v1 && !is_writable(path)) path.clear();
   }
-  return ParentCgroup{Driver::cgroupfs, std::move(*paths)};
+  return ParentCgroup{Driver::cgroupfs, std::move(paths)};
 }
 
 // Version 1 of the journal has no place for it in these two hierarchies.
@@ -128,14 +125,13 @@ ParentCgroup completed(ParentCgroup kept, StateStore& store, const kernel::Cgrou
 
 Result<ParentCgroup> choose_parent_cgroup(StateStore& store, const kernel::CgroupMounts& mounts,
                                           std::optional<Driver> wanted) {
-  const auto kept = store.journal.parent_cgroup();
-  RETURN_IF_FAILED(kept);
-  if (*kept && is_directory((*kept)->paths[Hierarchy::memory])) {
-    if (wanted && wanted != (*kept)->driver) {
+  ASSIGN_OR_RETURN(const auto kept, store.journal.parent_cgroup());
+  if (kept && is_directory(kept->paths[Hierarchy::memory])) {
+    if (wanted && wanted != kept->driver) {
       log::warning("keeping to the {} driver until `sublet restore` has removed all its groups",
-                   to_string((*kept)->driver));
+                   to_string(kept->driver));
     }
-    return completed(**kept, store, mounts);
+    return completed(*kept, store, mounts);
   }
   if (wanted == Driver::cgroupfs) return own_cgroup_as_parent(mounts);
   auto parent_cgroup = parent_cgroup_under_systemd(store, mounts);
@@ -153,19 +149,17 @@ Result<> enter_parent_cgroup(Journal& journal, ParentCgroup parent_cgroup, std::
       return fail("cannot make groups beneath cgroup {} ({}); {}", path, errno_error(errno).message, kHowToDelegate);
     }
   }
-  const auto dir = CgroupDir::open(parent_cgroup.paths[Hierarchy::memory]);
-  RETURN_IF_FAILED(dir);
-  RETURN_IF_FAILED(check_controllers(**dir));
+  ASSIGN_OR_RETURN(const auto dir, CgroupDir::open(parent_cgroup.paths[Hierarchy::memory]));
+  RETURN_IF_FAILED(check_controllers(*dir));
 
-  const auto kept = journal.parent_cgroup();
-  RETURN_IF_FAILED(kept);
-  if (*kept && (*kept)->paths == parent_cgroup.paths) {
-    parent_cgroup = **kept;
+  ASSIGN_OR_RETURN(const auto kept, journal.parent_cgroup());
+  if (kept && kept->paths == parent_cgroup.paths) {
+    parent_cgroup = *kept;
   } else {
     RETURN_IF_FAILED(journal.save(parent_cgroup));
   }
-  if (parent_cgroup.driver == Driver::systemd || (*dir)->version() == kernel::CgroupVersion::v1) return {};
-  return enable_controllers(journal, std::move(parent_cgroup), **dir, leaf_cgroup_name);
+  if (parent_cgroup.driver == Driver::systemd || dir->version() == kernel::CgroupVersion::v1) return {};
+  return enable_controllers(journal, std::move(parent_cgroup), *dir, leaf_cgroup_name);
 }
 
 Result<> hand_down_controllers(const CgroupDir& dir) {
@@ -173,10 +167,9 @@ Result<> hand_down_controllers(const CgroupDir& dir) {
 }
 
 Result<> leave_parent_cgroup(Journal& journal) {
-  const auto kept = journal.parent_cgroup();
-  RETURN_IF_FAILED(kept);
-  if (!*kept) return {};
-  const ParentCgroup& parent_cgroup = **kept;
+  ASSIGN_OR_RETURN(const auto kept, journal.parent_cgroup());
+  if (!kept) return {};
+  const ParentCgroup& parent_cgroup = *kept;
   const auto dir = CgroupDir::open(parent_cgroup.paths[Hierarchy::memory]);
   const auto leaf_cgroup = CgroupDir::open(parent_cgroup.leaf_cgroup);
   // Turning controllers off would wipe the limits of whoever else has groups here.

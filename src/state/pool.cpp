@@ -48,17 +48,15 @@ Result<> make_parent(kernel::Systemd& systemd, const Group& group) {
   }
   RETURN_IF_FAILED(make_folders(group));
   if (version_of(group) == CgroupVersion::v1) return {};
-  const auto dir = CgroupDir::open(path);
-  RETURN_IF_FAILED(dir);
-  return hand_down_controllers(**dir);
+  ASSIGN_OR_RETURN(const auto dir, CgroupDir::open(path));
+  return hand_down_controllers(*dir);
 }
 
 Result<> attach(const Group& group, pid_t pid) {
   RETURN_IF_FAILED(make_folders(group));
   for (const std::string& path : folders_of(group)) {
-    const auto dir = CgroupDir::open(path);
-    RETURN_IF_FAILED(dir);
-    const Result<> moved = (*dir)->write("cgroup.procs", std::to_string(pid));
+    ASSIGN_OR_RETURN(const auto dir, CgroupDir::open(path));
+    const Result<> moved = dir->write("cgroup.procs", std::to_string(pid));
     if (!moved && moved.error().code == EACCES) {
       return fail(
           "the agent may not move this process; start `sublet run` inside the agent's delegated cgroup subtree");

@@ -77,10 +77,9 @@ Result<StateDir> StateDir::visit(const std::string& path) {
 }
 
 Result<StateDir> StateDir::own(const std::string& path) {
-  auto dir = visit(path);
-  RETURN_IF_FAILED(dir);
+  ASSIGN_OR_RETURN(auto dir, visit(path));
   struct stat status{};
-  if (::fstat(dir->descriptor_.get(), &status) != 0) return fail_errno("state folder {}", quote(path));
+  if (::fstat(dir.descriptor_.get(), &status) != 0) return fail_errno("state folder {}", quote(path));
   if (status.st_uid != ::geteuid()) {
     return fail("state folder {} belongs to user {}; run as that user, or choose another with --state-dir", quote(path),
                 status.st_uid);
@@ -139,13 +138,11 @@ Result<Fd> StateDir::lock_journal(Duration patience) const { return lock(kJourna
 Result<> StateDir::keep(Fd& agent_lock, Fd& journal_lock) const {
   for (const auto& [name, held] : {std::pair{kAgentLock, &agent_lock}, std::pair{kJournalLock, &journal_lock}}) {
     if (is_at(*held, fmt::format("{}/{}", path_, name))) continue;
-    const auto folder = create(path_);
-    RETURN_IF_FAILED(folder);
+    ASSIGN_OR_RETURN(const auto folder, create(path_));
     // Under the same number, which is part of the socket's path.
-    if (::dup3(folder->descriptor_.get(), descriptor_.get(), O_CLOEXEC) < 0) return fail_errno("{}", printable(path_));
-    auto taken = lock(name, 0s);
-    RETURN_IF_FAILED(taken);
-    *held = std::move(*taken);
+    if (::dup3(folder.descriptor_.get(), descriptor_.get(), O_CLOEXEC) < 0) return fail_errno("{}", printable(path_));
+    ASSIGN_OR_RETURN(auto taken, lock(name, 0s));
+    *held = std::move(taken);
     log::warning("{}/{} was removed, and has been made anew", printable(path_), name);
   }
   return {};

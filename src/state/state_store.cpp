@@ -26,10 +26,9 @@ Result<> replace_damaged(StateStore& store, const Records* living, const AuditEn
   const std::string draft = path + ".new";
   Database::remove(draft);
   {
-    auto journal = Journal::open(draft, store.boot_id);
-    RETURN_IF_FAILED(journal);
-    RETURN_IF_FAILED(fill_from_stand_in(*journal, store, living, entry));
-    RETURN_IF_FAILED(journal->checkpoint());
+    ASSIGN_OR_RETURN(auto journal, Journal::open(draft, store.boot_id));
+    RETURN_IF_FAILED(fill_from_stand_in(journal, store, living, entry));
+    RETURN_IF_FAILED(journal.checkpoint());
   }
   if (::link(path.c_str(), kept.c_str()) != 0 && std::rename(path.c_str(), kept.c_str()) != 0) {
     return fail_errno("keeping {}", kept);
@@ -75,18 +74,16 @@ kernel::Systemd own_systemd() {
 }  // namespace
 
 Result<StateStore> StateStore::open(const StateDir& state, Duration patience) {
-  auto lock = state.lock_journal(patience);
-  RETURN_IF_FAILED(lock);
-  const auto boot_id = kernel::Machine::boot_id();
-  RETURN_IF_FAILED(boot_id);
+  ASSIGN_OR_RETURN(auto lock, state.lock_journal(patience));
+  ASSIGN_OR_RETURN(const auto boot_id, kernel::Machine::boot_id());
   const std::string path = state.journal_path();
-  auto journal = open_verified(path, *boot_id);
+  auto journal = open_verified(path, boot_id);
   const int code = journal ? 0 : journal.error().code;
   if (code == Database::kDamaged || code == Database::kUnwritable) {
-    journal = Journal::stand_in(path, *boot_id, journal.error());
+    journal = Journal::stand_in(path, boot_id, journal.error());
   }
   RETURN_IF_FAILED(journal);
-  StateStore store{&state, {}, std::move(*lock), std::move(*journal), own_systemd(), path, *boot_id};
+  StateStore store{&state, {}, std::move(lock), std::move(*journal), own_systemd(), path, boot_id};
   store.has_lost_records = !store.journal.is_whole();
   store.repair(nullptr);
   store.is_blind = store.has_lost_records && store.journal.is_stand_in();
@@ -94,12 +91,11 @@ Result<StateStore> StateStore::open(const StateDir& state, Duration patience) {
 }
 
 Result<StateStore> StateStore::borrow(const StateDir& state) {
-  const auto boot_id = kernel::Machine::boot_id();
-  RETURN_IF_FAILED(boot_id);
+  ASSIGN_OR_RETURN(const auto boot_id, kernel::Machine::boot_id());
   const std::string path = state.journal_path();
   return StateStore{
-      &state,        {},   {},      Journal::stand_in(path, *boot_id, {"a killed agent still holds the journal"}),
-      own_systemd(), path, *boot_id};
+      &state,        {},   {},     Journal::stand_in(path, boot_id, {"a killed agent still holds the journal"}),
+      own_systemd(), path, boot_id};
 }
 
 void StateStore::keep_folder() {

@@ -147,38 +147,36 @@ class Undoer {
   }
 
   Result<> lift_one(const Setting& setting) {
-    const auto dir = open_subject(setting);
-    RETURN_IF_FAILED(dir);
-    if (*dir == nullptr) return {};
-    const auto found = kernel::read_knob(**dir, setting.knob);
-    if (!found && (*dir)->is_gone()) return {};
+    ASSIGN_OR_RETURN(const auto dir, open_subject(setting));
+    if (dir == nullptr) return {};
+    const auto found = kernel::read_knob(*dir, setting.knob);
+    if (!found && dir->is_gone()) return {};
     RETURN_IF_FAILED(found);
-    if (*found != setting.resting() && is_leased(**dir, setting, *found)) {
-      RETURN_IF_FAILED(put(**dir, setting, setting.resting()));
-      note("restore", **dir, setting, *found, setting.resting(), why_);
+    if (*found != setting.resting() && is_leased(*dir, setting, *found)) {
+      RETURN_IF_FAILED(put(*dir, setting, setting.resting()));
+      note("restore", *dir, setting, *found, setting.resting(), why_);
     }
-    kernel::clear_undo_xattr(**dir, setting.knob);
+    kernel::clear_undo_xattr(*dir, setting.knob);
     return {};
   }
 
   Result<> undo_one(const Setting& setting) {
-    const auto dir = open_subject(setting);
-    RETURN_IF_FAILED(dir);
-    const auto found = *dir ? kernel::read_knob(**dir, setting.knob) : RawValue{};
-    const bool gone = *dir == nullptr || (*dir)->is_gone();
+    ASSIGN_OR_RETURN(const auto dir, open_subject(setting));
+    const auto found = dir ? kernel::read_knob(*dir, setting.knob) : RawValue{};
+    const bool gone = dir == nullptr || dir->is_gone();
     if (!gone) RETURN_IF_FAILED(found);
     // The file is judged first, since systemd rewrites it from its own record as soon as the property changes.
-    const bool ours = !gone && (setting.is_persistent(*found, (*dir)->version()) || is_leased(**dir, setting, *found));
+    const bool ours = !gone && (setting.is_persistent(*found, dir->version()) || is_leased(*dir, setting, *found));
     Result<> not_overridden = setting.unit_override ? unpin(store_.systemd, *setting.unit_override) : Result<>{};
     if (gone) return not_overridden;
 
-    RETURN_IF_FAILED(put(**dir, setting, ours ? setting.original : *found));
-    kernel::clear_undo_xattr(**dir, setting.knob);
+    RETURN_IF_FAILED(put(*dir, setting, ours ? setting.original : *found));
+    kernel::clear_undo_xattr(*dir, setting.knob);
     if (*found == setting.original) return not_overridden;
     if (ours) {
-      note("restore", **dir, setting, *found, setting.original, why_);
+      note("restore", *dir, setting, *found, setting.original, why_);
     } else {
-      note("leave", **dir, setting, setting.original, *found, "its owner has changed it since");
+      note("leave", *dir, setting, setting.original, *found, "its owner has changed it since");
     }
     return not_overridden;
   }

@@ -4,15 +4,14 @@ namespace sublet::agent {
 namespace {
 
 Result<> set(StateStore& store, Setting& setting, const std::string& unit, const kernel::UnitProperty& property) {
-  const auto found = store.systemd.property(unit, property.name);
-  RETURN_IF_FAILED(found);
-  if (*found == property.value) return {};
+  ASSIGN_OR_RETURN(const auto found, store.systemd.property(unit, property.name));
+  if (found == property.value) return {};
   const bool had_drop_in = ::access(store.systemd.drop_in_path(unit, property.name).c_str(), F_OK) == 0;
-  if (!setting.unit_override || (*found != setting.unit_override->ours && *found != setting.unit_override->previous)) {
+  if (!setting.unit_override || (found != setting.unit_override->ours && found != setting.unit_override->previous)) {
     setting.unit_override =
-        UnitOverride{.unit = unit, .property = property.name, .original = *found, .had_drop_in = had_drop_in};
+        UnitOverride{.unit = unit, .property = property.name, .original = found, .had_drop_in = had_drop_in};
   }
-  setting.unit_override->previous = *found;
+  setting.unit_override->previous = found;
   setting.unit_override->ours = property.value;
   {
     const auto lock_journal = store.lock_journal();
@@ -34,10 +33,9 @@ Result<> unit_override(StateStore& store, Setting& setting, const std::string& u
 }
 
 Result<> unpin(kernel::Systemd& systemd, const UnitOverride& unit_override) {
-  const auto found = systemd.property(unit_override.unit, unit_override.property);
-  RETURN_IF_FAILED(found);
-  if (*found != unit_override.original) {
-    if (*found != unit_override.ours && *found != unit_override.previous) return {};
+  ASSIGN_OR_RETURN(const auto found, systemd.property(unit_override.unit, unit_override.property));
+  if (found != unit_override.original) {
+    if (found != unit_override.ours && found != unit_override.previous) return {};
     RETURN_IF_FAILED(systemd.set_property(unit_override.unit, {unit_override.property, unit_override.original}));
   }
   if (unit_override.had_drop_in) return {};

@@ -13,12 +13,11 @@ namespace {
 std::unexpected<Error> hung_up() { return std::unexpected(Error{"the agent hung up", ECONNRESET}); }
 
 Result<Fd> connect_once(const std::string& state_dir) {
-  const auto state = StateDir::visit(state_dir);
-  RETURN_IF_FAILED(state);
+  ASSIGN_OR_RETURN(const auto state, StateDir::visit(state_dir));
   Fd socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const sockaddr_un address = socket_address(*state);
+  const sockaddr_un address = socket_address(state);
   if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    return fail_errno("connecting to {}/agent.sock", printable(state->path()));
+    return fail_errno("connecting to {}/agent.sock", printable(state.path()));
   }
   return socket;
 }
@@ -93,11 +92,10 @@ Result<std::optional<Tree>> ControlClient::receive(Duration patience) {
 
 Result<Tree> ControlClient::ask(const Tree& request, Duration patience) {
   std::ignore = send(request);  // An agent that has hung up may have left its reason.
-  auto answer = receive(patience);
-  RETURN_IF_FAILED(answer);
-  if (!*answer) return fail("the agent did not answer within {}", to_string(patience));
-  if (const Tree* refusal = (*answer)->find("error")) return fail("{}", refusal->text);
-  return std::move(**answer);
+  ASSIGN_OR_RETURN(auto answer, receive(patience));
+  if (!answer) return fail("the agent did not answer within {}", to_string(patience));
+  if (const Tree* refusal = answer->find("error")) return fail("{}", refusal->text);
+  return std::move(*answer);
 }
 
 }  // namespace sublet::agent

@@ -23,9 +23,8 @@ Result<> QueryServer::open() {
   RETURN_IF_FAILED(server_.listen());
   const AgentOptions& options = context_.options;
   if (!options.listen) return {};
-  auto http = HttpServer::listen(context_.loop, *options.listen, std::bind_front(&QueryServer::page, this));
-  RETURN_IF_FAILED(http);
-  http_ = std::move(*http);
+  ASSIGN_OR_RETURN(http_,
+                   HttpServer::listen(context_.loop, *options.listen, std::bind_front(&QueryServer::page, this)));
   // Only a Kubernetes agent has a pod, and none of its requests changes the node.
   if (options.own_pod) views_ = serve_views(*http_, options, std::bind_front(&QueryServer::answer, this, Caller{}));
   return {};

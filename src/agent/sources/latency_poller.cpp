@@ -20,10 +20,10 @@ Result<std::unique_ptr<kube::Client>> connect(EventLoop& loop, const LatencyObje
                                               const std::string& address) {
   const auto* endpoint = std::get_if<MetricEndpoint>(&objective.source);
   const std::string host = address.contains(':') ? fmt::format("[{}]", address) : address;
-  const auto server = kube::parse_server(endpoint != nullptr ? fmt::format("http://{}:{}", host, endpoint->port)
-                                                             : std::get<PrometheusQuery>(objective.source).url);
-  RETURN_IF_FAILED(server);
-  return kube::Client::connect(loop, {.server = *server, .is_direct = endpoint != nullptr},
+  ASSIGN_OR_RETURN(const auto server,
+                   kube::parse_server(endpoint != nullptr ? fmt::format("http://{}:{}", host, endpoint->port)
+                                                          : std::get<PrometheusQuery>(objective.source).url));
+  return kube::Client::connect(loop, {.server = server, .is_direct = endpoint != nullptr},
                                kube::ClientOptions().requests_per_second);
 }
 
@@ -96,12 +96,12 @@ void LatencyPoller::take(const Figure& figure) {
 LatencyPoller::Figure LatencyPoller::read_endpoint(const kube::Reply& reply, const MetricEndpoint& endpoint) {
   RETURN_IF_FAILED(check(reply, "its endpoint", kLargestPage));
   if (!reply.ok()) return fail("its endpoint answers with status {}", reply.status);
-  auto exposed = prom::read_exposition(reply.body, endpoint, unix_milliseconds() - kOldestSample / 1ms);
-  RETURN_IF_FAILED(exposed);
-  if (exposed->buckets.empty()) return exposed->value;
+  ASSIGN_OR_RETURN(auto exposed,
+                   prom::read_exposition(reply.body, endpoint, unix_milliseconds() - kOldestSample / 1ms));
+  if (exposed.buckets.empty()) return exposed.value;
   const Instant now = Clock::now();
   while (histograms_.size() > 1 && now - histograms_[1].first >= objective_.window) histograms_.pop_front();
-  histograms_.emplace_back(now, std::move(exposed->buckets));
+  histograms_.emplace_back(now, std::move(exposed.buckets));
   return prom::quantile_between(histograms_.front().second, histograms_.back().second, endpoint.quantile);
 }
 

@@ -9,16 +9,14 @@
 namespace sublet::agent {
 
 Result<Tree> search_audit(const std::string& journal_path, const Tree& request, std::int64_t most) {
-  auto journal = Journal::open_to_read(journal_path);
-  RETURN_IF_FAILED(journal);
+  ASSIGN_OR_RETURN(auto journal, Journal::open_to_read(journal_path));
   const auto limit = std::clamp<std::int64_t>(parse_integer(request["limit"].text).value_or(most), 1, most);
-  const auto found = journal->latest_audit(
-      limit + 1, {request["pod"].text, request["action"].text, parse_integer(request["sinceMs"].text),
-                  parse_integer(request["untilMs"].text)});
-  RETURN_IF_FAILED(found);
-  const bool has_more = std::ssize(*found) > limit;
+  ASSIGN_OR_RETURN(const auto found, journal.latest_audit(limit + 1, {request["pod"].text, request["action"].text,
+                                                                      parse_integer(request["sinceMs"].text),
+                                                                      parse_integer(request["untilMs"].text)}));
+  const bool has_more = std::ssize(found) > limit;
   Tree result = Tree::map({{"entries", Tree::list()}, {"more", has_more}});
-  for (const AuditEntry& entry : std::span(*found).subspan(has_more ? 1 : 0))
+  for (const AuditEntry& entry : std::span(found).subspan(has_more ? 1 : 0))
     result.at("entries").push(audit_document(entry));
   return result;
 }

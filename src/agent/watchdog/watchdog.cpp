@@ -33,11 +33,9 @@ Result<> end_hung_agent(pid_t agent, int descriptor, const std::string& state_di
   Result<> lifted;
   if (::poll(&closed, 1, kDying / 1ms) == 0) {
     // It is stuck in the kernel with its locks, but will run no more code of its own.
-    const auto state = StateDir::own(state_dir);
-    RETURN_IF_FAILED(state);
-    auto store = StateStore::borrow(*state);
-    RETURN_IF_FAILED(store);
-    lifted = first_failure(lift(*store, kWhy));
+    ASSIGN_OR_RETURN(const auto state, StateDir::own(state_dir));
+    ASSIGN_OR_RETURN(auto store, StateStore::borrow(state));
+    lifted = first_failure(lift(store, kWhy));
   } else {
     lifted = release_if_abandoned(state_dir, 25s, kWhy);
   }

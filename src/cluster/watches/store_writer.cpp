@@ -18,17 +18,15 @@ StoreWriter::StoreWriter(EventLoop& loop, StateWorker& state_worker, std::functi
 }
 
 Result<> StoreWriter::recall(const std::string& path, const std::function<void(const ObjectStore::Key&, Tree)>& take) {
-  auto opened = ObjectStore::open(path);
-  RETURN_IF_FAILED(opened);
-  const auto objects = opened->load();
-  RETURN_IF_FAILED(objects);
-  for (const auto& [key, json] : *objects) {
+  ASSIGN_OR_RETURN(auto opened, ObjectStore::open(path));
+  ASSIGN_OR_RETURN(const auto objects, opened.load());
+  for (const auto& [key, json] : objects) {
     auto object = parse_json(json.value_or(""));
     if (!object) return std::unexpected(object.error().during("{}", path));
     take(key, std::move(*object));
   }
   std::erase_if(unstored_, [](const auto& change) { return change.second.has_value(); });  // It came from there.
-  store_ = std::move(*opened);
+  store_ = std::move(opened);
   return {};
 }
 

@@ -98,7 +98,7 @@ Result<> Certificates::renew(const KeyPair& outgoing, const std::string& owner_u
   const auto& stored = secret_->entries();
   client_.send(stored.empty() ? creation_of(path, owner_uid, data)
                               : kube::replace_field(path, stored.begin()->second.version, "data", std::move(data)),
-               lifeline_.guard([this](const kube::Reply& reply) {
+               guard_.wrap([this](const kube::Reply& reply) {
                  if (reply.ok()) log::info("made a certificate for {}", host_);
                  last_write_ =
                      reply.ok() || reply.status == 409 ? Result<>() : fail("{}", explain(reply, "patch", "secrets"));

@@ -47,7 +47,7 @@ class Certificates {
   Instant trusted_since_;
   Instant renew_after_;
   Result<> last_write_;
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::controller

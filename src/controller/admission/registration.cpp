@@ -68,7 +68,7 @@ void Registration::tend(const std::string& bundle, const std::vector<std::string
   write_after_ = Clock::now() + 2s;
   client_.send(kube::replace_field(fmt::format("{}{}/{}", kRegistrations, resource_, kOwnName), version, "webhooks",
                                    std::move(hooks)),
-               lifeline_.guard([this](const kube::Reply& reply) {
+               guard_.wrap([this](const kube::Reply& reply) {
                  write_problem_ = reply.ok() || reply.status == 409 ? std::nullopt
                                                                     : std::optional(explain(reply, "patch", resource_));
                }));

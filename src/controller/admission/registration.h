@@ -25,7 +25,7 @@ class Registration {
   kube::Cache<Tree> webhooks_;
   Instant write_after_;
   std::optional<std::string> write_problem_;
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::controller

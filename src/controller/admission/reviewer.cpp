@@ -184,7 +184,7 @@ void Reviewer::look_up_pod(const Tree& request, const Answer& answer, std::funct
   client_.send({.path = fmt::format("/api/v1/namespaces/{}/pods/{}", request["namespace"].text, name),
                 .timeout = 2s,
                 .urgent = true},
-               lifeline_.guard([this, answer, fail_with, judge = std::move(judge)](const kube::Reply& reply) {
+               guard_.wrap([this, answer, fail_with, judge = std::move(judge)](const kube::Reply& reply) {
                  --lookups_;
                  if (reply.status == 404) return answer.allow();
                  const auto pod = parse_json(reply.body, borrower_mask());

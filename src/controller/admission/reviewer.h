@@ -42,7 +42,7 @@ class Reviewer {
   UnjudgedLog& unjudged_;
   std::map<std::string_view, std::int64_t> outcomes_;
   std::int64_t lookups_ = 0;  // In flight.
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::controller

@@ -41,8 +41,8 @@ void RolloutDriver::tend(const Policies::Entry& entry, Progress& progress, bool 
   auto write = status_write(policy, next, date);
   if (!write) return progress.problem.reset();
   progress.written_over = entry.version;
-  client_.send(std::move(*write), lifeline_.guard([this, name = policy.read.name, uid = entry.uid,
-                                                   before = policy.state, next](const kube::Reply& reply) {
+  client_.send(std::move(*write), guard_.wrap([this, name = policy.read.name, uid = entry.uid, before = policy.state,
+                                               next](const kube::Reply& reply) {
     Progress& ended = progress_[name];
     if (reply.ok()) {
       ended.problem.reset();

@@ -34,7 +34,7 @@ class RolloutDriver {
   const Policies& policies_;
   const Reports& reports_;
   std::map<std::string, Progress> progress_;  // By name.
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::controller

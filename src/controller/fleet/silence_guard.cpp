@@ -60,20 +60,19 @@ void SilenceGuard::mark(const std::string& node, const Reports::Entry& entry) {
                 .path = fmt::format("{}/{}", all_reports().path, kube::url_escape(node)),
                 .body = to_json_line(patch),
                 .content_type = "application/merge-patch+json"},
-               lifeline_.guard([this, node](const kube::Reply& reply) {
+               guard_.wrap([this, node](const kube::Reply& reply) {
                  if (reply.ok()) log::warning("the agent on {} has gone silent", node);
                  finish(node, reply, "patch", all_reports().resource, 0s);
                }));
 }
 
 void SilenceGuard::close_offer(const std::string& node) {
-  client_.send({.path = "/api/v1/nodes/" + kube::url_escape(node)},
-               lifeline_.guard([this, node](const kube::Reply& reply) {
-                 const std::shared_ptr<NodeTask> task = tasks_.at(node);
-                 if (reply.ok()) task->object = parse_json(reply.body, offer_mask()).value_or(Tree());
-                 const bool is_lending = !task->object["metadata"]["annotations"][kLendingAnnotation].is_null();
-                 is_lending ? count_requests(task) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
-               }));
+  client_.send({.path = "/api/v1/nodes/" + kube::url_escape(node)}, guard_.wrap([this, node](const kube::Reply& reply) {
+    const std::shared_ptr<NodeTask> task = tasks_.at(node);
+    if (reply.ok()) task->object = parse_json(reply.body, offer_mask()).value_or(Tree());
+    const bool is_lending = !task->object["metadata"]["annotations"][kLendingAnnotation].is_null();
+    is_lending ? count_requests(task) : finish(node, reply, "get", "nodes", kWhenNoneHolds);
+  }));
 }
 
 void SilenceGuard::count_requests(const std::shared_ptr<NodeTask>& task) {
@@ -86,7 +85,7 @@ void SilenceGuard::count_requests(const std::shared_ptr<NodeTask>& task) {
       const bool is_held = std::ranges::any_of(own->requested, [](const auto& each) { return each.second > 0; });
       return finish(node, {.status = 200}, "", "", is_held ? kWhilePodsHold : kWhenNoneHolds);
     }
-    client_.send(status_patch(own->object, to_json_line(patch)), lifeline_.guard([this, own](const kube::Reply& reply) {
+    client_.send(status_patch(own->object, to_json_line(patch)), guard_.wrap([this, own](const kube::Reply& reply) {
       if (reply.ok()) {
         events_.record({"Node",
                         {"", own->node},

@@ -31,7 +31,7 @@ class SilenceGuard {
   std::map<std::string, Instant> due_at_;  // By node.
   std::map<std::string, std::shared_ptr<NodeTask>> tasks_;
   std::optional<std::string> problem_;
-  kube::Lifeline lifeline_;
+  kube::CallbackGuard guard_;
 };
 
 }  // namespace sublet::controller

@@ -17,9 +17,8 @@ NodeChange::Shares shares_of(const NodeState& node) {
 }
 
 Result<ActiveProfile> activate(const Profile& profile, Cycle& cycle) {
-  const auto filter = Filter::create(profile.protections, cycle.input.snapshot, cycle.budgets);
-  RETURN_IF_FAILED(filter);
-  ActiveProfile active{profile, *filter};
+  ASSIGN_OR_RETURN(const auto filter, Filter::create(profile.protections, cycle.input.snapshot, cycle.budgets));
+  ActiveProfile active{profile, filter};
   for (NodeState& node : cycle.cluster_index.nodes) {
     const Labels& labels = node.node->labels;
     active.sees.push_back(cycle.input.policy.nodes.matches(labels) && profile.nodes.matches(labels));
@@ -84,11 +83,10 @@ Result<CyclePlan> plan_cycle(const CycleInput& input) {
 
   std::vector<ActiveProfile> profiles;
   for (const Profile& profile : input.policy.profiles) {
-    auto active = activate(profile, cycle);
-    RETURN_IF_FAILED(active);
-    if (cycle.explained != nullptr) explain_protections(*active, cycle);
-    if (active->nodes.size() >= 2) {
-      profiles.push_back(std::move(*active));
+    ASSIGN_OR_RETURN(auto active, activate(profile, cycle));
+    if (cycle.explained != nullptr) explain_protections(active, cycle);
+    if (active.nodes.size() >= 2) {
+      profiles.push_back(std::move(active));
       continue;
     }
     constexpr std::string_view kTooFew = "fewer than 2 Ready nodes are in scope, so no pod has anywhere to go";

@@ -104,10 +104,10 @@ void read_koordinator(const Field& root, Policy& policy) {
 }  // namespace
 
 Result<Policy> read_descheduler_policy(std::string_view text, std::string_view file) {
-  const auto document = find_configuration(text, file, {"DeschedulerPolicy", "DeschedulerConfiguration"});
-  RETURN_IF_FAILED(document);
+  ASSIGN_OR_RETURN(const auto document,
+                   find_configuration(text, file, {"DeschedulerPolicy", "DeschedulerConfiguration"}));
   Faults faults;
-  const Field root(*document, file, faults);
+  const Field root(document, file, faults);
   const auto kind =
       root["kind"].required("kind: DeschedulerPolicy").one_of({"DeschedulerPolicy", "DeschedulerConfiguration"});
   std::ignore = root["apiVersion"].required("apiVersion: descheduler/v1alpha2").one_of({"descheduler/v1alpha2"});

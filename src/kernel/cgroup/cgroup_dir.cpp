@@ -69,18 +69,16 @@ Result<std::string> CgroupDir::read(const char* file, bool often) const {
     if (auto text = reread(kept->get())) return text;
     kept_files.forget(this, file);  // Turning a controller off and on again makes its files anew.
   }
-  auto opened = open_file(file, O_RDONLY);
-  RETURN_IF_FAILED(opened);
-  auto text = reread(opened->get());
+  ASSIGN_OR_RETURN(auto opened, open_file(file, O_RDONLY));
+  auto text = reread(opened.get());
   if (!text) return std::unexpected(text.error().during("{}/{}", path_, file));
-  if (often) kept_files.offer(this, file, std::move(*opened));
+  if (often) kept_files.offer(this, file, std::move(opened));
   return text;
 }
 
 Result<> CgroupDir::write(const char* file, std::string_view text) const {
-  const auto opened = open_file(file, O_WRONLY);
-  RETURN_IF_FAILED(opened);
-  if (::write(opened->get(), text.data(), text.size()) < 0) return fail_errno("writing {} to {}/{}", text, path_, file);
+  ASSIGN_OR_RETURN(const auto opened, open_file(file, O_WRONLY));
+  if (::write(opened.get(), text.data(), text.size()) < 0) return fail_errno("writing {} to {}/{}", text, path_, file);
   return {};
 }
 

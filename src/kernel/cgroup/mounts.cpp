@@ -102,16 +102,14 @@ Result<CgroupMounts> parse_mounts(std::string_view mountinfo) {
 }
 
 Result<CgroupMounts> probe_mounts() {
-  const auto mountinfo = read_file("/proc/self/mountinfo");
-  RETURN_IF_FAILED(mountinfo);
-  return parse_mounts(*mountinfo);
+  ASSIGN_OR_RETURN(const auto mountinfo, read_file("/proc/self/mountinfo"));
+  return parse_mounts(mountinfo);
 }
 
 Result<CgroupPaths> cgroup_of_process(const CgroupMounts& mounts, std::string_view pid,
                                       std::span<const Hierarchy> wanted) {
-  const auto memberships = read_file(fmt::format("/proc/{}/cgroup", pid));
-  RETURN_IF_FAILED(memberships);
-  return mounts.locate_process(*memberships, wanted);
+  ASSIGN_OR_RETURN(const auto memberships, read_file(fmt::format("/proc/{}/cgroup", pid)));
+  return mounts.locate_process(memberships, wanted);
 }
 
 }  // namespace sublet::kernel

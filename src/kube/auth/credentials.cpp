@@ -76,11 +76,11 @@ void CredentialCache::renew() {
   const bool has_files =
       std::ranges::any_of(std::array{&config_.authority, &config_.certificate, &config_.key, &config_.token},
                           [](const Material* each) { return !each->file.empty(); });
-  if (!has_files && !config_.exec) return loop_.post(lifeline_.guard([this] { take(Lease{*credentials_}); }));
+  if (!has_files && !config_.exec) return loop_.post(guard_.wrap([this] { take(Lease{*credentials_}); }));
   if (!worker_) worker_.emplace(loop_);
   const auto still_good = Clock::now() < expiry_ ? std::optional(Lease{*credentials_, expiry_}) : std::nullopt;
   worker_->post([this, still_good] { return obtain(config_, still_good, stopping_.get()); },
-                lifeline_.guard([this, ran_plugin = config_.exec && !still_good](Result<Lease> lease) {
+                guard_.wrap([this, ran_plugin = config_.exec && !still_good](Result<Lease> lease) {
                   if (ran_plugin) quiet_until_ = Clock::now() + kPluginRest;
                   // Even what has expired by our clock is tried once: only the server's clock counts.
                   if (ran_plugin && lease) lease->expiry = std::max(lease->expiry - kExpiryMargin, quiet_until_);

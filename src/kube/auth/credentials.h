@@ -6,7 +6,7 @@
 
 #include "base/worker.h"
 #include "kube/auth/config.h"
-#include "kube/lifeline.h"
+#include "kube/callback_guard.h"
 
 namespace sublet::kube {
 
@@ -57,7 +57,7 @@ class CredentialCache {
   std::optional<Error> failure_;
   bool renewing_ = false;
   Fd stopping_;
-  Lifeline lifeline_;
+  CallbackGuard guard_;
   EventLoop& loop_;
   std::optional<Worker> worker_;  // A client with nothing to renew needs no thread.
 };

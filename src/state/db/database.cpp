@@ -193,16 +193,14 @@ Result<> Database::keep_room(Bytes for_file, Bytes for_log) {
 }
 
 Result<> Database::check_pages() {
-  const auto findings = query("PRAGMA quick_check(1)");
-  RETURN_IF_FAILED(findings);
-  if (findings->at(0).at(0) != "ok") return blame(kDamaged, "some of its pages are damaged");
+  ASSIGN_OR_RETURN(const auto findings, query("PRAGMA quick_check(1)"));
+  if (findings.at(0).at(0) != "ok") return blame(kDamaged, "some of its pages are damaged");
   return {};
 }
 
 Result<bool> Database::is_set_up(int version) {
-  const auto header = query("PRAGMA user_version");
-  RETURN_IF_FAILED(header);
-  const std::string found = header->at(0).at(0).value_or("");
+  ASSIGN_OR_RETURN(const auto header, query("PRAGMA user_version"));
+  const std::string found = header.at(0).at(0).value_or("");
   if (found == "0" || found == std::to_string(version)) return found != "0";
   return refuse(fmt::format("its format is version {} and this sublet reads {}", found, version));
 }

@@ -32,10 +32,9 @@ Cell cell(const std::optional<Amount<Unit>>& amount) {
 template <class Record>
 Result<std::vector<Record>> load(Database& database, Record (*read)(RowReader&), const char* sql,
                                  std::initializer_list<Cell> parameters = {}) {
-  const auto rows = database.query(sql, parameters);
-  RETURN_IF_FAILED(rows);
+  ASSIGN_OR_RETURN(const auto rows, database.query(sql, parameters));
   std::vector<Record> records;
-  for (const Database::Row& row : *rows) {
+  for (const Database::Row& row : rows) {
     RowReader reader(row);
     records.push_back(read(reader));
     if (!reader.is_sound())
@@ -82,9 +81,8 @@ Records salvage(Database& database, bool& is_whole) {
 }  // namespace
 
 Result<Journal> Journal::open(const std::string& path, const std::string& boot_id) {
-  auto database = Database::open(path);
-  RETURN_IF_FAILED(database);
-  Journal journal(std::move(*database));
+  ASSIGN_OR_RETURN(auto database, Database::open(path));
+  Journal journal(std::move(database));
   RETURN_IF_FAILED(journal.prepare(boot_id));
   return journal;
 }
@@ -97,9 +95,8 @@ Result<Journal> Journal::open_to_read(const std::string& path) {
   }
   RETURN_IF_FAILED(database);
   Journal journal(std::move(*database));
-  const auto version = journal.check_format();
-  RETURN_IF_FAILED(version);
-  if (*version == 0) return journal.database_.refuse("no agent has written to it yet");
+  ASSIGN_OR_RETURN(const auto version, journal.check_format());
+  if (version == 0) return journal.database_.refuse("no agent has written to it yet");
   return journal;
 }
 
@@ -137,12 +134,10 @@ Journal Journal::stand_in_for(Database* source, const std::string& path, const s
 
 Result<> Journal::verify(const std::string& path) {
   if (::access(path.c_str(), F_OK) != 0) return {};
-  auto opened = Database::open(path, Database::Access::peek);
-  RETURN_IF_FAILED(opened);
-  Journal journal(std::move(*opened));
-  const auto version = journal.check_format();
-  RETURN_IF_FAILED(version);
-  return *version == 0 ? Result<>{} : journal.verify();
+  ASSIGN_OR_RETURN(auto opened, Database::open(path, Database::Access::peek));
+  Journal journal(std::move(opened));
+  ASSIGN_OR_RETURN(const auto version, journal.check_format());
+  return version == 0 ? Result<>{} : journal.verify();
 }
 
 void Journal::glance() { std::ignore = database_.run_script("PRAGMA shrink_memory; SELECT id FROM boot"); }
@@ -181,21 +176,19 @@ Result<> Journal::take(const Records& records) {
 Result<> Journal::take_over(Journal& stand_in) {
   bool is_whole = stand_in.is_whole_;
   const Records records = salvage(stand_in.database_, is_whole);
-  const auto audit = stand_in.latest_audit(kMostAuditEntries);
-  RETURN_IF_FAILED(audit);
+  ASSIGN_OR_RETURN(const auto audit, stand_in.latest_audit(kMostAuditEntries));
   return atomically([&]() -> Result<> {
     if (is_whole) RETURN_IF_FAILED(database_.run_script(kForgetAll));
     RETURN_IF_FAILED(take(records));
-    return append(*audit);
+    return append(audit);
   });
 }
 
 Result<std::int64_t> Journal::check_format() {
-  const auto header = database_.query(
-      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
-      "FROM pragma_application_id, pragma_user_version");
-  RETURN_IF_FAILED(header);
-  RowReader row(header->at(0));
+  ASSIGN_OR_RETURN(const auto header,
+                   database_.query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                                   "FROM pragma_application_id, pragma_user_version"));
+  RowReader row(header.at(0));
   const bool ours = row.text() == kApplicationId;
   const std::int64_t version = row.number();
   if (row.number() == 0) return 0;
@@ -218,16 +211,14 @@ Result<std::int64_t> Journal::check_format() {
 }
 
 Result<> Journal::prepare(const std::string& boot_id) {
-  const auto version = check_format();
-  RETURN_IF_FAILED(version);
+  ASSIGN_OR_RETURN(const auto version, check_format());
   RETURN_IF_FAILED(database_.commit_without_syncing());  // A reboot undoes all that it records.
   return atomically([&]() -> Result<> {
-    if (*version < 1) RETURN_IF_FAILED(database_.run_script(kSchema));
-    if (*version < 2) RETURN_IF_FAILED(database_.run_script(kToVersion2));
-    const auto boot = database_.query("SELECT id FROM boot");
-    RETURN_IF_FAILED(boot);
-    if (!boot->empty() && boot->front()[0] == boot_id) return {};
-    if (!boot->empty()) {
+    if (version < 1) RETURN_IF_FAILED(database_.run_script(kSchema));
+    if (version < 2) RETURN_IF_FAILED(database_.run_script(kToVersion2));
+    ASSIGN_OR_RETURN(const auto boot, database_.query("SELECT id FROM boot"));
+    if (!boot.empty() && boot.front()[0] == boot_id) return {};
+    if (!boot.empty()) {
       const AuditEntry entry{.action = "reboot", .target = "node", .reason = "the reboot has undone every change"};
       RETURN_IF_FAILED(append({&entry, 1}));
     }
@@ -306,10 +297,9 @@ Result<> Journal::forget(const Launch& launch) {
 }
 
 Result<std::optional<ParentCgroup>> Journal::parent_cgroup() {
-  const auto homes = load(database_, read_parent_cgroup, kSelectParentCgroup);
-  RETURN_IF_FAILED(homes);
-  if (!homes->empty() && !database_.fault()) last_parent_cgroup_ = homes->front();
-  return homes->empty() ? std::nullopt : std::optional(homes->front());
+  ASSIGN_OR_RETURN(const auto homes, load(database_, read_parent_cgroup, kSelectParentCgroup));
+  if (!homes.empty() && !database_.fault()) last_parent_cgroup_ = homes.front();
+  return homes.empty() ? std::nullopt : std::optional(homes.front());
 }
 
 Result<> Journal::save(const ParentCgroup& parent_cgroup) {
@@ -345,12 +335,12 @@ Result<std::vector<AuditEntry>> Journal::latest_audit(std::int64_t count, const 
 
 Result<std::optional<std::int64_t>> Journal::last_change(const std::string& target, const std::string& file,
                                                          const std::string& beginning) {
-  const auto rows = database_.query(
-      "SELECT time_ms FROM audit WHERE target = ? AND file = ? AND action IN ('write', 'restore') "
-      "AND instr('.' || value, '.' || ?) = 1 ORDER BY id DESC LIMIT 1",
-      {target, file, beginning});
-  RETURN_IF_FAILED(rows);
-  return rows->empty() ? std::nullopt : parse_integer(rows->front().at(0).value_or(""));
+  ASSIGN_OR_RETURN(
+      const auto rows,
+      database_.query("SELECT time_ms FROM audit WHERE target = ? AND file = ? AND action IN ('write', 'restore') "
+                      "AND instr('.' || value, '.' || ?) = 1 ORDER BY id DESC LIMIT 1",
+                      {target, file, beginning}));
+  return rows.empty() ? std::nullopt : parse_integer(rows.front().at(0).value_or(""));
 }
 
 Result<> Journal::append(std::span<const AuditEntry> entries) {

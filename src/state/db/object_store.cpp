@@ -12,14 +12,12 @@ PRAGMA user_version = 1;
 )";
 
 Result<Database> open_objects(const std::string& path, Database::Access access) {
-  auto database = Database::open(path, access);
-  RETURN_IF_FAILED(database);
-  const Result<bool> set_up = database->is_set_up(ObjectStore::kFormatVersion);
-  RETURN_IF_FAILED(set_up);
+  ASSIGN_OR_RETURN(auto database, Database::open(path, access));
+  ASSIGN_OR_RETURN(const bool set_up, database.is_set_up(ObjectStore::kFormatVersion));
   if (access != Database::Access::write) return database;
   // The latest changes may be lost with the power, since the API server has them too.
-  RETURN_IF_FAILED(database->commit_without_syncing());
-  if (!*set_up) RETURN_IF_FAILED(database->run_script(kSchema));
+  RETURN_IF_FAILED(database.commit_without_syncing());
+  if (!set_up) RETURN_IF_FAILED(database.run_script(kSchema));
   return database;
 }
 
@@ -35,13 +33,11 @@ Result<ObjectStore> ObjectStore::open(const std::string& path) {
 
 Result<ObjectStore::Objects> ObjectStore::load() {
   if (!database_ && ::access(path_.c_str(), F_OK) != 0) return {};
-  auto database = database_ ? *database_ : open_objects(path_, Database::Access::peek);
-  RETURN_IF_FAILED(database);
-  if (database->query("SELECT 1 FROM sqlite_schema") == std::vector<Database::Row>{}) return {};
-  auto rows = database->query("SELECT resource, uid, json FROM objects");
-  RETURN_IF_FAILED(rows);
+  ASSIGN_OR_RETURN(auto database, database_ ? *database_ : open_objects(path_, Database::Access::peek));
+  if (database.query("SELECT 1 FROM sqlite_schema") == std::vector<Database::Row>{}) return {};
+  ASSIGN_OR_RETURN(auto rows, database.query("SELECT resource, uid, json FROM objects"));
   Objects objects;
-  for (Database::Row& row : *rows) objects.emplace(Key{row[0].value_or(""), row[1].value_or("")}, std::move(row[2]));
+  for (Database::Row& row : rows) objects.emplace(Key{row[0].value_or(""), row[1].value_or("")}, std::move(row[2]));
   return held_ = std::move(objects);
 }
 
@@ -69,9 +65,7 @@ Result<> ObjectStore::change(const Objects& objects) {
 
 Result<> ObjectStore::write(const Objects& objects) {
   if (!database_) {
-    auto database = open_objects(path_, Database::Access::write);
-    RETURN_IF_FAILED(database);
-    database_ = std::move(*database);
+    ASSIGN_OR_RETURN(database_, open_objects(path_, Database::Access::write));
   }
   return database_->atomically([&]() -> Result<> {
     for (const auto& [key, json] : objects) {

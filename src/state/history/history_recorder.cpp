@@ -51,9 +51,7 @@ Result<> HistoryRecorder::repair() {
     store_.reset();
   }
   if (store_) return {};
-  auto opened = HistoryStore::reopen(path_);
-  RETURN_IF_FAILED(opened);
-  store_ = std::move(*opened);
+  ASSIGN_OR_RETURN(store_, HistoryStore::reopen(path_));
   return {};
 }
 

@@ -92,24 +92,20 @@ void straighten(std::vector<Trace::Step>& steps) {
 
 Result<HistoryStore> HistoryStore::visit(const std::string& path) {
   if (::access(path.c_str(), R_OK) != 0) return fail_errno("reading {}", printable(path));
-  auto database = Database::open(path);
-  RETURN_IF_FAILED(database);
-  const Result<bool> set_up = database->is_set_up(kFormatVersion);
-  RETURN_IF_FAILED(set_up);
-  if (!*set_up) return database->refuse("it holds no samples yet");
-  return HistoryStore(std::move(*database));
+  ASSIGN_OR_RETURN(auto database, Database::open(path));
+  ASSIGN_OR_RETURN(const bool set_up, database.is_set_up(kFormatVersion));
+  if (!set_up) return database.refuse("it holds no samples yet");
+  return HistoryStore(std::move(database));
 }
 
 Result<HistoryStore> HistoryStore::open(const std::string& path) {
-  auto database = Database::open(path);
-  RETURN_IF_FAILED(database);
-  const Result<bool> set_up = database->is_set_up(kFormatVersion);
-  RETURN_IF_FAILED(set_up);
+  ASSIGN_OR_RETURN(auto database, Database::open(path));
+  ASSIGN_OR_RETURN(const bool set_up, database.is_set_up(kFormatVersion));
   // The last minutes may be lost with the power.
-  RETURN_IF_FAILED(database->commit_without_syncing());
-  RETURN_IF_FAILED(database->run_script("PRAGMA wal_autocheckpoint = 128"));
-  if (!*set_up) RETURN_IF_FAILED(database->run_script(kSchema));
-  return HistoryStore(std::move(*database));
+  RETURN_IF_FAILED(database.commit_without_syncing());
+  RETURN_IF_FAILED(database.run_script("PRAGMA wal_autocheckpoint = 128"));
+  if (!set_up) RETURN_IF_FAILED(database.run_script(kSchema));
+  return HistoryStore(std::move(database));
 }
 
 std::optional<Error> HistoryStore::damage() {
@@ -130,9 +126,8 @@ Result<HistoryStore> HistoryStore::reopen(const std::string& path) {
 
 Result<> HistoryStore::append(const NodeSample& sample) {
   return database_.atomically([&]() -> Result<> {
-    const auto last = database_.query("SELECT max(number) FROM samples");
-    RETURN_IF_FAILED(last);
-    const std::int64_t number = std::min(parse_integer(last->at(0).at(0).value_or("")).value_or(0), kLargest) + 1;
+    ASSIGN_OR_RETURN(const auto last, database_.query("SELECT max(number) FROM samples"));
+    const std::int64_t number = std::min(parse_integer(last.at(0).at(0).value_or("")).value_or(0), kLargest) + 1;
     for (const auto& [resource, use] : {std::pair{"0", sample.cpu}, std::pair{"1", sample.memory}}) {
       if (!use) continue;
       RETURN_IF_FAILED(database_.execute("INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -151,13 +146,14 @@ Result<Trace> HistoryStore::trace() {
       {{"system", PodClass::system}, {"services", PodClass::service}, {"batch", PodClass::batch}}, {}, kSamplePeriod};
   bool damaged = false;
   for (std::int64_t last = 0; std::ssize(trace.steps) <= 2 * kMostSamples;) {
-    const auto rows = database_.query(
-        "SELECT * FROM samples WHERE number IN "
-        "(SELECT DISTINCT number FROM samples WHERE number > ? ORDER BY number LIMIT 500) ORDER BY number",
-        {cell(last)});
-    RETURN_IF_FAILED(rows);
-    if (rows->empty()) break;
-    for (const Database::Row& row : *rows) {
+    ASSIGN_OR_RETURN(
+        const auto rows,
+        database_.query(
+            "SELECT * FROM samples WHERE number IN "
+            "(SELECT DISTINCT number FROM samples WHERE number > ? ORDER BY number LIMIT 500) ORDER BY number",
+            {cell(last)}));
+    if (rows.empty()) break;
+    for (const Database::Row& row : rows) {
       if (row.size() != 10) return database_.refuse("its samples are damaged");
       Cells cells(row, damaged);
       const std::int64_t number = cells.number();
@@ -202,20 +198,21 @@ Result<> HistoryStore::save(const LendingState& state, Moment now) {
 }
 
 Result<LendingState> HistoryStore::load(Moment now) {
-  const auto forecasts =
-      database_.query("SELECT resource, saved_at, age, level, swing, learnt_for, highest_system FROM forecasts");
-  RETURN_IF_FAILED(forecasts);
-  const auto peaks = database_.query("SELECT resource, age, use FROM peaks ORDER BY age DESC LIMIT 1000");
-  RETURN_IF_FAILED(peaks);
-  const auto services = database_.query(
-      "SELECT scope, cpu_measured_for, cpu_settled, cpu_typical, cpu_highest, "
-      "memory_measured_for, memory_settled, memory_typical, memory_highest, uid FROM services LIMIT 10000");
-  RETURN_IF_FAILED(services);
+  ASSIGN_OR_RETURN(
+      const auto forecasts,
+      database_.query("SELECT resource, saved_at, age, level, swing, learnt_for, highest_system FROM forecasts"));
+  ASSIGN_OR_RETURN(const auto peaks,
+                   database_.query("SELECT resource, age, use FROM peaks ORDER BY age DESC LIMIT 1000"));
+  ASSIGN_OR_RETURN(
+      const auto services,
+      database_.query(
+          "SELECT scope, cpu_measured_for, cpu_settled, cpu_typical, cpu_highest, "
+          "memory_measured_for, memory_settled, memory_typical, memory_highest, uid FROM services LIMIT 10000"));
 
   LendingState state;
   bool damaged = false;
   Instant saved_at = now.instant;
-  for (const Database::Row& row : *forecasts) {
+  for (const Database::Row& row : forecasts) {
     Cells cells(row, damaged);
     UseHistory& history = history_of(state, cells.number(kLastResource));
     saved_at = now.instant - 1ms * std::clamp<std::int64_t>(now.unix_milliseconds - cells.number(), 0, kKeptFor / 1ms);
@@ -225,12 +222,12 @@ Result<LendingState> HistoryStore::load(Moment now) {
                .learnt_for = cells.duration(),
                .highest_system = cells.amount()};
   }
-  for (const Database::Row& row : *peaks) {
+  for (const Database::Row& row : peaks) {
     Cells cells(row, damaged);
     UseHistory& history = history_of(state, cells.number(kLastResource));
     history.peaks.push_back({saved_at - cells.duration(), cells.amount()});
   }
-  for (const Database::Row& row : *services) {
+  for (const Database::Row& row : services) {
     Cells cells(row, damaged);
     KnownService service{.scope = static_cast<MemoryScope>(cells.number(kLastResource - 1)),
                          .cpu = cells.baseline(),

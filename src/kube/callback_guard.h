@@ -6,16 +6,16 @@
 namespace sublet::kube {
 
 // A member that silences its owner's callbacks once the owner has gone.
-class Lifeline {
+class CallbackGuard {
  public:
-  Lifeline() = default;
-  Lifeline(const Lifeline&) = delete;
-  Lifeline& operator=(const Lifeline&) = delete;
+  CallbackGuard() = default;
+  CallbackGuard(const CallbackGuard&) = delete;
+  CallbackGuard& operator=(const CallbackGuard&) = delete;
 
   [[nodiscard]] std::weak_ptr<void> observe() const { return alive_; }
 
   template <class Function>
-  auto guard(Function function) const {
+  auto wrap(Function function) const {
     return [alive = observe(), function = std::move(function)](auto&&... arguments) {
       if (!alive.expired()) function(std::forward<decltype(arguments)>(arguments)...);
     };
