@@ -2,6 +2,8 @@
 
 import json
 
+import yaml
+
 from lab.checkout import SAMPLES
 from lab.objects.api import qos_policy
 from tests.cases.examples import EXAMPLES
@@ -77,3 +79,11 @@ def test_a_stored_snapshot_opens_and_a_newer_one_is_refused():
     assert values(plan_of(SAMPLE.read_text()))["pod/default/job", "memory.max"] == str(50 << 20)
     status, _, errors = sublet("plan", "-f", "-", given=SAMPLE.read_text().replace("version: 1\n", "version: 3\n"))
     assert status == 1 and "snapshot.version: this sublet reads snapshots up to version 2" in errors
+
+
+def test_a_stored_snapshot_with_a_round_gives_the_plan_that_its_agent_made():
+    text = (SAMPLES / "snapshot-2.yaml").read_text()
+    plan = plan_of(text)
+    assert plan == yaml.safe_load(text)["round"]["plan"]
+    assert ("qos/besteffort", "pids.max") in values(plan), "only the round tells of that"
+    assert ("qos/besteffort", "pids.max") not in values(plan_of(text, "--cgroup-version", "1"))
