@@ -55,12 +55,14 @@ Records Loop::records() const {
 }
 
 void Loop::round_after(Duration delay) const {
-  timing_.round_within(platform_->is_holding_a_start() ? delay : std::max(delay, times_.rest_until() - timing_.now()));
+  // Where every tick has a round, rounds are cheap. One that has stalled must not hold up those after it for long.
+  const bool rests = inventory_.ticks_between_samples > 1 && !platform_->is_holding_a_start();
+  timing_.round_within(rests ? std::max(delay, std::min(times_.rest_until() - timing_.now(), tick_period())) : delay);
 }
 
 void Loop::record_next_round(Recorder recorder) {
   recorders_.push_back(std::move(recorder));
-  round_after(0s);
+  round_after(std::max<Duration>(recorded_at_ + tick_period() - timing_.now(), 0s));
 }
 
 const Plan& Loop::enacted() const {
@@ -79,7 +81,8 @@ GroupUsage Loop::sample_groups(Instant now) {
   sampler_.sample_groups(now);
   auto usage = sampler_.group_usage();
   GroupUsage groups{usage[Target::root_group()], usage[Target::burstable_group()], usage[Target::best_effort_group()]};
-  if (!last_.plan.needs.wait_rise || std::ranges::none_of(last_.snapshot.pods, &Pod::is_batch)) return groups;
+  const Needs& needs = last_.plan.needs;
+  if (!needs.wait_rise || needs.sample_soon || std::ranges::none_of(last_.snapshot.pods, &Pod::is_batch)) return groups;
   for (Workload& workload : inventory_.workloads.all()) {
     groups.rise_in_guaranteed_wait = std::max(groups.rise_in_guaranteed_wait, workload.rise_in_wait(now));
   }
@@ -95,15 +98,16 @@ void Loop::tick() {
     const GroupUsage groups = sample_groups(now);
     const Sampling sampling = sampling_for(last_.plan.needs, at_sample_, groups, last_.snapshot.node);
     if (++ticks_since_sample_ < ticks && sampling == Sampling::can_wait) {
-      return found == Found::something_new ? round() : memory_watch_.look();
+      return found == Found::something_new ? run_round(now) : memory_watch_.look();
     }
-    if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return round();
+    if (now - sampler_.cpu_sampled_at() < tick_period() / 2) return run_round(now);
     ticks_since_sample_ = sampling == Sampling::now_and_next_tick ? ticks - 1 : 0;
     at_sample_ = groups;
   }
   sampler_.sample_cpu(now);
-  times_.add("read", timing_.now() - now);
-  round();
+  const Instant sampled = timing_.now();
+  times_.add("read", sampled - now);
+  run_round(sampled);
 }
 
 Snapshot Loop::measure(Instant now) {
@@ -119,11 +123,13 @@ Snapshot Loop::measure(Instant now) {
 
 void Loop::round() {
   const Instant now = timing_.now();
+  if (refresh(now) != Found::too_little) return run_round(now);
+  for (const Recorder& recorder : std::exchange(recorders_, {})) recorder(nullptr);
+}
+
+void Loop::run_round(Instant now) {
   const std::vector<Recorder> recorders = std::exchange(recorders_, {});
-  if (refresh(now) == Found::too_little) {
-    for (const Recorder& recorder : recorders) recorder(nullptr);
-    return;
-  }
+  if (!recorders.empty()) recorded_at_ = now;
   Instant lap = now;
   const auto time_step = [&](std::string_view label) {
     const Instant began = std::exchange(lap, timing_.now());
@@ -169,7 +175,7 @@ void Loop::act(const Plan& plan) {
   std::vector<const kernel::CgroupDir*> watched;
   // To hear at once when the cgroup of a batch pod is made.
   for (const Pod& pod : last_.snapshot.pods) {
-    if (!pod.is_pending || !pod.may_be_batch() || (!inventory_.policy && !plan.needs.watches_memory)) continue;
+    if (!pod.is_pending || !pod.may_be_batch() || !plan.needs.is_guarding) continue;
     for (const auto& dir : inventory_.cgroup_ref(groups_above(pod).front())->cgroup.dirs()) {
       if (dir) watched.push_back(dir.get());
     }
@@ -181,7 +187,7 @@ void Loop::watch_memory() {
   const CgroupRef* root = inventory_.cgroup_ref(Target::root_group());
   memory_watch_.arm(policy_in_force().memory, root != nullptr ? root->cgroup.in(kernel::Hierarchy::memory) : nullptr,
                     last_.snapshot.node.memory.back().usable());
-  memory_watch_.follow(last_.snapshot, last_.plan.needs.watches_memory);
+  memory_watch_.follow(last_.snapshot, last_.plan.needs.is_guarding && policy_in_force().memory.enabled);
 }
 
 }  // namespace sublet::agent

@@ -51,7 +51,7 @@ class Loop {
   // For what can wait. A round costs in proportion to the pods, so these leave the loop idle most of the time.
   void round_after(Duration delay) const;
 
-  // Asks for a round, and is given it. That is null while the platform has found too little.
+  // Asks for a round, at most once a tick, and is given it. That is null while the platform has found too little.
   using Recorder = std::function<void(std::shared_ptr<const RecordedRound>)>;
   void record_next_round(Recorder recorder);
 
@@ -79,6 +79,7 @@ class Loop {
  private:
   Platform::Found refresh(Instant now);
   GroupUsage sample_groups(Instant now);
+  void run_round(Instant now);
   Snapshot measure(Instant now);
   void act(const Plan& plan);
   void watch_memory();
@@ -102,6 +103,7 @@ class Loop {
   LastRound last_;
   StrategyState state_;
   std::vector<Recorder> recorders_;
+  Instant recorded_at_;
   PlanLog plan_log_;
   RoundTimes times_;
   bool is_complete_ = false;

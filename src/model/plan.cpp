@@ -73,7 +73,7 @@ void Plan::add(Plan proposal) {
   append(reclaims, proposal.reclaims);
   append(needs.probes, proposal.needs.probes);
   needs.sample_soon = needs.sample_soon || proposal.needs.sample_soon;
-  needs.watches_memory = needs.watches_memory || proposal.needs.watches_memory;
+  needs.is_guarding = needs.is_guarding || proposal.needs.is_guarding;
   keep_least(needs.wait_rise, proposal.needs.wait_rise);
   if (proposal.needs.cpu_range) needs.cpu_range = proposal.needs.cpu_range;
   eviction_is_near = eviction_is_near || proposal.eviction_is_near;

@@ -112,7 +112,7 @@ struct Probe {
 struct Needs {
   std::vector<Probe> probes;             // Even one for nothing has their cgroups found.
   bool sample_soon = false;              // A limit is moving, or may stall a job.
-  bool watches_memory = false;           // A round is due whenever the memory totals have moved.
+  bool is_guarding = false;              // Batch is held in, so its new cgroups and the memory totals are watched.
   std::optional<BasisPoints> wait_rise;  // Sample once services' wait for a CPU has risen by more.
   // Sample once the pods outside the BestEffort group use less than the first, or more than the second.
   std::optional<std::pair<Millicores, Millicores>> cpu_range;

@@ -33,7 +33,11 @@ Result<std::optional<SavedRound>> read_saved_round(const Input& input) {
   if ((*list)["snapshot"]["checksum"].integer() != checksum_of((*list)["items"], round)) {
     return fail("{} has been edited, so its objects are planned, and not the agent's round", printable(input.file));
   }
-  return SavedRound{read_round(round["input"]), round["cgroupVersion"].integer() == 1 ? 1 : 2, round["plan"],
+  RoundInput recorded = read_round(round["input"]);
+  if (recorded.snapshot.node.memory.empty() || !std::ranges::is_sorted(recorded.snapshot.pods, {}, &Pod::name)) {
+    return fail("{} has a round that no agent makes, so its objects are planned", printable(input.file));
+  }
+  return SavedRound{std::move(recorded), round["cgroupVersion"].integer() == 1 ? 1 : 2, round["plan"],
                     (*list)["snapshot"]["sublet"].text};
 }
 

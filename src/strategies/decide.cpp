@@ -73,7 +73,7 @@ Decision decide(const Snapshot& snapshot, const std::optional<Policy>& policy, S
   const bool is_active = follow_policy(plan, snapshot, policy, state);
   state.had_foreign_agent = snapshot.node.has_foreign_agent();
   const Round round{snapshot, policy ? *policy : state.guard, plan, state};
-  plan.needs.watches_memory = is_active && round.policy.memory.enabled;
+  plan.needs.is_guarding = is_active;
   using enum Stage;
   for (const Stage stage : {bound, place, lend, protect, tune, evict, offer}) {
     if (is_active || stage == bound || stage == offer) run_stage(stage, plan, round);

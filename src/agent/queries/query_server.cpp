@@ -41,13 +41,18 @@ void QueryServer::answer(Caller caller, const Tree& request, const Respond& resp
   if (what == "doctor") {
     return query_worker_.answer(std::bind_front(examine, context_.options.state_dir, status_of(loop_)), respond);
   }
-  if (what == "round") return loop_.record_next_round(std::bind_front(&QueryServer::answer_with_round, this, respond));
+  if (what == "round") {
+    if (awaiting_a_round_ == QueryWorker::kMostWaiting) return respond(fail(QueryWorker::kBusy));
+    ++awaiting_a_round_;
+    return loop_.record_next_round(std::bind_front(&QueryServer::answer_with_round, this, respond));
+  }
   if (what == "ping") return respond(Tree::map());
   if (!loop_.platform().answer(caller, request, respond))
     respond(fail("this agent does not know the request {}", quote(what)));
 }
 
 void QueryServer::answer_with_round(const Respond& respond, std::shared_ptr<const RecordedRound> round) {
+  --awaiting_a_round_;
   if (!round) return respond(fail("the agent has yet to find all its pods and their cgroups"));
   const auto document = [round = std::move(round), version = context_.mounts.version] {
     Tree tree = Tree::map({{"cgroupVersion", std::int64_t{std::to_underlying(version)}}});

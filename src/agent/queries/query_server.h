@@ -26,6 +26,7 @@ class QueryServer {
   ControlServer server_;
   std::unique_ptr<HttpServer> http_;
   Tree views_;
+  int awaiting_a_round_ = 0;
   QueryWorker query_worker_;
 };
 

@@ -206,12 +206,34 @@ TEST_F(LoopTest, BesideAnotherProductsAgentItActsOnAnEmptyPlan) {
 
 TEST_F(LoopTest, ARoundThatCanWaitLeavesTheLoopIdleFourTimesAsLongAsTheLastTook) {
   platform.takes = 100ms;
+  loop.inventory().ticks_between_samples = 5;
   start();
   loop.round_after(50ms);
   EXPECT_EQ(asked_for, 400ms);
   platform.is_holding = true;
   loop.round_after(50ms);
   EXPECT_EQ(asked_for, 50ms);
+}
+
+TEST_F(LoopTest, ARoundThatStalledHoldsUpTheNextForATickAtMostAndOnAHostNotAtAll) {
+  platform.takes = 10s;
+  loop.inventory().ticks_between_samples = 5;
+  start();
+  loop.round_after(50ms);
+  EXPECT_EQ(asked_for, 1s);
+  loop.inventory().ticks_between_samples = 1;
+  loop.round_after(50ms);
+  EXPECT_EQ(asked_for, 50ms);
+}
+
+TEST_F(LoopTest, QuestionsCannotForceMoreThanARoundATick) {
+  start();
+  loop.record_next_round([](const auto&) {});
+  loop.round();
+  asked_for.reset();
+  now += 100ms;
+  loop.record_next_round([](const auto&) {});
+  EXPECT_EQ(asked_for, 900ms);
 }
 
 TEST_F(LoopTest, APodThatIsFreeingItsMemoryIsLookedAtAgainSoon) {
