@@ -30,14 +30,17 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations -Wno-unknown-warning-option)
 endif()
 
-# Most of a file's build time goes to its headers, so a unity build compiles each folder as one. Names in anonymous
-# namespaces must therefore differ within a folder.
-function(group_by_folder target)
+# Most of a file's build time goes to its headers, so a unity build compiles a target as one unit, but for the folders
+# named after its sources, which are units of their own. Names in anonymous namespaces must differ within a unit.
+function(group_into_units target sources)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE -Wno-subobject-linkage)  # It takes an included .cpp file for a header.
-  foreach(source IN LISTS ARGN)
+  foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
+    if(NOT group IN_LIST ARGN)
+      set(group rest)
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sublet-fuzz ${sources})
-group_by_folder(sublet-fuzz ${sources})
+group_into_units(sublet-fuzz "${sources}")
 target_compile_definitions(sublet-fuzz PRIVATE SUBLET_CHECKOUT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(sublet-fuzz PRIVATE cluster offline descheduler controller)
 target_link_options(sublet-fuzz PRIVATE -fsanitize=fuzzer)

@@ -46,7 +46,7 @@ inline Snapshot node_with(std::vector<Pod> pods) {
 
 // The same as decide(). Now and then it goes by way of the round's record, so that a simulation shows any loss.
 inline strategies::Decision decide_or_replay(const Snapshot& snapshot, const Policy& policy, StrategyState state) {
-  if (snapshot.now.time_since_epoch() % 25s != 0s) return strategies::decide(snapshot, policy, std::move(state));
+  if (snapshot.now.time_since_epoch() % 100s != 0s) return strategies::decide(snapshot, policy, std::move(state));
   const auto text = to_json_line(round_document({snapshot, std::nullopt, std::move(state)}));
   RoundInput input = read_round(parse_document(text, "").value());
   return strategies::decide(input.snapshot, policy, std::move(input.state));

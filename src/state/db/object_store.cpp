@@ -5,7 +5,7 @@
 namespace sublet::agent {
 namespace {
 
-constexpr const char* kSchema = R"(
+constexpr const char* kObjectsSchema = R"(
 CREATE TABLE IF NOT EXISTS objects (
   resource TEXT NOT NULL, uid TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (resource, uid));
 PRAGMA user_version = 1;
@@ -17,7 +17,7 @@ Result<Database> open_objects(const std::string& path, Database::Access access) 
   if (access != Database::Access::write) return database;
   // The latest changes may be lost with the power, since the API server has them too.
   RETURN_IF_FAILED(database.commit_without_syncing());
-  if (!set_up) RETURN_IF_FAILED(database.run_script(kSchema));
+  if (!set_up) RETURN_IF_FAILED(database.run_script(kObjectsSchema));
   return database;
 }
 

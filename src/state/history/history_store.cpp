@@ -12,7 +12,7 @@ namespace {
 
 // Amounts are millicores or bytes. `resource` is 0 for CPU, and for memory 1 plus the MemoryScope.
 // Durations are milliseconds, and an age counts back from `saved_at`.
-constexpr const char* kSchema = R"(
+constexpr const char* kHistorySchema = R"(
 BEGIN;
 CREATE TABLE samples (
   number INTEGER NOT NULL, resource INTEGER NOT NULL, unix_seconds INTEGER NOT NULL,
@@ -104,7 +104,7 @@ Result<HistoryStore> HistoryStore::open(const std::string& path) {
   // The last minutes may be lost with the power.
   RETURN_IF_FAILED(database.commit_without_syncing());
   RETURN_IF_FAILED(database.run_script("PRAGMA wal_autocheckpoint = 128"));
-  if (!set_up) RETURN_IF_FAILED(database.run_script(kSchema));
+  if (!set_up) RETURN_IF_FAILED(database.run_script(kHistorySchema));
   return HistoryStore(std::move(database));
 }
 

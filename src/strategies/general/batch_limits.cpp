@@ -4,7 +4,7 @@
 namespace sublet::strategies {
 namespace {
 
-void limit(Plan& plan, const Target& target, const Resources& limits) {
+void write_limits_of(Plan& plan, const Target& target, const Resources& limits) {
   if (limits.cpu) {
     plan.writes.push_back({target, Knob::cpu_limit, *limits.cpu, fmt::format("its limit is {} CPU", *limits.cpu)});
   }
@@ -20,10 +20,10 @@ struct BatchLimits {
   static Plan propose(const Round& round) {
     Plan plan;
     for (const Pod* pod : round.snapshot.batch_pods()) {
-      limit(plan, Target::of(*pod), pod->lent.limits);
+      write_limits_of(plan, Target::of(*pod), pod->lent.limits);
       for (const Container& container : pod->containers) {
         const Target target = Target::of(*pod, container);
-        limit(plan, target, container.lent.limits);
+        write_limits_of(plan, target, container.lent.limits);
         if (const auto request = container.lent.requests.cpu) {
           plan.writes.push_back(
               {target, Knob::cpu_priority, shares_for(*request), fmt::format("it requests {} CPU", *request)});

@@ -46,7 +46,7 @@ void set(Plan& plan, const Target& target, Knob::Kind kind, const Disk& disk, st
                          fmt::format("batch's {} on {}, by {}", what, disk.names.front(), policy.source_of("io"))});
 }
 
-void limit(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
+void write_disk_limits(Plan& plan, const Target& target, const Ruled& ruled, const Policy& policy) {
   const auto& [disk, rule] = ruled;
   set(plan, target, Knob::io_read_bytes, disk, rule->read_bytes.count, "bytes read in a second", policy);
   set(plan, target, Knob::io_write_bytes, disk, rule->write_bytes.count, "bytes written in a second", policy);
@@ -93,10 +93,10 @@ Plan BlockIo::propose(const Round& round) const {
   Plan plan;
   const std::map<Device, Ruled> rules = rules_by_disk(plan, node, disks);
   for (const auto& [device, ruled] : rules) {
-    limit(plan, Target::best_effort_group(), ruled, policy);
+    write_disk_limits(plan, Target::best_effort_group(), ruled, policy);
     for (const Pod* pod : snapshot.batch_pods()) {
       if (pod->in_best_effort_group() && node.kernel.nested_io) continue;
-      for (const Target& target : disk_targets(*pod, node)) limit(plan, target, ruled, policy);
+      for (const Target& target : disk_targets(*pod, node)) write_disk_limits(plan, target, ruled, policy);
     }
     if (ruled.disk.weighing != Disk::Weighing::none) {
       weigh(plan, snapshot, ruled.disk, ruled.rule->weight, policy);

@@ -7,7 +7,7 @@ namespace sublet::strategies {
 namespace {
 
 // Each change is a write to the API server, from every node.
-constexpr BasisPoints kChangeThatCounts = 5_pct;  // Of capacity.
+constexpr BasisPoints kOfferChangeThatCounts = 5_pct;  // Of capacity.
 constexpr Duration kPatience = 1min;
 
 template <class Quantity>
@@ -49,7 +49,7 @@ std::optional<Quantity> follow(OfferState<Quantity>& state, const Figures<Quanti
   if (!offer) offer = wanted;
   const bool falls = wanted < *offer;
   // To or from having nothing to spare, any change is worth a write.
-  const Quantity step = share_of(figures.capacity, kChangeThatCounts);
+  const Quantity step = share_of(figures.capacity, kOfferChangeThatCounts);
   const Quantity change = falls ? *offer - wanted : wanted - *offer;
   const bool counts = change > (std::min(wanted, *offer) == figures.borrowed ? Quantity{} : step);
   if (!counts || (falls && (figures.falls_at_once || figures.borrowed > *figures.lendable)) ||

@@ -105,15 +105,15 @@ void learn_kubepods(Facts& facts, const kernel::CgroupMounts& mounts) {
 // sd-bus waits a minute and a half for a bus that hangs, so the call is left to a thread that nobody joins. While it
 // lasts, later callers wait for the same one.
 Result<std::string> ask_systemd_for_its_root(kernel::Manager manager) {
-  constexpr Duration kPatience = 2s;
+  constexpr Duration kBusPatience = 2s;
   static std::shared_future<Result<std::string>> answer;
   if (!answer.valid() || answer.wait_for(0s) == std::future_status::ready) {
     std::packaged_task ask([manager] { return kernel::Systemd(manager).root_cgroup(); });
     answer = ask.get_future();
     std::thread(std::move(ask)).detach();
   }
-  if (answer.wait_for(kPatience) == std::future_status::ready) return answer.get();
-  return fail("systemd did not answer over D-Bus within {}", to_string(kPatience));
+  if (answer.wait_for(kBusPatience) == std::future_status::ready) return answer.get();
+  return fail("systemd did not answer over D-Bus within {}", to_string(kBusPatience));
 }
 
 std::string parent_cgroup_fault(const std::string& parent_cgroup, kernel::CgroupVersion version) {
