@@ -9,8 +9,6 @@ namespace {
 using kernel::Hierarchy;
 
 constexpr Duration kMissingTooLong = 5s;
-constexpr Duration kStuckAfter = 1s;
-constexpr Duration kForgetKillAfter = 30s;
 constexpr Duration kOverdueAfter = 30s;
 constexpr Duration kLongestLag = 30s;  // Of the watch, behind the runtime.
 constexpr Bytes kNegligibleMemory = 4_MiB;
@@ -99,7 +97,7 @@ Pod ClusterPod::describe(const Policy& policy, Instant now) const {
     pod.ending = Ending::no;
     pod.eviction = EvictionRequest::overdue;
   }
-  if (kill_) pod.ending = now - kill_->progress_at < kStuckAfter ? Ending::killed : Ending::stuck;
+  if (kill_) pod.ending = kill_->is_stuck(now) ? Ending::stuck : Ending::killed;
   return pod;
 }
 
@@ -184,20 +182,15 @@ void ClusterPod::sample_memory(Instant now) {
   if (!use && cgroup_ref_->cgroup.membership()->is_gone()) forget_cgroups();
   if (!use || !kill_) return;
 
-  if (use->used < kill_->least) kill_ = Kill{now, use->used};
+  kill_->sample(use->used, now);
   // The kubelet starts a killed container again, and the new one owes nothing.
-  const Duration still_for = now - kill_->progress_at;
-  const bool lives_again = use->used > kill_->least + kNegligibleMemory;
-  if (still_for >= kForgetKillAfter || (still_for >= kStuckAfter && (lives_again || use->used < kNegligibleMemory))) {
-    kill_.reset();
-  }
+  const bool owes_nothing = use->used > kill_->least() + kNegligibleMemory || use->used < kNegligibleMemory;
+  if (kill_->still_for(now) >= (owes_nothing ? MemoryRelease::kStuckAfter : MemoryRelease::kForgetAfter)) kill_.reset();
 }
 
 void ClusterPod::note_request(EvictionRequest request, Instant until) {
   request_ = request;
   request_until_ = until;
 }
-
-void ClusterPod::note_kill(Instant now) { kill_ = Kill{now, usage_.memory.value_or(Bytes{})}; }
 
 }  // namespace sublet::agent

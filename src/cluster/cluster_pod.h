@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/memory_release.h"
 #include "agent/workloads.h"
 #include "cluster/exclusive_cpus.h"
 #include "kernel/cgroup/kubepods.h"
@@ -50,14 +51,9 @@ class ClusterPod : public Workload {
   void note_request(EvictionRequest request, Instant until = Instant::max());
   // Gives how many errors the API server has now answered with.
   int note_error() { return ++errors_; }
-  void note_kill(Instant now);
+  void note_kill(Instant now) { kill_.emplace(usage_.memory, now); }
 
  private:
-  struct Kill {
-    Instant progress_at;  // When it was killed, or last seen to shrink.
-    Bytes least;
-  };
-
   struct Resize {
     Millicores limit;
     Instant until;
@@ -83,7 +79,7 @@ class ClusterPod : public Workload {
   Instant request_until_;
   std::optional<Instant> due_at_;  // When its grace period ends.
   int errors_ = 0;
-  std::optional<Kill> kill_;
+  std::optional<MemoryRelease> kill_;
 };
 
 }  // namespace sublet::agent

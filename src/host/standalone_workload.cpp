@@ -11,8 +11,6 @@ namespace {
 using kernel::Hierarchy;
 
 constexpr Duration kBetweenLimitReads = 500ms;
-constexpr Duration kStuckAfter = 1s;
-constexpr Duration kForgetKillAfter = 30s;
 constexpr Bytes kAsGoodAsFreed = 1_MiB;
 
 // Whoever owns a service's cgroup may have limited it, as with systemd's MemoryMax or MemoryHigh.
@@ -76,14 +74,15 @@ void StandaloneWorkload::sample_memory(Instant now) {
   const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::memory);
   const std::optional<Bytes> before = usage_.memory;
   const auto use = read_memory(now);
-  if ((empty_ && !was_empty) || (use && use->used < before)) progress_at_ = now;
+  if (empty_ && !was_empty) release_ = {usage_.memory, now};
+  if (use) release_.sample(use->used, now);
   if (use && !pod_.is_batch() && usage_.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
 
   // An eviction lasts until the cgroup is empty. One that a policy names can then fill again, and owes nothing.
   const Duration since_kill = departure_ && departure_->killed ? now - departure_->kill_at : Duration{};
   const bool has_refilled =
-      !empty_ && (was_empty || (is_named() && since_kill >= kStuckAfter && usage_.memory > before));
-  if (has_refilled || since_kill > kForgetKillAfter) departure_.reset();
+      !empty_ && (was_empty || (is_named() && since_kill >= MemoryRelease::kStuckAfter && usage_.memory > before));
+  if (has_refilled || since_kill > MemoryRelease::kForgetAfter) departure_.reset();
   pod_.ending = ending(now);
 }
 
@@ -91,7 +90,7 @@ void StandaloneWorkload::sample_memory(Instant now) {
 // long as it shrinks. What is left then, such as files on tmpfs, no signal will free.
 Ending StandaloneWorkload::ending(Instant now) const {
   if (empty_ || (departure_ && departure_->killed)) {
-    if (now - progress_at_ >= kStuckAfter) return Ending::stuck;
+    if (release_.is_stuck(now)) return Ending::stuck;
     return departure_ ? Ending::killed : Ending::exiting;
   }
   return departure_ ? Ending::terminating : Ending::no;
@@ -100,7 +99,7 @@ Ending StandaloneWorkload::ending(Instant now) const {
 // Without cgroup.kill, a process that forks fast can slip through. In a named cgroup, a late one may be a restart.
 bool StandaloneWorkload::has_survived_its_kill(Instant now) const {
   if (empty_ || !departure_ || !departure_->killed || now <= departure_->kill_at) return false;
-  return !is_named() || now - departure_->kill_at < kStuckAfter / 2;
+  return !is_named() || now - departure_->kill_at < MemoryRelease::kStuckAfter / 2;
 }
 
 bool StandaloneWorkload::has_finished() const {
@@ -109,7 +108,7 @@ bool StandaloneWorkload::has_finished() const {
 
 void StandaloneWorkload::begin_departure(Departure departure, Instant now) {
   departure_ = std::move(departure);
-  progress_at_ = now;
+  release_ = {usage_.memory, now};
   pod_.ending = ending(now);
 }
 

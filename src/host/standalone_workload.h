@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/memory_release.h"
 #include "agent/workloads.h"
 #include "state/executor.h"
 
@@ -46,7 +47,7 @@ class StandaloneWorkload : public Workload {
   std::optional<Departure> departure_;
   bool empty_ = false;
   std::int64_t oom_kills_ = 0;
-  Instant progress_at_;  // When it was last killed, emptied or seen to shrink.
+  MemoryRelease release_;  // Since it was last signalled or emptied.
   Instant limits_read_at_;
 };
 

@@ -66,6 +66,14 @@ class LoopTest : public testing::Test {
     platform.facts.node.cpu_used = 500_mcpu;
   }
 
+  void starve_a_service() {
+  Pod web = service("web", 100_MiB);
+  Pod job = batch("job", 100_MiB);
+  web.usage.cpu_wait = 50_pct;
+  job.usage.cpu = 3000_mcpu;
+  run_pods({job, web});
+  }
+
   void start() {
     ASSERT_TRUE(loop.start(platform));
     platform.calls.clear();
@@ -130,11 +138,7 @@ TEST_F(LoopTest, ANodeWhoseUseIsUnknownIsSampledAtEveryTick) {
 
 TEST_F(LoopTest, ACappedNodeIsSampledAtEveryTick) {
   loop.inventory().ticks_between_samples = 5;
-  Pod web = service("web", 100_MiB);
-  Pod job = batch("job", 100_MiB);
-  web.usage.cpu_wait = 50_pct;
-  job.usage.cpu = 3000_mcpu;
-  run_pods({job, web});
+  starve_a_service();
   start();
   EXPECT_EQ(tick(3), "RRR");
   EXPECT_LT(loop.last().plan.batch_cpu.value(), 3000_mcpu);
@@ -155,11 +159,7 @@ TEST_F(LoopTest, ActsOnTheVeryPlanThatWasDecided) {
 
 TEST_F(LoopTest, ARecordedRoundIsDecidedAlikeThoughItDependsOnEarlierOnes) {
   configure(*loop.inventory().policy, "cpu: {cap: {minimum: 200m}}");
-  Pod web = service("web", 100_MiB);
-  Pod job = batch("job", 100_MiB);
-  web.usage.cpu_wait = 50_pct;
-  job.usage.cpu = 3000_mcpu;
-  run_pods({job, web});
+  starve_a_service();
   start();
   tick(2);
   std::shared_ptr<const RecordedRound> recorded;
