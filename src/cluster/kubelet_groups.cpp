@@ -35,7 +35,7 @@ Result<kernel::CgroupPaths> top_of(const kernel::CgroupMounts& mounts, const std
     ASSIGN_OR_RETURN(top, kernel::cgroup_of_process(mounts, "self", kernel::kAllHierarchies));
   }
   for (const std::string_view part : split(root, '/')) {
-    if (part != ".." && part != ".") top = beneath(top, part);
+    if (part != ".." && part != ".") top = kernel::beneath(top, part);
     for (std::string& path : top.all) {
       if (part == ".." && !path.empty()) path.erase(path.rfind('/'));
     }

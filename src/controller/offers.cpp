@@ -9,7 +9,8 @@
 namespace sublet::controller {
 
 FieldMask offer_mask() {
-  const std::vector<FieldMask> lent = {{kBatchCpu}, {kBatchMemory}, {kReclaimedCpu}, {kReclaimedMemory}};
+  std::vector<FieldMask> lent;
+  for (const auto& [cpu, memory] : kLentResources.all) lent.insert(lent.end(), {{cpu}, {memory}});
   return {"",
           {{"metadata", {{"name"}, {"uid"}, {"resourceVersion"}, {"annotations", {{kLendingAnnotation}}}}},
            {"status", {{"capacity", lent}, {"allocatable", lent}}}}};
@@ -33,19 +34,19 @@ void add_requests(Requests& sum, const Tree& object) {
   const auto add = [&]<class Unit>(std::string_view name, Amount<Unit> more) {
     sum[name] = (Amount<Unit>{sum[name]} + more).count;
   };
-  const Millicores cpu = pod.reclaimed.cpu.value_or(Millicores{});
-  const Bytes memory = pod.reclaimed.memory.value_or(Bytes{});
-  add(kReclaimedCpu, cpu);
-  add(kReclaimedMemory, memory);
-  add(kBatchCpu, pod.lent.requests.cpu.value_or(Millicores{}) - cpu);
-  add(kBatchMemory, pod.lent.requests.memory.value_or(Bytes{}) - memory);
+  for (const NameSet names : kNameSets) {
+    const Resources borrowed = pod.borrowed_under(names);
+    add(kLentResources[names].cpu, *borrowed.cpu);
+    add(kLentResources[names].memory, *borrowed.memory);
+  }
 }
 
 Tree closing_patch(const Tree& node, Requests requested, bool may_raise) {
   const Claim claim = read_claim(node["metadata"]["annotations"][kLendingAnnotation].text);
   std::vector<std::string_view> ours;
-  if (claim.batch) std::ranges::copy(std::array{kBatchCpu, kBatchMemory}, std::back_inserter(ours));
-  if (claim.reclaimed) std::ranges::copy(std::array{kReclaimedCpu, kReclaimedMemory}, std::back_inserter(ours));
+  for (const NameSet names : kNameSets) {
+    if (claim[names]) ours.insert(ours.end(), {kLentResources[names].cpu, kLentResources[names].memory});
+  }
   Tree status;
   for (const std::string_view list : {"capacity", "allocatable"}) {
     for (const std::string_view name : ours) {

@@ -118,11 +118,10 @@ struct Needs {
   std::optional<std::pair<Millicores, Millicores>> cpu_range;
 };
 
-// For the Node's status, under each set of names. An empty one is withdrawn.
+// For the Node's status.
 struct Offer {
-  Resources batch;
-  Resources reclaimed;    // Under Katalyst's names.
-  Resources left_behind;  // The least to put back under the batch names, for pods that go on holding them.
+  ByNameSet<Resources> amounts;      // An empty one is withdrawn.
+  ByNameSet<Resources> left_behind;  // The least to put back then, for pods that go on holding those names.
 
   friend bool operator==(const Offer&, const Offer&) = default;
 };

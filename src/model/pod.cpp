@@ -58,12 +58,17 @@ Resources less(Resources rest, const Resources& part) {
   return rest;
 }
 
-bool Pod::borrows_as_batch() const {
-  return lent.requests.cpu > reclaimed.cpu.value_or(Millicores{}) ||
-         lent.requests.memory > reclaimed.memory.value_or(Bytes{});
+Resources Pod::borrowed_under(NameSet names) const {
+  const auto or_zero = [](const Resources& of) {
+    return Resources{of.cpu.value_or(0_mcpu), of.memory.value_or(Bytes{})};
+  };
+  return names == NameSet::reclaimed ? or_zero(reclaimed) : less(or_zero(lent.requests), or_zero(reclaimed));
 }
 
-bool Pod::borrows_as_reclaimed() const { return reclaimed.cpu > Millicores{} || reclaimed.memory > Bytes{}; }
+bool Pod::borrows_under(NameSet names) const {
+  const Resources borrowed = borrowed_under(names);
+  return borrowed.cpu > 0_mcpu || borrowed.memory > Bytes{};
+}
 
 bool Pod::is_at_own_limit() const {
   const auto fills = [](const Usage& of, std::optional<Bytes> limit) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enum_array.h"
 #include "base/time.h"
 #include "base/units.h"
 #include "model/disks.h"
@@ -69,6 +70,12 @@ struct Resources {
 // In these two, an amount that is missing on the left stays missing.
 Resources plus(Resources sum, const Resources& part);
 Resources less(Resources rest, const Resources& part);
+
+// The names under which lent CPU and memory are offered and requested: Koordinator's, or Katalyst's.
+enum class NameSet { batch, reclaimed };
+inline constexpr std::array kNameSets{NameSet::batch, NameSet::reclaimed};
+template <class T>
+using ByNameSet = EnumArray<NameSet, T, kNameSets.size()>;
 
 struct Demand {
   Resources requests;
@@ -180,8 +187,9 @@ struct Pod {
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
   [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }
-  [[nodiscard]] bool borrows_as_batch() const;
-  [[nodiscard]] bool borrows_as_reclaimed() const;
+  // Both amounts are there, if only as zero.
+  [[nodiscard]] Resources borrowed_under(NameSet names) const;
+  [[nodiscard]] bool borrows_under(NameSet names) const;
   [[nodiscard]] bool lies_under(MemoryScope scope) const { return memory_scope >= scope; }
   [[nodiscard]] bool in_best_effort_group() const { return qos_class == QosClass::best_effort || in_batch_group; }
   // It, or a container that has been measured, is short of memory whatever the node has to spare.

@@ -5,7 +5,7 @@
 namespace sublet {
 namespace {
 
-Resources sum_of(const std::vector<Pod>& pods, Resources (*requests)(const Pod&)) {
+Resources sum_of(const std::vector<Pod>& pods, auto requests) {
   Resources sum{Millicores{}, Bytes{}};
   for (const Pod& pod : pods) {
     if (pod.deleting) continue;
@@ -40,9 +40,12 @@ std::vector<const Pod*> Snapshot::batch_pods(MemoryScope scope) const {
   return batch;
 }
 
+bool Snapshot::lends_to(const Pod& pod, NameSet names) const {
+  return node.kubelet && node.kubelet->offered[names] != Resources{} && pod.borrows_under(names);
+}
+
 bool Snapshot::lends_to(const Pod& pod) const {
-  return node.kubelet && ((node.kubelet->offered != Resources{} && pod.borrows_as_batch()) ||
-                          (node.kubelet->offered_reclaimed != Resources{} && pod.borrows_as_reclaimed()));
+  return std::ranges::any_of(kNameSets, [&](NameSet names) { return lends_to(pod, names); });
 }
 
 bool Snapshot::has_borrowers() const {
@@ -51,18 +54,20 @@ bool Snapshot::has_borrowers() const {
 
 Resources Snapshot::offered() const {
   if (!node.kubelet) return {};
-  const Resources as_reclaimed = borrowed_reclaimed();
-  const Resources batch = plus(node.kubelet->offered, as_reclaimed);
-  const Resources reclaimed = plus(node.kubelet->offered_reclaimed, less(borrowed(), as_reclaimed));
-  return {std::max(batch.cpu, reclaimed.cpu), std::max(batch.memory, reclaimed.memory)};
+  Resources most;
+  for (const NameSet names : kNameSets) {
+    const Resources in_all = plus(node.kubelet->offered[names], less(borrowed(), borrowed_under(names)));
+    most = {std::max(most.cpu, in_all.cpu), std::max(most.memory, in_all.memory)};
+  }
+  return most;
 }
 
 Resources Snapshot::borrowed() const {
   return sum_of(pods, [](const Pod& pod) { return pod.lent.requests; });
 }
 
-Resources Snapshot::borrowed_reclaimed() const {
-  return sum_of(pods, [](const Pod& pod) { return pod.reclaimed; });
+Resources Snapshot::borrowed_under(NameSet names) const {
+  return sum_of(pods, [&](const Pod& pod) { return pod.borrowed_under(names); });
 }
 
 }  // namespace sublet

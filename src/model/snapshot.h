@@ -72,8 +72,7 @@ struct CpuLayout {
 
 // What only a Kubernetes node has.
 struct Kubelet {
-  Resources offered;               // The lent resources that we have put in the Node's status.
-  Resources offered_reclaimed;     // Like `offered`, under Katalyst's names.
+  ByNameSet<Resources> offered;    // The lent resources that we have put in the Node's status.
   std::string unprotected_parent;  // A cgroup above the kubelet's with neither memory.min nor low.
   Bytes reserved_memory;           // What it keeps from pods, huge pages aside.
   bool koordinator_runs = false;   // That product's own agent is on the node. Two would fight over every value.
@@ -130,11 +129,12 @@ struct Snapshot {
   // What the pods that are not being deleted request of the lent resources.
   [[nodiscard]] Resources borrowed() const;
   // The part of that which is under Katalyst's names.
-  [[nodiscard]] Resources borrowed_reclaimed() const;
+  [[nodiscard]] Resources borrowed_under(NameSet names) const;
   // What pods could request in all, under the names that the Node offers now.
   [[nodiscard]] Resources offered() const;
   // The pod holds a lent resource under names that we offer, and not only under another product's.
   [[nodiscard]] bool lends_to(const Pod& pod) const;
+  [[nodiscard]] bool lends_to(const Pod& pod, NameSet names) const;
   // That is so of some pod.
   [[nodiscard]] bool has_borrowers() const;
 };

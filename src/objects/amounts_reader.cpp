@@ -23,12 +23,9 @@ Resources read_amounts(const Field& list) {
   return {list["cpu"].parsed(parse_kubernetes_cpu), list["memory"].parsed(parse_kubernetes_memory)};
 }
 
-Resources read_batch_amounts(const Field& list) {
-  return {read_lent_cpu(list[kBatchCpu]), list[kBatchMemory].parsed(parse_kubernetes_memory)};
-}
-
-Resources read_reclaimed_amounts(const Field& list) {
-  return {read_lent_cpu(list[kReclaimedCpu]), list[kReclaimedMemory].parsed(parse_kubernetes_memory)};
+Resources read_lent_amounts(const Field& list, NameSet names) {
+  const auto& [cpu, memory] = kLentResources[names];
+  return {read_lent_cpu(list[cpu]), list[memory].parsed(parse_kubernetes_memory)};
 }
 
 }  // namespace sublet

@@ -6,13 +6,17 @@
 // CPU and memory in a Kubernetes resource list, under each of their names.
 namespace sublet {
 
-inline constexpr std::string_view kBatchCpu = "kubernetes.io/batch-cpu";
-inline constexpr std::string_view kBatchMemory = "kubernetes.io/batch-memory";
-inline constexpr std::string_view kReclaimedCpu = "resource.katalyst.kubewharf.io/reclaimed_millicpu";
-inline constexpr std::string_view kReclaimedMemory = "resource.katalyst.kubewharf.io/reclaimed_memory";
+struct ResourceNames {
+  std::string_view cpu;
+  std::string_view memory;
+};
+
+inline constexpr ByNameSet<ResourceNames> kLentResources{{{
+    {"kubernetes.io/batch-cpu", "kubernetes.io/batch-memory"},
+    {"resource.katalyst.kubewharf.io/reclaimed_millicpu", "resource.katalyst.kubewharf.io/reclaimed_memory"},
+}}};
 
 Resources read_amounts(const Field& list);
-Resources read_batch_amounts(const Field& list);
-Resources read_reclaimed_amounts(const Field& list);
+Resources read_lent_amounts(const Field& list, NameSet names);
 
 }  // namespace sublet

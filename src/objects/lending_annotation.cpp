@@ -6,8 +6,7 @@
 namespace sublet {
 namespace {
 
-constexpr std::string_view kBatch = "before";
-constexpr std::string_view kReclaimed = "reclaimedBefore";
+constexpr ByNameSet<std::string_view> kClaimKeys{{"before", "reclaimedBefore"}};
 
 Resources amounts_in(const Tree& tree) {
   return {tree["cpuMilli"].amount<Millicores>(), tree["memoryBytes"].amount<Bytes>()};
@@ -22,16 +21,19 @@ Tree tree_of(const Resources& amounts) {
 Claim read_claim(std::string_view annotation) {
   const Tree tree = parse_json(annotation).value_or(Tree());
   Claim claim;
-  if (!tree[kReclaimed].is_null()) claim.reclaimed = amounts_in(tree[kReclaimed]);
-  if (!tree[kBatch].is_null() || !claim.reclaimed) claim.batch = amounts_in(tree[kBatch]);
+  for (const NameSet names : kNameSets) {
+    if (const Tree& before = tree[kClaimKeys[names]]; !before.is_null()) claim[names] = amounts_in(before);
+  }
+  if (claim == Claim{}) claim[NameSet::batch] = Resources{};
   return claim;
 }
 
 std::optional<std::string> to_annotation(const Claim& claim) {
   if (claim == Claim{}) return std::nullopt;
-  Tree tree = Tree::map({{"version", std::int64_t{claim.reclaimed ? 2 : 1}}});
-  if (claim.batch) tree.add(kBatch, tree_of(*claim.batch));
-  if (claim.reclaimed) tree.add(kReclaimed, tree_of(*claim.reclaimed));
+  Tree tree = Tree::map({{"version", std::int64_t{claim[NameSet::reclaimed] ? 2 : 1}}});
+  for (const NameSet names : kNameSets) {
+    if (claim[names]) tree.add(kClaimKeys[names], tree_of(*claim[names]));
+  }
   std::string json = to_json_line(tree);
   json.pop_back();
   return json;

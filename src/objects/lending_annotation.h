@@ -12,12 +12,7 @@ namespace sublet {
 inline constexpr std::string_view kLendingAnnotation = "sublet.io/lending";
 
 // For each set of names that is ours, what the Node listed under it before.
-struct Claim {
-  std::optional<Resources> batch;
-  std::optional<Resources> reclaimed;
-
-  friend bool operator==(const Claim&, const Claim&) = default;
-};
+using Claim = ByNameSet<std::optional<Resources>>;
 
 // Text that cannot be read claims the batch names, with nothing before.
 Claim read_claim(std::string_view annotation);

@@ -87,17 +87,17 @@ NodeObject read_node(const Field& object) {
   std::string fault = read_reservations(object["metadata"]["annotations"], node);
   const auto lending = object["metadata"]["annotations"][kLendingAnnotation].text();
   const Claim claim = lending ? read_claim(*lending) : Claim{};
-  const Listing batch{read_batch_amounts(listed), read_batch_amounts(object["status"]["allocatable"]), claim.batch};
-  const Listing reclaimed{read_reclaimed_amounts(listed), read_reclaimed_amounts(object["status"]["allocatable"]),
-                          claim.reclaimed};
-  if (claim.batch) node.kubelet->offered = batch.capacity;
-  if (claim.reclaimed) node.kubelet->offered_reclaimed = reclaimed.capacity;
+  ByNameSet<Listing> listings;
+  for (const NameSet names : kNameSets) {
+    listings[names] = {read_lent_amounts(listed, names), read_lent_amounts(object["status"]["allocatable"], names),
+                       claim[names]};
+    if (claim[names]) node.kubelet->offered[names] = listings[names].capacity;
+  }
   return {.node = std::move(node),
           .uid = object["metadata"]["uid"].text().value_or(""),
           .labels = read_labels(object),
           .lending = lending,
-          .batch = batch,
-          .reclaimed = reclaimed,
+          .listings = listings,
           .pressure = read_pressure(object["status"]["conditions"]),
           .reservation_fault = std::move(fault)};
 }

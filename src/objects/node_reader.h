@@ -30,12 +30,13 @@ struct NodeObject {
   std::string uid;
   Labels labels;
   std::optional<std::string> lending;  // The annotation.
-  Listing batch;
-  Listing reclaimed;
+  ByNameSet<Listing> listings;
   std::optional<std::string> pressure;  // The message of our condition, when that is there.
   std::string reservation_fault;
 
-  [[nodiscard]] bool is_lending() const { return batch.before || reclaimed.before; }
+  [[nodiscard]] bool is_lending() const {
+    return std::ranges::any_of(listings.all, [](const Listing& each) { return each.before.has_value(); });
+  }
 };
 
 // Reads only the fields that the model uses, which the mask names.

@@ -28,10 +28,12 @@ Resources sum_of(const Resources& a, const Resources& b) {
 }
 
 // A pod that asks under both names has its place under both, and can use the sum.
-Resources lent(const Field& list) { return sum_of(read_batch_amounts(list), read_reclaimed_amounts(list)); }
+Resources lent(const Field& list) {
+  return sum_of(read_lent_amounts(list, NameSet::batch), read_lent_amounts(list, NameSet::reclaimed));
+}
 
 // A missing request defaults to the limit, as in the API server.
-Demand read_demand(const Field& resources, Resources (*read)(const Field&)) {
+Demand read_demand(const Field& resources, auto read) {
   const Resources limits = read(resources["limits"]);
   return {first_given(read(resources["requests"]), limits), limits};
 }
@@ -52,9 +54,8 @@ void read_resources(const Field& spec, Pod& pod) {
   Peaks reserved;
   Peaks limits;
   QosRule qos;
-  Peaks batch;
+  ByNameSet<Peaks> lent_requests;
   Peaks lent_limits;
-  Peaks reclaimed;
   const Demand whole = read_demand(spec["resources"], read_amounts);
   const auto read_container = [&](const Field& field, bool keeps_running) {
     Container container{field["name"].required("name: app").parsed(parse_object_name).value_or(""),
@@ -67,9 +68,11 @@ void read_resources(const Field& spec, Pod& pod) {
     qos.add(own);
     reserved.add(own.requests, keeps_running);
     limits.add(without_zeros(own.limits), keeps_running);
-    batch.add(read_demand(field["resources"], read_batch_amounts).requests, keeps_running);
     lent_limits.add(container.lent.limits, keeps_running);
-    reclaimed.add(read_demand(field["resources"], read_reclaimed_amounts).requests, keeps_running);
+    for (const NameSet names : kNameSets) {
+      const auto read = [&](const Field& list) { return read_lent_amounts(list, names); };
+      lent_requests[names].add(read_demand(field["resources"], read).requests, keeps_running);
+    }
     if (keeps_running && own.requests.memory <= Bytes{}) pod.all_request_memory = false;
     if (keeps_running) pod.containers.push_back(std::move(container));
   };
@@ -81,8 +84,11 @@ void read_resources(const Field& spec, Pod& pod) {
   const Field overhead = spec["overhead"];
   pod.reserved =
       sum_of(first_given(read_amounts(spec["resources"]["requests"]), reserved.as_request()), read_amounts(overhead));
-  pod.reclaimed = sum_of(reclaimed.as_request(), read_reclaimed_amounts(overhead));
-  pod.lent = {sum_of(sum_of(batch.as_request(), read_batch_amounts(overhead)), pod.reclaimed), lent_limits.as_limit()};
+  const auto borrowed = [&](NameSet names) {
+    return sum_of(lent_requests[names].as_request(), read_lent_amounts(overhead, names));
+  };
+  pod.reclaimed = borrowed(NameSet::reclaimed);
+  pod.lent = {sum_of(borrowed(NameSet::batch), pod.reclaimed), lent_limits.as_limit()};
 
   pod.limits = first_given(without_zeros(whole.limits), limits.as_limit());
   pod.own = {pod.reserved, pod.limits};

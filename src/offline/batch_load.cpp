@@ -90,8 +90,9 @@ void BatchLoad::follow(const Plan& plan, const Trace::Step& step, Instant now) {
     add(held.cpu, job.requests.cpu);
     add(held.memory, job.requests.memory);
   }
-  while (size != Resources{} && std::ssize(jobs_) < kMostJobs && (!size.cpu || held.cpu <= plan.offer.batch.cpu) &&
-         (!size.memory || held.memory <= plan.offer.batch.memory)) {
+  const Resources& offered = plan.offer.amounts[NameSet::batch];
+  while (size != Resources{} && std::ssize(jobs_) < kMostJobs && (!size.cpu || held.cpu <= offered.cpu) &&
+         (!size.memory || held.memory <= offered.memory)) {
     jobs_.push_back(new_job(now, size));
     add(held.cpu, size.cpu);
     add(held.memory, size.memory);

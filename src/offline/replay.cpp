@@ -119,7 +119,7 @@ Replay replay(const Trace& trace, const Policy& policy, BatchSource batch, Durat
   for (const Trace::Step& step : trace.steps) {
     const Instant now(24h + 1s * (step.unix_seconds - trace.steps.front().unix_seconds));
     Snapshot snapshot = snapshot_at(trace, step, now, load.pods(trace, step, now));
-    snapshot.node.kubelet = Kubelet{.offered = decision.plan.offer.batch};
+    snapshot.node.kubelet = Kubelet{.offered = decision.plan.offer.amounts};
     decision = strategies::decide(snapshot, in_force, std::move(decision.state));
     const Plan& plan = decision.plan;
     const Resources lent = snapshot.borrowed();

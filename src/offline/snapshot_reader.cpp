@@ -199,8 +199,8 @@ class Assembler {
     machine.kubelet_threshold = policy.memory.kubelet_soft_threshold(machine.capacity);
     if (const auto found = reported_.find(snapshot.node.name); found != reported_.end()) {
       snapshot.node.reported = found->second;
-    } else if (!policy.lending.enabled && !node_->batch.before) {
-      snapshot.node.reported = node_->batch.allocatable;  // Another product lends.
+    } else if (!policy.lending.enabled && !node_->listings[NameSet::batch].before) {
+      snapshot.node.reported = node_->listings[NameSet::batch].allocatable;  // Another product lends.
     }
     for (auto& [name, read] : pods_) {
       // A manifest that has never been to a cluster has neither a node nor a phase.

@@ -35,7 +35,8 @@ SUBLET_RECORD(KernelFeatures, cpuIdle, memoryHigh, swapLimit, freeQuotas, freeCp
 SUBLET_RECORD(Pool, memoryLimit, sharesCpuWithServices)
 SUBLET_RECORD(Cpu, id, core, numaNode)
 SUBLET_RECORD(CpuLayout, cpus, exclusive)
-SUBLET_RECORD(Kubelet, offered, offeredReclaimed, unprotectedParent, reservedMemory, koordinatorRuns, katalystRuns)
+SUBLET_RECORD(ByNameSet<Resources>, byNameSet)
+SUBLET_RECORD(Kubelet, offered, unprotectedParent, reservedMemory, koordinatorRuns, katalystRuns)
 SUBLET_RECORD(Disk, device, names, isPhysical, scheduler, weighing, isCounted, flows, latency)
 SUBLET_RECORD(Node, name, cpuCapacity, cpuReserved, cpuUsed, interrupts, forks, mostTasks, memory, bestEffortUse,
               bestEffortLimit, leftBehind, isExempt, pool, kernel, kubelet, reported, memoryWatermark, withheldCpus,

@@ -4,7 +4,7 @@ snapshot:
   version: 2
   time: "2027-01-02T13:29:52.168Z"
   sublet: "0.1.0"
-  checksum: 483397803
+  checksum: 2306670587
 items:
   - apiVersion: v1
     kind: Node
@@ -178,8 +178,10 @@ round:
           memoryReclaim: false
         kubelet:
           offered:
-            cpu: 1800
-            memory: 838860800
+            byNameSet:
+              - cpu: 1800
+                memory: 838860800
+              - {}
         memoryWatermark: 25273536
         disks:
           - device:

@@ -130,8 +130,10 @@ void fuzz_admission(std::string_view input) {
   using enum AdmissionRule::Onboard;
   for (const AdmissionRule& rule :
        {AdmissionRule{.policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other"},
-        AdmissionRule{
-            .policy = "b", .onboard = by_koordinator_priority, .as_reclaimed = true, .priority_class = "low"}}) {
+        AdmissionRule{.policy = "b",
+                      .onboard = by_koordinator_priority,
+                      .name_set = NameSet::reclaimed,
+                      .priority_class = "low"}}) {
     const Onboarded first = onboard(pod, {&rule, 1}, surroundings);
     Tree patched = pod;
     for (const Tree& operation : first.patch.children) apply_operation(patched, operation);

@@ -5,14 +5,7 @@
 namespace sublet::agent {
 namespace {
 
-struct Names {
-  std::string_view cpu;
-  std::string_view memory;
-  std::string_view suffix;  // For the audit trail.
-};
-
-constexpr Names kBatchNames{kBatchCpu, kBatchMemory, ""};
-constexpr Names kReclaimedNames{kReclaimedCpu, kReclaimedMemory, ", under Katalyst's names"};
+constexpr ByNameSet<std::string_view> kAuditSuffix{{"", ", under Katalyst's names"}};
 
 std::string in_bytes(Bytes bytes) {
   constexpr std::int64_t kMebibyte = (1_MiB).count;
@@ -29,15 +22,15 @@ struct Patch {
   std::vector<AuditEntry> changes;
 
   // Returns what the annotation is to keep for these names.
-  std::optional<Resources> add(const Names& names, const Listing& listed, const Resources& offer,
+  std::optional<Resources> add(NameSet names, const Listing& listed, const Resources& offer,
                                const Resources& left_behind) {
     const bool withdraws = offer == Resources{};
     if (withdraws ? !listed.before : !offer.cpu || !offer.memory) return listed.before;
     const Resources wanted = withdraws ? Resources{std::max(listed.before->cpu, left_behind.cpu),
                                                    std::max(listed.before->memory, left_behind.memory)}
                                        : offer;
-    amounts.add(names.cpu, wanted.cpu ? Tree(std::to_string(wanted.cpu->count)) : Tree());
-    amounts.add(names.memory, wanted.memory ? Tree(in_bytes(*wanted.memory)) : Tree());
+    amounts.add(kLentResources[names].cpu, wanted.cpu ? Tree(std::to_string(wanted.cpu->count)) : Tree());
+    amounts.add(kLentResources[names].memory, wanted.memory ? Tree(in_bytes(*wanted.memory)) : Tree());
     lowers = lowers || wanted.cpu < listed.allocatable.cpu || wanted.memory < listed.allocatable.memory;
     if (listed.capacity != wanted || listed.allocatable != wanted) {
       changes.push_back(
@@ -47,7 +40,7 @@ struct Patch {
            .old_value = describe(listed.allocatable),
            .value = describe(wanted),
            .reason = fmt::format("{}{}", withdraws ? "the node no longer lends" : "what batch pods may request in all",
-                                 names.suffix)});
+                                 kAuditSuffix[names])});
     }
     return withdraws ? std::nullopt : std::optional(listed.before.value_or(listed.capacity));
   }
@@ -64,8 +57,9 @@ void keep_claim(Listing& listed, const Listing& earlier, Resources& offered) {
 
 void keep_claim(NodeObject& node, const NodeObject& earlier) {
   if (node.uid != earlier.uid) return;
-  keep_claim(node.batch, earlier.batch, node.node.kubelet->offered);
-  keep_claim(node.reclaimed, earlier.reclaimed, node.node.kubelet->offered_reclaimed);
+  for (const NameSet names : kNameSets) {
+    keep_claim(node.listings[names], earlier.listings[names], node.node.kubelet->offered[names]);
+  }
 }
 
 OfferWriter::OfferWriter(EventLoop& loop, StateWorker& state_worker, kube::Client& client, Callback ready)
@@ -73,8 +67,11 @@ OfferWriter::OfferWriter(EventLoop& loop, StateWorker& state_worker, kube::Clien
 
 void OfferWriter::publish(const Offer& offer, const NodeObject& node) {
   Patch patch;
-  const auto annotation = to_annotation({patch.add(kBatchNames, node.batch, offer.batch, offer.left_behind),
-                                         patch.add(kReclaimedNames, node.reclaimed, offer.reclaimed, {})});
+  Claim claim;
+  for (const NameSet names : kNameSets) {
+    claim[names] = patch.add(names, node.listings[names], offer.amounts[names], offer.left_behind[names]);
+  }
+  const auto annotation = to_annotation(claim);
   if (patch.changes.empty() && annotation == node.lending) return writer_.rest();
 
   const Tree metadata = Tree::map({{"uid", node.uid}, {"annotations", Tree::map({{kLendingAnnotation, annotation}})}});

@@ -39,7 +39,7 @@ bool changes_pods(const AdmissionRule& rule) {
 void lay_over(AdmissionRule& all, const AdmissionRule& rule) {
   all.policy = all.policy.empty() ? rule.policy : fmt::format("{},{}", rule.policy, all.policy);
   if (rule.onboard) all.onboard = rule.onboard;
-  if (rule.as_reclaimed) all.as_reclaimed = rule.as_reclaimed;
+  if (rule.name_set) all.name_set = rule.name_set;
   if (rule.priority_class) all.priority_class = rule.priority_class;
   if (rule.scheduler) all.scheduler = rule.scheduler;
   std::ranges::copy(rule.labels, std::back_inserter(all.labels));
@@ -91,8 +91,7 @@ Result<> mark(Edit& edit, const AdmissionRule& rule, const AdmissionContext& con
 
 struct Names {
   std::string ordinary;
-  std::string_view batch;
-  std::string_view reclaimed;
+  std::string_view ResourceNames::* lent;
 };
 
 // Katalyst's names take only whole numbers, and the API server writes 1.1Gi in thousandths of a byte.
@@ -103,10 +102,10 @@ std::string as_lent(const Names& names, const std::string& text) {
 
 // A quota wants the ordinary name to be there, and a LimitRange would put its default back. A zero answers both, and
 // to the scheduler and the kubelet it is nothing.
-void convert(Edit& edit, const Edit::Path& resources, const Tree& given, const Names& names, bool as_reclaimed,
+void convert(Edit& edit, const Edit::Path& resources, const Tree& given, const Names& names, NameSet name_set,
              bool leaves_zero) {
   const bool borrows = std::ranges::any_of(given.children, [&](const Tree& list) {
-    return !list[names.batch].is_null() || !list[names.reclaimed].is_null();
+    return std::ranges::any_of(kLentResources.all, [&](const auto& lent) { return !list[lent.*names.lent].is_null(); });
   });
   const auto asked = [&](const char* list) {
     const std::string& text = given[list][names.ordinary].text;
@@ -120,23 +119,22 @@ void convert(Edit& edit, const Edit::Path& resources, const Tree& given, const N
       return path;
     };
     // Under Katalyst's names a request must equal its limit.
-    if (const std::string amount = as_reclaimed ? most : asked(list); !borrows && !amount.empty()) {
-      edit.set(path_of(as_reclaimed ? names.reclaimed : names.batch), as_lent(names, amount));
+    if (const std::string amount = name_set == NameSet::reclaimed ? most : asked(list); !borrows && !amount.empty()) {
+      edit.set(path_of(kLentResources[name_set].*names.lent), as_lent(names, amount));
     }
     if (asked(list).empty()) continue;
     leaves_zero ? edit.set(path_of(names.ordinary), "0") : edit.remove(path_of(names.ordinary));
   }
 }
 
-void convert_containers(Edit& edit, const Tree& pod, bool as_reclaimed, const AdmissionContext& context) {
+void convert_containers(Edit& edit, const Tree& pod, NameSet name_set, const AdmissionContext& context) {
   const bool leaves_zero = context.has_quota || !context.limit_ranges.empty();
   for (const char* kind : {"initContainers", "containers"}) {
     for (int number = 0; const Tree& container : pod["spec"][kind].children) {
       const Edit::Path resources{"spec", kind, std::to_string(number++), "resources"};
       if (why_container_cannot_borrow(container)) continue;
-      for (const Names& names :
-           {Names{"cpu", kBatchCpu, kReclaimedCpu}, Names{"memory", kBatchMemory, kReclaimedMemory}}) {
-        convert(edit, resources, container["resources"], names, as_reclaimed, leaves_zero);
+      for (const Names& names : {Names{"cpu", &ResourceNames::cpu}, Names{"memory", &ResourceNames::memory}}) {
+        convert(edit, resources, container["resources"], names, name_set, leaves_zero);
       }
     }
   }
@@ -152,7 +150,7 @@ Onboarded onboard_again(const Tree& object, const AdmissionRule& all, const Admi
     if (why_range_forbids_borrowing(range, object["spec"], *pod)) return {};
   }
   Edit edit(object);
-  convert_containers(edit, object, all.as_reclaimed.value_or(false), context);
+  convert_containers(edit, object, all.name_set.value_or(NameSet::batch), context);
   return {.patch = edit.patch()};
 }
 
@@ -178,7 +176,7 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Admis
   if (const auto why = why_pod_cannot_borrow(object, *given, context)) return leave_alone(object, *why);
   if (all.onboard == Onboard::always) edit.set({"metadata", "labels", "sublet.io/class"}, "batch");
   if (!all.priority_class) lower_priority(edit, object, context);
-  convert_containers(edit, object, all.as_reclaimed.value_or(false), context);
+  convert_containers(edit, object, all.name_set.value_or(NameSet::batch), context);
   return {Outcome::onboarded, edit.patch()};
 }
 
@@ -194,7 +192,7 @@ Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const A
   AdmissionRule all;
   const AdmissionRule* missed = nullptr;
   for (const AdmissionRule& rule : rules) {
-    const bool has_a_say = changes_pods(rule) || rule.onboard || rule.as_reclaimed || rule.priority_class;
+    const bool has_a_say = changes_pods(rule) || rule.onboard || rule.name_set || rule.priority_class;
     if (!has_a_say || !selects(rule, labels, context)) continue;
     if (is_again || context.draw < rule.share) {
       lay_over(all, rule);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/enum_array.h"
 #include "base/error.h"
 #include "model/knob.h"
 
@@ -24,13 +25,7 @@ inline constexpr std::array kAllHierarchies = {Hierarchy::cpu,     Hierarchy::cp
                                                Hierarchy::pids};
 
 template <class T>
-struct ByHierarchy {
-  std::array<T, kAllHierarchies.size()> all;
-
-  T& operator[](Hierarchy hierarchy) { return all.at(static_cast<std::size_t>(hierarchy)); }
-  const T& operator[](Hierarchy hierarchy) const { return all.at(static_cast<std::size_t>(hierarchy)); }
-  friend bool operator==(const ByHierarchy&, const ByHierarchy&) = default;
-};
+using ByHierarchy = EnumArray<Hierarchy, T, kAllHierarchies.size()>;
 
 // A cgroup's folder in each hierarchy, or empty where it has none.
 using CgroupPaths = ByHierarchy<std::string>;

@@ -17,7 +17,7 @@ struct AdmissionRule {
   BasisPoints share = 100_pct;
 
   std::optional<Onboard> onboard;
-  std::optional<bool> as_reclaimed;  // Under Katalyst's names.
+  std::optional<NameSet> name_set;
   Labels labels;
   Labels annotations;
   std::optional<std::string> priority_class;  // "" keeps each pod's own, in place of sublet's for batch.

@@ -30,6 +30,7 @@ struct LentNames {
   bool batch = true;       // kubernetes.io/batch-cpu and batch-memory.
   bool reclaimed = false;  // Katalyst's reclaimed_millicpu and reclaimed_memory.
 
+  [[nodiscard]] bool has(NameSet names) const { return names == NameSet::batch ? batch : reclaimed; }
   friend bool operator==(const LentNames&, const LentNames&) = default;
 };
 

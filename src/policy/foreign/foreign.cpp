@@ -57,7 +57,7 @@ std::vector<PolicyObject> with_translated(std::vector<PolicyObject> own, const T
 }
 
 Resources read_custom_node_resource(const Field& object) {
-  return read_reclaimed_amounts(object["status"]["resources"]["allocatable"]);
+  return read_lent_amounts(object["status"]["resources"]["allocatable"], NameSet::reclaimed);
 }
 
 FieldMask custom_node_resource_mask() {

@@ -94,8 +94,8 @@ Tree reclaimed_resources(const Settings& config, const DryRun& dry_run) {
   const Duration tolerance = 1s * config.capped("thresholdMetToleranceDuration", 0, kLongestWait / 1s).value_or(0);
   // Katalyst takes one pod in a round, which is the pace of a soft threshold here.
   return plugin(true, dry_run.covers(kReclaimedPlugin),
-                Tree::map({{"cpu", limit(kReclaimedCpu)},
-                           {"memory", limit(kReclaimedMemory)},
+                Tree::map({{"cpu", limit(kLentResources[NameSet::reclaimed].cpu)},
+                           {"memory", limit(kLentResources[NameSet::reclaimed].memory)},
                            {"order", "largest"},
                            {"severity", "soft"},
                            {"tolerance", written(tolerance)}}),

@@ -16,8 +16,8 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
              words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_koordinator_priority}}),
              "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, "
              "the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.");
-  rule.field("resourceNames", &Rule::as_reclaimed,
-             words<bool>({{"batch", false}, {"reclaimed", true}}).by_default(false),
+  rule.field("resourceNames", &Rule::name_set,
+             words<NameSet>({{"batch", NameSet::batch}, {"reclaimed", NameSet::reclaimed}}).by_default(NameSet::batch),
              "Which of lending.resourceNames they ask for.");
   const auto cap =
       rule.part("cap", &Rule::cap, "The most that all the pods of each of the policy's namespaces may borrow.");

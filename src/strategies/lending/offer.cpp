@@ -107,19 +107,16 @@ struct Offering {
     const Policy& policy = round.policy;
     if (!snapshot.node.kubelet) return {};
     const Kubelet& kubelet = *snapshot.node.kubelet;
-    const Resources as_reclaimed = snapshot.borrowed_reclaimed();
-    const Resources as_batch = less(snapshot.borrowed(), as_reclaimed);
     Offer offer;
     // Names that are no longer lent under stay until the last pod that holds them has gone.
-    if (kubelet.offered != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_batch))
-      offer.batch = as_batch;
-    if (kubelet.offered_reclaimed != Resources{} && std::ranges::any_of(snapshot.pods, &Pod::borrows_as_reclaimed)) {
-      offer.reclaimed = as_reclaimed;
+    for (const NameSet names : kNameSets) {
+      const auto holds_them = [&](const Pod& pod) { return snapshot.lends_to(pod, names); };
+      if (std::ranges::any_of(snapshot.pods, holds_them)) offer.amounts[names] = snapshot.borrowed_under(names);
     }
     // Another product's agent gets its own names back at once.
-    if (kubelet.koordinator_runs) offer.left_behind = std::exchange(offer.batch, {});
+    if (kubelet.koordinator_runs) std::swap(offer.left_behind[NameSet::batch], offer.amounts[NameSet::batch]);
     // A kubelet ignores these names where its Node lacks them, and Katalyst's scheduler counts on that.
-    if (kubelet.katalyst_runs) offer.reclaimed = {};
+    if (kubelet.katalyst_runs) offer.amounts[NameSet::reclaimed] = {};
     // Without a journal, a new batch pod would run with no limits.
     const bool can_lend = snapshot.can_journal && !snapshot.node.has_foreign_agent();
     if (!can_lend || policy.drain || !policy.lending.enabled) {
@@ -129,8 +126,10 @@ struct Offering {
 
     // The scheduler counts each name apart, so each leaves out what is held under the other.
     const Resources in_all = follow_lendable(snapshot, policy, round.earlier, state);
-    if (policy.lending.names.batch) offer.batch = less(in_all, as_reclaimed);
-    if (policy.lending.names.reclaimed) offer.reclaimed = less(in_all, as_batch);
+    for (const NameSet names : kNameSets) {
+      const Resources under_others = less(snapshot.borrowed(), snapshot.borrowed_under(names));
+      if (policy.lending.names.has(names)) offer.amounts[names] = less(in_all, under_others);
+    }
     return {.offer = offer};
   }
 };

@@ -29,11 +29,11 @@ class Offering : public testing::Test {
   std::optional<Bytes> after(Duration time, std::optional<Bytes> service_use) {
     Snapshot snapshot = kubernetes_node({job, service("web", service_use.value_or(0_MiB))});
     snapshot.now = now_ += time;
-    snapshot.node.kubelet->offered = offered;
+    snapshot.node.kubelet->offered[NameSet::batch] = offered;
     if (!service_use) snapshot.node.memory[0].used.reset();
     strategies::Decision decision = strategies::decide(snapshot, policy, state_);
     state_ = decision.state;
-    offered = decision.plan.offer.batch;
+    offered = decision.plan.offer.amounts[NameSet::batch];
     return offered.memory;
   }
 
@@ -113,7 +113,7 @@ TEST(CpuOffer, ChangesOnceAMinuteAtMostHoweverUseJumps) {
     const strategies::Decision decision =
         strategies::decide(snapshot, Policy{.lending = {.cpu = {10_pct, Formula::usage}}}, state);
     state = decision.state;
-    return decision.plan.offer.batch.cpu;
+    return decision.plan.offer.amounts[NameSet::batch].cpu;
   };
   EXPECT_EQ(after(0s, 1000_mcpu), 2600_mcpu);
   for (const Millicores use : {4000_mcpu, 0_mcpu, 3000_mcpu, 0_mcpu, 3000_mcpu}) EXPECT_EQ(after(40s, use), 2600_mcpu);
@@ -194,7 +194,7 @@ TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
   const Policy drain{.drain = true};
   Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB), batch("labelled", 10_MiB)});
   EXPECT_EQ(evicted(plan_for(snapshot, drain)), Names{}) << "the offer is another product's";
-  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  snapshot.node.kubelet->offered[NameSet::batch] = {0_mcpu, 200_MiB};
   snapshot.pods[0].grace_period = 24h;
   EXPECT_EQ(evicted(plan_for(snapshot, drain)), Names{"job"});
   EXPECT_EQ(plan_for(snapshot, drain).evictions.at(0).grace_period, 1min);
@@ -206,18 +206,18 @@ TEST(Drain, EvictsBorrowersWhileLimitingThemAndThenWritesNothing) {
 
 TEST(Drain, WithoutAPolicyOnlyAPodThatComesLaterIsEvicted) {
   Snapshot snapshot = kubernetes_node({borrower("early", 200_MiB, 10_MiB)});
-  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  snapshot.node.kubelet->offered[NameSet::batch] = {0_mcpu, 200_MiB};
   const auto [plan, state] = strategies::decide(snapshot, std::nullopt, {});
   EXPECT_EQ(evicted(plan), Names{});
   snapshot.pods.push_back(borrower("late", 200_MiB, 10_MiB));
   EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, state).plan), Names{"late"});
-  snapshot.node.kubelet->offered = {};
+  snapshot.node.kubelet->offered[NameSet::batch] = {};
   EXPECT_EQ(evicted(strategies::decide(snapshot, std::nullopt, state).plan), Names{});
 }
 
 TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
   Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB)});
-  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  snapshot.node.kubelet->offered[NameSet::batch] = {0_mcpu, 200_MiB};
   EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{"job"});
   snapshot.is_listed = false;
   EXPECT_EQ(evicted(plan_for(snapshot, Policy{.drain = true})), Names{});
@@ -231,15 +231,15 @@ TEST(Drain, WaitsUntilTheServerHasConfirmedWhatAnEarlierAgentStored) {
 TEST(Facts, WithoutAJournalOrBesideAnotherAgentOnlyWhatIsBorrowedStaysOnOffer) {
   Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 10_MiB)});
   Kubelet& kubelet = *snapshot.node.kubelet;
-  kubelet.offered = {1000_mcpu, 700_MiB};
+  kubelet.offered[NameSet::batch] = {1000_mcpu, 700_MiB};
   const Resources borrowed{0_mcpu, 200_MiB};
-  EXPECT_EQ(plan_for(snapshot).offer.batch.memory, 800_MiB);
+  EXPECT_EQ(plan_for(snapshot).offer.amounts[NameSet::batch].memory, 800_MiB);
   snapshot.can_journal = false;
-  EXPECT_EQ(plan_for(snapshot).offer, Offer{.batch = borrowed});
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.amounts = {{borrowed}}});
   snapshot.can_journal = kubelet.katalyst_runs = true;
-  EXPECT_EQ(plan_for(snapshot).offer, Offer{.batch = borrowed});
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.amounts = {{borrowed}}});
   kubelet.koordinator_runs = true;
-  EXPECT_EQ(plan_for(snapshot).offer, Offer{.left_behind = borrowed}) << "those names are Koordinator's";
+  EXPECT_EQ(plan_for(snapshot).offer, Offer{.left_behind = {{borrowed}}}) << "those names are Koordinator's";
 }
 
 TEST(Facts, TolerancesStartAfreshWhenAnotherAgentHasGone) {
@@ -277,7 +277,7 @@ TEST(Facts, WhatHasNoCgroupYetGetsNoValues) {
 TEST(Guard, ABorrowerKeepsTheLastPolicysLimitsAndCanBeTakenBack) {
   Snapshot snapshot = kubernetes_node({borrower("job", 200_MiB, 150_MiB), service("web", 760_MiB)});
   snapshot.pods[0].lent.limits.memory = 200_MiB;
-  snapshot.node.kubelet->offered = {0_mcpu, 200_MiB};
+  snapshot.node.kubelet->offered[NameSet::batch] = {0_mcpu, 200_MiB};
   const Target job = Target::of(snapshot.pods[0]);
   const Policy last = policy_of("{memory: {gracePeriod: 3s}, system: {minFree: 2%}, cpu: {cap: {enabled: false}}}");
   const StrategyState state = strategies::decide(snapshot, last, {}).state;

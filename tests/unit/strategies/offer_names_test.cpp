@@ -33,9 +33,8 @@ struct Lender {
 
   Memory offer(const std::optional<Policy>& policy, Plan plan = {.lendable = {2000_mcpu, 700_MiB}}) {
     plan.offer = propose("offer", snapshot, policy.value_or(state.guard), state, plan).offer;
-    snapshot.node.kubelet->offered = plan.offer.batch;
-    snapshot.node.kubelet->offered_reclaimed = plan.offer.reclaimed;
-    return {plan.offer.batch.memory, plan.offer.reclaimed.memory};
+    snapshot.node.kubelet->offered = plan.offer.amounts;
+    return {plan.offer.amounts[NameSet::batch].memory, plan.offer.amounts[NameSet::reclaimed].memory};
   }
 
   Snapshot snapshot = node_with({});
@@ -89,9 +88,10 @@ TEST(OfferNames, NoCpuIsSpareWhileRequestsExceedWhatIsLendable) {
   node.snapshot.pods[0].lent.requests.cpu = 1000_mcpu;
   node.offer(Policy{});
   node.offer(Policy{}, {.lendable = {1000_mcpu, 700_MiB}});
-  EXPECT_EQ(node.snapshot.node.kubelet->offered.cpu, 2000_mcpu) << "a dip that requests fit in is waited out";
+  EXPECT_EQ(node.snapshot.node.kubelet->offered[NameSet::batch].cpu, 2000_mcpu)
+      << "a dip that requests fit in is waited out";
   node.offer(Policy{}, {.lendable = {999_mcpu, 700_MiB}});
-  EXPECT_EQ(node.snapshot.node.kubelet->offered.cpu, 1000_mcpu);
+  EXPECT_EQ(node.snapshot.node.kubelet->offered[NameSet::batch].cpu, 1000_mcpu);
 }
 
 TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
@@ -107,15 +107,16 @@ TEST(OfferNames, UnderAnyHistoryPodsAreCoveredAndBothNamesHaveTheSameRoom) {
       if (below(5) == 0) node.state = {};
       if (!pods.empty() && below(3) == 0) pods.erase(pods.begin());
       const Kubelet& before = *node.snapshot.node.kubelet;
-      pods.push_back(borrower_of_both(std::to_string(step), 1_MiB * (before.offered.memory ? below(2) * below(200) : 0),
-                                      1_MiB * (before.offered_reclaimed.memory ? below(2) * below(200) : 0)));
+      pods.push_back(borrower_of_both(std::to_string(step),
+                                      1_MiB * (before.offered[NameSet::batch].memory ? below(2) * below(200) : 0),
+                                      1_MiB * (before.offered[NameSet::reclaimed].memory ? below(2) * below(200) : 0)));
       const std::int64_t names = below(4);
       const auto policy = names == 0 ? std::nullopt : lending_under(names != 1, names != 2);
       const Bytes lendable = 1_MiB * below(1000);
       const auto [as_batch, as_reclaimed] = node.offer(policy, {.lendable = {2000_mcpu, lendable}});
 
       const Bytes held = *node.snapshot.borrowed().memory;
-      const Bytes held_reclaimed = *node.snapshot.borrowed_reclaimed().memory;
+      const Bytes held_reclaimed = *node.snapshot.borrowed_under(NameSet::reclaimed).memory;
       const Bytes batch_room = as_batch.value_or(0_MiB) - (held - held_reclaimed);
       const Bytes reclaimed_room = as_reclaimed.value_or(0_MiB) - held_reclaimed;
       RC_ASSERT(std::min(batch_room, reclaimed_room) >= 0_MiB);
@@ -138,8 +139,8 @@ TEST(OfferNames, EachNameOfAPodHasItsOwnPeak) {
 
 TEST(LendingAnnotation, EachVersionIsReadAndWrittenAsItsSample) {
   const std::pair<const char*, Claim> rows[] = {
-      {"lending-1.json", {.batch = Resources{123_mcpu}}},
-      {"lending-2.json", {Resources{123_mcpu}, Resources{.memory = 4_KiB}}},
+      {"lending-1.json", {{Resources{123_mcpu}}}},
+      {"lending-2.json", {{Resources{123_mcpu}, Resources{.memory = 4_KiB}}}},
   };
   for (const auto& [name, claim] : rows) {
     std::ifstream file(std::filesystem::path(SUBLET_CHECKOUT) / "tests/data" / name);
@@ -148,9 +149,9 @@ TEST(LendingAnnotation, EachVersionIsReadAndWrittenAsItsSample) {
     EXPECT_EQ(read_claim(sample), claim) << name;
     EXPECT_EQ(to_annotation(claim), sample);
   }
-  const Claim only_reclaimed{.reclaimed = Resources{}};
+  const Claim only_reclaimed{{std::nullopt, Resources{}}};
   EXPECT_EQ(read_claim(*to_annotation(only_reclaimed)), only_reclaimed);
-  EXPECT_EQ(read_claim("true"), Claim{.batch = Resources{}});
+  EXPECT_EQ(read_claim("true"), Claim{{Resources{}}});
 }
 
 }  // namespace

@@ -129,7 +129,7 @@ TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
       }
       const auto [plan, next] = strategies::decide(snapshot, Policy{}, state);
       state = next;
-      offered = plan.offer.batch;
+      offered = plan.offer.amounts[NameSet::batch];
       RC_ASSERT(*offered.cpu >= *snapshot.borrowed().cpu);
       RC_ASSERT(*offered.memory >= *snapshot.borrowed().memory);
       RC_ASSERT(std::get<Bytes>(*value_of(plan, Target::best_effort_group(), Knob::memory_limit)) > in_group);
