@@ -93,9 +93,11 @@ def test_top_follows_the_agent_in_a_terminal(agent):
         shown.press("Tab", "Tab", "Tab")
         shown.resize(160, 50)
         shown.await_text("STALL", "CACHE", "run/idle-00", "run/idle-11", "run/web", "run/busy")
+        shown.resize(80, 24)  # Or tmux 3.3 would wrap the long lines onto the screen that it gives back.
+        shown.await_text("q quit", without=["CACHE"])
 
         agent.stop()
-        shown.await_text("Out of date: no agent is running", "run/web")
+        shown.await_text("Out of date: no agent is running", "run/busy")
         agent.start()
         shown.await_text("q quit")
         shown.press("q")
