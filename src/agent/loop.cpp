@@ -1,7 +1,8 @@
 #include "agent/loop.h"
-#include "strategies/memory/working_sets.h"
 
 #include <algorithm>
+
+#include "strategies/memory/working_sets.h"
 
 namespace sublet::agent {
 namespace {

@@ -14,10 +14,13 @@ class MemoryRelease {
   static constexpr Duration kForgetAfter = 30s;
 
   MemoryRelease() = default;
-  MemoryRelease(std::optional<Bytes> used, Instant now) : least_(used), shrank_at_(now) {}
+  // It may have grown since its last sample, so the next one is the first that counts.
+  explicit MemoryRelease(Instant now) : shrank_at_(now) {}
 
   void sample(Bytes used, Instant now) {
-    if (!least_ || used < *least_) *this = {used, now};
+    if (least_ && used >= *least_) return;
+    least_ = used;
+    shrank_at_ = now;
   }
   [[nodiscard]] Bytes least() const { return least_.value_or(Bytes{}); }
   [[nodiscard]] Duration still_for(Instant now) const { return now - shrank_at_; }

@@ -23,6 +23,16 @@ std::string to_string(Bytes bytes) {
   return without_trailing_zeros(number, std::abs(number) < 10 ? 2 : 1) + kSuffixes.at(suffix);
 }
 
+std::string exactly(Bytes size) {
+  std::string_view unit;
+  for (const std::string_view larger : {"Ki", "Mi", "Gi", "Ti"}) {
+    if (size == Bytes{} || size.count % 1024 != 0) break;
+    size = size / 1024;
+    unit = larger;
+  }
+  return fmt::format("{}{}", size.count, unit);
+}
+
 std::string to_string(Millicores cpu) {
   return cpu.count % 1000 == 0 ? fmt::format("{}", cpu.count / 1000) : fmt::format("{}m", cpu.count);
 }

@@ -66,6 +66,8 @@ constexpr Amount<Unit> at_least_zero(Amount<Unit> amount) {
 std::string to_string(Bytes bytes);
 std::string to_string(Millicores cpu);
 std::string to_string(BasisPoints share);
+// To the byte, as Kubernetes would write it.
+std::string exactly(Bytes size);
 
 }  // namespace sublet
 

@@ -79,13 +79,19 @@ void ClusterPod::note_deletion() {
 
 Pod ClusterPod::describe(const Policy& policy, Instant now) const {
   Pod pod = Workload::describe(policy, now);
+  const auto runs = [&](const std::string& name) {
+    return std::ranges::count(object_.running, name, &RunningContainer::name) > 0;
+  };
   for (Container& container : pod.containers) {
-    if (std::ranges::count(object_.running, container.name, &RunningContainer::name) == 0) container.is_pending = true;
+    if (!runs(container.name)) container.is_pending = true;
     const auto resize = resizes_.find(container.name);
     std::optional<Millicores>& limit = container.own.limits.cpu;
     if (resize == resizes_.end() || now > resize->second.until || limit <= resize->second.limit) continue;
     if (pod.own.limits.cpu) *pod.own.limits.cpu -= *limit - resize->second.limit;
     limit = resize->second.limit;
+  }
+  for (const numa::Claim::Part& part : pod.claim ? std::span(pod.claim->parts) : std::span<const numa::Claim::Part>()) {
+    if (!runs(part.container)) pod.not_running.push_back(part.container);
   }
   pod.memory_scope = MemoryScope::kubepods;
   pod.eviction = now < request_until_ ? request_ : EvictionRequest::none;

@@ -51,7 +51,7 @@ class ClusterPod : public Workload {
   void note_request(EvictionRequest request, Instant until = Instant::max());
   // Gives how many errors the API server has now answered with.
   int note_error() { return ++errors_; }
-  void note_kill(Instant now) { kill_.emplace(usage_.memory, now); }
+  void note_kill(Instant now) { kill_.emplace(now); }
 
  private:
   struct Resize {

@@ -74,7 +74,7 @@ void StandaloneWorkload::sample_memory(Instant now) {
   const auto& dir = cgroup_ref_->cgroup.in(Hierarchy::memory);
   const std::optional<Bytes> before = usage_.memory;
   const auto use = read_memory(now);
-  if (empty_ && !was_empty) release_ = {usage_.memory, now};
+  if (empty_ && !was_empty) release_ = MemoryRelease(now);
   if (use) release_.sample(use->used, now);
   if (use && !pod_.is_batch() && usage_.refaults > Bytes{}) pod_.limits.memory = own_limit_of(*dir);
 
@@ -108,7 +108,7 @@ bool StandaloneWorkload::has_finished() const {
 
 void StandaloneWorkload::begin_departure(Departure departure, Instant now) {
   departure_ = std::move(departure);
-  release_ = {usage_.memory, now};
+  release_ = MemoryRelease(now);
   pod_.ending = ending(now);
 }
 

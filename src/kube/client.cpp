@@ -4,18 +4,16 @@
 
 #include "base/log.h"
 #include "kube/encoding.h"
-#include "kube/pacing.h"
-#include "kube/transport.h"
-#include "syntax/json.h"
 
 namespace sublet::kube {
 namespace {
 
 constexpr std::size_t kMostPending = 256;
 constexpr std::size_t kMostInFlight = 16;
-constexpr std::size_t kLongestMessage = 400;
 
-struct Call {
+}  // namespace
+
+struct Client::Call {
   Request request;
   std::optional<Stream> stream;
   std::function<void(const Reply&)> done;
@@ -34,174 +32,150 @@ struct Call {
   [[nodiscard]] bool takes_a_slot() const { return !request.urgent && !stream; }
 };
 
-// Takes each call from the queue, through its attempts, to its reply.
-class Dispatcher final : public Client {
- public:
-  Dispatcher(EventLoop& loop, Config config, Credentials first, std::int64_t rate)
-      : server_(config.server.url()),
-        loop_(loop),
-        config_(std::move(config)),
-        bucket_(Duration(1s) / rate, 2 * rate),
-        timer_(loop, [this] { advance(); }),
-        credentials_(loop, config_, std::move(first), [this] { timer_.fire_within(0s); }),
-        transport_(loop, config_, [this] { advance(); }) {}
+Client::Client(EventLoop& loop, Config config, Credentials first, std::int64_t requests_per_second)
+    : server_(config.server.url()),
+      loop_(loop),
+      config_(std::move(config)),
+      bucket_(Duration(1s) / requests_per_second, 2 * requests_per_second),
+      timer_(loop, [this] { advance(); }),
+      credentials_(loop, config_, std::move(first), [this] { timer_.fire_within(0s); }),
+      transport_(loop, config_, [this] { advance(); }) {}
 
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-  ~Dispatcher() override {
-    while (!calls_.empty()) cancel(calls_.begin()->first);
+Client::~Client() {
+  while (!calls_.empty()) cancel(calls_.begin()->first);
+}
+
+void Client::send(Request request, std::function<void(const Reply&)> done) {
+  add({std::move(request), std::nullopt, std::move(done)});
+}
+
+Client::Ticket Client::stream(Request request, Stream lines, std::function<void(const Reply&)> done) {
+  return add({std::move(request), std::move(lines), std::move(done)});
+}
+
+void Client::cancel(Ticket ticket) {
+  const auto found = calls_.find(ticket);
+  if (found == calls_.end()) return;
+  found->second->cancelled = true;
+  found->second->transfer.reset();
+  calls_.erase(found);
+}
+
+Client::Ticket Client::add(Call call) {
+  if (call.takes_a_slot() && calls_.size() >= kMostPending) {
+    loop_.post(guard_.wrap([refused = std::move(call.done)] {
+      refused({.failure = "too many requests are waiting for the API server"});
+    }));
+    return 0;
   }
+  call.deadline = Clock::now() + call.request.timeout;
+  calls_.emplace(++last_ticket_, std::make_shared<Call>(std::move(call)));
+  timer_.fire_within(0s);
+  return last_ticket_;
+}
 
-  void send(Request request, std::function<void(const Reply&)> done) override {
-    add({std::move(request), std::nullopt, std::move(done)});
-  }
-
-  Ticket stream(Request request, Stream lines, std::function<void(const Reply&)> done) override {
-    return add({std::move(request), std::move(lines), std::move(done)});
-  }
-
-  void cancel(Ticket ticket) override {
-    const auto found = calls_.find(ticket);
-    if (found == calls_.end()) return;
-    found->second->cancelled = true;
-    found->second->transfer.reset();
-    calls_.erase(found);
-  }
-
-  [[nodiscard]] const std::string& server() const override { return server_; }
-  [[nodiscard]] const Counts& counts() const override { return counts_; }
-
- private:
-  Ticket add(Call call) {
-    if (call.takes_a_slot() && calls_.size() >= kMostPending) {
-      loop_.post(guard_.wrap([refused = std::move(call.done)] {
-        refused({.failure = "too many requests are waiting for the API server"});
-      }));
-      return 0;
-    }
-    call.deadline = Clock::now() + call.request.timeout;
-    calls_.emplace(++last_ticket_, std::make_shared<Call>(std::move(call)));
-    timer_.fire_within(0s);
-    return last_ticket_;
-  }
-
-  // Any callback may add calls, cancel them, or destroy this.
-  void advance() {
-    const auto alive = guard_.observe();
-    for (const auto& [ticket, call] : decltype(calls_)(calls_)) {
-      if (!call->cancelled && call->stream && call->transfer) pass_lines(*call);
+// Any callback may add calls, cancel them, or destroy this.
+void Client::advance() {
+  const auto alive = guard_.observe();
+  for (const auto& [ticket, call] : decltype(calls_)(calls_)) {
+    if (!call->cancelled && call->stream && call->transfer) pass_lines(*call);
+    if (alive.expired()) return;
+    if (call->cancelled) continue;
+    if (const std::optional<Reply> reply = call->transfer ? collect(*call) : launch(*call)) {
+      calls_.erase(ticket);
+      call->done(*reply);
       if (alive.expired()) return;
-      if (call->cancelled) continue;
-      if (const std::optional<Reply> reply = call->transfer ? collect(*call) : launch(*call)) {
-        calls_.erase(ticket);
-        call->done(*reply);
-        if (alive.expired()) return;
-      } else {
-        wake_at(call->deadline);
-      }
-    }
-  }
-
-  void wake_at(Instant when) { timer_.fire_within(when - Clock::now()); }
-
-  void pass_lines(Call& call) {
-    if (call.transfer->reply.status != 200) return;
-    if (!std::exchange(call.opened, true)) {
-      ++counts_[{call.request.method, 200}];
-      call.deadline = Clock::now() + call.stream->lifetime;
-      call.stream->opened();
-      if (call.cancelled) return;
-    }
-    std::string& body = call.transfer->reply.body;
-    if (!std::string_view(body).substr(std::exchange(call.searched, body.size())).contains('\n')) return;
-    std::string lines;
-    lines.swap(body);  // Leaves no large buffer behind.
-    const std::size_t whole = lines.rfind('\n') + 1;
-    body = lines.substr(whole);
-    call.searched = body.size();
-    for (std::size_t start = 0; start < whole && !call.cancelled;) {
-      const std::size_t end = lines.find('\n', start);
-      if (end > start) call.stream->line(std::string_view(lines).substr(start, end - start));
-      start = end + 1;
-    }
-  }
-
-  [[nodiscard]] bool has_free_slot() const {
-    const auto in_flight = [](const auto& entry) { return entry.second->transfer && entry.second->takes_a_slot(); };
-    return std::cmp_less(std::ranges::count_if(calls_, in_flight), kMostInFlight);
-  }
-
-  // Starts an attempt if it is the call's turn. Gives a reply when there will be none.
-  std::optional<Reply> launch(Call& call) {
-    const Instant now = Clock::now();
-    const auto credentials = credentials_.current();
-    if (!credentials) return Reply{.failure = credentials.error().message};
-    if (now >= call.deadline) {
-      const std::string_view cause = *credentials ? "behind other requests" : "for credentials";
-      return call.last_reply.value_or(
-          Reply{.failure = fmt::format("waited {} {}", sublet::to_string(call.request.timeout), cause)});
-    }
-    if (!*credentials) return std::nullopt;
-    if (call.needs_other_credentials && **credentials == *call.credentials) return call.last_reply;
-    if (call.takes_a_slot() && !has_free_slot()) return std::nullopt;
-    if (now < call.not_before || (!call.request.urgent && !bucket_.take(now))) {
-      wake_at(now < call.not_before ? call.not_before : bucket_.next_token());
-      return std::nullopt;
-    }
-    call.needs_other_credentials = false;
-    call.credentials = *credentials;
-    call.transfer = transport_.start(call.request, *call.credentials);
-    if (call.transfer->finished) wake_at(now);
-    return std::nullopt;
-  }
-
-  // Gives the reply to an attempt that has ended, unless another is to follow.
-  std::optional<Reply> collect(Call& call) {
-    const Instant now = Clock::now();
-    if (!call.transfer->finished && now < call.deadline) return std::nullopt;
-    const std::unique_ptr<Transfer> transfer = std::move(call.transfer);
-    Reply reply = std::move(transfer->reply);
-    if (!transfer->finished) {
-      reply.failure = call.opened ? "the connection has gone silent"
-                                  : fmt::format("no answer within {}", sublet::to_string(call.request.timeout));
-    }
-    if (!reply.failure.empty()) {
-      reply = {.failure = std::move(reply.failure), .too_large = reply.too_large};
-      if (!reply.too_large) transport_.distrust_idle_connections();
-    }
-    wake_at(now);  // A slot is free.
-    if (call.opened) return reply;
-    ++counts_[{call.request.method, reply.status}];
-
-    // In both cases the server has not acted, so any method may be repeated.
-    if ((reply.status == 401 || transfer->tls_failed) && !std::exchange(call.has_doubted, true)) {
-      credentials_.doubt(call.credentials);
-      call.needs_other_credentials = true;
-    } else if (reply.status == 429 && !call.request.urgent) {
-      const Duration asked = reply.retry_after.value_or(0s);
-      call.not_before = now + std::max(jittered(asked, asked + asked / 4), call.backoff.next());
-      if (call.not_before >= call.deadline) return reply;
     } else {
-      return reply;
+      wake_at(call->deadline);
     }
-    call.last_reply = std::move(reply);
+  }
+}
+
+void Client::wake_at(Instant when) { timer_.fire_within(when - Clock::now()); }
+
+void Client::pass_lines(Call& call) {
+  if (call.transfer->reply.status != 200) return;
+  if (!std::exchange(call.opened, true)) {
+    ++counts_[{call.request.method, 200}];
+    call.deadline = Clock::now() + call.stream->lifetime;
+    call.stream->opened();
+    if (call.cancelled) return;
+  }
+  std::string& body = call.transfer->reply.body;
+  if (!std::string_view(body).substr(std::exchange(call.searched, body.size())).contains('\n')) return;
+  std::string lines;
+  lines.swap(body);  // Leaves no large buffer behind.
+  const std::size_t whole = lines.rfind('\n') + 1;
+  body = lines.substr(whole);
+  call.searched = body.size();
+  for (std::size_t start = 0; start < whole && !call.cancelled;) {
+    const std::size_t end = lines.find('\n', start);
+    if (end > start) call.stream->line(std::string_view(lines).substr(start, end - start));
+    start = end + 1;
+  }
+}
+
+bool Client::has_free_slot() const {
+  const auto in_flight = [](const auto& entry) { return entry.second->transfer && entry.second->takes_a_slot(); };
+  return std::cmp_less(std::ranges::count_if(calls_, in_flight), kMostInFlight);
+}
+
+// Starts an attempt if it is the call's turn. Gives a reply when there will be none.
+std::optional<Reply> Client::launch(Call& call) {
+  const Instant now = Clock::now();
+  const auto credentials = credentials_.current();
+  if (!credentials) return Reply{.failure = credentials.error().message};
+  if (now >= call.deadline) {
+    const std::string_view cause = *credentials ? "behind other requests" : "for credentials";
+    return call.last_reply.value_or(
+        Reply{.failure = fmt::format("waited {} {}", sublet::to_string(call.request.timeout), cause)});
+  }
+  if (!*credentials) return std::nullopt;
+  if (call.needs_other_credentials && **credentials == *call.credentials) return call.last_reply;
+  if (call.takes_a_slot() && !has_free_slot()) return std::nullopt;
+  if (now < call.not_before || (!call.request.urgent && !bucket_.take(now))) {
+    wake_at(now < call.not_before ? call.not_before : bucket_.next_token());
     return std::nullopt;
   }
+  call.needs_other_credentials = false;
+  call.credentials = *credentials;
+  call.transfer = transport_.start(call.request, *call.credentials);
+  if (call.transfer->finished) wake_at(now);
+  return std::nullopt;
+}
 
-  std::string server_;
-  Counts counts_;
-  EventLoop& loop_;
-  Config config_;
-  TokenBucket bucket_;
-  Timer timer_;
-  CredentialCache credentials_;
-  Transport transport_;
-  std::map<Ticket, std::shared_ptr<Call>> calls_;
-  Ticket last_ticket_ = 0;
-  CallbackGuard guard_;
-};
+// Gives the reply to an attempt that has ended, unless another is to follow.
+std::optional<Reply> Client::collect(Call& call) {
+  const Instant now = Clock::now();
+  if (!call.transfer->finished && now < call.deadline) return std::nullopt;
+  const std::unique_ptr<Transfer> transfer = std::move(call.transfer);
+  Reply reply = std::move(transfer->reply);
+  if (!transfer->finished) {
+    reply.failure = call.opened ? "the connection has gone silent"
+                                : fmt::format("no answer within {}", sublet::to_string(call.request.timeout));
+  }
+  if (!reply.failure.empty()) {
+    reply = {.failure = std::move(reply.failure), .too_large = reply.too_large};
+    if (!reply.too_large) transport_.distrust_idle_connections();
+  }
+  wake_at(now);  // A slot is free.
+  if (call.opened) return reply;
+  ++counts_[{call.request.method, reply.status}];
 
-}  // namespace
+  // In both cases the server has not acted, so any method may be repeated.
+  if ((reply.status == 401 || transfer->tls_failed) && !std::exchange(call.has_doubted, true)) {
+    credentials_.doubt(call.credentials);
+    call.needs_other_credentials = true;
+  } else if (reply.status == 429 && !call.request.urgent) {
+    const Duration asked = reply.retry_after.value_or(0s);
+    call.not_before = now + std::max(jittered(asked, asked + asked / 4), call.backoff.next());
+    if (call.not_before >= call.deadline) return reply;
+  } else {
+    return reply;
+  }
+  call.last_reply = std::move(reply);
+  return std::nullopt;
+}
 
 Result<std::unique_ptr<Client>> Client::create(EventLoop& loop, const ClientOptions& options) {
   ASSIGN_OR_RETURN(auto config, load_config(options));
@@ -216,7 +190,7 @@ Result<std::unique_ptr<Client>> Client::create(EventLoop& loop, const ClientOpti
 
 Result<std::unique_ptr<Client>> Client::connect(EventLoop& loop, Config config, std::int64_t requests_per_second) {
   ASSIGN_OR_RETURN(auto credentials, read_credentials(config));
-  return std::make_unique<Dispatcher>(loop, std::move(config), std::move(credentials), requests_per_second);
+  return std::make_unique<Client>(loop, std::move(config), std::move(credentials), requests_per_second);
 }
 
 void Client::measure(MetricSet& metrics) const {
@@ -224,22 +198,6 @@ void Client::measure(MetricSet& metrics) const {
     metrics.add("api_requests_total", "Requests to the API server. Code 0 is no answer.", static_cast<double>(count),
                 {{"method", key.first}, {"code", std::to_string(key.second)}});
   }
-}
-
-// Any other body is a gateway's, which may echo the request and its token.
-std::string Reply::message() const {
-  if (!failure.empty()) return abridge(failure, kLongestMessage);
-  const auto answer = parse_json(body, {"", {{"kind"}, {"message"}}});
-  if (!answer || (*answer)["kind"].text != "Status" || (*answer)["message"].text.empty()) {
-    return fmt::format("HTTP status {}", status);
-  }
-  return abridge((*answer)["message"].text, kLongestMessage);
-}
-
-std::string explain(const Reply& reply, std::string_view verb, std::string_view resource) {
-  if (reply.status == 401) return fmt::format("cannot {} {}: the API server rejects our credentials", verb, resource);
-  return fmt::format("{} {} {}: {}", reply.status == 403 ? "no permission to" : "cannot", verb, resource,
-                     reply.message());
 }
 
 }  // namespace sublet::kube

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "kube/auth/credentials.h"
+#include "kube/request.h"
 
 namespace sublet::kube {
 

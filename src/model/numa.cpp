@@ -39,16 +39,6 @@ std::string name_sizes(const Sizes& sizes) {
   return join(parts, " and ");
 }
 
-std::string exactly(Bytes size) {
-  std::string_view unit;
-  for (const std::string_view larger : {"Ki", "Mi", "Gi", "Ti"}) {
-    if (size == Bytes{} || size.count % 1024 != 0) break;
-    size = size / 1024;
-    unit = larger;
-  }
-  return fmt::format("{}{}", size.count, unit);
-}
-
 std::optional<Bytes> Layout::available_in(Mask nodes) const {
   Bytes sum;
   for (; nodes != 0; nodes &= nodes - 1) {

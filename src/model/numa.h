@@ -32,8 +32,6 @@ using Sizes = std::vector<std::pair<std::string, Bytes>>;
 Bytes size_of(const Sizes& sizes, std::string_view type);
 // "4Gi of memory and 1Gi of hugepages-2Mi".
 std::string name_sizes(const Sizes& sizes);
-// To the byte, as Kubernetes would write it.
-std::string exactly(Bytes size);
 inline std::string huge_page_type(Bytes page) { return std::string(kHugePages) + exactly(page); }
 
 struct Node {

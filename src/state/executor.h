@@ -141,7 +141,7 @@ class Executor {
   void conclude(const Step& step, const Result<>& outcome);
   static void record_failure(Entry& entry, const Error& error);
 
-  // In executor_pins.cpp.
+  // In executor_units.cpp.
   void override_all(std::vector<PendingSave> not_overridden);
   void conclude_override(const PendingSave& pending);
   void release_overridden(const std::vector<Entry*>& entries);

@@ -31,7 +31,8 @@ bool is_pending(const Target& target, const Snapshot& snapshot) {
   const Pod* pod = target.kind >= Target::Kind::pod ? snapshot.find(target.pod) : nullptr;
   if (pod == nullptr) return false;
   const auto container = std::ranges::find(pod->containers, target.container, &Container::name);
-  return pod->is_pending || (container != pod->containers.end() && container->is_pending);
+  return pod->is_pending || std::ranges::count(pod->not_running, target.container) > 0 ||
+         (container != pod->containers.end() && container->is_pending);
 }
 
 // Notes what has become of the policy. False when there is nothing to lend, limit or take back.

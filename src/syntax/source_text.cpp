@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "syntax/stream/value_scan.h"
 
 namespace sublet {
 namespace {
@@ -34,25 +35,16 @@ std::string without_byte_order_marks(std::string_view text) {
 
 std::string separate_objects(std::string_view json) {
   std::string separated;
-  int depth = 0;
-  bool in_string = false;
-  bool escaped = false;
-  char last = 0;
-  for (const char letter : json) {
-    if (in_string) {
-      in_string = escaped || letter != '"';
-      escaped = !escaped && letter == '\\';
-    } else if (letter == '"') {
-      in_string = true;
-    } else if (letter == '{' && depth++ == 0 && last == '}') {
-      separated += separated.ends_with('\n') ? "--- " : "\n--- ";
-    } else if (letter == '}') {
-      --depth;
-    }
-    separated += letter;
-    if (!trim({&letter, 1}).empty()) last = letter;
+  for (std::size_t start = 0; (start = json.find('{')) != std::string_view::npos;) {
+    const bool follows_another = !separated.empty() && trim(json.substr(0, start)).empty();
+    separated += json.substr(0, start);
+    if (follows_another) separated += separated.ends_with('\n') ? "--- " : "\n--- ";
+    ValueScan scan;
+    scan.advance(json.substr(start));
+    separated += json.substr(start, scan.length);
+    json.remove_prefix(start + scan.length);
   }
-  return separated;
+  return separated += json;
 }
 
 std::optional<char32_t> escaped_unit(std::string_view text) {

@@ -23,7 +23,7 @@ def test_a_hung_agent_is_killed_and_its_hold_lifted(rig, held):  # noqa: F811
     assert rig.await_exit() == -signal.SIGKILL
     wait_for("the watchdog's word", lambda: "has been killed" in rig.log())
     assert knobs(group) == free and job.stdout.readline() == "holding 22\n"
-    assert parent(group).read("cpu.idle") == "1", "standing values stay"
+    assert parent(group).read("cpu.idle") == "1", "persistent values stay"
     assert "the agent hung" in rig.attempt("audit", "--action", "restore").stdout
     rig.start()
 

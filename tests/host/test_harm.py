@@ -61,7 +61,7 @@ def test_a_disk_limit_shows_everywhere_and_goes_with_the_agent(rig, metrics):
     rig.pause_when("a limit", lambda: read_limits(job))
     rig.kill()
     wait_for("the watchdog to lift it", lambda: not read_limits(job) and not disk_marks(job))
-    assert parent(job).read("pids.max") != "max", "a standing bound stays"
+    assert parent(job).read("pids.max") != "max", "a persistent bound stays"
 
 
 def test_a_limit_that_does_not_help_goes(rig, metrics):

@@ -218,7 +218,7 @@ def test_a_hold_does_not_outlive_the_agent(rig, held, ending):
     getattr(rig, ending)()
     wait_for("the hold to be lifted", lambda: knobs(group) == free, seconds=30)
     assert job.stdout.readline() == "holding 22\n"
-    assert parent(group).read("cpu.idle") == "1", "standing values stay"
+    assert parent(group).read("cpu.idle") == "1", "persistent values stay"
 
 
 @pytest.mark.cgroup_v2

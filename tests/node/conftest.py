@@ -10,6 +10,7 @@ from tests.node.pods import Pods
 from tests.node.release import Release, import_agent_image
 
 KEPT = os.environ.get("SUBLET_NODE")  # see lab/node/keeper.py
+WITH_IMAGE = []
 
 
 @pytest.fixture(scope="session", params=[kept_driver(Path(KEPT))] if KEPT else DRIVERS)
@@ -22,9 +23,12 @@ def node(request):
             yield booted
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def node_with_image(node, tmp_path_factory):
-    import_agent_image(node, tmp_path_factory.mktemp("image"))
+    """A module may boot a node of its own."""
+    if node not in WITH_IMAGE:
+        import_agent_image(node, tmp_path_factory.mktemp("image"))
+        WITH_IMAGE.append(node)
     return node
 
 

@@ -5,7 +5,6 @@ import pytest
 from lab.node.machine import eventually, running_node
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording
 from tests.node.pods import container, lent, manifest
-from tests.node.release import import_agent_image
 
 ALL_CPUS = {0, 1, 2, 3}
 OWN_QUOTA = "90000 100000"
@@ -15,12 +14,6 @@ OWN_QUOTA = "90000 100000"
 def node():
     with running_node("systemd", cpus=len(ALL_CPUS), cpuManagerPolicy="static", reservedSystemCPUs="0") as booted:
         yield booted
-
-
-@pytest.fixture(scope="module")
-def node_with_image(node, tmp_path_factory):
-    import_agent_image(node, tmp_path_factory.mktemp("image"))
-    return node
 
 
 def suppress(release, by):

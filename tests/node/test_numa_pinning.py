@@ -13,7 +13,6 @@ from lab.node.recipe import CHECKPOINT
 from lab.objects.api import PODS
 from tests.node.cgroup_files import assert_becomes, assert_files_become, await_kubelet_update, recording
 from tests.node.pods import container, lent, manifest
-from tests.node.release import import_agent_image
 
 NODE_MIB = 1400
 RESERVED = [{"numaNode": 0, "limits": {"memory": "484Mi"}}]
@@ -24,12 +23,6 @@ FIRST_LOOK = "grep _allowed_list /proc/self/status; cat /sys/fs/cgroup/memory.ma
 def node():
     with running_node("systemd", numa_nodes=2, memory_mib=2 * NODE_MIB) as booted:
         yield booted
-
-
-@pytest.fixture(scope="module")
-def node_with_image(node, tmp_path_factory):
-    import_agent_image(node, tmp_path_factory.mktemp("image"))
-    return node
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -4,10 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "kube/client.h"
+#include "base/error.h"
+#include "base/time.h"
+#include "base/units.h"
 #include "syntax/tree.h"
 
 namespace sublet::kube {
+
+// With neither: $KUBECONFIG, then the pod's service account, then ~/.kube/config.
+struct ClientOptions {
+  std::optional<std::string> kubeconfig;
+  std::optional<std::string> context;
+  std::int64_t requests_per_second = 10;  // After a burst of twice as many.
+  std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+};
 
 struct Server {
   bool tls = true;

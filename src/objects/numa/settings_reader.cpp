@@ -114,8 +114,8 @@ Result<KubeletSettings> read_kubelet_settings(std::string_view text, std::string
   const Bytes system = config["systemReserved"]["memory"].parsed(parse_kubernetes_memory).value_or(Bytes{});
   const Bytes threshold = read_threshold(config, machine.capacity);
   read.due = kube + system + threshold;
-  read.made_of = fmt::format("kubeReserved {} + systemReserved {} + evictionHard {}", numa::exactly(kube),
-                             numa::exactly(system), numa::exactly(threshold));
+  read.made_of = fmt::format("kubeReserved {} + systemReserved {} + evictionHard {}", exactly(kube), exactly(system),
+                             exactly(threshold));
   note_slips(config, read.notes);
   if (config["cpuManagerPolicy"].text() == "static" && read.settings.topology != numa::Topology::none)
     read.notes.push_back(

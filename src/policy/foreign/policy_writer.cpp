@@ -80,7 +80,7 @@ Tree laid_over(Tree base, const Tree& over) {
 
 Tree written(BasisPoints share) { return to_string(share); }
 
-Tree written(Bytes bytes) { return numa::exactly(bytes); }
+Tree written(Bytes bytes) { return exactly(bytes); }
 
 Tree written(Duration duration) {
   return duration > 0s && duration % 1min == 0s ? fmt::format("{}m", duration / 1min) : to_string(duration);

@@ -82,7 +82,7 @@ Plan Suppression::propose(const Round& round, State& state) const {
   if (state.means == Means::quota && state.allowed)
     plan.prerecord.push_back({Target::best_effort_group(), Knob::cpu_limit});
   if (state.means != means) state = {means};
-  if (means == Means::none || !snapshot.node.kubelet) return plan;
+  if (means == Means::none) return plan;
 
   follow_load(state, snapshot, *this);
   if (!state.allowed) {

@@ -1,8 +1,7 @@
 #include "syntax/stream/json_stream.h"
 
-#include <cstring>
-
 #include "base/text.h"
+#include "syntax/stream/value_scan.h"
 
 namespace sublet {
 namespace {
@@ -46,8 +45,8 @@ class Splitter {
   // It lasts until the next call.
   Result<std::string_view> value() {
     peek();
-    Scan scan;
-    while (!advance(scan)) {
+    ValueScan scan;
+    while (!scan.advance(std::string_view(text_).substr(at_))) {
       if (std::cmp_greater(scan.length, kLargestPiece.count)) {
         return refuse(fmt::format("one object is larger than the limit of {}", kLargestPiece));
       }
@@ -67,13 +66,6 @@ class Splitter {
  private:
   static constexpr const char* kCutShort = "the JSON is cut short";
 
-  struct Scan {
-    std::size_t length = 0;
-    int depth = 0;
-    int lines = 0;
-    bool in_string = false;
-  };
-
   bool refill() {
     if (rest_ == nullptr) return false;
     text_.erase(0, std::exchange(at_, 0));
@@ -83,43 +75,6 @@ class Splitter {
       if (!more.value_or(false)) return false;
     }
     return true;
-  }
-
-  // True once the value has ended.
-  bool advance(Scan& scan) const {
-    const char* const start = text_.data() + at_;
-    const char* const end = text_.data() + text_.size();
-    const char* next = start + scan.length;
-    bool has_ended = false;
-    while (next < end && !has_ended) {
-      if (scan.in_string) {
-        const auto* quote = static_cast<const char*>(std::memchr(next, '"', static_cast<std::size_t>(end - next)));
-        next = quote != nullptr ? quote + 1 : end;
-        if (quote == nullptr) break;
-        const char* slashes = quote;
-        while (slashes[-1] == '\\') --slashes;
-        scan.in_string = (quote - slashes) % 2 == 1;
-        has_ended = !scan.in_string && scan.depth == 0;
-        continue;
-      }
-      const char letter = *next;
-      if (scan.depth == 0 && (letter == ',' || letter == '}' || letter == ']')) {
-        has_ended = true;
-        break;
-      }
-      ++next;
-      switch (letter) {
-        case '"': scan.in_string = true; break;
-        case '\n': ++scan.lines; break;
-        case '{':
-        case '[': ++scan.depth; break;
-        case '}':
-        case ']': has_ended = --scan.depth == 0; break;
-        default: break;
-      }
-    }
-    scan.length = static_cast<std::size_t>(next - start);
-    return has_ended;
   }
 
   std::string text_;

@@ -108,7 +108,7 @@ def test_a_guess_lowers_the_offer_and_evicts_nobody(node):
 def test_a_plugin_in_dry_run_names_its_victim_until_it_is_let_loose(node):
     lend(node, "0s", dryRun=True)
     (job,) = borrowers(node, job=900)
-    assert wait_for("the rehearsal", lambda: node.status()["dryRunEvictions"])[0]["pod"] == "default/job"
+    assert wait_for("the dry run", lambda: node.status()["dryRunEvictions"])[0]["pod"] == "default/job"
     assert node.metrics()['sublet_dry_run_victims{plugin="reclaimed-resources"}'] == 1
     node.await_view()
     assert eviction_requests(node) == 0 and "BatchPressure" not in conditions(node)

@@ -409,7 +409,7 @@ TEST(Forks, BatchGetsAShareOfTheNodesProcesses) {
                         Knob::process_limit));
 }
 
-TEST(Merge, TheGreaterProtectionWinsWhetherStandingOrSupervised) {
+TEST(Merge, TheGreaterProtectionWinsWhetherPersistentOrLeased) {
   const Target pod = Target::of(service("db", {}));
   const auto merged = [&](Bytes persistent, Bytes leased) {
     return merge_all({{.writes = {{pod, Knob::memory_low, persistent}, {pod, Knob::memory_low, 1_MiB}}},

@@ -90,6 +90,16 @@ TEST(NumaPlacing, BestEffortGivesTheNodesCpusOrTheNearest) {
   EXPECT_EQ(node.after().pinning_of("c"), "2");
 }
 
+TEST(NumaPlacing, AContainerIsPinnedOnlyWhileItRuns) {
+  NumaNode node;
+  node.add_guaranteed("a", 900_MiB);
+  Pod& pod = node.snapshot.pods.front();
+  pod.containers.clear();  // An init container is not among them.
+  EXPECT_EQ(node.after().pinning_of("a"), "0");
+  pod.not_running = {pod.claim->parts.front().container};
+  EXPECT_EQ(node.after().pinning_of("a"), "none");
+}
+
 TEST(NumaPlacing, APlacementStaysUntilACurrentListLacksItsPod) {
   NumaNode node;
   node.add_guaranteed("z", 900_MiB);

@@ -62,33 +62,34 @@ NodePool read_pool(const Field& field, const Field& top, NodePool pool, Remarks 
 }
 
 // Koordinator's classes, each in the order in which pods go.
-enum class Priority : std::uint8_t { free, batch, mid, production };
-enum class Qos : std::uint8_t { best_effort, sensitive, reserved, exclusive };
+enum class KoordinatorPriority : std::uint8_t { free, batch, mid, production };
+enum class KoordinatorQos : std::uint8_t { best_effort, sensitive, reserved, exclusive };
 
-Qos qos_of(const cluster::Pod& pod) {
+KoordinatorQos qos_of(const cluster::Pod& pod) {
   if (const std::string* label = find_label(*pod.labels, "koordinator.sh/qosClass")) {
-    if (*label == "BE") return Qos::best_effort;
-    if (*label == "LS") return Qos::sensitive;
-    if (*label == "LSR") return Qos::reserved;
-    if (*label == "LSE" || *label == "SYSTEM") return Qos::exclusive;
+    if (*label == "BE") return KoordinatorQos::best_effort;
+    if (*label == "LS") return KoordinatorQos::sensitive;
+    if (*label == "LSR") return KoordinatorQos::reserved;
+    if (*label == "LSE" || *label == "SYSTEM") return KoordinatorQos::exclusive;
   }
-  if (pod.spec->qos_class == QosClass::guaranteed) return Qos::reserved;
-  return pod.spec->qos_class == QosClass::burstable ? Qos::sensitive : Qos::best_effort;
+  if (pod.spec->qos_class == QosClass::guaranteed) return KoordinatorQos::reserved;
+  return pod.spec->qos_class == QosClass::burstable ? KoordinatorQos::sensitive : KoordinatorQos::best_effort;
 }
 
-Priority priority_of(const cluster::Pod& pod) {
-  constexpr std::tuple<Priority, std::string_view, std::int64_t> kClasses[] = {{Priority::free, "koord-free", 3},
-                                                                               {Priority::batch, "koord-batch", 5},
-                                                                               {Priority::mid, "koord-mid", 7},
-                                                                               {Priority::production, "koord-prod", 9}};
+KoordinatorPriority priority_of(const cluster::Pod& pod) {
+  constexpr std::tuple<KoordinatorPriority, std::string_view, std::int64_t> kClasses[] = {
+      {KoordinatorPriority::free, "koord-free", 3},
+      {KoordinatorPriority::batch, "koord-batch", 5},
+      {KoordinatorPriority::mid, "koord-mid", 7},
+      {KoordinatorPriority::production, "koord-prod", 9}};
   const std::string* label = find_label(*pod.labels, "koordinator.sh/priority-class");
   for (const auto& [priority, name, thousands] : kClasses) {
     if (label != nullptr ? *label == name : pod.spec->priority.value_or(0) / 1000 == thousands) return priority;
   }
-  return qos_of(pod) == Qos::best_effort ? Priority::batch : Priority::production;
+  return qos_of(pod) == KoordinatorQos::best_effort ? KoordinatorPriority::batch : KoordinatorPriority::production;
 }
 
-bool is_production(const PodState& pod) { return priority_of(*pod.pod) == Priority::production; }
+bool is_production(const PodState& pod) { return priority_of(*pod.pod) == KoordinatorPriority::production; }
 
 const cluster::Report* report_of(const NodeState& node, const StrategyContext& context) {
   return cluster::find(context.cluster_index.snapshot.reports, "", node.node->name);
