@@ -174,10 +174,12 @@ void Loop::act(const Plan& plan) {
   }
 
   std::vector<const kernel::CgroupDir*> watched;
-  // To hear at once when the cgroup of a batch pod is made.
+  // To hear at once when the cgroup of a batch pod is made, and then its first child.
   for (const Pod& pod : last_.snapshot.pods) {
-    if (!pod.is_pending || !pod.may_be_batch() || !plan.needs.is_guarding) continue;
-    for (const auto& dir : inventory_.cgroup_ref(groups_above(pod).front())->cgroup.dirs()) {
+    if (!(pod.is_pending || pod.is_being_made) || !pod.may_be_batch() || !plan.needs.is_guarding) continue;
+    const CgroupRef* parent = inventory_.cgroup_ref(pod.is_pending ? groups_above(pod).front() : Target::of(pod));
+    if (parent == nullptr) continue;
+    for (const auto& dir : parent->cgroup.dirs()) {
       if (dir) watched.push_back(dir.get());
     }
   }

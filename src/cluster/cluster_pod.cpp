@@ -93,6 +93,7 @@ Pod ClusterPod::describe(const Policy& policy, Instant now) const {
   for (const numa::Claim::Part& part : pod.claim ? std::span(pod.claim->parts) : std::span<const numa::Claim::Part>()) {
     if (!runs(part.container)) pod.not_running.push_back(part.container);
   }
+  pod.is_being_made = is_being_made_;
   pod.memory_scope = MemoryScope::kubepods;
   pod.eviction = now < request_until_ ? request_ : EvictionRequest::none;
   // Until the watch shows what grace it was given.
@@ -113,8 +114,10 @@ bool ClusterPod::misses_a_cgroup() const {
 
 bool ClusterPod::locate(const kernel::Kubepods& kubepods, Instant now) {
   const std::size_t before = containers_.size() + (cgroup_ref_ ? 1 : 0);
-  if (misses_a_cgroup() && !cgroup_ref_)
+  if (misses_a_cgroup() && !cgroup_ref_) {
     measure_in(open_cgroup_ref(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
+    is_being_made_ = cgroup_ref_ && cgroup_ref_->cgroup.in(Hierarchy::cpu) && object_.running.empty();
+  }
   if (misses_a_cgroup() && cgroup_ref_) {
     kernel::CgroupPaths parent = cgroup_ref_->cgroup.paths();
     // On v1 each takes a descriptor, and only a service's use is ever read.
@@ -184,6 +187,7 @@ CpuSet ClusterPod::read_exclusive_cpus(const CpuSet& all) {
 
 void ClusterPod::sample_memory(Instant now) {
   if (!cgroup_ref_) return;
+  if (is_being_made_) is_being_made_ = kernel::child_cgroups(cgroup_ref_->cgroup.in(Hierarchy::cpu)->path()).empty();
   const auto use = read_memory(now);
   if (!use && cgroup_ref_->cgroup.membership()->is_gone()) forget_cgroups();
   if (!use || !kill_) return;

@@ -69,6 +69,7 @@ class ClusterPod : public Workload {
   PodObject object_;
   std::string fault_;
   bool orphan_ = false;
+  bool is_being_made_ = false;
   std::vector<RunningContainer> announced_;
   std::map<std::string, Resize> resizes_;  // By container.
   std::optional<Instant> missing_since_;   // While the kubelet says that it runs.

@@ -184,7 +184,8 @@ struct Pod {
   std::string address;                         // Its IP address, once it has one.
   std::shared_ptr<const Latency> latency;      // Null without an objective.
   bool is_pending = false;                     // It has no cgroup yet.
-  std::vector<std::string> not_running;        // The containers of its claim that do not run, init containers included.
+  bool is_being_made = false;            // Its cgroup has no child yet, so the kubelet may still be setting it up.
+  std::vector<std::string> not_running;  // The containers of its claim that do not run, init containers included.
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
   [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }

@@ -27,7 +27,7 @@ SUBLET_RECORD(Latency, target, window, value, problem)
 SUBLET_RECORD(Pod, name, uid, podClass, priority, reserved, limits, lent, containers, gracePeriod, inBatchGroup,
               inServiceGroup, memoryScope, ending, usage, qosClass, deleting, deletionGrace, resizing, hasCpuLimit,
               eviction, overrides, hints, reclaimed, owner, isStatic, allRequestMemory, own, sharesMemoryLimit, labels_,
-              annotated, claim, advice, address_, latency, isPending, notRunning)
+              annotated, claim, advice, address_, latency, isPending, isBeingMade, notRunning)
 SUBLET_RECORD(MemoryBound, scope, capacity, reserved, used, cache, growthPerSecond, free, requestedCache, workingCache,
               hotCache, kubeletThreshold)
 SUBLET_RECORD(KernelFeatures, cpuIdle, memoryHigh, swapLimit, freeQuotas, freeCpusets, nestedIo, processLimit,

@@ -38,6 +38,7 @@ struct LowPriority {
     for (const Pod* pod : snapshot.batch_pods()) {
       const BatchPriority priority = pod->overrides.batch_priority.value_or(policy.batch_priority);
       if (pod->in_batch_group || priority == BatchPriority::unchanged) continue;
+      if (pod->is_being_made) continue;  // An idle group would refuse the kubelet's weight.
       lower(plan, Target::of(*pod), shares_for(pod->lent.requests.cpu.value_or(0_mcpu)), priority,
             pod->resizing ? "an idle group would refuse the weight that its resize writes" : old_kernel);
       if (snapshot.node.pool) {

@@ -56,12 +56,16 @@ def test_sidecars_count_and_a_restarted_container_gets_its_values_again(node):
     wait_for("the limits again", lambda: limits() == wanted)
 
 
-def test_a_pod_is_limited_before_its_containers_start(node):
+def test_a_pod_is_limited_before_its_containers_start_and_made_idle_once_the_kubelet_has_weighted_it(node):
     node.lend()
     job = node.create("job", container(resources=lent(memory="100Mi")))
     node.await_view()
     group = node.kubelet.make_pod_group(job).group
     wait_for("the limit", lambda: memory_limit(group) == 100 * MIB)
+    node.await_rounds()
+    assert group.read("cpu.idle") == "0"
+    group.child("sandbox")
+    await_idle(group)
 
 
 def test_a_static_pod_is_measured_and_a_forged_mirror_escapes_nothing(node):
