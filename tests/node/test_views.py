@@ -37,9 +37,7 @@ def test_a_workstation_and_the_pod_see_the_node(node, pods, release):
     assert kernel["container/default/job/main", "cpu.max"].startswith("80000")
     assert from_afar("audit", "job")["entries"]
     snapshot = json.dumps(from_afar("snapshot", "--node", NODE_NAME)).encode()
-    # A snapshot does not say how many processes the kernel allows.
-    knowable = {each for each in writes(release.status()) if each[1] != "pids.max"}
-    assert writes(ask("plan", "-f", "-", given=snapshot)) == knowable
+    assert writes(ask("plan", "-f", "-", given=snapshot)) == writes(release.status())
 
     process = release.process()
     top = f"nsenter --target {process} --mount $(readlink /proc/{process}/exe) top"
