@@ -67,11 +67,11 @@ class LoopTest : public testing::Test {
   }
 
   void starve_a_service() {
-  Pod web = service("web", 100_MiB);
-  Pod job = batch("job", 100_MiB);
-  web.usage.cpu_wait = 50_pct;
-  job.usage.cpu = 3000_mcpu;
-  run_pods({job, web});
+    Pod web = service("web", 100_MiB);
+    Pod job = batch("job", 100_MiB);
+    web.usage.cpu_wait = 50_pct;
+    job.usage.cpu = 3000_mcpu;
+    run_pods({job, web});
   }
 
   void start() {
