@@ -118,7 +118,7 @@ TEST(Property, TheOfferNeverFallsBelowWhatPodsHoldAndNoBoundBelowWhatTheyUse) {
       Snapshot snapshot = any_node();
       snapshot.now += elapsed;
       snapshot.node.cpu_used = Millicores{below(4000)};
-      snapshot.node.kubelet = Kubelet{offered};
+      snapshot.node.kubelet = Kubelet{.offered = {{offered}}};
       Bytes in_group;
       for (Pod& pod : snapshot.pods) {
         if (!pod.is_batch()) continue;
