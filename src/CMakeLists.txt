@@ -67,11 +67,12 @@ add_layer(descheduler/plan USES objects)
 add_layer(descheduler WITHOUT plan APART readers USES descheduler_plan prom LIBRARIES prometheus-cpp::core)
 add_layer(controller USES policy kube LIBRARIES prometheus-cpp::core)
 add_layer(cli APART top output USES host cluster offline descheduler controller LIBRARIES CLI11::CLI11 PkgConfig::ncurses)
-# The binary's code is most of an agent's resident memory, and these two run seldom.
+# The binary's code is much of an agent's resident memory, and no time is spent in these layers.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  target_compile_options(policy PRIVATE -Os)
-  target_compile_options(cli PRIVATE -Os)
-  set_target_properties(policy cli PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # Those are for -O2.
+  foreach(layer policy cli offline)
+    target_compile_options(${layer} PRIVATE -Os)
+    set_target_properties(${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # Those are for -O2.
+  endforeach()
 endif()
 target_compile_definitions(cli PRIVATE SUBLET_VERSION="${PROJECT_VERSION}")
 
