@@ -40,6 +40,10 @@ SETTLING_SECONDS = 80
 # Wakes each second, so that the kernel has new statistics to gather.
 TICKER: Command = ["bash", "-c", "exec 3<> <(:); while :; do read -t 1 -u 3; done"]
 
+# The surges' memory limit leaves less to lend than the idle batch pods request. After 5 minutes some would be evicted
+# for that, and counted against a surge.
+EVICTION: Json = {"reclaimedResources": {"tolerance": "1h"}}
+
 # System settings aside, which a benchmark may not write.
 THROTTLED = {"high": "80%", "reclaimAt": "95%", "oomGroup": "container"}
 ALL_QOS: Json = {
@@ -255,7 +259,7 @@ def main() -> bool:
     costs: list[Cost] = []
     won: list[bool] = []
     with cluster_with_chart() as cluster:
-        cluster.create(POLICIES, qos_policy("default", **(ALL_QOS if options.all_qos else {})))
+        cluster.create(POLICIES, qos_policy("default", eviction=EVICTION, **(ALL_QOS if options.all_qos else {})))
         for count in options.pods:
             console.progress(f"starting {count} pods")
             with full_node(cluster, count, options.files_per_pod) as node:
