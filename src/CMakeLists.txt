@@ -67,9 +67,9 @@ add_layer(descheduler/plan USES objects)
 add_layer(descheduler WITHOUT plan APART readers USES descheduler_plan prom LIBRARIES prometheus-cpp::core)
 add_layer(controller USES policy kube LIBRARIES prometheus-cpp::core)
 add_layer(cli APART top output USES host cluster offline descheduler controller LIBRARIES CLI11::CLI11 PkgConfig::ncurses)
-# The binary's code is much of an agent's resident memory, and no time is spent in these layers.
+# The binary's code is much of an agent's resident memory, and these layers run seldom.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  foreach(layer policy cli offline)
+  foreach(layer policy cli)
     target_compile_options(${layer} PRIVATE -Os)
     set_target_properties(${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # Those are for -O2.
   endforeach()
