@@ -77,5 +77,6 @@ endif()
 target_compile_definitions(cli PRIVATE SUBLET_VERSION="${PROJECT_VERSION}")
 
 add_executable(sublet cli/main.cpp)
-target_link_libraries(sublet PRIVATE cli)
+# The linker keeps the first copy of each inline function, which must not be one that was built for size.
+target_link_libraries(sublet PRIVATE $<TARGET_OBJECTS:strategies> $<TARGET_OBJECTS:offline> cli)
 set_target_properties(sublet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

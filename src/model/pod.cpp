@@ -59,10 +59,11 @@ Resources less(Resources rest, const Resources& part) {
 }
 
 Resources Pod::borrowed_under(NameSet names) const {
-  const auto or_zero = [](const Resources& of) {
-    return Resources{of.cpu.value_or(0_mcpu), of.memory.value_or(Bytes{})};
+  const auto part = [&](const auto& all, auto as_reclaimed) {
+    return names == NameSet::reclaimed ? as_reclaimed : all - as_reclaimed;
   };
-  return names == NameSet::reclaimed ? or_zero(reclaimed) : less(or_zero(lent.requests), or_zero(reclaimed));
+  return {part(lent.requests.cpu.value_or(0_mcpu), reclaimed.cpu.value_or(0_mcpu)),
+          part(lent.requests.memory.value_or(Bytes{}), reclaimed.memory.value_or(Bytes{}))};
 }
 
 bool Pod::borrows_under(NameSet names) const {
