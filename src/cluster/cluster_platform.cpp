@@ -183,6 +183,7 @@ class ClusterPlatform : public Platform {
     const std::string uid = object.pod.uid;
     auto* pod = inventory_.workloads.with_key<ClusterPod>(uid);
     if (pod != nullptr) {
+      pod->complete_oom_kills(object.failures);
       trials_.note_change(pod->object(), object);
       if (!std::ranges::includes(pod->object().failures.oom_kills, object.failures.oom_kills)) {
         loop_.state_worker().note({.action = "oom-kill",

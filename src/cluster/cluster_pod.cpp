@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/counters.h"
+
 namespace sublet::agent {
 namespace {
 
@@ -37,6 +39,27 @@ void ClusterPod::update(PodObject object, std::string fault) {
            std::ranges::count(object_.running, each.id, &RunningContainer::id) > 0;
   });
   take_announced();
+}
+
+// Systemd can remove a container's cgroup before the runtime has read why it ended. The pod's cgroup keeps the count.
+void ClusterPod::complete_oom_kills(PodFailures& newer) {
+  const PodFailures& older = object_.failures;
+  const auto is_new = [&](const std::string& id) {
+    return !older.oom_kills.contains(id) && !older.sigkills.contains(id);
+  };
+  bool has_risen = false;
+  if (std::ranges::any_of(newer.oom_kills, is_new) || std::ranges::any_of(newer.sigkills, is_new)) {
+    const std::int64_t before = std::exchange(oom_kills_, read_oom_kills());
+    has_risen = oom_kills_ > before;
+  }
+  for (const std::string& id : newer.sigkills) {
+    if (is_new(id) ? has_risen : older.oom_kills.contains(id)) newer.oom_kills.insert(id);
+  }
+}
+
+std::int64_t ClusterPod::read_oom_kills() const {
+  if (!cgroup_ref_ || !cgroup_ref_->cgroup.in(Hierarchy::memory)) return 0;
+  return kernel::read_oom_kills(*cgroup_ref_->cgroup.in(Hierarchy::memory)).value_or(kernel::OomCounts{}).processes;
 }
 
 void ClusterPod::announce(const RunningContainer& container) {
@@ -116,6 +139,7 @@ bool ClusterPod::locate(const kernel::Kubepods& kubepods, Instant now) {
   const std::size_t before = containers_.size() + (cgroup_ref_ ? 1 : 0);
   if (misses_a_cgroup() && !cgroup_ref_) {
     measure_in(open_cgroup_ref(kubepods.pod(*object_.pod.qos_class, object_.cgroup_uid)), now);
+    oom_kills_ = read_oom_kills();
     is_being_made_ = cgroup_ref_ && cgroup_ref_->cgroup.in(Hierarchy::cpu) && object_.running.empty();
   }
   if (misses_a_cgroup() && cgroup_ref_) {

@@ -16,6 +16,8 @@ class ClusterPod : public Workload {
   explicit ClusterPod(const kernel::CgroupPaths& top) : top_(top) {}
 
   void update(PodObject object, std::string fault);
+  // Adds to a newer status the kills by the kernel that the runtime has missed.
+  void complete_oom_kills(PodFailures& newer);
   // Its object has gone or finished. Its processes can outlive that.
   void orphan();
   // Only the runtime has told of it so far.
@@ -61,6 +63,7 @@ class ClusterPod : public Workload {
 
   void open_io() override { cgroup_ref_->cgroup.open_in(kernel::Hierarchy::blkio, top_); }
   [[nodiscard]] bool misses_a_cgroup() const;
+  [[nodiscard]] std::int64_t read_oom_kills() const;
   void forget_cgroups();
   void take_announced();
   void note_deletion();
@@ -75,6 +78,7 @@ class ClusterPod : public Workload {
   std::optional<Instant> missing_since_;   // While the kubelet says that it runs.
   std::vector<std::string> reported_faults_;
   ExclusiveCpus exclusive_;
+  std::int64_t oom_kills_ = 0;  // Its cgroup's count, when a container was last killed.
 
   EvictionRequest request_ = EvictionRequest::none;
   Instant request_until_;

@@ -136,7 +136,12 @@ void read_statuses(const Field& spec, const Field& containers, const Field& stat
   for (const Field& status : statuses.items()) {
     read.failures.restarts += status["restartCount"].integer(0, std::numeric_limits<std::int32_t>::max()).value_or(0);
     for (const Field& end : {status["state"]["terminated"], status["lastState"]["terminated"]}) {
-      if (end["reason"].text() == "OOMKilled") read.failures.oom_kills.insert(end["containerID"].text().value_or(""));
+      const std::string ended = end["containerID"].text().value_or("");
+      if (end["reason"].text() == "OOMKilled") {
+        read.failures.oom_kills.insert(ended);
+      } else if (end["exitCode"].text() == "137") {
+        read.failures.sigkills.insert(ended);
+      }
     }
     if (!status["state"]["running"]) continue;
     const std::string id = status["containerID"].text().value_or("");  // "containerd://5f3a..."
@@ -216,7 +221,7 @@ PodObject read_pod(const Field& object) {
 
 FieldMask pod_mask() {
   const std::vector<FieldMask> container{{"name"}, {"restartPolicy"}, {"resources"}};
-  const FieldMask end{"terminated", {{"reason"}, {"containerID"}}};
+  const FieldMask end{"terminated", {{"reason"}, {"exitCode"}, {"containerID"}}};
   const std::vector<FieldMask> status{
       {"name"}, {"containerID"}, {"resources"}, {"restartCount"}, {"state", {{"running"}, end}}, {"lastState", {end}}};
   std::vector<FieldMask> annotations = hint_annotations();

@@ -26,6 +26,7 @@ struct RunningContainer {
 struct PodFailures {
   std::int64_t restarts = 0;
   std::set<std::string> oom_kills;  // The containers, by id, whose latest end was one.
+  std::set<std::string> sigkills;   // Those that died of SIGKILL, for no stated cause.
   bool is_evicted = false;          // By the kubelet.
 };
 

@@ -9,7 +9,7 @@ AGAIN = [
         f"tests/host/test_{name}.py"
         for name in ("cases", "cpu", "harm", "memory", "page_cache", "policy", "restore", "run", "tuning", "victims")
     ),
-    *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst", "harm")),
+    *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst", "harm", "oom_kills")),
 ]
 ONLY_HERE = [
     f"tests/guest/inside/{name}.py" for name in ("disks", "distress", "node_qos", "rollouts", "system_settings")

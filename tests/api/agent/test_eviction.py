@@ -162,13 +162,3 @@ def test_a_borrower_keeps_its_limits_and_can_be_evicted_when_the_policy_goes(nod
     wait_for("the eviction", lambda: node.is_deleting(job))
     node.kubelet.finish(job)
     wait_for("all to be undone", lambda: node.metrics()["sublet_changed_values"] == 0 and not node.offer())
-
-
-def test_a_kill_by_the_kernel_is_in_the_audit_trail(node):
-    node.lend()
-    web = node.service("web", 1)
-    node.await_view()
-    killed = {"terminated": {"reason": "OOMKilled", "exitCode": 137, "containerID": "containerd://1"}}
-    web.statuses["containerStatuses"]["main"]["lastState"] = killed
-    node.kubelet.report(web)
-    wait_for("the entry", lambda: "oom-kill pod/default/web: the kernel killed" in node.log())
