@@ -1,1 +1,1 @@
-"""The benchmarks and the demo. docs/performance.md has the method and the figures."""
+"""The benchmarks and the demo. docs/reference/performance.md has the method and the figures."""

@@ -1,4 +1,4 @@
-# Let services with a CPU limit run past it in a spike. See docs/cpu-burst.md.
+# Let services with a CPU limit run past it in a spike. See docs/how-to/tune-services.md.
 # Like any policy for nodes, this also starts their lending, unless you add "lending: {enabled: false}".
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy

@@ -1,4 +1,4 @@
-# The built-in policy, with its main defaults written out. docs/policy.md explains each field.
+# The built-in policy, with its main defaults written out. docs/reference/policy.md explains each field.
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy
 metadata:

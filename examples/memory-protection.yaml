@@ -1,4 +1,4 @@
-# Keep services' page cache when batch fills the node. It needs cgroup v2. See docs/memory-qos.md.
+# Keep services' page cache when batch fills the node. It needs cgroup v2. See docs/how-to/tune-services.md.
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy
 metadata:

@@ -1,4 +1,4 @@
-# Run Spark's executors on lent resources, up to 200 cores in all. Its drivers stay as they are.
+# Run Spark's executors on batch resources, up to 200 cores in all. Its drivers stay as they are.
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy
 metadata:

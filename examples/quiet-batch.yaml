@@ -1,5 +1,5 @@
 # For services that suffer from shared caches and disks: leave part of the node idle, and slow batch's I/O.
-# Both hold every BestEffort pod, so give kube-proxy and the like a CPU request first.
+# Both limit every BestEffort pod, so give kube-proxy and the like a CPU request first.
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy
 metadata:

@@ -31,7 +31,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT SUBLET_SANITIZE)
   install(DIRECTORY ${described}/bash-completion ${described}/zsh ${described}/fish TYPE DATA)
 endif()
 
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 
 configure_file(install_unit.cmake.in install_unit.cmake @ONLY)

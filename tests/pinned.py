@@ -15,7 +15,9 @@ def assert_golden(name, text):
     file = GOLDEN / name
     if os.environ.get("SUBLET_UPDATE_GOLDEN"):
         file.write_text(text)
-    assert text == file.read_text(), f"users rely on tests/golden/{name}: see docs/contributing.md before changing it"
+    assert text == file.read_text(), (
+        f"users rely on tests/golden/{name}: see docs/development/contributing.md before changing it"
+    )
 
 
 def outline(document):

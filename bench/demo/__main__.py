@@ -88,7 +88,7 @@ def main() -> bool:
     print(f"\n{console.table([row(series, results[0]) for series in results])}\n\n{caption}")
     for limit in results[-1].runs[-1].limits:
         print(f"Beside the scan, sublet said: {limit}.")
-    print(f"docs/performance.md has longer ones.\n{describe_interference(results)}\n", flush=True)
+    print(f"docs/reference/performance.md has longer ones.\n{describe_interference(results)}\n", flush=True)
 
     console.progress(
         f"Memory: batch holds {redis_surge.BATCH_MIB} MiB of a {redis_surge.CAPACITY_MIB} MiB pool, "

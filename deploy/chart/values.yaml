@@ -1,16 +1,18 @@
-# scripts/image builds the image. Push it to your own registry and name it here.
+# No image is published. Build one with scripts/package, push it to your own registry and name it here.
 image:
   repository: sublet
   tag: dev
-  # sha256:... It replaces the tag.
+  # A digest such as sha256:... It replaces the tag.
   digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Decide and report, but write no cgroup value, lend nothing and evict nobody.
+# Decide and report, but write no cgroup value, lend nothing and evict nobody. A dry run also undoes nothing, so on a
+# node that is lending, first apply a policy with drain: true.
 dryRun: false
 
-# Mount /proc/sys/vm and /sys/kernel/mm, which a policy's spec.system writes to.
+# Mount /proc/sys/vm and /sys/kernel/mm, which a policy's spec.system writes to. Take that out of your policies before
+# you turn this off.
 systemSettings: true
 
 # Register with the container runtime, where it has NRI on, to write a container's values before it starts.
@@ -23,36 +25,40 @@ remoteViews: true
 # The pods' volumes in it are hidden, and the kubelet's own credentials are not.
 kubeletDir: ""
 
-# Follow these products' configuration too. An agent stays in dry run while their own runs on its node.
+# Follow these products' configuration too, and grant the rights to read it. sublet's agent stays in dry run while that
+# product's own agent runs on the node.
 read:
   koordinator: false
   # Where the ConfigMap slo-controller-config is. The namespace must exist.
   koordinatorNamespace: koordinator-system
   katalyst: false
 
-# Have agents put each node's and pod's use in their NodeReports this often, such as 60s. LowNodeLoad needs it.
+# Have agents put each node's and pod's use in their NodeReports this often, such as 60s. The descheduler's
+# LowNodeLoad needs it. It costs one write for each node in that time.
 reportUsage: ""
 
-# Where the agent runs. It is always confined to Linux.
+# Where the agent runs. It is always confined to Linux. Before you leave a node out, apply a policy with drain: true to it.
 nodeSelector: {}
 affinity: {}
 tolerations:
   - operator: Exists
 
-# No CPU limit: a throttled agent takes memory back late.
+# Requests are required, or the agent would share batch's cgroup. Set no CPU limit: a throttled agent acts late.
 resources:
   requests: {cpu: 50m, memory: 48Mi}
   limits: {memory: 256Mi}
+# The container that lifts caps and holds if the agent dies.
 watchdog:
   resources:
     requests: {cpu: 10m, memory: 16Mi}
     limits: {memory: 128Mi}
 
-# The folder on each node for the journal, from which every change is undone. Drain sublet before moving it.
+# The folder on each node for the journal, from which every change is undone. Before you move it, apply a policy with
+# drain: true.
 stateDir: /var/lib/sublet
 # A path beneath the cgroup mount, such as /kubelet.slice, to look for kubepods only there.
 cgroupRoot: ""
-# The SELinux type that may write cgroups, signal other pods and call systemd.
+# The SELinux type that may write cgroups, signal other pods and call systemd. An empty one sets none.
 seLinuxType: spc_t
 
 # For the agent and the uninstall Job. The metrics port is then open on the node's addresses.
@@ -67,6 +73,7 @@ monitoring:
   # These two need the Prometheus Operator. Their labels are for its selectors, such as release: kube-prometheus-stack.
   podMonitor:
     enabled: false
+    # Up to 2m.
     interval: 30s
     labels: {}
   prometheusRule:
@@ -84,33 +91,37 @@ monitoring:
     labels: {}
     annotations: {}
 
+# For the agent's pods.
 podLabels: {}
 podAnnotations: {}
 # How many agents an upgrade replaces at once.
 maxUnavailable: 10%
 
 uninstall:
-  # How long nodes get to drain and restore. Keep it below helm's own --timeout, which is 5m unless given.
+  # How long nodes get to evict batch and restore. Keep it below helm's own --timeout, which is 5m unless given.
   timeout: 4m
-  # Apart from the agent's, whose tolerations would let the Job land on a dead node.
+  # Where the uninstall Job runs. The agent's tolerations would let it land on a dead node. If every node is tainted,
+  # give it a toleration.
   nodeSelector: {}
   tolerations: []
 
-# Rollouts, the admission webhook, and closing the offer of a node whose agent has gone silent.
+# It runs rollouts and the admission webhook, and keeps new batch off a node whose agent has gone silent.
 controller:
   enabled: true
   replicas: 2
   # How often each agent writes its report. After three such periods of silence, its node takes no new batch.
   heartbeat: 60s
-  # With Fail, agents cannot evict while no controller answers. With Ignore, they are not held to their nodes then.
+  # With Fail, agents cannot evict while no controller answers. With Ignore, an agent's token can then evict a pod on
+  # any node.
   evictionFailurePolicy: Ignore
   # By default the webhook makes and rotates its own.
   certificate:
     # A Secret with tls.crt and tls.key for sublet-controller.NAMESPACE.svc.
     secretName: ""
     # Its authority, in PEM: --set-file controller.certificate.caBundle=ca.crt
+    # To change to this from the webhook's own certificate, give Helm 4 --force-conflicts once.
     caBundle: ""
-    # Or, for both webhook configurations, such as cert-manager.io/inject-ca-from.
+    # In place of caBundle, annotations that have it injected, such as cert-manager.io/inject-ca-from.
     annotations: {}
   # For an API server that cannot reach pods' addresses.
   hostNetwork: false
@@ -128,12 +139,13 @@ descheduler:
   policy: null
   # CronJob or Deployment.
   kind: CronJob
-  # For a CronJob.
+  # For a CronJob. Each run is ended after an hour.
   schedule: "*/2 * * * *"
   suspend: false
   # For a Deployment, whose replicas elect a leader.
   interval: 5m
   replicas: 1
+  # It then has no right to evict. The chart's own dryRun does the same.
   dryRun: false
   # Further flags, such as --max-unavailable-per-owner=1.
   extraArgs: []

@@ -18,11 +18,13 @@ spec:
       storage: true
       additionalPrinterColumns:
         - {name: State, type: string, jsonPath: .status.state}
-        - {name: Lendable-mCPU, type: integer, jsonPath: .status.cpuMilli.lendable}
-        - {name: Lent-mCPU, type: integer, jsonPath: .status.cpuMilli.requested}
-        - {name: Lendable-Bytes, type: integer, jsonPath: .status.memoryBytes.lendable}
-        - {name: Lent-Bytes, type: integer, jsonPath: .status.memoryBytes.requested}
-        - {name: Batch, type: integer, jsonPath: .status.batchPods}
+        - {name: CPU-Lendable, type: string, jsonPath: .status.summary.cpu.lendable}
+        - {name: CPU-Requested, type: string, jsonPath: .status.summary.cpu.requested}
+        - {name: CPU-Free, type: string, jsonPath: .status.summary.cpu.free}
+        - {name: Mem-Lendable, type: string, jsonPath: .status.summary.memory.lendable}
+        - {name: Mem-Requested, type: string, jsonPath: .status.summary.memory.requested}
+        - {name: Mem-Free, type: string, jsonPath: .status.summary.memory.free}
+        - {name: Batch-Pods, type: integer, jsonPath: .status.batchPods}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Policies, type: string, jsonPath: .status.policies, priority: 1}
         - {name: Changed, type: integer, jsonPath: .status.changedValues, priority: 1}
@@ -81,11 +83,11 @@ spec:
                       type: integer
                       format: int64
                     advertised:
-                      description: What the Node's status offers. It is never below what is requested.
+                      description: The batch resources in the Node's status. They are never below what is requested.
                       type: integer
                       format: int64
                     requested:
-                      description: What the pods on the node have been lent.
+                      description: What the pods on the node request of the batch resources.
                       type: integer
                       format: int64
                 memoryBytes:
@@ -101,13 +103,35 @@ spec:
                       type: integer
                       format: int64
                     advertised:
-                      description: What the Node's status offers. It is never below what is requested.
+                      description: The batch resources in the Node's status. They are never below what is requested.
                       type: integer
                       format: int64
                     requested:
-                      description: What the pods on the node have been lent.
+                      description: What the pods on the node request of the batch resources.
                       type: integer
                       format: int64
+                summary:
+                  description: The same amounts, rounded and with their units, for people to read.
+                  type: object
+                  properties:
+                    cpu:
+                      description: The node's cpu.
+                      type: object
+                      properties:
+                        lendable: {description: The amount that is lendable., type: string}
+                        advertised: {description: The amount that is advertised., type: string}
+                        requested: {description: The amount that is requested., type: string}
+                        lent: {description: The amount that is lent., type: string}
+                        free: {description: What is advertised and no pod requests. New batch must fit in it., type: string}
+                    memory:
+                      description: The node's memory.
+                      type: object
+                      properties:
+                        lendable: {description: The amount that is lendable., type: string}
+                        advertised: {description: The amount that is advertised., type: string}
+                        requested: {description: The amount that is requested., type: string}
+                        lent: {description: The amount that is lent., type: string}
+                        free: {description: What is advertised and no pod requests. New batch must fit in it., type: string}
                 batchPods:
                   description: The number of batch pods on the node.
                   type: integer
@@ -364,7 +388,7 @@ spec:
                     id: {description: It decides who is drawn and names the trial in NodeReports., type: string}
                     by: {description: What is drawn., type: string, enum: [pods, nodes]}
                     basisPoints: {description: The share that is drawn. 10000 is all., type: integer}
-                    holdMilliseconds: {description: The step's hold., type: integer, format: int64}
+                    holdMilliseconds: {description: How long the step lasts., type: integer, format: int64}
                     step: {description: The step. The first is 1., type: integer}
                     steps: {description: The number of steps., type: integer}
                 rejected: {description: A digest of the settings that are not tried again without a retry., type: string}
@@ -406,8 +430,8 @@ spec:
                       lastTransitionTime: {description: When the status last changed., type: string, format: date-time}
                       observedGeneration: {description: The generation of the spec., type: integer, format: int64}
             spec:
-              # Made from the settings in src/ by scripts/manifests. Do not edit.
-              description: "Every field is optional, and an empty spec lends on every node with the default settings. With podSelector or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."
+              # Made from src/ by scripts/manifests. Do not edit.
+              description: "Every field is optional, and an empty spec lends on every node with the default settings. With podSelector or namespaces a policy is for pods, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."
               x-kubernetes-validations:
                 - rule: "!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))"
                   message: "a new pod has no node yet; remove nodeSelector and nodeNames"
@@ -652,7 +676,7 @@ spec:
               type: "object"
               properties:
                 admission:
-                  description: "What is done to the selected pods as they are created. It needs the controller."
+                  description: "Changes the selected pods as they are created, usually to turn them into batch. It needs the controller. Existing pods, static and system-critical pods, and those in kube-system or sublet's own namespace are never changed."
                   type: "object"
                   properties:
                     annotations:
@@ -665,18 +689,18 @@ spec:
                         - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
                           message: "write each key as a label's name, like \"team\" or \"example.com/team\""
                     cap:
-                      description: "The most that all the pods of each of the policy's namespaces may borrow."
+                      description: "The most batch resources that the unfinished pods of each of the policy's namespaces may request together. The webhook refuses a pod that would go past it."
                       type: "object"
                       properties:
                         cpu:
-                          description: "Of lent CPU."
+                          description: "The most batch CPU."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
                             - rule: "type(self) == int ? self >= 0 && self <= 1000000 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('1000000'))"
                               message: "write an amount of CPU from 0m to 1000000 cores, like \"2\" or \"500m\""
                         memory:
-                          description: "Of lent memory."
+                          description: "The most batch memory."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
@@ -698,7 +722,7 @@ spec:
                       type: "object"
                       properties:
                         matchExpressions:
-                          description: "Requirements that must all hold."
+                          description: "Requirements that must all be met."
                           type: "array"
                           x-kubernetes-list-type: "atomic"
                           items:
@@ -716,7 +740,7 @@ spec:
                                 maxLength: 317
                                 pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
                               operator:
-                                description: "How the label is tested. NotIn also holds where the label is absent."
+                                description: "How the label is tested. NotIn also matches where the label is absent."
                                 type: "string"
                                 enum:
                                   - "In"
@@ -745,7 +769,7 @@ spec:
                               message: "write each key as a label's name, like \"team\" or \"example.com/team\""
                       x-kubernetes-map-type: "atomic"
                     onboard:
-                      description: "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them."
+                      description: "With always, each pod is labelled batch, and its cpu and memory become batch resources. With byPriorityBand, only pods in Koordinator's batch priority band get batch resources, and no label. With never, the pods are not onboarded, even if a weaker policy says so."
                       type: "string"
                       enum:
                         - "always"
@@ -759,27 +783,27 @@ spec:
                         - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                           message: "write a percentage from 0% to 100%, with its % sign"
                     priorityClassName:
-                      description: "The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. With \"\" they get none."
+                      description: "The PriorityClass to give the pods. By default, an onboarded pod that names none gets sublet-batch, also in place of a higher globalDefault class. With \"\", each pod keeps what it has."
                       type: "string"
                       maxLength: 253
                       pattern: "^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                     resourceNames:
-                      description: "Which of lending.resourceNames they ask for. The default is batch."
+                      description: "The names that the pods request, which the nodes must have in lending.resourceNames. With reclaimed, the request and the limit both become the larger of the two. The default is batch."
                       type: "string"
                       enum:
                         - "batch"
                         - "reclaimed"
                     schedulerName:
-                      description: "The scheduler to give them."
+                      description: "The scheduler to give the pods."
                       type: "string"
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                 annotations:
-                  description: "What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do."
+                  description: "What a pod may ask for with Koordinator's annotations koordinator.sh/cpuBurst (policy, cpuBurstPercent, cfsQuotaBurstPercent, cfsQuotaBurstPeriodSeconds) and koordinator.sh/memoryQOS (policy, minLimitPercent, lowLimitPercent, throttlingPercent, wmarkRatio, wmarkScalePermill, oomKillGroup). An annotation overrules the canaries and the policy. One that is malformed or out of range is ignored, and its pod gets the event AnnotationIgnored."
                   type: "object"
                   properties:
                     cpuBurst:
-                      description: "The most that a bounded annotation can take, laid over cpu.burst."
+                      description: "The most that a bounded annotation can ask for. A field that you leave out comes from cpu.burst."
                       type: "object"
                       properties:
                         amount:
@@ -790,7 +814,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                               message: "write a percentage from 0% to 10000%, with its % sign"
                         budget:
-                          description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
+                          description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
@@ -804,7 +828,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
                               message: "write a percentage from 100% to 10000%, with its % sign"
                         mode:
-                          description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                          description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
                           type: "string"
                           enum:
                             - "none"
@@ -812,14 +836,14 @@ spec:
                             - "scale"
                             - "both"
                     memoryQoS:
-                      description: "The most that a bounded annotation can take, laid over the pod's class in memory.qos."
+                      description: "The most that a bounded annotation can ask for. A field that you leave out comes from the pod's class in memory.qos."
                       type: "object"
                       properties:
                         enabled:
                           description: "Whether these pods get memory QoS at all."
                           type: "boolean"
                         high:
-                          description: "Where a container is throttled, as a share of the way from its request to its limit."
+                          description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
@@ -840,7 +864,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         oomGroup:
-                          description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                          description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                           type: "string"
                           enum:
                             - "unchanged"
@@ -849,7 +873,7 @@ spec:
                             - "pod"
                             - "class"
                         reclaimAt:
-                          description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                          description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
@@ -863,14 +887,14 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                     use:
-                      description: "Bounded, the default, lets them take no more than this policy allows."
+                      description: "With bounded, the default, an annotation can ask for less than the policy gives, but not for more. With trusted, it gets what it asks for. With ignored, it has no effect."
                       type: "string"
                       enum:
                         - "bounded"
                         - "trusted"
                         - "ignored"
                 canaries:
-                  description: "Other settings for a stable share of some pods. A later one wins, and one of a stronger policy."
+                  description: "A list of up to 8 canaries, each of which gives a fixed share of some pods other settings for CPU burst or memory QoS. Unlike a rollout, a canary stays until you change it. If a pod is in several, a later one wins, and so does one of a stronger policy. On a plain host, a workload's namespace is run or host."
                   type: "array"
                   x-kubernetes-list-type: "map"
                   items:
@@ -883,7 +907,7 @@ spec:
                       - "percent"
                     properties:
                       cpuBurst:
-                        description: "Laid over cpu.burst."
+                        description: "Values that replace those in cpu.burst."
                         type: "object"
                         properties:
                           amount:
@@ -894,7 +918,7 @@ spec:
                               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                                 message: "write a percentage from 0% to 10000%, with its % sign"
                           budget:
-                            description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
+                            description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             x-kubernetes-validations:
@@ -908,7 +932,7 @@ spec:
                               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
                                 message: "write a percentage from 100% to 10000%, with its % sign"
                           mode:
-                            description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                            description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
                             type: "string"
                             enum:
                               - "none"
@@ -916,14 +940,14 @@ spec:
                               - "scale"
                               - "both"
                       memoryQoS:
-                        description: "Laid over the pod's class in memory.qos."
+                        description: "Values that replace those of the pod's class in memory.qos, for batch too. Set enabled to reach a class that is off."
                         type: "object"
                         properties:
                           enabled:
                             description: "Whether these pods get memory QoS at all."
                             type: "boolean"
                           high:
-                            description: "Where a container is throttled, as a share of the way from its request to its limit."
+                            description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                             type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
@@ -944,7 +968,7 @@ spec:
                               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                 message: "write a percentage from 0% to 100%, with its % sign"
                           oomGroup:
-                            description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                            description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                             type: "string"
                             enum:
                               - "unchanged"
@@ -953,7 +977,7 @@ spec:
                               - "pod"
                               - "class"
                           reclaimAt:
-                            description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                            description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                             type: "string"
                             maxLength: 16
                             x-kubernetes-validations:
@@ -967,7 +991,7 @@ spec:
                               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                 message: "write a percentage from 0% to 100%, with its % sign"
                       name:
-                        description: "It decides which pods are drawn, so keep it while widening."
+                        description: "Pods are picked by a hash of this name and their own, so keep it while you widen the canary."
                         type: "string"
                         maxLength: 63
                         pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
@@ -992,7 +1016,7 @@ spec:
                         type: "object"
                         properties:
                           matchExpressions:
-                            description: "Requirements that must all hold."
+                            description: "Requirements that must all be met."
                             type: "array"
                             x-kubernetes-list-type: "atomic"
                             items:
@@ -1010,7 +1034,7 @@ spec:
                                   maxLength: 317
                                   pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
                                 operator:
-                                  description: "How the label is tested. NotIn also holds where the label is absent."
+                                  description: "How the label is tested. NotIn also matches where the label is absent."
                                   type: "string"
                                   enum:
                                     - "In"
@@ -1046,7 +1070,7 @@ spec:
                   type: "object"
                   properties:
                     by:
-                      description: "What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator's QoS label or Katalyst's QoS annotation. By default all four, in that order."
+                      description: "What can make a pod batch: a request for a batch resource, the label sublet.io/class, Koordinator's QoS label or Katalyst's QoS annotation. By default all four count, in that order. A static pod is never batch."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -1068,7 +1092,7 @@ spec:
                         - "weight"
                         - "unchanged"
                     burst:
-                      description: "Lets services run past their CPU limits for a while."
+                      description: "Lets a service with a CPU limit run past it in a spike. Batch, static, exempt and system pods get no burst, nor do Koordinator's LSE and LSR pods. On a plain host it is for services whose cgroup has a quota. The kernel refuses a quota below the burst, so exempt a pod before you lower its quota by hand."
                       type: "object"
                       properties:
                         amount:
@@ -1079,7 +1103,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                               message: "write a percentage from 0% to 10000%, with its % sign"
                         budget:
-                          description: "How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default is 5m."
+                          description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
@@ -1100,7 +1124,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                               message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
                         mode:
-                          description: "The kernel's burst, a quota that is scaled up while throttled, or both. The default is none."
+                          description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
                           type: "string"
                           enum:
                             - "none"
@@ -1108,14 +1132,14 @@ spec:
                             - "scale"
                             - "both"
                         nodeThreshold:
-                          description: "Raised quotas come down when services use this much of the node's CPUs. The default is 50%."
+                          description: "Raised quotas come down while services use this much of the node's CPUs, and rise only below nine tenths of it. The default is 50%."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                     cap:
-                      description: "A limit on all batch together, while services wait for a CPU because of it."
+                      description: "The CPU cap, which limits all batch together while services wait for a CPU because of it."
                       type: "object"
                       properties:
                         enabled:
@@ -1129,25 +1153,25 @@ spec:
                             - rule: "type(self) == int ? self >= 1 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('9m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
                               message: "write an amount of CPU from 10m to 4096 cores, like \"2\" or \"500m\""
                         serviceWait:
-                          description: "The added waiting that counts as harm, from 1% to 100%. The default is 5%."
+                          description: "How much more of its time a service must wait for a CPU than usual before batch is capped, from 1% to 100%. The default is 5%."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 1% to 100%, with its % sign"
                     suppress:
-                      description: "Holds the BestEffort group to the CPU that all else leaves below a threshold."
+                      description: "Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort cgroup gets the threshold's share of the CPUs, less what services use, less what the system uses or reserves. At 65% of 10 cores, with 4 in use, it gets 2.5. This also limits BestEffort pods that are not batch, so first give kube-proxy and the like a CPU request. The budget falls at once, and rises by a tenth of the node at each sample. A batch pod outside that cgroup gets the same budget for itself. The Node's annotations node.koordinator.sh/reservation and node.koordinator.sh/system-qos-resource can reserve more CPUs."
                       type: "object"
                       properties:
                         by:
-                          description: "With a quota, with a cpuset, or not at all. The default is none."
+                          description: "With quota, the cgroup's quota replaces batch pods' own CPU limits. With cpuset, batch gets at least 2 whole CPUs, and none that the kubelet has given to one container. On cgroup v1, a cpuset reaches a container only once it is running, and never an init container. The default is none."
                           type: "string"
                           enum:
                             - "none"
                             - "quota"
                             - "cpuset"
                         minimum:
-                          description: "The share of the CPUs that the group always gets. The default is 0%."
+                          description: "The share of the CPUs that the cgroup always gets. Set it, because a pod takes long to start on the smallest quota. The default is 0%."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
@@ -1161,10 +1185,10 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                 drain:
-                  description: "Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over exempt. The default is false."
+                  description: "Takes sublet off the selected nodes: it stops lending, evicts every pod that requests batch resources, and puts back every value. Unlike kubectl drain, it evicts no service. It overrules exempt. The default is false."
                   type: "boolean"
                 eviction:
-                  description: "Which plugins evict, and how the manager paces them."
+                  description: "Each eviction plugin watches one threshold. What one plugin evicts counts as freed for the others, and so do pods that are already stopping. A pod or node that has not been measured meets no threshold. With memory.enabled false, only the plugins that you turn on by name evict. Output spells a plugin's name like memory-pressure."
                   type: "object"
                   properties:
                     batchMemoryUsage:
@@ -1209,7 +1233,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1245,7 +1269,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
@@ -1316,7 +1340,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1358,7 +1382,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
@@ -1406,7 +1430,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1442,7 +1466,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is optedIn."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is optedIn."
                           type: "string"
                           enum:
                             - "batch"
@@ -1466,7 +1490,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                     memoryPressure:
-                      description: "Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds."
+                      description: "Evicts batch at memory.evictAt. When the kernel is about to kill, the tolerance is ignored."
                       type: "object"
                       properties:
                         dryRun:
@@ -1480,7 +1504,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                     memoryStall:
-                      description: "Evicts while memory is full and services stall on it. It needs pressure stall information."
+                      description: "Evicts while memory is 95% full, page cache included, and services stall on it. It frees 1% of the memory, and then pauses. It needs pressure stall information."
                       type: "object"
                       properties:
                         at:
@@ -1517,7 +1541,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1551,7 +1575,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
@@ -1599,7 +1623,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1635,7 +1659,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is optedIn."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is optedIn."
                           type: "string"
                           enum:
                             - "batch"
@@ -1645,7 +1669,7 @@ spec:
                           description: "Round the use down to a whole percent, as Koordinator does. The default is false."
                           type: "boolean"
                     memoryWatermark:
-                      description: "Evicts while the kernel's background reclaim cannot keep memory free."
+                      description: "Evicts while the kernel's background reclaim cannot keep memory free: less is free than vm.watermark_scale_factor asks for, and under a tenth is available. It frees 1% of the memory, and then pauses."
                       type: "object"
                       properties:
                         dryRun:
@@ -1682,7 +1706,7 @@ spec:
                             - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
                               message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1711,14 +1735,14 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
                             - "optedIn"
                             - "shared"
                     numaLentMemory:
-                      description: "Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised."
+                      description: "Evicts batch that uses memory which is promised to pinned pods, if moving it to other NUMA nodes did not free enough."
                       type: "object"
                       properties:
                         dryRun:
@@ -1748,7 +1772,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1777,14 +1801,14 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
                             - "optedIn"
                             - "shared"
                     numaMemoryPressure:
-                      description: "Evicts batch from NUMA nodes that hold pinned pods and are nearly full."
+                      description: "Evicts batch from NUMA nodes that have pinned pods and are nearly full."
                       x-kubernetes-validations:
                         - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
                           message: "give at too, and keep until <= at"
@@ -1825,7 +1849,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1861,14 +1885,14 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                               message: "write a percentage from 0% to 100%, with its % sign"
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
                             - "optedIn"
                             - "shared"
                     numaUnplaced:
-                      description: "Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned."
+                      description: "Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land elsewhere. It takes only a pod that has an owner and was refused in the last 5 minutes, before it ran. That owner's next pods stay for a minute, which doubles with each eviction up to 64."
                       type: "object"
                       properties:
                         dryRun:
@@ -1898,7 +1922,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -1927,7 +1951,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is shared."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is shared."
                           type: "string"
                           enum:
                             - "batch"
@@ -1946,13 +1970,13 @@ spec:
                       minimum: 1
                       maximum: 1000
                     podAnnotations:
-                      description: "Let pods spare themselves, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy, by rss_overuse_threshold, and by claiming to be static. The default is false."
+                      description: "Let pods excuse themselves from eviction, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy, by rss_overuse_threshold, and by claiming to be static. The default is false."
                       type: "boolean"
                     protected:
-                      description: "In a pod-scoped policy, evict these pods only in a drain or when the kernel is about to kill."
+                      description: "Evict these pods only under drain: true, or when the kernel or the kubelet is about to act. Static and system-critical pods are always protected."
                       type: "boolean"
                     reclaimedResources:
-                      description: "Evicts while batch requests more than is lendable."
+                      description: "Evicts while batch requests far more than is lendable. It compares with what present use leaves, so a forecast or a newly started service evicts nobody. The threshold for CPU must last a minute, whatever the tolerance."
                       type: "object"
                       properties:
                         cpu:
@@ -2038,7 +2062,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
                                   message: "write a percentage from 0% to 100000%, with its % sign"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -2067,14 +2091,14 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
                             - "optedIn"
                             - "shared"
                     rssOveruse:
-                      description: "Evicts a pod that holds more memory than it requests, page cache aside."
+                      description: "Evicts a pod that uses more memory than it requests, not counting page cache."
                       type: "object"
                       properties:
                         above:
@@ -2111,7 +2135,7 @@ spec:
                           maximum: 2147483647
                           format: "int32"
                         order:
-                          description: "Which victims go first. With leastWork, the default, the lowest priority, and then the set that just closes the gap."
+                          description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
                           type: "string"
                           enum:
                             - "leastWork"
@@ -2127,7 +2151,7 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                               message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
                         request:
-                          description: "Whether lent memory counts as a request, or only ordinary memory. The default is any."
+                          description: "With ordinary, pods that request only batch memory are passed over. The default is any."
                           type: "string"
                           enum:
                             - "any"
@@ -2146,21 +2170,21 @@ spec:
                             - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                               message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                         victims:
-                          description: "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch and the services that have no CPUs of their own. The default is batch."
+                          description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
                           type: "string"
                           enum:
                             - "batch"
                             - "optedIn"
                             - "shared"
                 exempt:
-                  description: "Leave the selected nodes or pods wholly untouched. The default is false."
+                  description: "Leaves the selected nodes or pods untouched, and puts back what was changed. Batch that is running there goes on without limits. The default is false."
                   type: "boolean"
                 io:
-                  description: "Block I/O."
+                  description: "Limits on batch's use of the disks."
                   type: "object"
                   properties:
                     batch:
-                      description: "What the BestEffort group, and each batch pod outside it, may do on each disk."
+                      description: "A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit the whole BestEffort cgroup, and so also BestEffort pods that are not batch. Each batch pod outside it, and on cgroup v1 each batch container, gets the same values for itself. Limiting buffered writes needs cgroup v2 and ext4, xfs, btrfs or f2fs. A stronger policy's list replaces a weaker one's."
                       type: "array"
                       x-kubernetes-list-type: "map"
                       items:
@@ -2169,7 +2193,7 @@ spec:
                           - "device"
                         properties:
                           device:
-                            description: "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk."
+                            description: "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk that no other entry names. Links such as /dev/mapper/* are not followed."
                             type: "string"
                             maxLength: 64
                             x-kubernetes-validations:
@@ -2188,7 +2212,7 @@ spec:
                             minimum: 2
                             maximum: 1000000000
                           weight:
-                            description: "Against the usual 100. It needs BFQ or io.cost.qos on that disk."
+                            description: "Batch's weight, against the usual 100. It needs the BFQ scheduler or io.cost.qos on that disk, and sublet turns on neither."
                             type: "integer"
                             minimum: 1
                             maximum: 1000
@@ -2208,11 +2232,11 @@ spec:
                         - "device"
                       maxItems: 32
                     cap:
-                      description: "A limit on batch's rate on each disk, while services suffer because of it."
+                      description: "The disk cap, which limits batch's rate on a disk while services suffer because of it."
                       type: "object"
                       properties:
                         enabled:
-                          description: "Whether batch is ever limited so. The default is true."
+                          description: "Whether batch ever gets a disk cap. The default is true."
                           type: "boolean"
                         minimum:
                           description: "The share of its rate that batch always keeps, from 1% to 75%. The default is 33%."
@@ -2222,7 +2246,7 @@ spec:
                             - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 75.0"
                               message: "write a percentage from 1% to 75%, with its % sign"
                 latency:
-                  description: "For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective."
+                  description: "A latency objective for the selected services. While their latency is above the target, batch gets a CPU cap and a disk cap, for as long as those help. A figure that is stale or cannot be fetched limits nothing, and sublet status says why. Only a policy can say what is fetched, and the agent sends no credentials and follows no redirect."
                   x-kubernetes-validations:
                     - rule: "has(self.endpoint) != has(self.prometheus)"
                       message: "give exactly one of endpoint and prometheus"
@@ -2234,7 +2258,7 @@ spec:
                     - "target"
                   properties:
                     endpoint:
-                      description: "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format."
+                      description: "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. Histograms are added up, and of other series the greatest counts. Prefer a histogram, because a summary can lag by minutes. A quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer window."
                       type: "object"
                       required:
                         - "port"
@@ -2252,12 +2276,12 @@ spec:
                           maxLength: 256
                           pattern: "^[A-Za-z0-9_:]+$"
                         path:
-                          description: "The default is /metrics."
+                          description: "The page's path. The default is /metrics."
                           type: "string"
                           maxLength: 256
                           pattern: "^/[-A-Za-z0-9/._~%?=&\\[\\]]*$"
                         port:
-                          description: "On the pod's own address."
+                          description: "The port, on the pod's own address or, on a plain host, on 127.0.0.1."
                           type: "integer"
                           minimum: 1
                           maximum: 65535
@@ -2267,7 +2291,7 @@ spec:
                           minimum: 0.5
                           maximum: 0.9999
                     prometheus:
-                      description: "An instant query, whose greatest sample is the figure. No credentials are sent."
+                      description: "An instant query to Prometheus, whose greatest sample is the latency. With the chart's hostNetwork, the agent does not use the cluster's DNS, so give an address."
                       type: "object"
                       required:
                         - "url"
@@ -2305,7 +2329,7 @@ spec:
                         - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('10m')"
                           message: "write a duration from 0s to 10m, like \"500ms\", \"10s\" or \"2m\""
                 lending:
-                  description: "How much is lent, and under which names."
+                  description: "How much is lendable, and the names under which it is advertised."
                   type: "object"
                   properties:
                     average:
@@ -2316,7 +2340,7 @@ spec:
                         - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                           message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
                     batchBy:
-                      description: "Whose use may be lent: that of batch pods, or of pods in Koordinator's batch and free priority bands. The default is class."
+                      description: "Which pods' use does not lower what is lendable: that of batch pods (class), or of pods in Koordinator's batch and free priority bands (priorityBand). The default is class."
                       type: "string"
                       enum:
                         - "class"
@@ -2329,14 +2353,14 @@ spec:
                         - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                           message: "write a percentage from 0% to 100%, with its % sign"
                     cpuEvictionFloor:
-                      description: "Eviction takes at least this much to be lendable. It is not offered. The default is 0."
+                      description: "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it. The default is 0."
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
                           message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
                     cpuFormula:
-                      description: "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater of those two. The default is forecast."
+                      description: "What is kept for services and the system: their expected peak (forecast), their use (usage), their requests (request), or for each service the greater of its use and its request (maxUsageRequest). The last three are Koordinator's formulas. The default is forecast."
                       type: "string"
                       enum:
                         - "forecast"
@@ -2358,10 +2382,10 @@ spec:
                         - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
                           message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
                     enabled:
-                      description: "When false, nothing is offered and what is lendable is not worked out. The default is true."
+                      description: "When false, nothing is lendable, and the node advertises only what its pods already request. The default is true."
                       type: "boolean"
                     keepRequests:
-                      description: "For some pods. What they request is never lent, however little of it they use. The default is false."
+                      description: "The CPU and memory that the selected pods request are never lent, however little of them they use. The default is false."
                       type: "boolean"
                     memoryCeiling:
                       description: "The most that is lent, as a share of the node's memory. The default is 100%."
@@ -2371,14 +2395,14 @@ spec:
                         - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                           message: "write a percentage from 0% to 100%, with its % sign"
                     memoryEvictionFloor:
-                      description: "Eviction takes at least this much to be lendable. It is not offered. The default is 0."
+                      description: "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it. The default is 0."
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
                           message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
                     memoryFormula:
-                      description: "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the greater of those two. The default is forecast."
+                      description: "What is kept for services and the system: their expected peak (forecast), their use (usage), their requests (request), or for each service the greater of its use and its request (maxUsageRequest). The last three are Koordinator's formulas. The default is forecast."
                       type: "string"
                       enum:
                         - "forecast"
@@ -2400,7 +2424,7 @@ spec:
                         - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
                           message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
                     resourceNames:
-                      description: "What the Node offers: batch, the default, for kubernetes.io/batch-cpu and batch-memory, and reclaimed for Katalyst's reclaimed_millicpu and reclaimed_memory."
+                      description: "The names of the batch resources that the Node advertises. With batch, the default, they are kubernetes.io/batch-cpu and batch-memory. With reclaimed, they are Katalyst's resource.katalyst.kubewharf.io/reclaimed_millicpu and reclaimed_memory. With both, each leaves out what pods request under the other. A name that you remove stays until its last pod has gone."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -2417,7 +2441,7 @@ spec:
                         - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                           message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
                 memory:
-                  description: "When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in that order, and one that is left out moves as far as the others force it to. Between policies the four move as one unit."
+                  description: "When memory is taken back. The thresholds must rise: reclaimAt <= holdAt <= evictAt <= killAt. One that you leave out keeps its default unless that would break the order, so evictAt: 75% also lowers the first two to 75%. Where policies combine, the strongest that sets any of the four decides all four."
                   x-kubernetes-validations:
                     - rule: "!has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.reclaimAt.find('[0-9.]+')) <= double(self.holdAt.find('[0-9.]+'))"
                       message: "this is below reclaimAt; raise this or lower that"
@@ -2471,7 +2495,7 @@ spec:
                         - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
                           message: "write a percentage from 10% to 99%, with its % sign"
                     killAt:
-                      description: "The use at which batch gets no grace, from 10% to 99%. The default is 97%."
+                      description: "The use at which batch is killed with no grace period, from 10% to 99%. The default is 97%."
                       type: "string"
                       maxLength: 16
                       x-kubernetes-validations:
@@ -2485,14 +2509,14 @@ spec:
                         - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$') || (self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) <= 50.0)"
                           message: "write an amount of memory, like \"1Gi\", or a percentage up to 50%"
                     longestHold:
-                      description: "How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is 30s. A job that the hold stalls is let through after a thirtieth of this."
+                      description: "How long a hold may stop batch from growing, up to 10m. The default is 30s. With 0s there are no holds. A job that has been stalled for a thirtieth of this time is released."
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('10m')"
                           message: "write a duration from 0s to 10m, like \"500ms\", \"10s\" or \"2m\""
                     qos:
-                      description: "Protects and throttles the memory of each class. It needs cgroup v2."
+                      description: "Memory QoS protects each class's requested memory from reclaim, and can throttle a container before its limit. It needs cgroup v2. A value of 0% writes nothing. A value that the kubelet's own MemoryQoS has written stays. If kubepods is not a top-level cgroup, give its parents as much protection yourself. Under the mount option memory_recursiveprot, protection that services do not use passes to other pods, so give the node's daemons a MemoryLow too."
                       type: "object"
                       properties:
                         batch:
@@ -2503,7 +2527,7 @@ spec:
                               description: "Whether these pods get memory QoS at all."
                               type: "boolean"
                             high:
-                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2524,7 +2548,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                   message: "write a percentage from 0% to 100%, with its % sign"
                             oomGroup:
-                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                               type: "string"
                               enum:
                                 - "unchanged"
@@ -2533,7 +2557,7 @@ spec:
                                 - "pod"
                                 - "class"
                             reclaimAt:
-                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2563,7 +2587,7 @@ spec:
                           description: "Turns on each class that does not say, but system. The default is false."
                           type: "boolean"
                         minCeiling:
-                          description: "The most of a memory limit that min may protect. The default is 80%."
+                          description: "The most of a memory limit that min may protect. If all of it were protected, writing a large file could get the pod killed. The default is 80%."
                           type: "string"
                           maxLength: 16
                           x-kubernetes-validations:
@@ -2577,7 +2601,7 @@ spec:
                               description: "Whether these pods get memory QoS at all."
                               type: "boolean"
                             high:
-                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2598,7 +2622,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                   message: "write a percentage from 0% to 100%, with its % sign"
                             oomGroup:
-                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                               type: "string"
                               enum:
                                 - "unchanged"
@@ -2607,7 +2631,7 @@ spec:
                                 - "pod"
                                 - "class"
                             reclaimAt:
-                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2628,7 +2652,7 @@ spec:
                               description: "Whether these pods get memory QoS at all."
                               type: "boolean"
                             high:
-                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2649,7 +2673,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                   message: "write a percentage from 0% to 100%, with its % sign"
                             oomGroup:
-                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                               type: "string"
                               enum:
                                 - "unchanged"
@@ -2658,7 +2682,7 @@ spec:
                                 - "pod"
                                 - "class"
                             reclaimAt:
-                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2679,7 +2703,7 @@ spec:
                               description: "Whether these pods get memory QoS at all."
                               type: "boolean"
                             high:
-                              description: "Where a container is throttled, as a share of the way from its request to its limit."
+                              description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2700,7 +2724,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                   message: "write a percentage from 0% to 100%, with its % sign"
                             oomGroup:
-                              description: "The widest group that an OOM kill ends as one. The default is unchanged."
+                              description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
                               type: "string"
                               enum:
                                 - "unchanged"
@@ -2709,7 +2733,7 @@ spec:
                                 - "pod"
                                 - "class"
                             reclaimAt:
-                              description: "The share of its limit at which a container's page cache is reclaimed in the background."
+                              description: "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It needs Linux 5.19."
                               type: "string"
                               maxLength: 16
                               x-kubernetes-validations:
@@ -2723,7 +2747,7 @@ spec:
                                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                                   message: "write a percentage from 0% to 100%, with its % sign"
                     reclaimAt:
-                      description: "The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The default is 80%."
+                      description: "The use, with all page cache, above which batch's cache can be dropped, from 10% to 99%. The default is 80%."
                       type: "string"
                       maxLength: 16
                       x-kubernetes-validations:
@@ -2733,7 +2757,7 @@ spec:
                       description: "Whether page cache that services keep using counts as their use. The default is true."
                       type: "boolean"
                 namespaces:
-                  description: "The namespaces whose pods the policy applies to. It makes the policy pod-scoped."
+                  description: "The namespaces whose pods the policy applies to. With it, the policy may set only the fields that are for pods."
                   type: "array"
                   x-kubernetes-list-type: "atomic"
                   items:
@@ -2755,7 +2779,7 @@ spec:
                   type: "object"
                   properties:
                     matchExpressions:
-                      description: "Requirements that must all hold."
+                      description: "Requirements that must all be met."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -2773,7 +2797,7 @@ spec:
                             maxLength: 317
                             pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
                           operator:
-                            description: "How the label is tested. NotIn also holds where the label is absent."
+                            description: "How the label is tested. NotIn also matches where the label is absent."
                             type: "string"
                             enum:
                               - "In"
@@ -2802,11 +2826,11 @@ spec:
                           message: "write each key as a label's name, like \"team\" or \"example.com/team\""
                   x-kubernetes-map-type: "atomic"
                 numa:
-                  description: "Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir."
+                  description: "Pins Guaranteed pods to NUMA nodes by the kubelet's rules. It needs the chart's kubeletDir. Pods are placed oldest first, and keep their nodes through restarts and changes of these settings. A pod is unpinned if it is resized past the room on its nodes. If the kubelet's own memory policy is Static, sublet follows its placements and makes none."
                   type: "object"
                   properties:
                     keepBatchOut:
-                      description: "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. The default is true."
+                      description: "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. That memory is not lent, new batch avoids NUMA nodes with under a quarter left, and batch that uses too much there is moved or evicted. The default is true."
                       type: "boolean"
                     memoryPolicy:
                       description: "Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is local when it can be. The default is None."
@@ -2836,7 +2860,7 @@ spec:
                             type: "object"
                             properties:
                               memory:
-                                description: "Of ordinary memory."
+                                description: "The ordinary memory that is reserved there."
                                 x-kubernetes-int-or-string: true
                                 maxLength: 32
                                 x-kubernetes-validations:
@@ -2865,11 +2889,11 @@ spec:
                         - "restricted"
                         - "single-numa-node"
                 podSelector:
-                  description: "The pods that the policy applies to, by their labels. It makes the policy pod-scoped."
+                  description: "The pods that the policy applies to, by their labels. With it, the policy may set only the fields that are for pods."
                   type: "object"
                   properties:
                     matchExpressions:
-                      description: "Requirements that must all hold."
+                      description: "Requirements that must all be met."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -2887,7 +2911,7 @@ spec:
                             maxLength: 317
                             pattern: "^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$"
                           operator:
-                            description: "How the label is tested. NotIn also holds where the label is absent."
+                            description: "How the label is tested. NotIn also matches where the label is absent."
                             type: "string"
                             enum:
                               - "In"
@@ -2922,26 +2946,26 @@ spec:
                   maximum: 2147483647
                   format: "int32"
                 processes:
-                  description: "The bound on the number of batch's processes and threads."
+                  description: "Batch may have half of the processes and threads that the kernel allows, and each batch pod an eighth. On Kubernetes, the half is the whole BestEffort cgroup's."
                   type: "object"
                   properties:
                     enabled:
-                      description: "Whether batch has one. The default is true."
+                      description: "Whether batch has these limits. The default is true."
                       type: "boolean"
                 rollout:
-                  description: "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs the controller."
+                  description: "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share does worse than the rest. A change to the selectors, priority, exempt or drain still acts at once. It needs the controller. It can be added to an existing policy only after a controller has recorded that policy's settings."
                   type: "object"
                   required:
                     - "steps"
                   properties:
                     by:
-                      description: "What a step's share is of. The default is pods, but a change of anything that is set for a whole node goes by nodes."
+                      description: "Whether a step's percent is of pods or of nodes. The default is pods, but only changes to CPU burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that could start a node's lending."
                       type: "string"
                       enum:
                         - "pods"
                         - "nodes"
                     ignore:
-                      description: "Signals that the change is meant to worsen."
+                      description: "Signals that are shown but not judged. Ignoring plainHarm also stops agents from leaving a rollout by themselves."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -2957,7 +2981,7 @@ spec:
                           - "plainHarm"
                           - "silence"
                     steps:
-                      description: "Rising shares. After the last, the change is in force everywhere."
+                      description: "From 1 to 10 steps, each with a higher percent. After the last, the change is in force everywhere."
                       type: "array"
                       x-kubernetes-list-type: "atomic"
                       items:
@@ -2967,7 +2991,7 @@ spec:
                           - "hold"
                         properties:
                           hold:
-                            description: "The least time that the nodes watch this step for, from 0s to 168h."
+                            description: "The least time that this step lasts, from 0s to 168h."
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             x-kubernetes-validations:
@@ -2993,7 +3017,7 @@ spec:
                         - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 1000.0"
                           message: "write a percentage from 1% to 1000%, with its % sign"
                 system:
-                  description: "Settings of the whole kernel. Each is put back when it leaves the policy."
+                  description: "Settings of the whole kernel. Each is put back when it leaves the policy. Raising minFree or watermarkScaleFactor lowers the memory that is available, and so what is lendable."
                   type: "object"
                   properties:
                     memcgReaper:

@@ -583,10 +583,10 @@ spec:
       message: sublet may change no condition of a Node but BatchPressure
     - expression: 'variables.newCapacity.all(key, key in ["kubernetes.io/batch-cpu","kubernetes.io/batch-memory","resource.katalyst.kubewharf.io/reclaimed_millicpu","resource.katalyst.kubewharf.io/reclaimed_memory"] || (key in variables.oldCapacity && variables.newCapacity[key] == variables.oldCapacity[key])) && variables.oldCapacity.all(key, key in ["kubernetes.io/batch-cpu","kubernetes.io/batch-memory","resource.katalyst.kubewharf.io/reclaimed_millicpu","resource.katalyst.kubewharf.io/reclaimed_memory"] || key in variables.newCapacity)'
       reason: Forbidden
-      message: sublet may change only the lent resources in a Node's capacity
+      message: sublet may change only the batch resources in a Node's capacity
     - expression: 'variables.newAllocatable.all(key, key in ["kubernetes.io/batch-cpu","kubernetes.io/batch-memory","resource.katalyst.kubewharf.io/reclaimed_millicpu","resource.katalyst.kubewharf.io/reclaimed_memory"] || (key in variables.oldAllocatable && variables.newAllocatable[key] == variables.oldAllocatable[key])) && variables.oldAllocatable.all(key, key in ["kubernetes.io/batch-cpu","kubernetes.io/batch-memory","resource.katalyst.kubewharf.io/reclaimed_millicpu","resource.katalyst.kubewharf.io/reclaimed_memory"] || key in variables.newAllocatable)'
       reason: Forbidden
-      message: sublet may change only the lent resources in a Node's allocatable
+      message: sublet may change only the batch resources in a Node's allocatable
 ---
 # Whoever can rewrite a webhook can have any request sent anywhere, a Secret's too.
 apiVersion: admissionregistration.k8s.io/v1

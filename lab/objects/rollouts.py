@@ -11,7 +11,7 @@ _WORD = 2**64 - 1
 
 
 def place_of(trial: str, name: str) -> int:
-    """In basis points. docs/rollouts.md gives the formula."""
+    """In basis points. docs/how-to/roll-out.md gives the formula."""
     value = 0xCBF29CE484222325
     for byte in f"{trial}/{name}".encode():
         value = (value ^ byte) * 0x100000001B3 & _WORD

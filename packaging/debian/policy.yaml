@@ -1,5 +1,5 @@
 # The agent reads this file again when it changes. As shipped, it manages only what `sublet run` starts.
-# /usr/share/doc/sublet has every field (docs/policy.md) and more examples.
+# /usr/share/doc/sublet has every field (docs/reference/policy.md) and more examples.
 apiVersion: sublet.io/v1alpha1
 kind: QoSPolicy
 metadata:

@@ -17,7 +17,7 @@ constexpr Duration kWhileDying = 50ms;
 Loop::Loop(const AgentContext& context, kernel::Machine machine, std::vector<Setting> inherited, Timing timing)
     : context_(context),
       timing_(std::move(timing)),
-      state_worker_(context.loop, context.store),
+      state_worker_(context.loop, context.store, context.options.target_names()),
       sampler_(std::move(machine), context.mounts, inventory_),
       executor_(
           context.loop, state_worker_, std::move(inherited), [this] { round_after(0s); },

@@ -104,7 +104,7 @@ class Loop {
   StrategyState state_;
   std::vector<Recorder> recorders_;
   Instant recorded_at_;
-  PlanLog plan_log_;
+  PlanLog plan_log_{context_.options.target_names()};
   RoundTimes times_;
   bool is_complete_ = false;
   int ticks_since_sample_ = 0;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/time.h"
 #include "base/units.h"
+#include "model/target.h"
 
 namespace sublet::agent {
 
@@ -42,6 +43,10 @@ struct AgentOptions {
   std::optional<std::string> nri_socket;
   std::optional<std::string> kubelet_dir;
   std::optional<std::string> own_pod;  // NAMESPACE/NAME.
+
+  [[nodiscard]] TargetNames target_names() const {
+    return node_name.empty() ? TargetNames::plain_host : TargetNames::kubernetes;
+  }
 };
 
 // Each runs an agent until SIGTERM or SIGINT.

@@ -10,11 +10,10 @@ void RoundTimes::end_round(Instant began, Instant ended) {
 
 void RoundTimes::measure(MetricSet& metrics) const {
   using Seconds = std::chrono::duration<double>;
-  metrics.add("rounds_total", "Rounds of measuring, deciding and acting.", static_cast<double>(rounds_));
-  metrics.add("round_seconds_total", "Time spent in rounds.", Seconds(in_rounds_).count());
+  metrics.add("sublet_rounds_total", static_cast<double>(rounds_));
+  metrics.add("sublet_round_seconds_total", Seconds(in_rounds_).count());
   for (const auto& [step, took] : in_steps_) {
-    metrics.add("step_seconds_total", "Time spent reading and deciding.", Seconds(took).count(),
-                {{"step", std::string(step)}});
+    metrics.add("sublet_step_seconds_total", Seconds(took).count(), {{"step", std::string(step)}});
   }
 }
 

@@ -50,8 +50,8 @@ void harden() {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
 }
 
-bool log_outcome(const Undone& undone) {
-  for (const AuditEntry& action : undone.actions) log::info("{}", to_string(action));
+bool log_outcome(const AgentOptions& options, const Undone& undone) {
+  for (const AuditEntry& action : undone.actions) log::info("{}", log_line(action, options.target_names()));
   for (const Error& failure : undone.failures) log::error("{}", failure.message);
   return undone.failures.empty();
 }
@@ -111,16 +111,16 @@ Result<> run_agent(const AgentOptions& options, const MakePlatform& make_platfor
 
   const log::InBackground logging;
   store.keep_folder();
-  log_outcome(release_leases(store, "the last agent died"));
+  log_outcome(options, release_leases(store, "the last agent died"));
   loop.post([&] { std::ignore = watchdog.ensure_running(); });  // The first beat, since a hold may come before a tick.
   Result<> served = serve({options, state, store, loop, watchdog, mounts}, make_platform);
   watchdog.expect_no_beats();
   if (store.has_lost_folder && store.journal.is_stand_in()) {
     // The records go with this process, and a successor would take our values for the owners'.
-    log_outcome(
-        undo_settings(store, store.journal.settings().value_or(std::vector<Setting>{}), "the state folder has gone"));
+    log_outcome(options, undo_settings(store, store.journal.settings().value_or(std::vector<Setting>{}),
+                                       "the state folder has gone"));
   }
-  if (!log_outcome(release_leases(store, "the agent is stopping")) && served) {
+  if (!log_outcome(options, release_leases(store, "the agent is stopping")) && served) {
     return fail("some changes could not be lifted; run `sublet restore`");
   }
   if (served && store.needs_a_restart) return fail("the journal can be read again; start the agent anew to take it up");

@@ -16,7 +16,7 @@ std::string without_trailing_zeros(double number, int decimals) {
 }  // namespace
 
 std::string to_string(Bytes bytes) {
-  constexpr std::array kSuffixes = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  constexpr std::array kSuffixes = {"B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   auto number = static_cast<double>(bytes.count);
   std::size_t suffix = 0;
   for (; std::abs(number) >= 1024; ++suffix) number /= 1024;
@@ -36,6 +36,10 @@ std::string exactly(Bytes size) {
 std::string to_string(Millicores cpu) {
   return cpu.count % 1000 == 0 ? fmt::format("{}", cpu.count / 1000) : fmt::format("{}m", cpu.count);
 }
+
+std::string with_resource(Bytes bytes) { return to_string(bytes) + " of memory"; }
+
+std::string with_resource(Millicores cpu) { return to_string(cpu) + " CPU"; }
 
 std::string to_string(BasisPoints share) {
   return without_trailing_zeros(static_cast<double>(share.count) / 100, 2) + '%';

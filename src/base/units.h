@@ -66,6 +66,9 @@ constexpr Amount<Unit> at_least_zero(Amount<Unit> amount) {
 std::string to_string(Bytes bytes);
 std::string to_string(Millicores cpu);
 std::string to_string(BasisPoints share);
+// For a sentence that does not name the resource: "1.5Gi of memory", "250m CPU".
+std::string with_resource(Bytes bytes);
+std::string with_resource(Millicores cpu);
 // To the byte, as Kubernetes would write it.
 std::string exactly(Bytes size);
 

@@ -4,6 +4,7 @@
 #include "base/http/http_server.h"
 #include "base/text.h"
 #include "kube/encoding.h"
+#include "state/state_dir.h"
 
 namespace sublet::cli {
 namespace {
@@ -37,6 +38,11 @@ Result<std::string> node_of_pod(Session& session, std::string& name) {
 
 Result<std::unique_ptr<Session>> open_session(const kube::ClientOptions& cluster) {
   return Session::open({cluster.kubeconfig, cluster.context, 50});
+}
+
+TargetNames AgentTarget::target_names() const {
+  return is_remote() || agent::StateDir::is_kubernetes_agents(state_dir) ? TargetNames::kubernetes
+                                                                         : TargetNames::plain_host;
 }
 
 Result<AgentLink> AgentLink::open(const AgentTarget& where, std::optional<std::string>* pod) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "kube/client.h"
+#include "model/target.h"
 
 namespace sublet::cli {
 
@@ -50,6 +51,7 @@ struct AgentTarget {
 
   [[nodiscard]] bool is_remote() const { return through_api || node || cluster.kubeconfig || cluster.context; }
   [[nodiscard]] bool is_fleet() const { return is_remote() && !node; }
+  [[nodiscard]] TargetNames target_names() const;
 };
 
 Result<> deschedule_command(const DescheduleArguments& arguments, Format format);

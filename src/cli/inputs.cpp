@@ -22,7 +22,7 @@ Result<std::vector<std::string>> files_at(const std::string& path) {
       files.push_back(fmt::format("{}{}{}", path, path.ends_with('/') ? "" : "/", name));
     }
   }
-  if (files.empty()) return fail("{} holds no .yaml, .yml or .json file", printable(path));
+  if (files.empty()) return fail("{} has no .yaml, .yml or .json file", printable(path));
   return files;
 }
 

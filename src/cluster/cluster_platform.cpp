@@ -136,8 +136,8 @@ class ClusterPlatform : public Platform {
     }
     if (options_.dry_run && (advertised() != Resources{} || loop_.executor().changed_values() > 0)) {
       all.emplace_back(
-          "an earlier agent's offer or values stand, and a dry run neither guards nor undoes them; "
-          "drain the node without --dry-run first");
+          "an earlier agent's batch resources or cgroup values remain, and a dry run neither guards nor undoes them; "
+          "turn dry run off, apply a policy with drain: true, and then turn it on again");
     }
     if (all.empty() && !last_.snapshot.node.cpu_used) all.emplace_back("the node has not been measured yet");
     return all;

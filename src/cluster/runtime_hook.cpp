@@ -117,16 +117,14 @@ void RuntimeHook::release_settled(const Executor& executor) {
 }
 
 std::optional<std::string> RuntimeHook::problem() const {
-  if (is_resting()) return "starts were held too long, and are not for a minute";
+  if (is_resting()) return "container starts waited too long for the agent, so none will wait for a minute";
   return plugin_ ? plugin_->problem() : "the agent has no --nri-socket";
 }
 
 void RuntimeHook::measure(MetricSet& metrics) const {
-  metrics.add("nri_registered", "1 while the container runtime tells the agent of each start.",
-              plugin_ && !plugin_->problem() ? 1 : 0);
+  metrics.add("sublet_nri_registered", plugin_ && !plugin_->problem() ? 1 : 0);
   for (const auto& [outcome, count] : {std::pair("settled", settled_), {"late", late_}}) {
-    metrics.add("nri_holds_total", "Starts and resizes that waited for the agent.", static_cast<double>(count),
-                {{"outcome", outcome}});
+    metrics.add("sublet_nri_holds_total", static_cast<double>(count), {{"outcome", outcome}});
   }
 }
 

@@ -102,19 +102,18 @@ class Controller {
   [[nodiscard]] MetricSet measure() const {
     const auto number = [](auto count) { return static_cast<double>(count); };
     MetricSet metrics;
-    metrics.add("build_info", "Always 1.", 1, {{"version", options_.version}});
-    metrics.add("controller_leading", "0 while another may be leading.", leadership_.is_leading());
-    metrics.add("controller_problems", "Lines that /readyz lists.", number(problems().size()));
+    metrics.add("sublet_build_info", 1, {{"version", options_.version}});
+    metrics.add("sublet_controller_leading", leadership_.is_leading());
+    metrics.add("sublet_controller_problems", number(problems().size()));
     for (const bool is_silent : {false, true}) {
       const auto count = std::ranges::count(reports_.entries(), is_silent,
                                             [](const auto& each) { return each.second.item.is_silent; });
-      metrics.add("controller_nodes", "Nodes with a report.", number(count),
-                  {{"agent", is_silent ? "silent" : "heard"}});
+      metrics.add("sublet_controller_nodes", number(count), {{"agent", is_silent ? "silent" : "heard"}});
     }
     for (int phase = 0; const char* name : {"complete", "progressing", "waiting", "paused", "rolled_back", "aborted"}) {
       const auto count = std::ranges::count(policies_.entries(), static_cast<rollout::Phase>(phase++),
                                             [](const auto& each) { return each.second.item.state.phase; });
-      metrics.add("controller_policies", "Policies, by the phase of their rollout.", number(count), {{"phase", name}});
+      metrics.add("sublet_controller_policies", number(count), {{"phase", name}});
     }
     client_.measure(metrics);
     if (webhook_) webhook_->measure(metrics);

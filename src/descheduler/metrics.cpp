@@ -28,19 +28,12 @@ std::string_view result_of(Check check) {
 }  // namespace
 
 Metrics::Metrics(const std::string& version)
-    : evictions_(family(prometheus::BuildCounter(), "descheduler_pods_evicted_total",
-                        "Pods that a strategy chose, by result.")),
-      cycles_(
-          family(prometheus::BuildHistogram(), "descheduler_loop_duration_seconds", "Whole cycles, evictions included.")
-              .Add({}, buckets())),
-      strategies_(
-          family(prometheus::BuildHistogram(), "descheduler_strategy_duration_seconds", "Each strategy's planning.")),
-      skipped_(family(prometheus::BuildCounter(), "sublet_descheduler_skipped_cycles_total",
-                      "Cycles that were due and did not run, or were cut short.")
-                   .Add({})),
-      leading_(
-          family(prometheus::BuildGauge(), "sublet_descheduler_leading", "0 while another may be leading.").Add({})) {
-  auto& build = family(prometheus::BuildGauge(), "descheduler_build_info", "Always 1.");
+    : evictions_(family(prometheus::BuildCounter(), "descheduler_pods_evicted_total")),
+      cycles_(family(prometheus::BuildHistogram(), "descheduler_loop_duration_seconds").Add({}, buckets())),
+      strategies_(family(prometheus::BuildHistogram(), "descheduler_strategy_duration_seconds")),
+      skipped_(family(prometheus::BuildCounter(), "sublet_descheduler_skipped_cycles_total").Add({})),
+      leading_(family(prometheus::BuildGauge(), "sublet_descheduler_leading").Add({})) {
+  auto& build = family(prometheus::BuildGauge(), "descheduler_build_info");
   build.Add({{"AppVersion", version}, {"DeschedulerVersion", "sublet-" + version}}).Set(1);
 }
 

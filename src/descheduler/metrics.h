@@ -5,6 +5,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include "base/http/metric_table.h"
 #include "descheduler/plan/plan.h"
 
 namespace sublet::descheduler {
@@ -24,8 +25,8 @@ class Metrics {
   [[nodiscard]] std::string text(bool is_leading) const;
 
  private:
-  auto& family(auto builder, const char* name, const char* help) {
-    return builder.Name(name).Help(help).Register(registry_);
+  auto& family(auto builder, const Metric& metric) {
+    return builder.Name(std::string(metric.name)).Help(metric.help).Register(registry_);
   }
 
   prometheus::Registry registry_;

@@ -298,7 +298,7 @@ std::optional<Driver> driver_named(std::string_view name) {
 
 Result<> run_standalone(const AgentOptions& options) {
   // It would take the pods' values for its own leftovers, and undo them.
-  if (::access((options.state_dir + "/cluster.db").c_str(), F_OK) == 0) {
+  if (StateDir::is_kubernetes_agents(options.state_dir)) {
     return fail(
         "state folder {} is a Kubernetes agent's; name another --state-dir, or if this is a node no longer, run "
         "`sublet restore` and delete cluster.db",

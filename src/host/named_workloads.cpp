@@ -85,7 +85,7 @@ Result<> NamedWorkloads::check(const HostWorkload& named, const CgroupRef& cgrou
   if (named.pod_class != PodClass::batch) return {};
   for (const auto& [pid, who] : {std::pair{"self", "the agent"}, std::pair{"1", "process 1"}}) {
     if (contains(paths, kernel::cgroup_of_process(mounts_, pid).value_or(CgroupPaths{}))) {
-      return fail("left alone, since it holds {} and batch can be killed", who);
+      return fail("left alone, since it contains {} and batch can be killed", who);
     }
   }
   return {};

@@ -41,7 +41,7 @@ std::optional<PolicyFile::Reading> PolicyFile::poll(Instant now) {
   RETURN_IF_FAILED(text);
   const Reading reading = read_policy_file(*text, path_);
   if (reading && !*reading && !text->empty()) {
-    return fail("{}: it holds only comments or blank lines, as if cut off; to have no policy, remove it", path_);
+    return fail("{}: it has only comments or blank lines, as if cut off; to have no policy, remove it", path_);
   }
   if (reading) last_good_ = *text;
   return reading;

@@ -195,7 +195,7 @@ Result<std::unique_ptr<Client>> Client::connect(EventLoop& loop, Config config, 
 
 void Client::measure(MetricSet& metrics) const {
   for (const auto& [key, count] : counts()) {
-    metrics.add("api_requests_total", "Requests to the API server. Code 0 is no answer.", static_cast<double>(count),
+    metrics.add("sublet_api_requests_total", static_cast<double>(count),
                 {{"method", key.first}, {"code", std::to_string(key.second)}});
   }
 }

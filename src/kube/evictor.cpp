@@ -132,11 +132,11 @@ void Evictor::take_resources(const Reply& reply) {
     }
     return client_.send({.path = "/apis/policy"}, guard_.wrap([this](const Reply& group) { take_group(group); }));
   }
-  discover_later("the API server offers no eviction API: /api/v1 does not list pods/eviction");
+  discover_later("the API server has no eviction API: /api/v1 does not list pods/eviction");
 }
 
 void Evictor::take_group(const Reply& reply) {
-  if (reply.status == 404) return discover_later("the API server offers no eviction API: it lacks the group policy");
+  if (reply.status == 404) return discover_later("the API server has no eviction API: it lacks the group policy");
   const Tree group = parse_json(reply.body).value_or(Tree());
   const std::string& preferred = group["preferredVersion"]["groupVersion"].text;
   preferred.empty() ? discover_later(problem_) : adopt(preferred);
@@ -144,8 +144,8 @@ void Evictor::take_group(const Reply& reply) {
 
 void Evictor::adopt(const std::string& api_version) {
   if (api_version != "policy/v1" && api_version != "policy/v1beta1") {
-    return discover_later(fmt::format(
-        "the API server offers the eviction API as {}; sublet knows policy/v1 and v1beta1", quote(api_version)));
+    return discover_later(fmt::format("the API server has the eviction API as {}; sublet knows policy/v1 and v1beta1",
+                                      quote(api_version)));
   }
   api_version_ = api_version;
   problem_.reset();

@@ -11,7 +11,7 @@ std::string_view to_string(Symptom symptom) {
 }
 
 std::string_view to_string(LimitStage stage) {
-  constexpr std::array kNames = {"trial", "holding", "raising"};
+  constexpr std::array kNames = {"trial", "steady", "raising"};
   return kNames.at(static_cast<std::size_t>(stage));
 }
 

@@ -43,7 +43,7 @@ struct Complaint {
 
 enum class LimitStage {
   trial,    // It has yet to be seen whether it helps.
-  holding,  // It has helped.
+  steady,   // It has helped.
   raising,  // It is on its way up, for as long as no harm comes back.
 };
 
@@ -137,7 +137,7 @@ struct HarmLimit {
   Resource resource = Resource::cpu;
   std::string device;
   std::int64_t amount = 0;  // Millicores, bytes a second, or the bytes that are kept for the service.
-  LimitStage stage = LimitStage::holding;
+  LimitStage stage = LimitStage::steady;
   Duration lasted{};
   Complaint complaint;
 };

@@ -24,4 +24,18 @@ std::string to_string(const Target& target) {
   return {};
 }
 
+std::string for_people(std::string_view target, TargetNames names) {
+  constexpr std::pair<std::string_view, std::string_view> kOnPlainHost[] = {{"node", "host"},
+                                                                            {"qos/guaranteed", "pool"},
+                                                                            {"qos/burstable", "pool/services"},
+                                                                            {"qos/besteffort", "pool/batch"},
+                                                                            {"pod/", ""}};
+  for (const auto& [prefix, plain] : kOnPlainHost) {
+    if (names == TargetNames::plain_host && target.starts_with(prefix)) {
+      return std::string(plain).append(target.substr(prefix.size()));
+    }
+  }
+  return std::string(target);
+}
+
 }  // namespace sublet

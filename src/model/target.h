@@ -35,4 +35,8 @@ std::vector<Target> groups_above(const Pod& pod);
 // "node", "qos/guaranteed", "pod/NAMESPACE/NAME" and so on.
 std::string to_string(const Target& target);
 
+// JSON and the journal name a target alike everywhere. Tables and logs on a plain host use that host's own words.
+enum class TargetNames { kubernetes, plain_host };
+std::string for_people(std::string_view target, TargetNames names);
+
 }  // namespace sublet

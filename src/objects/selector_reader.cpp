@@ -20,7 +20,7 @@ void describe_requirement(const Schema<Selector::Requirement>& expression) {
                    "The label's name.");
   const auto set_operator = [](Requirement& read, std::size_t choice) { read.negated = choice % 2 == 1; };
   expression.field("operator", set_operator, enum_named<std::size_t>(kOperators).required("operator: In"),
-                   "How the label is tested. NotIn also holds where the label is absent.");
+                   "How the label is tested. NotIn also matches where the label is absent.");
   expression.field("values", &Requirement::values, list(label_value()),
                    "At least one for In and NotIn, and none for Exists and DoesNotExist.");
   expression.check([](const Field& field, const Requirement& read) {
@@ -43,7 +43,7 @@ void describe_selector(const Schema<Selector>& selector) {
   selector.field("matchLabels", add_labels, keyed_like_labels(label_value()),
                  "Labels that must all be present, with these values.");
   selector.field("matchExpressions", add_expressions, list(object(describe_requirement)).with("maxItems", 64),
-                 "Requirements that must all hold.");
+                 "Requirements that must all be met.");
 }
 
 std::unexpected<Error> not_a_selector(std::string_view text) {

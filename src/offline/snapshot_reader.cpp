@@ -229,7 +229,7 @@ Result<OfflineNode> read_offline_node(std::span<const Input> inputs, std::span<c
   Assembler assembler(reader);
   const auto take = [&](const Object& object) { return assembler.take(object); };
   RETURN_IF_FAILED(reader.read(proposed, take));
-  if (!proposed.empty() && reader.is_empty()) return fail("what is proposed holds no object");
+  if (!proposed.empty() && reader.is_empty()) return fail("what is proposed has no object");
   assembler.forget_revisions();
   RETURN_IF_FAILED(reader.read(inputs, take));
   return std::move(assembler).finish();

@@ -15,6 +15,7 @@ void note_origins(Policy& policy, const std::string& name, const Tree& spec) {
     std::string& names = policy.origins[path];
     names = names.empty() ? name : fmt::format("{},{}", name, names);
   };
+  note("");
   for (const Tree& section : spec.children) {
     if (!section.is_null()) note(section.key);
     for (const Tree& part : section.children) {
@@ -88,6 +89,7 @@ PolicyObject read_policy_object(const Field& object) {
   spec_schema().read(spec, &policy);
   if (!is_for_pods) policy.pods.reset();
   if (policy.pods) {
+    policy.pods->policy = policy.name;
     policy.pods->exempt = policy.exempt;
     if (spec["cpu"]["batchPriority"]) policy.pods->overrides.batch_priority = settings.batch_priority;
     if (spec["memory"]["gracePeriod"]) policy.pods->overrides.longest_grace = settings.memory.grace_period;

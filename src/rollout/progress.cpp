@@ -28,7 +28,7 @@ std::string where_it_stands(const Candidate& canary) {
 
 std::string who_has_held(const FleetEvidence& fleet, const Trial& trial) {
   if (fleet.nodes == 0) return "no agent has reported on it yet";
-  return fmt::format("{} of {} nodes have held it for {}{}", fleet.held, fleet.nodes, sublet::to_string(trial.hold),
+  return fmt::format("{} of {} nodes have run it for {}{}", fleet.held, fleet.nodes, sublet::to_string(trial.hold),
                      fleet.drawn == 0 ? "" : fmt::format(", and {} of the canary's {}", fleet.drawn_held, fleet.drawn));
 }
 
@@ -145,9 +145,9 @@ Result<State> obey(State state, Order order, const Wanted& wanted, const std::st
   }
   const Revision revision = state.canary->revision;
   switch (order) {
-    case Order::abort: return reject(std::move(state), Phase::aborted, "by order", now);
-    case Order::promote: return advance(std::move(state), *wanted.rules, "promoted by order", now);
-    case Order::promote_fully: return make_stable(std::move(state), revision, "promoted by order", now);
+    case Order::abort: return reject(std::move(state), Phase::aborted, "by a user", now);
+    case Order::promote: return advance(std::move(state), *wanted.rules, "promoted by a user", now);
+    case Order::promote_fully: return make_stable(std::move(state), revision, "promoted by a user", now);
     default: break;
   }
   state.phase = order == Order::pause ? Phase::paused : Phase::progressing;

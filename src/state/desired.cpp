@@ -100,7 +100,7 @@ RawValue goal_of(const KnobState& setting, const Desired& desired, std::vector<S
   }
   RawValue goal = kernel::strongest(setting.knob, setting.original, *desired.leased);
   if (*desired.target == Target::best_effort_group() && goal != *desired.leased) {
-    decline("a tighter limit that sublet did not set holds it, and stays");
+    decline("it has a tighter limit that sublet did not set, which stays");
   }
   return goal;
 }

@@ -2,8 +2,8 @@
 
 namespace sublet::agent {
 
-std::string to_string(const AuditEntry& entry) {
-  std::string line = fmt::format("{} {}", entry.action, entry.target);
+std::string log_line(const AuditEntry& entry, TargetNames names) {
+  std::string line = fmt::format("{} {}", entry.action, for_people(entry.target, names));
   if (!entry.file.empty()) line += fmt::format(" {}={}", entry.file, entry.value);
   if (!entry.old_value.empty()) line += fmt::format(" (was {})", entry.old_value);
   return fmt::format("{}: {}", line, entry.reason);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernel/cgroup/knobs.h"
-#include "model/pod.h"
+#include "model/target.h"
 
 // What the journal holds.
 namespace sublet::agent {
@@ -108,7 +108,7 @@ struct AuditEntry {
 using sublet::to_string;
 
 // One line, without the time.
-std::string to_string(const AuditEntry& entry);
+std::string log_line(const AuditEntry& entry, TargetNames names);
 
 AuditEntry audit_of_write(std::string action, const Setting& setting, kernel::CgroupVersion version,
                           const kernel::RawValue& from, const kernel::RawValue& to, std::string reason);

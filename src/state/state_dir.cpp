@@ -115,7 +115,7 @@ Result<Fd> StateDir::lock(const char* name, Duration patience) const {
     if (!file) return unopened;
   }
   if (wait_until(patience, [&] { return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0; })) return file;
-  return std::unexpected(Error{fmt::format("{}/{} is held by another process", printable(path_), name), EWOULDBLOCK});
+  return std::unexpected(Error{fmt::format("{}/{} is locked by another process", printable(path_), name), EWOULDBLOCK});
 }
 
 Result<Fd> StateDir::lock_agent() const {

@@ -22,6 +22,10 @@ class StateDir {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string journal_path() const { return path_ + "/journal.db"; }
   [[nodiscard]] bool has_journal() const { return ::access(journal_path().c_str(), F_OK) == 0; }
+  // Only a Kubernetes agent keeps a view of its cluster.
+  static bool is_kubernetes_agents(const std::string& path) {
+    return ::access((path + "/cluster.db").c_str(), F_OK) == 0;
+  }
   // Goes through our descriptor, since a socket's path may be only 107 bytes long.
   [[nodiscard]] std::string socket_path() const;
   // Starts the names of the agent's cgroups, and keeps two agents' apart.

@@ -94,7 +94,7 @@ Result<StateStore> StateStore::borrow(const StateDir& state) {
   ASSIGN_OR_RETURN(const auto boot_id, kernel::Machine::boot_id());
   const std::string path = state.journal_path();
   return StateStore{
-      &state,        {},   {},     Journal::stand_in(path, boot_id, {"a killed agent still holds the journal"}),
+      &state,        {},   {},     Journal::stand_in(path, boot_id, {"a killed agent still has the journal locked"}),
       own_systemd(), path, boot_id};
 }
 

@@ -10,8 +10,13 @@ constexpr Duration kBetweenInspections = 2s;
 
 }  // namespace
 
-StateWorker::StateWorker(EventLoop& loop, StateStore& store)
-    : loop_(loop), store_(store), inspection_(loop, [this] { inspect(); }), worker_(loop), systemd_worker_(loop) {
+StateWorker::StateWorker(EventLoop& loop, StateStore& store, TargetNames names)
+    : loop_(loop),
+      store_(store),
+      names_(names),
+      inspection_(loop, [this] { inspect(); }),
+      worker_(loop),
+      systemd_worker_(loop) {
   tell(condition_of(store));
   if (const auto earlier = store.journal.latest_audit(kRecentEntries)) recent_.assign(earlier->begin(), earlier->end());
 }
@@ -70,7 +75,7 @@ void StateWorker::tell(const Condition& condition) {
 }
 
 void StateWorker::announce(const AuditEntry& entry) {
-  log::info("{}", to_string(entry));
+  log::info("{}", log_line(entry, names_));
   ++counts_[entry.action];
   recent_.push_back(entry);
   if (recent_.size() > kRecentEntries) recent_.pop_front();

@@ -14,7 +14,7 @@ class StateWorker {
  public:
   static constexpr int kRecentEntries = 50;
 
-  StateWorker(EventLoop& loop, StateStore& store);
+  StateWorker(EventLoop& loop, StateStore& store, TargetNames names);
 
   // Runs `job` on the journal's thread, then `done` with its result on the loop. It must not call systemd.
   template <class Job, class Done>
@@ -65,6 +65,7 @@ class StateWorker {
 
   EventLoop& loop_;
   StateStore& store_;
+  TargetNames names_;
   std::deque<AuditEntry> recent_;
   std::map<std::string, std::int64_t> counts_;
   std::vector<AuditEntry> unwritten_;

@@ -55,7 +55,7 @@ bool follow_policy(Plan& plan, const Snapshot& snapshot, const std::optional<Pol
     return true;
   }
   plan.skips.push_back({.reason = fmt::format("{}, so nothing is lent, limited or taken back",
-                                              drained ? "the node is drained" : "there is no policy")});
+                                              drained ? "the policy has drain: true" : "there is no policy")});
   state = {.guard = std::move(state.guard),
            .lending = std::move(state.lending),
            .last_borrowers = std::move(state.last_borrowers)};

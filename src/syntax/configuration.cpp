@@ -21,7 +21,7 @@ class Search {
   }
 
   Result<Tree> only() && {
-    if (found_.empty()) return fail("{}: it holds no {}", printable(file_), *kinds_.begin());
+    if (found_.empty()) return fail("{}: it has no {}", printable(file_), *kinds_.begin());
     if (found_.size() == 1) return std::move(found_.front());
     return fail("{}:{}: a second {}, after the one at line {}; keep one", printable(file_), found_[1].position.line,
                 found_[1]["kind"].text, found_[0].position.line);

@@ -179,7 +179,7 @@ def test_the_server_accepts_the_examples(cluster):
 
 
 def test_the_manual_names_every_field(cluster):
-    rows = re.findall(r"(?m)^\| `(\S+)` \|", (CHECKOUT / "docs/policy-reference.md").read_text())
+    rows = re.findall(r"(?m)^(?:\||#+) `(\S+)`", (CHECKOUT / "docs/reference/policy.md").read_text())
     assert set(rows) == {"hostWorkloads", *fields_in(schema_of(cluster, "qospolicies")["properties"]["spec"])}
 
 
@@ -249,6 +249,10 @@ def test_a_full_report_is_stored_whole_and_listed(cluster):
         "policyErrors": ["next: spec.numa: unknown field"],
         "cpuMilli": {"lendable": 1500, "advertised": 2000, "requested": 2000},
         "memoryBytes": {"lendable": 2**41, "advertised": 2**41, "requested": 2**40},
+        "summary": {
+            "cpu": {"lendable": "1500m", "requested": "2", "free": "0"},
+            "memory": {"lendable": "2Ti", "requested": "1.5Ti", "free": "512Gi"},
+        },
         "batchPods": 3,
         "changedValues": 12,
         "settings": [setting] * 32,
@@ -258,5 +262,5 @@ def test_a_full_report_is_stored_whole_and_listed(cluster):
     assert cluster.create(f"{GROUP}/nodereports", node_report("worker", **status))["status"] == status
 
     row = cluster.kubectl("get", "nodereports", "--no-headers", "--output=wide").stdout.split()
-    assert row[:7] == ["worker", "Active", "1500", "2000", str(2**41), str(2**40), "3"]
-    assert row[8:] == ['["default"]', "12", "v2", "systemd", "0.1.0"]
+    assert row[:9] == ["worker", "Active", "1500m", "2", "0", "2Ti", "1.5Ti", "512Gi", "3"]
+    assert row[10:] == ['["default"]', "12", "v2", "systemd", "0.1.0"]

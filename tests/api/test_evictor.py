@@ -178,9 +178,9 @@ def test_discovery_finds_an_older_version(resource, tmp_path):
 @pytest.mark.parametrize(
     ("resource", "problem"),
     [
-        ({"name": "nodes"}, "offers no eviction API: /api/v1 does not list pods/eviction"),
-        ({"name": "pods/eviction"}, "offers no eviction API: it lacks the group policy"),
-        ({"name": "pods/eviction", "group": "policy", "version": "v9"}, 'offers the eviction API as "policy/v9"'),
+        ({"name": "nodes"}, "has no eviction API: /api/v1 does not list pods/eviction"),
+        ({"name": "pods/eviction"}, "has no eviction API: it lacks the group policy"),
+        ({"name": "pods/eviction", "group": "policy", "version": "v9"}, 'has the eviction API as "policy/v9"'),
     ],
 )
 def test_without_an_eviction_api_it_says_so_and_goes_on_looking(resource, problem, tmp_path):

@@ -1,4 +1,4 @@
-"""Types the manual's commands, and the examples in `--help`, at a real cluster and a real plain host."""
+"""Types the manual's commands, which include the examples in `--help`, at a real cluster and a real plain host."""
 
 import os
 import re
@@ -8,8 +8,6 @@ import subprocess
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-
-import pytest
 
 from lab.checkout import CHECKOUT, built
 from lab.cluster.agent import ClusterAgent
@@ -21,8 +19,7 @@ from lab.objects.api import CRDS, POLICIES, open_crd
 from lab.waiting import wait_for
 from tests.api.agent.foreign import ADMIN_QOS
 from tests.api.agent.rig import container
-from tests.cli.test_command_line import help_of, leaves
-from tests.manual import blocks, commands_in
+from tests.manual import blocks, commands_in, shown_outputs
 from tests.packages import package
 
 # What is not typed here, with the test that does the same, or else why none can.
@@ -30,14 +27,13 @@ ELSEWHERE = {
     r"scripts/(build|test)\b|cmake --preset|build/dev/|SUBLET_BUILD=": "they are how these tests are built and run",
     r"python3 -B -m |build/bench/": "benchmarks, which take minutes and an idle machine",
     r"SUBLET_SEED=": "tests/api/agent/test_kills.py",
-    r"SUBLET_TRIALS=": "tests/node/test_before_the_kubelet.py",
     r"skopeo ": "it needs a registry",
     r"export_as|START=|running=|.*--trace=\{": "it needs a week of cAdvisor's and kube-state-metrics' series",
     r"scripts/demo": "tests/host/test_demo.py",
     r"scripts/package|sudo cmake --install|sudo xargs": "tests/cli/test_install.py",
     r"sudo apt install": "tests/host/test_deb.py",
     r"sudo systemctl": "tests/guest/test_package.py",
-    r"sudo sublet (agent|restore)|sublet run --class service\|": "tests/host/test_restore.py",
+    r"sudo sublet (agent|restore)": "tests/host/test_restore.py",
     r"sudo sublet replay": "tests/host/test_history.py",
     r"sudo sublet numa show": "tests/api/agent/test_numa.py",
     r"sudo sublet explain": "tests/api/agent/test_burst.py",
@@ -64,12 +60,8 @@ PLACEHOLDERS = {
     "use.csv": "replay/made-up-use.csv",
     "pod.yaml": "batch-pod.yaml",
     "new-policy.yaml": "cpu-burst.yaml",
+    **{name: f"numa/{name}" for name in ("machine.yaml", "kubelet.yaml", "pods.yaml")},
 }
-
-
-def examples_in_help():
-    texts = (help_of(*command).partition("Example:")[2] for command in leaves())
-    return [("--help", line.strip()) for text in texts for line in text.strip().splitlines()]
 
 
 def is_elsewhere(command):
@@ -99,13 +91,30 @@ class Reader:
         policy = "descheduler/policy.yaml" if "deschedule" in command else "default.yaml"
         shutil.copy(CHECKOUT / "examples" / policy, self.folder / "policy.yaml")
         shell = ["bash", "-e", "-o", "pipefail", "-c", command]
-        done = subprocess.run(shell, cwd=self.folder, env=self.environment, input="", capture_output=True, text=True)
-        assert done.returncode == 0, f"{page}: {command}\n{done.stdout}{done.stderr}"
+        # A pipe would wait for a command that is left in the background.
+        with tempfile.TemporaryFile("w+") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            status = subprocess.run(shell, cwd=self.folder, env=self.environment, **streams).returncode
+            output.seek(0)
+            printed = output.read()
+        assert status == 0, f"{page}: {command}\n{printed}"
+        return printed
+
+    def await_columns(self, page, command, shown):
+        """The figures differ from run to run."""
+        headings = [line.split() for line in shown.splitlines() if re.fullmatch(r"[A-Z -]+", line)]
+        assert headings, shown
+
+        def has_them():
+            printed = [line.split() for line in self.type(page, command).splitlines()]
+            return all(heading in printed for heading in headings)
+
+        wait_for(f"{command} to print the columns that {page} shows", has_them)
 
 
 def furnish(cluster):
     """With all that the manual names."""
-    for name in ("shop", "spark", "koordinator-system"):
+    for name in ("shop", "ci", "koordinator-system"):
         cluster.create("/api/v1/namespaces", {"metadata": {"name": name}})
     for name in ("worker-1", "worker-7"):
         cluster.add_node(name)
@@ -129,19 +138,14 @@ def start_agent(cluster, scratch, folder):
     return agent
 
 
-@pytest.fixture
-def commands():
-    return MANUAL + examples_in_help()
-
-
-def test_what_is_left_to_other_tests_is_still_in_the_manual(commands):
+def test_what_is_left_to_other_tests_is_still_in_the_manual():
     for pattern, instead in ELSEWHERE.items():
-        assert any(re.match(pattern, command) for _, command in commands), pattern
+        assert any(re.match(pattern, command) for _, command in MANUAL), pattern
         assert not instead.startswith("tests/") or (CHECKOUT / instead).exists(), instead
 
 
-def test_every_other_command_works(commands):
-    typed = list(dict.fromkeys(each for each in commands if not is_elsewhere(each[1])))
+def test_every_other_command_works():
+    typed = list(dict.fromkeys(each for each in MANUAL if not is_elsewhere(each[1])))
     first, last = ([each for each in typed if re.match(pattern, each[1])] for pattern in (FIRST, LAST))
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sublet-", dir="/var/tmp")))
@@ -156,3 +160,5 @@ def test_every_other_command_works(commands):
         stack.callback(agent.close)
         for page, command in [each for each in typed if each not in first + last] + last:
             reader.type(page, command)
+            for shown in (text for after, text in shown_outputs() if after == (page, command)):
+                reader.await_columns(page, command, shown)

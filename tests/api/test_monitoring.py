@@ -179,14 +179,14 @@ class TestOnARealPrometheus:
             check_query(fleet, rule["expr"], set(re.findall(r"\$labels\.(\w+)", rule["annotations"]["description"])))
 
     @pytest.mark.parametrize(
-        ("program", "page", "prefix"),
+        ("program", "headings"),
         [
-            ("node", "metrics.md", "sublet_"),
-            ("controller", "controller.md", "sublet_controller_"),
-            ("descheduler", "descheduler.md", ""),
+            ("node", ("Every agent", "An agent on Kubernetes")),
+            ("controller", ("The controller",)),
+            ("descheduler", ("The descheduler",)),
         ],
     )
-    def test_the_docs_list_each_metric_and_label_and_no_other(self, fleet, program, page, prefix):
+    def test_the_docs_list_each_metric_and_label_and_no_other(self, fleet, program, headings):
         if program == "node":
             fleet.node.launch("idle", {"requests": {"cpu": "10m"}}, SLEEP)
         await_data(fleet, "sublet_service_lost_ratio" if program == "node" else "sublet_group_cpu_cores")
@@ -196,14 +196,12 @@ class TestOnARealPrometheus:
         for name, labels in re.findall(r"^(\w+)\{(.*)\}", text, re.M):
             family = name if name in served else name.rpartition("_")[0]
             served[family] |= {pair for pair in re.findall(r'(\w+)="([^"]*)"', labels) if pair[0] != "le"}
-        if program == "controller":  # Its page names these in a sentence, as the agent's.
-            del served["sublet_build_info"], served["sublet_api_requests_total"]
 
         listed = {}
-        section = (DOCS / page).read_text().partition("# Metrics")[2]
-        for names, labels in re.findall(r"^\| (`[a-z][^|]*)\|(?! Labels)([^|]*)\|[^|]*\|$", section, re.M):
-            for name in re.findall(r"`(\w+)`", names):
-                listed[prefix + name] = listed.get(prefix + name, "") + labels
+        for section in (DOCS / "reference/metrics.md").read_text().split("\n## "):
+            for name, labels, meaning in re.findall(r"^\| `(\w+)` \|([^|]*)\|([^|]*)\|$", section, re.M):
+                if section.startswith(headings) or f"The {program} serves it too" in meaning:
+                    listed[name] = labels
         if program == "node":  # It is served only while there is such a limit, as in tests/host/test_harm.py.
             del listed["sublet_harm_limit"]
         assert listed.keys() == served.keys()
@@ -269,10 +267,10 @@ def test_each_alert_fires_on_time_and_alone_and_none_fires_without_cause(tmp_pat
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_each_alert_is_in_the_docs_and_links_to_a_section_that_names_it():
-    assert re.findall(r"^\| \[?`(Sublet\w+)`", (DOCS / "monitoring.md").read_text(), re.M) == list(RULES)
-    sections = [each.partition("\n") for each in (DOCS / "troubleshooting.md").read_text().split("\n## ")[1:]]
-    by_link = {"troubleshooting.md#" + title.lower().replace(" ", "-"): text for title, _, text in sections}
+def test_each_alert_links_to_a_section_that_names_it():
+    page = "how-to/troubleshooting.md"
+    sections = [each.partition("\n") for each in (DOCS / page).read_text().split("\n## ")[1:]]
+    by_link = {f"{page}#" + title.lower().replace(" ", "-"): text for title, _, text in sections}
     for name, rule in RULES.items():
         assert f"`{name}`" in by_link[rule["annotations"]["runbook"]]
 

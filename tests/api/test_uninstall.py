@@ -180,7 +180,7 @@ def test_many_nodes_are_listed_in_pages_and_their_pods_at_once(cluster, uninstal
     requests_before = len(cluster.audit())
     run = uninstall(seconds=0.2)
     assert run.finish() == 1
-    assert run.log().count("it offers no more than its batch pods request") == 30
+    assert run.log().count("it advertises no more than its batch pods request") == 30
     assert [offered(cluster, name)[BATCH_CPU] for name in ("n230", "n259")] == ["0", "500"]
     ours = [event["requestURI"] for event in cluster.audit()[requests_before:] if event.get("userAgent") == "sublet"]
     assert sum(uri.startswith("/api/v1/pods") for uri in ours) == 1
@@ -225,7 +225,7 @@ def test_a_node_that_changes_meanwhile_is_read_again_before_it_is_lowered(tmp_pa
         assert run.finish() == 1
     (patch,) = [request.body for request in server.requests if request.path.endswith("/status")]
     assert b'"resourceVersion":"7"' in patch
-    assert "it offers no more than its batch pods request" in run.log()
+    assert "it advertises no more than its batch pods request" in run.log()
 
 
 def test_without_the_crds_there_is_nothing_to_wait_for(tmp_path):

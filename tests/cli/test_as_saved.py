@@ -254,7 +254,7 @@ REFUSED = {
         *configured(RULES_HEAD, RULES_HEAD),
         "given:7: a second DeschedulerPolicy, after the one at line 4",
     ),
-    "no policy": (*configured("a: b\n"), "given: it holds no DeschedulerPolicy"),
+    "no policy": (*configured("a: b\n"), "given: it has no DeschedulerPolicy"),
 }
 
 

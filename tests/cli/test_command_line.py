@@ -72,6 +72,23 @@ def test_misuse_has_its_own_status():
     assert sublet("version", "plan").returncode == 2
 
 
+@pytest.mark.parametrize("command", [(), ("run",), ("rollout",), ("rollout", "abort")])
+def test_help_is_also_a_command(command):
+    shown = sublet("help", *command)
+    assert (shown.returncode, shown.stdout, shown.stderr) == (0, help_of(*command), "")
+
+
+@pytest.mark.parametrize("words", [("help", "rnu"), ("rnu", "run"), ("rnu", "--help")])
+def test_a_word_that_is_no_command_is_not_passed_over(words):
+    shown = sublet(*words)
+    assert (shown.returncode, shown.stdout) == (2, "") and shown.stderr.startswith('sublet: "rnu" is not a command')
+
+
+def test_a_flag_of_run_that_takes_no_value_leaves_the_next_word_alone(tmp_path):
+    shown = sublet("run", "--host-ipc", "--state-dir", tmp_path, "--class", "batch", "--memory", "lots", "true")
+    assert shown.returncode == 125 and '"lots"' in shown.stderr
+
+
 def test_version():
     version = json.loads(sublet("version", "-o", "json").stdout)["version"]
     assert re.fullmatch(r"\d+\.\d+\.\d+", version)
@@ -86,6 +103,12 @@ def test_every_command_has_a_man_page_that_names_each_flag(tmp_path):
         assert (shown.returncode, shown.stderr) == (0, "")
         assert set(completions(*command, "--")[0]) <= set(re.findall(r"--[\w-]+", shown.stdout))
         assert all(section in shown.stdout for section in ("SYNOPSIS", "EXAMPLES", "EXIT STATUS"))
+        assert re.search(r"^DESCRIPTION\n +\w.{40}", shown.stdout, re.M), command
+        assert not re.search(r"\b(examples|deploy|scripts|docs)/|`\w+`", shown.stdout.partition("OPTIONS\n")[0]), (
+            command
+        )
+        assert "examples/" not in shown.stdout, command
+    assert "can be killed" in (tmp_path / "sublet-run.1").read_text().partition(".SH OPTIONS")[0]
 
 
 @pytest.mark.parametrize(

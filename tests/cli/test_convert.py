@@ -21,7 +21,7 @@ def test_reads_several_files_and_many_nodes(tmp_path):
 def test_input_with_nothing_to_convert_is_an_error():
     status, output, errors = sublet("convert", "-f", "-", given=text_of([qos_policy("mine"), node()[0]]))
     assert (status, output) == (1, "")
-    assert "holds no ConfigMap slo-controller-config, NodeSLO, ClusterColocationProfile or Admin" in errors
+    assert "has no ConfigMap slo-controller-config, NodeSLO, ClusterColocationProfile or Admin" in errors
 
 
 def test_an_edited_copy_takes_the_place_of_the_translated_policy():

@@ -264,7 +264,7 @@ class TestExplain:
     def test_a_victim_has_its_reason_and_an_unknown_pod_is_an_error(self):
         objects = [*NODES, *replicas("web", "aa")]
         assert deschedule(policy({"RemoveDuplicates": {}}), objects, "--explain=shop/web-0")[1] == (
-            "shop/web-0 would be evicted by RemoveDuplicates: a holds 2 of its owner's 2 pods; "
+            "shop/web-0 would be evicted by RemoveDuplicates: a has 2 of its owner's 2 pods; "
             "over 3 nodes the share is 1\n"
         )
         assert deschedule(policy(EVERY_POD), objects, "--explain=shop/x") == (

@@ -202,7 +202,7 @@ def test_an_incomplete_or_damaged_list_evicts_nobody(ballast):
 def test_another_groups_node_is_no_node():
     volume_node = {**node("b"), "apiVersion": "storage.example.com/v1"}
     assert evicted(policy(EVERY_POD), [node("a"), volume_node, pod("web", "a")]) == []
-    assert "holds no Node" in refusal(policy(EVERY_POD), [volume_node])
+    assert "has no Node" in refusal(policy(EVERY_POD), [volume_node])
 
 
 def test_a_name_cannot_drive_the_terminal():

@@ -1,5 +1,8 @@
 """What the offline commands print, byte for byte."""
 
+import subprocess
+import sys
+
 import pytest
 
 from lab.checkout import CHECKOUT
@@ -43,7 +46,16 @@ def test_help(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("form", "file"), [("crd", "deploy/chart/generated/qospolicy-spec.yaml"), ("reference", "docs/policy-reference.md")]
+    ("form", "file"),
+    [
+        ("crd", "deploy/chart/generated/qospolicy-spec.yaml"),
+        *((page, f"docs/reference/{page}.md") for page in ("policy", "commands", "metrics")),
+    ],
 )
 def test_a_generated_file_is_up_to_date(form, file):
     assert output_of("schema", form) == (CHECKOUT / file).read_text(), "run scripts/manifests, and commit the result"
+
+
+def test_the_charts_page_is_up_to_date():
+    page = subprocess.check_output([sys.executable, "-B", CHECKOUT / "packaging/make_chart_page.py"], text=True)
+    assert page == (CHECKOUT / "docs/reference/chart.md").read_text(), "run scripts/manifests, and commit the result"

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from lab.checkout import CHECKOUT
+from tests.manual import broken_links
 from tests.packages import BUILD, package, run_package
 
 VERSION = yaml.safe_load((CHECKOUT / "deploy/chart/Chart.yaml").read_text())["appVersion"]
@@ -47,6 +48,11 @@ def test_the_installed_program_plans_the_installed_examples(prefix):
         assert json.loads(output_of(prefix / "bin" / name, *plan, cwd=prefix / "share/doc/sublet/examples"))["writes"]
     assert os.readlink(prefix / "bin/kubectl_complete-sublet") == "sublet"
     assert (prefix / "share/doc/sublet/LICENSE").read_text() == (CHECKOUT / "LICENSE").read_text()
+
+
+def test_the_installed_manual_links_only_to_what_is_installed(prefix):
+    pages = list((prefix / "share/doc/sublet").rglob("*.md"))
+    assert len(pages) > 30 and [(page.name, link) for page in pages for link in broken_links(page)] == []
 
 
 def test_man_pages_and_completions_are_the_programs_own(prefix, tmp_path):

@@ -11,26 +11,38 @@ import yaml
 from lab.checkout import CHECKOUT, built
 from lab.objects.api import qos_policy
 from tests.cases.planning import sublet
-from tests.manual import FENCED, PAGES, blocks
+from tests.manual import PAGES, blocks, broken_links, prose_of
+
+INDEX = CHECKOUT / "docs/README.md"
+# Each was a second word for something in the glossary, or a second sense of "hold".
+OTHER_WORDS = re.compile(
+    r"\b(offer(s|ed)?|spare|borrow\w*|lent (resource|name|one)s?|leased|knobs?|held|holding"
+    r"|(it|pods?|batch|workload|node|input|group|file|\{\}) holds?)\b"
+)
 
 
-def prose_of(page):
-    return FENCED.sub("", page.read_text())
-
-
-def anchors_of(page):
-    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_links_and_paths_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
-        target = page.parent / path if path else page
-        assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{path}#{anchor}"
+    assert list(broken_links(page)) == []
     for path in re.findall(r"`((?:src|tests|examples|scripts|deploy|bench|lab)/[\w./-]*)`", prose_of(page)):
         assert (CHECKOUT / path).exists(), path
-    assert page.name == "README.md" or f"(docs/{page.name}" in PAGES[0].read_text()
+    assert page.name == "README.md" or f"({page.relative_to(INDEX.parent)})" in INDEX.read_text()
+
+
+def test_what_is_not_generated_is_short():
+    written = [page for page in PAGES if not page.read_text().startswith("<!-- Made from")]
+    assert len(PAGES) - len(written) == 4
+    assert sum(1 for page in written for word in prose_of(page).split() if re.search(r"\w", word)) <= 20_000
+
+
+def test_pages_and_messages_have_one_word_for_each_thing():
+    texts = {page: prose_of(page) for page in PAGES if page.parent.name != "development"}
+    for source in (CHECKOUT / "src").rglob("*.[ch]*"):
+        code = re.sub(r"(?m)(^| )// .*", "", source.read_text())
+        texts[source] = "\n".join(
+            text for text in re.findall(r'"(.*?)"', code) if re.match(r"(?!SELECT|DELETE).* ", text)
+        )
+    assert {path.name: found[0] for path, text in texts.items() if (found := OTHER_WORDS.search(text))} == {}
 
 
 def test_every_policy_is_valid():

@@ -102,7 +102,7 @@ def test_an_annotation_beats_a_canary_within_its_bounds(annotations, asked, want
 def test_by_default_an_annotation_turns_nothing_on():
     plan = plan_for(annotated(MEMORY_QOS, {"policy": "auto", "minLimitPercent": 100}))
     assert memory_of(plan) == [None] * 3
-    assert "its annotation's memory QoS is held to what spec.annotations allows" in reasons(plan)
+    assert "its annotation's memory QoS is cut to what spec.annotations allows" in reasons(plan)
 
 
 def test_a_bounded_annotation_cannot_widen_an_oom_kill():

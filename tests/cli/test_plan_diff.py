@@ -70,7 +70,7 @@ def test_a_first_policy_adds_all_that_it_plans():
 
 
 def test_what_is_missing_is_named():
-    assert sublet("plan", *NOW, "--diff", "-")[::2] == (1, "sublet: what is proposed holds no object\n")
+    assert sublet("plan", *NOW, "--diff", "-")[::2] == (1, "sublet: what is proposed has no object\n")
     assert "--diff needs the new policy" in sublet("plan", "--diff", "-f", EXAMPLES / "node.yaml")[2]
     assert "--diff needs a Node" in sublet("plan", "-f", EXAMPLES / "default.yaml", "--diff", "-", given=POLICY)[2]
 
@@ -84,6 +84,10 @@ def test_a_stored_snapshot_opens_and_a_newer_one_is_refused():
 def test_a_stored_snapshot_with_a_round_gives_the_plan_that_its_agent_made():
     text = (SAMPLES / "snapshot-2.yaml").read_text()
     plan = plan_of(text)
-    assert plan == yaml.safe_load(text)["round"]["plan"]
+    saved = yaml.safe_load(text)["round"]["plan"]
+    assert plan != saved, "some reasons are worded in another way now, which is no other plan"
+    for write in plan["writes"] + saved["writes"]:
+        del write["reason"]
+    assert plan == saved
     assert ("qos/besteffort", "pids.max") in values(plan), "only the round tells of that"
     assert ("qos/besteffort", "pids.max") not in values(plan_of(text, "--cgroup-version", "1"))

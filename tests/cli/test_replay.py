@@ -51,7 +51,7 @@ def replay(run):
 
 def test_says_when_the_question_makes_little_sense(run):
     assert "CPU use is over the node's capacity in 1 of 2" in run(PODS, size=(*SIZE[2:], "--cpu-capacity=2")).stderr
-    assert "holds no batch" in run(PODS, "--batch", "recorded").stderr
+    assert "has no batch" in run(PODS, "--batch", "recorded").stderr
     assert run(PODS).stderr == ""
 
 

@@ -12,20 +12,26 @@ versions:
   - jsonPath: .status.state
     name: State
     type: string
-  - jsonPath: .status.cpuMilli.lendable
-    name: Lendable-mCPU
-    type: integer
-  - jsonPath: .status.cpuMilli.requested
-    name: Lent-mCPU
-    type: integer
-  - jsonPath: .status.memoryBytes.lendable
-    name: Lendable-Bytes
-    type: integer
-  - jsonPath: .status.memoryBytes.requested
-    name: Lent-Bytes
-    type: integer
+  - jsonPath: .status.summary.cpu.lendable
+    name: CPU-Lendable
+    type: string
+  - jsonPath: .status.summary.cpu.requested
+    name: CPU-Requested
+    type: string
+  - jsonPath: .status.summary.cpu.free
+    name: CPU-Free
+    type: string
+  - jsonPath: .status.summary.memory.lendable
+    name: Mem-Lendable
+    type: string
+  - jsonPath: .status.summary.memory.requested
+    name: Mem-Requested
+    type: string
+  - jsonPath: .status.summary.memory.free
+    name: Mem-Free
+    type: string
   - jsonPath: .status.batchPods
-    name: Batch
+    name: Batch-Pods
     type: integer
   - jsonPath: .metadata.creationTimestamp
     name: Age
@@ -84,7 +90,7 @@ versions:
               description: CPU, in millicores. A figure that is not known is left out.
               properties:
                 advertised:
-                  description: What the Node's status offers. It is never below what is requested.
+                  description: The batch resources in the Node's status. They are never below what is requested.
                   format: int64
                   type: integer
                 capacity:
@@ -100,7 +106,7 @@ versions:
                   format: int64
                   type: integer
                 requested:
-                  description: What the pods on the node have been lent.
+                  description: What the pods on the node request of the batch resources.
                   format: int64
                   type: integer
                 reserved:
@@ -131,7 +137,7 @@ versions:
               description: Memory, in bytes. A figure that is not known is left out.
               properties:
                 advertised:
-                  description: What the Node's status offers. It is never below what is requested.
+                  description: The batch resources in the Node's status. They are never below what is requested.
                   format: int64
                   type: integer
                 capacity:
@@ -147,7 +153,7 @@ versions:
                   format: int64
                   type: integer
                 requested:
-                  description: What the pods on the node have been lent.
+                  description: What the pods on the node request of the batch resources.
                   format: int64
                   type: integer
                 reserved:
@@ -413,6 +419,48 @@ versions:
               - Draining
               - Idle
               type: string
+            summary:
+              description: The same amounts, rounded and with their units, for people to read.
+              properties:
+                cpu:
+                  description: The node's cpu.
+                  properties:
+                    advertised:
+                      description: The amount that is advertised.
+                      type: string
+                    free:
+                      description: What is advertised and no pod requests. New batch must fit in it.
+                      type: string
+                    lendable:
+                      description: The amount that is lendable.
+                      type: string
+                    lent:
+                      description: The amount that is lent.
+                      type: string
+                    requested:
+                      description: The amount that is requested.
+                      type: string
+                  type: object
+                memory:
+                  description: The node's memory.
+                  properties:
+                    advertised:
+                      description: The amount that is advertised.
+                      type: string
+                    free:
+                      description: What is advertised and no pod requests. New batch must fit in it.
+                      type: string
+                    lendable:
+                      description: The amount that is lendable.
+                      type: string
+                    lent:
+                      description: The amount that is lent.
+                      type: string
+                    requested:
+                      description: The amount that is requested.
+                      type: string
+                  type: object
+              type: object
             usage:
               description: Mean use since the report before. Only an agent with --report-usage writes it.
               properties:

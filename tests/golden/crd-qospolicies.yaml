@@ -60,11 +60,13 @@ versions:
           type: object
         spec:
           description: Every field is optional, and an empty spec lends on every node with the default settings. With podSelector
-            or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod,
+            or namespaces a policy is for pods, and besides selectors and priority may set only cpu.batchPriority, memory.gracePeriod,
             eviction.protected, lending.keepRequests, latency, admission and exempt.
           properties:
             admission:
-              description: What is done to the selected pods as they are created. It needs the controller.
+              description: Changes the selected pods as they are created, usually to turn them into batch. It needs the controller.
+                Existing pods, static and system-critical pods, and those in kube-system or sublet's own namespace are never
+                changed.
               properties:
                 annotations:
                   additionalProperties:
@@ -76,10 +78,11 @@ versions:
                   - message: write each key as a label's name, like "team" or "example.com/team"
                     rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                 cap:
-                  description: The most that all the pods of each of the policy's namespaces may borrow.
+                  description: The most batch resources that the unfinished pods of each of the policy's namespaces may request
+                    together. The webhook refuses a pod that would go past it.
                   properties:
                     cpu:
-                      description: Of lent CPU.
+                      description: The most batch CPU.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -87,7 +90,7 @@ versions:
                         rule: 'type(self) == int ? self >= 0 && self <= 1000000 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
                           *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''1000000''))'
                     memory:
-                      description: Of lent memory.
+                      description: The most batch memory.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -109,7 +112,7 @@ versions:
                   description: Only the pods of namespaces with these labels are changed.
                   properties:
                     matchExpressions:
-                      description: Requirements that must all hold.
+                      description: Requirements that must all be met.
                       items:
                         properties:
                           key:
@@ -118,7 +121,7 @@ versions:
                             pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                             type: string
                           operator:
-                            description: How the label is tested. NotIn also holds where the label is absent.
+                            description: How the label is tested. NotIn also matches where the label is absent.
                             enum:
                             - In
                             - NotIn
@@ -157,8 +160,9 @@ versions:
                   type: object
                   x-kubernetes-map-type: atomic
                 onboard:
-                  description: With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand,
-                    the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.
+                  description: With always, each pod is labelled batch, and its cpu and memory become batch resources. With
+                    byPriorityBand, only pods in Koordinator's batch priority band get batch resources, and no label. With
+                    never, the pods are not onboarded, even if a weaker policy says so.
                   enum:
                   - always
                   - never
@@ -173,28 +177,32 @@ versions:
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
                       && double(self.find('[0-9.]+')) <= 100.0
                 priorityClassName:
-                  description: The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch.
-                    With "" they get none.
+                  description: The PriorityClass to give the pods. By default, an onboarded pod that names none gets sublet-batch,
+                    also in place of a higher globalDefault class. With "", each pod keeps what it has.
                   maxLength: 253
                   pattern: ^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                   type: string
                 resourceNames:
-                  description: Which of lending.resourceNames they ask for. The default is batch.
+                  description: The names that the pods request, which the nodes must have in lending.resourceNames. With reclaimed,
+                    the request and the limit both become the larger of the two. The default is batch.
                   enum:
                   - batch
                   - reclaimed
                   type: string
                 schedulerName:
-                  description: The scheduler to give them.
+                  description: The scheduler to give the pods.
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                   type: string
               type: object
             annotations:
-              description: What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do.
+              description: What a pod may ask for with Koordinator's annotations koordinator.sh/cpuBurst (policy, cpuBurstPercent,
+                cfsQuotaBurstPercent, cfsQuotaBurstPeriodSeconds) and koordinator.sh/memoryQOS (policy, minLimitPercent, lowLimitPercent,
+                throttlingPercent, wmarkRatio, wmarkScalePermill, oomKillGroup). An annotation overrules the canaries and
+                the policy. One that is malformed or out of range is ignored, and its pod gets the event AnnotationIgnored.
               properties:
                 cpuBurst:
-                  description: The most that a bounded annotation can take, laid over cpu.burst.
+                  description: The most that a bounded annotation can ask for. A field that you leave out comes from cpu.burst.
                   properties:
                     amount:
                       description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is
@@ -206,8 +214,9 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 10000.0
                     budget:
-                      description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
-                        is 5m.
+                      description: How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use
+                        above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full.
+                        The default is 5m.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -223,8 +232,9 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           99.99 && double(self.find('[0-9.]+')) <= 10000.0
                     mode:
-                      description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
-                        none.
+                      description: With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With
+                        scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both.
+                        The default is none.
                       enum:
                       - none
                       - kernel
@@ -233,13 +243,15 @@ versions:
                       type: string
                   type: object
                 memoryQoS:
-                  description: The most that a bounded annotation can take, laid over the pod's class in memory.qos.
+                  description: The most that a bounded annotation can ask for. A field that you leave out comes from the pod's
+                    class in memory.qos.
                   properties:
                     enabled:
                       description: Whether these pods get memory QoS at all.
                       type: boolean
                     high:
-                      description: Where a container is throttled, as a share of the way from its request to its limit.
+                      description: Where a container is throttled (memory.high), as a share of the way from its request to
+                        its limit. If the container stalls there, this is lifted for five minutes.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -263,7 +275,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     oomGroup:
-                      description: The widest group that an OOM kill ends as one. The default is unchanged.
+                      description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                        cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                       enum:
                       - unchanged
                       - process
@@ -272,7 +285,8 @@ versions:
                       - class
                       type: string
                     reclaimAt:
-                      description: The share of its limit at which a container's page cache is reclaimed in the background.
+                      description: The share of its limit at which a container's page cache is reclaimed in the background,
+                        every 5 s. It needs Linux 5.19.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -289,7 +303,8 @@ versions:
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                   type: object
                 use:
-                  description: Bounded, the default, lets them take no more than this policy allows.
+                  description: With bounded, the default, an annotation can ask for less than the policy gives, but not for
+                    more. With trusted, it gets what it asks for. With ignored, it has no effect.
                   enum:
                   - bounded
                   - trusted
@@ -297,11 +312,13 @@ versions:
                   type: string
               type: object
             canaries:
-              description: Other settings for a stable share of some pods. A later one wins, and one of a stronger policy.
+              description: A list of up to 8 canaries, each of which gives a fixed share of some pods other settings for CPU
+                burst or memory QoS. Unlike a rollout, a canary stays until you change it. If a pod is in several, a later
+                one wins, and so does one of a stronger policy. On a plain host, a workload's namespace is run or host.
               items:
                 properties:
                   cpuBurst:
-                    description: Laid over cpu.burst.
+                    description: Values that replace those in cpu.burst.
                     properties:
                       amount:
                         description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which
@@ -313,8 +330,9 @@ versions:
                           rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                             > -0.01 && double(self.find('[0-9.]+')) <= 10000.0
                       budget:
-                        description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
-                          is 5m.
+                        description: How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited.
+                          Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts
+                          half full. The default is 5m.
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
@@ -330,8 +348,9 @@ versions:
                           rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                             > 99.99 && double(self.find('[0-9.]+')) <= 10000.0
                       mode:
-                        description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
-                          none.
+                        description: With kernel, a container can spend quota that it left unused, which needs Linux 5.14.
+                          With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets
+                          both. The default is none.
                         enum:
                         - none
                         - kernel
@@ -340,13 +359,15 @@ versions:
                         type: string
                     type: object
                   memoryQoS:
-                    description: Laid over the pod's class in memory.qos.
+                    description: Values that replace those of the pod's class in memory.qos, for batch too. Set enabled to
+                      reach a class that is off.
                     properties:
                       enabled:
                         description: Whether these pods get memory QoS at all.
                         type: boolean
                       high:
-                        description: Where a container is throttled, as a share of the way from its request to its limit.
+                        description: Where a container is throttled (memory.high), as a share of the way from its request
+                          to its limit. If the container stalls there, this is lifted for five minutes.
                         maxLength: 16
                         type: string
                         x-kubernetes-validations:
@@ -370,7 +391,8 @@ versions:
                           rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                             > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                       oomGroup:
-                        description: The widest group that an OOM kill ends as one. The default is unchanged.
+                        description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                          cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                         enum:
                         - unchanged
                         - process
@@ -379,7 +401,8 @@ versions:
                         - class
                         type: string
                       reclaimAt:
-                        description: The share of its limit at which a container's page cache is reclaimed in the background.
+                        description: The share of its limit at which a container's page cache is reclaimed in the background,
+                          every 5 s. It needs Linux 5.19.
                         maxLength: 16
                         type: string
                         x-kubernetes-validations:
@@ -396,7 +419,7 @@ versions:
                             > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     type: object
                   name:
-                    description: It decides which pods are drawn, so keep it while widening.
+                    description: Pods are picked by a hash of this name and their own, so keep it while you widen the canary.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -421,7 +444,7 @@ versions:
                     description: The pods to draw from, by their labels. Left out or empty, all.
                     properties:
                       matchExpressions:
-                        description: Requirements that must all hold.
+                        description: Requirements that must all be met.
                         items:
                           properties:
                             key:
@@ -430,7 +453,7 @@ versions:
                               pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                               type: string
                             operator:
-                              description: How the label is tested. NotIn also holds where the label is absent.
+                              description: How the label is tested. NotIn also matches where the label is absent.
                               enum:
                               - In
                               - NotIn
@@ -484,8 +507,9 @@ versions:
               description: Which pods are batch.
               properties:
                 by:
-                  description: 'What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator''s
-                    QoS label or Katalyst''s QoS annotation. By default all four, in that order.'
+                  description: 'What can make a pod batch: a request for a batch resource, the label sublet.io/class, Koordinator''s
+                    QoS label or Katalyst''s QoS annotation. By default all four count, in that order. A static pod is never
+                    batch.'
                   items:
                     enum:
                     - request
@@ -508,7 +532,9 @@ versions:
                   - unchanged
                   type: string
                 burst:
-                  description: Lets services run past their CPU limits for a while.
+                  description: Lets a service with a CPU limit run past it in a spike. Batch, static, exempt and system pods
+                    get no burst, nor do Koordinator's LSE and LSR pods. On a plain host it is for services whose cgroup has
+                    a quota. The kernel refuses a quota below the burst, so exempt a pod before you lower its quota by hand.
                   properties:
                     amount:
                       description: The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is
@@ -520,8 +546,9 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 10000.0
                     budget:
-                      description: How long a container can use its ceiling at a stretch, up to 24h, or unlimited. The default
-                        is 5m.
+                      description: How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use
+                        above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full.
+                        The default is 5m.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -546,8 +573,9 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''1h'')'
                     mode:
-                      description: The kernel's burst, a quota that is scaled up while throttled, or both. The default is
-                        none.
+                      description: With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With
+                        scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both.
+                        The default is none.
                       enum:
                       - none
                       - kernel
@@ -555,8 +583,8 @@ versions:
                       - both
                       type: string
                     nodeThreshold:
-                      description: Raised quotas come down when services use this much of the node's CPUs. The default is
-                        50%.
+                      description: Raised quotas come down while services use this much of the node's CPUs, and rise only
+                        below nine tenths of it. The default is 50%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -565,7 +593,7 @@ versions:
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                   type: object
                 cap:
-                  description: A limit on all batch together, while services wait for a CPU because of it.
+                  description: The CPU cap, which limits all batch together while services wait for a CPU because of it.
                   properties:
                     enabled:
                       description: Whether batch is ever capped. The default is true.
@@ -579,7 +607,8 @@ versions:
                         rule: 'type(self) == int ? self >= 1 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
                           *$'') && quantity(self.trim()).isGreaterThan(quantity(''9m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
                     serviceWait:
-                      description: The added waiting that counts as harm, from 1% to 100%. The default is 5%.
+                      description: How much more of its time a service must wait for a CPU than usual before batch is capped,
+                        from 1% to 100%. The default is 5%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -588,17 +617,25 @@ versions:
                           0.99 && double(self.find('[0-9.]+')) <= 100.0
                   type: object
                 suppress:
-                  description: Holds the BestEffort group to the CPU that all else leaves below a threshold.
+                  description: Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort
+                    cgroup gets the threshold's share of the CPUs, less what services use, less what the system uses or reserves.
+                    At 65% of 10 cores, with 4 in use, it gets 2.5. This also limits BestEffort pods that are not batch, so
+                    first give kube-proxy and the like a CPU request. The budget falls at once, and rises by a tenth of the
+                    node at each sample. A batch pod outside that cgroup gets the same budget for itself. The Node's annotations
+                    node.koordinator.sh/reservation and node.koordinator.sh/system-qos-resource can reserve more CPUs.
                   properties:
                     by:
-                      description: With a quota, with a cpuset, or not at all. The default is none.
+                      description: With quota, the cgroup's quota replaces batch pods' own CPU limits. With cpuset, batch
+                        gets at least 2 whole CPUs, and none that the kubelet has given to one container. On cgroup v1, a
+                        cpuset reaches a container only once it is running, and never an init container. The default is none.
                       enum:
                       - none
                       - quota
                       - cpuset
                       type: string
                     minimum:
-                      description: The share of the CPUs that the group always gets. The default is 0%.
+                      description: The share of the CPUs that the cgroup always gets. Set it, because a pod takes long to
+                        start on the smallest quota. The default is 0%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -616,11 +653,15 @@ versions:
                   type: object
               type: object
             drain:
-              description: Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over
-                exempt. The default is false.
+              description: 'Takes sublet off the selected nodes: it stops lending, evicts every pod that requests batch resources,
+                and puts back every value. Unlike kubectl drain, it evicts no service. It overrules exempt. The default is
+                false.'
               type: boolean
             eviction:
-              description: Which plugins evict, and how the manager paces them.
+              description: Each eviction plugin watches one threshold. What one plugin evicts counts as freed for the others,
+                and so do pods that are already stopping. A pod or node that has not been measured meets no threshold. With
+                memory.enabled false, only the plugins that you turn on by name evict. Output spells a plugin's name like
+                memory-pressure.
               properties:
                 batchMemoryUsage:
                   description: Evicts batch by the node's memory use.
@@ -661,8 +702,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -702,8 +745,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -782,8 +825,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -829,8 +874,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -882,8 +927,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -923,8 +970,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is optedIn.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is optedIn.'
                       enum:
                       - batch
                       - optedIn
@@ -956,7 +1003,7 @@ versions:
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                   type: object
                 memoryPressure:
-                  description: Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds.
+                  description: Evicts batch at memory.evictAt. When the kernel is about to kill, the tolerance is ignored.
                   properties:
                     dryRun:
                       description: Report the victims, and evict none. The default is false.
@@ -971,7 +1018,8 @@ versions:
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                   type: object
                 memoryStall:
-                  description: Evicts while memory is full and services stall on it. It needs pressure stall information.
+                  description: Evicts while memory is 95% full, page cache included, and services stall on it. It frees 1%
+                    of the memory, and then pauses. It needs pressure stall information.
                   properties:
                     at:
                       description: The share of the time that a service must stall, from 1% to 100%. The default is 10%.
@@ -1009,8 +1057,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1047,8 +1097,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1094,8 +1144,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1135,8 +1187,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is optedIn.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is optedIn.'
                       enum:
                       - batch
                       - optedIn
@@ -1153,7 +1205,8 @@ versions:
                       *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
                       <= double(self.at.find(''[0-9.]+''))))'
                 memoryWatermark:
-                  description: Evicts while the kernel's background reclaim cannot keep memory free.
+                  description: 'Evicts while the kernel''s background reclaim cannot keep memory free: less is free than vm.watermark_scale_factor
+                    asks for, and under a tenth is available. It frees 1% of the memory, and then pauses.'
                   properties:
                     dryRun:
                       description: Report the victims, and evict none. The default is false.
@@ -1190,8 +1243,10 @@ versions:
                       - message: write an amount of memory, like "512Mi" or "4Gi"
                         rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1223,8 +1278,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1232,7 +1287,8 @@ versions:
                       type: string
                   type: object
                 numaLentMemory:
-                  description: Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised.
+                  description: Evicts batch that uses memory which is promised to pinned pods, if moving it to other NUMA
+                    nodes did not free enough.
                   properties:
                     dryRun:
                       description: Report the victims, and evict none. The default is false.
@@ -1262,8 +1318,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1295,8 +1353,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1304,7 +1362,7 @@ versions:
                       type: string
                   type: object
                 numaMemoryPressure:
-                  description: Evicts batch from NUMA nodes that hold pinned pods and are nearly full.
+                  description: Evicts batch from NUMA nodes that have pinned pods and are nearly full.
                   properties:
                     at:
                       description: The nodes' use, as a share of their memory, that meets the threshold. The default is 90%.
@@ -1342,8 +1400,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1383,8 +1443,8 @@ versions:
                         rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) >
                           -0.01 && double(self.find('[0-9.]+')) <= 100.0
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1398,7 +1458,9 @@ versions:
                       *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
                       <= double(self.at.find(''[0-9.]+''))))'
                 numaUnplaced:
-                  description: Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.
+                  description: Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land
+                    elsewhere. It takes only a pod that has an owner and was refused in the last 5 minutes, before it ran.
+                    That owner's next pods stay for a minute, which doubles with each eviction up to 64.
                   properties:
                     dryRun:
                       description: Report the victims, and evict none. The default is false.
@@ -1428,8 +1490,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1461,8 +1525,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is shared.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is shared.'
                       enum:
                       - batch
                       - optedIn
@@ -1484,14 +1548,17 @@ versions:
                   minimum: 1
                   type: integer
                 podAnnotations:
-                  description: 'Let pods spare themselves, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy,
+                  description: 'Let pods excuse themselves from eviction, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy,
                     by rss_overuse_threshold, and by claiming to be static. The default is false.'
                   type: boolean
                 protected:
-                  description: In a pod-scoped policy, evict these pods only in a drain or when the kernel is about to kill.
+                  description: 'Evict these pods only under drain: true, or when the kernel or the kubelet is about to act.
+                    Static and system-critical pods are always protected.'
                   type: boolean
                 reclaimedResources:
-                  description: Evicts while batch requests more than is lendable.
+                  description: Evicts while batch requests far more than is lendable. It compares with what present use leaves,
+                    so a forecast or a newly started service evicts nobody. The threshold for CPU must last a minute, whatever
+                    the tolerance.
                   properties:
                     cpu:
                       description: The threshold for cpu.
@@ -1585,8 +1652,10 @@ versions:
                           *% *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
                           <= double(self.above.find(''[0-9.]+''))))'
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1618,8 +1687,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1627,7 +1696,7 @@ versions:
                       type: string
                   type: object
                 rssOveruse:
-                  description: Evicts a pod that holds more memory than it requests, page cache aside.
+                  description: Evicts a pod that uses more memory than it requests, not counting page cache.
                   properties:
                     above:
                       description: Use, as a share of the request, from 1% to 100000%. The default is 105%.
@@ -1665,8 +1734,10 @@ versions:
                       minimum: -2147483648
                       type: integer
                     order:
-                      description: Which victims go first. With leastWork, the default, the lowest priority, and then the
-                        set that just closes the gap.
+                      description: Which victims go first. With leastWork, the default, it is the lowest priority, and then
+                        the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority
+                        and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request.
+                        With evictionPriority, it is Koordinator's order.
                       enum:
                       - leastWork
                       - largest
@@ -1683,7 +1754,7 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''1h'')'
                     request:
-                      description: Whether lent memory counts as a request, or only ordinary memory. The default is any.
+                      description: With ordinary, pods that request only batch memory are passed over. The default is any.
                       enum:
                       - any
                       - ordinary
@@ -1704,8 +1775,8 @@ versions:
                         rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                           *$'') && duration(self.trim()) <= duration(''24h'')'
                     victims:
-                      description: 'Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled,
-                        or batch and the services that have no CPUs of their own. The default is batch.'
+                      description: 'Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn),
+                        or batch and the services that have no CPUs of their own (shared). The default is batch.'
                       enum:
                       - batch
                       - optedIn
@@ -1714,17 +1785,22 @@ versions:
                   type: object
               type: object
             exempt:
-              description: Leave the selected nodes or pods wholly untouched. The default is false.
+              description: Leaves the selected nodes or pods untouched, and puts back what was changed. Batch that is running
+                there goes on without limits. The default is false.
               type: boolean
             io:
-              description: Block I/O.
+              description: Limits on batch's use of the disks.
               properties:
                 batch:
-                  description: What the BestEffort group, and each batch pod outside it, may do on each disk.
+                  description: A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit
+                    the whole BestEffort cgroup, and so also BestEffort pods that are not batch. Each batch pod outside it,
+                    and on cgroup v1 each batch container, gets the same values for itself. Limiting buffered writes needs
+                    cgroup v2 and ext4, xfs, btrfs or f2fs. A stronger policy's list replaces a weaker one's.
                   items:
                     properties:
                       device:
-                        description: A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.
+                        description: A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk that
+                          no other entry names. Links such as /dev/mapper/* are not followed.
                         maxLength: 64
                         type: string
                         x-kubernetes-validations:
@@ -1743,7 +1819,8 @@ versions:
                         minimum: 2
                         type: integer
                       weight:
-                        description: Against the usual 100. It needs BFQ or io.cost.qos on that disk.
+                        description: Batch's weight, against the usual 100. It needs the BFQ scheduler or io.cost.qos on that
+                          disk, and sublet turns on neither.
                         maximum: 1000
                         minimum: 1
                         type: integer
@@ -1768,10 +1845,10 @@ versions:
                   - device
                   x-kubernetes-list-type: map
                 cap:
-                  description: A limit on batch's rate on each disk, while services suffer because of it.
+                  description: The disk cap, which limits batch's rate on a disk while services suffer because of it.
                   properties:
                     enabled:
-                      description: Whether batch is ever limited so. The default is true.
+                      description: Whether batch ever gets a disk cap. The default is true.
                       type: boolean
                     minimum:
                       description: The share of its rate that batch always keeps, from 1% to 75%. The default is 33%.
@@ -1784,10 +1861,15 @@ versions:
                   type: object
               type: object
             latency:
-              description: For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.
+              description: A latency objective for the selected services. While their latency is above the target, batch gets
+                a CPU cap and a disk cap, for as long as those help. A figure that is stale or cannot be fetched limits nothing,
+                and sublet status says why. Only a policy can say what is fetched, and the agent sends no credentials and
+                follows no redirect.
               properties:
                 endpoint:
-                  description: A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format.
+                  description: A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. Histograms
+                    are added up, and of other series the greatest counts. Prefer a histogram, because a summary can lag by
+                    minutes. A quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer window.
                   properties:
                     labels:
                       additionalProperties:
@@ -1801,12 +1883,12 @@ versions:
                       pattern: ^[A-Za-z0-9_:]+$
                       type: string
                     path:
-                      description: The default is /metrics.
+                      description: The page's path. The default is /metrics.
                       maxLength: 256
                       pattern: ^/[-A-Za-z0-9/._~%?=&\[\]]*$
                       type: string
                     port:
-                      description: On the pod's own address.
+                      description: The port, on the pod's own address or, on a plain host, on 127.0.0.1.
                       maximum: 65535
                       minimum: 1
                       type: integer
@@ -1820,7 +1902,8 @@ versions:
                   - metric
                   type: object
                 prometheus:
-                  description: An instant query, whose greatest sample is the figure. No credentials are sent.
+                  description: An instant query to Prometheus, whose greatest sample is the latency. With the chart's hostNetwork,
+                    the agent does not use the cluster's DNS, so give an address.
                   properties:
                     query:
                       description: In it, $namespace, $pod and $node stand for those of each pod.
@@ -1870,7 +1953,7 @@ versions:
                 message: no request takes no time; raise it
                 rule: type(self.target) == string && self.target.matches('[1-9]')
             lending:
-              description: How much is lent, and under which names.
+              description: How much is lendable, and the names under which it is advertised.
               properties:
                 average:
                   description: Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast. The
@@ -1882,8 +1965,8 @@ versions:
                     rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                       *$'') && duration(self.trim()) <= duration(''1h'')'
                 batchBy:
-                  description: 'Whose use may be lent: that of batch pods, or of pods in Koordinator''s batch and free priority
-                    bands. The default is class.'
+                  description: 'Which pods'' use does not lower what is lendable: that of batch pods (class), or of pods in
+                    Koordinator''s batch and free priority bands (priorityBand). The default is class.'
                   enum:
                   - class
                   - priorityBand
@@ -1897,7 +1980,8 @@ versions:
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
                       && double(self.find('[0-9.]+')) <= 100.0
                 cpuEvictionFloor:
-                  description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
+                  description: When deciding on evictions, sublet assumes that at least this much is lendable. It does not
+                    advertise it. The default is 0.
                   maxLength: 32
                   x-kubernetes-int-or-string: true
                   x-kubernetes-validations:
@@ -1905,8 +1989,9 @@ versions:
                     rule: 'type(self) == int ? self >= 0 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
                       *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
                 cpuFormula:
-                  description: 'What is set aside for all that is not batch: its forecast peak, its use, its requests, or
-                    for each pod the greater of those two. The default is forecast.'
+                  description: 'What is kept for services and the system: their expected peak (forecast), their use (usage),
+                    their requests (request), or for each service the greater of its use and its request (maxUsageRequest).
+                    The last three are Koordinator''s formulas. The default is forecast.'
                   enum:
                   - forecast
                   - usage
@@ -1930,11 +2015,12 @@ versions:
                     rule: 'type(self) == int ? self >= 0 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
                       *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
                 enabled:
-                  description: When false, nothing is offered and what is lendable is not worked out. The default is true.
+                  description: When false, nothing is lendable, and the node advertises only what its pods already request.
+                    The default is true.
                   type: boolean
                 keepRequests:
-                  description: For some pods. What they request is never lent, however little of it they use. The default
-                    is false.
+                  description: The CPU and memory that the selected pods request are never lent, however little of them they
+                    use. The default is false.
                   type: boolean
                 memoryCeiling:
                   description: The most that is lent, as a share of the node's memory. The default is 100%.
@@ -1945,15 +2031,17 @@ versions:
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01
                       && double(self.find('[0-9.]+')) <= 100.0
                 memoryEvictionFloor:
-                  description: Eviction takes at least this much to be lendable. It is not offered. The default is 0.
+                  description: When deciding on evictions, sublet assumes that at least this much is lendable. It does not
+                    advertise it. The default is 0.
                   maxLength: 32
                   x-kubernetes-int-or-string: true
                   x-kubernetes-validations:
                   - message: write an amount of memory, like "512Mi" or "4Gi"
                     rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
                 memoryFormula:
-                  description: 'What is set aside for all that is not batch: its forecast peak, its use, its requests, or
-                    for each pod the greater of those two. The default is forecast.'
+                  description: 'What is kept for services and the system: their expected peak (forecast), their use (usage),
+                    their requests (request), or for each service the greater of its use and its request (maxUsageRequest).
+                    The last three are Koordinator''s formulas. The default is forecast.'
                   enum:
                   - forecast
                   - usage
@@ -1976,8 +2064,10 @@ versions:
                   - message: write an amount of memory, like "512Mi" or "4Gi"
                     rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
                 resourceNames:
-                  description: 'What the Node offers: batch, the default, for kubernetes.io/batch-cpu and batch-memory, and
-                    reclaimed for Katalyst''s reclaimed_millicpu and reclaimed_memory.'
+                  description: The names of the batch resources that the Node advertises. With batch, the default, they are
+                    kubernetes.io/batch-cpu and batch-memory. With reclaimed, they are Katalyst's resource.katalyst.kubewharf.io/reclaimed_millicpu
+                    and reclaimed_memory. With both, each leaves out what pods request under the other. A name that you remove
+                    stays until its last pod has gone.
                   items:
                     enum:
                     - batch
@@ -1997,9 +2087,9 @@ versions:
                       *$'') && duration(self.trim()) <= duration(''24h'')'
               type: object
             memory:
-              description: When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in
-                that order, and one that is left out moves as far as the others force it to. Between policies the four move
-                as one unit.
+              description: 'When memory is taken back. The thresholds must rise: reclaimAt <= holdAt <= evictAt <= killAt.
+                One that you leave out keeps its default unless that would break the order, so evictAt: 75% also lowers the
+                first two to 75%. Where policies combine, the strongest that sets any of the four decides all four.'
               properties:
                 batchSwap:
                   description: The most swap that each batch pod may use. It needs cgroup v2. By default it is left as it
@@ -2037,7 +2127,7 @@ versions:
                     rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99
                       && double(self.find('[0-9.]+')) <= 99.0
                 killAt:
-                  description: The use at which batch gets no grace, from 10% to 99%. The default is 97%.
+                  description: The use at which batch is killed with no grace period, from 10% to 99%. The default is 97%.
                   maxLength: 16
                   type: string
                   x-kubernetes-validations:
@@ -2055,8 +2145,8 @@ versions:
                       || (self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') && double(self.find(''[0-9.]+'')) <=
                       50.0)'
                 longestHold:
-                  description: How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default
-                    is 30s. A job that the hold stalls is let through after a thirtieth of this.
+                  description: How long a hold may stop batch from growing, up to 10m. The default is 30s, and 0s turns holds
+                    off. A job that has been stalled for a thirtieth of this time is released.
                   maxLength: 32
                   x-kubernetes-int-or-string: true
                   x-kubernetes-validations:
@@ -2064,7 +2154,11 @@ versions:
                     rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
                       *$'') && duration(self.trim()) <= duration(''10m'')'
                 qos:
-                  description: Protects and throttles the memory of each class. It needs cgroup v2.
+                  description: Memory QoS protects each class's requested memory from reclaim, and can throttle a container
+                    before its limit. It needs cgroup v2. A value of 0% writes nothing. A value that the kubelet's own MemoryQoS
+                    has written stays. If kubepods is not a top-level cgroup, give its parents as much protection yourself.
+                    Under the mount option memory_recursiveprot, protection that services do not use passes to other pods,
+                    so give the node's daemons a MemoryLow too.
                   properties:
                     batch:
                       description: For batch, or Koordinator's BE. By default it sets nothing.
@@ -2073,7 +2167,8 @@ versions:
                           description: Whether these pods get memory QoS at all.
                           type: boolean
                         high:
-                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          description: Where a container is throttled (memory.high), as a share of the way from its request
+                            to its limit. If the container stalls there, this is lifted for five minutes.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2097,7 +2192,8 @@ versions:
                             rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                               > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                         oomGroup:
-                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                            cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                           enum:
                           - unchanged
                           - process
@@ -2106,7 +2202,8 @@ versions:
                           - class
                           type: string
                         reclaimAt:
-                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          description: The share of its limit at which a container's page cache is reclaimed in the background,
+                            every 5 s. It needs Linux 5.19.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2142,7 +2239,8 @@ versions:
                       description: Turns on each class that does not say, but system. The default is false.
                       type: boolean
                     minCeiling:
-                      description: The most of a memory limit that min may protect. The default is 80%.
+                      description: The most of a memory limit that min may protect. If all of it were protected, writing a
+                        large file could get the pod killed. The default is 80%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -2156,7 +2254,8 @@ versions:
                           description: Whether these pods get memory QoS at all.
                           type: boolean
                         high:
-                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          description: Where a container is throttled (memory.high), as a share of the way from its request
+                            to its limit. If the container stalls there, this is lifted for five minutes.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2180,7 +2279,8 @@ versions:
                             rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                               > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                         oomGroup:
-                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                            cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                           enum:
                           - unchanged
                           - process
@@ -2189,7 +2289,8 @@ versions:
                           - class
                           type: string
                         reclaimAt:
-                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          description: The share of its limit at which a container's page cache is reclaimed in the background,
+                            every 5 s. It needs Linux 5.19.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2212,7 +2313,8 @@ versions:
                           description: Whether these pods get memory QoS at all.
                           type: boolean
                         high:
-                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          description: Where a container is throttled (memory.high), as a share of the way from its request
+                            to its limit. If the container stalls there, this is lifted for five minutes.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2236,7 +2338,8 @@ versions:
                             rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                               > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                         oomGroup:
-                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                            cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                           enum:
                           - unchanged
                           - process
@@ -2245,7 +2348,8 @@ versions:
                           - class
                           type: string
                         reclaimAt:
-                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          description: The share of its limit at which a container's page cache is reclaimed in the background,
+                            every 5 s. It needs Linux 5.19.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2268,7 +2372,8 @@ versions:
                           description: Whether these pods get memory QoS at all.
                           type: boolean
                         high:
-                          description: Where a container is throttled, as a share of the way from its request to its limit.
+                          description: Where a container is throttled (memory.high), as a share of the way from its request
+                            to its limit. If the container stalls there, this is lifted for five minutes.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2292,7 +2397,8 @@ versions:
                             rule: self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+'))
                               > -0.01 && double(self.find('[0-9.]+')) <= 100.0
                         oomGroup:
-                          description: The widest group that an OOM kill ends as one. The default is unchanged.
+                          description: What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort
+                            cgroup, unless a system, static or exempt pod is among them. The default is unchanged.
                           enum:
                           - unchanged
                           - process
@@ -2301,7 +2407,8 @@ versions:
                           - class
                           type: string
                         reclaimAt:
-                          description: The share of its limit at which a container's page cache is reclaimed in the background.
+                          description: The share of its limit at which a container's page cache is reclaimed in the background,
+                            every 5 s. It needs Linux 5.19.
                           maxLength: 16
                           type: string
                           x-kubernetes-validations:
@@ -2319,7 +2426,7 @@ versions:
                       type: object
                   type: object
                 reclaimAt:
-                  description: The fullness, with page cache, above which batch's cache can be dropped, from 10% to 99%. The
+                  description: The use, with all page cache, above which batch's cache can be dropped, from 10% to 99%. The
                     default is 80%.
                   maxLength: 16
                   type: string
@@ -2363,7 +2470,8 @@ versions:
                   || !self.killAt.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.evictAt.find(''[0-9.]+''))
                   <= double(self.killAt.find(''[0-9.]+''))'
             namespaces:
-              description: The namespaces whose pods the policy applies to. It makes the policy pod-scoped.
+              description: The namespaces whose pods the policy applies to. With it, the policy may set only the fields that
+                are for pods.
               items:
                 maxLength: 63
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -2384,7 +2492,7 @@ versions:
               description: The nodes that the policy applies to, by their labels. Left out or empty, every node.
               properties:
                 matchExpressions:
-                  description: Requirements that must all hold.
+                  description: Requirements that must all be met.
                   items:
                     properties:
                       key:
@@ -2393,7 +2501,7 @@ versions:
                         pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                         type: string
                       operator:
-                        description: How the label is tested. NotIn also holds where the label is absent.
+                        description: How the label is tested. NotIn also matches where the label is absent.
                         enum:
                         - In
                         - NotIn
@@ -2432,11 +2540,15 @@ versions:
               type: object
               x-kubernetes-map-type: atomic
             numa:
-              description: Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.
+              description: Pins Guaranteed pods to NUMA nodes by the kubelet's rules. It needs the chart's kubeletDir. Pods
+                are placed oldest first, and keep their nodes through restarts and changes of these settings. A pod is unpinned
+                if it is resized past the room on its nodes. If the kubelet's own memory policy is Static, sublet follows
+                its placements and makes none.
               properties:
                 keepBatchOut:
                   description: Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins
-                    them. The default is true.
+                    them. That memory is not lent, new batch avoids NUMA nodes with under a quarter left, and batch that uses
+                    too much there is moved or evicted. The default is true.
                   type: boolean
                 memoryPolicy:
                   description: Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory
@@ -2458,7 +2570,7 @@ versions:
                         description: What is reserved there.
                         properties:
                           memory:
-                            description: Of ordinary memory.
+                            description: The ordinary memory that is reserved there.
                             maxLength: 32
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
@@ -2498,10 +2610,11 @@ versions:
                   type: string
               type: object
             podSelector:
-              description: The pods that the policy applies to, by their labels. It makes the policy pod-scoped.
+              description: The pods that the policy applies to, by their labels. With it, the policy may set only the fields
+                that are for pods.
               properties:
                 matchExpressions:
-                  description: Requirements that must all hold.
+                  description: Requirements that must all be met.
                   items:
                     properties:
                       key:
@@ -2510,7 +2623,7 @@ versions:
                         pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                         type: string
                       operator:
-                        description: How the label is tested. NotIn also holds where the label is absent.
+                        description: How the label is tested. NotIn also matches where the label is absent.
                         enum:
                         - In
                         - NotIn
@@ -2555,26 +2668,30 @@ versions:
               minimum: -2147483648
               type: integer
             processes:
-              description: The bound on the number of batch's processes and threads.
+              description: Batch may have half of the processes and threads that the kernel allows, and each batch pod an
+                eighth. On Kubernetes, the half is the whole BestEffort cgroup's.
               properties:
                 enabled:
-                  description: Whether batch has one. The default is true.
+                  description: Whether batch has these limits. The default is true.
                   type: boolean
               type: object
             rollout:
               description: Tries each change of this policy's settings on a growing share of the fleet, and rolls it back
-                if that share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs
-                the controller.
+                if that share does worse than the rest. A change to the selectors, priority, exempt or drain still acts at
+                once. It needs the controller. It can be added to an existing policy only after a controller has recorded
+                that policy's settings.
               properties:
                 by:
-                  description: What a step's share is of. The default is pods, but a change of anything that is set for a
-                    whole node goes by nodes.
+                  description: Whether a step's percent is of pods or of nodes. The default is pods, but only changes to CPU
+                    burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that could
+                    start a node's lending.
                   enum:
                   - pods
                   - nodes
                   type: string
                 ignore:
-                  description: Signals that the change is meant to worsen.
+                  description: Signals that are shown but not judged. Ignoring plainHarm also stops agents from leaving a
+                    rollout by themselves.
                   items:
                     enum:
                     - throttling
@@ -2590,11 +2707,11 @@ versions:
                   type: array
                   x-kubernetes-list-type: atomic
                 steps:
-                  description: Rising shares. After the last, the change is in force everywhere.
+                  description: From 1 to 10 steps, each with a higher percent. After the last, the change is in force everywhere.
                   items:
                     properties:
                       hold:
-                        description: The least time that the nodes watch this step for, from 0s to 168h.
+                        description: The least time that this step lasts, from 0s to 168h.
                         maxLength: 32
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
@@ -2634,7 +2751,8 @@ versions:
               - steps
               type: object
             system:
-              description: Settings of the whole kernel. Each is put back when it leaves the policy.
+              description: Settings of the whole kernel. Each is put back when it leaves the policy. Raising minFree or watermarkScaleFactor
+                lowers the memory that is available, and so what is lendable.
               properties:
                 memcgReaper:
                   description: The background reaper of dead memory cgroups, where the kernel has one. The default is unchanged.
@@ -2916,7 +3034,7 @@ versions:
                   - nodes
                   type: string
                 holdMilliseconds:
-                  description: The step's hold.
+                  description: How long the step lasts.
                   format: int64
                   type: integer
                 id:

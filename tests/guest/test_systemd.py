@@ -65,7 +65,7 @@ def test_a_kill_by_the_kernel_is_told_though_systemd_removes_the_scope(machine):
     machine.run("touch /tmp/go.out")
     machine.await_output("greedy", "exit 137")
     machine.await_output("greedy", "run/greedy: the kernel killed 1 of its processes")
-    assert "pod/run/greedy" in machine.run("sublet audit --action oom-kill").stdout
+    assert " run/greedy " in machine.run("sublet audit --action oom-kill").stdout
 
 
 def test_workloads_and_values_survive_restarts_and_reloads(machine):
@@ -114,7 +114,7 @@ def test_named_units_are_managed_through_restarts_and_restored(machine):
     )
     skips = {skip["target"]: skip["reason"] for skip in machine.status()["skips"]}
     assert skips["pod/host/job"] == "test-job.service is not running"
-    assert "holds the agent" in skips["pod/host/itself"]
+    assert "contains the agent" in skips["pod/host/itself"]
 
     for command in ("start test-job", "daemon-reload", "restart test-job test-tuned"):
         machine.run(f"systemctl {command}")

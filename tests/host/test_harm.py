@@ -45,7 +45,7 @@ def test_a_disk_limit_shows_everywhere_and_goes_with_the_agent(rig, metrics):
         _, job = start_a_reader(rig)
         metrics.is_slow = lambda: not read_limits(job)
         wait_for(
-            "the limit to have helped", lambda: "holding" in [each["stage"] for each in harm_limits(rig, "disk_reads")]
+            "the limit to have helped", lambda: "steady" in [each["stage"] for each in harm_limits(rig, "disk_reads")]
         )
         metrics.is_slow = lambda: True  # Which keeps it from being raised far.
 
@@ -79,7 +79,7 @@ def test_batch_gives_up_cpu_for_an_objective(rig, metrics):
     start_beside_a_service(rig, metrics)
     _, job = rig.launch("batch", "job", spin(1))
     metrics.is_slow = lambda: quota(job) is None
-    wait_for("the cap to have helped", lambda: "holding" in [each["stage"] for each in harm_limits(rig, "cpu")])
+    wait_for("the cap to have helped", lambda: "steady" in [each["stage"] for each in harm_limits(rig, "cpu")])
     assert "run/db took 1000ms" in harm_limits(rig, "cpu")[0]["reason"] and quota(job)
 
 

@@ -42,7 +42,7 @@ def test_a_stop_leaves_standing_values_and_restore_takes_them_away(rig, managed)
     rig.stop()
     await_values(group)
     result = rig.restore()
-    assert result.returncode == 0 and "pod/host/job" in result.stdout
+    assert result.returncode == 0 and " host/job " in result.stdout
     assert knobs(group) == before
     assert rig.own_groups() == []
     assert rig.restore().stdout == "Nothing to undo.\n"

@@ -39,7 +39,8 @@ def test_doctor_agrees_with_the_agent_and_the_kernel(rig):
     assert checks["agent"]["detail"].startswith("running under the policy")
     for feature, file in (("idle-priority", "cpu.idle"), ("memory-hold", "memory.high")):
         assert features[feature]["state"] == ("works" if group.path(file).exists() else "replaced")
-    assert features["cpu-burst"]["state"] == "unused"
+    unused = {name for name, each in features.items() if each["state"] == "unused"}
+    assert unused == {"cpuset-suppression", "numa-pinning", "values-before-start"}
     assert all(each["remedy"] for each in features.values() if each["state"] in ("replaced", "missing"))
 
 
@@ -135,7 +136,7 @@ def test_audit_searches_by_pod_and_time_with_the_agent_dead(rig):
     latest = rig.ask("audit", "--limit", "1")
     assert latest == {"entries": rig.ask("audit")["entries"][-1:], "more": True}
     assert re.search(
-        rf"2026-03-01T14:00:00\S* +write +pod/run/job +memory\S+ +\S+ +{64 * MIB}", rig.attempt("audit").stdout
+        rf"2026-03-01T14:00:00\S* +write +run/job +memory\S+ +\S+ +{64 * MIB}", rig.attempt("audit").stdout
     )
     assert '--since: "yesterday" is not a time' in rig.attempt("audit", "--since", "yesterday").stderr
     assert rig.query("SELECT id FROM boot") == [("another",)]
@@ -177,3 +178,14 @@ def test_a_snapshot_gives_the_agents_own_plan_until_it_is_edited(rig):
     status, printed, errors = sublet("plan", "-f", "-", given=saved.replace('"holdAt": "20%"', '"holdAt": "80%"'))
     assert status == 0 and "--memory-capacity" not in printed
     assert "has been edited, so its objects are planned" in errors
+
+
+def test_people_see_a_plain_hosts_own_names_and_programs_the_same_as_everywhere(rig):
+    rig.start()
+    rig.launch("batch", "job", memory="64Mi")
+    assert {"qos/guaranteed", "qos/besteffort", "pod/run/job"} <= {each["target"] for each in rig.status()["writes"]}
+    wait_for("the audit trail", lambda: "run/job" in rig.attempt("audit").stdout)
+    shown = [rig.attempt(*words).stdout for words in (["status"], ["top"], ["explain", "job"], ["audit"])]
+    rig.stop()
+    for text in (*shown, rig.log(), rig.attempt("restore").stdout):
+        assert " pool/batch " in text.replace("\n", " ") and not re.search(r"qos/|pod/", text), text

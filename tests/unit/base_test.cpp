@@ -84,7 +84,7 @@ TEST(Amount, SaturatesInsteadOfWrapping) {
 TEST(Amount, PrintsForPeople) {
   EXPECT_EQ(to_string(1536_MiB), "1.5Gi");
   EXPECT_EQ(to_string(100_MiB), "100Mi");
-  EXPECT_EQ(to_string(0_MiB), "0");
+  EXPECT_EQ(to_string(0_MiB), "0B");
   EXPECT_EQ(to_string(2000_mcpu), "2");
   EXPECT_EQ(to_string(250_mcpu), "250m");
   EXPECT_EQ(to_string(BasisPoints{1250}), "12.5%");

@@ -1,5 +1,5 @@
 # Prometheus rules for sublet. They need the labels that scrape.yaml and the chart's PodMonitors set.
-# Without a controller, leave out the group sublet-controller. docs/monitoring.md has the rest.
+# Without a controller, leave out the group sublet-controller. docs/how-to/monitor.md has the rest.
 groups:
   - name: sublet-agent
     rules:
@@ -16,11 +16,11 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: A node is short of memory, and batch still holds some.
+          summary: A node is short of memory, and batch still uses some.
           description: >-
             {{ $labels.node }} is past memory.evictAt and its batch has not gone, so services have little room to grow.
             See what keeps it with `kubectl -n {{ $labels.namespace }} exec {{ $labels.pod }} -- sublet status`.
-          runbook: troubleshooting.md#memory-is-not-taken-back
+          runbook: how-to/troubleshooting.md#memory-is-not-taken-back
 
       - alert: SubletEvictionsFailing
         expr: |
@@ -34,7 +34,7 @@ groups:
           description: >-
             The API server refuses or does not answer the evictions from {{ $labels.node }}, so batch there can only be
             killed. Look for "could not evict" in `kubectl -n {{ $labels.namespace }} logs {{ $labels.pod }}`.
-          runbook: troubleshooting.md#evictions-fail
+          runbook: how-to/troubleshooting.md#evictions-fail
 
       - alert: SubletBatchKilledOften
         # One kill in a surge is the agent doing its job.
@@ -45,7 +45,7 @@ groups:
           description: >-
             {{ $labels.node }} nearly ran out of memory, and killed {{ $value | printf "%.0f" }} batch pods in the last
             hour. Its margin may be too small. See why with `kubectl get events -A --field-selector reason=KilledForMemory`.
-          runbook: troubleshooting.md#batch-is-evicted-or-killed-often
+          runbook: how-to/troubleshooting.md#batch-is-evicted-or-killed-often
 
       - alert: SubletAgentDown
         expr: up{job="sublet-agent"} == 0
@@ -56,7 +56,7 @@ groups:
           description: >-
             If the agent on {{ $labels.node }} is dead, nothing takes memory back from the batch there. Run
             `kubectl -n {{ $labels.namespace }} describe pod {{ $labels.pod }}`.
-          runbook: troubleshooting.md#an-agent-is-down
+          runbook: how-to/troubleshooting.md#an-agent-is-down
 
       - alert: SubletAgentNotReady
         expr: sublet_ready{job="sublet-agent"} == 0
@@ -67,7 +67,7 @@ groups:
           description: >-
             The agent on {{ $labels.node }} lacks the API server, a permission or the kubelet's cgroups. See which with
             `kubectl -n {{ $labels.namespace }} exec {{ $labels.pod }} -- sublet status`.
-          runbook: troubleshooting.md#an-agent-is-not-ready
+          runbook: how-to/troubleshooting.md#an-agent-is-not-ready
 
       # One policy can cause either of these on every node, so each is one alert for the fleet.
       - alert: SubletPolicyRefused
@@ -79,7 +79,7 @@ groups:
           description: >-
             A policy's latest version is not in force on {{ $value }} node(s), which keep the last good one. See the
             fault with `sublet status --cluster`.
-          runbook: troubleshooting.md#a-policy-is-refused
+          runbook: how-to/troubleshooting.md#a-policy-is-refused
 
       - alert: SubletSettingsFailing
         expr: count(sublet_skipped_settings{job="sublet-agent", state="failed"} > 0)
@@ -89,7 +89,7 @@ groups:
           summary: Settings that a policy asks for are not in force.
           description: >-
             A setting keeps failing on {{ $value }} node(s). See each with its reason in `sublet status --cluster`.
-          runbook: troubleshooting.md#a-setting-is-not-applied
+          runbook: how-to/troubleshooting.md#a-setting-is-not-applied
 
   - name: sublet-controller
     rules:
@@ -102,7 +102,7 @@ groups:
           description: >-
             No rollout advances or is rolled back, and new batch can land on a node whose agent is dead. Run
             `kubectl get pods -A -l app.kubernetes.io/name=sublet,app.kubernetes.io/component=controller`.
-          runbook: troubleshooting.md#the-controller-is-down-or-failing
+          runbook: how-to/troubleshooting.md#the-controller-is-down-or-failing
 
       - alert: SubletControllerFailing
         expr: sublet_controller_problems{job="sublet-controller"} > 0
@@ -112,7 +112,7 @@ groups:
           summary: A controller has a lasting problem.
           description: >-
             It stays ready, and may act on old data. Run `kubectl -n {{ $labels.namespace }} logs {{ $labels.pod }}`.
-          runbook: troubleshooting.md#the-controller-is-down-or-failing
+          runbook: how-to/troubleshooting.md#the-controller-is-down-or-failing
 
       - alert: SubletCertificateExpiring
         # Its own is renewed with 30 days left.
@@ -124,7 +124,7 @@ groups:
           description: >-
             In {{ $value | humanizeDuration }} pods will stop being onboarded, and agents' evictions will stop being
             checked. Renew yours, or run `kubectl -n {{ $labels.namespace }} logs deployment/sublet-controller`.
-          runbook: troubleshooting.md#the-controller-is-down-or-failing
+          runbook: how-to/troubleshooting.md#the-controller-is-down-or-failing
 
       - alert: SubletAgentsMissing
         # An agent with no pod is no target, so only the controller misses it. The others have their own alerts.
@@ -138,7 +138,7 @@ groups:
           description: >-
             {{ $value }} node(s) had an agent and no longer report, so nothing guards the batch that is left there. They
             are Stale in `sublet status --cluster`.
-          runbook: troubleshooting.md#an-agent-is-down
+          runbook: how-to/troubleshooting.md#an-agent-is-down
 
       - alert: SubletRolloutStopped
         expr: max by (phase) (sublet_controller_policies{job="sublet-controller", phase=~"rolled_back|waiting"}) > 0
@@ -149,7 +149,7 @@ groups:
           description: >-
             {{ $value }} rollout(s) are in the phase {{ $labels.phase }}, so the spec is not what the fleet runs. See the
             evidence with `sublet rollout status`.
-          runbook: troubleshooting.md#a-rollout-has-stopped
+          runbook: how-to/troubleshooting.md#a-rollout-has-stopped
 
   - name: sublet-descheduler
     rules:
@@ -162,4 +162,4 @@ groups:
           summary: The descheduler keeps skipping cycles.
           description: >-
             Its cycles cannot run, or are cut short. Run `kubectl -n {{ $labels.namespace }} logs {{ $labels.pod }}`.
-          runbook: troubleshooting.md#the-descheduler-evicts-nobody
+          runbook: how-to/troubleshooting.md#the-descheduler-evicts-nobody

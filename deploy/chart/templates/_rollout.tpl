@@ -32,7 +32,7 @@ properties:
       id: {description: It decides who is drawn and names the trial in NodeReports., type: string}
       by: {description: What is drawn., type: string, enum: [pods, nodes]}
       basisPoints: {description: The share that is drawn. 10000 is all., type: integer}
-      holdMilliseconds: {description: The step's hold., type: integer, format: int64}
+      holdMilliseconds: {description: How long the step lasts., type: integer, format: int64}
       step: {description: The step. The first is 1., type: integer}
       steps: {description: The number of steps., type: integer}
   rejected: {description: A digest of the settings that are not tried again without a retry., type: string}

@@ -79,7 +79,7 @@ spec:
     {{- range list "Capacity" "Allocatable" }}
     - expression: {{ include "sublet.differOnlyIn" (prepend $lent .) | squote }}
       reason: Forbidden
-      message: sublet may change only the lent resources in a Node's {{ lower . }}
+      message: sublet may change only the batch resources in a Node's {{ lower . }}
     {{- end }}
 {{- range list "sublet-own-node" "sublet-lent-resources" }}
 ---

@@ -17,11 +17,13 @@ spec:
       storage: true
       additionalPrinterColumns:
         - {name: State, type: string, jsonPath: .status.state}
-        - {name: Lendable-mCPU, type: integer, jsonPath: .status.cpuMilli.lendable}
-        - {name: Lent-mCPU, type: integer, jsonPath: .status.cpuMilli.requested}
-        - {name: Lendable-Bytes, type: integer, jsonPath: .status.memoryBytes.lendable}
-        - {name: Lent-Bytes, type: integer, jsonPath: .status.memoryBytes.requested}
-        - {name: Batch, type: integer, jsonPath: .status.batchPods}
+        - {name: CPU-Lendable, type: string, jsonPath: .status.summary.cpu.lendable}
+        - {name: CPU-Requested, type: string, jsonPath: .status.summary.cpu.requested}
+        - {name: CPU-Free, type: string, jsonPath: .status.summary.cpu.free}
+        - {name: Mem-Lendable, type: string, jsonPath: .status.summary.memory.lendable}
+        - {name: Mem-Requested, type: string, jsonPath: .status.summary.memory.requested}
+        - {name: Mem-Free, type: string, jsonPath: .status.summary.memory.free}
+        - {name: Batch-Pods, type: integer, jsonPath: .status.batchPods}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Policies, type: string, jsonPath: .status.policies, priority: 1}
         - {name: Changed, type: integer, jsonPath: .status.changedValues, priority: 1}
@@ -82,14 +84,28 @@ spec:
                       type: integer
                       format: int64
                     advertised:
-                      description: What the Node's status offers. It is never below what is requested.
+                      description: The batch resources in the Node's status. They are never below what is requested.
                       type: integer
                       format: int64
                     requested:
-                      description: What the pods on the node have been lent.
+                      description: What the pods on the node request of the batch resources.
                       type: integer
                       format: int64
                 {{- end }}
+                summary:
+                  description: The same amounts, rounded and with their units, for people to read.
+                  type: object
+                  properties:
+                    {{- range list "cpu" "memory" }}
+                    {{ . }}:
+                      description: The node's {{ . }}.
+                      type: object
+                      properties:
+                        {{- range list "lendable" "advertised" "requested" "lent" }}
+                        {{ . }}: {description: The amount that is {{ . }}., type: string}
+                        {{- end }}
+                        free: {description: What is advertised and no pod requests. New batch must fit in it., type: string}
+                    {{- end }}
                 batchPods:
                   description: The number of batch pods on the node.
                   type: integer

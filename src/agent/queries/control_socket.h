@@ -5,7 +5,18 @@
 #include "state/state_dir.h"
 #include "syntax/tree.h"
 
-// The socket carries one JSON object to a line, each way. docs/architecture.md lists the messages.
+// The socket carries one JSON object to a line, each way, and one request of at most 4096 bytes to a connection. A
+// refusal is {"error": TEXT}. By the value of `request`, with any further keys:
+//   status, doctor, numa, explain (pod)           what that command prints with `-o json`
+//   audit (pod, action, sinceMs, untilMs, limit)  the same
+//   run (uid, name, class, cpuMilli, memoryBytes) `pod`, `warnings` and `expendable`, once the socket's peer is in its
+//                                                 cgroup and its values are written
+//   watch (uid)                                   `notice`, at once (null if there is none) and before each signal
+//   policies                                      `items`: the QoSPolicies in force
+//   round                                         one fresh round, as a snapshot keeps it
+//   ping                                          {}
+// Only a standalone agent answers run, watch and policies, and only a Kubernetes one numa. A Kubernetes agent also
+// serves its answers at /views/REQUEST, with the further keys as the query.
 namespace sublet::agent {
 
 sockaddr_un socket_address(const StateDir& state);

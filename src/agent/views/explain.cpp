@@ -73,7 +73,7 @@ Tree explanation_of(Loop& loop, const Pod& pod) {
   return Tree::map({{"pod", to_string(pod.name)},
                     {"class", to_string(pod.pod_class)},
                     {"exempt", pod.overrides.is_exempt},
-                    {"policy", policy ? Tree(policy->name) : Tree()},
+                    {"policy", policy ? Tree(policy->names_for(pod)) : Tree()},
                     {"dryRun", loop.is_dry_run()},
                     {"settings", settings},
                     {"latency", latency_document(pod)},

@@ -19,7 +19,7 @@ void add_harm(MetricSet& metrics, const Snapshot& snapshot, const Plan& plan) {
     limits[labels] += static_cast<double>(limit.amount) / (limit.resource == HarmLimit::Resource::cpu ? 1000 : 1);
   }
   for (const auto& [labels, amount] : limits) {
-    metrics.add("harm_limit", "A limit on batch that follows harm, in cores, bytes a second or bytes.", amount, labels);
+    metrics.add("sublet_harm_limit", amount, labels);
   }
   Bytes cache;
   Bytes refaults;
@@ -30,12 +30,9 @@ void add_harm(MetricSet& metrics, const Snapshot& snapshot, const Plan& plan) {
     if (pod.latency)
       ++objectives[!pod.latency->value ? "unknown" : pod.latency->value > pod.latency->target ? "missed" : "met"];
   }
-  metrics.add("service_working_cache_bytes", "Page cache that counts as services' use.",
-              static_cast<double>(cache.count));
-  metrics.add("service_refault_bytes_per_second", "Page cache that services had lost and have just read again.",
-              static_cast<double>(refaults.count));
-  for (const auto& [state, count] : objectives)
-    metrics.add("latency_objectives", "Services with a latency objective.", count, {{"state", state}});
+  metrics.add("sublet_service_working_cache_bytes", static_cast<double>(cache.count));
+  metrics.add("sublet_service_refault_bytes_per_second", static_cast<double>(refaults.count));
+  for (const auto& [state, count] : objectives) metrics.add("sublet_latency_objectives", count, {{"state", state}});
 }
 
 void add_round(MetricSet& metrics, const LastRound& round, const Executor& executor, const StateWorker& state_worker) {
@@ -47,8 +44,7 @@ void add_round(MetricSet& metrics, const LastRound& round, const Executor& execu
     add_account(metrics, cpu.key.c_str(), {cpu.amount<Millicores>(), accounts["memoryBytes"][cpu.key].amount<Bytes>()});
   }
   for (const PodClass pod_class : {PodClass::service, PodClass::batch, PodClass::system}) {
-    metrics.add("pods", "Pods or workloads, by class.",
-                count(std::ranges::count(snapshot.pods, pod_class, &Pod::pod_class)),
+    metrics.add("sublet_pods", count(std::ranges::count(snapshot.pods, pod_class, &Pod::pod_class)),
                 {{"class", std::string(to_string(pod_class))}});
   }
   for (const auto& [lost, cause] : {std::pair{&Usage::cpu_wait, "cpu_wait"},
@@ -58,35 +54,31 @@ void add_round(MetricSet& metrics, const LastRound& round, const Executor& execu
     std::optional<BasisPoints> worst;
     for (const Pod& pod : snapshot.pods) worst = pod.is_batch() ? worst : std::max(worst, pod.usage.*lost);
     if (!worst) continue;
-    metrics.add("service_lost_ratio", "The share of its time that the worst-off service has just lost.",
-                count(worst->count) / count((100_pct).count), {{"cause", cause}});
+    metrics.add("sublet_service_lost_ratio", count(worst->count) / count((100_pct).count), {{"cause", cause}});
   }
   add_harm(metrics, snapshot, plan);
-  metrics.add("left_behind_bytes", "Memory in tmpfs files and SysV segments of batch that has ended.",
-              count(snapshot.node.left_behind.count));
+  metrics.add("sublet_left_behind_bytes", count(snapshot.node.left_behind.count));
   for (const auto& [kind, state] : {std::pair{Skip::Kind::unsupported, "unsupported"},
                                     {Skip::Kind::replaced, "replaced"},
                                     {Skip::Kind::failed, "failed"}}) {
     metrics.add(
-        "skipped_settings", "What is wanted and is not done, or is done another way.",
+        "sublet_skipped_settings",
         count(std::ranges::count(plan.skips, kind, &Skip::kind) + std::ranges::count(failures, kind, &Skip::kind)),
         {{"state", state}});
   }
   for (const strategies::Plugin& plugin : strategies::eviction_plugins()) {
     const MetricLabels labels{{"plugin", std::string(plugin.name)}};
-    metrics.add("eviction_thresholds_met", "Thresholds of the node that are met, within their tolerance or not.",
+    metrics.add("sublet_eviction_thresholds_met",
                 count(std::ranges::count(plan.pressures, plugin.name, &Pressure::plugin)), labels);
-    metrics.add("dry_run_victims", "Pods that a plugin in dry run would evict.",
+    metrics.add("sublet_dry_run_victims",
                 count(std::ranges::count(plan.dry_run_evictions, plugin.name, &Eviction::plugin)), labels);
   }
-  metrics.add("supervised_values", "Caps, holds, bursts and other values that are lifted when the agent stops.",
-              count(std::ranges::count(plan.writes, Lifetime::leased, &Write::lifetime)));
-  metrics.add("changed_values", "Values that a restore would put back.", count(executor.changed_values()));
-  metrics.add("journal_writable", "0 while the state disk is full, read-only or failing.", !state_worker.problem());
-  metrics.add("repairs_total", "Values written again after somebody else changed them.", count(executor.repairs()));
+  metrics.add("sublet_supervised_values", count(std::ranges::count(plan.writes, Lifetime::leased, &Write::lifetime)));
+  metrics.add("sublet_changed_values", count(executor.changed_values()));
+  metrics.add("sublet_journal_writable", !state_worker.problem());
+  metrics.add("sublet_repairs_total", count(executor.repairs()));
   for (const char* action : {"write", "restore", "reclaim", "evict", "kill", "oom-kill"}) {
-    metrics.add("actions_total", "Entries in the audit trail.", count(state_worker.count_of(action)),
-                {{"action", action}});
+    metrics.add("sublet_actions_total", count(state_worker.count_of(action)), {{"action", action}});
   }
 }
 
@@ -94,24 +86,21 @@ void add_round(MetricSet& metrics, const LastRound& round, const Executor& execu
 
 void add_account(MetricSet& metrics, const char* account, const Resources& amounts) {
   if (amounts.cpu) {
-    metrics.add("cpu_cores", "The node's CPU, by account.", static_cast<double>(amounts.cpu->count) / 1000,
-                {{"account", account}});
+    metrics.add("sublet_cpu_cores", static_cast<double>(amounts.cpu->count) / 1000, {{"account", account}});
   }
   if (amounts.memory) {
-    metrics.add("memory_bytes", "The node's memory, by account.", static_cast<double>(amounts.memory->count),
-                {{"account", account}});
+    metrics.add("sublet_memory_bytes", static_cast<double>(amounts.memory->count), {{"account", account}});
   }
 }
 
 MetricSet metrics_of(Loop& loop, bool is_ready) {
   const AgentOptions& options = loop.context().options;
   MetricSet metrics;
-  metrics.add("build_info", "Always 1.", 1, {{"version", options.version}});
-  metrics.add("ready", "1 when /readyz passes.", is_ready);
-  metrics.add("dry_run", "1 when the agent only decides and reports.", options.dry_run);
-  metrics.add("policy_in_force", "1 when a policy covers this node.", loop.inventory().policy.has_value());
-  metrics.add("refused_policies", "Policies whose latest version is refused.",
-              static_cast<double>(loop.inventory().policy_errors.size()));
+  metrics.add("sublet_build_info", 1, {{"version", options.version}});
+  metrics.add("sublet_ready", is_ready);
+  metrics.add("sublet_dry_run", options.dry_run);
+  metrics.add("sublet_policy_in_force", loop.inventory().policy.has_value());
+  metrics.add("sublet_refused_policies", static_cast<double>(loop.inventory().policy_errors.size()));
   if (loop.times().rounds() > 0) add_round(metrics, loop.last(), loop.executor(), loop.state_worker());
   loop.platform().add_metrics(metrics);
   return metrics;

@@ -122,10 +122,11 @@ void PlanLog::update(const Plan& plan, const std::vector<Skip>& failures, kernel
     if (!earlier.contains(what)) log::info("{}{}", what, detail);
     said_.insert(std::move(what));
   };
+  const auto named = [this](const Target& target) { return for_people(to_string(target), names_); };
   for (const Skip& skip : skips_and_failures(plan, failures)) {
-    say_once(fmt::format("skip {}{}{}: {}", to_string(skip.target), skip.knob ? " " : "", file_of(skip, version),
-                         skip.reason),
-             "");
+    say_once(
+        fmt::format("skip {}{}{}: {}", named(skip.target), skip.knob ? " " : "", file_of(skip, version), skip.reason),
+        "");
   }
   for (const Pressure& pressure : plan.pressures) {
     say_once(fmt::format("{} threshold of {} met: ", to_string(pressure.severity), pressure.plugin), pressure.reason);
@@ -137,11 +138,10 @@ void PlanLog::update(const Plan& plan, const std::vector<Skip>& failures, kernel
   if (!dry_run) return;
   for (const Write& write : plan.writes) {
     const auto [file, text] = file_write_of(write, version);
-    say_once(fmt::format("would write {} {}", to_string(write.target), file),
-             fmt::format("={}: {}", text, write.reason));
+    say_once(fmt::format("would write {} {}", named(write.target), file), fmt::format("={}: {}", text, write.reason));
   }
   for (const Reclaim& reclaim : plan.reclaims) {
-    say_once(fmt::format("would reclaim from {}: ", to_string(reclaim.target)), reclaim.reason);
+    say_once(fmt::format("would reclaim from {}: ", named(reclaim.target)), reclaim.reason);
   }
   for (const Eviction& eviction : plan.evictions) {
     say_once(fmt::format("would evict {}: ", to_string(eviction.pod)), eviction.reason);

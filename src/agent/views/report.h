@@ -21,9 +21,12 @@ Tree audit_document(const AuditEntry& entry);
 // Logs what a plan leaves undone, once for as long as that lasts. In a dry run that is all of it.
 class PlanLog {
  public:
+  explicit PlanLog(TargetNames names) : names_(names) {}
+
   void update(const Plan& plan, const std::vector<Skip>& failures, kernel::CgroupVersion version, bool dry_run);
 
  private:
+  TargetNames names_;
   std::set<std::string> said_;
 };
 

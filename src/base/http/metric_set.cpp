@@ -5,17 +5,17 @@
 
 namespace sublet {
 
-void MetricSet::add(const std::string& name, const char* help, double value, Labels labels) {
-  Family& family = families_["sublet_" + name];
-  family.help = help;
+void MetricSet::add(const Metric& metric, double value, Labels labels) {
+  Family& family = families_[metric.name];
+  family.facts = metric;
   family.series.emplace_back(std::move(labels), value);
 }
 
 std::string MetricSet::text() const {
   std::vector<prometheus::MetricFamily> all;
   for (const auto& [name, family] : families_) {
-    all.push_back({name, family.help,
-                   name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
+    all.push_back({std::string(name), family.facts.help,
+                   family.facts.is_counter() ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
     for (const auto& [labels, value] : family.series) {
       prometheus::ClientMetric& series = all.back().metric.emplace_back();
       for (const auto& [key, text] : labels) series.label.push_back({key, text});

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/http/metric_table.h"
+
 namespace sublet {
 
 // One scrape. No label's value may come from a pod or a policy, so that the number of series is fixed.
@@ -13,18 +15,17 @@ class MetricSet {
 
   static constexpr const char* kContentType = "text/plain; version=0.0.4; charset=utf-8";
 
-  // A name that ends in "_total" is a counter's, and any other a gauge's.
-  void add(const std::string& name, const char* help, double value, Labels labels = {});
+  void add(const Metric& metric, double value, Labels labels = {});
 
   [[nodiscard]] std::string text() const;
 
  private:
   struct Family {
-    const char* help = "";
+    MetricFacts facts{};
     std::vector<std::pair<Labels, double>> series;
   };
 
-  std::map<std::string, Family> families_;
+  std::map<std::string_view, Family> families_;
 };
 
 }  // namespace sublet

@@ -53,12 +53,48 @@ Result<> agent_command(const AgentArguments& arguments) {
   return agent::run_standalone(options);
 }
 
+constexpr std::string_view kAgentDescription = R"(
+The agent measures one machine, lends what its services leave idle, and takes it back. It writes
+cgroup values, and it evicts or kills batch when memory runs short. It records each old value in a
+journal first, so that `sublet restore` can undo the change. On Kubernetes the chart runs it for
+you. On any other Linux host, give `--standalone`.
+
+A standalone agent runs as root, or as a user who has a delegated cgroup v2 subtree or their own
+systemd. An ordinary user's batch yields only to that user's other work. Without `--policy`, the
+built-in policy applies to what `sublet run` starts.
+
+The agent rereads its policy file when it changes. A bad file, or one with only comments, leaves the
+last good policy in force, and `sublet status` shows the errors. A file that stays missing or empty
+for three seconds means that there is no policy. An agent does not start on a bad or missing file.
+
+A standalone agent puts workloads in these cgroups. With another `--state-dir`, `sublet` in each
+name becomes `sublet_HASH`.
+
+- Batch goes in `sublet.slice/sublet-batch.slice`, or without systemd in `sublet/batch` beneath the
+  agent's own cgroup. Tables call this group `pool/batch` and its parent `pool`. JSON calls them
+  `qos/besteffort` and `qos/guaranteed`.
+- Services go in `sublet_services.slice` or `sublet_services`.
+- With `--memory-capacity`, services go inside the pool, in `pool/services`. Batch then yields only
+  to those services, and not to the rest of the machine.
+
+On cgroup v2, a cgroup cannot have both processes and limited children. So without systemd, the
+agent moves the processes of its own cgroup to a child named `sublet_home`, and turns on the
+controllers that it needs. It undoes both when its last cgroup goes.
+
+On Kubernetes, the agent looks for a cgroup named `kubepods`, `kubepods.slice` or `*-kubepods.slice`
+that contains its node's pods. It finds each container by its id. The NodeReport names any that it
+cannot find.
+
+`--dry-run` writes no value, lends nothing and evicts nobody. It also undoes nothing. So on a node
+that was lending, first apply a policy with `drain: true`, or the agent reports that it is not ready.
+)";
+
 }  // namespace
 
 void add_agent_command(CommandLine& line) {
   auto& arguments = line.keep<AgentArguments>();
   CLI::App& command = line.add({"agent", "Lend idle CPU and memory to batch work, and take it back",
-                                "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml"},
+                                "sudo sublet agent --standalone --policy /etc/sublet/policy.yaml", kAgentDescription},
                                [&] { return agent_command(arguments); });
   describe_state(command, arguments.options.state_dir);
   const ValueFlags option{command};
@@ -68,7 +104,8 @@ void add_agent_command(CommandLine& line) {
       command.add_flag("--standalone", arguments.standalone, "Run on a plain Linux host, with no cluster");
   command.add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
   option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
-  command.add_flag("--no-watchdog", options.no_watchdog, "Start none, since `sublet watchdog --resident` runs beside");
+  command.add_flag("--no-watchdog", options.no_watchdog,
+                   "Start no watchdog process, because `sublet watchdog --resident` runs separately");
 
   command.option_defaults()->group("On a plain host");
   option("--policy", options.policy_file, "FILE", "A QoSPolicy, reloaded when it changes");
@@ -90,7 +127,7 @@ void add_agent_command(CommandLine& line) {
   option("--heartbeat", arguments.heartbeat, "DURATION",
          "Write the NodeReport at least this often, so that silence is noticed");
   option("--nri-socket", options.nri_socket, "FILE",
-         "The runtime's, such as /var/run/nri/nri.sock, to set values before a container starts");
+         "The runtime's NRI socket, for setting a container's values before it starts");
   option("--kubelet-dir", options.kubelet_dir, "DIR",
          "Where memory_manager_state is, such as /var/lib/kubelet. NUMA placement needs it");
   option("--own-pod", options.own_pod, "NAMESPACE/NAME",
@@ -102,7 +139,8 @@ void add_agent_command(CommandLine& line) {
   option("--koordinator-namespace", options.koordinator_namespace, "NAME", "Where slo-controller-config is")
       ->needs(read)
       ->capture_default_str();
-  option("--takeover-delay", arguments.takeover_delay, "DURATION", "How long their agent must have had no pod here")
+  option("--takeover-delay", arguments.takeover_delay, "DURATION",
+         "How long that product's agent must be gone before this one takes over")
       ->needs(read)
       ->capture_default_str();
 

@@ -70,8 +70,22 @@ Result<> audit_command(AuditArguments arguments, const AgentTarget& where, Forma
     log::warning("these are the latest {} that match; for earlier ones, {}give --until", count,
                  count == arguments.limit ? "raise --limit or " : "");
   }
-  return print(found, format, audit_for_people);
+  return print(found, format, audit_for_people, where.target_names());
 }
+
+constexpr std::string_view kAuditDescription = R"(
+The audit trail records each value that the agent wrote or restored and each pod that it ended, with
+the time and the reason. It keeps the latest 20,000 entries, through reboots too.
+
+On the machine itself, no agent needs to be running. Through the API server, `--limit` can be at
+most 2,000, and a pod that has gone needs `--node`. Times are in UTC.
+
+The action `oom-kill` is a kill by the kernel, and not by sublet. On Kubernetes, only a kill that
+ends a container is recorded.
+
+The JSON has `entries` and `more`. Each entry has `time`, `action`, `target`, `file`, `oldValue`,
+`value` and `reason`.
+)";
 
 }  // namespace
 
@@ -79,13 +93,15 @@ void add_audit_command(CommandLine& line) {
   auto& arguments = line.keep<AuditArguments>();
   CLI::App& command =
       line.add({"audit", "Search the journal for what was done, when and why",
-                "sudo sublet audit jobs/etl --since 2h\n  kubectl sublet audit --node worker-1 --action evict"},
+                "sudo sublet audit jobs/etl --since 2h\n  kubectl sublet audit --node worker-1 --action evict",
+                kAuditDescription},
                [&] { return audit_command(arguments, line.where, line.format()); });
   line.with_agent(line.with_output(command));
   line.with_pod(command, arguments.pod, false);
   const ValueFlags option{command};
-  option("--since", arguments.since, "WHEN", "So long ago, such as 2h or 7d, or a date or time in RFC 3339");
-  option("--until", arguments.until, "WHEN", "The same, for the end");
+  option("--since", arguments.since, "WHEN",
+         "The start of the search: an age such as 2h or 7d, or a date or time in RFC 3339");
+  option("--until", arguments.until, "WHEN", "The end of the search, written like --since");
   command.add_option("--action", arguments.action, "Only this kind of entry")
       ->check(CLI::IsMember({"write", "restore", "leave", "remove", "reclaim", "evict", "kill", "oom-kill", "advertise",
                              "reboot", "journal"}));

@@ -98,6 +98,10 @@ Result<> print_completion_script(const std::string& shell) {
   return write_all(STDOUT_FILENO, shell == "bash" ? kBashScript : shell == "zsh" ? kZshScript : kFishScript);
 }
 
+constexpr std::string_view kCompletionDescription = R"(
+Load the script in your shell's start-up file. The Debian package installs all three scripts for you.
+)";
+
 }  // namespace
 
 Result<> complete(const CLI::App& app, std::span<const std::string> words) {
@@ -107,7 +111,8 @@ Result<> complete(const CLI::App& app, std::span<const std::string> words) {
 
 void add_completion_command(CommandLine& line) {
   auto& shell = line.keep<std::string>();
-  line.add({"completion", "Print a script that completes commands and flags", "source <(sublet completion bash)"},
+  line.add({"completion", "Print a script that completes commands and flags", "source <(sublet completion bash)",
+            kCompletionDescription},
            [&shell] { return print_completion_script(shell); })
       .add_option("SHELL", shell, "The shell that is to read it")
       ->required()

@@ -24,14 +24,29 @@ Result<> controller_command(const ControllerArguments& arguments) {
   return controller::run_controller(std::move(options));
 }
 
+constexpr std::string_view kControllerDescription = R"(
+The controller runs rollouts, serves the admission webhook that turns new pods into batch, and keeps
+new batch off nodes whose agent has stopped reporting. The chart runs two replicas. Both answer the
+webhook, and the one that has the Lease does the rest.
+
+All of its state is in Kubernetes objects, so a new leader neither repeats nor skips a step of a
+rollout.
+
+Unless it is given a certificate, the controller makes one and keeps it in the Secret
+`sublet-controller`. It renews that certificate when a third of its life is left, and makes the
+Secret again if it is deleted.
+
+`/readyz` lists each problem, but fails only until the replica has listed what it needs and has a
+certificate. A replica that loses the API server goes on answering from what it knows.
+)";
+
 }  // namespace
 
 void add_controller_command(CommandLine& line) {
   auto& arguments = line.keep<ControllerArguments>();
-  CLI::App& command =
-      line.add({"controller", "Roll policies out by evidence, onboard batch, and watch for silent agents",
-                "sublet controller --listen :9848 --webhook-listen :9443"},
-               [&] { return controller_command(arguments); });
+  CLI::App& command = line.add({"controller", "Run rollouts and the admission webhook, and watch for agents that stop",
+                                "sublet controller --listen :9848 --webhook-listen :9443", kControllerDescription},
+                               [&] { return controller_command(arguments); });
   controller::ControllerOptions& options = arguments.options;
   options.version = version();
   const ValueFlags option{command};
@@ -44,13 +59,16 @@ void add_controller_command(CommandLine& line) {
   CLI::Option* webhook =
       option("--webhook-listen", options.webhook_listen, "[HOST]:PORT", "Serve the admission webhook here");
   CLI::Option* certificate =
-      option("--tls-cert-file", options.certificate_file, "FILE", "Read again when it changes; by default one is made")
+      option("--tls-cert-file", options.certificate_file, "FILE",
+             "The webhook's certificate, reread when it changes; by default the controller makes one")
           ->needs(webhook);
-  certificate->needs(option("--tls-private-key-file", options.key_file, "FILE", "Its key")->needs(certificate));
-  option("--certificate-lifetime", arguments.certificate_lifetime, "DURATION", "Of those that it makes")
+  certificate->needs(
+      option("--tls-private-key-file", options.key_file, "FILE", "The certificate's private key")->needs(certificate));
+  option("--certificate-lifetime", arguments.certificate_lifetime, "DURATION",
+         "How long a certificate that the controller makes is valid")
       ->excludes(certificate)
       ->capture_default_str();
-  option("--read", arguments.reads, "PRODUCT", "Follow its ClusterColocationProfiles too")
+  option("--read", arguments.reads, "PRODUCT", "Also follow Koordinator's ClusterColocationProfiles")
       ->check(CLI::IsMember({"koordinator"}))
       ->needs(webhook);
 }

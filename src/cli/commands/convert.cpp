@@ -30,19 +30,38 @@ Result<> convert_command(const std::vector<std::string>& files, Format format) {
   for (const std::string& note : conversion.notes) log::warning("{}", note);
   for (const std::string& note : translation.notes) log::warning("{}", note);
   if (translation.policies.empty()) {
-    return fail("the input holds no ConfigMap {}, NodeSLO, ClusterColocationProfile or AdminQoSConfiguration",
+    return fail("the input has no ConfigMap {}, NodeSLO, ClusterColocationProfile or AdminQoSConfiguration",
                 kSloConfigMap);
   }
   return print_text(format == Format::json ? as_json(translation) : as_yaml(translation));
 }
 
+constexpr std::string_view kConvertDescription = R"(
+This reads the ConfigMap `slo-controller-config`, NodeSLOs, ClusterColocationProfiles,
+AdminQoSConfigurations or EvictionConfigurations, and prints QoSPolicies that do the same. It changes
+nothing. It names each setting that has no effect in sublet, so read those notes before you apply
+the result.
+
+The notes go to stderr and into comments, or under `notes` in JSON. A value of the wrong type or out
+of range is an error. A value that only a QoSPolicy cannot express, such as a grace period over 24h,
+is lowered and named.
+
+Translated policies have priorities from -3000 to -1000, so your own policies overrule them field by
+field. Command-line flags and feature gates of the other product are not read. If the input has
+objects of both products, Katalyst's have no effect.
+
+Give your Nodes too if they have the annotation `node.koordinator.sh/colocation-strategy` or a
+`*-reclaim-ratio` label.
+)";
+
 }  // namespace
 
 void add_convert_command(CommandLine& line) {
   auto& files = line.keep<std::vector<std::string>>();
-  CLI::App& command = line.add({"convert", "Print Koordinator's or Katalyst's configuration as QoSPolicies",
-                                "kubectl get adminqosconfigurations -A -o yaml | sublet convert -f -"},
-                               [&] { return convert_command(files, line.format()); });
+  CLI::App& command =
+      line.add({"convert", "Print Koordinator's or Katalyst's configuration as QoSPolicies",
+                "kubectl get adminqosconfigurations -A -o yaml | sublet convert -f -", kConvertDescription},
+               [&] { return convert_command(files, line.format()); });
   describe_files(line.with_output(command, {"yaml", "json"}), files);
 }
 

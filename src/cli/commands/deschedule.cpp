@@ -150,7 +150,7 @@ Result<descheduler::cluster::Snapshot> read_cluster(const std::vector<std::strin
   descheduler::cluster::Snapshot snapshot = objects.snapshot(unix_milliseconds() / 1000);
   snapshot.steady = true;
   if (snapshot.nodes.empty())
-    return fail("the input holds no Node; try: kubectl get nodes,namespaces,pods,pdb,pvc,priorityclasses -A -o json");
+    return fail("the input has no Node; try: kubectl get nodes,namespaces,pods,pdb,pvc,priorityclasses -A -o json");
   return snapshot;
 }
 
@@ -175,7 +175,7 @@ class RunningReport {
     if (dry_run_) std::ranges::for_each(plan.victims, would_evict);
     std::ranges::for_each(plan.dry_run_evictions, would_evict);
     said_ = std::move(said);
-    log::info("cycle ended: {} {}, {} held back", plan.victims.size(), dry_run_ ? "would be evicted" : "evicted",
+    log::info("cycle ended: {} {}, {} kept", plan.victims.size(), dry_run_ ? "would be evicted" : "evicted",
               plan.kept.size());
     if (format_ == Format::table) return {};
     const Tree document = cycle_document(plan, dry_run_, std::nullopt);

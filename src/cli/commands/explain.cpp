@@ -26,16 +26,34 @@ std::string explanation_for_people(const Tree& explanation) {
 Result<> explain_command(std::optional<std::string> pod, const AgentTarget& where, Format format) {
   ASSIGN_OR_RETURN(auto link, AgentLink::open(where, &pod));
   ASSIGN_OR_RETURN(const auto explanation, link.ask(Tree::map({{"request", "explain"}, {"pod", pod}})));
-  return print(explanation, format, explanation_for_people);
+  return print(explanation, format, explanation_for_people, where.target_names());
 }
+
+constexpr std::string_view kExplainDescription = R"(
+This lists each value that sublet wants for one pod, for its containers and for the cgroups above
+it. It shows what the kernel has now, what a restore would put back, and the reason. It also shows
+the policies that select the pod, any skipped setting and any eviction.
+
+On Kubernetes, a name without a namespace is looked for in every namespace.
+
+In JSON, each of `settings` has these keys:
+
+- `target`, `file` and `value` say what is wanted, as in `sublet plan`.
+- `source` names the annotation, canaries and policies behind the value, the strongest first.
+- `reason` gives the arithmetic.
+- `kernel` is the file's present value, and `original` is what a restore would put back.
+- `changedAt` is when sublet last wrote the value, or null if that has left the audit trail.
+- `supervised` says whether the value is lifted when the agent stops.
+)";
 
 }  // namespace
 
 void add_explain_command(CommandLine& line) {
   auto& pod = line.keep<std::optional<std::string>>();
-  CLI::App& command = line.add({"explain", "Show why a pod has its values",
-                                "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n shop web-5d9c"},
-                               [&] { return explain_command(pod, line.where, line.format()); });
+  CLI::App& command =
+      line.add({"explain", "Show why a pod has its values",
+                "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n shop web-5d9c", kExplainDescription},
+               [&] { return explain_command(pod, line.where, line.format()); });
   line.with_agent(line.with_output(command));
   line.with_pod(command, pod, true);
 }

@@ -127,27 +127,72 @@ Result<> numa_show_command(const AgentTarget& where, Format format) {
   return print(document, format, numa_picture);
 }
 
+constexpr std::string_view kNumaDescription = R"(
+A large machine has several NUMA nodes, and memory is faster from the CPUs of its own node. These
+commands show on which nodes pods' memory is placed. They change nothing.
+)";
+
+constexpr std::string_view kNumaPlanDescription = R"(
+This says which pods the kubelet's memory manager would admit, on which NUMA nodes, and why it would
+reject the others. It follows the rules of Kubernetes 1.34. The exit status is 0 even if pods are
+rejected.
+
+- Only Guaranteed pods are placed, and not those with pod-level resources. Real use plays no part.
+- A node can promise its memory less its huge pages and its `reservedMemory`. All `reservedMemory`
+  must add up to `kubeReserved`, `systemReserved` and the hard eviction threshold.
+- Each container gets one set of nodes, or with the scope `pod` the whole pod does. Those nodes are
+  then a group, and are used only together until its last container has gone. So one small pod on
+  node 0 keeps out every pod that needs both nodes 0 and 1.
+- A set is preferred if no smaller set could fit the request on an empty machine. The smallest set
+  wins, then the closest together under `prefer-closest-numa-nodes`, and then the lowest numbers.
+- The topology policies `none` and `best-effort` admit a pod to any set with room. `restricted` needs
+  a preferred set, and `single-numa-node` needs a single node.
+- Later containers take over the memory of init containers. Sidecars keep theirs.
+
+The hints of the CPU and device managers are left out, and so is whether the pod fits the Node as a
+whole. `--kubelet-config` also takes the kubelet's `/configz`. With `--checkpoint`, give a pod as
+`Succeeded` or `Failed` to free its memory.
+
+A search that reaches its limit of steps gives the best nodes that it has found, and the pod's
+`reason` says so. That happens to pods that need many of 64 nodes.
+
+The JSON has `memoryPolicy` and these lists:
+
+- `pods` each have `pod`, `admitted`, `reason`, `exact` and `containers`. A container has blocks with
+  `type`, `size` and `numaAffinity`. A rejected pod also has `kubeletReason` and `blockedBy`.
+- `nodes` each have `id`, `cpus`, and by type of memory `total`, `allocatable` and `promised`.
+- `groups` each have `nodes`, `pods`, and by type of memory `promised` and `free`.
+)";
+
+constexpr std::string_view kNumaShowDescription = R"(
+This draws the NUMA nodes of a live Kubernetes node, and says what is in the way of each unpinned pod.
+
+The JSON is that of `sublet numa plan`, with `placedBy`, `nri`, `notes` and each node's `batchBytes`.
+)";
+
 }  // namespace
 
 void add_numa_command(CommandLine& line) {
   constexpr const char* kExample =
-      "sublet numa plan --machine-info examples/numa/machine.yaml --kubelet-config examples/numa/kubelet.yaml "
-      "-f examples/numa/pods.yaml";
-  CLI::App& numa =
-      line.add({"numa", "Place pods on NUMA nodes as the kubelet does, or show where they are", kExample}, nullptr);
+      "sublet numa plan --machine-info machine.yaml --kubelet-config kubelet.yaml -f pods.yaml";
+  CLI::App& numa = line.add(
+      {"numa", "Place pods on NUMA nodes as the kubelet does, or show where they are", kExample, kNumaDescription},
+      nullptr);
   numa.require_subcommand(1);
   auto& arguments = line.keep<NumaPlanArguments>();
-  CLI::App& plan = line.add(numa, {"plan", "Show which pods would be admitted, and on which nodes", kExample},
-                            [&] { return numa_plan_command(arguments, line.format()); });
+  CLI::App& plan =
+      line.add(numa, {"plan", "Show which pods would be admitted, and on which nodes", kExample, kNumaPlanDescription},
+               [&] { return numa_plan_command(arguments, line.format()); });
   const ValueFlags option{line.with_output(plan)};
   option("--machine-info", arguments.machine_info, "FILE", "cAdvisor's JSON or hwloc's XML; by default this machine");
   option("--kubelet-config", arguments.kubelet_config, "FILE", "A KubeletConfiguration")->required();
   option("--checkpoint", arguments.checkpoint, "FILE", "Start from this memory_manager_state, and not from nothing");
   option("-f,--filename", arguments.files, "FILE", "Pods, in the order in which they come: files, folders, or -");
 
-  CLI::App& show =
-      line.add(numa, {"show", "Show a node's groups, free memory and unpinned pods", "sudo sublet numa show"},
-               [&] { return numa_show_command(line.where, line.format()); });
+  CLI::App& show = line.add(
+      numa,
+      {"show", "Show a node's groups, free memory and unpinned pods", "sudo sublet numa show", kNumaShowDescription},
+      [&] { return numa_show_command(line.where, line.format()); });
   line.with_agent(line.with_output(show));
 }
 

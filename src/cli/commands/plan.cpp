@@ -20,9 +20,8 @@ struct PlanArguments {
 };
 
 Result<Plan> plan_for(offline::OfflineNode& node, kernel::CgroupVersion version) {
-  if (!node.snapshot && !node.has_policies) return fail("the input holds neither a Node nor a QoSPolicy");
-  if (!node.snapshot)
-    return Plan{.skips = {{.reason = "the policy is valid, and the input holds no Node to plan for"}}};
+  if (!node.snapshot && !node.has_policies) return fail("the input has neither a Node nor a QoSPolicy");
+  if (!node.snapshot) return Plan{.skips = {{.reason = "the policy is valid, and the input has no Node to plan for"}}};
   node.snapshot->node.kernel = kernel::mainline_features(version);
   agent::GreyControl plugins = agent::GreyControl::standard();
   plugins.start({});
@@ -53,12 +52,19 @@ Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const o
   return agent::plan_document(plan, version);
 }
 
+// A later release may word the same decision in another way.
+Tree without_reasons(Tree plan) {
+  std::erase_if(plan.children, [](const Tree& child) { return child.key == "reason"; });
+  for (Tree& child : plan.children) child = without_reasons(std::move(child));
+  return plan;
+}
+
 // It is decided anew, so that a later release shows what it would have done.
 Tree plan_from(const offline::SavedRound& round) {
   const auto& [snapshot, policy, state] = round.input;
   Tree plan = agent::plan_document(strategies::decide(snapshot, policy, state).plan,
                                    static_cast<kernel::CgroupVersion>(round.cgroup_version));
-  if (!plan.says_the_same_as(round.plan)) {
+  if (!without_reasons(plan).says_the_same_as(without_reasons(round.plan))) {
     log::warning("this is not the plan that the agent made; the snapshot is from sublet {}", printable(round.release));
   }
   return plan;
@@ -85,14 +91,43 @@ Result<> plan_command(PlanArguments arguments, Format format) {
   return print(diff_plans(before, plan), format, plan_diff_for_people);
 }
 
+constexpr std::string_view kPlanDescription = R"(
+This prints every value that the agent would write and every pod that it would evict. It changes
+nothing and needs no cluster. Give it a file from `sublet snapshot`, or one Node with its Pods, their
+`metrics.k8s.io` objects and your policies. Given only a policy, it checks that policy.
+
+Given nothing but the snapshot of a live agent, it prints that agent's own plan. With any other
+input, with `--diff` or with `--cgroup-version`, it plans from the Kubernetes objects alone, for a
+mainline kernel. Those objects do not show page cache, waiting or the machine's CPUs and disks. So
+such a plan has no caps, and its forecast is the use that it was given. It takes that use to have
+lasted beyond any tolerance, and lists every victim at once.
+
+`--diff` takes its files as `kubectl apply` would: each object replaces the one of its kind and name,
+or is added. A policy with a rollout is planned as if that had finished. The exit status is 0 whether
+or not anything would change.
+
+A target is `node`, `qos/guaranteed` (the cgroup of all pods), `qos/burstable`, `qos/besteffort`,
+`pod/NAMESPACE/NAME` or `container/NAMESPACE/POD/NAME`. The JSON has these keys:
+
+- `reclaimable` is what is lendable, as `cpuMilli` and `memoryBytes`.
+- `writes` each have `target`, `file`, `value` and `reason`.
+- `skips` each have `target`, `file` and `reason`.
+- `evictions` and `dryRunEvictions` each have `pod`, `plugin`, `gracePeriodSeconds` and `reason`.
+- `pressures` each have `plugin`, `severity`, `lastedSeconds`, `acts` and `reason`.
+
+With `--diff`, the JSON has `changed` and no `pressures`. Each item has a `change`, which is `added`,
+`removed` or `changed`. `before` and `after` take the place of the amounts, of a write's `value`, and
+of an eviction's `gracePeriodSeconds`.
+)";
+
 }  // namespace
 
 void add_plan_command(CommandLine& line) {
   auto& arguments = line.keep<PlanArguments>();
   CLI::App& command =
       line.add({"plan", "Show what the agent would do with a Node, its Pods, their metrics and a policy",
-                "sublet plan -f examples/node.yaml -f examples/default.yaml\n  sublet plan -f worker-1.yaml --diff "
-                "new-policy.yaml"},
+                "sublet plan -f node.yaml -f policy.yaml\n  sublet plan -f worker-1.yaml --diff new-policy.yaml",
+                kPlanDescription},
                [&] { return plan_command(arguments, line.format()); });
   describe_files(line.with_output(command), arguments.files);
   command

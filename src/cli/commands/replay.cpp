@@ -54,7 +54,7 @@ Result<Setup> read_setup(const std::vector<std::string>& files) {
   if (read.has_policies && !read.policy) {
     return fail("no policy covers {}", setup.node ? "that Node" : "a Node without labels; add yours with -f");
   }
-  if (!read.has_policies && !files.empty()) log::warning("the files hold no policy, so the built-in one is replayed");
+  if (!read.has_policies && !files.empty()) log::warning("the files have no policy, so the built-in one is replayed");
   setup.policy = read.policy.value_or(Policy{});
   return setup;
 }
@@ -153,7 +153,7 @@ Result<> replay_command(const ReplayArguments& arguments, Format format) {
   warn_if_over_capacity(timelines.cpu, "CPU");
   warn_if_over_capacity(timelines.memory, "memory");
   if (batch == recorded && std::ranges::count(trace.workloads, PodClass::batch, &Trace::Workload::pod_class) == 0) {
-    log::warning("the trace holds no batch, so nothing can be evicted; try --batch fill");
+    log::warning("the trace has no batch, so nothing can be evicted; try --batch fill");
   }
   for (ReplayRun& run : runs) {
     setup.policy.lending.cpu.margin = run.cpu_margin;
@@ -166,26 +166,64 @@ Result<> replay_command(const ReplayArguments& arguments, Format format) {
   return format == Format::table ? write_all(STDOUT_FILENO, plot_for_terminal(trace, timelines, runs)) : Result<>{};
 }
 
+constexpr std::string_view kReplayDescription = R"(
+This puts one node's past use through the agent's own decisions, to help you choose a margin. It
+reads the 14 days of history that the agent keeps, or a CSV file. It changes nothing, and can run
+beside the agent.
+
+By default, jobs that are 5% of the node each take all that is lendable and use all that they
+request. `--batch recorded` replays the trace's own batch instead. The result has these figures,
+under `trace` and `runs` in JSON:
+
+- `knownSteps` of `steps` is how many steps have a known use. The means are over those.
+- `meanUse` and `peakUse` are the use of all but batch.
+- `meanRoom` is what could be lent by somebody who knew the peak over the next job length.
+- `meanLendable` is what the policy would lend, and `meanLent` is what the jobs took of it.
+- `overrunSteps` of `judgedSteps` is how often more was lendable than there turned out to be room
+  for. `worstOverrun` is the largest such excess.
+- `finishedJobs` is how many jobs ran their full length.
+- `evictions` and `dryRunEvictions` count the evicted jobs, by plugin.
+
+A replay sees nothing between two steps, and no page cache or waiting. Its forecast starts with no
+history. In the agent's history all services count as one, so the formula `maxUsageRequest` lends
+more in a replay than it would live.
+
+A CSV file has a header and these columns. Only `time` is required.
+
+- `time` is in Unix seconds or milliseconds, or is a date such as `2026-01-15T10:00:00Z`.
+- `cpu` and `memory` are the use, in cores and in bytes without page cache, or as Kubernetes
+  quantities.
+- `cpu_request` and `memory_request` are the requests, in the same units. Each stands until the next.
+- `namespace` and `pod` name the pod. Without them, a row is the sum for its class.
+- `class` is `service` (the default), `batch`, or `system` for what runs outside pods.
+- `node`, if it is there, must be the same in every row.
+
+Cells can be separated by commas, semicolons or tabs, and rows can come in any order. Several files
+are joined on `time`, `namespace`, `pod` and `class`. An empty cell or `NaN` is unknown, and not zero.
+A pod that misses up to three steps counts at its request, and one that misses more has left.
+)";
+
 }  // namespace
 
 void add_replay_command(CommandLine& line) {
   auto& arguments = line.keep<ReplayArguments>();
   CLI::App& command = line.add({"replay", "Show what a policy would have lent and evicted, given past use",
-                                "sudo sublet replay --margin 5%,10%,20% --plot margins.svg"},
+                                "sudo sublet replay --margin 5%,10%,20% --plot margins.svg", kReplayDescription},
                                [&] { return replay_command(arguments, line.format()); });
   describe_state(line.with_output(command), arguments.state_dir);
   const ValueFlags option{command};
-  option("--trace", arguments.traces, "FILE", "Use as CSV, in place of the agent's own history");
+  option("--trace", arguments.traces, "FILE", "Past use as CSV, in place of the agent's own history");
   option("-f,--filename", arguments.files, "FILE", "Policies, and the Node; by default the built-in policy");
   option("--margin", arguments.margins, "LIST", "Margins to compare, such as 5%,10% or, as CPU/memory, 5%/20%")
       ->delimiter(',');
   option("--cpu-capacity", arguments.cpu_capacity, "QUANTITY", "The node's CPU");
   option("--memory-capacity", arguments.memory_capacity, "QUANTITY", "The node's memory");
-  command.add_option("--batch", arguments.batch, "Jobs that fill the offer, the trace's own batch, or none")
+  command
+      .add_option("--batch", arguments.batch,
+                  "Simulate jobs that take all that is lendable, replay the trace's own batch, or run none")
       ->check(CLI::IsMember({"fill", "recorded", "none"}))
       ->capture_default_str();
-  option("--job-length", arguments.job_length, "DURATION", "How long a job keeps what it borrows")
-      ->capture_default_str();
+  option("--job-length", arguments.job_length, "DURATION", "How long a simulated job runs")->capture_default_str();
   option("--plot", arguments.plot, "FILE", "Also draw the result as SVG");
   command.add_flag("--series", arguments.series, "Put each step's figures in JSON and YAML");
 }

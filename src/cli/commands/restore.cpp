@@ -52,17 +52,29 @@ Result<> restore_command(const std::string& state_dir, Format format) {
   const Tree failures = list_of(undone.failures, &Error::message);
   for (const Error& failure : undone.failures) log::error("{}", failure.message);
   RETURN_IF_FAILED(print(Tree::map({{"actions", actions}, {"running", running}, {"failures", failures}}), format,
-                         restore_for_people));
+                         restore_for_people, AgentTarget{state_dir}.target_names()));
   return undone.failures.empty() ? Result<>{} : fail("not everything was undone; {}", fate_of_the_rest(undone));
 }
+
+constexpr std::string_view kRestoreDescription = R"(
+This puts back every value in the agent's journal, even after the agent was killed. Stop the agent
+first. Running workloads go on without their limits. A value that another program has changed since
+is left as it is. The exit status is 1 if anything could not be undone.
+
+It does not reach the API server, so a Kubernetes node still advertises its batch resources. To take
+sublet off a node, prefer a policy with `drain: true`.
+
+Under systemd, restoring removes the runtime drop-ins that sublet made. `systemctl` may then ask for
+a `daemon-reload`.
+)";
 
 }  // namespace
 
 void add_restore_command(CommandLine& line) {
   auto& state_dir = line.keep<std::string>();
-  CLI::App& command =
-      line.add({"restore", "Undo all that an agent changed, with the agent stopped", "sudo sublet restore"},
-               [&] { return restore_command(state_dir, line.format()); });
+  CLI::App& command = line.add(
+      {"restore", "Undo all that an agent changed, with the agent stopped", "sudo sublet restore", kRestoreDescription},
+      [&] { return restore_command(state_dir, line.format()); });
   describe_state(line.with_output(command), state_dir);
 }
 

@@ -118,22 +118,47 @@ Result<> rollout_command(const std::string& verb, const RolloutArguments& argume
   return print(Tree::map({{"rollouts", rollouts}}), format, rollouts_for_people);
 }
 
+constexpr std::string_view kRolloutDescription = R"(
+A policy with `spec.rollout` tries each change on a growing share of the cluster. These commands show
+its progress and overrule it. They need no controller, only the right to list `qospolicies` and to
+patch `qospolicies/status`.
+
+A rollout is in one of these phases:
+
+- `Progressing`: fewer than 80% of the nodes have run this step for its `hold` time. An agent that
+  restarts begins that time again.
+- `Waiting`: the time is over and the evidence is unclear. The message says why.
+- `Paused`: it does not advance, and can still be rolled back.
+- `RolledBack` or `Aborted`: the last good revision is back in force.
+- `Complete`: the spec is in force everywhere.
+
+The policy has the conditions `Progressing`, `RolledOut` and `RolledBack`, and gets the events
+`RolloutStep`, `RolloutWaiting`, `RolledOut` and `RolledBack`.
+)";
+
+constexpr std::array<const char*, 3> kRolloutVerbs[] = {
+    {"status", "Show the step, the evidence and past revisions",
+     "Without a name, this shows every policy that has a rollout. The JSON has them under `rollouts`."},
+    {"pause", "Stay at this step", "A canary that does worse than the rest is still rolled back."},
+    {"resume", "Go on after a pause", "This also starts an edit that was made during the pause."},
+    {"promote", "Go to the next step, whatever the evidence",
+     "This refuses to promote an edit that `sublet rollout status` does not show yet."},
+    {"abort", "Go back to the last good revision",
+     "The policy's spec stays as it is. Edit it, or use `sublet rollout retry`."},
+    {"retry", "Start again after a rollback or an abort",
+     "The same spec is tried from the first step, as a new revision."}};
+
 }  // namespace
 
 void add_rollout_command(CommandLine& line) {
   auto& arguments = line.keep<RolloutArguments>();
-  CLI::App& rollout =
-      line.add({"rollout", "Follow or steer a policy's rollout", "sublet rollout status default"}, nullptr);
+  CLI::App& rollout = line.add(
+      {"rollout", "Follow or steer a policy's rollout", "sublet rollout status default", kRolloutDescription}, nullptr);
   rollout.require_subcommand(1);
-  for (const auto& [name, summary] :
-       {std::pair<std::string, const char*>{"status", "Show the step, the evidence and past revisions"},
-        {"pause", "Stay at this step; a canary that is worse is still rolled back"},
-        {"resume", "Go on after a pause"},
-        {"promote", "Go to the next step, whatever the evidence"},
-        {"abort", "Go back to the stable revision"},
-        {"retry", "Start again after a rollback or an abort"}}) {
-    CLI::App& each = line.add(rollout, {name, summary, fmt::format("sublet rollout {} default", name)},
-                              [&, verb = name] { return rollout_command(verb, arguments, line.format()); });
+  for (const auto& [verb, summary, description] : kRolloutVerbs) {
+    const std::string name = verb;
+    CLI::App& each = line.add(rollout, {name, summary, fmt::format("sublet rollout {} default", name), description},
+                              [&, name] { return rollout_command(name, arguments, line.format()); });
     line.with_output(each)
         .add_option("POLICY", arguments.policy, "A QoSPolicy's name")
         ->required(name != "status")

@@ -114,21 +114,41 @@ Result<> run_command(const RunArguments& arguments, const std::vector<std::strin
   become(command);
 }
 
+constexpr std::string_view kRunDescription = R"(
+Put the command after `--`. With `--class batch`, it runs on what services leave idle. It can be
+slowed at any time, and it can be killed when memory runs short: it gets SIGTERM and then SIGKILL 10 s
+later, or SIGKILL at once if there is no time. Nothing restarts it. With `--class service`, the
+command is measured and protected from batch.
+
+A standalone agent must be running. Like `nice`, `sublet run` becomes the command, so the process id,
+streams, signals and exit status are the command's own. The workload lasts until the last process in
+its cgroup ends. If the agent or the kernel ends it, a helper process named `sublet-notices` says why
+on its stderr. `sublet run` itself exits with 125 if it fails, such as when no agent answers within
+five seconds, and with 126 or 127 if the command cannot be run.
+
+`sublet run` does not refuse batch that asks for more than is lendable. Should the kernel have to
+kill for memory, it takes this batch first, because its `oom_score_adj` is 1000.
+
+Batch gets an empty `/dev/shm` and its own IPC and mount namespaces, so that its shared memory is
+freed when it ends. Give `--host-ipc` to a job that must share memory, semaphores or new mounts with
+the host. A user without `CAP_SYS_ADMIN` always shares them.
+)";
+
 }  // namespace
 
 void add_run_command(CommandLine& line) {
   auto& arguments = line.keep<RunArguments>();
-  CLI::App& command = line.add({"run", "Run a command under the standalone agent: sublet run [OPTIONS] -- COMMAND...",
-                                "sudo sublet run --class batch -- make -j64"},
+  CLI::App& command = line.add({"run", "Run a command as batch or as a service, on a plain host",
+                                "sudo sublet run --class batch -- make -j64", kRunDescription},
                                [&] { return run_command(arguments, line.command_to_run); });
   describe_state(command, arguments.state_dir);
   const ValueFlags option{command};
-  command.add_option("--class", arguments.pod_class, "A service is protected; batch yields to it")
+  command.add_option("--class", arguments.pod_class, "A service is protected; batch yields to it, and can be killed")
       ->required()
       ->check(CLI::IsMember({"service", "batch"}));
   option("--name", arguments.name, "NAME", "Name in status and logs");
-  option("--cpu", arguments.cpu, "QUANTITY", "A service's reservation, or batch's limit");
-  option("--memory", arguments.memory, "QUANTITY", "A service's reservation, or batch's limit");
+  option("--cpu", arguments.cpu, "QUANTITY", "What a service reserves, or the most that batch may use");
+  option("--memory", arguments.memory, "QUANTITY", "What a service reserves, or the most that batch may use");
   command.add_flag("--host-ipc", arguments.host_ipc, "Batch shares the host's /dev/shm and SysV IPC");
 }
 

@@ -1,15 +1,27 @@
-#include "cli/flags/command_line.h"
+#include "cli/manual/pages.h"
 #include "cli/output/output.h"
 #include "policy/settings/spec.h"
 
 namespace sublet::cli {
+namespace {
+
+std::string generated_file(const CommandLine& line, std::string_view name) {
+  constexpr const char* kNotice = "Made from src/ by scripts/manifests. Do not edit.";
+  if (name == "crd") return fmt::format("# {}\n{}", kNotice, crd_spec_yaml());
+  const std::string page = name == "policy"     ? reference_page()
+                           : name == "commands" ? command_reference(line)
+                                                : metric_reference();
+  return fmt::format("<!-- {} -->\n{}", kNotice, page);
+}
+
+}  // namespace
 
 void add_schema_command(CommandLine& line) {
-  auto& form = line.keep<std::string>();
-  line.add_hidden("schema", [&form] { return print_text(form == "crd" ? crd_spec_yaml() : reference_page()); })
-      .add_option("FORM", form, "How to print the fields of a QoSPolicy")
+  auto& name = line.keep<std::string>();
+  line.add_hidden("schema", [&] { return print_text(generated_file(line, name)); })
+      .add_option("FILE", name, "The QoSPolicy's schema, or a page of the reference")
       ->required()
-      ->check(CLI::IsMember({"crd", "reference"}));
+      ->check(CLI::IsMember({"crd", "policy", "commands", "metrics"}));
 }
 
 }  // namespace sublet::cli

@@ -111,11 +111,27 @@ Result<> snapshot_command(const AgentTarget& where, Format format) {
   return print(list, format == Format::json ? format : Format::table, to_manifest);
 }
 
+constexpr std::string_view kSnapshotDescription = R"(
+This prints a node, its pods, their use and the policies, for `sublet plan` to read. It keeps only
+the fields that an agent reads, so it has no environment, command, image or volume. Names and labels
+are not disguised.
+
+If the node has an agent, the file also has one `round`: all that the agent measured and the plan
+that it made. `sublet plan` decides that round again, and warns if it gets another plan. If you edit
+the file, it plans from the objects instead. The keys inside `round.input` are not for scripts.
+
+If the node has no agent, the use comes from `metrics.k8s.io`. Without that API the use is unknown,
+and nothing is lendable. A plain host becomes a Node the size of its tightest memory limit, and each
+workload becomes a Pod.
+
+`snapshot.version` is 2 in a file with a round, and 1 without. Every later release reads both.
+)";
+
 }  // namespace
 
 void add_snapshot_command(CommandLine& line) {
-  CLI::App& command = line.add({"snapshot", "Save a live node as a file for `plan`, without secrets",
-                                "kubectl sublet snapshot --node worker-1 > worker-1.yaml"},
+  CLI::App& command = line.add({"snapshot", "Save a live node as a file to plan from, without secrets",
+                                "kubectl sublet snapshot --node worker-1 > worker-1.yaml", kSnapshotDescription},
                                [&] { return snapshot_command(line.where, line.format()); });
   line.with_agent(line.with_output(command, {"yaml", "json"}));
 }

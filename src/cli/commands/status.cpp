@@ -13,19 +13,32 @@ namespace {
 
 constexpr std::size_t kRecentShown = 8;
 
+// A plain host advertises nothing, and one node's status has those amounts apart from the rest.
 template <class Quantity>
-Row account_row(const char* resource, const Tree& account) {
+Row account_row(const char* resource, const Tree& status, const char* key) {
   Row row{resource};
-  for (const char* key : {"capacity", "reserved", "used", "lendable", "lent"}) {
-    row.push_back(amount_text<Quantity>(account[key]));
+  for (const char* account : {"capacity", "reserved", "used", "lendable", "lent"}) {
+    row.push_back(amount_text<Quantity>(status[key][account]));
+  }
+  const auto amount = [&](const char* account) {
+    return (status[account].is_null() ? status[key][account] : status[account][key]).amount<Quantity>();
+  };
+  if (const auto advertised = amount("advertised")) {
+    const Quantity requested = amount("requested").value_or(Quantity{});
+    for (const Quantity each : {*advertised, requested, at_least_zero(*advertised - requested)}) {
+      row.push_back(to_string(each));
+    }
   }
   return row;
 }
 
 std::string account_table(const Tree& status) {
-  return table(
-      {"", "CAPACITY", "RESERVED", "USED", "LENDABLE", "LENT"},
-      {account_row<Millicores>("cpu", status["cpuMilli"]), account_row<Bytes>("memory", status["memoryBytes"])});
+  Row names{"", "CAPACITY", "RESERVED", "USED", "LENDABLE", "LENT", "ADVERTISED", "REQUESTED", "FREE"};
+  std::vector<Row> rows{account_row<Millicores>("cpu", status, "cpuMilli"),
+                        account_row<Bytes>("memory", status, "memoryBytes")};
+  names.resize(std::max(rows[0].size(), rows[1].size()));
+  for (Row& row : rows) row.resize(names.size());
+  return table(names, std::move(rows));
 }
 
 std::string heading(const Tree& status) {
@@ -38,12 +51,6 @@ std::string heading(const Tree& status) {
   for (const std::string_view line : split(policy["error"].text, '\n')) text += fmt::format("  {}\n", printable(line));
   for (const Tree& problem : status["problems"].children) {
     text += fmt::format("Not ready: {}\n", printable(problem.text));
-  }
-  if (const Tree& advertised = status["advertised"]; !advertised["cpuMilli"].is_null()) {
-    text += fmt::format("Advertising {} CPU and {}, of which pods request {} and {}\n",
-                        amount_text<Millicores>(advertised["cpuMilli"]), amount_text<Bytes>(advertised["memoryBytes"]),
-                        amount_text<Millicores>(status["requested"]["cpuMilli"]),
-                        amount_text<Bytes>(status["requested"]["memoryBytes"]));
   }
   if (const auto left = status["machine"]["leftBehindBytes"].amount<Bytes>(); left >= 1_MiB) {
     text += fmt::format("Batch that has ended left {} in tmpfs files or SysV segments\n", *left);
@@ -62,7 +69,7 @@ std::string pod_table(const Tree& pods) {
                     amount_text<BasisPoints>(usage["ioStallBasisPoints"])});
     if (!pod["latency"].is_null()) latencies.push_back({pod["pod"].text, objective_text(pod["latency"])});
   }
-  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE", "IN USE", "DISK WAIT"},
+  return table({"WORKLOAD", "CLASS", "STATE", "CPU", "CPU WAIT", "MEMORY", "CACHE", "CACHE IN USE", "DISK WAIT"},
                std::move(rows)) +
          table({"SERVICE", "LATENCY"}, std::move(latencies));
 }
@@ -104,13 +111,25 @@ std::string fleet_for_people(const Tree& fleet) {
   }
   std::string text = fmt::format("Nodes: {}", nodes.children.size());
   for (const auto& [state, count] : states) text += fmt::format(", {} {}", count, printable(state));
-  const auto both = [&](const char* account) {
-    return fmt::format("{} CPU and {}", amount_text<Millicores>(fleet["cpuMilli"][account]),
-                       amount_text<Bytes>(fleet["memoryBytes"][account]));
-  };
-  return fmt::format("{}\nAdvertising {}, of which pods request {}\n{}{}", text, both("advertised"), both("requested"),
-                     account_table(fleet), issue_table(nodes));
+  return text + '\n' + account_table(fleet) + issue_table(nodes);
 }
+
+constexpr std::string_view kStatusDescription = R"(
+For one node, this shows the amounts below, each pod, the values in force, skipped settings and the
+latest actions. For a cluster, it shows the sums and the nodes that have a problem. RESERVED is what
+services request, and USED is what they use. LENDABLE is what batch could have in all, and LENT is
+what batch uses. On Kubernetes, ADVERTISED is what the scheduler is told, REQUESTED is what batch
+pods request of that, and FREE is the rest.
+
+`CACHE IN USE` is the page cache that a service keeps using, which is never lent. `CPU WAIT` and
+`DISK WAIT` are the shares of a pod's time that it waits.
+
+A cluster's status comes from the NodeReports, so it needs the right to list nodes and nodereports,
+and no controller. Its JSON has `cpuMilli` and `memoryBytes`, each with `capacity`, `reserved`,
+`used`, `lendable`, `lent`, `advertised` and `requested`. Each of its `nodes` has `node`, `state`,
+`stale`, `reportedAt`, the same amounts, `batchPods` and `issues`. An issue has a `detail` and a
+`kind`, which is `NoReport`, `Stale`, `PolicyRefused`, `Unsupported`, `Failed` or `Withdrawn`.
+)";
 
 }  // namespace
 
@@ -123,12 +142,12 @@ Result<> status_command(const AgentTarget& where, Format format) {
   }
   ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
   ASSIGN_OR_RETURN(const auto status, link.ask("status"));
-  return print(status, format, status_for_people);
+  return print(status, format, status_for_people, where.target_names());
 }
 
 void add_status_command(CommandLine& line) {
   CLI::App& command = line.add({"status", "Show what is reserved, used, lendable and lent, on one node or on all",
-                                "sudo sublet status -o json\n  kubectl sublet status"},
+                                "sudo sublet status -o json\n  kubectl sublet status", kStatusDescription},
                                [&] { return status_command(line.where, line.format()); });
   line.with_agent(line.with_output(command));
 }

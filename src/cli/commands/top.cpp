@@ -30,6 +30,7 @@ class StatusFeed {
  public:
   static Result<std::unique_ptr<StatusFeed>> open(const AgentTarget& where, std::optional<Duration> interval) {
     auto feed = std::make_unique<StatusFeed>();
+    feed->names_ = where.target_names();
     feed->interval_ = interval.value_or(where.is_fleet() ? 15s : where.is_remote() ? 2s : 1s);
     if (where.is_fleet()) {
       ASSIGN_OR_RETURN(feed->session_, open_session(where.cluster));
@@ -70,12 +71,13 @@ class StatusFeed {
 
   void take(Result<Tree> reading) {
     problem_ = reading ? "" : reading.error().message;
-    if (reading) latest_ = std::move(*reading);
+    if (reading) latest_ = with_names(std::move(*reading), names_);
     due_ = Clock::now() + interval_;
   }
 
   std::optional<AgentLink> link_;
   std::unique_ptr<Session> session_;
+  TargetNames names_{};
   Duration interval_{};
   Instant due_;
   Tree latest_;
@@ -203,17 +205,26 @@ Result<> top_command(const TopArguments& arguments, const AgentTarget& where, Fo
   return {};
 }
 
+constexpr std::string_view kTopDescription = R"(
+This is a live view of what `sublet status` shows. Press `s` to change the order, Tab and the arrows
+to scroll through a section, and `q` to quit. In a cluster, Enter opens a node and Esc goes back.
+
+`pressure` is the share of the last ten seconds in which some task stalled. `WAIT`, `THROTTLED` and
+`STALL` are the shares of a pod's time that it lost to waiting for a CPU, to its own CPU limit, and
+to memory. A wider terminal gets more columns. `-o json` prints what `sublet status` does.
+)";
+
 }  // namespace
 
 void add_top_command(CommandLine& line) {
   auto& arguments = line.keep<TopArguments>();
   CLI::App& command = line.add({"top", "Watch services, batch and what is done to them",
-                                "sudo sublet top\n  kubectl sublet top --node worker-1"},
+                                "sudo sublet top\n  kubectl sublet top --node worker-1", kTopDescription},
                                [&] { return top_command(arguments, line.where, line.format()); });
   line.with_agent(line.with_output(command));
   const ValueFlags option{command};
   option("--interval", arguments.interval, "DURATION",
-         "Between readings; by default 1s, 2s with --node, and 15s for a cluster");
+         "The time between readings; by default 1s, 2s with --node, and 15s for a cluster");
   command.add_flag("--once", arguments.once, "Print one frame and end, as when the output is piped");
 }
 

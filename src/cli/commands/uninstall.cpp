@@ -86,7 +86,7 @@ Result<> apply_drain_policy(const Uninstall& run) {
                                        .body = to_json_line(policy),
                                        .content_type = "application/apply-patch+yaml"});
   if (!reply.ok() && reply.status != 404) return failure(reply, "create and patch", kPolicies);
-  run.say(reply.ok() ? fmt::format("applied the QoSPolicy {}: agents drain batch and restore their nodes", kDrainPolicy)
+  run.say(reply.ok() ? fmt::format("applied the QoSPolicy {}: agents evict batch and restore their nodes", kDrainPolicy)
                      : "the QoSPolicy CRD is not installed, so there is no policy to apply");
   return {};
 }
@@ -157,7 +157,7 @@ Result<bool> lower(Session& session, PendingNodes& pending) {
   std::vector<kube::Request> patches;
   std::vector<PendingNode*> patched;
   for (auto& [name, each] : pending) {
-    each.lowering = "it offers no more than its batch pods request";
+    each.lowering = "it advertises no more than its batch pods request";
     const Tree patch = controller::closing_patch(each.node, requested[name], false);
     if (patch.is_null()) continue;
     patched.push_back(&each);
@@ -208,10 +208,9 @@ std::unexpected<Error> give_up(const Uninstall& run, PendingNodes pending) {
         settled ? each.lowering : "it may still attract batch pods: " + settled.error().message;
     lines.push_back(printable(fmt::format("node {}: {}; {}", name, each.why, lowering)));
   }
-  lines.push_back(
-      fmt::format("the DaemonSet {} and the QoSPolicy {} stay, so an agent that comes back drains its node; "
-                  "then uninstall again",
-                  run.daemon_set, kDrainPolicy));
+  lines.push_back(fmt::format(
+      "the DaemonSet {} and the QoSPolicy {} stay, so an agent that comes back restores its node; then uninstall again",
+      run.daemon_set, kDrainPolicy));
   lines.emplace_back("or run `sublet restore` on each of these nodes, and then `helm uninstall --no-hooks`");
   return std::unexpected(Error{join(lines, "\n")});
 }
@@ -306,12 +305,21 @@ Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
   return done;
 }
 
+constexpr std::string_view kUninstallDescription = R"(
+`helm uninstall` runs this for you, as a Job. It applies the policy `sublet-uninstall`, which has
+`drain: true`, so every pod that requests batch resources is evicted. It waits until each agent has
+restored its node. It then deletes the agents, that policy and the NodeReports.
+
+If a node does not finish in time, this stops new batch from landing there, names the node and fails.
+The agents and the policy then stay, so an agent that comes back still restores its node.
+)";
+
 }  // namespace
 
 void add_uninstall_command(CommandLine& line) {
   auto& arguments = line.keep<UninstallArguments>();
-  CLI::App& command = line.add({"uninstall", "Drain batch and restore every node, then remove the agents",
-                                "sublet uninstall --daemon-set sublet-system/sublet-agent"},
+  CLI::App& command = line.add({"uninstall", "Evict all batch and restore every node, then remove the agents",
+                                "sublet uninstall --daemon-set sublet-system/sublet-agent", kUninstallDescription},
                                [&] { return uninstall_command(arguments, line.format()); });
   line.with_output(command);
   const ValueFlags option{command};

@@ -1,9 +1,32 @@
 #include "cli/flags/command_line.h"
 
+#include "base/text.h"
 #include "state/state_dir.h"
 
 namespace sublet::cli {
 namespace {
+
+constexpr std::string_view kSubletDescription = R"(
+Services reserve far more CPU and memory than they use. sublet lends the idle part to batch work,
+and takes it back when the services need it. `sublet help COMMAND` describes a command, and
+`man sublet-COMMAND` says more. The exit status is 0 for success, 1 for a failure, and 2 for a wrong
+command line.
+
+Results go to stdout and logs to stderr. Each command that has a result takes `-o json`. Later
+releases add JSON keys and never change one, but tables are for people and may change. Colour is
+used only on a terminal, and never when `NO_COLOR` is set.
+
+The same program is also the kubectl plugin `kubectl sublet`. Plain `sublet` asks the agent on this
+machine. `kubectl sublet`, or any of `--node`, `--cluster`, `--kubeconfig` and `--context`, asks a
+cluster instead.
+
+To find the cluster, sublet uses the first of these that applies: `--kubeconfig`, the files in
+`$KUBECONFIG`, the pod's service account (unless `--context` is given), and `~/.kube/config`. It
+supports tokens, client certificates, `exec` plugins, `tls-server-name`, `proxy-url` and
+`HTTPS_PROXY`, and it rereads credentials that change. It refuses `auth-provider`, `username`,
+impersonation and `exec.interactiveMode: Always`. It warns of `insecure-skip-tls-verify`, sends no
+credentials to an `http://` server, and follows no redirect.
+)";
 
 // In the order of `sublet --help`, each with the heading that it goes under.
 constexpr std::pair<const char*, void (*)(CommandLine&)> kCommands[] = {
@@ -39,9 +62,7 @@ CommandLine::CommandLine(bool is_kubectl_plugin)
       where{.through_api = is_kubectl_plugin} {
   app.set_version_flag("--version", fmt::format("sublet {}", version()));
   app.require_subcommand(1);
-  app.footer(
-      fmt::format("{}sublet doctor\n\nExit status: 0 done, 1 failed, 2 misused. `sublet COMMAND --help` says more.",
-                  kExampleHeading));
+  describe(app, {.example = "sublet doctor\n  sublet help run", .description = kSubletDescription});
   for (const auto& [heading, add_command] : kCommands) {
     heading_ = heading;
     add_command(*this);
@@ -49,14 +70,24 @@ CommandLine::CommandLine(bool is_kubectl_plugin)
 }
 
 CLI::App& CommandLine::add(CLI::App& parent, const Words& words, Action action) {
-  CLI::App* command = parent.add_subcommand(words.name, words.summary)->footer(kExampleHeading + words.example);
+  CLI::App* command = parent.add_subcommand(words.name, words.summary);
+  describe(*command, words);
   command->group(&parent == &app ? heading_ : "Commands");
   actions_[command] = std::move(action);
   return *command;
 }
 
 CLI::App& CommandLine::add_hidden(const std::string& name, Action action) {
-  return *add({name}, std::move(action)).group("")->footer("");
+  return *add({name}, std::move(action)).group("");
+}
+
+void CommandLine::describe(CLI::App& command, const Words& words) {
+  const Words& kept = words_[&command] = words;
+  if (words.description.empty()) return;
+  command.footer([&kept] {
+    const std::string_view all = trim(kept.description);
+    return fmt::format("{}\n\nExample:\n  {}", all.substr(0, all.find("\n\n")), kept.example);
+  });
 }
 
 CLI::App& CommandLine::with_output(CLI::App& command, const std::vector<std::string>& formats) {
@@ -68,7 +99,7 @@ void CommandLine::with_agent(CLI::App& command) {
   const ValueFlags option{command};
   CLI::Option* state = describe_state(command, where.state_dir);
   option("--node", where.node, "NAME", "Ask this node's agent");
-  command.add_flag("--cluster", where.through_api, "Ask the cluster, as each of these flags and `kubectl sublet` do");
+  command.add_flag("--cluster", where.through_api, "Ask the cluster and not this machine's agent");
   describe_cluster(command, where.cluster.kubeconfig, where.cluster.context);
   for (const char* name : {"--node", "--cluster", "--kubeconfig", "--context"}) {
     command.get_option(name)->excludes(state)->group("Through the API server");
@@ -120,7 +151,7 @@ void describe_files(CLI::App& command, std::vector<std::string>& files) {
 void describe_cluster(CLI::App& command, std::optional<std::string>& kubeconfig, std::optional<std::string>& context) {
   const ValueFlags option{command};
   option("--kubeconfig", kubeconfig, "FILE",
-         "By default $KUBECONFIG, then the pod's service account, then ~/.kube/config");
+         "The kubeconfig; by default $KUBECONFIG, the pod's service account, or ~/.kube/config");
   option("--context", context, "NAME", "The kubeconfig's context to use");
 }
 

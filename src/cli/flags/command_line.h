@@ -8,8 +8,6 @@
 // What a command declares its flags with. CLI11 is slow to compile, so only this folder and commands/ see it.
 namespace sublet::cli {
 
-inline constexpr const char* kExampleHeading = "Example:\n  ";
-
 class CommandLine {
  public:
   using Action = std::function<Result<>()>;
@@ -18,6 +16,8 @@ class CommandLine {
     std::string name;
     std::string summary;
     std::string example;
+    // Paragraphs and lists in plain Markdown, for the man page and the reference. `--help` shows the first paragraph.
+    std::string_view description;
   };
 
   explicit CommandLine(bool is_kubectl_plugin);
@@ -40,6 +40,7 @@ class CommandLine {
     return *values;
   }
 
+  [[nodiscard]] const Words& words_of(const CLI::App& command) const { return words_.at(&command); }
   [[nodiscard]] Format format() const;
   // Runs the command that was parsed.
   [[nodiscard]] Result<> execute() const;
@@ -49,7 +50,10 @@ class CommandLine {
   std::vector<std::string> command_to_run;  // By `sublet run`.
 
  private:
+  void describe(CLI::App& command, const Words& words);
+
   std::string heading_;
+  std::map<const CLI::App*, Words> words_;
   std::string output_;
   std::map<const CLI::App*, Action> actions_;
   std::vector<std::shared_ptr<void>> kept_;

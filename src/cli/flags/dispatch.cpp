@@ -13,10 +13,11 @@ constexpr int kMisused = 2;
 constexpr int kRunFailed = 125;
 
 // From its first word on, what `sublet run` is to run is none of the parser's business.
-std::vector<std::string> take_command(std::vector<std::string>& words) {
+std::vector<std::string> take_command(const CLI::App& run, std::vector<std::string>& words) {
   auto first = words.begin() + 1;
   while (first != words.end() && first->starts_with('-') && *first != "--") {
-    const bool takes_next = !first->contains('=') && *first != "-h" && *first != "--help";
+    const CLI::Option* option = run.get_option_no_throw(*first);
+    const bool takes_next = option != nullptr && option->get_items_expected_max() > 0;
     first += takes_next && first + 1 != words.end() ? 2 : 1;
   }
   std::vector<std::string> command(first != words.end() && *first == "--" ? first + 1 : first, words.end());
@@ -62,10 +63,18 @@ int dispatch(std::string_view program, std::vector<std::string> words) {
   if (program.ends_with("kubectl_complete-sublet")) words.insert(words.begin(), "__complete");
   CLI::App& app = line.app;
 
-  if (words.empty()) words = {"--help"};
+  if (words.empty()) words = {"help"};
+  if (words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const std::string command = words.front();
   if (command == "__complete") return complete(app, std::span(words).subspan(1)) ? 0 : kFailed;
-  if (command == "run") line.command_to_run = take_command(words);
+  // The parser would pass over it, and take a later word for the command.
+  if (!command.starts_with('-') && &command_named(app, words) == &app) {
+    return report({no_such_command(app, command)}, kMisused);
+  }
+  if (command == "run") line.command_to_run = take_command(command_named(app, words), words);
   const int misused = command == "run" ? kRunFailed : kMisused;
   if (const Result<> settled = settle_empty_values(command_named(app, words), words); !settled) {
     return report(settled.error(), misused);

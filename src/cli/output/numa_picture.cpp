@@ -72,7 +72,7 @@ std::string pods_table(const Tree& pods) {
     if (pod["admitted"].text == "true" && !pod["reason"].text.empty())
       rows.push_back({pod["pod"].text, "", "", pod["reason"].text});
   }
-  return table({"POD", "CONTAINER", "NODES", "HOLDS"}, std::move(rows));
+  return table({"POD", "CONTAINER", "NODES", "IS PROMISED"}, std::move(rows));
 }
 
 std::string refusal_of(const Tree& pod, std::string_view fate) {
@@ -84,7 +84,7 @@ std::string refusal_of(const Tree& pod, std::string_view fate) {
       names[kMostPodsNamed] = fmt::format("and {} more", names.size() - kMostPodsNamed);
       names.resize(kMostPodsNamed + 1);
     }
-    text += fmt::format("  in its way: group {}, with {} free, holds {}\n", name_listed(group["nodes"]),
+    text += fmt::format("  in its way: group {}, with {} free, has {}\n", name_listed(group["nodes"]),
                         bytes_in(group["free"]["memory"]), join(names, ", "));
   }
   return text;

@@ -62,6 +62,16 @@ Result<> print(const Tree& result, Format format, std::string (*for_people)(cons
   return print_text(render(result));
 }
 
+Result<> print(const Tree& result, Format format, std::string (*for_people)(const Tree&), TargetNames names) {
+  return print(format == Format::table ? with_names(result, names) : result, format, for_people);
+}
+
+Tree with_names(Tree result, TargetNames names) {
+  if (result.key == "target") result.text = for_people(result.text, names);
+  for (Tree& child : result.children) child = with_names(std::move(child), names);
+  return result;
+}
+
 Result<> print_text(std::string_view text) {
   const Result<> written = write_all(STDOUT_FILENO, text);
   if (!written) return std::unexpected(written.error().during("writing the result"));

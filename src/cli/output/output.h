@@ -31,7 +31,11 @@ std::string objective_text(const Tree& latency);
 
 // Prints a command's result to stdout, through `for_people` unless JSON or YAML was asked for.
 Result<> print(const Tree& result, Format format, std::string (*for_people)(const Tree&));
-// The same for a result that is already text.
+// The same for a result that names targets.
+Result<> print(const Tree& result, Format format, std::string (*for_people)(const Tree&), TargetNames names);
+// The result with each `target` as people know it.
+Tree with_names(Tree result, TargetNames names);
+// For a result that is already text.
 Result<> print_text(std::string_view text);
 
 }  // namespace sublet::cli

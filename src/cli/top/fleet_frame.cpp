@@ -8,7 +8,7 @@ namespace {
 
 Span state_of_node(const Tree& node) {
   if (node["stale"].text == "true") return {"stale", Tone::bad};
-  if (node["state"].is_null()) return {"silent", Tone::faint};
+  if (node["state"].is_null()) return {"no agent", Tone::faint};
   const std::string& state = node["state"].text;
   return {is_alphanumeric_or(state, "") ? state : "?", state == "Active" ? Tone::good : Tone::wary};
 }

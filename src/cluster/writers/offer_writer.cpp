@@ -13,7 +13,7 @@ std::string in_bytes(Bytes bytes) {
 }
 
 std::string describe(const Resources& amounts) {
-  return amounts.cpu && amounts.memory ? fmt::format("{} CPU, {}", *amounts.cpu, *amounts.memory) : "none";
+  return amounts.cpu && amounts.memory ? fmt::format("{} CPU, {} memory", *amounts.cpu, *amounts.memory) : "none";
 }
 
 struct Patch {

@@ -89,6 +89,18 @@ Tree report_of(const ReportInput& input) {
                     {"status", status}});
 }
 
+// kubectl can neither subtract nor give a number its unit.
+template <class Quantity>
+Tree summary_of(const Tree& accounts) {
+  Tree summary = Tree::map();
+  for (const char* account : {"lendable", "advertised", "requested", "lent"}) {
+    if (const auto amount = accounts[account].amount<Quantity>()) summary.add(account, to_string(*amount));
+  }
+  const auto or_zero = [&](const char* account) { return accounts[account].amount<Quantity>().value_or(Quantity{}); };
+  summary.add("free", to_string(at_least_zero(or_zero("advertised") - or_zero("requested"))));
+  return summary;
+}
+
 // The heartbeat is always given, since that is what removes the controller's mark from it.
 Tree with_latest_figures(Tree report, const ReportInput& input, std::optional<Duration> heartbeat) {
   Tree accounts = Tree::map();
@@ -97,6 +109,8 @@ Tree with_latest_figures(Tree report, const ReportInput& input, std::optional<Du
   for (const Tree& resource : accounts.children) {
     for (const Tree& account : resource.children) status.at(resource.key).set(account.key, account);
   }
+  status.add("summary", Tree::map({{"cpu", summary_of<Millicores>(status["cpuMilli"])},
+                                   {"memory", summary_of<Bytes>(status["memoryBytes"])}}));
   status.at("heartbeat").set("time", to_rfc3339(unix_milliseconds()));
   if (heartbeat) status.at("heartbeat").set("periodSeconds", std::int64_t{*heartbeat / 1s});
   Tree rollouts = Tree::list();
@@ -164,7 +178,7 @@ void ReportWriter::record_events(const ReportInput& input) {
   if (before != state_ && (!before.empty() || (state_ == "Active" && !input.node.is_lending()))) {
     if (state_ == "Active") record(false, "LendingStarted", "lending under the policies " + input.policy->name);
     if (state_ == "Draining") record(false, "LendingStopping", "nothing more is lent, and the node is being restored");
-    if (state_ == "Idle") record(false, "LendingStopped", "the lent resources are withdrawn and all is restored");
+    if (state_ == "Idle") record(false, "LendingStopped", "the batch resources are withdrawn and all is restored");
   }
   for (const std::string& error : input.policy_errors) {
     if (std::ranges::count(policy_errors_, error) == 0) record(true, "PolicyRefused", error);

@@ -11,18 +11,19 @@ constexpr Duration kLongestWait = 1s;      // Well within the webhook's timeout,
 constexpr std::int64_t kParts = 4;         // For two replicas, a third during an upgrade, and a margin.
 
 template <class Quantity>
-std::optional<std::string> overdraft(std::string_view name, std::optional<Quantity> Resources::* resource,
-                                     const Resources& asked, const Resources& held, const Resources& cap) {
+std::optional<std::string> overdraft(std::optional<Quantity> Resources::* resource, const Resources& asked,
+                                     const Resources& held, const Resources& cap) {
   if (!(cap.*resource) || asked.*resource <= Quantity{} || *(held.*resource) + *(asked.*resource) <= cap.*resource) {
     return std::nullopt;
   }
-  return fmt::format("the pod asks for {} of lent {}, and its namespace already borrows {} of its cap of {}",
-                     *(asked.*resource), name, *(held.*resource), *(cap.*resource));
+  return fmt::format("the pod requests {}, other batch pods in its namespace request {}, and the namespace's cap is {}",
+                     with_resource(*(asked.*resource)), with_resource(*(held.*resource)),
+                     with_resource(*(cap.*resource)));
 }
 
 std::optional<std::string> overdraft(const Resources& asked, const Resources& held, const Resources& cap) {
-  const auto of_cpu = overdraft("CPU", &Resources::cpu, asked, held, cap);
-  return of_cpu ? of_cpu : overdraft("memory", &Resources::memory, asked, held, cap);
+  const auto of_cpu = overdraft(&Resources::cpu, asked, held, cap);
+  return of_cpu ? of_cpu : overdraft(&Resources::memory, asked, held, cap);
 }
 
 bool is_within_part(const Resources& under_way, const Resources& stored, const Resources& cap) {

@@ -85,7 +85,8 @@ std::optional<std::string> why_pod_cannot_borrow(const Tree& object, const Pod& 
     return "it is tied to one node, which may lend nothing";
   }
   if (spec["os"]["name"].text == "windows") return "it is for Windows";
-  if (!spec["resources"].children.empty()) return "it has resources at pod level, where lent ones are not allowed";
+  if (!spec["resources"].children.empty())
+    return "it has resources at pod level, where batch resources are not allowed";
   if (std::ranges::any_of(spec["volumes"].children, has_own_amounts)) {
     return "a volume gives its cpu or memory by resourceFieldRef, and would give the node's";
   }

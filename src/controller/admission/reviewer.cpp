@@ -194,8 +194,7 @@ void Reviewer::look_up_pod(const Tree& request, const Answer& answer, std::funct
 
 void Reviewer::measure(MetricSet& metrics) const {
   for (const auto& [outcome, count] : outcomes_) {
-    metrics.add("controller_admissions_total", "Admission requests, by outcome.", static_cast<double>(count),
-                {{"outcome", std::string(outcome)}});
+    metrics.add("sublet_controller_admissions_total", static_cast<double>(count), {{"outcome", std::string(outcome)}});
   }
 }
 

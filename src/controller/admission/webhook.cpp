@@ -13,7 +13,7 @@ constexpr rlim_t kMostConnections = 2048;
 
 // In the order of HttpServer::Loss.
 constexpr std::array<std::pair<const char*, const char*>, 4> kLosses{{
-    {"crowded", "too many connections or bytes were held at once"},
+    {"crowded", "there were too many connections or bytes at once"},
     {"slow", "the request took over 10 s"},
     {"unreadable", "the TLS handshake failed, or the request was too long, was not HTTP or broke off"},
     {"abandoned", "the caller had gone before the answer"},
@@ -97,10 +97,10 @@ std::vector<std::string> Webhook::problems() const {
 void Webhook::measure(MetricSet& metrics) const {
   reviewer_.measure(metrics);
   for (const auto& [reason, why] : kLosses) {
-    metrics.add("controller_dropped_requests_total", "Requests to the webhook that got no verdict, by reason.",
+    metrics.add("sublet_controller_dropped_requests_total",
                 static_cast<double>(losses_.contains(reason) ? losses_.at(reason) : 0), {{"reason", reason}});
   }
-  metrics.add("controller_certificate_seconds_left", "Until the webhook's certificate expires.",
+  metrics.add("sublet_controller_certificate_seconds_left",
               static_cast<double>(life_left(certificates_.identity()) / 1s));
 }
 

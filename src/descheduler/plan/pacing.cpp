@@ -113,7 +113,7 @@ std::optional<std::string> Departures::owner_objection(const PodState& pod, cons
   for (const auto& share : {pace.leaving_per_owner, pace.unavailable_per_owner}) {
     if (pace.spares_small_owners &&
         (owner.replicas == 1 || (share && pods_in(*share, owner.replicas) >= owner.replicas))) {
-      return fmt::format("its owner has too few replicas to spare one: {}", owner.replicas);
+      return fmt::format("its owner has too few replicas to lose one: {}", owner.replicas);
     }
   }
   if (pace.leaving_per_owner && counts.leaving >= pods_in(*pace.leaving_per_owner, owner.replicas)) {

@@ -124,7 +124,7 @@ void read_migration_limits(const Field& arguments, Profile& profile, Running& ru
       profile.name, reserves ? "; nodeFit stands in for ReservationFirst" : ""));
   const Field method = arguments["evictionPolicy"];
   const auto chosen = method.one_of({"Eviction", "Delete", "SoftEviction"});
-  if (chosen == 1) remarks.add(method, "the Eviction API is used instead, so disruption budgets hold");
+  if (chosen == 1) remarks.add(method, "the Eviction API is used instead, so disruption budgets apply");
   if (chosen == 2)
     method.fault("SoftEviction only marks pods, and sublet would evict them; write Eviction if that is wanted");
   remarks.add_if_given(arguments,

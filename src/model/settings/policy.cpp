@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace sublet {
 
 bool selects(const std::vector<std::string>& namespaces, const Selector& selector, const Pod& pod) {
@@ -22,8 +24,16 @@ const LatencyObjective* objective_of(const Pod& pod, const Policy& policy) {
 }
 
 std::string Policy::source_of(std::string_view section) const {
-  const auto origin = origins.find(section);
+  const auto origin = origins.find(origins.contains(section) ? section : "");
   return "policy " + (origin != origins.end() ? origin->second : name);
+}
+
+std::string Policy::names_for(const Pod& pod) const {
+  std::vector<std::string_view> names = split(name, ',');
+  for (const PodRule& rule : pod_rules) {
+    if (!rule.selects(pod)) std::erase(names, rule.policy);
+  }
+  return join(names, ",");
 }
 
 Policy guard_from(const Policy& last) {

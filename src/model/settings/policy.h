@@ -53,6 +53,7 @@ struct PodRule {
   std::optional<bool> keeps_requests;
   std::optional<LatencyObjective> latency;
   std::optional<PodName> only;  // On a plain host, the one workload that it is for.
+  std::string policy;           // In a cluster, its name.
 
   [[nodiscard]] bool selects(const Pod& pod) const;
 
@@ -89,10 +90,13 @@ struct Policy {
   Parts settings;                  // Those that are one strategy's own, or one eviction plugin's.
   std::vector<std::string> specs;  // What it was made from, as JSON, the weakest first.
   // By the path of a section, such as "cpu.burst": the names of the policies that set some of it, the strongest first.
+  // The empty path has all those that are for the whole node.
   std::map<std::string, std::string, std::less<>> origins;
 
   // Such as "policy a,b".
   [[nodiscard]] std::string source_of(std::string_view section) const;
+  // Like `name`, without the policies that are for other pods.
+  [[nodiscard]] std::string names_for(const Pod& pod) const;
   friend bool operator==(const Policy&, const Policy&) = default;
 };
 

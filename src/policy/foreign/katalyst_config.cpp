@@ -20,7 +20,7 @@ constexpr Duration kLongestWait = 24h;
 Tree lending(const Settings& config) {
   config.decline({"minIgnoredReclaimedResourceForReport", "minReclaimedResourceForAllocate",
                   "numaMinReclaimedResourceForAllocate", "numaMinReclaimedResourceRatioForAllocate"},
-                 "sublet offers what is idle, with no floor");
+                 "sublet advertises what is idle, with no floor");
   config.decline({"cpuHeadroomConfig", "memoryHeadroomConfig", "disableReclaimSharePools"},
                  "sublet lends by its forecast of the whole node");
   Millicores cpu;

@@ -182,7 +182,7 @@ std::vector<ForeignPart> read_node_overrides(const Tree& node, std::string_view 
   for (const std::string_view resource : {"cpu", "memory"}) {
     const std::string mid_label = fmt::format("node.koordinator.sh/mid-static-{}-reserved-ratio", resource);
     if (!node["metadata"]["labels"][mid_label].is_null()) {
-      notes.push_back(fmt::format("{} has no effect: sublet offers no mid resources", mid_label));
+      notes.push_back(fmt::format("{} has no effect: sublet advertises no mid resources", mid_label));
     }
     const std::string label = fmt::format("node.koordinator.sh/{}-reclaim-ratio", resource);
     const Tree& text = node["metadata"]["labels"][label];

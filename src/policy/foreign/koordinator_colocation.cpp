@@ -28,7 +28,7 @@ Tree cpu_formula(const Settings& strategy) {
 Tree lending_given_by(const Settings& strategy) {
   strategy.decline({"midCPUThresholdPercent", "midMemoryThresholdPercent", "midUnallocatedPercent", "midReclaimMode",
                     "midStaticCPUReservedPercent", "midStaticMemoryReservedPercent"},
-                   "sublet offers no mid resources");
+                   "sublet advertises no mid resources");
   strategy.decline({"metricReportIntervalSeconds", "metricAggregatePolicy", "metricMemoryCollectPolicy",
                     "degradeTimeMinutes", "updateTimeThresholdSeconds", "resourceDiffThreshold"},
                    "the agent measures the node and updates its status itself");

@@ -14,15 +14,18 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
   using enum Rule::Onboard;
   rule.field("onboard", &Rule::onboard,
              words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_koordinator_priority}}),
-             "With always, they are marked batch and their cpu and memory become lent resources. With byPriorityBand, "
-             "the resources of those in Koordinator's batch band do. With never, a weaker policy cannot onboard them.");
+             "With always, each pod is labelled batch, and its cpu and memory become batch resources. With "
+             "byPriorityBand, only pods in Koordinator's batch priority band get batch resources, and no label. With "
+             "never, the pods are not onboarded, even if a weaker policy says so.");
   rule.field("resourceNames", &Rule::name_set,
              words<NameSet>({{"batch", NameSet::batch}, {"reclaimed", NameSet::reclaimed}}).by_default(NameSet::batch),
-             "Which of lending.resourceNames they ask for.");
-  const auto cap =
-      rule.part("cap", &Rule::cap, "The most that all the pods of each of the policy's namespaces may borrow.");
-  cap.field("cpu", &Resources::cpu, cpu_amount(parse_cpu, {}, 1'000'000), "Of lent CPU.");
-  cap.field("memory", &Resources::memory, memory_amount(), "Of lent memory.");
+             "The names that the pods request, which the nodes must have in lending.resourceNames. With reclaimed, the "
+             "request and the limit both become the larger of the two.");
+  const auto cap = rule.part("cap", &Rule::cap,
+                             "The most batch resources that the unfinished pods of each of the policy's namespaces may "
+                             "request together. The webhook refuses a pod that would go past it.");
+  cap.field("cpu", &Resources::cpu, cpu_amount(parse_cpu, {}, 1'000'000), "The most batch CPU.");
+  cap.field("memory", &Resources::memory, memory_amount(), "The most batch memory.");
   rule.field("percent", &Rule::share, percent(), "The share of the selected pods that is changed, drawn at random.");
   rule.field("namespaceSelector", &Rule::namespace_selector, label_selector(),
              "Only the pods of namespaces with these labels are changed.");
@@ -30,9 +33,10 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
   rule.field("annotations", &Rule::annotations, keyed_like_labels(any_text()), "Annotations to set.");
   rule.field("priorityClassName", &Rule::priority_class,
              text_by(parse_name_or_none, 253, fmt::format("^$|{}", kObjectNamePattern)),
-             "The PriorityClass to give them. By default, those that are onboarded and name none get sublet-batch. "
-             R"(With "" they get none.)");
-  rule.field("schedulerName", &Rule::scheduler, object_name(), "The scheduler to give them.");
+             "The PriorityClass to give the pods. By default, an onboarded pod that names none gets sublet-batch, also "
+             "in place of a higher globalDefault class. "
+             R"(With "", each pod keeps what it has.)");
+  rule.field("schedulerName", &Rule::scheduler, object_name(), "The scheduler to give the pods.");
 }
 
 // The rule takes the selectors beside it. A policy that exempts pods keeps them from being onboarded too.
@@ -53,7 +57,9 @@ void complete_admission(const Field& spec, PolicyObject& policy) {
 
 void describe_admission(const Schema<PolicyObject>& spec) {
   spec.field("admission", &PolicyObject::admission, object(describe_admission_rule), Scope::cluster_pods,
-             "What is done to the selected pods as they are created. It needs the controller.");
+             "Changes the selected pods as they are created, usually to turn them into batch. It needs the controller. "
+             "Existing pods, static and system-critical pods, and those in kube-system or sublet's own namespace are "
+             "never changed.");
   spec.check(complete_admission);
   spec.rule(
       {"!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))", kHasNoNode, "admission", true});

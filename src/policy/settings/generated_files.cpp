@@ -7,8 +7,6 @@
 namespace sublet {
 namespace {
 
-constexpr const char* kGenerated = "Made from the settings in src/ by scripts/manifests. Do not edit.";
-
 Scope scope_in(const Tree& field) { return static_cast<Scope>(field[kScopeKeyword].integer().value_or(0)); }
 
 void keep_for_cluster(Tree& tree) {
@@ -31,24 +29,54 @@ std::string places_of(Scope scope) {
   return join(places, ", ");
 }
 
-// The fields of a value that is given whole have that value's scope.
-std::string reference_rows(const Tree& field, const std::string& path, Scope scope, bool is_required) {
+// The table has columns for the range and the default, which the CRD can give only in the description.
+std::string meaning_of(const Tree& field) {
+  std::string meaning = field["description"].text;
+  for (const std::string& repeated : {fmt::format(" The default is {}.", field[kDefaultKeyword].text),
+                                      fmt::format(", {}", field[kValuesKeyword].text)}) {
+    const std::size_t at = meaning.rfind(repeated);
+    if (at != std::string::npos && repeated.size() > 2) meaning.erase(at, repeated.size());
+  }
+  return meaning;
+}
+
+struct ReferenceText {
+  std::string rows;
+  std::string sections;
+
+  [[nodiscard]] std::string whole() const {
+    constexpr const char* kHeading = "\n| Field | Values | Default | Allowed for | Meaning |\n|---|---|---|---|---|\n";
+    return (rows.empty() ? "" : kHeading) + rows + sections;
+  }
+};
+
+// A map in the top two levels gets a section. The fields of a value that is given whole have that value's scope.
+void add_reference(ReferenceText& text, const Tree& field, const std::string& path, Scope scope, bool is_required) {
   const Tree& item = field["items"];
   const Tree& inner = item.is_null() ? field : item;
-  std::string values = inner[kValuesKeyword].text;
-  if (values.empty()) values = inner["type"].text == "string" ? "text" : "a map";
-  if (!item.is_null()) values = "a list, each " + (inner["enum"].is_null() ? values : "one of " + values);
-  const std::string& shown = field[kDefaultKeyword].text;
-  const std::string initial = shown.empty() ? "" : fmt::format("`{}`", shown);
-  std::string rows = fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values, is_required ? "required" : initial,
-                                 places_of(scope), field["description"].text);
-  const bool is_section = field.find(kDefaultKeyword) == nullptr && scope == scope_in(field);
-  for (const Tree& child : inner["properties"].children) {
-    rows += reference_rows(child, fmt::format("{}{}.{}", path, item.is_null() ? "" : "[]", child.key),
-                           is_section ? scope_in(child) : scope,
-                           std::ranges::count(inner["required"].children, child.key, &Tree::text) > 0);
+  const std::size_t depth = split(path, '.').size();
+  const bool has_section =
+      depth <= 2 && !inner["properties"].children.empty() && !path.contains('[') && !path.contains("Selector");
+  if (!has_section) {
+    std::string values = inner[kValuesKeyword].text;
+    if (values.empty()) values = inner["type"].text == "string" ? "text" : "a map";
+    if (!item.is_null()) values = "a list, each " + (inner["enum"].is_null() ? values : "one of " + values);
+    const std::string& shown = field[kDefaultKeyword].text;
+    const std::string initial = shown.empty() ? "" : fmt::format("`{}`", shown);
+    text.rows += fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values, is_required ? "required" : initial,
+                             places_of(scope), meaning_of(field));
   }
-  return rows;
+  ReferenceText own;
+  const bool is_whole = field.find(kDefaultKeyword) != nullptr || scope != scope_in(field);
+  for (const Tree& child : inner["properties"].children) {
+    add_reference(has_section ? own : text, child, fmt::format("{}{}.{}", path, item.is_null() ? "" : "[]", child.key),
+                  is_whole ? scope : scope_in(child),
+                  std::ranges::count(inner["required"].children, child.key, &Tree::text) > 0);
+  }
+  if (has_section) {
+    text.sections +=
+        fmt::format("\n{} `{}`\n\n{}\n{}", std::string(depth + 1, '#'), path, field["description"].text, own.whole());
+  }
 }
 
 }  // namespace
@@ -56,7 +84,7 @@ std::string reference_rows(const Tree& field, const std::string& path, Scope sco
 std::string crd_spec_yaml() {
   Tree spec = spec_openapi();
   keep_for_cluster(spec);
-  std::string text = fmt::format("# {}\n", kGenerated);
+  std::string text;
   for (const std::string yaml = to_yaml(spec); const std::string_view written : split(yaml, '\n')) {
     std::string line(written);
     // A Tree holds a fraction as text.
@@ -67,20 +95,25 @@ std::string crd_spec_yaml() {
 }
 
 std::string reference_page() {
-  std::string page = fmt::format(
-      "<!-- {} -->\n# Policy reference\n\n"
-      "These are all the fields under a QoSPolicy's `spec`. [The policy](policy.md) says how they combine.\n\n"
-      "| Allowed for | Means |\n|---|---|\n"
-      "| nodes | a cluster's policy that has neither `podSelector` nor `namespaces` |\n"
-      "| pods | a cluster's policy that has either |\n"
-      "| host | the policy of a plain host |\n"
-      "| host service | a service's entry in [`hostWorkloads`](policy.md#hostworkloads) |\n",
-      kGenerated);
+  constexpr const char* kIntroduction = R"(# Policy fields
+
+These are all the fields under a QoSPolicy's `spec`. Every one is optional.
+[Write a policy](../how-to/write-a-policy.md) has examples, and says how several policies combine.
+
+| Allowed for | Means |
+|---|---|
+| nodes | a cluster's policy that has neither `podSelector` nor `namespaces` |
+| pods | a cluster's policy that has either |
+| host | the policy of a plain host |
+| host service | a service's entry in [`hostWorkloads`](../how-to/run-on-a-host.md#name-existing-workloads) |
+
+## Top-level fields
+)";
+  ReferenceText text;
   for (const Tree spec = spec_openapi(); const Tree& part : spec["properties"].children) {
-    page += fmt::format("\n## `{}`\n\n| Field | Values | Default | Allowed for | Meaning |\n|---|---|---|---|---|\n{}",
-                        part.key, reference_rows(part, part.key, scope_in(part), false));
+    add_reference(text, part, part.key, scope_in(part), false);
   }
-  return page;
+  return kIntroduction + text.whole();
 }
 
 }  // namespace sublet

@@ -26,7 +26,7 @@ Result<std::string> parse_cgroup(std::string_view text) {
     }
     path += fmt::format("/{}", part);
   }
-  if (path.empty()) return fail(R"(the root cgroup holds everything; name one beneath it, like "/jobs")");
+  if (path.empty()) return fail(R"(the root cgroup contains everything; name one beneath it, like "/jobs")");
   return text.starts_with('/') ? path : path.substr(1);
 }
 
@@ -99,7 +99,8 @@ Result<std::string> parse_workload_name(std::string_view text) {
 void describe_host_workloads(const Schema<Policy>& spec) {
   const ValueKind<Field> unread{std::identity{}, [] { return Tree::map({{kValuesKeyword, "a list"}}); }};
   spec.field("hostWorkloads", read_host_workloads, unread, Scope::host,
-             "The [services and batch](policy.md#hostworkloads) on a plain host that `sublet run` did not start.");
+             "The [services and batch](../how-to/run-on-a-host.md#name-existing-workloads) on a plain host that "
+             "`sublet run` did not start.");
 }
 
 }  // namespace sublet

@@ -40,9 +40,10 @@ Result<double> parse_quantile(std::string_view text) {
 }
 
 void describe_endpoint(const Schema<MetricEndpoint>& endpoint) {
-  endpoint.field("port", &MetricEndpoint::port, integer(1, 65535).required("port: 9090"), "On the pod's own address.");
+  endpoint.field("port", &MetricEndpoint::port, integer(1, 65535).required("port: 9090"),
+                 "The port, on the pod's own address or, on a plain host, on 127.0.0.1.");
   endpoint.field("path", &MetricEndpoint::path, text_by(parse_path, kLongestName, R"(^/[-A-Za-z0-9/._~%?=&\[\]]*$)"),
-                 "The default is /metrics.");
+                 "The page's path. The default is /metrics.");
   endpoint.field(
       "metric", &MetricEndpoint::metric,
       text_by(parse_metric, kLongestName, "^[A-Za-z0-9_:]+$").required("metric: http_request_duration_seconds"),
@@ -95,10 +96,14 @@ void describe_objective(const Schema<LatencyObjective>& latency) {
                 words<Duration>({{"seconds", 1s}, {"milliseconds", 1ms}, {"microseconds", 1us}}),
                 "What the figure counts.");
   const auto set_source = [](Objective& read, auto source) { read.source = std::move(source); };
-  latency.field("endpoint", set_source, object(describe_endpoint),
-                "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format.");
+  latency.field(
+      "endpoint", set_source, object(describe_endpoint),
+      "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. Histograms are added "
+      "up, and of other series the greatest counts. Prefer a histogram, because a summary can lag by minutes. A "
+      "quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer window.");
   latency.field("prometheus", set_source, object(describe_query),
-                "An instant query, whose greatest sample is the figure. No credentials are sent.");
+                "An instant query to Prometheus, whose greatest sample is the latency. With the chart's hostNetwork, "
+                "the agent does not use the cluster's DNS, so give an address.");
   latency.check([](const Field& field, Objective& read) {
     if (!field["window"]) read.window = field["prometheus"] ? 30s : 3s;
   });
@@ -115,7 +120,10 @@ const ValueKind<LatencyObjective>& latency_objective() {
 
 void describe_latency(const Schema<PodRule>& spec) {
   spec.field("latency", &PodRule::latency, latency_objective(), Scope::pods,
-             "For some pods. Batch gives way in CPU and on the disks while their latency is beyond this objective.");
+             "A latency objective for the selected services. While their latency is above the target, batch gets a CPU "
+             "cap and a disk cap, for as long as those help. A figure that is stale or cannot be fetched limits "
+             "nothing, and sublet status says why. Only a policy can say what is fetched, and the agent sends no "
+             "credentials and follows no redirect.");
 }
 
 }  // namespace sublet

@@ -31,18 +31,19 @@ void describe_classes(const Schema<ClassSources>& spec) {
                                             {"koordinatorLabel", &ClassSources::qos_label},
                                             {"katalystAnnotation", &ClassSources::qos_annotation}});
   spec.section("classes", "Which pods are batch.")
-      .field("by", std::identity{}, sources, Scope::cluster_node,
-             "What can make a pod batch: a request of a lent resource, the label sublet.io/class, Koordinator's QoS "
-             "label or Katalyst's QoS annotation. By default all four, in that order.");
+      .field(
+          "by", std::identity{}, sources, Scope::cluster_node,
+          "What can make a pod batch: a request for a batch resource, the label sublet.io/class, Koordinator's QoS "
+          "label or Katalyst's QoS annotation. By default all four count, in that order. A static pod is never batch.");
 }
 
 void describe_lending(const Schema<LendingPolicy>& spec) {
   using enum Formula;
   using CpuRules = LendingRules<Millicores>;
   using MemoryRules = LendingRules<Bytes>;
-  const auto lending = spec.section("lending", "How much is lent, and under which names.");
+  const auto lending = spec.section("lending", "How much is lendable, and the names under which it is advertised.");
   lending.field("enabled", &LendingPolicy::enabled, boolean(),
-                "When false, nothing is offered and what is lendable is not worked out.");
+                "When false, nothing is lendable, and the node advertises only what its pods already request.");
 
   const auto both = [cpu = lending.part(&LendingPolicy::cpu), memory = lending.part(&LendingPolicy::memory)](
                         const std::string& name, auto of_cpu, auto of_memory, const auto& cpu_kind,
@@ -55,34 +56,38 @@ void describe_lending(const Schema<LendingPolicy>& spec) {
   both("Margin", &CpuRules::margin, &MemoryRules::margin, percent(), percent(),
        "The share of the node's {} that is never lent");
   both("Formula", &CpuRules::formula, &MemoryRules::formula, formula, formula,
-       "What is set aside for all that is not batch: its forecast peak, its use, its requests, or for each pod the "
-       "greater of those two.");
+       "What is kept for services and the system: their expected peak (forecast), their use (usage), their requests "
+       "(request), or for each service the greater of its use and its request (maxUsageRequest). The last three are "
+       "Koordinator's formulas.");
   both("Reserve", &CpuRules::reserve, &MemoryRules::reserve, cpu_amount(), memory_amount(),
        "An amount that is never lent, besides the margin.");
   both("Ceiling", &CpuRules::ceiling, &MemoryRules::ceiling, percent(), percent(),
        "The most that is lent, as a share of the node's {}.");
   both("EvictionFloor", &CpuRules::eviction_floor, &MemoryRules::eviction_floor, cpu_amount(), memory_amount(),
-       "Eviction takes at least this much to be lendable. It is not offered.");
+       "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it.");
 
   lending.field("average", &LendingPolicy::average, duration(1h),
                 "Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast.");
   lending.field("warmUp", &LendingPolicy::warm_up, duration(24h),
                 "The forecast counts a new service at its request for this long");
-  lending.field(
-      "batchBy", &LendingPolicy::by_koordinator_priority, words<bool>({{"class", false}, {"priorityBand", true}}),
-      "Whose use may be lent: that of batch pods, or of pods in Koordinator's batch and free priority bands.");
+  lending.field("batchBy", &LendingPolicy::by_koordinator_priority,
+                words<bool>({{"class", false}, {"priorityBand", true}}),
+                "Which pods' use does not lower what is lendable: that of batch pods (class), or of pods in "
+                "Koordinator's batch and free priority bands (priorityBand).");
   const auto names = flags<LentNames>({{"batch", &LentNames::batch}, {"reclaimed", &LentNames::reclaimed}});
   const auto refuse_empty = [](const Field& field, LentNames&) {
     if (field.tree().children.empty()) field.fault("empty; name one, or set enabled to false");
   };
   lending.field("resourceNames", &LendingPolicy::names, names.with("minItems", 1).checked(refuse_empty),
-                "What the Node offers: {default}, the default, for kubernetes.io/batch-cpu and batch-memory, and "
-                "reclaimed for Katalyst's reclaimed_millicpu and reclaimed_memory.");
+                "The names of the batch resources that the Node advertises. With {default}, the default, they are "
+                "kubernetes.io/batch-cpu and batch-memory. With reclaimed, they are Katalyst's "
+                "resource.katalyst.kubewharf.io/reclaimed_millicpu and reclaimed_memory. With both, each leaves out "
+                "what pods request under the other. A name that you remove stays until its last pod has gone.");
 }
 
 void describe_kept_requests(const Schema<PodRule>& spec) {
   spec.field("lending.keepRequests", &PodRule::keeps_requests, boolean().by_default(false), Scope::pods,
-             "For some pods. What they request is never lent, however little of it they use.");
+             "The CPU and memory that the selected pods request are never lent, however little of them they use.");
 }
 
 }  // namespace sublet

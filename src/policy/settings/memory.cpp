@@ -10,10 +10,10 @@ struct MemoryThreshold {
 };
 
 constexpr MemoryThreshold kThresholds[] = {
-    {"reclaimAt", &MemoryPolicy::reclaim_at, "The fullness, with page cache, above which batch's cache can be dropped"},
+    {"reclaimAt", &MemoryPolicy::reclaim_at, "The use, with all page cache, above which batch's cache can be dropped"},
     {"holdAt", &MemoryPolicy::hold_at, "The use at which batch may no longer grow"},
     {"evictAt", &MemoryPolicy::evict_at, "The use at which batch pods are evicted"},
-    {"killAt", &MemoryPolicy::kill_at, "The use at which batch gets no grace"}};
+    {"killAt", &MemoryPolicy::kill_at, "The use at which batch is killed with no grace period"}};
 
 ValueKind<BasisPoints> memory_threshold() { return percent(10, 99); }
 
@@ -68,8 +68,9 @@ ValueKind<AmountOrShare> amount_or_share() {
 void describe_memory(const Schema<MemoryPolicy>& spec) {
   const auto memory = spec.section(
       "memory",
-      "When memory is taken back. The thresholds reclaimAt, holdAt, evictAt and killAt may not fall in that order, and "
-      "one that is left out moves as far as the others force it to. Between policies the four move as one unit.");
+      "When memory is taken back. The thresholds must rise: reclaimAt <= holdAt <= evictAt <= killAt. One that you "
+      "leave out keeps its default unless that would break the order, so evictAt: 75% also lowers the first two to "
+      "75%. Where policies combine, the strongest that sets any of the four decides all four.");
   memory.field("enabled", &MemoryPolicy::enabled, boolean(), "When false, no memory is taken back.");
   for (const MemoryThreshold& step : kThresholds) {
     memory.field(step.name, step.member, memory_threshold(), step.description);
@@ -77,8 +78,8 @@ void describe_memory(const Schema<MemoryPolicy>& spec) {
   }
   memory.check(order_thresholds);
   memory.field("longestHold", &MemoryPolicy::longest_hold, duration(10min),
-               "How long batch's growth may be held, from 0s, which turns the hold off, to 10m. The default is "
-               "{default}. A job that the hold stalls is let through after a thirtieth of this.");
+               "How long a hold may stop batch from growing, up to 10m. The default is {default}. With 0s there are no "
+               "holds. A job that has been stalled for a thirtieth of this time is released.");
   memory.field("gracePeriod", &MemoryPolicy::grace_period, duration(1h), Scope::both,
                "The most that an evicted pod gets from SIGTERM to SIGKILL");
 }

@@ -9,7 +9,7 @@ void describe_reserved_node(const Schema<Resources>& reserved) {
   const auto unread = [](Resources&, auto) {};
   reserved.field("numaNode", unread, integer(0, numa::kMostNodes - 1).required("numaNode: 0"), "The node's id.");
   const auto limits = object<Resources>([](const Schema<Resources>& sizes) {
-    sizes.field("memory", &Resources::memory, memory_amount(), "Of ordinary memory.");
+    sizes.field("memory", &Resources::memory, memory_amount(), "The ordinary memory that is reserved there.");
     sizes.rule({"!has(self.memory) || string(self.memory).matches('[1-9]')", "it may not be zero; leave the node out"});
   });
   reserved.field("limits", unread, limits.required("limits: {memory: 1Gi}"), "What is reserved there.");
@@ -27,8 +27,13 @@ ValueKind<numa::Reservation> reservation() {
 
 void describe_numa(const Schema<numa::Rules>& spec) {
   using numa::Settings;
-  const auto rules = spec.in(Scope::cluster_node)
-                         .section("numa", "Places Guaranteed pods on NUMA nodes. It needs the chart's kubeletDir.");
+  const auto rules =
+      spec.in(Scope::cluster_node)
+          .section("numa",
+                   "Pins Guaranteed pods to NUMA nodes by the kubelet's rules. It needs the chart's kubeletDir. Pods "
+                   "are placed oldest first, and keep their nodes through restarts and changes of these settings. A "
+                   "pod is unpinned if it is resized past the room on its nodes. If the kubelet's own memory policy is "
+                   "Static, sublet follows its placements and makes none.");
   const auto settings = rules.part(&numa::Rules::settings);
   settings.field("memoryPolicy", &Settings::binding, enum_named<numa::Binding>(numa::kBindingNames),
                  "Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is "
@@ -42,7 +47,9 @@ void describe_numa(const Schema<numa::Rules>& spec) {
                  "Where the memory lies that the kubelet keeps from pods. It must add up to that. By default it is "
                  "split evenly among the nodes that have CPUs.");
   rules.field("keepBatchOut", &numa::Rules::keeps_batch_out, boolean(),
-              "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them.");
+              "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. "
+              "That memory is not lent, new batch avoids NUMA nodes with under a quarter left, and batch that uses too "
+              "much there is moved or evicted.");
 }
 
 }  // namespace sublet

@@ -8,8 +8,7 @@ constexpr int kMostSteps = 10;
 void describe_step(const Schema<rollout::Step>& step) {
   step.field("percent", &rollout::Step::share, percent(0.01, 100).required("percent: 10%"),
              "The canary's share. It keeps every member of the step before.");
-  step.field("hold", &rollout::Step::hold, duration(168h).required("hold: 10m"),
-             "The least time that the nodes watch this step for");
+  step.field("hold", &rollout::Step::hold, duration(168h).required("hold: 10m"), "The least time that this step lasts");
 }
 
 void check_steps(const Field& field, const std::vector<rollout::Step>& steps) {
@@ -26,8 +25,9 @@ void describe_rollout_rules(const Schema<rollout::Rules>& rules) {
   using rollout::Rules;
   using enum rollout::Unit;
   rules.field("by", &Rules::by, words<rollout::Unit>({{"pods", pods}, {"nodes", nodes}}),
-              "What a step's share is of. The default is {default}, but a change of anything that is set for a whole "
-              "node goes by nodes.");
+              "Whether a step's percent is of pods or of nodes. The default is {default}, but only changes to CPU "
+              "burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that "
+              "could start a node's lending.");
   // The reader rounds up to a hundredth, so closer shares would be equal.
   const CelRule rising{fmt::format("self.exists(step, !{}) || [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || "
                                    "{} - {} > 0.00999999)",
@@ -36,23 +36,25 @@ void describe_rollout_rules(const Schema<rollout::Rules>& rules) {
                        "each step's percent must be above the one before"};
   const auto steps = list(object(describe_step)).with("minItems", 1).with("maxItems", kMostSteps).with(rising);
   rules.field("steps", &Rules::steps, steps.checked(check_steps).required("steps: [{percent: 10%, hold: 10m}]"),
-              "Rising shares. After the last, the change is in force everywhere.");
+              "From 1 to 10 steps, each with a higher percent. After the last, the change is in force everywhere.");
   rules.field("tolerance", &Rules::tolerance, percent(1, 1000),
               "How much worse than the control group the canary may be");
   const auto ignore = [](Rules& read, const std::vector<std::size_t>& signals) {
     for (const std::size_t signal : signals) read.ignored.at(signal) = true;
   };
   rules.field("ignore", ignore, list(enum_named<std::size_t>(rollout::kSignalNames).required("evictions")),
-              "Signals that the change is meant to worsen.");
+              "Signals that are shown but not judged. Ignoring plainHarm also stops agents from leaving a rollout by "
+              "themselves.");
 }
 
 }  // namespace
 
 void describe_rollout(const Schema<PolicyObject>& spec) {
-  spec.field("rollout", &PolicyObject::steps, object(describe_rollout_rules), Scope::cluster_node,
-             "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that "
-             "share does worse than the rest. Selectors, priority, exempt and drain still act at once. It needs the "
-             "controller.");
+  spec.field(
+      "rollout", &PolicyObject::steps, object(describe_rollout_rules), Scope::cluster_node,
+      "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share "
+      "does worse than the rest. A change to the selectors, priority, exempt or drain still acts at once. It needs the "
+      "controller. It can be added to an existing policy only after a controller has recorded that policy's settings.");
 }
 
 }  // namespace sublet

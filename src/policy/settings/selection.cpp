@@ -11,13 +11,16 @@ void describe_selection(const Schema<PolicyObject>& spec) {
   whole.field("nodeNames", &PolicyObject::node_names, some_names(object_name().required("worker-1")),
               "The nodes that the policy applies to, by name. They must match nodeSelector too.");
   pods.field("podSelector", &PodRule::selector, label_selector(),
-             "The pods that the policy applies to, by their labels. It makes the policy pod-scoped.");
+             "The pods that the policy applies to, by their labels. With it, the policy may set only the fields that "
+             "are for pods.");
   pods.field("namespaces", &PodRule::namespaces, some_names(short_name().required("jobs")),
-             "The namespaces whose pods the policy applies to. It makes the policy pod-scoped.");
+             "The namespaces whose pods the policy applies to. With it, the policy may set only the fields that are "
+             "for pods.");
   whole.field("priority", &PolicyObject::priority, any_int32(),
               "Where two policies set the same field, the higher wins.");
   whole.field("exempt", &PolicyObject::exempt, boolean().by_default(false),
-              "Leave the selected nodes or pods wholly untouched.");
+              "Leaves the selected nodes or pods untouched, and puts back what was changed. Batch that is running "
+              "there goes on without limits.");
 }
 
 }  // namespace sublet

@@ -16,9 +16,9 @@ SchemaNode with_every_part(SchemaNode root) {
   const Schema<PolicyObject> whole(root);
   const auto pods = whole.part(pod_rule_of);
   describe_selection(whole);
-  policy.field(
-      "drain", &Policy::drain, boolean(), Scope::cluster_node,
-      "Stop lending, evict the pods that hold lent resources, and then restore the node. It wins over exempt.");
+  policy.field("drain", &Policy::drain, boolean(), Scope::cluster_node,
+               "Takes sublet off the selected nodes: it stops lending, evicts every pod that requests batch resources, "
+               "and puts back every value. Unlike kubectl drain, it evicts no service. It overrules exempt.");
   describe_host_workloads(policy);
   describe_classes(policy.part(&Policy::classes));
   describe_lending(policy.part(&Policy::lending));
@@ -70,13 +70,13 @@ void refuse_misplaced(const Field& spec, Scope place) { refuse_beneath(spec_sche
 
 Tree spec_openapi() {
   constexpr const char* kSelectsPods = "has(self.podSelector) || has(self.namespaces)";
-  const SchemaNode root = with_every_part(
-      {.keywords = std::make_unique<Tree>(Tree::map(
-           {{"description",
-             "Every field is optional, and an empty spec lends on every node with the default settings. With "
-             "podSelector "
-             "or namespaces a policy is pod-scoped, and besides selectors and priority may set only cpu.batchPriority, "
-             "memory.gracePeriod, eviction.protected, lending.keepRequests, latency, admission and exempt."}}))});
+  const SchemaNode root =
+      with_every_part({.keywords = std::make_unique<Tree>(Tree::map(
+                           {{"description",
+                             "Every field is optional, and an empty spec lends on every node with the default "
+                             "settings. With podSelector or namespaces a policy is for pods, and besides selectors and "
+                             "priority may set only cpu.batchPriority, memory.gracePeriod, eviction.protected, "
+                             "lending.keepRequests, latency, admission and exempt."}}))});
   Tree spec = root.openapi();
   for (const auto& [path, scope] : root.outside(Scope::cluster_pods)) {
     if (!overlap(scope, Scope::cluster)) continue;

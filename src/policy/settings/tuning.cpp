@@ -11,13 +11,15 @@ void describe_burst_settings(const Schema<BurstSettings>& burst) {
   const BurstSettings usual = BurstPolicy{}.settings;
   const auto mode = words<BurstMode>({{"none", none}, {"kernel", kernel}, {"scale", scale}, {"both", both}});
   burst.field("mode", &BurstSettings::mode, mode.by_default(*usual.mode),
-              "The kernel's burst, a quota that is scaled up while throttled, or both.");
+              "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its "
+              "quota rises by a fifth at each sample in which it was throttled. With both, it gets both.");
   burst.field("amount", &BurstSettings::amount, percent(0, 10'000).by_default(*usual.amount),
               "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default.");
   burst.field("ceiling", &BurstSettings::ceiling, percent(100, 10'000).by_default(*usual.ceiling),
               "The highest that a quota is scaled to, as a share of the limit.");
   burst.field("budget", &BurstSettings::budget, duration(24h, "unlimited").by_default(*usual.budget),
-              "How long a container can use its ceiling at a stretch, up to 24h, or unlimited.");
+              "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the "
+              "limit spends this budget, and use under 60% of the limit earns it back. It starts half full.");
 }
 
 void describe_memory_settings(const Schema<MemorySettings>& memory) {
@@ -27,28 +29,33 @@ void describe_memory_settings(const Schema<MemorySettings>& memory) {
   memory.field("low", &MemorySettings::low, percent(),
                "The share of the request that is reclaimed only when nothing else is left.");
   memory.field("high", &MemorySettings::high, percent(),
-               "Where a container is throttled, as a share of the way from its request to its limit.");
+               "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If "
+               "the container stalls there, this is lifted for five minutes.");
   memory.field("reclaimAt", &MemorySettings::reclaim_at, percent(),
-               "The share of its limit at which a container's page cache is reclaimed in the background.");
+               "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It "
+               "needs Linux 5.19.");
   memory.field("reclaimStep", &MemorySettings::reclaim_step, percent(),
                "The share of its limit that background reclaim frees below that.");
   const auto group = words<OomGroup>(
       {{"unchanged", unchanged}, {"process", process}, {"container", container}, {"pod", pod}, {"class", qos_class}});
   memory.field("oomGroup", &MemorySettings::oom_group, group.by_default(unchanged),
-               "The widest group that an OOM kill ends as one.");
+               "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, "
+               "unless a system, static or exempt pod is among them.");
 }
 
 void describe_canary(const Schema<Canary>& canary) {
   canary.field("name", &Canary::name, short_name().required("name: faster"),
-               "It decides which pods are drawn, so keep it while widening.");
+               "Pods are picked by a hash of this name and their own, so keep it while you widen the canary.");
   canary.field("percent", &Canary::share, percent().required("percent: 10%"),
                "The share of the selected pods. A wider one keeps every pod of a narrower.");
   canary.field("podSelector", &Canary::selector, label_selector(),
                "The pods to draw from, by their labels. Left out or empty, all.");
   canary.field("namespaces", &Canary::namespaces, some_names(short_name().required("jobs")),
                "The namespaces to draw from. Left out, all.");
-  canary.field("cpuBurst", &Canary::burst, burst_settings(), "Laid over cpu.burst.");
-  canary.field("memoryQoS", &Canary::memory, memory_settings(), "Laid over the pod's class in memory.qos.");
+  canary.field("cpuBurst", &Canary::burst, burst_settings(), "Values that replace those in cpu.burst.");
+  canary.field("memoryQoS", &Canary::memory, memory_settings(),
+               "Values that replace those of the pod's class in memory.qos, for batch too. Set enabled to reach a "
+               "class that is off.");
   canary.check([](const Field& field, const Canary& read) {
     if (!read.burst && !read.memory) field.fault(R"(it changes nothing; give "cpuBurst" or "memoryQoS")");
   });
@@ -76,20 +83,33 @@ const ValueKind<MemorySettings>& memory_settings() {
 }
 
 void describe_burst(const Schema<BurstPolicy>& spec) {
-  const auto burst = spec.section("cpu.burst", "Lets services run past their CPU limits for a while.");
+  const auto burst = spec.section(
+      "cpu.burst",
+      "Lets a service with a CPU limit run past it in a spike. Batch, static, exempt and system pods get no burst, nor "
+      "do Koordinator's LSE and LSR pods. On a plain host it is for services whose cgroup has a quota. The kernel "
+      "refuses a quota below the burst, so exempt a pod before you lower its quota by hand.");
   describe_burst_settings(burst.part(&BurstPolicy::settings));
   burst.field("nodeThreshold", &BurstPolicy::node_threshold, percent(),
-              "Raised quotas come down when services use this much of the node's CPUs.");
+              "Raised quotas come down while services use this much of the node's CPUs, and rise only below nine "
+              "tenths of it.");
   burst.field("decayAfter", &BurstPolicy::decay_after, duration(1h),
               "A raised quota falls by a fifth whenever it has not been needed this long, up to 1h.");
 }
 
 void describe_memory_qos(const Schema<MemoryQosPolicy>& spec) {
-  const auto qos = spec.section("memory.qos", "Protects and throttles the memory of each class. It needs cgroup v2.");
+  const auto qos =
+      spec.section("memory.qos",
+                   "Memory QoS protects each class's requested memory from reclaim, and can throttle a container "
+                   "before its limit. It needs cgroup v2. A value of 0% writes nothing. A value that the kubelet's own "
+                   "MemoryQoS has written stays. If kubepods is not a top-level cgroup, give its parents as much "
+                   "protection yourself. Under the mount option memory_recursiveprot, protection that services do not "
+                   "use passes to other pods, so give the node's daemons a MemoryLow too.");
   qos.field("enabled", &MemoryQosPolicy::enabled, boolean(), "Turns on each class that does not say, but system.");
   qos.field("classBy", &MemoryQosPolicy::by_koordinator_qos, words<bool>({{"class", false}, {"koordinator", true}}),
             "Whether sublet's class or Koordinator's QoS class picks a pod's settings.");
-  qos.field("minCeiling", &MemoryQosPolicy::min_ceiling, percent(), "The most of a memory limit that min may protect.");
+  qos.field("minCeiling", &MemoryQosPolicy::min_ceiling, percent(),
+            "The most of a memory limit that min may protect. If all of it were protected, writing a large file could "
+            "get the pod killed.");
   qos.field(
       "bestEffortHigh", &MemoryQosPolicy::best_effort_high, percent(),
       "Throttles the whole BestEffort group at this share of allocatable memory. The default, {default}, does not.");
@@ -111,11 +131,16 @@ void describe_annotations(const Schema<AnnotationPolicy>& spec) {
   const auto annotations =
       spec.in(Scope::cluster_node)
           .section("annotations",
-                   "What the pod annotations koordinator.sh/cpuBurst and koordinator.sh/memoryQOS can do.");
+                   "What a pod may ask for with Koordinator's annotations koordinator.sh/cpuBurst (policy, "
+                   "cpuBurstPercent, cfsQuotaBurstPercent, cfsQuotaBurstPeriodSeconds) and koordinator.sh/memoryQOS "
+                   "(policy, minLimitPercent, lowLimitPercent, throttlingPercent, wmarkRatio, wmarkScalePermill, "
+                   "oomKillGroup). An annotation overrules the canaries and the policy. One that is malformed or out "
+                   "of range is ignored, and its pod gets the event AnnotationIgnored.");
   annotations.field("use", &AnnotationPolicy::use,
                     words<AnnotationPolicy::Use>({{"bounded", bounded}, {"trusted", trusted}, {"ignored", ignored}}),
-                    "Bounded, the default, lets them take no more than this policy allows.");
-  const std::string most = "The most that a bounded annotation can take, laid over ";
+                    "With bounded, the default, an annotation can ask for less than the policy gives, but not for "
+                    "more. With trusted, it gets what it asks for. With ignored, it has no effect.");
+  const std::string most = "The most that a bounded annotation can ask for. A field that you leave out comes from ";
   describe_burst_settings(annotations.part("cpuBurst", &AnnotationPolicy::burst, most + "cpu.burst."));
   describe_memory_settings(
       annotations.part("memoryQoS", &AnnotationPolicy::memory, most + "the pod's class in memory.qos."));
@@ -125,7 +150,9 @@ void describe_canaries(const Schema<std::vector<Canary>>& spec) {
   spec.field("canaries", add_canaries,
              keyed_list(object(describe_canary), "name", &Canary::name, kMostCanaries, " in one policy",
                         "is used twice; rename one"),
-             "Other settings for a stable share of some pods. A later one wins, and one of a stronger policy.");
+             "A list of up to 8 canaries, each of which gives a fixed share of some pods other settings for CPU burst "
+             "or memory QoS. Unlike a rollout, a canary stays until you change it. If a pod is in several, a later one "
+             "wins, and so does one of a stronger policy. On a plain host, a workload's namespace is run or host.");
 }
 
 }  // namespace sublet

@@ -205,7 +205,7 @@ Result<std::int64_t> Journal::check_format() {
     const std::string name = knob.at(0).value_or("");
     if (parse_knob(name) || !is_alphanumeric_or(name, "-: ")) continue;
     return database_.refuse(fmt::format(
-        "it holds the setting {}, which this sublet does not know; use the newer sublet that wrote it", quote(name)));
+        "it has the setting {}, which this sublet does not know; use the newer sublet that wrote it", quote(name)));
   }
   return version;
 }

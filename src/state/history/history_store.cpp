@@ -94,7 +94,7 @@ Result<HistoryStore> HistoryStore::visit(const std::string& path) {
   if (::access(path.c_str(), R_OK) != 0) return fail_errno("reading {}", printable(path));
   ASSIGN_OR_RETURN(auto database, Database::open(path));
   ASSIGN_OR_RETURN(const bool set_up, database.is_set_up(kFormatVersion));
-  if (!set_up) return database.refuse("it holds no samples yet");
+  if (!set_up) return database.refuse("it has no samples yet");
   return HistoryStore(std::move(database));
 }
 
@@ -166,7 +166,7 @@ Result<Trace> HistoryStore::trace() {
     }
     if (damaged) return database_.refuse("its samples are damaged");
   }
-  if (trace.steps.empty()) return database_.refuse("it holds no samples yet");
+  if (trace.steps.empty()) return database_.refuse("it has no samples yet");
   straighten(trace.steps);
   return trace;
 }

@@ -10,7 +10,7 @@ void lease(Plan& plan, const Target& target, Knob knob, const Value& value, cons
 
 void set_own_limits_aside(Plan& plan, const Pod& pod) {
   const auto set_aside = [&](const Target& target, const Demand& lent) {
-    if (lent.limits.cpu) lease(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota holds it instead");
+    if (lent.limits.cpu) lease(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota limits it instead");
   };
   set_aside(Target::of(pod), pod.lent);
   for (const Container& container : pod.containers) set_aside(Target::of(pod, container), container.lent);
@@ -100,12 +100,23 @@ void Suppression::describe(const Schema<Suppression>& spec) {
   using enum Means;
   const auto suppress =
       spec.in(Scope::cluster_node)
-          .section("cpu.suppress", "Holds the BestEffort group to the CPU that all else leaves below a threshold.");
+          .section("cpu.suppress",
+                   "Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort "
+                   "cgroup gets the threshold's share of the CPUs, less what services use, less what the system uses "
+                   "or reserves. At 65% of 10 cores, with 4 in use, it gets 2.5. This also limits BestEffort pods that "
+                   "are not batch, so first give kube-proxy and the like a CPU request. The budget falls at once, and "
+                   "rises by a tenth of the node at each sample. A batch pod outside that cgroup gets the same budget "
+                   "for itself. The Node's annotations node.koordinator.sh/reservation and "
+                   "node.koordinator.sh/system-qos-resource can reserve more CPUs.");
   suppress.field("by", &Suppression::means, words<Means>({{"none", none}, {"quota", quota}, {"cpuset", cpuset}}),
-                 "With a quota, with a cpuset, or not at all.");
+                 "With quota, the cgroup's quota replaces batch pods' own CPU limits. With cpuset, batch gets at least "
+                 "2 whole CPUs, and none that the kubelet has given to one container. On cgroup v1, a cpuset reaches a "
+                 "container only once it is running, and never an init container.");
   suppress.field("threshold", &Suppression::threshold, percent(),
                  "The share of the CPUs that all pods may use together.");
-  suppress.field("minimum", &Suppression::minimum, percent(), "The share of the CPUs that the group always gets.");
+  suppress.field("minimum", &Suppression::minimum, percent(),
+                 "The share of the CPUs that the cgroup always gets. Set it, because a pod takes long to start on the "
+                 "smallest quota.");
 }
 
 template StrategyHooks hooks_of<Suppression>();

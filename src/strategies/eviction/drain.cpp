@@ -5,7 +5,7 @@ namespace sublet::strategies {
 namespace {
 
 std::string refusal_of(const Pod& pod) {
-  return fmt::format("the drain waits: the eviction of {} was refused", to_string(pod.name));
+  return fmt::format("the node cannot be restored yet: the eviction of {} was refused", to_string(pod.name));
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ struct Drain : PluginRules {
     for (const Pod& pod : snapshot.pods) {
       if (!snapshot.lends_to(pod)) continue;
       findings.push_back({.subject = pod.uid,
-                          .reason = "the node has stopped lending, and this pod requests a lent resource",
+                          .reason = "the node has stopped lending, and this pod requests a batch resource",
                           .gap = 1,
                           .holders = {{&pod, 1}},
                           .unrelieved = pod.eviction == EvictionRequest::refused ? refusal_of(pod) : "",

@@ -18,7 +18,7 @@ Finding distress_in(const Snapshot& snapshot, const MemoryBound& bound, Bytes ga
       .gap = std::max(gap, share_of(bound.capacity, kStep)).count,
       .holders = holders_in(
           snapshot, [&](const Pod& pod) { return pod.lies_under(bound.scope) ? pod.usage.memory : std::nullopt; }),
-      .describe = holds_memory,
+      .describe = uses_memory,
       .unrelieved = fmt::format("eviction cannot free the memory that {} lacks", describe(bound.scope)),
       .is_shortage = true,
       .negligible = share_of(bound.capacity, kStep).count / 10,
@@ -35,7 +35,9 @@ struct MemoryWatermark : PluginRules {
 
   static void describe(const Schema<MemoryWatermark>& spec) {
     const auto plugin = plugin_section(spec, "memoryWatermark",
-                                       "Evicts while the kernel's background reclaim cannot keep memory free.");
+                                       "Evicts while the kernel's background reclaim cannot keep memory free: less is "
+                                       "free than vm.watermark_scale_factor asks for, and under a tenth is available. "
+                                       "It frees 1% of the memory, and then pauses.");
     plugin.field("minimum", &MemoryWatermark::minimum, memory_amount(),
                  "It also evicts while less than this is available, page cache included.");
   }
@@ -70,7 +72,8 @@ struct MemoryStall : PluginRules {
   static void describe(const Schema<MemoryStall>& spec) {
     const auto plugin =
         plugin_section(spec, "memoryStall",
-                       "Evicts while memory is full and services stall on it. It needs pressure stall information.");
+                       "Evicts while memory is 95% full, page cache included, and services stall on it. It frees 1% of "
+                       "the memory, and then pauses. It needs pressure stall information.");
     plugin.field("at", &MemoryStall::at, percent(1, 100), "The share of the time that a service must stall");
     plugin.field("services", &MemoryStall::services, integer(1, 1000), "How many services must stall.");
   }

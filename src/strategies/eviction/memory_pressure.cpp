@@ -77,7 +77,7 @@ std::vector<Holder> batch_under(const Snapshot& snapshot, const MemoryBound& bou
   });
 }
 
-std::string workload_holds(std::int64_t bytes) { return fmt::format("this batch workload holds {}", Bytes{bytes}); }
+std::string workload_uses(std::int64_t bytes) { return "this batch workload uses " + with_resource(Bytes{bytes}); }
 
 // The cache of services would give way to batch, but the kubelet does not wait for that. Batch's own is dropped
 // instead.
@@ -93,7 +93,7 @@ std::optional<Finding> cache_near_the_kubelet(const Snapshot& snapshot, MemoryBo
           describe(bound.scope), *bound.used + bound.hot_cache, bound.usable(), urgent ? ", and " + *urgent : ""),
       .gap = (bound.too_near_the_kubelet() + share_of(bound.usable(), kUndershoot)).count,
       .holders = std::move(holders),
-      .describe = workload_holds,
+      .describe = workload_uses,
       .urgent = urgent.has_value(),
       .is_shortage = true,
       .negligible = share_of(bound.usable(), kNegligible).count,
@@ -122,7 +122,7 @@ Finding shortage_in(const Snapshot& snapshot, const MemoryBound& bound, const Me
       .reason = reason_for(bound, rules, urgent),
       .gap = (*bound.needed() - share_of(bound.usable(), goal)).count,
       .holders = std::move(holders),
-      .describe = workload_holds,
+      .describe = workload_uses,
       .unrelieved = fmt::format("ending batch cannot bring {} below {} full", describe(bound.scope), rules.evict_at),
       .urgent = urgent.has_value(),
       .is_shortage = true,
@@ -143,7 +143,7 @@ struct MemoryPressure : PluginRules {
   static void describe(const Schema<MemoryPressure>& spec) {
     describe_trigger(rules_in(
         spec.section("eviction.memoryPressure",
-                     "Evicts batch at memory.evictAt. When the kernel is about to kill, no tolerance holds.")));
+                     "Evicts batch at memory.evictAt. When the kernel is about to kill, the tolerance is ignored.")));
   }
 
   static Findings find(const EvictionContext& context) {

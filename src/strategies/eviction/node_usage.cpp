@@ -30,7 +30,7 @@ Findings find_memory(const Snapshot& snapshot, const UsageRules& rules, std::str
                             excess->over),
       .gap = excess->gap,
       .holders = holders_in(snapshot, [](const Pod& pod) { return pod.usage.memory; }),
-      .describe = holds_memory,
+      .describe = uses_memory,
       .unrelieved = fmt::format("eviction cannot bring the node's memory use down to {}", rules.until),
       .has_eased = excess->over != rules.at,
       .annotation_name = annotation_name,
@@ -89,11 +89,11 @@ struct CpuUsage : UsageRules {
     const auto excess = excess_of(node.cpu_used, node.cpu_capacity, *this);
     if (!excess) return {};
     return {{
-        .reason = fmt::format("the node uses {} of its {} CPUs ({} or more)", *node.cpu_used, node.cpu_capacity,
+        .reason = fmt::format("the node uses {} CPU of its {} CPU ({} or more)", *node.cpu_used, node.cpu_capacity,
                               excess->over),
         .gap = excess->gap,
         .holders = holders_in(context.snapshot, [](const Pod& pod) { return pod.usage.cpu; }),
-        .describe = [](std::int64_t count) { return fmt::format("this pod uses {}", Millicores{count}); },
+        .describe = [](std::int64_t count) { return "this pod uses " + with_resource(Millicores{count}); },
         .unrelieved = fmt::format("eviction cannot bring the node's CPU use down to {}", until),
         .has_eased = excess->over != at,
         .annotation_name = "CPUEvict",

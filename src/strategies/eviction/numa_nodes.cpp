@@ -15,7 +15,7 @@ Finding shortage_on(const Snapshot& snapshot, const numa::NumaGroup& group, Byte
       .reason = std::move(reason),
       .gap = gap.count,
       .holders = holders_in(snapshot, [&](const Pod& pod) { return snapshot.node.numa->held_by(pod, group.nodes); }),
-      .describe = [](std::int64_t bytes) { return fmt::format("this pod holds {} there", Bytes{bytes}); },
+      .describe = [](std::int64_t bytes) { return fmt::format("this pod uses {} of memory there", Bytes{bytes}); },
       .unrelieved = fmt::format("eviction cannot free enough of NUMA {}", nodes),
       .is_shortage = true,
       .negligible = share_of(group.allocatable, kResidue).count,
@@ -36,7 +36,7 @@ struct NumaMemoryPressure : UsageRules {
 
   static void describe(const Schema<NumaMemoryPressure>& spec) {
     const auto plugin = plugin_section(spec, "numaMemoryPressure",
-                                       "Evicts batch from NUMA nodes that hold pinned pods and are nearly full.");
+                                       "Evicts batch from NUMA nodes that have pinned pods and are nearly full.");
     describe_use_span(plugin, "The nodes' use, as a share of their memory, that meets the threshold.");
   }
 
@@ -68,7 +68,8 @@ struct NumaLentMemory : PluginRules {
 
   static void describe(const Schema<NumaLentMemory>& spec) {
     plugin_section(spec, "numaLentMemory",
-                   "Evicts batch that holds more of some NUMA nodes than their pinned pods leave unpromised.");
+                   "Evicts batch that uses memory which is promised to pinned pods, if moving it to other NUMA nodes "
+                   "did not free enough.");
   }
 
   static Findings find(const EvictionContext& context) {
@@ -76,10 +77,10 @@ struct NumaLentMemory : PluginRules {
     for (const numa::NumaGroup& group : context.earlier.numa.groups) {
       const Bytes held = held_by_batch(context.snapshot, group);
       if (held <= group.unpromised() + share_of(group.allocatable, kResidue)) continue;
-      findings.push_back(
-          shortage_on(context.snapshot, group, held - group.unpromised(),
-                      fmt::format("batch holds {} of NUMA {}, where only {} is not promised to pinned pods", held,
-                                  numa::name_nodes(group.nodes), group.unpromised())));
+      findings.push_back(shortage_on(
+          context.snapshot, group, held - group.unpromised(),
+          fmt::format("batch uses {} of the memory of NUMA {}, where only {} is not promised to pinned pods", held,
+                      numa::name_nodes(group.nodes), group.unpromised())));
     }
     return findings;
   }
@@ -92,7 +93,9 @@ struct NumaUnplaced : PluginRules {
 
   static void describe(const Schema<NumaUnplaced>& spec) {
     plugin_section(spec, "numaUnplaced",
-                   "Evicts a new pod that has an owner and fits no NUMA nodes, which would otherwise run unpinned.");
+                   "Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land "
+                   "elsewhere. It takes only a pod that has an owner and was refused in the last 5 minutes, before it "
+                   "ran. That owner's next pods stay for a minute, which doubles with each eviction up to 64.");
   }
 
   static Findings find(const EvictionContext& context) {

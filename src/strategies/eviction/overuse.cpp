@@ -32,7 +32,8 @@ struct OverMemoryLimit : PluginRules {
     for (const Pod& pod : context.snapshot.pods) {
       const std::optional<Bytes> limit = pod.lent.limits.memory;
       if (!pod.is_batch() || !limit || pod.usage.memory <= *limit + *limit / 16 + kCountingError) continue;
-      findings.push_back(overuse_by(pod, fmt::format("it holds {}, over its limit of {}", *pod.usage.memory, *limit)));
+      findings.push_back(
+          overuse_by(pod, fmt::format("it uses {} of memory, over its limit of {}", *pod.usage.memory, *limit)));
       findings.back().unrelieved = "it is over its memory limit, and cannot be evicted";
     }
     return findings;
@@ -49,11 +50,11 @@ struct RssOveruse : PluginRules {
   bool operator==(const RssOveruse&) const = default;
 
   static void describe(const Schema<RssOveruse>& spec) {
-    const auto plugin =
-        plugin_section(spec, "rssOveruse", "Evicts a pod that holds more memory than it requests, page cache aside.");
+    const auto plugin = plugin_section(spec, "rssOveruse",
+                                       "Evicts a pod that uses more memory than it requests, not counting page cache.");
     plugin.field("above", &RssOveruse::above, percent(1, kLargestPercent), "Use, as a share of the request");
     plugin.field("request", &RssOveruse::counts_lent_requests, words<bool>({{"any", true}, {"ordinary", false}}),
-                 "Whether lent memory counts as a request, or only ordinary memory.");
+                 "With ordinary, pods that request only batch memory are passed over.");
   }
 
   [[nodiscard]] Findings find(const EvictionContext& context) const {
@@ -63,8 +64,8 @@ struct RssOveruse : PluginRules {
       const BasisPoints tolerated =
           context.policy.eviction.reads_annotations ? pod.hints.tolerated_overuse.value_or(above) : above;
       if (request == Bytes{} || pod.usage.memory <= share_of(request, tolerated)) continue;
-      findings.push_back(overuse_by(
-          pod, fmt::format("it holds {}, over {} of its request of {}", *pod.usage.memory, tolerated, request)));
+      findings.push_back(overuse_by(pod, fmt::format("it uses {} of memory, over {} of its request of {}",
+                                                     *pod.usage.memory, tolerated, request)));
     }
     return findings;
   }

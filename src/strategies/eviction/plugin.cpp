@@ -27,12 +27,14 @@ void describe_rules(const Schema<PluginRules>& plugin, std::string_view about_en
                                    {"priority", priority},
                                    {"busiest", busiest},
                                    {"evictionPriority", eviction_priority}}),
-               "Which victims go first. With {default}, the default, the lowest priority, and then the set that just "
-               "closes the gap.");
+               "Which victims go first. With {default}, the default, it is the lowest priority, and then the pods that "
+               "just free enough. With largest, it is the largest. With priority, it is the lowest priority and then "
+               "the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With "
+               "evictionPriority, it is Koordinator's order.");
   plugin.field("victims", &PluginRules::victims,
                words<Victims>({{"batch", Victims::batch}, {"optedIn", Victims::opted_in}, {"shared", Victims::shared}}),
-               "Who can be evicted: batch pods, pods of any class labelled koordinator.sh/eviction-enabled, or batch "
-               "and the services that have no CPUs of their own.");
+               "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch "
+               "and the services that have no CPUs of their own (shared).");
   plugin.field("highestPriority", &PluginRules::highest_priority, any_int32(),
                "The highest priority of a victim that has opted in.");
 }

@@ -68,11 +68,11 @@ std::vector<Holder> holders_in(const Snapshot& snapshot, AmountOf amount_of) {
   return holders;
 }
 
-inline std::string holds_memory(std::int64_t bytes) { return fmt::format("this pod holds {}", Bytes{bytes}); }
+inline std::string uses_memory(std::int64_t bytes) { return "this pod uses " + with_resource(Bytes{bytes}); }
 
 template <class Quantity>
 std::string requests(std::int64_t count) {
-  return fmt::format("this pod requests {}", Quantity{count});
+  return "this pod requests " + with_resource(Quantity{count});
 }
 
 }  // namespace sublet::strategies

@@ -51,8 +51,8 @@ void check(Findings& findings, const Snapshot& snapshot, const Plan& earlier, Pa
   const bool has_eased = requested <= limit;
   findings.push_back({
       .subject = std::string(resource),
-      .reason = fmt::format("batch requests {} of {}, over {} of the {} that is lendable", requested, resource,
-                            has_eased ? rules.until : rules.above, *lendable),
+      .reason = fmt::format("batch requests {}, over {} of the {} that is lendable", with_resource(requested),
+                            has_eased ? rules.until : rules.above, with_resource(*lendable)),
       .gap = (requested - goal).count,
       .holders = holders_in(snapshot, [&](const Pod& pod) { return request_of(pod, part); }),
       .describe = requests<Quantity>,
@@ -101,7 +101,10 @@ struct ReclaimedResources : PluginRules {
   bool operator==(const ReclaimedResources&) const = default;
 
   static void describe(const Schema<ReclaimedResources>& spec) {
-    const auto plugin = plugin_section(spec, "reclaimedResources", "Evicts while batch requests more than is lendable.",
+    const auto plugin = plugin_section(spec, "reclaimedResources",
+                                       "Evicts while batch requests far more than is lendable. It compares with what "
+                                       "present use leaves, so a forecast or a newly started service evicts nobody. "
+                                       "The threshold for CPU must last a minute, whatever the tolerance.",
                                        "Whether the plugin runs. The default is {default}. It follows memory.enabled.");
     describe_request_limit(plugin.part("cpu", &ReclaimedResources::cpu, "The threshold for cpu."));
     describe_request_limit(plugin.part("memory", &ReclaimedResources::memory, "The threshold for memory."));

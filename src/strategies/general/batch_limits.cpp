@@ -9,7 +9,8 @@ void write_limits_of(Plan& plan, const Target& target, const Resources& limits) 
     plan.writes.push_back({target, Knob::cpu_limit, *limits.cpu, fmt::format("its limit is {} CPU", *limits.cpu)});
   }
   if (limits.memory) {
-    plan.writes.push_back({target, Knob::memory_limit, *limits.memory, fmt::format("its limit is {}", *limits.memory)});
+    plan.writes.push_back(
+        {target, Knob::memory_limit, *limits.memory, fmt::format("its limit is {} of memory", *limits.memory)});
   }
 }
 
@@ -34,7 +35,7 @@ struct BatchLimits {
       if (!pod.borrows() || pod.pod_class != PodClass::service) continue;
       plan.skips.push_back(
           {Target::of(pod), std::nullopt,
-           "it requests a lent resource, but classes.by does not make it batch, so it gets no limits"});
+           "it requests a batch resource, but classes.by does not make it batch, so it gets no limits"});
     }
     return plan;
   }

@@ -9,8 +9,10 @@ struct ProcessLimit {
   bool enabled = true;
 
   static void describe(const Schema<ProcessLimit>& spec) {
-    spec.section("processes", "The bound on the number of batch's processes and threads.")
-        .field("enabled", &ProcessLimit::enabled, boolean(), "Whether batch has one.");
+    spec.section("processes",
+                 "Batch may have half of the processes and threads that the kernel allows, and each batch pod an "
+                 "eighth. On Kubernetes, the half is the whole BestEffort cgroup's.")
+        .field("enabled", &ProcessLimit::enabled, boolean(), "Whether batch has these limits.");
   }
 
   bool operator==(const ProcessLimit&) const = default;

@@ -20,7 +20,9 @@ struct SystemSettings {
 
   static void describe(const Schema<SystemSettings>& spec) {
     const auto system =
-        spec.section("system", "Settings of the whole kernel. Each is put back when it leaves the policy.");
+        spec.section("system",
+                     "Settings of the whole kernel. Each is put back when it leaves the policy. Raising minFree or "
+                     "watermarkScaleFactor lowers the memory that is available, and so what is lendable.");
     system.field("minFree", &SystemSettings::min_free, percent(),
                  "vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside 10Mi to "
                  "10Gi. The default, {default}, leaves it unchanged.");

@@ -191,7 +191,7 @@ class Sample {
       episode.floor = std::max(episode.floor / 2, *use_.last_floor);
       return change(episode, episode.floor, LimitStage::trial);
     }
-    change(episode, episode.floor, LimitStage::holding, episode.harms_at_floor ? kLongWait : kShortWait);
+    change(episode, episode.floor, LimitStage::steady, episode.harms_at_floor ? kLongWait : kShortWait);
   }
 
   void hold(Episode& episode) {
@@ -225,7 +225,7 @@ class Sample {
     if (follows_a_raise) episode.backoff = std::clamp<Duration>(episode.backoff * 2, kLongWait, kLongestWait);
     episode.complaint = complaint_of(worst, node_);
     episode.lag = worst.lag();
-    change(episode, episode.harms_at_floor ? episode.floor : episode.limit / kStep, LimitStage::holding,
+    change(episode, episode.harms_at_floor ? episode.floor : episode.limit / kStep, LimitStage::steady,
            follows_a_raise ? episode.backoff : kShortWait);
   }
 

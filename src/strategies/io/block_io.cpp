@@ -69,9 +69,11 @@ void describe_disk_rule(const Schema<DiskRule>& disk) {
   const CelRule is_disk{"self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')",
                         R"(write it like "/dev/sda" or "8:0", or "*" for every disk)"};
   disk.field("device", &DiskRule::device, text_by(parse_disk_name, 64, "").with(is_disk).required("device: /dev/sda"),
-             "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk.");
+             "A disk or one of its partitions, like /dev/sda or 8:0, or * for every physical disk that no other entry "
+             "names. Links such as /dev/mapper/* are not followed.");
   disk.field("weight", &DiskRule::weight, integer(1, 1000),
-             "Against the usual 100. It needs BFQ or io.cost.qos on that disk.");
+             "Batch's weight, against the usual 100. It needs the BFQ scheduler or io.cost.qos on that disk, and "
+             "sublet turns on neither.");
   // The kernel refuses a limit of one, and zero is no limit.
   const auto raise_one = [](const Field&, Bytes& rate) { rate = rate == Bytes{1} ? Bytes{2} : rate; };
   const auto bytes = memory_amount().checked(raise_one).without_default();
@@ -117,9 +119,12 @@ Plan BlockIo::propose(const Round& round) const {
 void BlockIo::describe(const Schema<BlockIo>& spec) {
   const auto rules = keyed_list(object(describe_disk_rule), "device", &DiskRule::device, kMostDiskRules,
                                 R"(; "*" is every disk)", "is named twice; remove one");
-  spec.section("io", "Block I/O.")
+  spec.section("io", "Limits on batch's use of the disks.")
       .field("batch", &BlockIo::disks, rules,
-             "What the BestEffort group, and each batch pod outside it, may do on each disk.");
+             "A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit the whole "
+             "BestEffort cgroup, and so also BestEffort pods that are not batch. Each batch pod outside it, and on "
+             "cgroup v1 each batch container, gets the same values for itself. Limiting buffered writes needs cgroup "
+             "v2 and ext4, xfs, btrfs or f2fs. A stronger policy's list replaces a weaker one's.");
 }
 
 Result<std::string> parse_disk_name(std::string_view text) {

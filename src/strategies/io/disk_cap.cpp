@@ -142,8 +142,9 @@ Plan DiskCap::propose(const Round& round, State& state) const {
 }
 
 void DiskCap::describe(const Schema<DiskCap>& spec) {
-  const auto cap = spec.section("io.cap", "A limit on batch's rate on each disk, while services suffer because of it.");
-  cap.field("enabled", &DiskCap::enabled, boolean(), "Whether batch is ever limited so.");
+  const auto cap =
+      spec.section("io.cap", "The disk cap, which limits batch's rate on a disk while services suffer because of it.");
+  cap.field("enabled", &DiskCap::enabled, boolean(), "Whether batch ever gets a disk cap.");
   cap.field("minimum", &DiskCap::minimum, percent(1, 75), "The share of its rate that batch always keeps");
 }
 

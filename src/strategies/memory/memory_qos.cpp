@@ -25,9 +25,8 @@ Protection protect(Plan& plan, const Target& target, const MemoryAmounts& amount
   };
   if (min > Bytes{}) {
     const bool is_held = min < share_of(amounts.request, *settings.min);
-    plan.writes.push_back(
-        {target, Knob::memory_min, min,
-         reason(*settings.min, is_held ? fmt::format(", held to {} of its limit", min_ceiling) : "")});
+    plan.writes.push_back({target, Knob::memory_min, min,
+                           reason(*settings.min, is_held ? fmt::format(", cut to {} of its limit", min_ceiling) : "")});
   }
   if (low > Bytes{}) {
     plan.writes.push_back(

@@ -145,7 +145,9 @@ std::string source_of(Knob knob, const Pod* pod, const Policy& policy) {
     case Knob::min_free_kbytes:
     case Knob::watermark_scale_factor:
     case Knob::memcg_reaper: return policy.source_of("system");
-    default: return policy.source_of(knob.device != Device{} ? "io" : "");
+    default:
+      if (knob.device != Device{}) return policy.source_of("io");
+      return pod != nullptr ? "policy " + policy.names_for(*pod) : policy.source_of("");
   }
 }
 
@@ -167,7 +169,7 @@ struct AnnotationFaults {
                                          std::pair{memory_qos_of(pod, policy).is_cut, "memory QoS"}}) {
         if (!is_cut) continue;
         plan.skips.push_back({Target::of(pod), std::nullopt,
-                              fmt::format("its annotation's {} is held to what spec.annotations allows", what),
+                              fmt::format("its annotation's {} is cut to what spec.annotations allows", what),
                               Skip::Kind::replaced});
       }
     }

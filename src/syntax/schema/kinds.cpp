@@ -108,7 +108,7 @@ ValueKind<Bytes> memory_amount() {
     return int_or_string("an amount of memory", {"type(self) == int ? self >= 0 : " + cel_is_memory("self"),
                                                  R"(write an amount of memory, like "512Mi" or "4Gi")"});
   };
-  return {[](const Field& field) { return field.parsed(parse_memory); }, openapi, amount_shown<Bytes>};
+  return {[](const Field& field) { return field.parsed(parse_memory); }, openapi, exactly};
 }
 
 ValueKind<std::string> any_text() {

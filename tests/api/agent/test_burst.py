@@ -144,7 +144,7 @@ def test_an_annotation_is_bounded_and_a_malformed_one_is_reported_once(node):
     broken = node.limited("broken", annotations={ANNOTATION: '{"cpuBurstPercent": 10\x1b[2J'})
     for pod, wanted in ((modest, 5_000), (greedy, 25_000), (broken, 25_000)):
         await_bursts(pod, wanted, wanted)
-    node.await_setting("Replaced", "held to what spec.annotations allows")
+    node.await_setting("Replaced", "cut to what spec.annotations allows")
     assert "not valid JSON" in wait_for("the event", lambda: node.events("broken"))["AnnotationIgnored"]
 
     node.cluster.patch(broken.path, {"metadata": {"labels": {"changed": "yes"}}})

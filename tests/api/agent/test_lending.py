@@ -227,7 +227,7 @@ def test_a_dry_run_over_an_earlier_agents_offer_is_not_ready(node):
     node.lend()
     node.extra_flags = ["--dry-run"]
     node.restart()
-    wait_for("the reason", lambda: "drain the node without --dry-run" in node.page("/readyz")[1])
+    wait_for("the reason", lambda: "turn dry run off, apply a policy with drain: true" in node.page("/readyz")[1])
 
 
 def test_the_resident_watchdog_lifts_what_a_killed_agent_left(rig):

@@ -13,7 +13,7 @@ from lab.host.agent import Agent
 from lab.host.cgroups import MIB
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
-from tests.api.agent.rig import container, lent
+from tests.api.agent.rig import container, lent, mebibytes
 from tests.api.agent.workstation import Workstation
 from tests.cases.planning import plan_of
 from tests.terminal import terminal
@@ -166,3 +166,44 @@ def test_a_node_without_an_agent_can_be_saved(node, desk):
     assert "use is unknown, so nothing will be lendable: neither an agent nor metrics.k8s.io" in saved.stderr
     assert [each["kind"] for each in yaml.safe_load(saved.stdout)["items"]] == ["Node"]
     assert 'the cluster has no node "bare"' in desk.refusal("snapshot", "--node", "bare")
+
+
+def test_explain_names_only_the_policies_that_select_the_pod(node):
+    node.lend()
+    node.apply("ours", podSelector={"matchLabels": {"team": "ours"}}, cpu={"batchPriority": "weight"})
+    node.apply("theirs", namespaces=["elsewhere"], exempt=True)
+    node.batch("labelled", 10, labels={"team": "ours"})
+    node.batch("plain", 10)
+    wait_for("the policies", lambda: node.status()["policy"]["name"] == "default,ours,theirs")
+
+    def explained(name):
+        explanation = node.ask("explain", f"default/{name}")
+        return explanation["policy"], {(each["target"], each["source"]) for each in explanation["settings"]}
+
+    policies, sources = explained("labelled")
+    assert policies == "default,ours"
+    assert {("pod/default/labelled", "policy default,ours"), ("qos/besteffort", "policy default")} <= sources
+    policies, sources = explained("plain")
+    assert (policies, {source for _, source in sources}) == ("default", {"policy default"})
+
+
+def test_kubectl_and_status_show_what_is_requested_and_what_is_free(node, desk):
+    node.lend()
+    node.launch("job", lent(300, "20Mi"))
+
+    def columns():
+        names, row = node.cluster.kubectl("get", "nodereports", node.node).stdout.splitlines()
+        return dict(zip(names.split(), row.split(), strict=True))
+
+    wait_for("the pod", lambda: columns()["BATCH-PODS"] == "1")
+    status = node.report()
+    assert [status["summary"][each]["requested"] for each in ("cpu", "memory")] == ["300m", "20Mi"]
+    free = status["memoryBytes"]["advertised"] / MIB - 20
+    assert mebibytes(status["summary"]["memory"]["free"]) == free > 0
+    assert (columns()["CPU-REQUESTED"], columns()["MEM-REQUESTED"]) == ("300m", "20Mi")
+    assert columns()["MEM-FREE"].endswith("Mi")
+
+    table = desk.run("status", "--node", node.node).stdout.split("\n\n")[1].splitlines()
+    memory = dict(zip(table[0].split(), table[2].split()[1:], strict=True))
+    assert memory["REQUESTED"] == "20Mi" and mebibytes(memory["FREE"]) == mebibytes(memory["ADVERTISED"]) - 20
+    assert "qos/besteffort" in node.attempt("status").stdout

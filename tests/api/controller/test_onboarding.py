@@ -163,7 +163,7 @@ def test_a_cap_holds_a_namespaces_batch_onboarded_or_not(fleet, space, cluster):
     wait_for("the cap", lambda: fleet.try_pod(space, manifest(resources={"requests": {"cpu": "1"}}))[0] == 403)
     answers = [fleet.try_pod(space, manifest(name), dry_run=False) for name in "abc"]
     assert [status for status, _ in answers] == [201, 201, 403]
-    assert "already borrows 500m of its cap of 600m" in answers[2][1]["message"]
+    assert "request 500m CPU, and the namespace's cap is 600m CPU" in answers[2][1]["message"]
     assert fleet.try_pod(space, manifest("own", LENT, {"sublet.io/class": "service"}))[0] == 403
     assert fleet.try_pod(space, manifest("web", ASKS, {"sublet.io/class": "service"}))[0] == 201
     cluster.delete(f"/api/v1/namespaces/{space}/pods/a", grace=0)

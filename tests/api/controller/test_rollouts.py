@@ -42,7 +42,7 @@ def test_it_waits_for_the_hold_and_for_evidence_and_then_advances(fleet, cluster
     begin(fleet, 10, 50)
     fleet.await_status(step="1/2", says="no agent has reported")
     bear_witness(fleet, seconds=1)
-    fleet.await_status(phase="Progressing", step="1/2", says="0 of 5 nodes have held it")
+    fleet.await_status(phase="Progressing", step="1/2", says="0 of 5 nodes have run it")
     bear_witness(fleet, members=0)
     fleet.await_status(phase="Waiting", step="1/2", says="too little evidence")
     assert cluster.kubectl("get", "qospolicy", "default", "--no-headers").stdout.split()[2:4] == ["Waiting", "1/2"]
@@ -93,7 +93,7 @@ def test_a_paused_rollout_stays_at_its_step_and_is_still_rolled_back(fleet):
     begin(fleet, 10, 50)
     fleet.sublet("rollout", "pause", "default")
     bear_witness(fleet)
-    fleet.await_status(phase="Paused", step="1/2", says="5 of 5 nodes have held it")
+    fleet.await_status(phase="Paused", step="1/2", says="5 of 5 nodes have run it")
     fleet.sublet("rollout", "resume", "default")
     fleet.await_status(step="2/2")
     fleet.sublet("rollout", "pause", "default")
@@ -158,7 +158,7 @@ def test_killing_each_leader_mid_step_neither_repeats_nor_skips_a_step(fleet, cl
         leader.kill()
         wait_for("a new leader", follower.is_leading)
         leader = follower
-        fleet.await_status(step=f"{step}/3", says="0 of 5 nodes have held it")
+        fleet.await_status(step=f"{step}/3", says="0 of 5 nodes have run it")
         bear_witness(fleet)
     fleet.await_status(phase="Complete")
 
@@ -181,7 +181,7 @@ def test_a_leader_that_was_cut_off_cannot_act_on_what_it_knew(fleet, cluster):
         new.stop()
         wait_for("the old one to lead again", old.is_leading)
         bear_witness(fleet, seconds=1)
-        fleet.await_status(step="2/3", says="0 of 5 nodes have held it")
+        fleet.await_status(step="2/3", says="0 of 5 nodes have run it")
         old.stop()
 
 

@@ -41,7 +41,7 @@ def test_an_eviction_has_its_grace_and_its_reason_on_the_pod(rig, cluster, field
     rig.add(*NODES, *replicas("web", "aa", terminationGracePeriodSeconds=45))
     rig.cycle(policy({"RemoveDuplicates": {}}, **fields))
     assert cluster.get(f"{PODS}/web-0")["metadata"]["deletionGracePeriodSeconds"] == grace
-    reason = "evicted from a: a holds 2 of its owner's 2 pods; over 3 nodes the share is 1"
+    reason = "evicted from a: a has 2 of its owner's 2 pods; over 3 nodes the share is 1"
     assert rig.events("web-0") == [("Normal", "RemoveDuplicates", reason)]
 
 

@@ -108,7 +108,7 @@ TEST(PolicyReader, RefusesWithACure) {
       {"{hostWorkloads: [{name: a, unit: a.service}]}", "spec.hostWorkloads[0].class: missing"},
       {"{hostWorkloads: [{name: ../a, class: batch, unit: a.service}]}", "is not a valid name"},
       {"{hostWorkloads: [{name: a, class: batch, unit: nginx}]}", R"(did you mean "nginx.service"?)"},
-      {"{hostWorkloads: [{name: a, class: batch, cgroup: /}]}", "the root cgroup holds everything"},
+      {"{hostWorkloads: [{name: a, class: batch, cgroup: /}]}", "the root cgroup contains everything"},
       {"{hostWorkloads: [{name: a, class: batch, cgroup: a/../..}]}", "is not a plain path"},
       {"{hostWorkloads: [{name: a, class: batch, cgroup: /sys/fs/cgroup/a}]}", "leave out /sys/fs/cgroup"},
       {"{hostWorkloads: [{name: a, class: batch, cgroup: a, memory: 512}]}", R"(did you mean "512Mi"?)"},

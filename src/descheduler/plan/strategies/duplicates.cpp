@@ -64,11 +64,11 @@ struct Duplicates {
         const std::int64_t feasible = here > 1 ? feasible_for(*pod) : 0;
         const std::int64_t share = feasible > 1 ? (size + feasible - 1) / feasible : here;
         if (here <= share) {
-          context.spare(*pod, "its node holds no more than its share of its owner's pods");
+          context.spare(*pod, "its node has no more than its share of its owner's pods");
           continue;
         }
         const auto reason = [&] {
-          return fmt::format("{} holds {} of its owner's {} pods; over {} nodes the share is {}", pod->pod->node, here,
+          return fmt::format("{} has {} of its owner's {} pods; over {} nodes the share is {}", pod->pod->node, here,
                              size, feasible, share);
         };
         if (!context.evict(*pod, reason, {[&](const NodeState& node) { return held[node.index] < share; }})) continue;

@@ -108,7 +108,7 @@ class Balancer {
     for (auto domain_size = sizes.rbegin(); domain_size != sizes.rend() && domain_size->lost > 0; ++domain_size) {
       std::vector<PodState*>& pods = members[domain_size->domain];
       const auto reason = [&] {
-        return fmt::format("{}={} holds {} matching pods and another domain {}; maxSkew is {}", spread.topology_key,
+        return fmt::format("{}={} has {} matching pods and another domain {}; maxSkew is {}", spread.topology_key,
                            domains.names[domain_size->domain], pods.size(), fewest, spread.max_skew);
       };
       evict_from(pods, domain_size->lost, reason, aim);

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+// Every metric of every program. A scrape takes its help text from here, and so does the manual's reference.
+namespace sublet {
+
+struct MetricFacts {
+  enum class Server { agent, kubernetes_agent, controller, descheduler };
+
+  Server server;
+  std::string_view name;
+  const char* labels;  // In Markdown: each label, and its values if they are fixed.
+  const char* help;
+
+  [[nodiscard]] constexpr bool is_counter() const { return name.ends_with("_total"); }
+};
+
+inline constexpr auto kMetrics = [] {
+  using enum MetricFacts::Server;
+  constexpr const char* kAccounts =
+      "`account`: `capacity`, `reserved`, `used`, `lendable`, `lent`, and on Kubernetes `advertised`, `requested`";
+  constexpr const char* kGroups = "`group`: `kubepods`, `burstable`, `besteffort`";
+  return std::to_array<MetricFacts>({
+      {agent, "sublet_build_info", "`version`", "Always 1. The controller serves it too."},
+      {agent, "sublet_ready", "", "1 while /readyz passes."},
+      {agent, "sublet_dry_run", "", "1 while the agent only decides and reports."},
+      {agent, "sublet_policy_in_force", "", "1 while a policy selects this node."},
+      {agent, "sublet_refused_policies", "", "The number of policies whose latest version the agent cannot read."},
+      {agent, "sublet_cpu_cores", kAccounts, "Each amount of CPU that sublet status shows."},
+      {agent, "sublet_memory_bytes", kAccounts, "Each amount of memory that sublet status shows."},
+      {agent, "sublet_pods", "`class`: `service`, `batch`, `system`", "The number of pods or workloads."},
+      {agent, "sublet_service_lost_ratio", "`cause`: `cpu_wait`, `throttling`, `memory_stall`, `io_stall`",
+       "The share of the last sample that the worst-off service lost, whether or not batch was the cause."},
+      {agent, "sublet_harm_limit", "`resource`: `cpu`, `disk_reads`, `disk_writes`, `page_cache`; `device`; `symptom`",
+       "Each limit that batch has because it harmed a service, while that limit lasts. The unit is cores for a CPU "
+       "cap, bytes a second for a disk cap, and bytes for page cache that is kept for services."},
+      {agent, "sublet_service_working_cache_bytes", "", "The page cache that counts as services' use."},
+      {agent, "sublet_service_refault_bytes_per_second", "",
+       "The rate at which services read back page cache that they had lost."},
+      {agent, "sublet_latency_objectives", "`state`: `met`, `missed`, `unknown`",
+       "The number of services that have a latency objective."},
+      {agent, "sublet_left_behind_bytes", "", "The memory that ended batch has left in tmpfs files and SysV segments."},
+      {agent, "sublet_changed_values", "", "The number of values that a restore would put back."},
+      {agent, "sublet_supervised_values", "",
+       "The number of values, such as caps, holds and bursts, that are lifted when the agent stops."},
+      {agent, "sublet_journal_writable", "", "0 while the state folder's disk is full, read-only or failing."},
+      {agent, "sublet_skipped_settings", "`state`: `unsupported`, `replaced`, `failed`",
+       "The number of settings that a policy asks for and the agent does not apply as asked."},
+      {agent, "sublet_actions_total", "`action`: `write`, `restore`, `reclaim`, `evict`, `kill`, `oom-kill`",
+       "Entries that the agent has added to the audit trail."},
+      {agent, "sublet_eviction_thresholds_met", "`plugin`",
+       "The number of eviction thresholds that are met, including those that have not yet lasted for their tolerance."},
+      {agent, "sublet_dry_run_victims", "`plugin`", "The number of pods that a plugin in dry run would evict."},
+      {agent, "sublet_repairs_total", "", "Values that the agent wrote again after another program changed them."},
+
+      {kubernetes_agent, "sublet_group_cpu_cores", kGroups,
+       "The CPU that one of the kubelet's cgroups used in the last second. kubepods contains the other two."},
+      {kubernetes_agent, "sublet_group_memory_bytes", kGroups,
+       "The memory that one of the kubelet's cgroups uses, without page cache."},
+      {kubernetes_agent, "sublet_eviction_requests_total",
+       "`outcome`: `accepted`, `gone`, `budget`, `refused`, `unanswered`",
+       "Requests to the Eviction API. With gone, the pod had already ended. With budget, a disruption budget kept it. "
+       "With unanswered, the server may have acted."},
+      {kubernetes_agent, "sublet_evictions_total", "`plugin`", "Evictions that the API server accepted."},
+      {kubernetes_agent, "sublet_api_requests_total", "`method`, `code`",
+       "Requests to the API server. Code 0 means no answer. The controller serves it too."},
+      {kubernetes_agent, "sublet_api_lists_total", "`resource`",
+       "Times that the agent listed a whole collection. A healthy agent lists each one once."},
+      {kubernetes_agent, "sublet_rounds_total", "", "Rounds of measuring, deciding and acting."},
+      {kubernetes_agent, "sublet_round_seconds_total", "", "Time spent in rounds."},
+      {kubernetes_agent, "sublet_step_seconds_total", "`step`: `read`, `reclaim`, `values`",
+       "Time spent reading pods' cgroups (read), deciding what to lend and evict (reclaim), and planning cgroup values "
+       "(values)."},
+      {kubernetes_agent, "sublet_foreign_agent_running", "`product`: `koordinator`, `katalyst`",
+       "1 while that product's own agent runs on the node, which keeps this agent in dry run."},
+      {kubernetes_agent, "sublet_numa_pods", "`outcome`: `placed`, `unpinned`",
+       "The number of Guaranteed pods that the agent has tried to place on NUMA nodes."},
+      {kubernetes_agent, "sublet_numa_promised_bytes", "",
+       "The memory that is promised to pinned pods, which batch may not use."},
+      {kubernetes_agent, "sublet_nri_registered", "",
+       "1 while the container runtime tells the agent of each container's start."},
+      {kubernetes_agent, "sublet_nri_holds_total", "`outcome`: `settled`, `late`",
+       "Container starts and resizes that waited for the agent. A late one went ahead before all its values were "
+       "written."},
+
+      {controller, "sublet_controller_leading", "", "1 in the replica that leads, and 0 while another may be leading."},
+      {controller, "sublet_controller_problems", "", "The number of problems that /readyz lists."},
+      {controller, "sublet_controller_nodes", "`agent`: `heard`, `silent`",
+       "The number of nodes that have a NodeReport."},
+      {controller, "sublet_controller_policies", "`phase`", "The number of policies, by the phase of their rollout."},
+      {controller, "sublet_controller_admissions_total",
+       "`outcome`: `untouched`, `marked`, `onboarded`, `left_alone`, `allowed`, `over_cap`, `put_off`, `other_node`, "
+       "`silent_node`, `malformed`, `failed`",
+       "Requests that the webhook answered."},
+      {controller, "sublet_controller_dropped_requests_total", "`reason`: `crowded`, `slow`, `unreadable`, `abandoned`",
+       "Requests to the webhook that got no verdict: there were too many at once (crowded), one took too long (slow), "
+       "one was too large or broke off (unreadable), or its caller had gone (abandoned)."},
+      {controller, "sublet_controller_certificate_seconds_left", "",
+       "The time until the webhook's certificate expires."},
+
+      {descheduler, "descheduler_pods_evicted_total", "`result`, `strategy`, `profile`, `namespace`, `node`",
+       "Pods that a strategy chose. The result is success (in a dry run too), error, blocked, background or a "
+       "sentence that names a limit. After 1,000 series, a new one has the namespace and node other."},
+      {descheduler, "descheduler_loop_duration_seconds", "",
+       "A histogram of the time that whole cycles take, evictions included."},
+      {descheduler, "descheduler_strategy_duration_seconds", "`strategy`, `profile`",
+       "A histogram of the time that each strategy takes to plan."},
+      {descheduler, "descheduler_build_info", "`AppVersion`, `DeschedulerVersion`", "Always 1."},
+      {descheduler, "sublet_descheduler_skipped_cycles_total", "",
+       "Cycles that were due and did not run, or were cut short."},
+      {descheduler, "sublet_descheduler_leading", "",
+       "1 in the replica that leads, and 0 while another may be leading."},
+  });
+}();
+
+// A name that the table lacks does not compile.
+struct Metric : MetricFacts {
+  consteval Metric(const char* wanted) : MetricFacts(*std::ranges::find(kMetrics, wanted, &MetricFacts::name)) {}
+};
+
+}  // namespace sublet
