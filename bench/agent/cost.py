@@ -1,6 +1,13 @@
 """What does the Kubernetes agent cost on a full node, and does it still win a memory surge there?
 
 Exits with 1 unless the smallest node meets every target, and cost grows no faster than the pods.
+
+- The API server is real, with the chart's RBAC. Each pod has two containers, of which one wakes every second.
+- The policy is the default, but for an hour's tolerance in reclaimedResources, which would evict idle pods under the
+  low memory limit that the surges need.
+- Timing follows 80 s of settling, with /metrics, /readyz and /healthz fetched every 10 s. CPU is that of the agent's
+  cgroup, and resident memory includes what of the watchdog's is not from files.
+- API writes come from the server's audit log. The repair is the slowest of 10 CPU quotas that are wiped from outside.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """What do the controller and the API server spend on a fleet's reports, in the middle of a rollout?
 
 Exits with 1 unless the controller stays under 100 MiB, and its CPU grows no faster than the nodes.
+
+One client writes every node's report, and cannot keep a large fleet's pace. So the total is worked out: the idle cost,
+and a report from each node every 52.5 s, which is the mean of the chart's heartbeat.
 """
 
 import argparse

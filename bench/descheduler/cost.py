@@ -1,6 +1,9 @@
 """What does the descheduler cost beside the Kubernetes project's, on one API server?
 
 Exits with 1 unless a cycle takes 1/50 of the peer's CPU, start and sync no more, and memory 1/10.
+
+Pods are 12 kB each, and the strategies are LowNodeUtilization, topology spread and RemoveDuplicates. A cycle is the
+mean of ten in dry run, after the first two.
 """
 
 import argparse

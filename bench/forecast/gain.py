@@ -1,6 +1,15 @@
 """At the same rate of overruns, how much more does the forecast lend than Koordinator's formula?
 
 Exits with 1 unless it lends 10% more in every row.
+
+Each node goes through `sublet replay` with no history. Its capacity is the sum of its services' requests: the sizes
+that they were given, or each one's own peak. Koordinator's formula is `usage` over 5 minutes. The forecast's weights
+were chosen on the tuning parts.
+
+- Bitbrains: a node is 20 of the 500 machines. July 2013 tunes, and August and September are held out.
+- Google: a node is 10 of the 97 jobs that have all ten days, in the extract made for "Virtual Machine Consolidation
+  with Multiple Usage Prediction for Energy-Efficient Cloud Data Centers". Days 1 to 5 tune, and 6 to 10 are held out.
+- Generated: a node is 12 pods with a daily wave, noise and bursts for 14 days. Ten nodes tune, and ten are held out.
 """
 
 import argparse

@@ -1,4 +1,17 @@
-"""What does batch work cost a service, and how much work does it get done? Exits with 1 on a missed target."""
+"""What does batch work cost a service, and how much work does it get done? Exits with 1 on a missed target.
+
+- Redis answers 1,500 SINTERCARDs a second on two sets of 2,000 members. PostgreSQL 15 has 450 MB of tables that it has
+  read twice and a request of 768 MiB, under pgbench's select-only (1,500 a second) or simple-update (200). nginx serves
+  256 MiB of cached files, and etcd syncs each put.
+- Requests come at seeded Poisson times over loopback, and each is timed from when it was due.
+- Batch has two threads for each CPU. `stream` dirties every cache line of 64 MiB a thread, `scan` reads a file of three
+  times the memory, and `write` overwrites it and syncs every 64 MiB. `sort` sorts 1 GiB, and `tar` reads 16,384 files.
+- The service works alone for 3 s, and measuring begins 4 s after batch starts. Scenarios run in a shuffled order.
+- Stock weights are the kubelet's tree, with the service (750m) and the load (250m) Burstable and batch BestEffort.
+  koordlet's values add the quota that its cfsQuota suppression would settle on at 65%.
+- A ratio under 1 is no gain: an idle virtual CPU is slow to wake, and batch keeps it awake. The hypervisor's work for
+  the virtual disk is the likely reason why a scan slows even a service that reads no file.
+"""
 
 import argparse
 import json

@@ -1,6 +1,9 @@
 """When a service surges into memory that batch holds, does the agent act before the kernel's OOM killer?
 
 Exits with 1 unless it does every time, and the kernel does kill whenever the agent is stopped.
+
+Each trial has a fresh agent. The kernel's kills are the rise in oom_kill in /proc/vmstat, which outlives the victim's
+cgroup. Growth is the mean over the whole surge, in transparent huge pages.
 """
 
 import argparse

@@ -1,5 +1,8 @@
 // What one admission costs: against the brute-force search on 8 nodes, and on 34 and 64 nodes against 8.
 // Exits with 1 if it misses a target, or if the two searches disagree.
+//
+// The pod has one container, with memory and huge pages. A time is that to admit and remove it, as the median of 15
+// interleaved rounds. Sockets have four nodes, and on a fragmented machine three of those are nearly full.
 #include <algorithm>
 #include <chrono>
 #include <random>

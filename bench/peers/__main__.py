@@ -1,4 +1,16 @@
-"""sublet beside koordlet, oomd and the kubelet, in the emulated guest. Exits with 1 on a missed target."""
+"""sublet beside koordlet, oomd and the kubelet, in the emulated guest. Exits with 1 on a missed target.
+
+- The API server is real. The kubelet is real too, with containerd, in a guest of its own. The others have a stand-in,
+  which sends SIGTERM as soon as an eviction shows.
+- Reaction: a service grows past the contender's own measure of the threshold at 100 MiB/s, at a random point of its
+  period. sublet has all its steps moved to that threshold. oomd has its shortest interval, 1 s, and no pause after a
+  kill, where it ships with 5 s and 15 s.
+- Surge: seven batch pods use 200 MiB each, and a service grows by 900 MiB. On the kubelet's node a pod has two
+  processes, and each counts as a kill.
+- Cost: four half minutes after 80 s of settling, on the pods of bench.agent.cost. sublet has that one's --all-qos, and
+  koordlet has suppression, eviction, CPU burst and memory QoS. koordlet nearly fills the one CPU, so its figure is a
+  lower bound.
+"""
 
 import argparse
 import json

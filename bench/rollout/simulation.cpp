@@ -1,6 +1,10 @@
 // Seeded rollouts over noisy fleets, through the agent's own observer and the controller's own judgement.
 // Fails unless, in every fleet, under 1% of the harmless ones are rolled back and over 99% of those that double memory
 // stalls get no further than their first step.
+//
+// Each step lasts 10 minutes, with a sample every 30 s. Lost time is lognormal, and drifts for the fleet, the node and
+// the pod. A pod has an eightfold spike every five hours, and one in fifty restarts six times an hour. The thresholds
+// were chosen on seeds 0 to 499.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,6 +1,11 @@
 // Seeded nodes of mixed batch jobs on which memory grows, through the agent's own eviction manager. It compares the
 // work that is lost with what other orders lose, and with the least that anybody who knew the future could. Fails
 // unless sublet loses at most 1.2 times that least, and at most half of what each other order does.
+//
+// A node has 8 to 256 GiB and 5 to 60 jobs of one priority, whose sizes differ up to 50 times and whose ages run from a
+// minute to six hours. Growth is from 1 MiB/s to 1 GiB/s. Work is the victims' CPU time. Koordinator's order is the
+// most use first, and the kubelet's the most use beyond the request; both start at 90% and stop at 89%. The choice was
+// not tuned on these seeds.
 #include <fmt/core.h>
 
 #include <algorithm>
