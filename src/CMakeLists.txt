@@ -18,6 +18,7 @@ set_property(TARGET PkgConfig::ncurses PROPERTY INTERFACE_COMPILE_OPTIONS)
 pkg_check_modules(libyaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 # The libraries' headers that nearly every file reads are compiled once. Ours are not, which would undo the layers.
+# So a file that lacks one of these includes still builds, and only scripts/lint finds that.
 set(common_headers algorithm array chrono cmath deque expected functional map memory mutex optional set span string
                    string_view thread unordered_map variant vector fmt/core.h)
 list(TRANSFORM common_headers REPLACE ".+" "<\\0>")

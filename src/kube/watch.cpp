@@ -16,6 +16,7 @@ constexpr Duration kShortestWatch = 2min;
 constexpr Duration kLateness = 10s;  // A watch that outlives its timeoutSeconds by this much is dead.
 constexpr Duration kSettling = 500ms;
 
+// The variable is only for tests.
 Duration shortest_watch() {
   const auto seconds = parse_integer(environment_variable("SUBLET_WATCH_SECONDS"));
   return seconds ? 1s * std::clamp<std::int64_t>(*seconds, 1, kShortestWatch / 1s) : kShortestWatch;
@@ -85,6 +86,7 @@ void Watch::follow() {
   const Duration length = 1s * (jittered(shortest_watch_, 2 * shortest_watch_) / 1s);
   const std::string query = fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
                                         url_escape(version_), length / 1s);
+  // Keep-alives miss a load balancer that holds the connection open and passes nothing on. This deadline does not.
   const Duration lifetime = length + std::min(kLateness, 2 * shortest_watch_);
   const auto opened = [this] {
     opened_at_ = Clock::now();

@@ -57,6 +57,7 @@ Desired desired_of(const kernel::CgroupDir& dir, Knob knob, const Request& reque
     desired.raises = kernel::to_raw_value(raised->from, units);
   if (const auto* confinement = std::get_if<Confinement>(&write.value)) desired.given_away = confinement->given_away;
   desired.pinning = std::get_if<Pinning>(&write.value);
+  // Only this may become a unit's property. A leased value would outlive the agent there, so it is repaired instead.
   if (const std::optional<Value> persistent = leased ? write.beneath : write.value) {
     const RawValue raw = kernel::to_raw_value(*persistent, units);
     desired.persistent = desired.unit.empty() ? raw : as_systemd_keeps(raw, knob, units);

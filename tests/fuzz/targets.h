@@ -20,6 +20,7 @@ struct Target {
   std::vector<Seeds> seeds;             // As well as inputs/NAME/*, where what a run found is kept.
 };
 
+// Every parser of outside input needs a row here, and a seed.
 std::span<const Target> targets();
 
 // By path. Throws when a pattern matches nothing.

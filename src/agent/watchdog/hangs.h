@@ -10,6 +10,7 @@
 // Telling an agent that has hung from one that is slow.
 namespace sublet::agent {
 
+// A stopped agent counts as hung, so give --no-watchdog to one that is to be held in a debugger.
 inline constexpr Duration kHungAfter = 15s;
 inline constexpr Duration kBetweenHangChecks = 1s;
 

@@ -7,6 +7,7 @@
 namespace sublet::agent {
 
 // Keeps the condition BatchPressure on the Node while the plan has it, and removes it afterwards.
+// It sets no taint: that would keep services away too, and a dead agent could not lift it.
 class ConditionWriter {
  public:
   ConditionWriter(EventLoop& loop, kube::Client& client, Callback ready);

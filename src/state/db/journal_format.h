@@ -1,4 +1,5 @@
 // The journal's tables, and the records that their rows hold.
+// A change to them needs a new version, with a step from the last one.
 #pragma once
 
 #include "base/text.h"

@@ -25,6 +25,7 @@ struct LowPriority {
     const Policy& policy = round.policy;
     const std::string_view old_kernel = snapshot.node.kernel.cpu_idle ? "" : "cpu.idle needs Linux 5.15";
     Plan plan;
+    // The kubelet's BestEffort group is never idle: kube-proxy is often in it, and a kubelet may not start beside one.
     if (const auto& pool = snapshot.node.pool; pool && policy.batch_priority != BatchPriority::unchanged) {
       lower(plan, Target::best_effort_group(), kFewestShares, policy.batch_priority, old_kernel);
       // Priority ranks only siblings: to yield to the rest of the machine, the pool itself must be low.

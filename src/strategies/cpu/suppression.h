@@ -7,6 +7,7 @@ namespace sublet::strategies {
 inline constexpr Millicores kOneCpu = 1000_mcpu;
 
 // Holds the BestEffort group to the CPU that all else leaves below a threshold, by a quota or a cpuset.
+// Idle priority alone lets batch fill every idle cycle, which still slows services through shared cores and caches.
 struct Suppression {
   enum class Means { none, quota, cpuset };
 
