@@ -9,7 +9,8 @@ spec:
     onboard: always
     cap: {cpu: 64, memory: 256Gi}
   memory:
-    gracePeriod: 45s  # Time to upload a log when memory is taken back.
+    # Time to upload a log when memory is taken back. A pod's own terminationGracePeriodSeconds must be as long.
+    gracePeriod: 45s
 ---
 # The pod that hands out the jobs keeps its ordinary resources.
 apiVersion: sublet.io/v1alpha1

@@ -1,4 +1,4 @@
-# No image is published. Build one with scripts/package, push it to your own registry and name it here.
+# No image is published. `scripts/package --tag NAME:TAG` builds one, and a chart that has it as the default.
 image:
   repository: sublet
   tag: dev
@@ -11,22 +11,22 @@ imagePullSecrets: []
 # node that is lending, first apply a policy with drain: true.
 dryRun: false
 
-# Mount /proc/sys/vm and /sys/kernel/mm, which a policy's spec.system writes to. Take that out of your policies before
-# you turn this off.
+# Mount /proc/sys/vm and /sys/kernel/mm, which a policy's spec.system writes to. Remove spec.system from your
+# policies before you turn this off.
 systemSettings: true
 
 # Register with the container runtime, where it has NRI on, to write a container's values before it starts.
 nri: true
 
-# Answer `kubectl sublet` on the metrics port, for those who can read NodeReports.
+# Serve `kubectl sublet --node` requests on the metrics port, to those who can read NodeReports.
 remoteViews: true
 
 # The kubelet's folder, usually /var/lib/kubelet, to mount read-only. NUMA placement needs its memory_manager_state.
 # The pods' volumes in it are hidden, and the kubelet's own credentials are not.
 kubeletDir: ""
 
-# Follow these products' configuration too, and grant the rights to read it. sublet's agent stays in dry run while that
-# product's own agent runs on the node.
+# Also follow Koordinator's or Katalyst's configuration, and grant the rights to read it. sublet's agent stays in dry run
+# while that product's own agent runs on the node.
 read:
   koordinator: false
   # Where the ConfigMap slo-controller-config is. The namespace must exist.
@@ -34,7 +34,7 @@ read:
   katalyst: false
 
 # Have agents put each node's and pod's use in their NodeReports this often, such as 60s. The descheduler's
-# LowNodeLoad needs it. It costs one write for each node in that time.
+# LowNodeLoad needs it. Each report is one write to the API server.
 reportUsage: ""
 
 # Where the agent runs. It is always confined to Linux. Before you leave a node out, apply a policy with drain: true to it.
@@ -43,7 +43,8 @@ affinity: {}
 tolerations:
   - operator: Exists
 
-# Requests are required, or the agent would share batch's cgroup. Set no CPU limit: a throttled agent acts late.
+# Requests are required, or the agent would be BestEffort and be limited along with batch. Set no CPU limit, because a
+# throttled agent acts late.
 resources:
   requests: {cpu: 50m, memory: 48Mi}
   limits: {memory: 256Mi}
@@ -61,7 +62,7 @@ cgroupRoot: ""
 # The SELinux type that may write cgroups, signal other pods and call systemd. An empty one sets none.
 seLinuxType: spc_t
 
-# For the agent and the uninstall Job. The metrics port is then open on the node's addresses.
+# Run the agent and the uninstall Job on the host's network. The metrics port is then open on the node's addresses.
 hostNetwork: false
 # Further variables for every pod of the chart, such as KUBERNETES_SERVICE_HOST.
 env: []
@@ -73,7 +74,7 @@ monitoring:
   # These two need the Prometheus Operator. Their labels are for its selectors, such as release: kube-prometheus-stack.
   podMonitor:
     enabled: false
-    # Up to 2m.
+    # The scrape interval, at most 2m.
     interval: 30s
     labels: {}
   prometheusRule:
@@ -86,12 +87,12 @@ monitoring:
   # A ConfigMap with the label grafana_dashboard, for Grafana's sidecar.
   dashboard:
     enabled: false
-    # The release's, unless the sidecar looks only in another.
+    # By default the release's namespace.
     namespace: ""
     labels: {}
     annotations: {}
 
-# For the agent's pods.
+# Further labels and annotations for the agent's pods.
 podLabels: {}
 podAnnotations: {}
 # How many agents an upgrade replaces at once.
@@ -100,8 +101,8 @@ maxUnavailable: 10%
 uninstall:
   # How long nodes get to evict batch and restore. Keep it below helm's own --timeout, which is 5m unless given.
   timeout: 4m
-  # Where the uninstall Job runs. The agent's tolerations would let it land on a dead node. If every node is tainted,
-  # give it a toleration.
+  # Where the uninstall Job runs. It does not inherit the agent's tolerations, which would let it land on a dead node.
+  # If every node is tainted, give it a toleration.
   nodeSelector: {}
   tolerations: []
 
@@ -111,19 +112,19 @@ controller:
   replicas: 2
   # How often each agent writes its report. After three such periods of silence, its node takes no new batch.
   heartbeat: 60s
-  # With Fail, agents cannot evict while no controller answers. With Ignore, an agent's token can then evict a pod on
-  # any node.
+  # What happens to agents' evictions while no controller answers. Fail refuses them all. Ignore allows them, even of a
+  # pod on another node.
   evictionFailurePolicy: Ignore
-  # By default the webhook makes and rotates its own.
+  # By default the webhook makes and rotates its own certificate.
   certificate:
     # A Secret with tls.crt and tls.key for sublet-controller.NAMESPACE.svc.
     secretName: ""
-    # Its authority, in PEM: --set-file controller.certificate.caBundle=ca.crt
-    # To change to this from the webhook's own certificate, give Helm 4 --force-conflicts once.
+    # The CA certificate, in PEM: --set-file controller.certificate.caBundle=ca.crt
+    # When you switch to your own certificate, upgrade once with Helm 4's --force-conflicts.
     caBundle: ""
     # In place of caBundle, annotations that have it injected, such as cert-manager.io/inject-ca-from.
     annotations: {}
-  # For an API server that cannot reach pods' addresses.
+  # Turn this on if the API server cannot reach pods' addresses.
   hostNetwork: false
   webhookPort: 9443
   metricsPort: 9848
@@ -145,7 +146,7 @@ descheduler:
   # For a Deployment, whose replicas elect a leader.
   interval: 5m
   replicas: 1
-  # It then has no right to evict. The chart's own dryRun does the same.
+  # Only report what would be evicted, with no right to evict. The top-level dryRun does the same.
   dryRun: false
   # Further flags, such as --max-unavailable-per-owner=1.
   extraArgs: []

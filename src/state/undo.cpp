@@ -138,7 +138,7 @@ class Undoer {
     const auto found = kernel::read_knob(dir, setting.knob);
     const Result<> written = found == raw ? Result<>{} : kernel::write_knob(dir, setting.knob, raw);
     return written || dir.is_gone() ? Result<>{}
-                                    : std::unexpected(written.error().during("restoring {}", setting.target));
+                                    : std::unexpected(written.error().during("restoring {}", setting.path));
   }
 
   void note(const char* action, const CgroupDir& dir, const Setting& setting, const RawValue& from, const RawValue& to,

@@ -200,7 +200,7 @@ class TestOnARealPrometheus:
         listed = {}
         for section in (DOCS / "reference/metrics.md").read_text().split("\n## "):
             for name, labels, meaning in re.findall(r"^\| `(\w+)` \|([^|]*)\|([^|]*)\|$", section, re.M):
-                if section.startswith(headings) or f"The {program} serves it too" in meaning:
+                if section.startswith(headings) or f"The {program} also exports" in meaning:
                     listed[name] = labels
         if program == "node":  # It is served only while there is such a limit, as in tests/host/test_harm.py.
             del listed["sublet_harm_limit"]

@@ -337,7 +337,7 @@ properties:
                 message: "write each key as a label's name, like \"team\" or \"example.com/team\""
         x-kubernetes-map-type: "atomic"
       onboard:
-        description: "With always, each pod is labelled batch, and its cpu and memory become batch resources. With byPriorityBand, only pods in Koordinator's batch priority band get batch resources, and no label. With never, the pods are not onboarded, even if a weaker policy says so."
+        description: "`always` labels each pod as batch and turns its cpu and memory into batch resources. `byPriorityBand` only turns the resources, and only for pods in Koordinator's batch priority band, which is 5000 to 5999. `never` overrules a lower-priority policy that would onboard the pods. If it is unset, no pod is onboarded."
         type: "string"
         enum:
           - "always"
@@ -351,12 +351,12 @@ properties:
           - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
             message: "write a percentage from 0% to 100%, with its % sign"
       priorityClassName:
-        description: "The PriorityClass to give the pods. By default, an onboarded pod that names none gets sublet-batch, also in place of a higher globalDefault class. With \"\", each pod keeps what it has."
+        description: "The PriorityClass to give the pods. By default, an onboarded pod that names none gets `sublet-batch`, even if the cluster has a default class with a higher priority. With `\"\"`, each pod keeps what it has."
         type: "string"
         maxLength: 253
         pattern: "^$|^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
       resourceNames:
-        description: "The names that the pods request, which the nodes must have in lending.resourceNames. With reclaimed, the request and the limit both become the larger of the two. The default is batch."
+        description: "Which resource names the pods get. Their nodes must advertise the same ones, through `lending.resourceNames`. With `reclaimed`, the request and the limit both become the larger of the two. The default is batch."
         type: "string"
         enum:
           - "batch"
@@ -367,7 +367,7 @@ properties:
         maxLength: 253
         pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
   annotations:
-    description: "What a pod may ask for with Koordinator's annotations koordinator.sh/cpuBurst (policy, cpuBurstPercent, cfsQuotaBurstPercent, cfsQuotaBurstPeriodSeconds) and koordinator.sh/memoryQOS (policy, minLimitPercent, lowLimitPercent, throttlingPercent, wmarkRatio, wmarkScalePermill, oomKillGroup). An annotation overrules the canaries and the policy. One that is malformed or out of range is ignored, and its pod gets the event AnnotationIgnored."
+    description: "A pod can ask for its own CPU burst or memory QoS with two of Koordinator's annotations, which contain JSON. An annotation overrules the canaries and the policy, within the bounds set here. One that is malformed or out of range is ignored, and its pod gets the event `AnnotationIgnored`. In `koordinator.sh/cpuBurst`, sublet reads `policy`, `cpuBurstPercent`, `cfsQuotaBurstPercent` and `cfsQuotaBurstPeriodSeconds`. In `koordinator.sh/memoryQOS`, it reads `policy`, `minLimitPercent`, `lowLimitPercent`, `throttlingPercent`, `wmarkRatio`, `wmarkScalePermill` and `oomKillGroup`."
     type: "object"
     properties:
       cpuBurst:
@@ -375,14 +375,14 @@ properties:
         type: "object"
         properties:
           amount:
-            description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+            description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                 message: "write a percentage from 0% to 10000%, with its % sign"
           budget:
-            description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
+            description: "How long a container can run at its highest raised quota without a break, up to 24h, or unlimited. Use above the limit spends this time, and use under 60% of the limit earns it back. A container starts with half of it. The default is 5m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
@@ -396,7 +396,7 @@ properties:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
                 message: "write a percentage from 100% to 10000%, with its % sign"
           mode:
-            description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
+            description: "`kernel` lets a container spend quota that it left unused, and needs Linux 5.14. `scale` raises its quota by a fifth whenever it has been throttled, at most once a second. `both` does both. The default is none."
             type: "string"
             enum:
               - "none"
@@ -411,7 +411,7 @@ properties:
             description: "Whether these pods get memory QoS at all."
             type: "boolean"
           high:
-            description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+            description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -432,7 +432,7 @@ properties:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           oomGroup:
-            description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+            description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
             type: "string"
             enum:
               - "unchanged"
@@ -448,21 +448,21 @@ properties:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           reclaimStep:
-            description: "The share of its limit that background reclaim frees below that."
+            description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
       use:
-        description: "With bounded, the default, an annotation can ask for less than the policy gives, but not for more. With trusted, it gets what it asks for. With ignored, it has no effect."
+        description: "`bounded` lets an annotation ask for less than the policy gives, but not for more. `trusted` gives it what it asks for. `ignored` gives it no effect. The default is bounded."
         type: "string"
         enum:
           - "bounded"
           - "trusted"
           - "ignored"
   canaries:
-    description: "A list of up to 8 canaries, each of which gives a fixed share of some pods other settings for CPU burst or memory QoS. Unlike a rollout, a canary stays until you change it. If a pod is in several, a later one wins, and so does one of a stronger policy. On a plain host, a workload's namespace is run or host."
+    description: "A list of up to 8 canaries, each of which gives a fixed share of some pods different settings for CPU burst or memory QoS. Unlike a rollout's canary, these stay until you change them. If a pod is in several, the higher-priority policy wins, and within one policy the later canary. On a plain host, a workload's namespace is `run` or `host`."
     type: "array"
     x-kubernetes-list-type: "map"
     items:
@@ -475,18 +475,18 @@ properties:
         - "percent"
       properties:
         cpuBurst:
-          description: "Values that replace those in cpu.burst."
+          description: "Values that replace those in `cpu.burst`. A field that you leave out comes from there."
           type: "object"
           properties:
             amount:
-              description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+              description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
               type: "string"
               maxLength: 16
               x-kubernetes-validations:
                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                   message: "write a percentage from 0% to 10000%, with its % sign"
             budget:
-              description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
+              description: "How long a container can run at its highest raised quota without a break, up to 24h, or unlimited. Use above the limit spends this time, and use under 60% of the limit earns it back. A container starts with half of it. The default is 5m."
               x-kubernetes-int-or-string: true
               maxLength: 32
               x-kubernetes-validations:
@@ -500,7 +500,7 @@ properties:
                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 99.99 && double(self.find('[0-9.]+')) <= 10000.0"
                   message: "write a percentage from 100% to 10000%, with its % sign"
             mode:
-              description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
+              description: "`kernel` lets a container spend quota that it left unused, and needs Linux 5.14. `scale` raises its quota by a fifth whenever it has been throttled, at most once a second. `both` does both. The default is none."
               type: "string"
               enum:
                 - "none"
@@ -508,14 +508,14 @@ properties:
                 - "scale"
                 - "both"
         memoryQoS:
-          description: "Values that replace those of the pod's class in memory.qos, for batch too. Set enabled to reach a class that is off."
+          description: "Values that replace those of the pod's class in `memory.qos`, for batch too. Add `enabled: true` if that class has memory QoS off."
           type: "object"
           properties:
             enabled:
               description: "Whether these pods get memory QoS at all."
               type: "boolean"
             high:
-              description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+              description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
               type: "string"
               maxLength: 16
               x-kubernetes-validations:
@@ -536,7 +536,7 @@ properties:
                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                   message: "write a percentage from 0% to 100%, with its % sign"
             oomGroup:
-              description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+              description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
               type: "string"
               enum:
                 - "unchanged"
@@ -552,14 +552,14 @@ properties:
                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                   message: "write a percentage from 0% to 100%, with its % sign"
             reclaimStep:
-              description: "The share of its limit that background reclaim frees below that."
+              description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
               type: "string"
               maxLength: 16
               x-kubernetes-validations:
                 - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                   message: "write a percentage from 0% to 100%, with its % sign"
         name:
-          description: "Pods are picked by a hash of this name and their own, so keep it while you widen the canary."
+          description: "The canary's name. Renaming a canary picks different pods."
           type: "string"
           maxLength: 63
           pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
@@ -573,7 +573,7 @@ properties:
             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
           minItems: 1
         percent:
-          description: "The share of the selected pods. A wider one keeps every pod of a narrower."
+          description: "The share of the selected pods. Raising it keeps the pods that are already picked."
           type: "string"
           maxLength: 16
           x-kubernetes-validations:
@@ -638,7 +638,7 @@ properties:
     type: "object"
     properties:
       by:
-        description: "What can make a pod batch: a request for a batch resource, the label sublet.io/class, Koordinator's QoS label or Katalyst's QoS annotation. By default all four count, in that order. A static pod is never batch."
+        description: "What can make a pod batch: a request for a batch resource, the label `sublet.io/class`, Koordinator's QoS label or Katalyst's QoS annotation. By default all four count, and if they disagree, the first in that order wins. A static pod is never batch."
         type: "array"
         x-kubernetes-list-type: "atomic"
         items:
@@ -653,25 +653,25 @@ properties:
     type: "object"
     properties:
       batchPriority:
-        description: "With idle, the default, batch runs only when nothing else wants the CPU. With weight it has a low weight, as Kubernetes gives. With unchanged, its priority is not written."
+        description: "`idle` runs batch only when nothing else wants the CPU. `weight` gives batch a low CPU weight, as Kubernetes does. `unchanged` leaves its priority alone. The default is idle."
         type: "string"
         enum:
           - "idle"
           - "weight"
           - "unchanged"
       burst:
-        description: "Lets a service with a CPU limit run past it in a spike. Batch, static, exempt and system pods get no burst, nor do Koordinator's LSE and LSR pods. On a plain host it is for services whose cgroup has a quota. The kernel refuses a quota below the burst, so exempt a pod before you lower its quota by hand."
+        description: "Lets a service with a CPU limit run past it in a spike. Batch, static and exempt pods get no burst. Nor do pods labelled `sublet.io/class: system`, or with Koordinator's QoS classes LSE and LSR, which have CPUs of their own. On a plain host it is for services whose cgroup has a quota. The kernel refuses a quota below the burst, so turn burst off before you write a lower quota to a cgroup yourself."
         type: "object"
         properties:
           amount:
-            description: "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default."
+            description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 10000.0"
                 message: "write a percentage from 0% to 10000%, with its % sign"
           budget:
-            description: "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the limit spends this budget, and use under 60% of the limit earns it back. It starts half full. The default is 5m."
+            description: "How long a container can run at its highest raised quota without a break, up to 24h, or unlimited. Use above the limit spends this time, and use under 60% of the limit earns it back. A container starts with half of it. The default is 5m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
@@ -692,7 +692,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           mode:
-            description: "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its quota rises by a fifth at each sample in which it was throttled. With both, it gets both. The default is none."
+            description: "`kernel` lets a container spend quota that it left unused, and needs Linux 5.14. `scale` raises its quota by a fifth whenever it has been throttled, at most once a second. `both` does both. The default is none."
             type: "string"
             enum:
               - "none"
@@ -700,7 +700,7 @@ properties:
               - "scale"
               - "both"
           nodeThreshold:
-            description: "Raised quotas come down while services use this much of the node's CPUs, and rise only below nine tenths of it. The default is 50%."
+            description: "Raised quotas come down while services use this share of the node's CPUs. At 50%, quotas rise only below 45%. The default is 50%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -721,32 +721,32 @@ properties:
               - rule: "type(self) == int ? self >= 1 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('9m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
                 message: "write an amount of CPU from 10m to 4096 cores, like \"2\" or \"500m\""
           serviceWait:
-            description: "How much more of its time a service must wait for a CPU than usual before batch is capped, from 1% to 100%. The default is 5%."
+            description: "By how many percentage points a service's wait for a CPU must exceed its allowance before batch is capped, from 1% to 100%. The default is 5%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 1% to 100%, with its % sign"
       suppress:
-        description: "Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort cgroup gets the threshold's share of the CPUs, less what services use, less what the system uses or reserves. At 65% of 10 cores, with 4 in use, it gets 2.5. This also limits BestEffort pods that are not batch, so first give kube-proxy and the like a CPU request. The budget falls at once, and rises by a tenth of the node at each sample. A batch pod outside that cgroup gets the same budget for itself. The Node's annotations node.koordinator.sh/reservation and node.koordinator.sh/system-qos-resource can reserve more CPUs."
+        description: "Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort cgroup gets `capacity * threshold - use of everything else`. With 10 cores, a threshold of 65% and 4 cores in use, it gets 2.5. That amount falls at once, and rises by a tenth of the node each second. It also limits BestEffort pods that are not batch, so first give kube-proxy and the like a CPU request. A batch pod that also has ordinary requests is not BestEffort, and gets the same amount for itself, so such pods can together exceed the threshold. Two annotations on the Node can keep more from batch. `node.koordinator.sh/reservation` is like `{\"resources\": {\"cpu\": \"2\", \"memory\": \"4Gi\"}, \"reservedCPUs\": \"0-3\"}`, and also lowers what is lendable. `node.koordinator.sh/system-qos-resource` is like `{\"cpuset\": \"0-1\"}`."
         type: "object"
         properties:
           by:
-            description: "With quota, the cgroup's quota replaces batch pods' own CPU limits. With cpuset, batch gets at least 2 whole CPUs, and none that the kubelet has given to one container. On cgroup v1, a cpuset reaches a container only once it is running, and never an init container. The default is none."
+            description: "`quota` gives the cgroup a CPU quota, which replaces batch pods' own CPU limits. `cpuset` confines it to at least 2 whole CPUs, avoiding those that the kubelet has assigned exclusively. On cgroup v1, a cpuset reaches a container only once it is running, and never an init container. The default is none."
             type: "string"
             enum:
               - "none"
               - "quota"
               - "cpuset"
           minimum:
-            description: "The share of the CPUs that the cgroup always gets. Set it, because a pod takes long to start on the smallest quota. The default is 0%."
+            description: "The share of the CPUs that the cgroup always gets. Set it to 5% or so, because with no minimum a pod can take very long to start. The default is 0%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           threshold:
-            description: "The share of the CPUs that all pods may use together. The default is 65%."
+            description: "The share of the CPUs that the whole node may use. The default is 65%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -756,11 +756,11 @@ properties:
     description: "Takes sublet off the selected nodes: it stops lending, evicts every pod that requests batch resources, and puts back every value. Unlike kubectl drain, it evicts no service. It overrules exempt. The default is false."
     type: "boolean"
   eviction:
-    description: "Each eviction plugin watches one threshold. What one plugin evicts counts as freed for the others, and so do pods that are already stopping. A pod or node that has not been measured meets no threshold. With memory.enabled false, only the plugins that you turn on by name evict. Output spells a plugin's name like memory-pressure."
+    description: "A plugin is one reason to evict, with its own threshold. The default plugins are enough for most clusters, and the others mainly reproduce Koordinator's and Katalyst's behaviour. Two plugins never evict for the same shortage, and a pod or node that has not been measured triggers none. With `memory.enabled: false`, only the plugins that you turn on by name evict. Logs write a name like `memoryPressure` as `memory-pressure`."
     type: "object"
     properties:
       batchMemoryUsage:
-        description: "Evicts batch by the node's memory use."
+        description: "Evicts batch when the node's memory use reaches `at`, as Koordinator does. sublet's own rule is `memoryPressure`."
         x-kubernetes-validations:
           - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
             message: "give at too, and keep until <= at"
@@ -768,7 +768,7 @@ properties:
         type: "object"
         properties:
           at:
-            description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+            description: "Start evicting at this share of the node's capacity. The default is 70%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -781,27 +781,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -817,7 +817,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -830,14 +830,14 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           until:
-            description: "The use that the victims bring it down to. By default two points less."
+            description: "Stop evicting at this use. By default it is two points below `at`, which you must give in the same policy."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
@@ -854,7 +854,7 @@ properties:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
             message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
       cpuStarvation:
-        description: "Evicts while batch gets too little of the CPU that it requests, so that the rest can get on."
+        description: "Evicts some batch while batch as a whole can get too little of the CPU that it requests, so that the remaining jobs make progress."
         x-kubernetes-validations:
           - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) >= double(self.at.find('[0-9.]+'))))"
             message: "give at too, and keep until >= at"
@@ -862,14 +862,14 @@ properties:
         type: "object"
         properties:
           at:
-            description: "The supply, as a share of batch's requests, that meets the threshold. The default is 20%."
+            description: "Start evicting when batch can get only this share of the CPU that it requests. The default is 20%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           busy:
-            description: "How much of the supply batch must be using, if it is a core or more. The default is 90%."
+            description: "Evict only if batch uses this share of the CPU that it can get. This is ignored while it can get under one core. The default is 90%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -882,33 +882,33 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           evict:
-            description: "The requests that the supply cannot carry, or as in Koordinator only as much as the supply falls short. The default is excess."
+            description: "How much to evict. If batch requests 100 cores and can get 10, and `until` is 20%, then `excess` evicts 50 cores of requests, which reaches that share. `shortfall` evicts only the 10 cores that are lacking, as Koordinator does. The default is excess."
             type: "string"
             enum:
               - "excess"
               - "shortfall"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -924,13 +924,13 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is soft."
             type: "string"
             enum:
               - "soft"
               - "hard"
           supply:
-            description: "What batch can get now, or what is lendable. The default is available."
+            description: "How to measure the CPU that batch can get: what is `available` to it now, or what is `lendable`. The default is available."
             type: "string"
             enum:
               - "available"
@@ -943,21 +943,21 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           until:
-            description: "The share that the victims bring it up to. By default the same."
+            description: "Stop evicting at this share. By default it equals `at`, which you must give in the same policy."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
               - "optedIn"
               - "shared"
       cpuUsage:
-        description: "Evicts pods that opt in, by the node's CPU use."
+        description: "Evicts pods that opt in, services included, when the node's CPU use reaches `at`."
         x-kubernetes-validations:
           - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
             message: "give at too, and keep until <= at"
@@ -965,7 +965,7 @@ properties:
         type: "object"
         properties:
           at:
-            description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+            description: "Start evicting at this share of the node's capacity. The default is 70%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -978,27 +978,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1014,7 +1014,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1027,14 +1027,14 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           until:
-            description: "The use that the victims bring it down to. By default two points less."
+            description: "Stop evicting at this use. By default it is two points below `at`, which you must give in the same policy."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is optedIn."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is optedIn."
             type: "string"
             enum:
               - "batch"
@@ -1044,7 +1044,7 @@ properties:
             description: "Round the use down to a whole percent, as Koordinator does. The default is false."
             type: "boolean"
       memoryLimit:
-        description: "Evicts a batch pod that is found well past its own memory limit."
+        description: "Evicts a batch pod that uses over 6% and 16Mi more than its own memory limit. That happens if the pod grew before sublet could write the limit."
         type: "object"
         properties:
           dryRun:
@@ -1089,27 +1089,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1130,7 +1130,7 @@ properties:
             minimum: 1
             maximum: 1000
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1143,14 +1143,14 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
               - "optedIn"
               - "shared"
       memoryUsage:
-        description: "Evicts pods that opt in, by the node's memory use."
+        description: "Like `batchMemoryUsage`, but it evicts any pod that opts in, services included."
         x-kubernetes-validations:
           - rule: "!has(self.until) || (has(self.at) && ( !self.at.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !self.until.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.until.find('[0-9.]+')) <= double(self.at.find('[0-9.]+'))))"
             message: "give at too, and keep until <= at"
@@ -1158,7 +1158,7 @@ properties:
         type: "object"
         properties:
           at:
-            description: "The node's use, as a share of its capacity, that meets the threshold. The default is 70%."
+            description: "Start evicting at this share of the node's capacity. The default is 70%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -1171,27 +1171,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1207,7 +1207,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1220,14 +1220,14 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           until:
-            description: "The use that the victims bring it down to. By default two points less."
+            description: "Stop evicting at this use. By default it is two points below `at`, which you must give in the same policy."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is optedIn."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is optedIn."
             type: "string"
             enum:
               - "batch"
@@ -1237,7 +1237,7 @@ properties:
             description: "Round the use down to a whole percent, as Koordinator does. The default is false."
             type: "boolean"
       memoryWatermark:
-        description: "Evicts while the kernel's background reclaim cannot keep memory free: less is free than vm.watermark_scale_factor asks for, and under a tenth is available. It frees 1% of the memory, and then pauses."
+        description: "Evicts while the kernel's background reclaim cannot keep up. That is when free memory is below the level of `vm.watermark_scale_factor`, and under 10% of the memory is available. It frees 1% of the memory, and then pauses."
         type: "object"
         properties:
           dryRun:
@@ -1247,21 +1247,21 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
@@ -1274,7 +1274,7 @@ properties:
               - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
                 message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1290,7 +1290,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1303,7 +1303,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
@@ -1320,27 +1320,27 @@ properties:
             description: "Whether the plugin runs. The default is true."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1356,7 +1356,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1369,7 +1369,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
@@ -1384,7 +1384,7 @@ properties:
         type: "object"
         properties:
           at:
-            description: "The nodes' use, as a share of their memory, that meets the threshold. The default is 90%."
+            description: "Start evicting at this share of those NUMA nodes' memory. The default is 90%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -1397,27 +1397,27 @@ properties:
             description: "Whether the plugin runs. The default is true."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1433,7 +1433,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is hard."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is hard."
             type: "string"
             enum:
               - "soft"
@@ -1446,21 +1446,21 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           until:
-            description: "The use that the victims bring it down to. By default two points less."
+            description: "Stop evicting at this use. By default it is two points below `at`, which you must give in the same policy."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
               - "optedIn"
               - "shared"
       numaUnplaced:
-        description: "Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land elsewhere. It takes only a pod that has an owner and was refused in the last 5 minutes, before it ran. That owner's next pods stay for a minute, which doubles with each eviction up to 64."
+        description: "Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land elsewhere. It takes only a pod that has an owner, and that sublet failed to place before it started, in the last 5 minutes. To avoid a loop, it then leaves that owner's pods alone for a minute. That pause doubles with each eviction, up to 64 minutes."
         type: "object"
         properties:
           dryRun:
@@ -1470,27 +1470,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1506,7 +1506,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is soft."
             type: "string"
             enum:
               - "soft"
@@ -1519,32 +1519,32 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is shared."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is shared."
             type: "string"
             enum:
               - "batch"
               - "optedIn"
               - "shared"
       ownerInterval:
-        description: "How long soft thresholds wait between two pods of one controller on a node, from 0s to 1h. The default is 30s."
+        description: "The least time between two such evictions of pods with the same owner, on one node, from 0s to 1h. The default is 30s."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
             message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
       perMinute:
-        description: "The most pods that soft thresholds evict from a node in a minute. The default is 6."
+        description: "The most pods that plugins with `severity: soft` evict from a node in a minute. The default is 6."
         type: "integer"
         minimum: 1
         maximum: 1000
       podAnnotations:
-        description: "Let pods excuse themselves from eviction, as Koordinator and Katalyst do: by koordinator.sh/eviction-policy, by rss_overuse_threshold, and by claiming to be static. The default is false."
+        description: "Lets a pod opt out of eviction, as Koordinator and Katalyst do. It can do so with the annotation `koordinator.sh/eviction-policy`, with Katalyst's `rss_overuse_threshold`, or with the annotation of a static pod. The default is false."
         type: "boolean"
       protected:
-        description: "Evict these pods only under drain: true, or when the kernel or the kubelet is about to act. Static and system-critical pods are always protected."
+        description: "These pods are evicted only under `drain: true`, or when the kernel is about to kill or the kubelet is about to evict. Static and system-critical pods are always protected."
         type: "boolean"
       reclaimedResources:
-        description: "Evicts while batch requests far more than is lendable. It compares with what present use leaves, so a forecast or a newly started service evicts nobody. The threshold for CPU must last a minute, whatever the tolerance."
+        description: "Evicts while batch requests far more than is lendable. For this, what is lendable is worked out from present use and not from the forecast, so a past peak or a new service's request evicts nobody. For CPU, the tolerance is at least a minute."
         type: "object"
         properties:
           cpu:
@@ -1556,7 +1556,7 @@ properties:
             type: "object"
             properties:
               above:
-                description: "Requests, as a share of what is lendable, from 0% to 100000%. The default is 150%."
+                description: "Start evicting when batch requests this share of what is lendable, from 0% to 100000%. The default is 150%."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -1566,10 +1566,10 @@ properties:
                 description: "Whether this resource is checked. The default is true."
                 type: "boolean"
               skipAtZero:
-                description: "Do not check it while nothing is lendable. The default is false."
+                description: "Skip this resource while none of it is lendable. The default is false."
                 type: "boolean"
               until:
-                description: "The share that the victims bring them down to. By default the same."
+                description: "Stop evicting at this share. By default it equals `above`, which you must give in the same policy."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -1579,24 +1579,24 @@ properties:
             description: "Report the victims, and evict none. The default is false."
             type: "boolean"
           enabled:
-            description: "Whether the plugin runs. The default is true. It follows memory.enabled."
+            description: "Whether the plugin runs. The default is true. If it is unset, `memory.enabled: false` turns it off."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
@@ -1610,7 +1610,7 @@ properties:
             type: "object"
             properties:
               above:
-                description: "Requests, as a share of what is lendable, from 0% to 100000%. The default is 120%."
+                description: "Start evicting when batch requests this share of what is lendable, from 0% to 100000%. The default is 120%."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -1620,17 +1620,17 @@ properties:
                 description: "Whether this resource is checked. The default is true."
                 type: "boolean"
               skipAtZero:
-                description: "Do not check it while nothing is lendable. The default is false."
+                description: "Skip this resource while none of it is lendable. The default is false."
                 type: "boolean"
               until:
-                description: "The share that the victims bring them down to. By default the same."
+                description: "Stop evicting at this share. By default it equals `above`, which you must give in the same policy."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100000.0"
                     message: "write a percentage from 0% to 100000%, with its % sign"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1646,7 +1646,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is soft."
             type: "string"
             enum:
               - "soft"
@@ -1659,7 +1659,7 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
@@ -1683,27 +1683,27 @@ properties:
             description: "Whether the plugin runs. The default is false."
             type: "boolean"
           gracePeriod:
-            description: "From SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
+            description: "The time from SIGTERM to SIGKILL, from 0s to 24h. The default is 1m."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           graceRule:
-            description: "Whether gracePeriod caps the pod's own, replaces it, or is not used. The default is atMost."
+            description: "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used. The default is atMost."
             type: "string"
             enum:
               - "atMost"
               - "exactly"
               - "podsOwn"
           highestPriority:
-            description: "The highest priority of a victim that has opted in. The default is 5999."
+            description: "A pod that has opted in is never evicted if its priority is above this. A pod without a priority counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500. The default is 5999."
             type: "integer"
             minimum: -2147483648
             maximum: 2147483647
             format: "int32"
           order:
-            description: "Which victims go first. With leastWork, the default, it is the lowest priority, and then the pods that just free enough. With largest, it is the largest. With priority, it is the lowest priority and then the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With evictionPriority, it is Koordinator's order."
+            description: "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. `busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes by the annotation `koordinator.sh/eviction-priority`, then priority, then the label `koordinator.sh/priority`, and can take a service before batch. The default is leastWork."
             type: "string"
             enum:
               - "leastWork"
@@ -1719,13 +1719,13 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
                 message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
           request:
-            description: "With ordinary, pods that request only batch memory are passed over. The default is any."
+            description: "`ordinary` skips pods that request only batch memory. The default is any."
             type: "string"
             enum:
               - "any"
               - "ordinary"
           severity:
-            description: "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once. The default is soft."
+            description: "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once. The default is soft."
             type: "string"
             enum:
               - "soft"
@@ -1738,21 +1738,21 @@ properties:
               - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
                 message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
           victims:
-            description: "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch and the services that have no CPUs of their own (shared). The default is batch."
+            description: "Who can be evicted. The last two include services: `optedIn` is any pod labelled `koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs. The default is batch."
             type: "string"
             enum:
               - "batch"
               - "optedIn"
               - "shared"
   exempt:
-    description: "Leaves the selected nodes or pods untouched, and puts back what was changed. Batch that is running there goes on without limits. The default is false."
+    description: "Leaves the selected nodes or pods untouched, and puts back what was changed. Beware that running batch then has no limits and is never evicted. To take sublet off a node, use `drain` instead. The default is false."
     type: "boolean"
   io:
     description: "Limits on batch's use of the disks."
     type: "object"
     properties:
       batch:
-        description: "A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit the whole BestEffort cgroup, and so also BestEffort pods that are not batch. Each batch pod outside it, and on cgroup v1 each batch container, gets the same values for itself. Limiting buffered writes needs cgroup v2 and ext4, xfs, btrfs or f2fs. A stronger policy's list replaces a weaker one's."
+        description: "A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit the whole BestEffort cgroup, and so also BestEffort pods that are not batch. A batch pod that is not BestEffort gets the same limits for itself, as does each batch container on cgroup v1, so those can together do more. Limiting buffered writes needs cgroup v2 and ext4, xfs, btrfs or f2fs. A higher-priority policy's list replaces a lower one's."
         type: "array"
         x-kubernetes-list-type: "map"
         items:
@@ -1768,7 +1768,7 @@ properties:
                 - rule: "self.matches('^([*]|/dev/[-A-Za-z0-9]+|[1-9][0-9]{0,2}:(0|[1-9][0-9]{0,5}))$')"
                   message: "write it like \"/dev/sda\" or \"8:0\", or \"*\" for every disk"
             readBytes:
-              description: "The most that it may read in a second."
+              description: "The most bytes that batch may read in a second."
               x-kubernetes-int-or-string: true
               maxLength: 32
               x-kubernetes-validations:
@@ -1785,7 +1785,7 @@ properties:
               minimum: 1
               maximum: 1000
             writeBytes:
-              description: "The most that it may write in a second."
+              description: "The most bytes that batch may write in a second."
               x-kubernetes-int-or-string: true
               maxLength: 32
               x-kubernetes-validations:
@@ -1814,7 +1814,7 @@ properties:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 0.99 && double(self.find('[0-9.]+')) <= 75.0"
                 message: "write a percentage from 1% to 75%, with its % sign"
   latency:
-    description: "A latency objective for the selected services. While their latency is above the target, batch gets a CPU cap and a disk cap, for as long as those help. A figure that is stale or cannot be fetched limits nothing, and sublet status says why. Only a policy can say what is fetched, and the agent sends no credentials and follows no redirect."
+    description: "A latency objective for the selected services. While their latency is above the target, batch gets a CPU cap and a disk cap, for as long as those help. If the latency cannot be fetched, nothing is capped, and `sublet status` says why. A pod cannot choose the URL, and the agent sends no credentials and follows no redirect."
     x-kubernetes-validations:
       - rule: "has(self.endpoint) != has(self.prometheus)"
         message: "give exactly one of endpoint and prometheus"
@@ -1826,7 +1826,7 @@ properties:
       - "target"
     properties:
       endpoint:
-        description: "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. Histograms are added up, and of other series the greatest counts. Prefer a histogram, because a summary can lag by minutes. A quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer window."
+        description: "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. If several series match, histograms are added up, and for summaries and gauges the highest value is used. Prefer a histogram, because a summary can lag by minutes. A quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer `window`."
         type: "object"
         required:
           - "port"
@@ -1839,7 +1839,7 @@ properties:
             additionalProperties:
               type: "string"
           metric:
-            description: "Its name, without labels."
+            description: "The metric's name, without labels."
             type: "string"
             maxLength: 256
             pattern: "^[A-Za-z0-9_:]+$"
@@ -1854,7 +1854,7 @@ properties:
             minimum: 1
             maximum: 65535
           quantile:
-            description: "Of a histogram or a summary. The default is 0.99."
+            description: "The quantile to take from a histogram or a summary. The default is 0.99."
             type: "number"
             minimum: 0.5
             maximum: 0.9999
@@ -1866,7 +1866,7 @@ properties:
           - "query"
         properties:
           query:
-            description: "In it, $namespace, $pod and $node stand for those of each pod."
+            description: "The PromQL query. `$namespace`, `$pod` and `$node` are replaced for each pod."
             type: "string"
             maxLength: 1024
             minLength: 1
@@ -1876,21 +1876,21 @@ properties:
             maxLength: 256
             pattern: "^https?://[-A-Za-z0-9/._~%:\\[\\]]+$"
       target:
-        description: "The most that the figure should be, up to 1h."
+        description: "The highest acceptable latency, up to 1h."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
             message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
       unit:
-        description: "What the figure counts. The default is seconds."
+        description: "The metric's unit. The default is seconds."
         type: "string"
         enum:
           - "seconds"
           - "milliseconds"
           - "microseconds"
       window:
-        description: "How far back the figure looks, and so how long a change takes to show in it, up to 10m. The default is 3s for an endpoint and 30s for Prometheus."
+        description: "The time over which the latency is measured, up to 10m. sublet waits this long after each change of a cap. The default is 3s for an endpoint and 30s for Prometheus."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
@@ -1901,14 +1901,14 @@ properties:
     type: "object"
     properties:
       average:
-        description: "Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast. The default is 0s."
+        description: "The time over which use is averaged, from 0s to 1h. The `forecast` formula ignores it. The default is 0s."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('1h')"
             message: "write a duration from 0s to 1h, like \"500ms\", \"10s\" or \"2m\""
       batchBy:
-        description: "Which pods' use does not lower what is lendable: that of batch pods (class), or of pods in Koordinator's batch and free priority bands (priorityBand). The default is class."
+        description: "Which pods count as batch when sublet works out what is lendable. `class` means batch pods. `priorityBand` means pods in Koordinator's batch and free priority bands. The default is class."
         type: "string"
         enum:
           - "class"
@@ -1921,7 +1921,7 @@ properties:
           - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
             message: "write a percentage from 0% to 100%, with its % sign"
       cpuEvictionFloor:
-        description: "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it. The default is 0."
+        description: "When deciding on evictions, sublet assumes that at least this much is lendable. The advertised amount is not raised to match. The default is 0."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
@@ -1963,7 +1963,7 @@ properties:
           - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
             message: "write a percentage from 0% to 100%, with its % sign"
       memoryEvictionFloor:
-        description: "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it. The default is 0."
+        description: "When deciding on evictions, sublet assumes that at least this much is lendable. The advertised amount is not raised to match. The default is 0."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
@@ -1992,7 +1992,7 @@ properties:
           - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
             message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
       resourceNames:
-        description: "The names of the batch resources that the Node advertises. With batch, the default, they are kubernetes.io/batch-cpu and batch-memory. With reclaimed, they are Katalyst's resource.katalyst.kubewharf.io/reclaimed_millicpu and reclaimed_memory. With both, each leaves out what pods request under the other. A name that you remove stays until its last pod has gone."
+        description: "The names of the batch resources that the Node advertises. `batch` means `kubernetes.io/batch-cpu` and `batch-memory`. `reclaimed` means Katalyst's `resource.katalyst.kubewharf.io/reclaimed_millicpu` and `reclaimed_memory`, for which a request must equal its limit, and which a ResourceQuota does count. If you list both, they share one amount. A name that you remove stays until its last pod has gone. The default is batch."
         type: "array"
         x-kubernetes-list-type: "atomic"
         items:
@@ -2002,14 +2002,14 @@ properties:
             - "reclaimed"
         minItems: 1
       warmUp:
-        description: "The forecast counts a new service at its request for this long, from 0s to 24h. The default is 10m."
+        description: "How long the forecast assumes that a new service uses all that it requests, from 0s to 24h. The default is 10m."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
             message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
   memory:
-    description: "When memory is taken back. The thresholds must rise: reclaimAt <= holdAt <= evictAt <= killAt. One that you leave out keeps its default unless that would break the order, so evictAt: 75% also lowers the first two to 75%. Where policies combine, the strongest that sets any of the four decides all four."
+    description: "When memory is taken back. Each threshold is a share of the memory that the kubelet allows, and counts the use of services and batch together. The thresholds must rise: `reclaimAt` <= `holdAt` <= `evictAt` <= `killAt`. One that you leave out keeps its default unless that would break the order, so `evictAt: 75%` also lowers the first two to 75%. Where policies combine, all four come from the highest-priority policy that sets any of them."
     x-kubernetes-validations:
       - rule: "!has(self.reclaimAt) || !self.reclaimAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || !has(self.holdAt) || !self.holdAt.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') || double(self.reclaimAt.find('[0-9.]+')) <= double(self.holdAt.find('[0-9.]+'))"
         message: "this is below reclaimAt; raise this or lower that"
@@ -2039,7 +2039,7 @@ properties:
           - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
             message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
       enabled:
-        description: "When false, no memory is taken back. The default is true."
+        description: "When false, no memory is taken back. That also turns off the memory limit on all batch, and the protection of services' page cache. The default is true."
         type: "boolean"
       evictAt:
         description: "The use at which batch pods are evicted, from 10% to 99%. The default is 90%."
@@ -2049,7 +2049,7 @@ properties:
           - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > 9.99 && double(self.find('[0-9.]+')) <= 99.0"
             message: "write a percentage from 10% to 99%, with its % sign"
       gracePeriod:
-        description: "The most that an evicted pod gets from SIGTERM to SIGKILL, from 0s to 1h. The default is 10s."
+        description: "The longest time from SIGTERM to SIGKILL, unless the pod's own `terminationGracePeriodSeconds` is shorter, from 0s to 1h. The default is 10s."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
@@ -2077,14 +2077,14 @@ properties:
           - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$') || (self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) <= 50.0)"
             message: "write an amount of memory, like \"1Gi\", or a percentage up to 50%"
       longestHold:
-        description: "How long a hold may stop batch from growing, up to 10m. The default is 30s. With 0s there are no holds. A job that has been stalled for a thirtieth of this time is released."
+        description: "How long a hold may stop batch from growing, up to 10m. The default is 30s. With 0s there are no holds. A job that runs into the hold is released sooner, after it has been stalled for a thirtieth of this time, which is 1s by default."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
           - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('10m')"
             message: "write a duration from 0s to 10m, like \"500ms\", \"10s\" or \"2m\""
       qos:
-        description: "Memory QoS protects each class's requested memory from reclaim, and can throttle a container before its limit. It needs cgroup v2. A value of 0% writes nothing. A value that the kubelet's own MemoryQoS has written stays. If kubepods is not a top-level cgroup, give its parents as much protection yourself. Under the mount option memory_recursiveprot, protection that services do not use passes to other pods, so give the node's daemons a MemoryLow too."
+        description: "Memory QoS protects requested memory from reclaim, and can throttle a container before its limit. It needs cgroup v2. A value of 0% writes nothing, and a value that the kubelet's own MemoryQoS has written stays. A cgroup is protected only as far as its parents are, so the NodeReport names any parent of `kubepods` that you must give a `MemoryMin` yourself. On systemd hosts, protection that services do not use passes to other pods, so the kernel reclaims sooner from the node's daemons unless their units have a `MemoryLow`."
         type: "object"
         properties:
           batch:
@@ -2095,7 +2095,7 @@ properties:
                 description: "Whether these pods get memory QoS at all."
                 type: "boolean"
               high:
-                description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+                description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2116,7 +2116,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               oomGroup:
-                description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+                description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
                 type: "string"
                 enum:
                   - "unchanged"
@@ -2132,7 +2132,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               reclaimStep:
-                description: "The share of its limit that background reclaim frees below that."
+                description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2152,24 +2152,24 @@ properties:
               - "class"
               - "koordinator"
           enabled:
-            description: "Turns on each class that does not say, but system. The default is false."
+            description: "Turns memory QoS on for every class except `system`, unless that class sets its own `enabled`. The default is false."
             type: "boolean"
           minCeiling:
-            description: "The most of a memory limit that min may protect. If all of it were protected, writing a large file could get the pod killed. The default is 80%."
+            description: "Caps `memory.min` at this share of a container's limit. If the whole limit were protected, writing a large file could get the pod killed. The default is 80%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
               - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                 message: "write a percentage from 0% to 100%, with its % sign"
           pinned:
-            description: "For Koordinator's LSE and LSR, under classBy koordinator. It has the defaults of services."
+            description: "For pods with Koordinator's QoS classes LSE and LSR, under `classBy: koordinator`. It has the same defaults as `services`, and nothing to do with NUMA pinning."
             type: "object"
             properties:
               enabled:
                 description: "Whether these pods get memory QoS at all."
                 type: "boolean"
               high:
-                description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+                description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2190,7 +2190,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               oomGroup:
-                description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+                description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
                 type: "string"
                 enum:
                   - "unchanged"
@@ -2206,7 +2206,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               reclaimStep:
-                description: "The share of its limit that background reclaim frees below that."
+                description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2220,7 +2220,7 @@ properties:
                 description: "Whether these pods get memory QoS at all."
                 type: "boolean"
               high:
-                description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+                description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2241,7 +2241,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               oomGroup:
-                description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+                description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
                 type: "string"
                 enum:
                   - "unchanged"
@@ -2257,7 +2257,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               reclaimStep:
-                description: "The share of its limit that background reclaim frees below that."
+                description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2271,7 +2271,7 @@ properties:
                 description: "Whether these pods get memory QoS at all."
                 type: "boolean"
               high:
-                description: "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If the container stalls there, this is lifted for five minutes."
+                description: "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and 0% turns throttling off. If the container stalls there, throttling is lifted for five minutes."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2292,7 +2292,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               oomGroup:
-                description: "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, unless a system, static or exempt pod is among them. The default is unchanged."
+                description: "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort cgroup, and is skipped while a system, static or exempt pod is among them. The default is unchanged."
                 type: "string"
                 enum:
                   - "unchanged"
@@ -2308,7 +2308,7 @@ properties:
                   - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
                     message: "write a percentage from 0% to 100%, with its % sign"
               reclaimStep:
-                description: "The share of its limit that background reclaim frees below that."
+                description: "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit."
                 type: "string"
                 maxLength: 16
                 x-kubernetes-validations:
@@ -2398,10 +2398,10 @@ properties:
     type: "object"
     properties:
       keepBatchOut:
-        description: "Keep batch out of the memory that pinned pods are promised, whether sublet or the kubelet pins them. That memory is not lent, new batch avoids NUMA nodes with under a quarter left, and batch that uses too much there is moved or evicted. The default is true."
+        description: "Keep batch out of the memory that pinned pods request, whether sublet or the kubelet pins them. That memory is not lent. New batch avoids NUMA nodes where pinned pods request over three quarters of the memory, and batch that uses too much there is moved or evicted. The default is true."
         type: "boolean"
       memoryPolicy:
-        description: "Static binds a container's memory to its nodes. BestEffort gives it their CPUs, so that memory is local when it can be. The default is None."
+        description: "`Static` keeps a container's memory on its NUMA nodes. `BestEffort` runs the container on those NUMA nodes' CPUs, so that its memory is local when there is room. The default is None."
         type: "string"
         enum:
           - "None"
@@ -2411,7 +2411,7 @@ properties:
         description: "As the kubelet's prefer-closest-numa-nodes. The default is false."
         type: "boolean"
       reservedMemory:
-        description: "Where the memory lies that the kubelet keeps from pods. It must add up to that. By default it is split evenly among the nodes that have CPUs."
+        description: "How the kubelet's reserved memory is split among the NUMA nodes. The totals must match. By default it is split evenly among the NUMA nodes that have CPUs."
         type: "array"
         x-kubernetes-list-type: "map"
         items:
@@ -2435,7 +2435,7 @@ properties:
                     - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
                       message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
             numaNode:
-              description: "The node's id."
+              description: "The NUMA node's number."
               type: "integer"
               minimum: 0
               maximum: 63
@@ -2443,7 +2443,7 @@ properties:
           - "numaNode"
         maxItems: 64
       scope:
-        description: "Whether each container gets nodes of its own, or the whole pod. The default is container."
+        description: "Whether NUMA nodes are chosen for each container, or for the whole pod. The default is container."
         type: "string"
         enum:
           - "container"
@@ -2514,14 +2514,14 @@ properties:
     maximum: 2147483647
     format: "int32"
   processes:
-    description: "Batch may have half of the processes and threads that the kernel allows, and each batch pod an eighth. On Kubernetes, the half is the whole BestEffort cgroup's."
+    description: "Batch may have half of the processes and threads that the kernel allows, and each batch pod an eighth. On Kubernetes, the first limit applies to all BestEffort pods together."
     type: "object"
     properties:
       enabled:
         description: "Whether batch has these limits. The default is true."
         type: "boolean"
   rollout:
-    description: "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share does worse than the rest. A change to the selectors, priority, exempt or drain still acts at once. It needs the controller. It can be added to an existing policy only after a controller has recorded that policy's settings."
+    description: "Tries each change of this policy's settings on a growing share of the cluster, and rolls it back if that share does worse than the rest. A change to the selectors, `priority`, `exempt` or `drain` still acts at once. It needs the controller. You can add it to an existing policy once `kubectl get qospolicies` shows a phase for that policy."
     type: "object"
     required:
       - "steps"
@@ -2533,7 +2533,7 @@ properties:
           - "pods"
           - "nodes"
       ignore:
-        description: "Signals that are shown but not judged. Ignoring plainHarm also stops agents from leaving a rollout by themselves."
+        description: "Signals that are shown but not judged. Ignoring `plainHarm` also stops nodes from rolling back by themselves."
         type: "array"
         x-kubernetes-list-type: "atomic"
         items:
@@ -2566,7 +2566,7 @@ properties:
                 - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('168h')"
                   message: "write a duration from 0s to 168h, like \"500ms\", \"10s\" or \"2m\""
             percent:
-              description: "The canary's share. It keeps every member of the step before."
+              description: "The share of the pods or nodes that have the change, including those of the step before."
               type: "string"
               maxLength: 16
               x-kubernetes-validations:
@@ -2578,7 +2578,7 @@ properties:
           - rule: "self.exists(step, !step.percent.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$')) || [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || double(self[at].percent.find('[0-9.]+')) - double(self[at - 1].percent.find('[0-9.]+')) > 0.00999999)"
             message: "each step's percent must be above the one before"
       tolerance:
-        description: "How much worse than the control group the canary may be, from 1% to 1000%. The default is 25%."
+        description: "How much more time the canary may lose than the rest, relative to the rest's loss, from 1% to 1000%. The default is 25%."
         type: "string"
         maxLength: 16
         x-kubernetes-validations:
@@ -2596,14 +2596,14 @@ properties:
           - "enabled"
           - "disabled"
       minFree:
-        description: "vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside 10Mi to 10Gi. The default, 0%, leaves it unchanged."
+        description: "Sets `vm.min_free_kbytes`, as a share of memory. A node ignores a share above 10%, or one that comes to under 10Mi or over 10Gi. The default, 0%, leaves it unchanged."
         type: "string"
         maxLength: 16
         x-kubernetes-validations:
           - rule: "self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$') && double(self.find('[0-9.]+')) > -0.01 && double(self.find('[0-9.]+')) <= 100.0"
             message: "write a percentage from 0% to 100%, with its % sign"
       watermarkScaleFactor:
-        description: "vm.watermark_scale_factor. A node skips one outside 10 to 400. The default, 0, leaves it unchanged."
+        description: "Sets `vm.watermark_scale_factor`. A node ignores a value outside 10 to 400. The default, 0, leaves it unchanged."
         type: "integer"
         minimum: 0
         maximum: 10000

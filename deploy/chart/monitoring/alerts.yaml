@@ -16,7 +16,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: A node is short of memory, and batch still uses some.
+          summary: A node is past memory.evictAt, and its batch has not gone.
           description: >-
             {{ $labels.node }} is past memory.evictAt and its batch has not gone, so services have little room to grow.
             See what keeps it with `kubectl -n {{ $labels.namespace }} exec {{ $labels.pod }} -- sublet status`.
@@ -98,7 +98,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: No controller leads.
+          summary: No replica of the controller has the leader Lease.
           description: >-
             No rollout advances or is rolled back, and new batch can land on a node whose agent is dead. Run
             `kubectl get pods -A -l app.kubernetes.io/name=sublet,app.kubernetes.io/component=controller`.

@@ -6,6 +6,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "sublet.metadata" (list . "sublet-agent") }}
 # RBAC cannot say "its own node". The admission policy does.
+{{- /* dryRun takes no right away: agents that an update has yet to replace still lend, and must take back. */}}
 rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}

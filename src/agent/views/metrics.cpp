@@ -98,7 +98,7 @@ MetricSet metrics_of(Loop& loop, bool is_ready) {
   MetricSet metrics;
   metrics.add("sublet_build_info", 1, {{"version", options.version}});
   metrics.add("sublet_ready", is_ready);
-  metrics.add("sublet_dry_run", options.dry_run);
+  metrics.add("sublet_dry_run", loop.is_dry_run());
   metrics.add("sublet_policy_in_force", loop.inventory().policy.has_value());
   metrics.add("sublet_refused_policies", static_cast<double>(loop.inventory().policy_errors.size()));
   if (loop.times().rounds() > 0) add_round(metrics, loop.last(), loop.executor(), loop.state_worker());

@@ -24,17 +24,20 @@ inline constexpr auto kMetrics = [] {
       "`account`: `capacity`, `reserved`, `used`, `lendable`, `lent`, and on Kubernetes `advertised`, `requested`";
   constexpr const char* kGroups = "`group`: `kubepods`, `burstable`, `besteffort`";
   return std::to_array<MetricFacts>({
-      {agent, "sublet_build_info", "`version`", "Always 1. The controller serves it too."},
+      {agent, "sublet_build_info", "`version`", "Always 1. The controller also exports this metric."},
       {agent, "sublet_ready", "", "1 while /readyz passes."},
       {agent, "sublet_dry_run", "", "1 while the agent only decides and reports."},
       {agent, "sublet_policy_in_force", "", "1 while a policy selects this node."},
       {agent, "sublet_refused_policies", "", "The number of policies whose latest version the agent cannot read."},
-      {agent, "sublet_cpu_cores", kAccounts, "Each amount of CPU that sublet status shows."},
-      {agent, "sublet_memory_bytes", kAccounts, "Each amount of memory that sublet status shows."},
+      {agent, "sublet_cpu_cores", kAccounts, "The node's CPU, by the amounts in the glossary."},
+      {agent, "sublet_memory_bytes", kAccounts, "The node's memory, by the amounts in the glossary."},
       {agent, "sublet_pods", "`class`: `service`, `batch`, `system`", "The number of pods or workloads."},
       {agent, "sublet_service_lost_ratio", "`cause`: `cpu_wait`, `throttling`, `memory_stall`, `io_stall`",
-       "The share of the last sample that the worst-off service lost, whether or not batch was the cause."},
-      {agent, "sublet_harm_limit", "`resource`: `cpu`, `disk_reads`, `disk_writes`, `page_cache`; `device`; `symptom`",
+       "The largest share of its time that any service has just lost to this cause, whether or not batch was to "
+       "blame."},
+      {agent, "sublet_harm_limit",
+       "`resource`: `cpu`, `disk_reads`, `disk_writes`, `page_cache`; `device`; `symptom`: `io_stall`, `cpu_wait`, "
+       "`latency`, `interrupts`, `disk_latency`, `forks`, `refaults`",
        "Each limit that batch has because it harmed a service, while that limit lasts. The unit is cores for a CPU "
        "cap, bytes a second for a disk cap, and bytes for page cache that is kept for services."},
       {agent, "sublet_service_working_cache_bytes", "", "The page cache that counts as services' use."},
@@ -42,7 +45,8 @@ inline constexpr auto kMetrics = [] {
        "The rate at which services read back page cache that they had lost."},
       {agent, "sublet_latency_objectives", "`state`: `met`, `missed`, `unknown`",
        "The number of services that have a latency objective."},
-      {agent, "sublet_left_behind_bytes", "", "The memory that ended batch has left in tmpfs files and SysV segments."},
+      {agent, "sublet_left_behind_bytes", "",
+       "The memory that finished or killed jobs have left in tmpfs files and SysV segments."},
       {agent, "sublet_changed_values", "", "The number of values that a restore would put back."},
       {agent, "sublet_supervised_values", "",
        "The number of values, such as caps, holds and bursts, that are lifted when the agent stops."},
@@ -52,7 +56,7 @@ inline constexpr auto kMetrics = [] {
       {agent, "sublet_actions_total", "`action`: `write`, `restore`, `reclaim`, `evict`, `kill`, `oom-kill`",
        "Entries that the agent has added to the audit trail."},
       {agent, "sublet_eviction_thresholds_met", "`plugin`",
-       "The number of eviction thresholds that are met, including those that have not yet lasted for their tolerance."},
+       "The number of eviction thresholds that are exceeded, even if not yet for long enough to evict."},
       {agent, "sublet_dry_run_victims", "`plugin`", "The number of pods that a plugin in dry run would evict."},
       {agent, "sublet_repairs_total", "", "Values that the agent wrote again after another program changed them."},
 
@@ -62,11 +66,11 @@ inline constexpr auto kMetrics = [] {
        "The memory that one of the kubelet's cgroups uses, without page cache."},
       {kubernetes_agent, "sublet_eviction_requests_total",
        "`outcome`: `accepted`, `gone`, `budget`, `refused`, `unanswered`",
-       "Requests to the Eviction API. With gone, the pod had already ended. With budget, a disruption budget kept it. "
-       "With unanswered, the server may have acted."},
+       "Requests to the Eviction API. `gone` means that the pod had already ended, and `budget` that a "
+       "PodDisruptionBudget blocked it. After `unanswered`, the server may still have acted."},
       {kubernetes_agent, "sublet_evictions_total", "`plugin`", "Evictions that the API server accepted."},
       {kubernetes_agent, "sublet_api_requests_total", "`method`, `code`",
-       "Requests to the API server. Code 0 means no answer. The controller serves it too."},
+       "Requests to the API server. Code 0 means no answer. The controller also exports this metric."},
       {kubernetes_agent, "sublet_api_lists_total", "`resource`",
        "Times that the agent listed a whole collection. A healthy agent lists each one once."},
       {kubernetes_agent, "sublet_rounds_total", "", "Rounds of measuring, deciding and acting."},
@@ -86,15 +90,20 @@ inline constexpr auto kMetrics = [] {
        "Container starts and resizes that waited for the agent. A late one went ahead before all its values were "
        "written."},
 
-      {controller, "sublet_controller_leading", "", "1 in the replica that leads, and 0 while another may be leading."},
+      {controller, "sublet_controller_leading", "",
+       "1 while this replica is sure that it is the leader, and otherwise 0."},
       {controller, "sublet_controller_problems", "", "The number of problems that /readyz lists."},
       {controller, "sublet_controller_nodes", "`agent`: `heard`, `silent`",
-       "The number of nodes that have a NodeReport."},
+       "The number of nodes whose agent is reporting (`heard`), or has stopped (`silent`)."},
       {controller, "sublet_controller_policies", "`phase`", "The number of policies, by the phase of their rollout."},
       {controller, "sublet_controller_admissions_total",
        "`outcome`: `untouched`, `marked`, `onboarded`, `left_alone`, `allowed`, `over_cap`, `put_off`, `other_node`, "
        "`silent_node`, `malformed`, `failed`",
-       "Requests that the webhook answered."},
+       "Requests that the webhook answered. A new pod is `untouched` if no policy changes it, `marked` if it only gets "
+       "labels or a priority, and `left_alone` if it cannot be onboarded. `over_cap` is a refusal by a namespace's "
+       "cap, and `put_off` is a request to retry. `other_node` is a refused eviction by another node's agent, and "
+       "`silent_node` is a refused binding to a node whose agent has stopped. `allowed` is any such check that "
+       "passed."},
       {controller, "sublet_controller_dropped_requests_total", "`reason`: `crowded`, `slow`, `unreadable`, `abandoned`",
        "Requests to the webhook that got no verdict: there were too many at once (crowded), one took too long (slow), "
        "one was too large or broke off (unreadable), or its caller had gone (abandoned)."},
@@ -102,8 +111,8 @@ inline constexpr auto kMetrics = [] {
        "The time until the webhook's certificate expires."},
 
       {descheduler, "descheduler_pods_evicted_total", "`result`, `strategy`, `profile`, `namespace`, `node`",
-       "Pods that a strategy chose. The result is success (in a dry run too), error, blocked, background or a "
-       "sentence that names a limit. After 1,000 series, a new one has the namespace and node other."},
+       "Pods that a strategy chose. `result` is `success` (in a dry run too), `error`, `blocked`, `background`, or the "
+       "text of the limit that was reached. After 1,000 series, new ones have `other` as their namespace and node."},
       {descheduler, "descheduler_loop_duration_seconds", "",
        "A histogram of the time that whole cycles take, evictions included."},
       {descheduler, "descheduler_strategy_duration_seconds", "`strategy`, `profile`",
@@ -112,7 +121,7 @@ inline constexpr auto kMetrics = [] {
       {descheduler, "sublet_descheduler_skipped_cycles_total", "",
        "Cycles that were due and did not run, or were cut short."},
       {descheduler, "sublet_descheduler_leading", "",
-       "1 in the replica that leads, and 0 while another may be leading."},
+       "1 while this replica is sure that it is the leader, and otherwise 0."},
   });
 }();
 

@@ -63,12 +63,12 @@ A standalone agent runs as root, or as a user who has a delegated cgroup v2 subt
 systemd. An ordinary user's batch yields only to that user's other work. Without `--policy`, the
 built-in policy applies to what `sublet run` starts.
 
-The agent rereads its policy file when it changes. A bad file, or one with only comments, leaves the
-last good policy in force, and `sublet status` shows the errors. A file that stays missing or empty
-for three seconds means that there is no policy. An agent does not start on a bad or missing file.
+The agent rereads its policy file when it changes. If the file has errors, the last good policy
+stays in force, and `sublet status` shows them. A file with only comments counts as an error,
+because it may have been cut off. To have no policy, remove or empty the file. An agent does not
+start on a bad or missing file.
 
-A standalone agent puts workloads in these cgroups. With another `--state-dir`, `sublet` in each
-name becomes `sublet_HASH`.
+A standalone agent puts workloads in these cgroups:
 
 - Batch goes in `sublet.slice/sublet-batch.slice`, or without systemd in `sublet/batch` beneath the
   agent's own cgroup. Tables call this group `pool/batch` and its parent `pool`. JSON calls them
@@ -77,9 +77,12 @@ name becomes `sublet_HASH`.
 - With `--memory-capacity`, services go inside the pool, in `pool/services`. Batch then yields only
   to those services, and not to the rest of the machine.
 
-On cgroup v2, a cgroup cannot have both processes and limited children. So without systemd, the
-agent moves the processes of its own cgroup to a child named `sublet_home`, and turns on the
-controllers that it needs. It undoes both when its last cgroup goes.
+If you give another `--state-dir`, the word `sublet` in those names gets a suffix, so that two
+agents stay apart.
+
+On cgroup v2, a cgroup that has processes cannot enable controllers for its children. So without
+systemd, the agent moves the processes of its own cgroup to a child named `sublet_home`, and turns
+on the controllers that it needs. It undoes both when its last cgroup goes.
 
 On Kubernetes, the agent looks for a cgroup named `kubepods`, `kubepods.slice` or `*-kubepods.slice`
 that contains its node's pods. It finds each container by its id. The NodeReport names any that it
@@ -102,7 +105,8 @@ void add_agent_command(CommandLine& line) {
   options.version = version();
   CLI::Option* standalone =
       command.add_flag("--standalone", arguments.standalone, "Run on a plain Linux host, with no cluster");
-  command.add_flag("--dry-run", options.dry_run, "Decide and report only; `sublet run` still gets a cgroup");
+  command.add_flag("--dry-run", options.dry_run,
+                   "Decide and report only; workloads from `sublet run` still get cgroups");
   option("--listen", options.listen, "[HOST]:PORT", "Serve /metrics, /healthz and /readyz here");
   command.add_flag("--no-watchdog", options.no_watchdog,
                    "Start no watchdog process, because `sublet watchdog --resident` runs separately");

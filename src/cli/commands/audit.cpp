@@ -80,8 +80,10 @@ the time and the reason. It keeps the latest 20,000 entries, through reboots too
 On the machine itself, no agent needs to be running. Through the API server, `--limit` can be at
 most 2,000, and a pod that has gone needs `--node`. Times are in UTC.
 
-The action `oom-kill` is a kill by the kernel, and not by sublet. On Kubernetes, only a kill that
-ends a container is recorded.
+The action `leave` is a value that was not restored, because another program had changed it.
+`remove` is the removal of one of sublet's own cgroups, and `advertise` a change of the Node's batch
+resources. `reboot` and `journal` record a restart of the machine and trouble with the journal.
+`oom-kill` is a kill by the kernel, which on Kubernetes is recorded only if it ends a container.
 
 The JSON has `entries` and `more`. Each entry has `time`, `action`, `target`, `file`, `oldValue`,
 `value` and `reason`.

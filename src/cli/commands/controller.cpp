@@ -36,8 +36,8 @@ Unless it is given a certificate, the controller makes one and keeps it in the S
 `sublet-controller`. It renews that certificate when a third of its life is left, and makes the
 Secret again if it is deleted.
 
-`/readyz` lists each problem, but fails only until the replica has listed what it needs and has a
-certificate. A replica that loses the API server goes on answering from what it knows.
+`/readyz` lists each problem, but fails only while the replica is starting up. A replica that loses
+the API server goes on answering from what it knows.
 )";
 
 }  // namespace

@@ -43,15 +43,16 @@ nothing. It names each setting that has no effect in sublet, so read those notes
 the result.
 
 The notes go to stderr and into comments, or under `notes` in JSON. A value of the wrong type or out
-of range is an error. A value that only a QoSPolicy cannot express, such as a grace period over 24h,
-is lowered and named.
+of range is an error. A valid value beyond sublet's range, such as a grace period over 24h, is
+clamped, with a note.
 
 Translated policies have priorities from -3000 to -1000, so your own policies overrule them field by
-field. Command-line flags and feature gates of the other product are not read. If the input has
-objects of both products, Katalyst's have no effect.
+field. A policy of yours with the same name replaces the translated one. Command-line flags and
+feature gates of the other product are not read. If the input has objects of both products,
+Katalyst's have no effect.
 
-Give your Nodes too if they have the annotation `node.koordinator.sh/colocation-strategy` or a
-`*-reclaim-ratio` label.
+Include your Node objects in the input if they have the annotation
+`node.koordinator.sh/colocation-strategy` or a `*-reclaim-ratio` label.
 )";
 
 }  // namespace

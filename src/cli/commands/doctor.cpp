@@ -57,8 +57,8 @@ Result<> doctor_command(const AgentTarget& where, Format format) {
 
 constexpr std::string_view kDoctorDescription = R"(
 This checks the kernel, the cgroups, the permissions and any agent, and gives a fix for each
-problem. It changes nothing and needs no agent, so run it before you install, as the user that the
-agent will be. It exits with 1 if a check has failed.
+problem. It changes nothing and needs no agent, so you can run it before you start one. Run it as
+the user that the agent will run as. It exits with 1 if a check has failed.
 
 - `kernel` warns if the kernel has no idle priority.
 - `cgroups` fails if the `cpu` or `memory` controller is missing.
@@ -68,8 +68,8 @@ agent will be. It exits with 1 if a check has failed.
 - `permissions` fails if the cgroups or the state folder cannot be written.
 - `rivals` warns of a program that also ends processes for memory or writes the same cgroups:
   koordlet, katalyst-agent, crane-agent, caelus, oomd, systemd-oomd, earlyoom or nohang.
-- `agent` fails if an agent is not ready or does not answer. It warns if the agent has no policy, has
-  refused one, or is another user's.
+- `agent` fails if an agent is not ready or does not answer. It warns if the agent has no policy,
+  has refused one, or belongs to another user.
 
 Each feature is then listed as `works`, `replaced` by another mechanism, `missing`, or `unused` on a
 plain host.
@@ -81,7 +81,7 @@ The JSON has `node`, `ready`, `checks` and `features`. Each check and feature ha
 }  // namespace
 
 void add_doctor_command(CommandLine& line) {
-  CLI::App& command = line.add({"doctor", "Check what a node or a host can do, and say how to get the rest",
+  CLI::App& command = line.add({"doctor", "List what a machine supports, and how to fix what is missing",
                                 "sudo sublet doctor\n  kubectl sublet doctor --node worker-1", kDoctorDescription},
                                [&] { return doctor_command(line.where, line.format()); });
   line.with_agent(line.with_output(command));

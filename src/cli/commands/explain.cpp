@@ -42,7 +42,8 @@ In JSON, each of `settings` has these keys:
 - `source` names the annotation, canaries and policies behind the value, the strongest first.
 - `reason` gives the arithmetic.
 - `kernel` is the file's present value, and `original` is what a restore would put back.
-- `changedAt` is when sublet last wrote the value, or null if that has left the audit trail.
+- `changedAt` is when sublet last wrote the value, or null if that entry has aged out of the audit
+  trail.
 - `supervised` says whether the value is lifted when the agent stops.
 )";
 
@@ -51,7 +52,7 @@ In JSON, each of `settings` has these keys:
 void add_explain_command(CommandLine& line) {
   auto& pod = line.keep<std::optional<std::string>>();
   CLI::App& command =
-      line.add({"explain", "Show why a pod has its values",
+      line.add({"explain", "Show a pod's cgroup values, and the reason for each",
                 "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n shop web-5d9c", kExplainDescription},
                [&] { return explain_command(pod, line.where, line.format()); });
   line.with_agent(line.with_output(command));

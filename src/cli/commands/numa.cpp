@@ -138,11 +138,12 @@ reject the others. It follows the rules of Kubernetes 1.34. The exit status is 0
 rejected.
 
 - Only Guaranteed pods are placed, and not those with pod-level resources. Real use plays no part.
-- A node can promise its memory less its huge pages and its `reservedMemory`. All `reservedMemory`
-  must add up to `kubeReserved`, `systemReserved` and the hard eviction threshold.
-- Each container gets one set of nodes, or with the scope `pod` the whole pod does. Those nodes are
-  then a group, and are used only together until its last container has gone. So one small pod on
-  node 0 keeps out every pod that needs both nodes 0 and 1.
+- A NUMA node's allocatable memory is its total less its huge pages and its `reservedMemory`. What
+  placed pods request of that is called promised. All `reservedMemory` must add up to
+  `kubeReserved`, `systemReserved` and the hard eviction threshold.
+- Each container gets one set of NUMA nodes. With the scope `pod`, the whole pod gets one. That set
+  is then a group: until the group is empty again, a pod can use all of its NUMA nodes or none. So
+  one small pod on node 0 keeps out every pod that needs both nodes 0 and 1.
 - A set is preferred if no smaller set could fit the request on an empty machine. The smallest set
   wins, then the closest together under `prefer-closest-numa-nodes`, and then the lowest numbers.
 - The topology policies `none` and `best-effort` admit a pod to any set with room. `restricted` needs
@@ -150,11 +151,11 @@ rejected.
 - Later containers take over the memory of init containers. Sidecars keep theirs.
 
 The hints of the CPU and device managers are left out, and so is whether the pod fits the Node as a
-whole. `--kubelet-config` also takes the kubelet's `/configz`. With `--checkpoint`, give a pod as
-`Succeeded` or `Failed` to free its memory.
+whole. `--kubelet-config` also takes the kubelet's `/configz`. With `--checkpoint`, set a pod's
+phase to `Succeeded` or `Failed` to free its memory.
 
-A search that reaches its limit of steps gives the best nodes that it has found, and the pod's
-`reason` says so. That happens to pods that need many of 64 nodes.
+The search for each pod stops after about 10 ms of work, which matters only on machines with dozens
+of NUMA nodes. The pod then gets the best set found so far, and `exact` is false in the JSON.
 
 The JSON has `memoryPolicy` and these lists:
 

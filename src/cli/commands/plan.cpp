@@ -99,21 +99,23 @@ nothing and needs no cluster. Give it a file from `sublet snapshot`, or one Node
 Given nothing but the snapshot of a live agent, it prints that agent's own plan. With any other
 input, with `--diff` or with `--cgroup-version`, it plans from the Kubernetes objects alone, for a
 mainline kernel. Those objects do not show page cache, waiting or the machine's CPUs and disks. So
-such a plan has no caps, and its forecast is the use that it was given. It takes that use to have
-lasted beyond any tolerance, and lists every victim at once.
+such a plan has no caps, and its forecast is the use that it was given. It ignores the waiting times
+before an eviction, and lists every victim at once.
 
 `--diff` takes its files as `kubectl apply` would: each object replaces the one of its kind and name,
 or is added. A policy with a rollout is planned as if that had finished. The exit status is 0 whether
 or not anything would change.
 
-A target is `node`, `qos/guaranteed` (the cgroup of all pods), `qos/burstable`, `qos/besteffort`,
-`pod/NAMESPACE/NAME` or `container/NAMESPACE/POD/NAME`. The JSON has these keys:
+A target is `node`, `qos/guaranteed`, `qos/burstable`, `qos/besteffort`, `pod/NAMESPACE/NAME` or
+`container/NAMESPACE/POD/NAME`. `qos/guaranteed` is the kubelet's top cgroup, which contains the
+Guaranteed pods and the other two groups. The JSON has these keys:
 
 - `reclaimable` is what is lendable, as `cpuMilli` and `memoryBytes`.
 - `writes` each have `target`, `file`, `value` and `reason`.
 - `skips` each have `target`, `file` and `reason`.
 - `evictions` and `dryRunEvictions` each have `pod`, `plugin`, `gracePeriodSeconds` and `reason`.
-- `pressures` each have `plugin`, `severity`, `lastedSeconds`, `acts` and `reason`.
+- `pressures` are the eviction thresholds that are exceeded. Each has `plugin`, `severity`,
+  `lastedSeconds`, `reason`, and `acts`, which says whether it has lasted long enough to evict.
 
 With `--diff`, the JSON has `changed` and no `pressures`. Each item has a `change`, which is `added`,
 `removed` or `changed`. `before` and `after` take the place of the amounts, of a write's `value`, and
@@ -137,7 +139,7 @@ void add_plan_command(CommandLine& line) {
             arguments.diff = true;
             std::ranges::copy_if(files, std::back_inserter(arguments.proposed), std::not_fn(&std::string::empty));
           },
-          "Show only what would change if these were applied; without a FILE, the last of -f")
+          "Show only what would change if these files were applied; with no FILE, the last -f file is the change")
       ->expected(0, -1)
       ->type_name("FILE");
   command.add_option("--cgroup-version", arguments.cgroup_version, "The cgroup version to plan for")

@@ -171,14 +171,15 @@ This puts one node's past use through the agent's own decisions, to help you cho
 reads the 14 days of history that the agent keeps, or a CSV file. It changes nothing, and can run
 beside the agent.
 
-By default, jobs that are 5% of the node each take all that is lendable and use all that they
-request. `--batch recorded` replays the trace's own batch instead. The result has these figures,
-under `trace` and `runs` in JSON:
+The past use is called a trace, and each sample in it is a step. By default, the replay fills the
+lendable capacity with jobs, each of which is 5% of the node and uses all that it requests. `--batch
+recorded` replays the trace's own batch instead. The result has these figures, under `trace` and
+`runs` in JSON:
 
 - `knownSteps` of `steps` is how many steps have a known use. The means are over those.
 - `meanUse` and `peakUse` are the use of all but batch.
-- `meanRoom` is what could be lent by somebody who knew the peak over the next job length.
-- `meanLendable` is what the policy would lend, and `meanLent` is what the jobs took of it.
+- `meanRoom` is what could be lent with perfect foresight.
+- `meanLendable` is what the policy would lend, and `meanLent` is what the jobs requested of it.
 - `overrunSteps` of `judgedSteps` is how often more was lendable than there turned out to be room
   for. `worstOverrun` is the largest such excess.
 - `finishedJobs` is how many jobs ran their full length.
@@ -193,14 +194,16 @@ A CSV file has a header and these columns. Only `time` is required.
 - `time` is in Unix seconds or milliseconds, or is a date such as `2026-01-15T10:00:00Z`.
 - `cpu` and `memory` are the use, in cores and in bytes without page cache, or as Kubernetes
   quantities.
-- `cpu_request` and `memory_request` are the requests, in the same units. Each stands until the next.
+- `cpu_request` and `memory_request` are the requests, in the same units. Each applies until a later
+  row changes it.
 - `namespace` and `pod` name the pod. Without them, a row is the sum for its class.
 - `class` is `service` (the default), `batch`, or `system` for what runs outside pods.
 - `node`, if it is there, must be the same in every row.
 
 Cells can be separated by commas, semicolons or tabs, and rows can come in any order. Several files
-are joined on `time`, `namespace`, `pod` and `class`. An empty cell or `NaN` is unknown, and not zero.
-A pod that misses up to three steps counts at its request, and one that misses more has left.
+are joined on `time`, `namespace`, `pod` and `class`. An empty cell or `NaN` is unknown, and not
+zero. If a pod has no data for up to three steps, it is assumed to use all that it requests. After
+that it is taken to have ended.
 )";
 
 }  // namespace

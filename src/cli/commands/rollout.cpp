@@ -125,8 +125,8 @@ patch `qospolicies/status`.
 
 A rollout is in one of these phases:
 
-- `Progressing`: fewer than 80% of the nodes have run this step for its `hold` time. An agent that
-  restarts begins that time again.
+- `Progressing`: the step is still running. It ends when 80% of the nodes have run it for its `hold`
+  time. An agent that restarts begins that time again.
 - `Waiting`: the time is over and the evidence is unclear. The message says why.
 - `Paused`: it does not advance, and can still be rolled back.
 - `RolledBack` or `Aborted`: the last good revision is back in force.
@@ -139,14 +139,17 @@ The policy has the conditions `Progressing`, `RolledOut` and `RolledBack`, and g
 constexpr std::array<const char*, 3> kRolloutVerbs[] = {
     {"status", "Show the step, the evidence and past revisions",
      "Without a name, this shows every policy that has a rollout. The JSON has them under `rollouts`."},
-    {"pause", "Stay at this step", "A canary that does worse than the rest is still rolled back."},
-    {"resume", "Go on after a pause", "This also starts an edit that was made during the pause."},
+    {"pause", "Stay at this step",
+     "This stops a rollout from advancing. It is still rolled back if the canary does worse than the rest."},
+    {"resume", "Go on after a pause",
+     "This lets a paused rollout advance again. If the policy was edited during the pause, that edit now starts."},
     {"promote", "Go to the next step, whatever the evidence",
-     "This refuses to promote an edit that `sublet rollout status` does not show yet."},
+     "This moves a rollout on without waiting. It fails if the rollout of your latest edit has not yet begun."},
     {"abort", "Go back to the last good revision",
-     "The policy's spec stays as it is. Edit it, or use `sublet rollout retry`."},
+     "This puts the last good settings back in force. The policy's spec stays as it is, so edit it or use `sublet "
+     "rollout retry`."},
     {"retry", "Start again after a rollback or an abort",
-     "The same spec is tried from the first step, as a new revision."}};
+     "This tries the same spec again from the first step, as a new revision."}};
 
 }  // namespace
 
@@ -163,7 +166,7 @@ void add_rollout_command(CommandLine& line) {
         .add_option("POLICY", arguments.policy, "A QoSPolicy's name")
         ->required(name != "status")
         ->type_name("");
-    if (name == "promote") each.add_flag("--full", arguments.fully, "Pass over all the steps that are left");
+    if (name == "promote") each.add_flag("--full", arguments.fully, "Skip all the remaining steps");
     describe_cluster(each, arguments.cluster.kubeconfig, arguments.cluster.context);
   }
 }

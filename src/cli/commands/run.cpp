@@ -131,7 +131,7 @@ kill for memory, it takes this batch first, because its `oom_score_adj` is 1000.
 
 Batch gets an empty `/dev/shm` and its own IPC and mount namespaces, so that its shared memory is
 freed when it ends. Give `--host-ipc` to a job that must share memory, semaphores or new mounts with
-the host. A user without `CAP_SYS_ADMIN` always shares them.
+the host. If the user lacks `CAP_SYS_ADMIN`, every job shares the host's.
 )";
 
 }  // namespace

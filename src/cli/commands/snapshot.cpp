@@ -117,8 +117,9 @@ the fields that an agent reads, so it has no environment, command, image or volu
 are not disguised.
 
 If the node has an agent, the file also has one `round`: all that the agent measured and the plan
-that it made. `sublet plan` decides that round again, and warns if it gets another plan. If you edit
-the file, it plans from the objects instead. The keys inside `round.input` are not for scripts.
+that it made. `sublet plan` recomputes the plan from those measurements, and warns if it differs. If
+you edit the file, it uses only the Node, Pods and metrics in it. The keys inside `round.input` are
+not for scripts.
 
 If the node has no agent, the use comes from `metrics.k8s.io`. Without that API the use is unknown,
 and nothing is lendable. A plain host becomes a Node the size of its tightest memory limit, and each

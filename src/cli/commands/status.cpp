@@ -121,14 +121,16 @@ services request, and USED is what they use. LENDABLE is what batch could have i
 what batch uses. On Kubernetes, ADVERTISED is what the scheduler is told, REQUESTED is what batch
 pods request of that, and FREE is the rest.
 
-`CACHE IN USE` is the page cache that a service keeps using, which is never lent. `CPU WAIT` and
-`DISK WAIT` are the shares of a pod's time that it waits.
+`CACHE IN USE` is the page cache that a service keeps using, which counts as the service's use. `CPU
+WAIT` and `DISK WAIT` are the shares of a pod's time that it waits.
 
-A cluster's status comes from the NodeReports, so it needs the right to list nodes and nodereports,
-and no controller. Its JSON has `cpuMilli` and `memoryBytes`, each with `capacity`, `reserved`,
-`used`, `lendable`, `lent`, `advertised` and `requested`. Each of its `nodes` has `node`, `state`,
-`stale`, `reportedAt`, the same amounts, `batchPods` and `issues`. An issue has a `detail` and a
-`kind`, which is `NoReport`, `Stale`, `PolicyRefused`, `Unsupported`, `Failed` or `Withdrawn`.
+A cluster's status comes from the NodeReports, so it works without the controller. You need the
+right to list nodes and nodereports. Its JSON has `cpuMilli` and `memoryBytes`, each with
+`capacity`, `reserved`, `used`, `lendable`, `lent`, `advertised` and `requested`. Each of its
+`nodes` has `node`, `state`, `stale`, `reportedAt`, the same amounts, `batchPods` and `issues`. An
+issue has a `detail` and a `kind`, which is `NoReport`, `Stale`, `PolicyRefused`, `Unsupported`,
+`Failed` or `Withdrawn`. `Stale` means that the agent has stopped reporting, and `Withdrawn` that
+the node has rolled a change back by itself.
 )";
 
 }  // namespace

@@ -318,9 +318,10 @@ The agents and the policy then stay, so an agent that comes back still restores 
 
 void add_uninstall_command(CommandLine& line) {
   auto& arguments = line.keep<UninstallArguments>();
-  CLI::App& command = line.add({"uninstall", "Evict all batch and restore every node, then remove the agents",
-                                "sublet uninstall --daemon-set sublet-system/sublet-agent", kUninstallDescription},
-                               [&] { return uninstall_command(arguments, line.format()); });
+  CLI::App& command =
+      line.add({"uninstall", "Evict the pods that request batch resources, restore every node, and remove the agents",
+                "sublet uninstall --daemon-set sublet-system/sublet-agent", kUninstallDescription},
+               [&] { return uninstall_command(arguments, line.format()); });
   line.with_output(command);
   const ValueFlags option{command};
   option("--daemon-set", arguments.daemon_set, "NAMESPACE/NAME", "The agents' DaemonSet")->required();

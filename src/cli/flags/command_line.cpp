@@ -16,9 +16,9 @@ Results go to stdout and logs to stderr. Each command that has a result takes `-
 releases add JSON keys and never change one, but tables are for people and may change. Colour is
 used only on a terminal, and never when `NO_COLOR` is set.
 
-The same program is also the kubectl plugin `kubectl sublet`. Plain `sublet` asks the agent on this
-machine. `kubectl sublet`, or any of `--node`, `--cluster`, `--kubeconfig` and `--context`, asks a
-cluster instead.
+The same program is also the kubectl plugin `kubectl sublet`. Commands that look at a node, such as
+`sublet status`, ask the agent on this machine. They ask a cluster instead if you run them as
+`kubectl sublet`, or give `--node`, `--cluster`, `--kubeconfig` or `--context`.
 
 To find the cluster, sublet uses the first of these that applies: `--kubeconfig`, the files in
 `$KUBECONFIG`, the pod's service account (unless `--context` is given), and `~/.kube/config`. It

@@ -40,7 +40,9 @@ void describe_deschedule(CLI::App& command, DescheduleArguments& arguments) {
       ->check(CLI::Range(1, INT32_MAX));
   option("--descheduling-interval", arguments.interval, "DURATION",
          "From the start of one cycle to the next; by default there is only one");
-  option("--feature-gates", arguments.feature_gates, "LIST", "EvictionsInBackground=true")->delimiter(',');
+  option("--feature-gates", arguments.feature_gates, "LIST",
+         "With EvictionsInBackground=true, a pod may answer an eviction by migrating in the background")
+      ->delimiter(',');
 
   command.option_defaults()->group("The cluster");
   describe_cluster(command, arguments.cluster.kubeconfig, arguments.cluster.context);
@@ -76,18 +78,18 @@ void describe_deschedule(CLI::App& command, DescheduleArguments& arguments) {
 }
 
 constexpr std::string_view kDescheduleDescription = R"(
-The scheduler places a pod only once. This command evicts pods that have since come to be on the
-wrong node, so that their replacements are placed anew. It takes the policy file and flags of the
-Kubernetes descheduler, or of Koordinator's, and it needs no agent. Without `--dry-run`, `--explain`
-or `-f`, it really evicts.
+The scheduler places a pod only once. This command evicts pods whose node no longer suits them, so
+that their replacements are placed anew. It takes the policy file and flags of the Kubernetes
+descheduler, or of Koordinator's, and it needs no agent. Without `--dry-run`, `--explain` or `-f`,
+it really evicts.
 
 Each cycle plans from one complete view of the cluster, and then asks the Eviction API for each
 victim. A dry run prints that same plan. A pod that a strategy picks must pass these checks, in this
-order. The output names the check that kept a pod.
+order. A check that blocks its eviction keeps the pod, and is named in the output.
 
 - `namespaceLabelSelector` keeps a pod whose Namespace does not match.
 - `totalLimit`, `nodeLimit` and `namespaceLimit` keep a pod once the cycle has reached that limit.
-- `futile` keeps a pod if two moves in a row left its node with no fewer of its owner's pods. Such a
+- `futile` keeps a pod if its owner's replacements came back to the same node twice in a row. Such a
   move is tried again after a day, or when a node joins, leaves, or is cordoned or tainted.
 - `pace` keeps a Ready pod while `--max-unavailable-per-owner` of its owner's pods are terminating,
   not Ready or missing. A missing pod counts for 10 minutes.
@@ -99,16 +101,15 @@ order. The output names the check that kept a pod.
 
 Nobody is evicted while a list is incomplete, a watch is broken or another replica may be leading.
 An eviction that gets no clear answer in 35 s counts against the limits, and three in a row end the
-cycle. A pod that cannot be read stays, such a node is left out, and such a budget blocks its
-namespace.
+cycle. A pod that sublet cannot parse is never evicted. A node that it cannot parse is ignored. A
+PodDisruptionBudget that it cannot parse blocks all evictions in its namespace.
 
 A single cycle exits with 1 if it was cut short, lacked its metrics or the right to evict, or got an
 unclear answer. A refusal by a budget or a webhook is not a failure.
 
-To plan offline, give `-f` the output of
-`kubectl get nodes,namespaces,pods,pdb,pvc,priorityclasses -A -o json`. The file can have any
-length, and can also have NodeMetrics, PodMetrics and NodeReports. A single page of a list is
-refused, and so is kubectl's output if it was cut short.
+To plan offline, give `-f` the output of `kubectl get nodes,namespaces,pods,pdb,pvc,priorityclasses
+-A -o json`. The file can have any length, and can also have NodeMetrics, PodMetrics and
+NodeReports. An incomplete list, whether paginated or cut short, is refused.
 
 The JSON is one document for each cycle, with these keys:
 

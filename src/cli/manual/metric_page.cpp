@@ -10,12 +10,12 @@ constexpr std::array kMetricHeadings = {
 
 The chart's agents listen on port 9847, and a standalone agent listens where `--listen` says. `/healthz` passes while
 the agent's loop runs. `/readyz` fails with a line for each reason why the agent cannot do all of its job. A refused
-policy is not such a reason, so that it cannot stall an upgrade. An amount that is unknown is left out.)",
+policy does not fail it, because that would stall an upgrade. An unknown value is left out, and is not reported as 0.)",
     "## An agent on Kubernetes", "## The controller\n\nThe chart's controller listens on port 9848.",
     R"(## The descheduler
 
-The descheduler listens on port 10258, over HTTPS with a self-signed certificate unless it is given one. A single cycle
-listens only in a pod, or with `--secure-port`.)"};
+The descheduler listens on port 10258, over HTTPS with a self-signed certificate unless it is given one. A one-off run
+listens only inside a pod, or with `--secure-port`.)"};
 
 }  // namespace
 

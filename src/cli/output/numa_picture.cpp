@@ -72,7 +72,7 @@ std::string pods_table(const Tree& pods) {
     if (pod["admitted"].text == "true" && !pod["reason"].text.empty())
       rows.push_back({pod["pod"].text, "", "", pod["reason"].text});
   }
-  return table({"POD", "CONTAINER", "NODES", "IS PROMISED"}, std::move(rows));
+  return table({"POD", "CONTAINER", "NODES", "REQUESTS"}, std::move(rows));
 }
 
 std::string refusal_of(const Tree& pod, std::string_view fate) {

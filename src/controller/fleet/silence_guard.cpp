@@ -56,6 +56,9 @@ void SilenceGuard::mark(const std::string& node, const Reports::Entry& entry) {
   Tree patch;
   patch.at("metadata").set("resourceVersion", entry.version);
   patch.at("status").at("heartbeat").set("missed", true);
+  // Or kubectl would go on showing room on a node that takes no batch. The agent's next report takes these back.
+  patch.at("status").at("summary").at("cpu").set("free", to_string(Millicores{}));
+  patch.at("status").at("summary").at("memory").set("free", to_string(Bytes{}));
   client_.send({.method = "PATCH",
                 .path = fmt::format("{}/{}", all_reports().path, kube::url_escape(node)),
                 .body = to_json_line(patch),

@@ -12,15 +12,16 @@ Result<std::string> parse_name_or_none(std::string_view text) { return text.empt
 void describe_admission_rule(const Schema<AdmissionRule>& rule) {
   using Rule = AdmissionRule;
   using enum Rule::Onboard;
-  rule.field("onboard", &Rule::onboard,
-             words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_koordinator_priority}}),
-             "With always, each pod is labelled batch, and its cpu and memory become batch resources. With "
-             "byPriorityBand, only pods in Koordinator's batch priority band get batch resources, and no label. With "
-             "never, the pods are not onboarded, even if a weaker policy says so.");
+  rule.field(
+      "onboard", &Rule::onboard,
+      words<Rule::Onboard>({{"always", always}, {"never", never}, {"byPriorityBand", by_koordinator_priority}}),
+      "`always` labels each pod as batch and turns its cpu and memory into batch resources. `byPriorityBand` only "
+      "turns the resources, and only for pods in Koordinator's batch priority band, which is 5000 to 5999. `never` "
+      "overrules a lower-priority policy that would onboard the pods. If it is unset, no pod is onboarded.");
   rule.field("resourceNames", &Rule::name_set,
              words<NameSet>({{"batch", NameSet::batch}, {"reclaimed", NameSet::reclaimed}}).by_default(NameSet::batch),
-             "The names that the pods request, which the nodes must have in lending.resourceNames. With reclaimed, the "
-             "request and the limit both become the larger of the two.");
+             "Which resource names the pods get. Their nodes must advertise the same ones, through "
+             "`lending.resourceNames`. With `reclaimed`, the request and the limit both become the larger of the two.");
   const auto cap = rule.part("cap", &Rule::cap,
                              "The most batch resources that the unfinished pods of each of the policy's namespaces may "
                              "request together. The webhook refuses a pod that would go past it.");
@@ -33,9 +34,9 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
   rule.field("annotations", &Rule::annotations, keyed_like_labels(any_text()), "Annotations to set.");
   rule.field("priorityClassName", &Rule::priority_class,
              text_by(parse_name_or_none, 253, fmt::format("^$|{}", kObjectNamePattern)),
-             "The PriorityClass to give the pods. By default, an onboarded pod that names none gets sublet-batch, also "
-             "in place of a higher globalDefault class. "
-             R"(With "", each pod keeps what it has.)");
+             "The PriorityClass to give the pods. By default, an onboarded pod that names none gets `sublet-batch`, "
+             "even if the cluster has a default class with a higher priority. "
+             R"(With `""`, each pod keeps what it has.)");
   rule.field("schedulerName", &Rule::scheduler, object_name(), "The scheduler to give the pods.");
 }
 

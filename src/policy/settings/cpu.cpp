@@ -7,8 +7,8 @@ void describe_cpu_priority(const Schema<Policy>& spec) {
   const auto cpu = spec.section("cpu", "How batch gives way on the CPUs, and how services can burst.");
   cpu.field("batchPriority", &Policy::batch_priority,
             words<BatchPriority>({{"idle", idle}, {"weight", weight}, {"unchanged", unchanged}}), Scope::both,
-            "With {default}, the default, batch runs only when nothing else wants the CPU. With weight it has a low "
-            "weight, as Kubernetes gives. With unchanged, its priority is not written.");
+            "`idle` runs batch only when nothing else wants the CPU. `weight` gives batch a low CPU weight, as "
+            "Kubernetes does. `unchanged` leaves its priority alone.");
 }
 
 }  // namespace sublet

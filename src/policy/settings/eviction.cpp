@@ -3,27 +3,28 @@
 namespace sublet {
 
 void describe_eviction(const Schema<EvictionPolicy>& spec) {
-  const auto eviction =
-      spec.section("eviction",
-                   "Each eviction plugin watches one threshold. What one plugin evicts counts as freed for the others, "
-                   "and so do pods that are already stopping. A pod or node that has not been measured meets no "
-                   "threshold. With memory.enabled false, only the plugins that you turn on by name evict. Output "
-                   "spells a plugin's name like memory-pressure.");
+  const auto eviction = spec.section(
+      "eviction",
+      "A plugin is one reason to evict, with its own threshold. The default plugins are enough for most clusters, and "
+      "the others mainly reproduce Koordinator's and Katalyst's behaviour. Two plugins never evict for the same "
+      "shortage, and a pod or node that has not been measured triggers none. With `memory.enabled: false`, only the "
+      "plugins that you turn on by name evict. Logs write a name like `memoryPressure` as `memory-pressure`.");
   eviction.field("perMinute", &EvictionPolicy::per_minute, integer(1, 1000),
-                 "The most pods that soft thresholds evict from a node in a minute.");
+                 "The most pods that plugins with `severity: soft` evict from a node in a minute.");
   eviction.field("ownerInterval", &EvictionPolicy::owner_interval, duration(1h),
-                 "How long soft thresholds wait between two pods of one controller on a node");
+                 "The least time between two such evictions of pods with the same owner, on one node");
   eviction.field("conditionHold", &EvictionPolicy::condition_hold, duration(1h),
                  "How long the Node's BatchPressure condition outlasts the pressure");
   eviction.field("podAnnotations", &EvictionPolicy::reads_annotations, boolean(),
-                 "Let pods excuse themselves from eviction, as Koordinator and Katalyst do: by "
-                 "koordinator.sh/eviction-policy, by rss_overuse_threshold, and by claiming to be static.");
+                 "Lets a pod opt out of eviction, as Koordinator and Katalyst do. It can do so with the annotation "
+                 "`koordinator.sh/eviction-policy`, with Katalyst's `rss_overuse_threshold`, or with the annotation of "
+                 "a static pod.");
 }
 
 void describe_protection(const Schema<Overrides>& spec) {
   spec.field("eviction.protected", &Overrides::is_protected, boolean(), Scope::cluster_pods,
-             "Evict these pods only under drain: true, or when the kernel or the kubelet is about to act. Static and "
-             "system-critical pods are always protected.");
+             "These pods are evicted only under `drain: true`, or when the kernel is about to kill or the kubelet is "
+             "about to evict. Static and system-critical pods are always protected.");
 }
 
 }  // namespace sublet

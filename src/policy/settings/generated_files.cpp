@@ -97,13 +97,14 @@ std::string crd_spec_yaml() {
 std::string reference_page() {
   constexpr const char* kIntroduction = R"(# Policy fields
 
-These are all the fields under a QoSPolicy's `spec`. Every one is optional.
+These are all the fields under a QoSPolicy's `spec`. A field marked as required is needed only if you
+use its section. If a field shows no default, it is unset, and its description says what happens then.
 [Write a policy](../how-to/write-a-policy.md) has examples, and says how several policies combine.
 
 | Allowed for | Means |
 |---|---|
-| nodes | a cluster's policy that has neither `podSelector` nor `namespaces` |
-| pods | a cluster's policy that has either |
+| nodes | a node policy in a cluster |
+| pods | a pod policy, which is one that sets `podSelector` or `namespaces` |
 | host | the policy of a plain host |
 | host service | a service's entry in [`hostWorkloads`](../how-to/run-on-a-host.md#name-existing-workloads) |
 

@@ -47,7 +47,7 @@ void describe_endpoint(const Schema<MetricEndpoint>& endpoint) {
   endpoint.field(
       "metric", &MetricEndpoint::metric,
       text_by(parse_metric, kLongestName, "^[A-Za-z0-9_:]+$").required("metric: http_request_duration_seconds"),
-      "Its name, without labels.");
+      "The metric's name, without labels.");
   endpoint.field("labels", &MetricEndpoint::labels, map_of(any_text(), kMostLabels),
                  "Only the series with these labels count.");
   const ValueKind<double> quantile{
@@ -57,7 +57,8 @@ void describe_endpoint(const Schema<MetricEndpoint>& endpoint) {
             {{"type", "number"}, {"minimum", "0.5"}, {"maximum", "0.9999"}, {kValuesKeyword, "from 0.5 to 0.9999"}});
       },
       [](double value) { return fmt::format("{}", value); }};
-  endpoint.field("quantile", &MetricEndpoint::quantile, quantile, "Of a histogram or a summary.");
+  endpoint.field("quantile", &MetricEndpoint::quantile, quantile,
+                 "The quantile to take from a histogram or a summary.");
   endpoint.check([](const Field& field, MetricEndpoint& read) {
     if (read.path.empty()) read.path = "/metrics";
     if (read.labels.size() > kMostLabels) field["labels"].fault(fmt::format("more than the limit of {}", kMostLabels));
@@ -71,7 +72,7 @@ void describe_query(const Schema<PrometheusQuery>& query) {
   // A character takes up to four bytes.
   const auto expression = text_by(parse_query, kLongestQuery / 4, "").with("minLength", 1);
   query.field("query", &PrometheusQuery::query, expression.required(R"(query: my_p99_seconds{pod="$pod"})"),
-              "In it, $namespace, $pod and $node stand for those of each pod.");
+              "The PromQL query. `$namespace`, `$pod` and `$node` are replaced for each pod.");
 }
 
 bool has_one_source(const Field& field) {
@@ -87,20 +88,19 @@ void describe_objective(const Schema<LatencyObjective>& latency) {
     if (given == 0s) field.fault(kTakesTime);
   });
   latency.field("target", &Objective::target, target.required("target: 50ms"),
-                "The most that the figure should be, up to 1h.");
+                "The highest acceptable latency, up to 1h.");
   latency.field(
       "window", [](Objective& read, Duration window) { read.window = window; }, duration(10min),
-      "How far back the figure looks, and so how long a change takes to show in it, up to 10m. The default "
-      "is 3s for an endpoint and 30s for Prometheus.");
+      "The time over which the latency is measured, up to 10m. sublet waits this long after each change of a cap. The "
+      "default is 3s for an endpoint and 30s for Prometheus.");
   latency.field("unit", &Objective::unit,
-                words<Duration>({{"seconds", 1s}, {"milliseconds", 1ms}, {"microseconds", 1us}}),
-                "What the figure counts.");
+                words<Duration>({{"seconds", 1s}, {"milliseconds", 1ms}, {"microseconds", 1us}}), "The metric's unit.");
   const auto set_source = [](Objective& read, auto source) { read.source = std::move(source); };
-  latency.field(
-      "endpoint", set_source, object(describe_endpoint),
-      "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. Histograms are added "
-      "up, and of other series the greatest counts. Prefer a histogram, because a summary can lag by minutes. A "
-      "quantile of 0.99 needs 100 requests in the window, so give a quiet service a longer window.");
+  latency.field("endpoint", set_source, object(describe_endpoint),
+                "A histogram, summary or gauge that each pod serves over HTTP, in Prometheus' text format. If several "
+                "series match, histograms are added up, and for summaries and gauges the highest value is used. Prefer "
+                "a histogram, because a summary can lag by minutes. A quantile of 0.99 needs 100 requests in the "
+                "window, so give a quiet service a longer `window`.");
   latency.field("prometheus", set_source, object(describe_query),
                 "An instant query to Prometheus, whose greatest sample is the latency. With the chart's hostNetwork, "
                 "the agent does not use the cluster's DNS, so give an address.");
@@ -119,11 +119,11 @@ const ValueKind<LatencyObjective>& latency_objective() {
 }
 
 void describe_latency(const Schema<PodRule>& spec) {
-  spec.field("latency", &PodRule::latency, latency_objective(), Scope::pods,
-             "A latency objective for the selected services. While their latency is above the target, batch gets a CPU "
-             "cap and a disk cap, for as long as those help. A figure that is stale or cannot be fetched limits "
-             "nothing, and sublet status says why. Only a policy can say what is fetched, and the agent sends no "
-             "credentials and follows no redirect.");
+  spec.field(
+      "latency", &PodRule::latency, latency_objective(), Scope::pods,
+      "A latency objective for the selected services. While their latency is above the target, batch gets a CPU cap "
+      "and a disk cap, for as long as those help. If the latency cannot be fetched, nothing is capped, and `sublet "
+      "status` says why. A pod cannot choose the URL, and the agent sends no credentials and follows no redirect.");
 }
 
 }  // namespace sublet

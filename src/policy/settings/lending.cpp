@@ -31,10 +31,10 @@ void describe_classes(const Schema<ClassSources>& spec) {
                                             {"koordinatorLabel", &ClassSources::qos_label},
                                             {"katalystAnnotation", &ClassSources::qos_annotation}});
   spec.section("classes", "Which pods are batch.")
-      .field(
-          "by", std::identity{}, sources, Scope::cluster_node,
-          "What can make a pod batch: a request for a batch resource, the label sublet.io/class, Koordinator's QoS "
-          "label or Katalyst's QoS annotation. By default all four count, in that order. A static pod is never batch.");
+      .field("by", std::identity{}, sources, Scope::cluster_node,
+             "What can make a pod batch: a request for a batch resource, the label `sublet.io/class`, Koordinator's "
+             "QoS label or Katalyst's QoS annotation. By default all four count, and if they disagree, the first in "
+             "that order wins. A static pod is never batch.");
 }
 
 void describe_lending(const Schema<LendingPolicy>& spec) {
@@ -64,25 +64,27 @@ void describe_lending(const Schema<LendingPolicy>& spec) {
   both("Ceiling", &CpuRules::ceiling, &MemoryRules::ceiling, percent(), percent(),
        "The most that is lent, as a share of the node's {}.");
   both("EvictionFloor", &CpuRules::eviction_floor, &MemoryRules::eviction_floor, cpu_amount(), memory_amount(),
-       "When deciding on evictions, sublet assumes that at least this much is lendable. It does not advertise it.");
+       "When deciding on evictions, sublet assumes that at least this much is lendable. The advertised amount is not "
+       "raised to match.");
 
   lending.field("average", &LendingPolicy::average, duration(1h),
-                "Use is the mean over this long, from 0s to 1h, under the formulas that make no forecast.");
+                "The time over which use is averaged, from 0s to 1h. The `forecast` formula ignores it.");
   lending.field("warmUp", &LendingPolicy::warm_up, duration(24h),
-                "The forecast counts a new service at its request for this long");
+                "How long the forecast assumes that a new service uses all that it requests");
   lending.field("batchBy", &LendingPolicy::by_koordinator_priority,
                 words<bool>({{"class", false}, {"priorityBand", true}}),
-                "Which pods' use does not lower what is lendable: that of batch pods (class), or of pods in "
-                "Koordinator's batch and free priority bands (priorityBand).");
+                "Which pods count as batch when sublet works out what is lendable. `class` means batch pods. "
+                "`priorityBand` means pods in Koordinator's batch and free priority bands.");
   const auto names = flags<LentNames>({{"batch", &LentNames::batch}, {"reclaimed", &LentNames::reclaimed}});
   const auto refuse_empty = [](const Field& field, LentNames&) {
     if (field.tree().children.empty()) field.fault("empty; name one, or set enabled to false");
   };
-  lending.field("resourceNames", &LendingPolicy::names, names.with("minItems", 1).checked(refuse_empty),
-                "The names of the batch resources that the Node advertises. With {default}, the default, they are "
-                "kubernetes.io/batch-cpu and batch-memory. With reclaimed, they are Katalyst's "
-                "resource.katalyst.kubewharf.io/reclaimed_millicpu and reclaimed_memory. With both, each leaves out "
-                "what pods request under the other. A name that you remove stays until its last pod has gone.");
+  lending.field(
+      "resourceNames", &LendingPolicy::names, names.with("minItems", 1).checked(refuse_empty),
+      "The names of the batch resources that the Node advertises. `batch` means `kubernetes.io/batch-cpu` and "
+      "`batch-memory`. `reclaimed` means Katalyst's `resource.katalyst.kubewharf.io/reclaimed_millicpu` and "
+      "`reclaimed_memory`, for which a request must equal its limit, and which a ResourceQuota does count. If you list "
+      "both, they share one amount. A name that you remove stays until its last pod has gone.");
 }
 
 void describe_kept_requests(const Schema<PodRule>& spec) {

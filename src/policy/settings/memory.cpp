@@ -68,10 +68,13 @@ ValueKind<AmountOrShare> amount_or_share() {
 void describe_memory(const Schema<MemoryPolicy>& spec) {
   const auto memory = spec.section(
       "memory",
-      "When memory is taken back. The thresholds must rise: reclaimAt <= holdAt <= evictAt <= killAt. One that you "
-      "leave out keeps its default unless that would break the order, so evictAt: 75% also lowers the first two to "
-      "75%. Where policies combine, the strongest that sets any of the four decides all four.");
-  memory.field("enabled", &MemoryPolicy::enabled, boolean(), "When false, no memory is taken back.");
+      "When memory is taken back. Each threshold is a share of the memory that the kubelet allows, and counts the use "
+      "of services and batch together. The thresholds must rise: `reclaimAt` <= `holdAt` <= `evictAt` <= `killAt`. One "
+      "that you leave out keeps its default unless that would break the order, so `evictAt: 75%` also lowers the first "
+      "two to 75%. Where policies combine, all four come from the highest-priority policy that sets any of them.");
+  memory.field("enabled", &MemoryPolicy::enabled, boolean(),
+               "When false, no memory is taken back. That also turns off the memory limit on all batch, and the "
+               "protection of services' page cache.");
   for (const MemoryThreshold& step : kThresholds) {
     memory.field(step.name, step.member, memory_threshold(), step.description);
     for (const auto* floor = kThresholds; floor != &step; ++floor) memory.rule(not_below(floor->name, step.name));
@@ -79,9 +82,11 @@ void describe_memory(const Schema<MemoryPolicy>& spec) {
   memory.check(order_thresholds);
   memory.field("longestHold", &MemoryPolicy::longest_hold, duration(10min),
                "How long a hold may stop batch from growing, up to 10m. The default is {default}. With 0s there are no "
-               "holds. A job that has been stalled for a thirtieth of this time is released.");
-  memory.field("gracePeriod", &MemoryPolicy::grace_period, duration(1h), Scope::both,
-               "The most that an evicted pod gets from SIGTERM to SIGKILL");
+               "holds. A job that runs into the hold is released sooner, after it has been stalled for a thirtieth of "
+               "this time, which is 1s by default.");
+  memory.field(
+      "gracePeriod", &MemoryPolicy::grace_period, duration(1h), Scope::both,
+      "The longest time from SIGTERM to SIGKILL, unless the pod's own `terminationGracePeriodSeconds` is shorter");
 }
 
 void describe_memory_use(const Schema<MemoryPolicy>& spec) {

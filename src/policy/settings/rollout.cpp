@@ -7,7 +7,7 @@ constexpr int kMostSteps = 10;
 
 void describe_step(const Schema<rollout::Step>& step) {
   step.field("percent", &rollout::Step::share, percent(0.01, 100).required("percent: 10%"),
-             "The canary's share. It keeps every member of the step before.");
+             "The share of the pods or nodes that have the change, including those of the step before.");
   step.field("hold", &rollout::Step::hold, duration(168h).required("hold: 10m"), "The least time that this step lasts");
 }
 
@@ -38,23 +38,23 @@ void describe_rollout_rules(const Schema<rollout::Rules>& rules) {
   rules.field("steps", &Rules::steps, steps.checked(check_steps).required("steps: [{percent: 10%, hold: 10m}]"),
               "From 1 to 10 steps, each with a higher percent. After the last, the change is in force everywhere.");
   rules.field("tolerance", &Rules::tolerance, percent(1, 1000),
-              "How much worse than the control group the canary may be");
+              "How much more time the canary may lose than the rest, relative to the rest's loss");
   const auto ignore = [](Rules& read, const std::vector<std::size_t>& signals) {
     for (const std::size_t signal : signals) read.ignored.at(signal) = true;
   };
-  rules.field("ignore", ignore, list(enum_named<std::size_t>(rollout::kSignalNames).required("evictions")),
-              "Signals that are shown but not judged. Ignoring plainHarm also stops agents from leaving a rollout by "
-              "themselves.");
+  rules.field(
+      "ignore", ignore, list(enum_named<std::size_t>(rollout::kSignalNames).required("evictions")),
+      "Signals that are shown but not judged. Ignoring `plainHarm` also stops nodes from rolling back by themselves.");
 }
 
 }  // namespace
 
 void describe_rollout(const Schema<PolicyObject>& spec) {
-  spec.field(
-      "rollout", &PolicyObject::steps, object(describe_rollout_rules), Scope::cluster_node,
-      "Tries each change of this policy's settings on a growing share of the fleet, and rolls it back if that share "
-      "does worse than the rest. A change to the selectors, priority, exempt or drain still acts at once. It needs the "
-      "controller. It can be added to an existing policy only after a controller has recorded that policy's settings.");
+  spec.field("rollout", &PolicyObject::steps, object(describe_rollout_rules), Scope::cluster_node,
+             "Tries each change of this policy's settings on a growing share of the cluster, and rolls it back if that "
+             "share does worse than the rest. A change to the selectors, `priority`, `exempt` or `drain` still acts at "
+             "once. It needs the controller. You can add it to an existing policy once `kubectl get qospolicies` shows "
+             "a phase for that policy.");
 }
 
 }  // namespace sublet

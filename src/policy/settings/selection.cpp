@@ -19,8 +19,8 @@ void describe_selection(const Schema<PolicyObject>& spec) {
   whole.field("priority", &PolicyObject::priority, any_int32(),
               "Where two policies set the same field, the higher wins.");
   whole.field("exempt", &PolicyObject::exempt, boolean().by_default(false),
-              "Leaves the selected nodes or pods untouched, and puts back what was changed. Batch that is running "
-              "there goes on without limits.");
+              "Leaves the selected nodes or pods untouched, and puts back what was changed. Beware that running batch "
+              "then has no limits and is never evicted. To take sublet off a node, use `drain` instead.");
 }
 
 }  // namespace sublet

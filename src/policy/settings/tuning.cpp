@@ -11,15 +11,17 @@ void describe_burst_settings(const Schema<BurstSettings>& burst) {
   const BurstSettings usual = BurstPolicy{}.settings;
   const auto mode = words<BurstMode>({{"none", none}, {"kernel", kernel}, {"scale", scale}, {"both", both}});
   burst.field("mode", &BurstSettings::mode, mode.by_default(*usual.mode),
-              "With kernel, a container can spend quota that it left unused, which needs Linux 5.14. With scale, its "
-              "quota rises by a fifth at each sample in which it was throttled. With both, it gets both.");
+              "`kernel` lets a container spend quota that it left unused, and needs Linux 5.14. `scale` raises its "
+              "quota by a fifth whenever it has been throttled, at most once a second. `both` does both.");
   burst.field("amount", &BurstSettings::amount, percent(0, 10'000).by_default(*usual.amount),
-              "The kernel's burst as a share of the CPU limit. The kernel allows at most 100%, which is the default.");
+              "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the "
+              "default, is cut to that, because the kernel allows no more.");
   burst.field("ceiling", &BurstSettings::ceiling, percent(100, 10'000).by_default(*usual.ceiling),
               "The highest that a quota is scaled to, as a share of the limit.");
-  burst.field("budget", &BurstSettings::budget, duration(24h, "unlimited").by_default(*usual.budget),
-              "How long a container can use its whole ceiling at a stretch, up to 24h, or unlimited. Use above the "
-              "limit spends this budget, and use under 60% of the limit earns it back. It starts half full.");
+  burst.field(
+      "budget", &BurstSettings::budget, duration(24h, "unlimited").by_default(*usual.budget),
+      "How long a container can run at its highest raised quota without a break, up to 24h, or unlimited. Use above "
+      "the limit spends this time, and use under 60% of the limit earns it back. A container starts with half of it.");
 }
 
 void describe_memory_settings(const Schema<MemorySettings>& memory) {
@@ -29,33 +31,34 @@ void describe_memory_settings(const Schema<MemorySettings>& memory) {
   memory.field("low", &MemorySettings::low, percent(),
                "The share of the request that is reclaimed only when nothing else is left.");
   memory.field("high", &MemorySettings::high, percent(),
-               "Where a container is throttled (memory.high), as a share of the way from its request to its limit. If "
-               "the container stalls there, this is lifted for five minutes.");
+               "Where a container is throttled (`memory.high`), between its request and its limit. 50% is halfway, and "
+               "0% turns throttling off. If the container stalls there, throttling is lifted for five minutes.");
   memory.field("reclaimAt", &MemorySettings::reclaim_at, percent(),
                "The share of its limit at which a container's page cache is reclaimed in the background, every 5 s. It "
                "needs Linux 5.19.");
   memory.field("reclaimStep", &MemorySettings::reclaim_step, percent(),
-               "The share of its limit that background reclaim frees below that.");
+               "How far below `reclaimAt` the background reclaim goes, as a share of the container's limit.");
   const auto group = words<OomGroup>(
       {{"unchanged", unchanged}, {"process", process}, {"container", container}, {"pod", pod}, {"class", qos_class}});
   memory.field("oomGroup", &MemorySettings::oom_group, group.by_default(unchanged),
-               "What an OOM kill ends together. With class, that is every pod in the Burstable or BestEffort cgroup, "
-               "unless a system, static or exempt pod is among them.");
+               "What is killed along with an OOM victim. `class` means every pod in the Burstable or BestEffort "
+               "cgroup, and is skipped while a system, static or exempt pod is among them.");
 }
 
 void describe_canary(const Schema<Canary>& canary) {
   canary.field("name", &Canary::name, short_name().required("name: faster"),
-               "Pods are picked by a hash of this name and their own, so keep it while you widen the canary.");
+               "The canary's name. Renaming a canary picks different pods.");
   canary.field("percent", &Canary::share, percent().required("percent: 10%"),
-               "The share of the selected pods. A wider one keeps every pod of a narrower.");
+               "The share of the selected pods. Raising it keeps the pods that are already picked.");
   canary.field("podSelector", &Canary::selector, label_selector(),
                "The pods to draw from, by their labels. Left out or empty, all.");
   canary.field("namespaces", &Canary::namespaces, some_names(short_name().required("jobs")),
                "The namespaces to draw from. Left out, all.");
-  canary.field("cpuBurst", &Canary::burst, burst_settings(), "Values that replace those in cpu.burst.");
+  canary.field("cpuBurst", &Canary::burst, burst_settings(),
+               "Values that replace those in `cpu.burst`. A field that you leave out comes from there.");
   canary.field("memoryQoS", &Canary::memory, memory_settings(),
-               "Values that replace those of the pod's class in memory.qos, for batch too. Set enabled to reach a "
-               "class that is off.");
+               "Values that replace those of the pod's class in `memory.qos`, for batch too. Add `enabled: true` if "
+               "that class has memory QoS off.");
   canary.check([](const Field& field, const Canary& read) {
     if (!read.burst && !read.memory) field.fault(R"(it changes nothing; give "cpuBurst" or "memoryQoS")");
   });
@@ -85,31 +88,33 @@ const ValueKind<MemorySettings>& memory_settings() {
 void describe_burst(const Schema<BurstPolicy>& spec) {
   const auto burst = spec.section(
       "cpu.burst",
-      "Lets a service with a CPU limit run past it in a spike. Batch, static, exempt and system pods get no burst, nor "
-      "do Koordinator's LSE and LSR pods. On a plain host it is for services whose cgroup has a quota. The kernel "
-      "refuses a quota below the burst, so exempt a pod before you lower its quota by hand.");
+      "Lets a service with a CPU limit run past it in a spike. Batch, static and exempt pods get no burst. Nor do pods "
+      "labelled `sublet.io/class: system`, or with Koordinator's QoS classes LSE and LSR, which have CPUs of their "
+      "own. On a plain host it is for services whose cgroup has a quota. The kernel refuses a quota below the burst, "
+      "so turn burst off before you write a lower quota to a cgroup yourself.");
   describe_burst_settings(burst.part(&BurstPolicy::settings));
-  burst.field("nodeThreshold", &BurstPolicy::node_threshold, percent(),
-              "Raised quotas come down while services use this much of the node's CPUs, and rise only below nine "
-              "tenths of it.");
+  burst.field(
+      "nodeThreshold", &BurstPolicy::node_threshold, percent(),
+      "Raised quotas come down while services use this share of the node's CPUs. At 50%, quotas rise only below 45%.");
   burst.field("decayAfter", &BurstPolicy::decay_after, duration(1h),
               "A raised quota falls by a fifth whenever it has not been needed this long, up to 1h.");
 }
 
 void describe_memory_qos(const Schema<MemoryQosPolicy>& spec) {
-  const auto qos =
-      spec.section("memory.qos",
-                   "Memory QoS protects each class's requested memory from reclaim, and can throttle a container "
-                   "before its limit. It needs cgroup v2. A value of 0% writes nothing. A value that the kubelet's own "
-                   "MemoryQoS has written stays. If kubepods is not a top-level cgroup, give its parents as much "
-                   "protection yourself. Under the mount option memory_recursiveprot, protection that services do not "
-                   "use passes to other pods, so give the node's daemons a MemoryLow too.");
-  qos.field("enabled", &MemoryQosPolicy::enabled, boolean(), "Turns on each class that does not say, but system.");
+  const auto qos = spec.section(
+      "memory.qos",
+      "Memory QoS protects requested memory from reclaim, and can throttle a container before its limit. It needs "
+      "cgroup v2. A value of 0% writes nothing, and a value that the kubelet's own MemoryQoS has written stays. A "
+      "cgroup is protected only as far as its parents are, so the NodeReport names any parent of `kubepods` that you "
+      "must give a `MemoryMin` yourself. On systemd hosts, protection that services do not use passes to other pods, "
+      "so the kernel reclaims sooner from the node's daemons unless their units have a `MemoryLow`.");
+  qos.field("enabled", &MemoryQosPolicy::enabled, boolean(),
+            "Turns memory QoS on for every class except `system`, unless that class sets its own `enabled`.");
   qos.field("classBy", &MemoryQosPolicy::by_koordinator_qos, words<bool>({{"class", false}, {"koordinator", true}}),
             "Whether sublet's class or Koordinator's QoS class picks a pod's settings.");
   qos.field("minCeiling", &MemoryQosPolicy::min_ceiling, percent(),
-            "The most of a memory limit that min may protect. If all of it were protected, writing a large file could "
-            "get the pod killed.");
+            "Caps `memory.min` at this share of a container's limit. If the whole limit were protected, writing a "
+            "large file could get the pod killed.");
   qos.field(
       "bestEffortHigh", &MemoryQosPolicy::best_effort_high, percent(),
       "Throttles the whole BestEffort group at this share of allocatable memory. The default, {default}, does not.");
@@ -121,7 +126,8 @@ void describe_memory_qos(const Schema<MemoryQosPolicy>& spec) {
   };
   add("services", MemoryClass::services, "For services, or Koordinator's LS. By default min is 50% and low is 100%.");
   add("pinned", MemoryClass::pinned,
-      "For Koordinator's LSE and LSR, under classBy koordinator. It has the defaults of services.");
+      "For pods with Koordinator's QoS classes LSE and LSR, under `classBy: koordinator`. It has the same defaults as "
+      "`services`, and nothing to do with NUMA pinning.");
   add("batch", MemoryClass::batch, "For batch, or Koordinator's BE. By default it sets nothing.");
   add("system", MemoryClass::system, "For system pods. It is off unless it says otherwise.");
 }
@@ -131,15 +137,16 @@ void describe_annotations(const Schema<AnnotationPolicy>& spec) {
   const auto annotations =
       spec.in(Scope::cluster_node)
           .section("annotations",
-                   "What a pod may ask for with Koordinator's annotations koordinator.sh/cpuBurst (policy, "
-                   "cpuBurstPercent, cfsQuotaBurstPercent, cfsQuotaBurstPeriodSeconds) and koordinator.sh/memoryQOS "
-                   "(policy, minLimitPercent, lowLimitPercent, throttlingPercent, wmarkRatio, wmarkScalePermill, "
-                   "oomKillGroup). An annotation overrules the canaries and the policy. One that is malformed or out "
-                   "of range is ignored, and its pod gets the event AnnotationIgnored.");
+                   "A pod can ask for its own CPU burst or memory QoS with two of Koordinator's annotations, which "
+                   "contain JSON. An annotation overrules the canaries and the policy, within the bounds set here. One "
+                   "that is malformed or out of range is ignored, and its pod gets the event `AnnotationIgnored`. In "
+                   "`koordinator.sh/cpuBurst`, sublet reads `policy`, `cpuBurstPercent`, `cfsQuotaBurstPercent` and "
+                   "`cfsQuotaBurstPeriodSeconds`. In `koordinator.sh/memoryQOS`, it reads `policy`, `minLimitPercent`, "
+                   "`lowLimitPercent`, `throttlingPercent`, `wmarkRatio`, `wmarkScalePermill` and `oomKillGroup`.");
   annotations.field("use", &AnnotationPolicy::use,
                     words<AnnotationPolicy::Use>({{"bounded", bounded}, {"trusted", trusted}, {"ignored", ignored}}),
-                    "With bounded, the default, an annotation can ask for less than the policy gives, but not for "
-                    "more. With trusted, it gets what it asks for. With ignored, it has no effect.");
+                    "`bounded` lets an annotation ask for less than the policy gives, but not for more. `trusted` "
+                    "gives it what it asks for. `ignored` gives it no effect.");
   const std::string most = "The most that a bounded annotation can ask for. A field that you leave out comes from ";
   describe_burst_settings(annotations.part("cpuBurst", &AnnotationPolicy::burst, most + "cpu.burst."));
   describe_memory_settings(
@@ -150,9 +157,10 @@ void describe_canaries(const Schema<std::vector<Canary>>& spec) {
   spec.field("canaries", add_canaries,
              keyed_list(object(describe_canary), "name", &Canary::name, kMostCanaries, " in one policy",
                         "is used twice; rename one"),
-             "A list of up to 8 canaries, each of which gives a fixed share of some pods other settings for CPU burst "
-             "or memory QoS. Unlike a rollout, a canary stays until you change it. If a pod is in several, a later one "
-             "wins, and so does one of a stronger policy. On a plain host, a workload's namespace is run or host.");
+             "A list of up to 8 canaries, each of which gives a fixed share of some pods different settings for CPU "
+             "burst or memory QoS. Unlike a rollout's canary, these stay until you change them. If a pod is in "
+             "several, the higher-priority policy wins, and within one policy the later canary. On a plain host, a "
+             "workload's namespace is `run` or `host`.");
 }
 
 }  // namespace sublet

@@ -171,8 +171,9 @@ void CpuCap::describe(const Schema<CpuCap>& spec) {
   const auto cap = spec.section(
       "cpu.cap", "The CPU cap, which limits all batch together while services wait for a CPU because of it.");
   cap.field("enabled", &CpuCap::enabled, boolean(), "Whether batch is ever capped.");
-  cap.field("serviceWait", &CpuCap::service_wait, percent(1, 100),
-            "How much more of its time a service must wait for a CPU than usual before batch is capped");
+  cap.field(
+      "serviceWait", &CpuCap::service_wait, percent(1, 100),
+      "By how many percentage points a service's wait for a CPU must exceed its allowance before batch is capped");
   cap.field("minimum", &CpuCap::minimum, cpu_amount(parse_workload_cpu, kLeastCpuLimit), "The lowest cap");
 }
 

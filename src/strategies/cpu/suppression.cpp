@@ -10,7 +10,8 @@ void lease(Plan& plan, const Target& target, Knob knob, const Value& value, cons
 
 void set_own_limits_aside(Plan& plan, const Pod& pod) {
   const auto set_aside = [&](const Target& target, const Demand& lent) {
-    if (lent.limits.cpu) lease(plan, target, Knob::cpu_limit, Unlimited{}, "its group's quota limits it instead");
+    if (lent.limits.cpu)
+      lease(plan, target, Knob::cpu_limit, Unlimited{}, "the quota of the BestEffort cgroup replaces its own");
   };
   set_aside(Target::of(pod), pod.lent);
   for (const Container& container : pod.containers) set_aside(Target::of(pod, container), container.lent);
@@ -91,7 +92,7 @@ Plan Suppression::propose(const Round& round, State& state) const {
     return plan;
   }
   plan.needs = needs_of(state, snapshot.node.cpu_capacity);
-  const std::string reason = fmt::format("batch's budget below {} of the node is {} CPU", threshold, state.budget);
+  const std::string reason = fmt::format("to keep the node below {} busy, batch gets {} CPU", threshold, state.budget);
   (means == Means::quota ? hold_by_quota : hold_by_cpuset)(plan, snapshot, *state.allowed, reason);
   return plan;
 }
@@ -102,21 +103,22 @@ void Suppression::describe(const Schema<Suppression>& spec) {
       spec.in(Scope::cluster_node)
           .section("cpu.suppress",
                    "Keeps the whole node's CPU use below a threshold at all times, as Koordinator does. The BestEffort "
-                   "cgroup gets the threshold's share of the CPUs, less what services use, less what the system uses "
-                   "or reserves. At 65% of 10 cores, with 4 in use, it gets 2.5. This also limits BestEffort pods that "
-                   "are not batch, so first give kube-proxy and the like a CPU request. The budget falls at once, and "
-                   "rises by a tenth of the node at each sample. A batch pod outside that cgroup gets the same budget "
-                   "for itself. The Node's annotations node.koordinator.sh/reservation and "
-                   "node.koordinator.sh/system-qos-resource can reserve more CPUs.");
+                   "cgroup gets `capacity * threshold - use of everything else`. With 10 cores, a threshold of 65% and "
+                   "4 cores in use, it gets 2.5. That amount falls at once, and rises by a tenth of the node each "
+                   "second. It also limits BestEffort pods that are not batch, so first give kube-proxy and the like a "
+                   "CPU request. A batch pod that also has ordinary requests is not BestEffort, and gets the same "
+                   "amount for itself, so such pods can together exceed the threshold. Two annotations on the Node can "
+                   "keep more from batch. `node.koordinator.sh/reservation` is like `{\"resources\": {\"cpu\": \"2\", "
+                   "\"memory\": \"4Gi\"}, \"reservedCPUs\": \"0-3\"}`, and also lowers what is lendable. "
+                   "`node.koordinator.sh/system-qos-resource` is like `{\"cpuset\": \"0-1\"}`.");
   suppress.field("by", &Suppression::means, words<Means>({{"none", none}, {"quota", quota}, {"cpuset", cpuset}}),
-                 "With quota, the cgroup's quota replaces batch pods' own CPU limits. With cpuset, batch gets at least "
-                 "2 whole CPUs, and none that the kubelet has given to one container. On cgroup v1, a cpuset reaches a "
-                 "container only once it is running, and never an init container.");
-  suppress.field("threshold", &Suppression::threshold, percent(),
-                 "The share of the CPUs that all pods may use together.");
+                 "`quota` gives the cgroup a CPU quota, which replaces batch pods' own CPU limits. `cpuset` confines "
+                 "it to at least 2 whole CPUs, avoiding those that the kubelet has assigned exclusively. On cgroup v1, "
+                 "a cpuset reaches a container only once it is running, and never an init container.");
+  suppress.field("threshold", &Suppression::threshold, percent(), "The share of the CPUs that the whole node may use.");
   suppress.field("minimum", &Suppression::minimum, percent(),
-                 "The share of the CPUs that the cgroup always gets. Set it, because a pod takes long to start on the "
-                 "smallest quota.");
+                 "The share of the CPUs that the cgroup always gets. Set it to 5% or so, because with no minimum a pod "
+                 "can take very long to start.");
 }
 
 template StrategyHooks hooks_of<Suppression>();

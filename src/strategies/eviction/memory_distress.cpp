@@ -35,9 +35,9 @@ struct MemoryWatermark : PluginRules {
 
   static void describe(const Schema<MemoryWatermark>& spec) {
     const auto plugin = plugin_section(spec, "memoryWatermark",
-                                       "Evicts while the kernel's background reclaim cannot keep memory free: less is "
-                                       "free than vm.watermark_scale_factor asks for, and under a tenth is available. "
-                                       "It frees 1% of the memory, and then pauses.");
+                                       "Evicts while the kernel's background reclaim cannot keep up. That is when free "
+                                       "memory is below the level of `vm.watermark_scale_factor`, and under 10% of the "
+                                       "memory is available. It frees 1% of the memory, and then pauses.");
     plugin.field("minimum", &MemoryWatermark::minimum, memory_amount(),
                  "It also evicts while less than this is available, page cache included.");
   }

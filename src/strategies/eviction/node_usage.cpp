@@ -39,7 +39,7 @@ Findings find_memory(const Snapshot& snapshot, const UsageRules& rules, std::str
 
 template <class Definition>
 void describe_usage(const Schema<Definition>& plugin) {
-  describe_use_span(plugin, "The node's use, as a share of its capacity, that meets the threshold.");
+  describe_use_span(plugin, "Start evicting at this share of the node's capacity.");
   plugin.field("wholePercents", &UsageRules::whole_percents, boolean(),
                "Round the use down to a whole percent, as Koordinator does.");
 }
@@ -50,7 +50,9 @@ struct BatchMemoryUsage : UsageRules {
   BatchMemoryUsage() : UsageRules{{.enabled = false, .pause = 4s}} {}
 
   static void describe(const Schema<BatchMemoryUsage>& spec) {
-    const auto plugin = plugin_section(spec, "batchMemoryUsage", "Evicts batch by the node's memory use.");
+    const auto plugin = plugin_section(spec, "batchMemoryUsage",
+                                       "Evicts batch when the node's memory use reaches `at`, as Koordinator does. "
+                                       "sublet's own rule is `memoryPressure`.");
     describe_usage(plugin);
   }
 
@@ -65,7 +67,8 @@ struct MemoryUsage : UsageRules {
   MemoryUsage() : UsageRules{{.enabled = false, .pause = 4s, .victims = Victims::opted_in}} {}
 
   static void describe(const Schema<MemoryUsage>& spec) {
-    const auto plugin = plugin_section(spec, "memoryUsage", "Evicts pods that opt in, by the node's memory use.");
+    const auto plugin = plugin_section(
+        spec, "memoryUsage", "Like `batchMemoryUsage`, but it evicts any pod that opts in, services included.");
     describe_usage(plugin);
   }
 
@@ -80,7 +83,8 @@ struct CpuUsage : UsageRules {
   CpuUsage() : UsageRules{{.enabled = false, .tolerance = 1min, .pause = 20s, .victims = Victims::opted_in}} {}
 
   static void describe(const Schema<CpuUsage>& spec) {
-    const auto plugin = plugin_section(spec, "cpuUsage", "Evicts pods that opt in, by the node's CPU use.");
+    const auto plugin = plugin_section(
+        spec, "cpuUsage", "Evicts pods that opt in, services included, when the node's CPU use reaches `at`.");
     describe_usage(plugin);
   }
 

@@ -37,7 +37,7 @@ struct NumaMemoryPressure : UsageRules {
   static void describe(const Schema<NumaMemoryPressure>& spec) {
     const auto plugin = plugin_section(spec, "numaMemoryPressure",
                                        "Evicts batch from NUMA nodes that have pinned pods and are nearly full.");
-    describe_use_span(plugin, "The nodes' use, as a share of their memory, that meets the threshold.");
+    describe_use_span(plugin, "Start evicting at this share of those NUMA nodes' memory.");
   }
 
   [[nodiscard]] Findings find(const EvictionContext& context) const {
@@ -94,8 +94,9 @@ struct NumaUnplaced : PluginRules {
   static void describe(const Schema<NumaUnplaced>& spec) {
     plugin_section(spec, "numaUnplaced",
                    "Evicts a pod that fits no NUMA nodes and would run unpinned, so that its replacement may land "
-                   "elsewhere. It takes only a pod that has an owner and was refused in the last 5 minutes, before it "
-                   "ran. That owner's next pods stay for a minute, which doubles with each eviction up to 64.");
+                   "elsewhere. It takes only a pod that has an owner, and that sublet failed to place before it "
+                   "started, in the last 5 minutes. To avoid a loop, it then leaves that owner's pods alone for a "
+                   "minute. That pause doubles with each eviction, up to 64 minutes.");
   }
 
   static Findings find(const EvictionContext& context) {

@@ -22,8 +22,10 @@ struct OverMemoryLimit : PluginRules {
 
   // `spec.memory` turns it on, and gives it its grace period.
   static void describe(const Schema<OverMemoryLimit>& spec) {
-    describe_trigger(rules_in(
-        spec.section("eviction.memoryLimit", "Evicts a batch pod that is found well past its own memory limit.")));
+    describe_trigger(
+        rules_in(spec.section("eviction.memoryLimit",
+                              "Evicts a batch pod that uses over 6% and 16Mi more than its own memory limit. That "
+                              "happens if the pod grew before sublet could write the limit.")));
   }
 
   static Findings find(const EvictionContext& context) {
@@ -54,7 +56,7 @@ struct RssOveruse : PluginRules {
                                        "Evicts a pod that uses more memory than it requests, not counting page cache.");
     plugin.field("above", &RssOveruse::above, percent(1, kLargestPercent), "Use, as a share of the request");
     plugin.field("request", &RssOveruse::counts_lent_requests, words<bool>({{"any", true}, {"ordinary", false}}),
-                 "With ordinary, pods that request only batch memory are passed over.");
+                 "`ordinary` skips pods that request only batch memory.");
   }
 
   [[nodiscard]] Findings find(const EvictionContext& context) const {

@@ -14,29 +14,32 @@ void describe_rules(const Schema<PluginRules>& plugin, std::string_view about_en
   plugin.field("enabled", &PluginRules::enabled, boolean().by_default(true), about_enabled);
   plugin.field("severity", &PluginRules::severity,
                words<Severity>({{"soft", Severity::soft}, {"hard", Severity::hard}}),
-               "With soft, victims go at the pace of perMinute and ownerInterval. With hard, they all go at once.");
+               "`soft` evicts at the pace of `perMinute` and `ownerInterval`. `hard` evicts all victims at once.");
   describe_trigger(plugin);
   plugin.field("pause", &PluginRules::pause, duration(1h), "How long the plugin waits after it has evicted");
-  plugin.field("gracePeriod", &PluginRules::grace_period, duration(24h), "From SIGTERM to SIGKILL");
+  plugin.field("gracePeriod", &PluginRules::grace_period, duration(24h), "The time from SIGTERM to SIGKILL");
   plugin.field("graceRule", &PluginRules::grace_rule,
                words<GraceRule>({{"atMost", at_most}, {"exactly", exactly}, {"podsOwn", pods_own}}),
-               "Whether gracePeriod caps the pod's own, replaces it, or is not used.");
+               "Whether `gracePeriod` caps the pod's `terminationGracePeriodSeconds`, replaces it, or is not used.");
   plugin.field("order", &PluginRules::order,
                words<VictimOrder>({{"leastWork", least_work},
                                    {"largest", largest},
                                    {"priority", priority},
                                    {"busiest", busiest},
                                    {"evictionPriority", eviction_priority}}),
-               "Which victims go first. With {default}, the default, it is the lowest priority, and then the pods that "
-               "just free enough. With largest, it is the largest. With priority, it is the lowest priority and then "
-               "the largest. With busiest, it is the lowest priority and then the most CPU use for its request. With "
-               "evictionPriority, it is Koordinator's order.");
-  plugin.field("victims", &PluginRules::victims,
-               words<Victims>({{"batch", Victims::batch}, {"optedIn", Victims::opted_in}, {"shared", Victims::shared}}),
-               "Who can be evicted: only batch, any pod labelled koordinator.sh/eviction-enabled (optedIn), or batch "
-               "and the services that have no CPUs of their own (shared).");
+               "Which victims go first. `leastWork` takes the lowest priority, and then the smallest loss that frees "
+               "enough. `largest` takes the largest. `priority` takes the lowest priority and then the largest. "
+               "`busiest` takes the lowest priority and then the most CPU use for its request. `evictionPriority` goes "
+               "by the annotation `koordinator.sh/eviction-priority`, then priority, then the label "
+               "`koordinator.sh/priority`, and can take a service before batch.");
+  plugin.field(
+      "victims", &PluginRules::victims,
+      words<Victims>({{"batch", Victims::batch}, {"optedIn", Victims::opted_in}, {"shared", Victims::shared}}),
+      "Who can be evicted. The last two include services: `optedIn` is any pod labelled "
+      "`koordinator.sh/eviction-enabled: \"true\"`, and `shared` is batch and every service without exclusive CPUs.");
   plugin.field("highestPriority", &PluginRules::highest_priority, any_int32(),
-               "The highest priority of a victim that has opted in.");
+               "A pod that has opted in is never evicted if its priority is above this. A pod without a priority "
+               "counts as 5500 if it is BestEffort or labelled BE, and otherwise as 9500.");
 }
 
 }  // namespace sublet::strategies

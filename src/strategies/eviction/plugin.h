@@ -80,8 +80,11 @@ struct UsageRules : PluginRules {
 
 template <class Definition>
 void describe_use_span(const Schema<Definition>& plugin, const char* about) {
-  describe_span(plugin, &UsageRules::at,
-                {"at", about, "The use that the victims bring it down to. By default two points less.", 2_pct});
+  describe_span(
+      plugin, &UsageRules::at,
+      {"at", about,
+       "Stop evicting at this use. By default it is two points below `at`, which you must give in the same policy.",
+       2_pct});
 }
 
 }  // namespace sublet::strategies

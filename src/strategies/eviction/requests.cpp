@@ -16,9 +16,10 @@ struct RequestLimit {
 void describe_request_limit(const Schema<RequestLimit>& limit) {
   limit.field("enabled", &RequestLimit::enabled, boolean(), "Whether this resource is checked.");
   describe_span(limit, &RequestLimit::above,
-                {"above", "Requests, as a share of what is lendable",
-                 "The share that the victims bring them down to. By default the same.", 0_pct, kLargestPercent});
-  limit.field("skipAtZero", &RequestLimit::skip_at_zero, boolean(), "Do not check it while nothing is lendable.");
+                {"above", "Start evicting when batch requests this share of what is lendable",
+                 "Stop evicting at this share. By default it equals `above`, which you must give in the same policy.",
+                 0_pct, kLargestPercent});
+  limit.field("skipAtZero", &RequestLimit::skip_at_zero, boolean(), "Skip this resource while none of it is lendable.");
 }
 
 // Lendable CPU can be zero for one sample, and idle priority has already taken it back.
@@ -101,11 +102,12 @@ struct ReclaimedResources : PluginRules {
   bool operator==(const ReclaimedResources&) const = default;
 
   static void describe(const Schema<ReclaimedResources>& spec) {
-    const auto plugin = plugin_section(spec, "reclaimedResources",
-                                       "Evicts while batch requests far more than is lendable. It compares with what "
-                                       "present use leaves, so a forecast or a newly started service evicts nobody. "
-                                       "The threshold for CPU must last a minute, whatever the tolerance.",
-                                       "Whether the plugin runs. The default is {default}. It follows memory.enabled.");
+    const auto plugin = plugin_section(
+        spec, "reclaimedResources",
+        "Evicts while batch requests far more than is lendable. For this, what is lendable is worked out from present "
+        "use and not from the forecast, so a past peak or a new service's request evicts nobody. For CPU, the "
+        "tolerance is at least a minute.",
+        "Whether the plugin runs. The default is {default}. If it is unset, `memory.enabled: false` turns it off.");
     describe_request_limit(plugin.part("cpu", &ReclaimedResources::cpu, "The threshold for cpu."));
     describe_request_limit(plugin.part("memory", &ReclaimedResources::memory, "The threshold for memory."));
   }
@@ -132,19 +134,22 @@ struct CpuStarvation : PluginRules {
   bool operator==(const CpuStarvation&) const = default;
 
   static void describe(const Schema<CpuStarvation>& spec) {
-    const auto plugin =
-        plugin_section(spec, "cpuStarvation",
-                       "Evicts while batch gets too little of the CPU that it requests, so that the rest can get on.");
+    const auto plugin = plugin_section(spec, "cpuStarvation",
+                                       "Evicts some batch while batch as a whole can get too little of the CPU that it "
+                                       "requests, so that the remaining jobs make progress.");
     describe_span(plugin, &CpuStarvation::at,
-                  {"at", "The supply, as a share of batch's requests, that meets the threshold.",
-                   "The share that the victims bring it up to. By default the same.", 0_pct, 100, true});
+                  {"at", "Start evicting when batch can get only this share of the CPU that it requests.",
+                   "Stop evicting at this share. By default it equals `at`, which you must give in the same policy.",
+                   0_pct, 100, true});
     plugin.field("busy", &CpuStarvation::busy, percent(),
-                 "How much of the supply batch must be using, if it is a core or more.");
+                 "Evict only if batch uses this share of the CPU that it can get. This is ignored while it can get "
+                 "under one core.");
     plugin.field("supply", &CpuStarvation::supply_is_lendable, words<bool>({{"available", false}, {"lendable", true}}),
-                 "What batch can get now, or what is lendable.");
-    plugin.field(
-        "evict", &CpuStarvation::evicts_shortfall, words<bool>({{"excess", false}, {"shortfall", true}}),
-        "The requests that the supply cannot carry, or as in Koordinator only as much as the supply falls short.");
+                 "How to measure the CPU that batch can get: what is `available` to it now, or what is `lendable`.");
+    plugin.field("evict", &CpuStarvation::evicts_shortfall, words<bool>({{"excess", false}, {"shortfall", true}}),
+                 "How much to evict. If batch requests 100 cores and can get 10, and `until` is 20%, then `excess` "
+                 "evicts 50 cores of requests, which reaches that share. `shortfall` evicts only the 10 cores that are "
+                 "lacking, as Koordinator does.");
   }
 
   [[nodiscard]] Findings find(const EvictionContext& context) const {

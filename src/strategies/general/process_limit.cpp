@@ -11,7 +11,7 @@ struct ProcessLimit {
   static void describe(const Schema<ProcessLimit>& spec) {
     spec.section("processes",
                  "Batch may have half of the processes and threads that the kernel allows, and each batch pod an "
-                 "eighth. On Kubernetes, the half is the whole BestEffort cgroup's.")
+                 "eighth. On Kubernetes, the first limit applies to all BestEffort pods together.")
         .field("enabled", &ProcessLimit::enabled, boolean(), "Whether batch has these limits.");
   }
 

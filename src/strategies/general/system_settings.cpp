@@ -24,11 +24,11 @@ struct SystemSettings {
                      "Settings of the whole kernel. Each is put back when it leaves the policy. Raising minFree or "
                      "watermarkScaleFactor lowers the memory that is available, and so what is lendable.");
     system.field("minFree", &SystemSettings::min_free, percent(),
-                 "vm.min_free_kbytes, as a share of memory. A node skips more than 10%, and a result outside 10Mi to "
-                 "10Gi. The default, {default}, leaves it unchanged.");
-    system.field(
-        "watermarkScaleFactor", &SystemSettings::watermark_scale_factor, integer(0, 10'000),
-        "vm.watermark_scale_factor. A node skips one outside 10 to 400. The default, {default}, leaves it unchanged.");
+                 "Sets `vm.min_free_kbytes`, as a share of memory. A node ignores a share above 10%, or one that comes "
+                 "to under 10Mi or over 10Gi. The default, {default}, leaves it unchanged.");
+    system.field("watermarkScaleFactor", &SystemSettings::watermark_scale_factor, integer(0, 10'000),
+                 "Sets `vm.watermark_scale_factor`. A node ignores a value outside 10 to 400. The default, {default}, "
+                 "leaves it unchanged.");
     system.field("memcgReaper", &SystemSettings::memcg_reaper,
                  words<std::optional<bool>>({{"unchanged", std::nullopt}, {"enabled", true}, {"disabled", false}}),
                  "The background reaper of dead memory cgroups, where the kernel has one.");

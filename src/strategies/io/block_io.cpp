@@ -78,8 +78,8 @@ void describe_disk_rule(const Schema<DiskRule>& disk) {
   const auto raise_one = [](const Field&, Bytes& rate) { rate = rate == Bytes{1} ? Bytes{2} : rate; };
   const auto bytes = memory_amount().checked(raise_one).without_default();
   const auto operations = integer(2, kMostDiskOperations);
-  disk.field("readBytes", &DiskRule::read_bytes, bytes, "The most that it may read in a second.");
-  disk.field("writeBytes", &DiskRule::write_bytes, bytes, "The most that it may write in a second.");
+  disk.field("readBytes", &DiskRule::read_bytes, bytes, "The most bytes that batch may read in a second.");
+  disk.field("writeBytes", &DiskRule::write_bytes, bytes, "The most bytes that batch may write in a second.");
   disk.field("readOperations", &DiskRule::read_operations, operations, "The most reads in a second.");
   disk.field("writeOperations", &DiskRule::write_operations, operations, "The most writes in a second.");
 }
@@ -122,9 +122,10 @@ void BlockIo::describe(const Schema<BlockIo>& spec) {
   spec.section("io", "Limits on batch's use of the disks.")
       .field("batch", &BlockIo::disks, rules,
              "A list of up to 32 fixed limits, which apply on an idle disk too. On Kubernetes they limit the whole "
-             "BestEffort cgroup, and so also BestEffort pods that are not batch. Each batch pod outside it, and on "
-             "cgroup v1 each batch container, gets the same values for itself. Limiting buffered writes needs cgroup "
-             "v2 and ext4, xfs, btrfs or f2fs. A stronger policy's list replaces a weaker one's.");
+             "BestEffort cgroup, and so also BestEffort pods that are not batch. A batch pod that is not BestEffort "
+             "gets the same limits for itself, as does each batch container on cgroup v1, so those can together do "
+             "more. Limiting buffered writes needs cgroup v2 and ext4, xfs, btrfs or f2fs. A higher-priority policy's "
+             "list replaces a lower one's.");
 }
 
 Result<std::string> parse_disk_name(std::string_view text) {

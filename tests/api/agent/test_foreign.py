@@ -243,6 +243,7 @@ def test_it_takes_over_from_koordlet_and_stands_down_when_that_returns(rig):
     before = knobs(pod.group)
     wait_for("the verdict", lambda: "would write pod/default/job" in rig.log())
     rig.await_setting("Replaced", "koordlet runs here as default/koordlet")
+    assert rig.metrics()["sublet_dry_run"] == 1
     assert (rig.report()["state"], rig.metrics()['sublet_foreign_agent_running{product="koordinator"}']) == (
         "DryRun",
         1,

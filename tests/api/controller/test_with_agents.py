@@ -143,6 +143,7 @@ def test_a_silent_agents_node_takes_no_new_batch_until_it_is_back(fleet, node, c
     wait_for("the offer to close", lambda: node.offer() == {BATCH_CPU: "100", BATCH_MEMORY: str(64 * MIB)})
     assert controller.metrics()['sublet_controller_nodes{agent="silent"}'] == 1
     assert f"Stale  {node.node}" in fleet.sublet("status", "--cluster")
+    assert [each["free"] for each in node.report()["summary"].values()] == ["0", "0B"]
     late = node.create("late", container(resources=lent(cpu=100, memory="64Mi")), bound=False)
     assert "Insufficient kubernetes.io/batch" in wait_for("the scheduler", lambda: node.placement(late))
     assert held.processes["main"].poll() is None and not node.is_deleting(held)
