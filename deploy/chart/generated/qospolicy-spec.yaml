@@ -375,7 +375,7 @@ properties:
         type: "object"
         properties:
           amount:
-            description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
+            description: "How much unused quota a container can save up, as a share of its CPU limit. The kernel allows at most 100%, so a higher value counts as 100%. The default is 100%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -479,7 +479,7 @@ properties:
           type: "object"
           properties:
             amount:
-              description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
+              description: "How much unused quota a container can save up, as a share of its CPU limit. The kernel allows at most 100%, so a higher value counts as 100%. The default is 100%."
               type: "string"
               maxLength: 16
               x-kubernetes-validations:
@@ -664,7 +664,7 @@ properties:
         type: "object"
         properties:
           amount:
-            description: "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the default, is cut to that, because the kernel allows no more."
+            description: "How much unused quota a container can save up, as a share of its CPU limit. The kernel allows at most 100%, so a higher value counts as 100%. The default is 100%."
             type: "string"
             maxLength: 16
             x-kubernetes-validations:
@@ -1044,7 +1044,7 @@ properties:
             description: "Round the use down to a whole percent, as Koordinator does. The default is false."
             type: "boolean"
       memoryLimit:
-        description: "Evicts a batch pod that uses over 6% and 16Mi more than its own memory limit. That happens if the pod grew before sublet could write the limit."
+        description: "Evicts a batch pod that uses more than 106% of its own memory limit, plus 16Mi. That happens if the pod grew before sublet could write the limit."
         type: "object"
         properties:
           dryRun:
@@ -1526,7 +1526,7 @@ properties:
               - "optedIn"
               - "shared"
       ownerInterval:
-        description: "The least time between two such evictions of pods with the same owner, on one node, from 0s to 1h. The default is 30s."
+        description: "After a plugin with `severity: soft` evicts a pod, how long it spares that owner's other pods on the node, from 0s to 1h. The default is 30s."
         x-kubernetes-int-or-string: true
         maxLength: 32
         x-kubernetes-validations:
@@ -2527,7 +2527,7 @@ properties:
       - "steps"
     properties:
       by:
-        description: "Whether a step's percent is of pods or of nodes. The default is pods, but only changes to CPU burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that could start a node's lending."
+        description: "Whether a step's percent is of pods or of nodes. The default is pods, but only changes to CPU burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy, unless another policy already covers every node."
         type: "string"
         enum:
           - "pods"
@@ -2578,7 +2578,7 @@ properties:
           - rule: "self.exists(step, !step.percent.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$')) || [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || double(self[at].percent.find('[0-9.]+')) - double(self[at - 1].percent.find('[0-9.]+')) > 0.00999999)"
             message: "each step's percent must be above the one before"
       tolerance:
-        description: "How much more time the canary may lose than the rest, relative to the rest's loss, from 1% to 1000%. The default is 25%."
+        description: "How much worse the canary may do than the rest. At 25%, if the rest waits twice as much as before, the canary may wait 2.5 times as much. The default is 25%."
         type: "string"
         maxLength: 16
         x-kubernetes-validations:

@@ -78,17 +78,21 @@ Result<> plan_command(PlanArguments arguments, Format format) {
   }
   ASSIGN_OR_RETURN(const auto inputs, read_inputs(arguments.files));
   ASSIGN_OR_RETURN(const auto proposed, read_inputs(arguments.proposed));
-  if (inputs.size() == 1 && !arguments.diff && !arguments.cgroup_version) {
+  TargetNames names = TargetNames::kubernetes;
+  if (inputs.size() == 1) {
     const auto round = offline::read_saved_round(inputs.front());
-    if (!round) log::warning("{}", round.error().message);
-    if (round && *round) return print(plan_from(**round), format, plan_for_people);
+    if (round && *round && (*round)->input.snapshot.node.pool) names = TargetNames::plain_host;
+    if (!arguments.diff && !arguments.cgroup_version) {
+      if (!round) log::warning("{}", round.error().message);
+      if (round && *round) return print(plan_from(**round), format, plan_for_people, names);
+    }
   }
   const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version.value_or(2));
   std::set<std::string> said;
   ASSIGN_OR_RETURN(const auto plan, plan_from(inputs, proposed, version, said));
-  if (!arguments.diff) return print(plan, format, plan_for_people);
+  if (!arguments.diff) return print(plan, format, plan_for_people, names);
   ASSIGN_OR_RETURN(const auto before, plan_from(inputs, {}, version, said));
-  return print(diff_plans(before, plan), format, plan_diff_for_people);
+  return print(diff_plans(before, plan), format, plan_diff_for_people, names);
 }
 
 constexpr std::string_view kPlanDescription = R"(

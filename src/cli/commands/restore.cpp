@@ -64,8 +64,8 @@ is left as it is. The exit status is 1 if anything could not be undone.
 It does not reach the API server, so a Kubernetes node still advertises its batch resources. To take
 sublet off a node, prefer a policy with `drain: true`.
 
-Under systemd, restoring removes the runtime drop-ins that sublet made. `systemctl` may then ask for
-a `daemon-reload`.
+On a plain host with systemd, restoring removes the runtime drop-ins that sublet made. `systemctl`
+may then ask for a `daemon-reload`.
 )";
 
 }  // namespace

@@ -11,8 +11,9 @@ void describe_eviction(const Schema<EvictionPolicy>& spec) {
       "plugins that you turn on by name evict. Logs write a name like `memoryPressure` as `memory-pressure`.");
   eviction.field("perMinute", &EvictionPolicy::per_minute, integer(1, 1000),
                  "The most pods that plugins with `severity: soft` evict from a node in a minute.");
-  eviction.field("ownerInterval", &EvictionPolicy::owner_interval, duration(1h),
-                 "The least time between two such evictions of pods with the same owner, on one node");
+  eviction.field(
+      "ownerInterval", &EvictionPolicy::owner_interval, duration(1h),
+      "After a plugin with `severity: soft` evicts a pod, how long it spares that owner's other pods on the node");
   eviction.field("conditionHold", &EvictionPolicy::condition_hold, duration(1h),
                  "How long the Node's BatchPressure condition outlasts the pressure");
   eviction.field("podAnnotations", &EvictionPolicy::reads_annotations, boolean(),

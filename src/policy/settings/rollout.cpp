@@ -26,8 +26,8 @@ void describe_rollout_rules(const Schema<rollout::Rules>& rules) {
   using enum rollout::Unit;
   rules.field("by", &Rules::by, words<rollout::Unit>({{"pods", pods}, {"nodes", nodes}}),
               "Whether a step's percent is of pods or of nodes. The default is {default}, but only changes to CPU "
-              "burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that "
-              "could start a node's lending.");
+              "burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy, unless "
+              "another policy already covers every node.");
   // The reader rounds up to a hundredth, so closer shares would be equal.
   const CelRule rising{fmt::format("self.exists(step, !{}) || [1, 2, 3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || "
                                    "{} - {} > 0.00999999)",
@@ -38,7 +38,8 @@ void describe_rollout_rules(const Schema<rollout::Rules>& rules) {
   rules.field("steps", &Rules::steps, steps.checked(check_steps).required("steps: [{percent: 10%, hold: 10m}]"),
               "From 1 to 10 steps, each with a higher percent. After the last, the change is in force everywhere.");
   rules.field("tolerance", &Rules::tolerance, percent(1, 1000),
-              "How much more time the canary may lose than the rest, relative to the rest's loss");
+              "How much worse the canary may do than the rest. At 25%, if the rest waits twice as much as before, the "
+              "canary may wait 2.5 times as much.");
   const auto ignore = [](Rules& read, const std::vector<std::size_t>& signals) {
     for (const std::size_t signal : signals) read.ignored.at(signal) = true;
   };

@@ -14,8 +14,8 @@ void describe_burst_settings(const Schema<BurstSettings>& burst) {
               "`kernel` lets a container spend quota that it left unused, and needs Linux 5.14. `scale` raises its "
               "quota by a fifth whenever it has been throttled, at most once a second. `both` does both.");
   burst.field("amount", &BurstSettings::amount, percent(0, 10'000).by_default(*usual.amount),
-              "How much unused quota a container can save up, as a share of its CPU limit. A value above 100%, the "
-              "default, is cut to that, because the kernel allows no more.");
+              "How much unused quota a container can save up, as a share of its CPU limit. The kernel allows at most "
+              "100%, so a higher value counts as 100%.");
   burst.field("ceiling", &BurstSettings::ceiling, percent(100, 10'000).by_default(*usual.ceiling),
               "The highest that a quota is scaled to, as a share of the limit.");
   burst.field(

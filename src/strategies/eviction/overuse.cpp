@@ -24,7 +24,7 @@ struct OverMemoryLimit : PluginRules {
   static void describe(const Schema<OverMemoryLimit>& spec) {
     describe_trigger(
         rules_in(spec.section("eviction.memoryLimit",
-                              "Evicts a batch pod that uses over 6% and 16Mi more than its own memory limit. That "
+                              "Evicts a batch pod that uses more than 106% of its own memory limit, plus 16Mi. That "
                               "happens if the pod grew before sublet could write the limit.")));
   }
 
