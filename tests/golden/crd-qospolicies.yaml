@@ -207,8 +207,8 @@ versions:
                   description: The most that a bounded annotation can ask for. A field that you leave out comes from cpu.burst.
                   properties:
                     amount:
-                      description: How much unused quota a container can save up, as a share of its CPU limit. A value above
-                        100%, the default, is cut to that, because the kernel allows no more.
+                      description: How much unused quota a container can save up, as a share of its CPU limit. The kernel
+                        allows at most 100%, so a higher value counts as 100%. The default is 100%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -325,8 +325,8 @@ versions:
                     description: Values that replace those in `cpu.burst`. A field that you leave out comes from there.
                     properties:
                       amount:
-                        description: How much unused quota a container can save up, as a share of its CPU limit. A value above
-                          100%, the default, is cut to that, because the kernel allows no more.
+                        description: How much unused quota a container can save up, as a share of its CPU limit. The kernel
+                          allows at most 100%, so a higher value counts as 100%. The default is 100%.
                         maxLength: 16
                         type: string
                         x-kubernetes-validations:
@@ -545,8 +545,8 @@ versions:
                     refuses a quota below the burst, so turn burst off before you write a lower quota to a cgroup yourself.'
                   properties:
                     amount:
-                      description: How much unused quota a container can save up, as a share of its CPU limit. A value above
-                        100%, the default, is cut to that, because the kernel allows no more.
+                      description: How much unused quota a container can save up, as a share of its CPU limit. The kernel
+                        allows at most 100%, so a higher value counts as 100%. The default is 100%.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -1020,7 +1020,7 @@ versions:
                       *$'') || !self.until.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+) *% *$'') || double(self.until.find(''[0-9.]+''))
                       <= double(self.at.find(''[0-9.]+''))))'
                 memoryLimit:
-                  description: Evicts a batch pod that uses over 6% and 16Mi more than its own memory limit. That happens
+                  description: Evicts a batch pod that uses more than 106% of its own memory limit, plus 16Mi. That happens
                     if the pod grew before sublet could write the limit.
                   properties:
                     dryRun:
@@ -1595,8 +1595,8 @@ versions:
                       type: string
                   type: object
                 ownerInterval:
-                  description: The least time between two such evictions of pods with the same owner, on one node, from 0s
-                    to 1h. The default is 30s.
+                  description: 'After a plugin with `severity: soft` evicts a pod, how long it spares that owner''s other
+                    pods on the node, from 0s to 1h. The default is 30s.'
                   maxLength: 32
                   x-kubernetes-int-or-string: true
                   x-kubernetes-validations:
@@ -2783,8 +2783,8 @@ versions:
               properties:
                 by:
                   description: Whether a step's percent is of pods or of nodes. The default is pods, but only changes to CPU
-                    burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy that could
-                    start a node's lending.
+                    burst and memory QoS can go by pods. Any other change goes by nodes, and so does a new policy, unless
+                    another policy already covers every node.
                   enum:
                   - pods
                   - nodes
@@ -2840,8 +2840,8 @@ versions:
                       3, 4, 5, 6, 7, 8, 9].all(at, at >= size(self) || double(self[at].percent.find('[0-9.]+')) - double(self[at
                       - 1].percent.find('[0-9.]+')) > 0.00999999)
                 tolerance:
-                  description: How much more time the canary may lose than the rest, relative to the rest's loss, from 1%
-                    to 1000%. The default is 25%.
+                  description: How much worse the canary may do than the rest. At 25%, if the rest waits twice as much as
+                    before, the canary may wait 2.5 times as much. The default is 25%.
                   maxLength: 16
                   type: string
                   x-kubernetes-validations:

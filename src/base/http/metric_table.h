@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 // Every metric of every program. A scrape takes its help text from here, and so does the manual's reference.
 namespace sublet {
 
 struct MetricFacts {
-  enum class Server { agent, kubernetes_agent, controller, descheduler };
+  enum class Server : std::uint8_t { agent, kubernetes_agent, controller, descheduler };
 
   Server server;
   std::string_view name;
