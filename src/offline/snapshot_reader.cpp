@@ -56,7 +56,10 @@ class ObjectReader {
         continue;
       }
       if (documents->empty()) notes_.push_back(fmt::format("{} is empty", printable(input.file)));
-      for (const Tree& document : *documents) check_snapshot_version(Field(document, input.file, faults));
+      for (const Tree& document : *documents) {
+        check_snapshot_version(Field(document, input.file, faults));
+        if (!document["round"]["input"]["measured"]["node"]["pool"].is_null()) names_ = TargetNames::plain_host;
+      }
       for (const Object& object : objects_in(*documents, input.file, faults)) {
         if (superseded.contains(*identities_.insert(identity_of(object)).first)) continue;
         const bool is_wanted = take(object);
@@ -74,6 +77,7 @@ class ObjectReader {
   }
 
   [[nodiscard]] bool is_empty() const { return identities_.empty(); }
+  [[nodiscard]] TargetNames names() const { return names_; }
 
   void leave_out(const std::string& what) { ++left_out_[what]; }
 
@@ -123,6 +127,7 @@ class ObjectReader {
   std::map<std::string, int> left_out_;
   std::vector<std::string> notes_;
   std::vector<std::string> errors_;
+  TargetNames names_ = TargetNames::kubernetes;
 };
 
 class Assembler {
@@ -167,7 +172,8 @@ class Assembler {
     }
     const Translation translation = reader_->translation();
     policies_ = with_translated(std::move(policies_), translation);
-    OfflineNode offline{.has_policies = !policies_.empty(), .foreign_notes = translation.notes};
+    OfflineNode offline{
+        .has_policies = !policies_.empty(), .foreign_notes = translation.notes, .names = reader_->names()};
     if (node_) {
       offline.policy = combine(policies_, node_->node.name, node_->labels);
       offline.snapshot = assemble(offline.policy.value_or(Policy{}));

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "model/settings/policy.h"
 #include "model/snapshot.h"
+#include "model/target.h"
 #include "policy/foreign/foreign.h"
 
 namespace sublet::offline {
@@ -23,6 +24,7 @@ struct OfflineNode {
   std::optional<Policy> policy;            // Of those that select the Node.
   std::vector<std::string> notes;          // What was left out.
   std::vector<std::string> foreign_notes;  // Other products' settings that have no effect here.
+  TargetNames names = TargetNames::kubernetes;
 };
 
 // One Node, its Pods, their metrics and policies in any format, spread over any number of files.

@@ -186,7 +186,11 @@ def test_people_see_a_plain_hosts_own_names_and_programs_the_same_as_everywhere(
     assert {"qos/guaranteed", "qos/besteffort", "pod/run/job"} <= {each["target"] for each in rig.status()["writes"]}
     wait_for("the audit trail", lambda: "run/job" in rig.attempt("audit").stdout)
     shown = [rig.attempt(*words).stdout for words in (["status"], ["top"], ["explain", "job"], ["audit"])]
-    shown.append(sublet("plan", "-f", "-", given=rig.attempt("snapshot").stdout)[1])
+    saved = rig.attempt("snapshot").stdout
+    shown.append(sublet("plan", "-f", "-", given=saved)[1])
+    _, printed, errors = sublet("plan", "-f", "-", given=saved.replace("checksum", "sum"))
+    assert "has been edited" in errors
+    shown.append(printed)
     rig.stop()
     for text in (*shown, rig.log(), rig.attempt("restore").stdout):
         assert " pool/batch " in text.replace("\n", " ") and not re.search(r"qos/|pod/", text), text

@@ -39,9 +39,14 @@ std::string plan_for_people(const Tree& plan) {
                      *lendable["memoryBytes"].amount<Bytes>(), plan_tables(plan));
 }
 
+struct Planned {
+  Tree plan;
+  TargetNames names{};
+};
+
 // Each note is logged once, though it may hold for two plans.
-Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const offline::Input> proposed,
-                       kernel::CgroupVersion version, std::set<std::string>& said) {
+Result<Planned> plan_from(std::span<const offline::Input> inputs, std::span<const offline::Input> proposed,
+                          kernel::CgroupVersion version, std::set<std::string>& said) {
   ASSIGN_OR_RETURN(auto node, offline::read_offline_node(inputs, proposed));
   if (!proposed.empty() && !node.snapshot) return fail("--diff needs a Node; save one with `sublet snapshot`");
   for (const std::string& note : node.notes) {
@@ -49,7 +54,7 @@ Result<Tree> plan_from(std::span<const offline::Input> inputs, std::span<const o
   }
   ASSIGN_OR_RETURN(auto plan, plan_for(node, version));
   for (const std::string& note : node.foreign_notes) plan.skips.push_back({.reason = note});
-  return agent::plan_document(plan, version);
+  return Planned{agent::plan_document(plan, version), node.names};
 }
 
 // A later release may word the same decision in another way.
@@ -78,21 +83,20 @@ Result<> plan_command(PlanArguments arguments, Format format) {
   }
   ASSIGN_OR_RETURN(const auto inputs, read_inputs(arguments.files));
   ASSIGN_OR_RETURN(const auto proposed, read_inputs(arguments.proposed));
-  TargetNames names = TargetNames::kubernetes;
-  if (inputs.size() == 1) {
+  if (inputs.size() == 1 && !arguments.diff && !arguments.cgroup_version) {
     const auto round = offline::read_saved_round(inputs.front());
-    if (round && *round && (*round)->input.snapshot.node.pool) names = TargetNames::plain_host;
-    if (!arguments.diff && !arguments.cgroup_version) {
-      if (!round) log::warning("{}", round.error().message);
-      if (round && *round) return print(plan_from(**round), format, plan_for_people, names);
+    if (!round) log::warning("{}", round.error().message);
+    if (round && *round) {
+      const TargetNames names = (*round)->input.snapshot.node.pool ? TargetNames::plain_host : TargetNames::kubernetes;
+      return print(plan_from(**round), format, plan_for_people, names);
     }
   }
   const auto version = static_cast<kernel::CgroupVersion>(arguments.cgroup_version.value_or(2));
   std::set<std::string> said;
-  ASSIGN_OR_RETURN(const auto plan, plan_from(inputs, proposed, version, said));
-  if (!arguments.diff) return print(plan, format, plan_for_people, names);
+  ASSIGN_OR_RETURN(const auto after, plan_from(inputs, proposed, version, said));
+  if (!arguments.diff) return print(after.plan, format, plan_for_people, after.names);
   ASSIGN_OR_RETURN(const auto before, plan_from(inputs, {}, version, said));
-  return print(diff_plans(before, plan), format, plan_diff_for_people, names);
+  return print(diff_plans(before.plan, after.plan), format, plan_diff_for_people, after.names);
 }
 
 constexpr std::string_view kPlanDescription = R"(
@@ -112,7 +116,8 @@ or not anything would change.
 
 A target is `node`, `qos/guaranteed`, `qos/burstable`, `qos/besteffort`, `pod/NAMESPACE/NAME` or
 `container/NAMESPACE/POD/NAME`. `qos/guaranteed` is the kubelet's top cgroup, which contains the
-Guaranteed pods and the other two groups. The JSON has these keys:
+Guaranteed pods and the other two groups. For a plain host's snapshot, the tables use that host's
+names instead, such as `pool/batch`. The JSON always uses the names above, and has these keys:
 
 - `reclaimable` is what is lendable, as `cpuMilli` and `memoryBytes`.
 - `writes` each have `target`, `file`, `value` and `reason`.

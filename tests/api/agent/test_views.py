@@ -155,6 +155,8 @@ def test_a_snapshot_plans_as_the_agent_does_and_holds_no_secret(node, desk):
     plan = json.loads(subprocess.run(command, input=saved.stdout.encode(), capture_output=True, check=True).stdout)
     # Only the node knows how many processes it allows.
     assert writes(plan) == {write for write in writes(node.status()) if write[1] != "pids.max"} != set()
+    for_people = subprocess.run(command[:4] + command[6:], input=saved.stdout, text=True, capture_output=True).stdout
+    assert "qos/besteffort" in for_people
 
 
 def test_a_node_without_an_agent_can_be_saved(node, desk):
