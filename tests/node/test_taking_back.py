@@ -86,16 +86,16 @@ def test_a_kubelet_left_to_itself_evicts_an_onboarded_pod_before_a_service(node,
     release.apply_policy({"memory": {"enabled": False}})
     onboarding = {"podSelector": {"matchLabels": {"app": "job"}}, "admission": {"onboard": "always"}}
     release.apply_policy(onboarding, name="onboarding")
+    main = container(command="sublet-grow --to 300", resources={"requests": {"cpu": "100m", "memory": "320Mi"}})
+    wanted = manifest("job", main, labels={"app": "job"}, restartPolicy="Never")
+    eventually("the webhook", lambda: "priorityClassName" in node.cluster.create(f"{PODS}?dryRun=All", wanted)["spec"])
+    job = holding(pods, wanted)
+    assert job["spec"]["priorityClassName"] == "sublet-batch" and job["spec"]["priority"] == -5
+    # Only now, since a new kubelet measures every pod. It measures a new pod while that is still empty, and until its
+    # next sample, up to a minute later in the lab, it ranks the pod as within its request.
     node.reconfigure_kubelet(evictionHard={"memory.available": "300Mi"})
     try:
         limit_mib = int(node.guest.read(f"{node.class_cgroup('Guaranteed')}/memory.max")) // MIB
-        main = container(command="sublet-grow --to 300", resources={"requests": {"cpu": "100m", "memory": "320Mi"}})
-        wanted = manifest("job", main, labels={"app": "job"}, restartPolicy="Never")
-        eventually(
-            "the webhook", lambda: "priorityClassName" in node.cluster.create(f"{PODS}?dryRun=All", wanted)["spec"]
-        )
-        job = holding(pods, wanted)
-        assert job["spec"]["priorityClassName"] == "sublet-batch" and job["spec"]["priority"] == -5
         grow = f"sublet-grow --to {limit_mib - 300 - 220} --rate 30 --steady"
         pods.create(manifest("service", container(on_usr1=grow, resources={"requests": {"memory": "64Mi"}})))
         service = pods.await_output("service", "started")
