@@ -17,6 +17,12 @@ bool is_stale(const Tree& heartbeat) {
          (period > 0 && time && unix_milliseconds() / 1000 - *time > period * controller::kMissedBeatsOfSilence);
 }
 
+// The chart keeps agents off these.
+bool takes_no_agent(const Tree& labels) {
+  return labels["kubernetes.io/os"].text == "windows" || labels["type"].text == "virtual-kubelet" ||
+         labels["eks.amazonaws.com/compute-type"].text == "fargate";
+}
+
 Tree issue(std::string_view kind, const std::string& detail) { return Tree::map({{"kind", kind}, {"detail", detail}}); }
 
 Tree node_document(const std::string& name, const Tree& status) {
@@ -59,10 +65,11 @@ Tree total_of(const Tree& nodes, const char* resource) {
 
 Result<Tree> fleet_status(Session& session) {
   std::map<std::string, Tree> by_name;
-  const auto nodes =
-      session.list({.path = "/api/v1/nodes", .mask = {"", {{"metadata", {{"name"}}}}}}, [&](const Tree& node) {
-        by_name[node["metadata"]["name"].text] = node_document(node["metadata"]["name"].text, {});
-      });
+  const FieldMask node_mask{"", {{"metadata", {{"name"}, {"labels"}}}}};
+  const auto nodes = session.list({.path = "/api/v1/nodes", .mask = node_mask}, [&](const Tree& node) {
+    const Tree& metadata = node["metadata"];
+    if (!takes_no_agent(metadata["labels"])) by_name[metadata["name"].text] = node_document(metadata["name"].text, {});
+  });
   if (!nodes) return fail("{}", explain(nodes.error(), "list", "nodes"));
 
   kube::Collection collection = controller::all_reports();

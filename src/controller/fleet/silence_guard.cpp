@@ -101,9 +101,10 @@ void SilenceGuard::count_requests(const std::shared_ptr<NodeTask>& task) {
       finish(own->node, reply, "patch", "nodes/status", 1s);  // A pod may have been bound meanwhile.
     }));
   };
+  // From the server's cache, since a whole zone can go silent at once. If that lags, the next count mends the offer.
   task->pods.emplace(
       client_, kube::Collection{"/api/v1/pods", "pods", fmt::format("spec.nodeName={},{}", task->node, kUnfinished),
-                                borrower_mask(), 250});
+                                borrower_mask(), 250, "0"});
   task->pods->list([sum = &task->requested](const Tree& pod) { add_requests(*sum, pod); }, conclude);
 }
 

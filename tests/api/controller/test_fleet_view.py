@@ -8,6 +8,9 @@ def test_it_sums_the_fresh_reports_and_names_the_nodes_that_need_a_look(fleet, c
     names = ["bare", "late", *(f"old-{number}" for number in range(5))]
     for name in names:
         cluster.add_node(name)
+    cluster.add_node("windows", labels={"kubernetes.io/os": "windows"})
+    cluster.add_node("fargate", labels={"eks.amazonaws.com/compute-type": "fargate"})
+    cluster.add_node("virtual", labels={"type": "virtual-kubelet"})
     try:
         fleet.report("late", heartbeat={"time": ago(3600), "periodSeconds": 60})
         fleet.report("removed")

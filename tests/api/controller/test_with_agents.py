@@ -158,3 +158,6 @@ def test_a_silent_agents_node_takes_no_new_batch_until_it_is_back(fleet, node, c
     node.start()
     wait_for("the batch pod to be placed", lambda: node.placement(late) == node.node)
     assert "missed" not in node.report()["heartbeat"]
+    asked = [each["requestURI"] for each in cluster.audit() if each["verb"] == "list"]
+    counts = [uri for uri in asked if "status.phase" in uri and node.node in uri]
+    assert counts and all("resourceVersion=0" in uri for uri in counts), "etcd would read every pod of the cluster"
