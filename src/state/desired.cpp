@@ -38,6 +38,13 @@ bool is_theirs(const KnobState& setting, const Desired& desired) {
          setting.original != kernel::default_raw_value(setting.knob, desired.version);
 }
 
+// A container can be created with our quota, through NRI. That is no limit of its owner's, so it can be set aside.
+RawValue owners_value(const KnobState& setting, const Desired& desired) {
+  const bool is_ours = setting.knob == Knob::cpu_limit && desired.target->kind == Target::Kind::container &&
+                       setting.persistent && is_about(setting.original, *setting.persistent);
+  return is_ours ? RawValue::unlimited() : setting.original;
+}
+
 }  // namespace
 
 Lane lane_of(const Target& target, Knob knob) {
@@ -89,7 +96,7 @@ std::optional<RawValue> persistent_of(const KnobState& setting, const Desired& d
 }
 
 RawValue goal_of(const KnobState& setting, const Desired& desired, std::vector<Skip>& declined) {
-  if (desired.is_suspended || is_theirs(setting, desired)) return setting.original;
+  if (desired.is_suspended || is_theirs(setting, desired)) return owners_value(setting, desired);
   if (!desired.leased) return setting.resting();
   if (setting.knob == Knob::cpu_burst) return *desired.leased;
   const auto decline = [&](const char* why) {
@@ -100,7 +107,7 @@ RawValue goal_of(const KnobState& setting, const Desired& desired, std::vector<S
     decline("its quota is not the one that its limit gives, and stays");
     return setting.original;
   }
-  RawValue goal = kernel::strongest(setting.knob, setting.original, *desired.leased);
+  RawValue goal = kernel::strongest(setting.knob, owners_value(setting, desired), *desired.leased);
   if (*desired.target == Target::best_effort_group() && goal != *desired.leased) {
     decline("it has a tighter limit that sublet did not set, which stays");
   }

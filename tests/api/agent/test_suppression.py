@@ -89,6 +89,15 @@ def test_a_spinning_pod_gets_no_more_than_the_budget_and_a_wiped_quota_is_repair
     job.await_let_go()
 
 
+def test_a_limit_that_the_runtime_was_given_is_set_aside_too_and_comes_back_after_a_kill(node):
+    job = Held(node)
+    job.pod.containers["main"].limit_cpu(job.OWN)
+    suppress(node, "quota")
+    job.await_held()
+    node.kill()
+    job.await_let_go()
+
+
 def test_without_an_agent_each_pod_has_its_own_limit_again(node):
     job = Held(node)
     untouched = [knobs(each) for each in job.groups]
