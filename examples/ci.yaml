@@ -7,6 +7,8 @@ spec:
   namespaces: [ci]
   admission:
     onboard: always
+    # Many CI systems start pods that have no controller, and run a failed job again by themselves.
+    ownerless: true
     cap: {cpu: 64, memory: 256Gi}
   memory:
     # Time to upload a log when memory is taken back. A pod's own terminationGracePeriodSeconds must be as long.

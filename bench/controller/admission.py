@@ -24,9 +24,8 @@ from bench.process_cost import cpu_seconds, memory_mib
 from lab.cluster.agent import install_chart
 from lab.cluster.control_plane import Cluster
 from lab.cluster.controller import running_controller
-from lab.objects.api import POLICIES, REPORTS, Json, qos_policy
-from lab.objects.manifests import ago
-from lab.objects.rollouts import report
+from lab.objects.api import OWNER, POLICIES, Json, qos_policy
+from lab.objects.rollouts import add_lender
 from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS, wait_for
 
@@ -45,7 +44,8 @@ class Creation:
 
 def pod(name: str, millicores: int = POD_MILLICORES) -> Json:
     resources = {"requests": {"cpu": f"{millicores}m", "memory": "64Mi"}}
-    return {"metadata": {"name": name}, "spec": {"containers": [{"name": "a", "image": "a", "resources": resources}]}}
+    metadata = {"name": name, "ownerReferences": [OWNER]}
+    return {"metadata": metadata, "spec": {"containers": [{"name": "a", "image": "a", "resources": resources}]}}
 
 
 def is_onboarded(answer: Json) -> bool:
@@ -90,7 +90,7 @@ def prepare(cluster: Cluster, cap: int) -> str:
         f"rolebinding user --role=user --serviceaccount={SPACE}:user",
     ):
         cluster.kubectl("--namespace", SPACE, "create", *words.split())
-    cluster.apply(REPORTS, report("worker", heartbeat={"time": ago(0), "periodSeconds": 3600}), "sublet")
+    add_lender(cluster, "worker")
     admission = {"onboard": "always", "cap": {"cpu": f"{cap * POD_MILLICORES}m"}}
     cluster.apply(POLICIES, qos_policy("jobs", namespaces=[SPACE], admission=admission))
     return cluster.token(SPACE, "user")

@@ -1,4 +1,94 @@
 # Made from deploy/chart by scripts/manifests. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: batchusages.sublet.io
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  group: sublet.io
+  scope: Namespaced
+  names: {kind: BatchUsage, listKind: BatchUsageList, plural: batchusages, singular: batchusage, categories: [sublet]}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - {name: CPU-Milli, type: integer, jsonPath: .status.present.requestedCpuMilli}
+        - {name: Cap-Milli, type: integer, jsonPath: .status.present.capCpuMilli}
+        - {name: Waiting, type: integer, jsonPath: .status.present.waitingPods}
+        - {name: Evictions, type: number, jsonPath: .status.total.evictions}
+        - {name: Updated, type: date, jsonPath: .status.updated}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            What the batch of the namespace of the same name has had. The controller writes it, and `sublet usage` reads
+            it. When that namespace is deleted, this moves to sublet's own.
+          type: object
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            status:
+              description: A figure that is zero is left out.
+              type: object
+              properties:
+                updated: {description: When the controller last added to it., type: string, format: date-time}
+                present:
+                  description: How the namespace stood then.
+                  type: object
+                  properties:
+                    capCpuMilli: {description: "The most batch CPU that they may request, if that is limited.", type: integer, format: int64}
+                    capMemoryBytes: {description: "The most batch memory that they may request, if that is limited.", type: integer, format: int64}
+                    requestedCpuMilli: {description: "The batch CPU that its unfinished pods request.", type: integer, format: int64}
+                    requestedMemoryBytes: {description: "The batch memory that they request.", type: integer, format: int64}
+                    waitingPods: {description: "The number of them that have no node.", type: integer, format: int64}
+                    weight: {description: "Its share, relative to other namespaces.", type: integer, format: int64}
+                total:
+                  description: The figures since this object was first written.
+                  type: object
+                  properties:
+                    usedCoreSeconds: {description: "CPU time, from the cgroups' counters.", type: number}
+                    requestedCoreSeconds: {description: "Batch CPU that running pods requested, summed over time.", type: number}
+                    usedGibSeconds: {description: "Memory without page cache, summed over time.", type: number}
+                    requestedGibSeconds: {description: "Batch memory that running pods requested, summed over time.", type: number}
+                    lostCoreSeconds: {description: The CPU time of the pods that were evicted., type: number}
+                    evictions: {description: The number of pods that agents evicted or killed., type: number}
+                    waitedSeconds: {description: The time that pods spent without a node., type: number}
+                    overflows: {description: The number of pods that were sent to ordinary resources., type: number}
+                    peakCores: {description: The most batch CPU that was requested at one time., type: number}
+                    peakGib: {description: The most batch memory that was requested at one time., type: number}
+                reported:
+                  description: The sum of the NodeReports' totals at that time. A new leader adds what has come since.
+                  type: object
+                  properties:
+                    usedCoreSeconds: {description: "CPU time, from the cgroups' counters.", type: number}
+                    requestedCoreSeconds: {description: "Batch CPU that running pods requested, summed over time.", type: number}
+                    usedGibSeconds: {description: "Memory without page cache, summed over time.", type: number}
+                    requestedGibSeconds: {description: "Batch memory that running pods requested, summed over time.", type: number}
+                    lostCoreSeconds: {description: The CPU time of the pods that were evicted., type: number}
+                    evictions: {description: The number of pods that agents evicted or killed., type: number}
+                periods:
+                  description: The figures of each hour of today and the two days before, and of each earlier day.
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    properties:
+                      start: {description: When the hour or the day began., type: string, format: date-time}
+                      usedCoreSeconds: {description: "CPU time, from the cgroups' counters.", type: number}
+                      requestedCoreSeconds: {description: "Batch CPU that running pods requested, summed over time.", type: number}
+                      usedGibSeconds: {description: "Memory without page cache, summed over time.", type: number}
+                      requestedGibSeconds: {description: "Batch memory that running pods requested, summed over time.", type: number}
+                      lostCoreSeconds: {description: The CPU time of the pods that were evicted., type: number}
+                      evictions: {description: The number of pods that agents evicted or killed., type: number}
+                      waitedSeconds: {description: The time that pods spent without a node., type: number}
+                      overflows: {description: The number of pods that were sent to ordinary resources., type: number}
+                      peakCores: {description: The most batch CPU that was requested at one time., type: number}
+                      peakGib: {description: The most batch memory that was requested at one time., type: number}
+---
 # It has no status subresource, so that an agent makes or updates its report in one request.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -288,6 +378,27 @@ spec:
                           name: {description: The pod's name., type: string}
                           cpuMilli: {description: Its CPU., type: integer, format: int64}
                           memoryBytes: {description: Its memory without page cache., type: integer, format: int64}
+                batchUsage:
+                  description: Running totals for each namespace whose batch has lately run here.
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    since: {description: When the agent began to count., type: string, format: date-time}
+                    namespaces:
+                      description: The totals.
+                      type: array
+                      maxItems: 1000
+                      x-kubernetes-list-type: atomic
+                      items:
+                        type: object
+                        properties:
+                          namespace: {description: The namespace., type: string}
+                          usedCoreSeconds: {description: "CPU time, from the cgroups' counters.", type: number}
+                          requestedCoreSeconds: {description: "Batch CPU that running pods requested, summed over time.", type: number}
+                          usedGibSeconds: {description: "Memory without page cache, summed over time.", type: number}
+                          requestedGibSeconds: {description: "Batch memory that running pods requested, summed over time.", type: number}
+                          lostCoreSeconds: {description: The CPU time of the pods that were evicted., type: number}
+                          evictions: {description: The number of pods that agents evicted or killed., type: number}
                 settings:
                   description: What became of each setting that the policies ask for.
                   type: array
@@ -446,6 +557,10 @@ spec:
                 - rule: "has(self.namespaces) || !self.?admission.cap.hasValue()"
                   message: "this is for each of some namespaces; add namespaces"
                   fieldPath: ".admission.cap"
+                  reason: "FieldValueForbidden"
+                - rule: "has(self.namespaces) || !self.?admission.weight.hasValue()"
+                  message: "this is for each of some namespaces; add namespaces"
+                  fieldPath: ".admission.weight"
                   reason: "FieldValueForbidden"
                 - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?annotations.hasValue()"
                   message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
@@ -703,7 +818,7 @@ spec:
                         - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
                           message: "write each key as a label's name, like \"team\" or \"example.com/team\""
                     cap:
-                      description: "The most batch resources that the unfinished pods of each of the policy's namespaces may request together. The webhook refuses a pod that would go past it."
+                      description: "The most batch resources that the unfinished pods of each of the policy's namespaces may request together. The webhook refuses a pod that would go past it. An amount that is not set is taken from the namespace's ResourceQuotas."
                       type: "object"
                       properties:
                         cpu:
@@ -715,6 +830,24 @@ spec:
                               message: "write an amount of CPU from 0m to 1000000 cores, like \"2\" or \"500m\""
                         memory:
                           description: "The most batch memory."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                              message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+                    defaultRequest:
+                      description: "What an onboarded pod requests of a resource for which it states no amount. It is never a limit."
+                      type: "object"
+                      properties:
+                        cpu:
+                          description: "The batch CPU. The default is 100m."
+                          x-kubernetes-int-or-string: true
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
+                              message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
+                        memory:
+                          description: "The batch memory. The default is 200Mi."
                           x-kubernetes-int-or-string: true
                           maxLength: 32
                           x-kubernetes-validations:
@@ -789,6 +922,16 @@ spec:
                         - "always"
                         - "never"
                         - "byPriorityBand"
+                    overflowAfter:
+                      description: "How long an onboarded pod may stay Pending before it is replaced by one on ordinary resources, from 0s to 24h. The default is 1m."
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+                          message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+                    ownerless:
+                      description: "Whether to onboard pods that have no controller, such as a CI runner's. Nothing replaces such a pod when it is evicted. The default is false."
+                      type: "boolean"
                     percent:
                       description: "The share of the selected pods that is changed, drawn at random. The default is 100%."
                       type: "string"
@@ -812,6 +955,17 @@ spec:
                       type: "string"
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    weight:
+                      description: "The share that each of the policy's namespaces gets, relative to other namespaces, when the lendable resources are not enough for all, from 1 to 1000. The default is 1."
+                      type: "integer"
+                      minimum: 1
+                      maximum: 1000
+                    whenFull:
+                      description: "What happens to a pod for which no node has enough batch resources free. With `overflow`, it runs on ordinary resources. With `wait`, it stays Pending until there are enough. The default is overflow."
+                      type: "string"
+                      enum:
+                        - "overflow"
+                        - "wait"
                 annotations:
                   description: "A pod can ask for its own CPU burst or memory QoS with two of Koordinator's annotations, which contain JSON. An annotation overrules the canaries and the policy, within the bounds set here. One that is malformed or out of range is ignored, and its pod gets the event `AnnotationIgnored`. In `koordinator.sh/cpuBurst`, sublet reads `policy`, `cpuBurstPercent`, `cfsQuotaBurstPercent` and `cfsQuotaBurstPeriodSeconds`. In `koordinator.sh/memoryQOS`, it reads `policy`, `minLimitPercent`, `lowLimitPercent`, `throttlingPercent`, `wmarkRatio`, `wmarkScalePermill` and `oomKillGroup`."
                   type: "object"

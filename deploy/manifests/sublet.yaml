@@ -127,6 +127,17 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 ---
+# The controller writes here which namespaces hold more than their shares. Agents evict from those first.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: sublet-shares
+  namespace: "sublet-system"
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -170,9 +181,11 @@ rules:
   - {apiGroups: [sublet.io], resources: [qospolicies], verbs: [list, watch]}
   - {apiGroups: [sublet.io], resources: [qospolicies/status], verbs: [patch]}
   - {apiGroups: [sublet.io], resources: [nodereports], verbs: [list, watch, patch]}
-  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  # The admission policy sublet-waiting-pods confines the writes.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch, delete]}
+  - {apiGroups: [sublet.io], resources: [batchusages], verbs: [list, create, update, delete]}
   - {apiGroups: [""], resources: [namespaces, limitranges, resourcequotas], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
@@ -191,9 +204,23 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 rules:
-  - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
-  - {apiGroups: [sublet.io], resources: [qospolicies, nodereports], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [nodes, pods, events], verbs: [list]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  - {apiGroups: [sublet.io], resources: [qospolicies, nodereports, batchusages], verbs: [get, list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [get]}
+---
+# Whoever can view a namespace can read its usage.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sublet-usage
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [sublet.io], resources: [batchusages], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -232,11 +259,24 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [sublet-shares], verbs: [patch]}
   - apiGroups: [security.openshift.io]
     resources: [securitycontextconstraints]
     resourceNames: [nonroot-v2]
     verbs: [use]
   - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [create, list, watch, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sublet-shares
+  namespace: "sublet-system"
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [sublet-shares], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -262,6 +302,19 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-controller}
 subjects:
   - {kind: ServiceAccount, name: sublet-controller, namespace: "sublet-system"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sublet-shares
+  namespace: "sublet-system"
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sublet-shares}
+subjects:
+  - {kind: ServiceAccount, name: sublet-agent, namespace: "sublet-system"}
 ---
 apiVersion: v1
 kind: Service
@@ -554,9 +607,30 @@ webhooks:
     failurePolicy: Ignore
     # A pod whose call times out passes unseen, and a busy API server can itself take seconds over one.
     timeoutSeconds: 10
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     # For the sidecars that later webhooks add.
     reinvocationPolicy: IfNeeded
+  - name: jobs.sublet.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service: {namespace: "sublet-system", name: sublet-controller, path: /mutate}
+    rules:
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system","sublet-system"]}
+        # AKS's own add-ons, which its admissions enforcer would have left out.
+        - {key: kubernetes.azure.com/managedby, operator: NotIn, values: [aks]}
+    # Applying a Job's manifest again would take out what was added, which the API server refuses.
+    matchConditions:
+      - name: new-or-changed-back
+        expression: >-
+          oldObject == null || (oldObject.spec.template.?metadata.?annotations[?"sublet.io/retries-kept"].hasValue() && (
+          object.spec.?podFailurePolicy != oldObject.spec.?podFailurePolicy ||
+          object.spec.?podReplacementPolicy != oldObject.spec.?podReplacementPolicy))
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    sideEffects: None
   # It takes the label off, so that the costly policy sublet-own-pods runs only while no controller answers.
   - name: evictions.sublet.io
     admissionReviewVersions: [v1]
@@ -679,6 +753,8 @@ spec:
     # The field holds 128 bytes, so the agent cuts a longer name short.
     - name: instance
       expression: 'size(variables.node) <= 128 ? variables.node : variables.node.substring(0, 125) + "..."'
+    - name: subject
+      expression: object.?regarding.?apiVersion.orValue("") + " " + object.?regarding.?kind.orValue("")
   validations:
     - expression: >-
         variables.node != "" && object.?reportingInstance.orValue("") == variables.instance &&
@@ -687,10 +763,10 @@ spec:
       message: an agent's event must be reported by sublet.io/agent on the node that its token names
     # An event does not say where its pod runs, and it may be sent after the pod has gone.
     - expression: >-
-        !has(object.related) && object.?regarding.?apiVersion.orValue("") == "v1" && (object.regarding.kind == "Pod" ||
-        (object.regarding.kind == "Node" && object.regarding.name == variables.node))
+        !has(object.related) && (variables.subject in ["v1 Pod", "batch/v1 Job"] ||
+        (variables.subject == "v1 Node" && object.regarding.name == variables.node))
       reason: Forbidden
-      message: an agent's event must be about its own Node or about a pod
+      message: an agent's event must be about its own Node, a pod or a Job
 ---
 # An Eviction holds only its pod's name, so this policy is evaluated for each pod of the namespace, to find that one.
 # A pod that is absent passes, and so does one that the API server's cache has yet to see, which the webhook checks.
@@ -718,6 +794,62 @@ spec:
     - expression: params.spec.?nodeName.orValue("") == request.userInfo.?extra[?"authentication.kubernetes.io/node-name"][?0].orValue("")
       reason: Forbidden
       message: an agent may evict only the pods of its own node
+---
+# RBAC can only give the right to change or delete every pod.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-waiting-pods
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE, DELETE], resources: [pods]}
+  matchConditions:
+    - name: by-sublet
+      expression: request.userInfo.username in ["system:serviceaccount:sublet-system:sublet-controller","system:serviceaccount:sublet-system:sublet-uninstall"]
+  variables:
+    - {name: deletes, expression: request.operation == "DELETE"}
+    - {name: newMetadata, expression: "dyn(object).metadata"}
+    - {name: newAnnotations, expression: "dyn(object).metadata.?annotations.orValue({})"}
+    - {name: newFinalizers, expression: "dyn(object).metadata.?finalizers.orValue([])"}
+    - {name: newSpec, expression: "dyn(object).spec"}
+    - name: newOtherGates
+      expression: dyn(object).spec.?schedulingGates.orValue([]).filter(each, each.name != "sublet.io/queue")
+    - {name: oldMetadata, expression: "dyn(oldObject).metadata"}
+    - {name: oldAnnotations, expression: "dyn(oldObject).metadata.?annotations.orValue({})"}
+    - {name: oldFinalizers, expression: "dyn(oldObject).metadata.?finalizers.orValue([])"}
+    - {name: oldSpec, expression: "dyn(oldObject).spec"}
+    - name: oldOtherGates
+      expression: dyn(oldObject).spec.?schedulingGates.orValue([]).filter(each, each.name != "sublet.io/queue")
+  validations:
+    - expression: '!variables.deletes || "sublet.io/replace-with" in variables.oldAnnotations'
+      reason: Forbidden
+      message: sublet may delete only a pod that it marked while that had no node
+    - expression: >-
+        variables.deletes || variables.newAnnotations == variables.oldAnnotations || (
+        !has(variables.oldSpec.nodeName) &&
+        ("sublet.io/admitted-by" in variables.oldAnnotations || "sublet.io/would-request" in variables.oldAnnotations) &&
+        variables.newAnnotations.all(key, key in ["sublet.io/replace-with"] || (key in variables.oldAnnotations && variables.newAnnotations[key] == variables.oldAnnotations[key])) && variables.oldAnnotations.all(key, key in ["sublet.io/replace-with"] || key in variables.newAnnotations))
+      reason: Forbidden
+      message: sublet may change no annotation but sublet.io/replace-with, of a pod that it admitted and that has no node
+    - expression: >-
+        variables.deletes || (
+        variables.newMetadata.all(key, key in ["annotations","finalizers","managedFields","resourceVersion","generation"] || (key in variables.oldMetadata && variables.newMetadata[key] == variables.oldMetadata[key])) && variables.oldMetadata.all(key, key in ["annotations","finalizers","managedFields","resourceVersion","generation"] || key in variables.newMetadata) &&
+        variables.newFinalizers.all(each, each in variables.oldFinalizers) &&
+        variables.oldFinalizers.all(each, each in variables.newFinalizers || (each == "batch.kubernetes.io/job-tracking" &&
+        (has(variables.oldMetadata.deletionTimestamp) || "sublet.io/replace-with" in variables.newAnnotations))))
+      reason: Forbidden
+      message: sublet may change no label or owner, and may remove only a Job's finalizer from a pod that is going
+    - expression: >-
+        variables.deletes || (variables.newOtherGates == variables.oldOtherGates &&
+        variables.newSpec.all(key, key in ["schedulingGates"] || (key in variables.oldSpec && variables.newSpec[key] == variables.oldSpec[key])) && variables.oldSpec.all(key, key in ["schedulingGates"] || key in variables.newSpec))
+      reason: Forbidden
+      message: sublet may change nothing in a pod's spec but its own scheduling gate
 ---
 # `kubectl delete` would take an agent's rights away before it has withdrawn its node's batch resources.
 apiVersion: admissionregistration.k8s.io/v1
@@ -898,6 +1030,18 @@ spec:
   policyName: sublet-own-pods
   validationActions: [Deny]
   paramRef: {selector: {}, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-waiting-pods
+  labels:
+    app.kubernetes.io/name: sublet
+    app.kubernetes.io/instance: "sublet"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: sublet-waiting-pods
+  validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

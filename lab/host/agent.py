@@ -122,14 +122,15 @@ class Agent(Daemon):
         cpu: str | None = None,
         memory: str | None = None,
         host_ipc: bool = False,
+        flags: Sequence[str] = (),
         stdin: Stream = subprocess.DEVNULL,
         stdout: Stream = subprocess.PIPE,
         stderr: Stream = subprocess.PIPE,
     ) -> "subprocess.Popen[str]":
         """Starts `sublet run`, with its output on text pipes unless told otherwise."""
         options = {"--class": workload_class, "--name": name, "--cpu": cpu, "--memory": memory}
-        flags = [word for flag, value in options.items() if value is not None for word in (flag, value)]
-        run = self.command("run", *flags, *["--host-ipc"] * host_ipc, "--", *command)
+        given = [word for flag, value in options.items() if value is not None for word in (flag, value)]
+        run = self.command("run", *given, *flags, *["--host-ipc"] * host_ipc, "--", *command)
         return self._clients.start(run, stdin=stdin, stdout=stdout, stderr=stderr)
 
     def ask(self, verb: str, *arguments: str) -> Json:

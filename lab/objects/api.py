@@ -12,8 +12,12 @@ RECLAIMED_MEMORY = "resource.katalyst.kubewharf.io/reclaimed_memory"
 
 POLICIES = "/apis/sublet.io/v1alpha1/qospolicies"
 REPORTS = "/apis/sublet.io/v1alpha1/nodereports"
+USAGES = "/apis/sublet.io/v1alpha1/batchusages"
 PODS = "/api/v1/namespaces/default/pods"
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+
+# For a pod that needs a controller. The garbage collector leaves alone what belongs to a kind that it does not know.
+OWNER = {"apiVersion": "example.com/v1", "kind": "Runner", "name": "runner", "uid": "runner", "controller": True}
 
 
 def qos_policy(name: str, /, **spec: object) -> Json:

@@ -4,7 +4,8 @@ import itertools
 import random
 from collections.abc import Sequence
 
-from lab.objects.api import Json, node_report
+from lab.cluster.api_client import ApiClient
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, RECLAIMED_CPU, RECLAIMED_MEMORY, REPORTS, Json, node_report
 from lab.objects.manifests import ago
 
 _WORD = 2**64 - 1
@@ -49,3 +50,11 @@ def report(node: str, **status: object) -> Json:
 
     usual = {"state": "Active", "cpuMilli": amounts(1000), "memoryBytes": amounts(2**30), "heartbeat": {"time": ago(0)}}
     return node_report(node, **usual | status)
+
+
+def add_lender(api: ApiClient, node: str) -> None:
+    """A Node that lends without end, and its report. It has room for no pod, so the scheduler leaves all Pending."""
+    lent = {BATCH_CPU: "1G", RECLAIMED_CPU: "1G", BATCH_MEMORY: "1Pi", RECLAIMED_MEMORY: "1Pi"}
+    amounts = {**lent, "example.com/gpu": "1", "pods": "0"}
+    api.create("/api/v1/nodes", {"metadata": {"name": node}, "status": {"capacity": amounts, "allocatable": amounts}})
+    api.apply(REPORTS, report(node), "sublet")

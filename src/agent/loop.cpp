@@ -36,6 +36,7 @@ Loop::Loop(const AgentContext& context, kernel::Machine machine, std::vector<Set
 Result<> Loop::start(Platform& platform) {
   platform_ = &platform;
   state_.lending = history_.recall(context_.state);
+  usage_.recall(context_.state);
   RETURN_IF_FAILED(platform.start());
   state_worker_.keep_repairing(std::bind_front(&Loop::records, this), [this] { round_after(0s); });
   round();
@@ -47,6 +48,8 @@ void Loop::finish() {
   platform_->stop();
   executor_.finish();
   history_.store(state_.lending);
+  usage_.tick();
+  usage_.store();
   state_worker_.finish(records());
 }
 
@@ -92,6 +95,7 @@ GroupUsage Loop::sample_groups(Instant now) {
 }
 
 void Loop::tick() {
+  usage_.tick();
   platform_->tick();
   const Instant now = timing_.now();
   const Found found = refresh(now);
@@ -154,6 +158,7 @@ void Loop::run_round(Instant now) {
     round_after(0s);
   }
   if (!context_.options.dry_run) act(enacted());
+  usage_.follow(last_.snapshot, inventory_);
   history_.note(last_.snapshot, state_.lending);
   if (last_.snapshot.node.cpu_used) plan_log_.update(last_.plan, last_.failures, context_.mounts.version, is_dry_run());
   platform_->publish();

@@ -8,6 +8,7 @@
 #include "agent/sources/grey_control.h"
 #include "agent/sources/source.h"
 #include "agent/tick.h"
+#include "agent/usage_meter.h"
 #include "agent/views/report.h"
 #include "policy/round_record.h"
 #include "state/history/history_recorder.h"
@@ -60,6 +61,7 @@ class Loop {
   [[nodiscard]] Inventory& inventory() { return inventory_; }
   [[nodiscard]] StateWorker& state_worker() { return state_worker_; }
   [[nodiscard]] Evictor& evictor() { return evictor_; }
+  [[nodiscard]] UsageMeter& usage() { return usage_; }
   [[nodiscard]] GreyControl& plugins() { return plugins_; }
   [[nodiscard]] StrategyState& state() { return state_; }
 
@@ -91,6 +93,7 @@ class Loop {
   Inventory inventory_;
   StateWorker state_worker_;
   HistoryRecorder history_{state_worker_};
+  UsageMeter usage_{context_.loop, state_worker_};
   Sampler sampler_;
   std::vector<std::unique_ptr<Source>> sources_;
   GreyControl plugins_ = GreyControl::standard();

@@ -1,5 +1,7 @@
 #include "cli/agent_link.h"
 
+#include <set>
+
 #include "agent/queries/control_socket.h"
 #include "base/http/http_server.h"
 #include "base/text.h"
@@ -9,29 +11,53 @@
 namespace sublet::cli {
 namespace {
 
-// `name` is "NAMESPACE/NAME", or a name that only one pod has, which is then completed.
-Result<std::string> node_of_pod(Session& session, std::string& name) {
-  const bool has_namespace = name.contains('/');
-  if (!is_namespaced_name(has_namespace ? name : fmt::format("any/{}", name))) {
-    return fail("{} is not a pod's name", quote(name));
+constexpr const char* kNodeReports = "/apis/sublet.io/v1alpha1/nodereports";
+
+FieldMask views_mask() { return {"", {{"metadata", {{"name"}}}, {"status", {{"views"}}}}}; }
+
+std::unexpected<Error> not_reported(const std::string& node) {
+  return std::unexpected(
+      Error{fmt::format("no agent has reported from a node named {}; `sublet status --cluster` lists those that have",
+                        quote(node)),
+            ENOENT});
+}
+
+// Whoever runs on the node wrote the report, so nothing in it goes into a request unchecked.
+Result<kube::Request> proxied(const Tree& report, const Tree& request) {
+  const std::string& node = report["metadata"]["name"].text;
+  const Tree& views = report["status"]["views"];
+  const Tree& tls = views["tls"];
+  if (!views.is_null() && tls.is_null()) {
+    return fail("the agent on {} is too old to serve its views over TLS; upgrade it, or use `kubectl exec` in its pod",
+                node);
   }
-  const auto parts = split(name, '/');
-  std::vector<std::string> pods;
-  std::string node;
-  const auto listed =
-      session.list({.path = has_namespace ? fmt::format("/api/v1/namespaces/{}/pods", parts.front()) : "/api/v1/pods",
-                    .field_selector = fmt::format("metadata.name={}", parts.back()),
-                    .mask = {"", {{"metadata", {{"name"}, {"namespace"}}}, {"spec", {{"nodeName"}}}}}},
-                   [&](const Tree& pod) {
-                     pods.push_back(fmt::format("{}/{}", pod["metadata"]["namespace"].text, parts.back()));
-                     node = pod["spec"]["nodeName"].text;
-                   });
-  if (!listed) return fail("{}", explain(listed.error(), "list", "pods"));
-  if (pods.empty()) return fail("the cluster has no pod {}; if it has gone, name its node with --node", quote(name));
-  if (pods.size() > 1) return fail("{} could be {}; give its namespace", quote(name), join(pods, " or "));
-  if (node.empty()) return fail("{} is not on a node yet", pods.front());
-  name = pods.front();
-  return node;
+  if (!is_namespaced_name(views["pod"].text) || !tls["port"].integer() || !is_alphanumeric_or(tls["key"].text, "")) {
+    return fail("the agent on {} serves no views; set the chart's remoteViews, or use `kubectl exec` in its pod", node);
+  }
+  const auto pod = split(views["pod"].text, '/');
+  std::string path = fmt::format("/api/v1/namespaces/{}/pods/https:{}:{}/proxy/views/{}", pod[0], pod[1],
+                                 *tls["port"].integer(), request["request"].text);
+  for (const Tree& parameter : request.children) {
+    if (parameter.key == "request" || parameter.is_null()) continue;
+    path += fmt::format("{}{}={}", path.contains('?') ? '&' : '?', parameter.key, kube::url_escape(parameter.text));
+  }
+  return kube::Request{
+      .path = path, .timeout = 10s, .header = fmt::format("{}: {}", HttpServer::kKeyHeader, tls["key"].text)};
+}
+
+Result<Tree> read_answer(const std::string& node, const kube::Reply& reply) {
+  if (reply.status == 403 && reply.body.starts_with('{')) {
+    return std::unexpected(Error{explain(reply, "get", "pods/proxy"), EACCES});
+  }
+  if (reply.status == 403) {
+    return fail("the agent on {} has restarted, and has yet to report; if this lasts, use `kubectl exec` in its pod",
+                node);
+  }
+  if (!reply.ok()) return fail("the API server cannot reach the agent on {}: {}", node, reply.message());
+  auto answer = parse_json(reply.body);
+  if (!answer) return std::unexpected(answer.error().during("reading the answer of the agent on {}", node));
+  if (const Tree* refusal = answer->find("error")) return fail("{}", printable(refusal->text));
+  return answer;
 }
 
 }  // namespace
@@ -45,16 +71,15 @@ TargetNames AgentTarget::target_names() const {
                                                                          : TargetNames::plain_host;
 }
 
-Result<AgentLink> AgentLink::open(const AgentTarget& where, std::optional<std::string>* pod) {
-  const bool has_pod = pod != nullptr && *pod;
-  if (has_pod && where.space && !(*pod)->contains('/')) *pod = fmt::format("{}/{}", *where.space, **pod);
-  AgentLink link;
-  link.state_dir_ = where.state_dir;
-  if (!where.is_remote()) return link;
-  if (!where.node && !has_pod) return fail("name a node with --node");
-  ASSIGN_OR_RETURN(link.session_, open_session(where.cluster));
-  ASSIGN_OR_RETURN(link.node_, where.node ? *where.node : node_of_pod(*link.session_, **pod));
-  return link;
+std::string with_namespace(const std::string& pod, const AgentTarget& where) {
+  return where.space && !pod.contains('/') ? fmt::format("{}/{}", *where.space, pod) : pod;
+}
+
+Result<AgentLink> AgentLink::open(const AgentTarget& where) {
+  if (!where.is_remote()) return AgentLink(where.state_dir);
+  if (!where.node) return fail("name a node with --node");
+  ASSIGN_OR_RETURN(auto session, open_session(where.cluster));
+  return AgentLink(std::move(session), *where.node);
 }
 
 Result<Tree> AgentLink::ask(const Tree& request) {
@@ -67,55 +92,43 @@ Result<Tree> AgentLink::ask(const Tree& request) {
   return client->ask(request, request["request"].text == "status" ? 10s : 30s);
 }
 
-// Whoever runs on the node wrote the report, so nothing in it goes into a request unchecked.
-Result<> AgentLink::look_up() {
-  if (!is_namespaced_name("nodes/" + node_)) return fail("{} is not a Node's name", quote(node_));
-  const kube::Reply reply = session_->ask({.path = "/apis/sublet.io/v1alpha1/nodereports/" + node_});
-  if (reply.status == 404) {
-    return std::unexpected(
-        Error{fmt::format("no agent has reported from a node named {}; `sublet status --cluster` lists those that have",
-                          quote(node_)),
-              ENOENT});
+Result<Tree> AgentLink::ask_through_api(const Tree& request) {
+  if (report_.is_null()) {
+    if (!is_namespaced_name("nodes/" + node_)) return fail("{} is not a Node's name", quote(node_));
+    const kube::Reply reply = session_->ask({.path = fmt::format("{}/{}", kNodeReports, node_)});
+    if (reply.status == 404) return not_reported(node_);
+    if (!reply.ok()) {
+      return std::unexpected(Error{explain(reply, "get", "nodereports.sublet.io"), reply.status == 403 ? EACCES : 0});
+    }
+    ASSIGN_OR_RETURN(report_, parse_json(reply.body, views_mask()));
   }
-  if (!reply.ok()) return fail("{}", explain(reply, "get", "nodereports.sublet.io"));
-  ASSIGN_OR_RETURN(const auto report, parse_json(reply.body, {"", {{"status", {{"views"}}}}}));
-  const Tree& views = report["status"]["views"];
-  const Tree& tls = views["tls"];
-  if (!views.is_null() && tls.is_null()) {
-    return fail("the agent on {} is too old to serve its views over TLS; upgrade it, or use `kubectl exec` in its pod",
-                node_);
-  }
-  if (!is_namespaced_name(views["pod"].text) || !tls["port"].integer() || !is_alphanumeric_or(tls["key"].text, "")) {
-    return fail("the agent on {} serves no views; set the chart's remoteViews, or use `kubectl exec` in its pod",
-                node_);
-  }
-  const auto pod = split(views["pod"].text, '/');
-  path_ = fmt::format("/api/v1/namespaces/{}/pods/https:{}:{}/proxy/views/", pod[0], pod[1], *tls["port"].integer());
-  key_ = tls["key"].text;
-  return {};
+  Tree report = std::exchange(report_, {});
+  ASSIGN_OR_RETURN(auto sent, proxied(report, request));
+  const kube::Reply reply = session_->ask(std::move(sent));
+  if (reply.ok()) report_ = std::move(report);
+  return read_answer(node_, reply);
 }
 
-Result<Tree> AgentLink::ask_through_api(const Tree& request) {
-  if (path_.empty()) RETURN_IF_FAILED(look_up());
-  std::string path = path_ + request["request"].text;
-  for (const Tree& parameter : request.children) {
-    if (parameter.key == "request" || parameter.is_null()) continue;
-    path += fmt::format("{}{}={}", path.contains('?') ? '&' : '?', parameter.key, kube::url_escape(parameter.text));
-  }
-  const kube::Reply reply =
-      session_->ask({.path = path, .timeout = 10s, .header = fmt::format("{}: {}", HttpServer::kKeyHeader, key_)});
-  if (!reply.ok()) {
-    path_.clear();
-    if (reply.status == 403 && reply.body.starts_with('{')) return fail("{}", explain(reply, "get", "pods/proxy"));
-    if (reply.status == 403)
-      return fail("the agent on {} has restarted, and has yet to report; if this lasts, use `kubectl exec` in its pod",
-                  node_);
-    return fail("the API server cannot reach the agent on {}: {}", node_, reply.message());
-  }
-  auto answer = parse_json(reply.body);
-  if (!answer) return std::unexpected(answer.error().during("reading the answer of the agent on {}", node_));
-  if (const Tree* refusal = answer->find("error")) return fail("{}", printable(refusal->text));
-  return answer;
+Result<> ask_agents(Session& session, const std::vector<std::string>& nodes, const Tree& request,
+                    const std::function<void(const std::string&, const Result<Tree>&)>& answered) {
+  std::vector<std::string> asked;
+  std::vector<kube::Request> requests;
+  std::set<std::string> missing(nodes.begin(), nodes.end());
+  const std::string selector = nodes.size() == 1 ? "metadata.name=" + nodes.front() : "";
+  const auto listed = session.list({kNodeReports, "", selector, views_mask()}, [&](const Tree& report) {
+    const std::string& node = report["metadata"]["name"].text;
+    if (!nodes.empty() && missing.erase(node) == 0) return;
+    auto sent = proxied(report, request);
+    if (!sent) return answered(node, std::unexpected(sent.error()));
+    asked.push_back(node);
+    requests.push_back(std::move(*sent));
+  });
+  if (!listed) return fail("{}", explain(listed.error(), "list", "nodereports.sublet.io"));
+  for (const std::string& node : missing) answered(node, not_reported(node));
+  session.ask_each(std::move(requests), [&](std::size_t index, const kube::Reply& reply) {
+    answered(asked[index], read_answer(asked[index], reply));
+  });
+  return {};
 }
 
 }  // namespace sublet::cli

@@ -44,6 +44,20 @@ Result<std::vector<offline::Input>> read_inputs(const std::vector<std::string>& 
   return inputs;
 }
 
+Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  if (const auto ago = parse_duration(*text)) return unix_milliseconds() - *ago / 1ms;
+  if (const auto days = parse_integer(text->substr(0, text->size() - 1));
+      text->ends_with('d') && days >= 0 && days < 100'000) {
+    return unix_milliseconds() - *days * (24h / 1ms);
+  }
+  for (const std::string& spelling : {*text, *text + "T00:00:00Z"}) {
+    if (const auto time = parse_rfc3339(spelling)) return *time * 1000;
+  }
+  return fail(R"({}: {} is not a time; write it like "90m", "7d", "2026-03-01" or "2026-03-01T14:00:00Z")", flag,
+              quote(*text));
+}
+
 Result<Duration> parse_flag_duration(std::string_view flag, std::string_view text, Duration least, Duration most) {
   const auto duration = parse_flag(flag, text, parse_duration);
   if (!duration || (*duration >= least && *duration <= most)) return duration;

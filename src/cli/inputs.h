@@ -29,6 +29,9 @@ Result<> take_flag(std::string_view flag, const std::optional<std::string>& text
   return {};
 }
 
+// An age or a date, in Unix milliseconds.
+Result<std::optional<std::int64_t>> parse_moment(std::string_view flag, const std::optional<std::string>& text);
+
 Result<Duration> parse_flag_duration(std::string_view flag, std::string_view text, Duration least, Duration most);
 
 }  // namespace sublet::cli

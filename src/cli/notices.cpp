@@ -7,7 +7,6 @@
 
 #include <csignal>
 
-#include "agent/queries/control_socket.h"
 #include "agent/watchdog/watchdog.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -17,51 +16,7 @@
 namespace sublet::cli {
 namespace {
 
-using agent::ControlClient;
-
 constexpr int kLookAgainMs = 500;
-
-class Listener {
- public:
-  Listener(std::string state_dir, const std::string& uid)
-      : state_dir_(std::move(state_dir)), request_(Tree::map({{"request", "watch"}, {"uid", uid}})) {}
-
-  [[nodiscard]] int descriptor() const { return client_ ? client_->descriptor() : -1; }
-
-  // Prints what has come. Waits up to `patience` for a new connection's first word.
-  void catch_up(Duration patience) {
-    if (!client_) reconnect();
-    while (client_) {
-      const auto message = client_->receive(greeted_ ? 0s : patience);
-      if (!message) client_.reset();
-      if (!message || !*message) return;
-      greeted_ = true;
-      const std::string& notice = (**message)["notice"].text;
-      if (!notice.empty() && notice != std::exchange(last_notice_, notice)) log::warning("{}", notice);
-    }
-  }
-
-  // Has the agent look at the workload once more, since the kernel tells nobody why it killed.
-  void ask_at_the_end() {
-    catch_up(0s);
-    request_.add("ended", true);
-    client_.reset();
-    catch_up(1s);
-  }
-
- private:
-  void reconnect() {
-    auto client = ControlClient::connect(state_dir_, 0s);
-    greeted_ = false;
-    if (client && client->send(request_)) client_ = std::move(*client);
-  }
-
-  std::string state_dir_;
-  Tree request_;
-  std::optional<ControlClient> client_;
-  bool greeted_ = false;
-  std::string last_notice_;
-};
 
 // A pipe or lock that the command closes must not stay open here.
 void keep_only_stderr() {
@@ -84,18 +39,48 @@ void relay(pid_t command, const std::string& state_dir, const std::string& uid) 
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   keep_only_stderr();
   const Fd process = kernel::open_process(command);
-  Listener listener(state_dir, uid);
+  NoticeListener listener(state_dir, uid);
   while (!has_ended(command, process)) {
     listener.catch_up(0s);
     pollfd sources[] = {{process.get(), POLLIN}, {listener.descriptor(), POLLIN}};
     ::poll(sources, std::size(sources), process && listener.descriptor() >= 0 ? -1 : kLookAgainMs);
   }
   listener.ask_at_the_end();
-  // With no agent, nobody else would remove the workload's cgroup.
-  if (listener.descriptor() < 0) std::ignore = agent::release_if_abandoned(state_dir, 5s, "the agent died");
+  listener.clean_up_if_alone();
 }
 
 }  // namespace
+
+NoticeListener::NoticeListener(std::string state_dir, const std::string& uid)
+    : state_dir_(std::move(state_dir)), request_(Tree::map({{"request", "watch"}, {"uid", uid}})) {}
+
+void NoticeListener::catch_up(Duration patience) {
+  if (!client_) {
+    auto client = agent::ControlClient::connect(state_dir_, 0s);
+    greeted_ = is_running_ = false;
+    if (client && client->send(request_)) client_ = std::move(*client);
+  }
+  while (client_) {
+    const auto message = client_->receive(greeted_ ? 0s : patience);
+    if (!message) client_.reset();
+    if (!message || !*message) return;
+    if (!std::exchange(greeted_, true)) is_running_ = (**message)["running"].is_true();
+    was_evicted_ = was_evicted_ || (**message)["evicted"].is_true();
+    const std::string& notice = (**message)["notice"].text;
+    if (!notice.empty() && notice != std::exchange(last_notice_, notice)) log::warning("{}", notice);
+  }
+}
+
+void NoticeListener::ask_at_the_end() {
+  catch_up(0s);
+  request_.set("ended", true);
+  client_.reset();
+  catch_up(1s);
+}
+
+void NoticeListener::clean_up_if_alone() const {
+  if (!client_) std::ignore = agent::release_if_abandoned(state_dir_, 5s, "the agent died");
+}
 
 Result<> relay_notices(const std::string& state_dir, const std::string& uid) {
   const pid_t command = ::getpid();

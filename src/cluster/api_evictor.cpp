@@ -33,6 +33,7 @@ bool ApiEvictor::apply(const Plan& plan, Instant now) {
       const std::string reason = loop_.evictor().kill(pod, eviction.reason);
       pod.note_kill(now);
       events_.record({"Pod", pod.pod().name, pod.pod().uid, true, "KilledForMemory", "Kill", reason});
+      tell_of_end(pod, "KilledForMemory", "Kill", reason);
       began = true;
     }
 
@@ -47,6 +48,20 @@ bool ApiEvictor::apply(const Plan& plan, Instant now) {
     began = true;
   }
   return began;
+}
+
+// The pod's own events are hard to find once it has gone.
+void ApiEvictor::tell_of_end(const ClusterPod& victim, const char* reason, const char* action, const std::string& why) {
+  const Pod& pod = victim.pod();
+  loop_.usage().note_eviction(pod.uid);
+  if (victim.object().job.empty()) return;
+  events_.record({"Job",
+                  {pod.name.space, victim.object().job},
+                  pod.owner,
+                  true,
+                  reason,
+                  action,
+                  fmt::format("pod {} on node {}: {}", pod.name.name, loop_.inventory().node_name, why)});
 }
 
 void ApiEvictor::conclude(const std::string& uid, const Eviction& eviction, const kube::EvictionOutcome& outcome) {
@@ -65,6 +80,7 @@ void ApiEvictor::conclude(const std::string& uid, const Eviction& eviction, cons
     if (outcome.kind == Answer::accepted) {
       loop_.state_worker().note({.action = "evict", .target = target, .reason = eviction.reason});
       ++evictions_[eviction.plugin];
+      if (pod != nullptr && !eviction.urgent) tell_of_end(*pod, "Evicted", "Evict", eviction.reason);
     }
     note(EvictionRequest::accepted, kLongestWait, 24h);
   } else {

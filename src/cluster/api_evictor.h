@@ -20,6 +20,7 @@ class ApiEvictor {
   [[nodiscard]] const std::map<std::string, std::int64_t>& evictions() const { return evictions_; }
 
  private:
+  void tell_of_end(const ClusterPod& victim, const char* reason, const char* action, const std::string& why);
   void conclude(const std::string& uid, const Eviction& eviction, const kube::EvictionOutcome& outcome);
 
   Loop& loop_;

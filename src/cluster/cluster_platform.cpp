@@ -10,6 +10,7 @@
 #include "cluster/placement_store.h"
 #include "cluster/removal.h"
 #include "cluster/runtime_hook.h"
+#include "cluster/watches/share_ranks.h"
 #include "cluster/writers/condition_writer.h"
 #include "cluster/writers/offer_writer.h"
 #include "cluster/writers/report_writer.h"
@@ -102,6 +103,7 @@ class ClusterPlatform : public Platform {
     snapshot.current = view_.knows_the_pods();
     snapshot.is_listed = view_.has_listed();
     groups_.describe(snapshot, policy);
+    shares_.rank(snapshot);
 
     std::ranges::move(view_.foreign().skips(), std::back_inserter(snapshot.problems));
     for (const ClusterPod& pod : inventory_.workloads.all<ClusterPod>())
@@ -186,6 +188,8 @@ class ClusterPlatform : public Platform {
       respond(numa_status(last_.snapshot, loop_.state().numa, last_.plan, hook_.problem()));
     } else if (what == "run" || what == "watch") {
       respond(fail("this agent runs a Kubernetes node; `sublet run` needs `sublet agent --standalone`"));
+    } else if (what == "usage") {
+      respond(fail("on Kubernetes, the controller keeps usage for the whole cluster; give --cluster"));
     } else {
       return false;
     }
@@ -249,7 +253,7 @@ class ClusterPlatform : public Platform {
     if (!options_.dry_run) condition_.publish(loop_.enacted(), view_.node());
     reports_.publish({view_.node(), last_.snapshot, last_.plan, last_.failures, inventory_.policy,
                       inventory_.policy_errors, loop_.executor().changed_values(), loop_.is_dry_run(), options_.version,
-                      context_.mounts, inventory_.cgroup_driver, trials_, queries_.views()});
+                      context_.mounts, inventory_.cgroup_driver, trials_, queries_.views(), loop_.usage()});
     usage_.publish(last_.snapshot);
     const bool is_restored =
         !view_.node().is_lending() && !view_.node().pressure && loop_.executor().changed_values() == 0;
@@ -267,7 +271,7 @@ class ClusterPlatform : public Platform {
   Inventory& inventory_ = loop_.inventory();
   const LastRound& last_ = loop_.last();
   std::unique_ptr<kube::Client> client_;
-  kube::Events events_{*client_, "sublet.io/agent", options_.node_name};
+  kube::Events events_{*client_, "sublet.io/agent", options_.node_name, {5s, 100}};
   kube::Permissions permissions_{context_.loop, *client_, permissions_for(options_)};
   RolloutMonitor trials_{context_.loop, loop_.state_worker(), events_, options_.node_name};
   ClusterView view_;
@@ -280,6 +284,7 @@ class ClusterPlatform : public Platform {
   PlacementStore placements_{loop_.state_worker(), events_};
   Removal removal_{context_.loop, *client_, options_.dry_run ? std::nullopt : options_.daemon_set,
                    [this] { loop_.round_at_once(); }};
+  ShareRanks shares_{context_.loop, *client_, options_.daemon_set};
   RuntimeHook hook_;
   std::optional<std::string> cgroup_problem_;
   std::int64_t refusals_ = 0;

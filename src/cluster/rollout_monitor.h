@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/watches/store_writer.h"
+#include "agent/store_writer.h"
 #include "kube/events.h"
 #include "model/plan.h"
 #include "model/snapshot.h"

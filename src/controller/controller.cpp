@@ -4,8 +4,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "controller/admission/webhook.h"
+#include "controller/batch/overflow.h"
+#include "controller/batch/share_writer.h"
 #include "controller/fleet/rollout_driver.h"
 #include "controller/fleet/silence_guard.h"
+#include "controller/usage/accounting.h"
 #include "kube/leadership.h"
 
 namespace sublet::controller {
@@ -29,7 +32,18 @@ class Controller {
             loop, client, all_policies(),
             [](const Tree& object, const StoredPolicy*) { return read_stored_policy(object); },
             [this] { revision_.fire_within(0s); }),
-        reports_(loop, client, all_reports(), read_report),
+        reports_(loop, client, all_reports(),
+                 [this](const Tree& object, const Report* before) {
+                   Report report = read_report(object, before);
+                   accounting_.take(before, report);
+                   return report;
+                 }),
+        borrowers_(loop, client, reports_),
+        rules_(loop, client, policies_, options.reads_koordinator,
+               [this] { borrowers_.room.set_weights(rules_.weights()); }),
+        overflow_(client, identity_, borrowers_),
+        shares_(client, options.space),
+        accounting_(client, options.space, reports_, rules_, borrowers_),
         rollouts_(client, events_, policies_, reports_),
         silence_(client, events_, reports_),
         timer_(loop, [this] { tick(); }),
@@ -37,7 +51,7 @@ class Controller {
 
   Result<> start() {
     if (options_.webhook_listen) {
-      RETURN_IF_FAILED(webhook_.emplace(loop_, client_, options_, policies_, reports_).start());
+      RETURN_IF_FAILED(webhook_.emplace(loop_, client_, options_, rules_, reports_, borrowers_).start());
     }
     timer_.fire_within(kTick);
     if (!options_.listen) return {};
@@ -51,13 +65,18 @@ class Controller {
 
  private:
   void follow_policies() {
-    if (webhook_) webhook_->follow_policies();
+    rules_.revise();
     if (leadership_.is_leading()) rollouts_.tend();
   }
 
   void tick() {
     timer_.fire_within(kTick);
     if (leadership_.is_leading()) rollouts_.tend();
+    borrowers_.tend();
+    overflow_.tend(leadership_.is_leading() && !reports_.problem());
+    leadership_.is_leading() && borrowers_.is_whole() ? shares_.publish(borrowers_.room.over_their_share())
+                                                      : shares_.stand_by();
+    accounting_.tend(leadership_.is_leading());
     silence_.tend(leadership_.is_leading());
     if (webhook_) webhook_->tend(leadership_.is_leading());
     log_lasting_problems();
@@ -66,8 +85,13 @@ class Controller {
   // The others log their own.
   [[nodiscard]] std::vector<std::string> quiet_problems() const {
     std::vector<std::string> all = webhook_ ? webhook_->problems() : std::vector<std::string>{};
+    std::ranges::move(rules_.problems(), std::back_inserter(all));
+    std::ranges::move(borrowers_.problems(), std::back_inserter(all));
     for (const auto& problem : {policies_.problem(), reports_.problem()}) {
       if (problem) all.push_back(*problem);
+    }
+    for (const auto& problem : {shares_.problem(), accounting_.problem()}) {
+      if (problem && leadership_.is_leading()) all.push_back(*problem);
     }
     return all;
   }
@@ -75,6 +99,7 @@ class Controller {
   [[nodiscard]] std::vector<std::string> problems() const {
     std::vector<std::string> all = quiet_problems();
     if (leadership_.problem()) all.push_back(*leadership_.problem());
+    if (overflow_.problem()) all.push_back(*overflow_.problem());
     if (!leadership_.is_leading()) return all;
     std::ranges::move(rollouts_.problems(), std::back_inserter(all));
     if (silence_.problem()) all.push_back(*silence_.problem());
@@ -95,7 +120,8 @@ class Controller {
     if (path == "/healthz") return {200, "ok\n"};
     if (path == "/metrics") return {200, measure().text(), MetricSet::kContentType};
     if (path != "/readyz") return {404, "try /metrics, /healthz or /readyz\n"};
-    const bool is_ready = policies_.is_whole() && reports_.is_whole() && (!webhook_ || webhook_->is_ready());
+    const bool is_ready =
+        rules_.is_whole() && reports_.is_whole() && borrowers_.is_whole() && (!webhook_ || webhook_->is_ready());
     return readiness_page(is_ready, problems());
   }
 
@@ -115,6 +141,7 @@ class Controller {
                                             [](const auto& each) { return each.second.item.state.phase; });
       metrics.add("sublet_controller_policies", number(count), {{"phase", name}});
     }
+    if (leadership_.is_leading()) accounting_.measure(metrics);
     client_.measure(metrics);
     if (webhook_) webhook_->measure(metrics);
     return metrics;
@@ -128,6 +155,11 @@ class Controller {
   kube::Leadership leadership_;
   Policies policies_;
   Reports reports_;
+  Borrowers borrowers_;
+  AdmissionRules rules_;
+  Overflow overflow_;
+  ShareWriter shares_;
+  Accounting accounting_;
   RolloutDriver rollouts_;
   SilenceGuard silence_;
   std::optional<Webhook> webhook_;
@@ -142,7 +174,7 @@ class Controller {
 
 Result<> run_controller(ControllerOptions options) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  options.client.requests_per_second = 50;
+  options.client.requests_per_second = 200;
   EventLoop loop;
   ASSIGN_OR_RETURN(const auto client, kube::Client::create(loop, options.client));
   Controller controller(loop, *client, options);

@@ -8,6 +8,7 @@
 #include "host/named_workloads.h"
 #include "host/oom_kills.h"
 #include "host/policy_file.h"
+#include "host/waiting_jobs.h"
 #include "objects/objects.h"
 #include "state/parent_cgroup.h"
 #include "syntax/parser.h"
@@ -120,6 +121,7 @@ class HostPlatform : public Platform {
     };
     snapshot.node.pool = Pool{context_.options.memory_capacity, std::ranges::any_of(workloads(), shares_the_pool)};
     std::ranges::copy(named_.skips(), std::back_inserter(snapshot.problems));
+    queue_.describe(snapshot);
   }
 
   // SIGTERM, the grace period, and then SIGKILL.
@@ -143,6 +145,8 @@ class HostPlatform : public Platform {
     launcher_.release_waiting(loop_.executor(), loop_.policy_in_force().memory.enabled && !loop_.is_dry_run());
     if (std::ranges::any_of(workloads(), &StandaloneWorkload::has_finished)) report_oom_kills();
     launcher_.retire_finished();
+    queue_.follow(loop_.last().plan, inventory_.policy && !loop_.is_dry_run());
+    if (queue_.held_for() > 0s) loop_.round_after(queue_.held_for());
     for (const Workload& workload : workloads()) {
       if (workload.pod().ending == Ending::terminating) loop_.round_after(kWhileEnding);
     }
@@ -155,15 +159,23 @@ class HostPlatform : public Platform {
     return problem ? std::vector{*problem} : std::vector<std::string>{};
   }
 
+  void add_status(Tree& status) const override { status.add("queue", queue_.status()); }
+
+  void add_metrics(MetricSet& metrics) const override {
+    metrics.add("sublet_waiting_jobs", static_cast<double>(queue_.size()));
+  }
+
   bool answer(Caller caller, const Tree& request, const Respond& respond) override {
     const std::string& what = request["request"].text;
     if (what == "run") {
-      launcher_.launch(caller, request, respond);
+      if (queue_.take(caller, request, respond)) loop_.round_at_once();
     } else if (what == "watch") {
       if (request["ended"].text == "true") report_oom_kills();
       launcher_.watch(caller, request, respond);
     } else if (what == "policies") {
       loop_.state_worker().post([this](StateStore&) { return policies_document(policy_file_); }, respond);
+    } else if (what == "usage") {
+      respond(loop_.usage().histories());
     } else if (what == "numa") {
       respond(fail("a standalone agent places nothing; try `sublet numa plan`"));
     } else {
@@ -173,7 +185,7 @@ class HostPlatform : public Platform {
   }
 
   void hang_up(Caller caller) override {
-    if (launcher_.forget(caller)) loop_.round_at_once();
+    if (launcher_.forget(caller) || queue_.forget(caller)) loop_.round_at_once();
   }
 
  private:
@@ -213,7 +225,9 @@ class HostPlatform : public Platform {
     const bool kills = grace_period == 0s;
     launcher_.notify(workload.pod(),
                      fmt::format("ending {}: {} ({})", to_string(workload.pod().name), reason,
-                                 kills ? "SIGKILL" : "SIGTERM now, SIGKILL in " + to_string(grace_period)));
+                                 kills ? "SIGKILL" : "SIGTERM now, SIGKILL in " + to_string(grace_period)),
+                     true);
+    loop_.usage().note_eviction(workload.pod().uid);
     if (kills) {
       loop_.evictor().kill(workload, reason);
     } else {
@@ -225,9 +239,9 @@ class HostPlatform : public Platform {
   void report_oom_kills() {
     const CgroupRef* parents[] = {inventory_.cgroup_ref(Target::best_effort_group()),
                                   inventory_.cgroup_ref(Target::burstable_group())};
-    for (const auto& [pod, what] : oom_kills_.find_new(inventory_.workloads, parents)) {
+    for (const auto& [pod, what, is_for_others] : oom_kills_.find_new(inventory_.workloads, parents)) {
       loop_.state_worker().note({.action = "oom-kill", .target = to_string(Target::of(*pod)), .reason = what});
-      launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what));
+      launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what), is_for_others);
     }
   }
 
@@ -283,6 +297,7 @@ class HostPlatform : public Platform {
                        find_pool();
                        loop_.round_at_once();
                      }};
+  WaitingJobs queue_{launcher_, loop_.usage()};
   OomKills oom_kills_;
   std::shared_ptr<kernel::CgroupDir> outer_limit_;
   bool polling_policy_ = false;

@@ -13,7 +13,19 @@ constexpr std::size_t kNoticesKept = 256;
 
 PodName pod_name(const std::string& name) { return {std::string(kLaunchedNamespace), name}; }
 
-Result<Launch> read_request(const Tree& request) {
+// Returns those that are still there.
+std::vector<Launch> remove_all(StateStore& store, std::vector<Launch> launches) {
+  std::erase_if(launches, [&](const Launch& launch) {
+    if (!remove_if_empty(store.systemd, launch.group).value_or(false)) return false;
+    const auto lock_journal = store.lock_journal();
+    return store.journal.forget(launch).has_value();
+  });
+  return launches;
+}
+
+}  // namespace
+
+Result<Launch> read_launch(const Tree& request) {
   const auto pod_class = parse_pod_class(request["class"].text);
   Launch launch{request["uid"].text,
                 request["name"].text,
@@ -27,18 +39,6 @@ Result<Launch> read_request(const Tree& request) {
   }
   return launch;
 }
-
-// Returns those that are still there.
-std::vector<Launch> remove_all(StateStore& store, std::vector<Launch> launches) {
-  std::erase_if(launches, [&](const Launch& launch) {
-    if (!remove_if_empty(store.systemd, launch.group).value_or(false)) return false;
-    const auto lock_journal = store.lock_journal();
-    return store.journal.forget(launch).has_value();
-  });
-  return launches;
-}
-
-}  // namespace
 
 Launcher::Launcher(StateWorker& state_worker, PoolLayout layout, Workloads& workloads, Callback placed)
     : state_worker_(state_worker), layout_(std::move(layout)), workloads_(workloads), placed_(std::move(placed)) {}
@@ -82,21 +82,20 @@ Result<> Launcher::make_room_for(const Launch& launch) {
   return {};
 }
 
-void Launcher::launch(Caller caller, const Tree& request, const Respond& respond) {
-  auto launch = read_request(request);
-  if (const auto room = launch ? make_room_for(*launch) : std::unexpected(launch.error()); !room) {
-    return respond(std::unexpected(room.error()));
-  }
+bool Launcher::has_placed(const Launch& launch) const {
+  return running_.contains(launch.name) && running_.at(launch.name).uid == launch.uid;
+}
+
+void Launcher::launch(Caller caller, Launch launch, const Respond& respond) {
+  if (const auto room = make_room_for(launch); !room) return respond(std::unexpected(room.error()));
   if (caller.pid <= 0) return respond(fail("the agent cannot see this process from its PID namespace"));
-  const auto earlier = running_.find(launch->name);
-  launch->group = earlier != running_.end() ? earlier->second.group : layout_.group_of(*launch);
-  placing_.insert(launch->name);
+  const auto earlier = running_.find(launch.name);
+  launch.group = earlier != running_.end() ? earlier->second.group : layout_.group_of(launch);
+  placing_[launch.name] = launch.pod_class == PodClass::batch ? launch.resources.memory.value_or(Bytes{}) : Bytes{};
   state_worker_.post_for_systemd(
-      [layout = layout_, launch = *launch, pid = caller.pid,
-       process = std::make_shared<Fd>(kernel::open_process(caller.pid))](StateStore& store) {
-        return place(store, layout, launch, pid, *process);
-      },
-      [this, respond, launch = *launch](Result<> placed) {
+      [layout = layout_, launch, pid = caller.pid, process = std::make_shared<Fd>(kernel::open_process(caller.pid))](
+          StateStore& store) { return place(store, layout, launch, pid, *process); },
+      [this, respond, launch](Result<> placed) {
         placing_.erase(launch.name);
         if (placed) placed = add(launch);
         if (!placed) {
@@ -132,16 +131,22 @@ void Launcher::release_waiting(const Executor& executor, bool evicting) {
 void Launcher::watch(Caller caller, const Tree& request, const Respond& respond) {
   const std::string& uid = request["uid"].text;
   watchers_[caller.connection] = {uid, respond};
-  Tree missed;
+  Tree missed = Tree::map({{"notice", Tree()}});
   for (const auto& [about, notice] : notices_) {
-    if (about == uid) missed = notice;
+    if (about != uid) continue;
+    missed.set("notice", notice["notice"]);
+    if (notice["evicted"].is_true()) missed.set("evicted", true);
   }
-  respond(Tree::map({{"notice", missed}}));
+  missed.add("running", std::ranges::any_of(running_, [&](const auto& each) {
+               return each.second.uid == uid && workload_of(each.first)->is_populated();
+             }));
+  respond(missed);
 }
 
-void Launcher::notify(const Pod& pod, const std::string& notice) {
+void Launcher::notify(const Pod& pod, const std::string& text, bool is_evicted) {
+  const Tree notice = Tree::map({{"notice", text}, {"evicted", is_evicted}});
   for (const auto& [connection, watcher] : watchers_) {
-    if (watcher.first == pod.uid) watcher.second(Tree::map({{"notice", notice}}));
+    if (watcher.first == pod.uid) watcher.second(notice);
   }
   notices_.emplace_back(pod.uid, notice);
   if (notices_.size() > kNoticesKept) notices_.pop_front();

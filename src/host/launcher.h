@@ -1,13 +1,14 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
 #include "agent/queries/control_server.h"
 #include "host/standalone_workload.h"
 #include "state/pool.h"
 
 namespace sublet::agent {
+
+Result<Launch> read_launch(const Tree& request);
 
 // The agent's side of `sublet run`: places a process, says when it may start, tells its owner why it is being
 // ended, and removes its group afterwards.
@@ -23,14 +24,20 @@ class Launcher {
 
   [[nodiscard]] std::vector<Launch> launches() const;
 
-  void launch(Caller caller, const Tree& request, const Respond& respond);
+  // Fails if its name is taken, or there are too many.
+  Result<> make_room_for(const Launch& launch);
+  void launch(Caller caller, Launch launch, const Respond& respond);
+  // An agent that died before it could answer has.
+  [[nodiscard]] bool has_placed(const Launch& launch) const;
+  // The batch memory of each that is on its way into its cgroup, by name.
+  [[nodiscard]] const std::map<std::string, Bytes>& placing() const { return placing_; }
   [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
   // Lets each waiting process start once its values are written, and passes on what could not be.
   // With `evicting`, batch is told to offer itself to the kernel's OOM killer too.
   void release_waiting(const Executor& executor, bool evicting);
 
   void watch(Caller caller, const Tree& request, const Respond& respond);
-  void notify(const Pod& pod, const std::string& notice);
+  void notify(const Pod& pod, const std::string& text, bool is_evicted);
   // True if the caller was watching a workload, which has then most likely ended.
   bool forget(Caller caller);
 
@@ -41,7 +48,6 @@ class Launcher {
  private:
   [[nodiscard]] StandaloneWorkload* workload_of(const std::string& name) const;
   Result<> add(const Launch& launch);
-  Result<> make_room_for(const Launch& launch);
   void retire(const std::string& name);
 
   StateWorker& state_worker_;
@@ -49,11 +55,11 @@ class Launcher {
   Workloads& workloads_;
   Callback placed_;
   std::map<std::string, Launch> running_;  // By name.
-  std::set<std::string> placing_;
+  std::map<std::string, Bytes> placing_;
   std::vector<std::pair<Respond, Target>> waiting_;
   std::vector<Launch> retired_;
   std::map<std::uint64_t, std::pair<std::string, Respond>> watchers_;  // By connection, with the uid watched.
-  std::deque<std::pair<std::string, std::string>> notices_;  // The latest, with their uids, for late watchers.
+  std::deque<std::pair<std::string, Tree>> notices_;  // The latest, with their uids, for late watchers.
 };
 
 }  // namespace sublet::agent

@@ -34,7 +34,8 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
     if (!kills || kills->processes <= workload.oom_kills()) continue;
     explained[&workload] = kills->processes - workload.oom_kills();
     workload.add_oom_kills(explained[&workload]);
-    reports.push_back({&workload.pod(), describe(workload.pod(), explained[&workload], kills->has_hit_own_limit)});
+    reports.push_back({&workload.pod(), describe(workload.pod(), explained[&workload], kills->has_hit_own_limit),
+                       !kills->has_hit_own_limit});
   }
 
   // Systemd removes an empty scope at once, with its counts. On v2 they live on in the parent's.
@@ -52,7 +53,8 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
     }
     if (unexplained <= 0 || gone.size() != 1) continue;
     gone.front()->add_oom_kills(unexplained);
-    reports.push_back({&gone.front()->pod(), describe(gone.front()->pod(), unexplained, false)});
+    reports.push_back({&gone.front()->pod(), describe(gone.front()->pod(), unexplained, false),
+                       !gone.front()->pod().lent.limits.memory});
   }
   return reports;
 }

@@ -12,6 +12,7 @@ class OomKills {
   struct Report {
     const Pod* pod;
     std::string what;
+    bool is_for_others = false;  // It is known not to have been at its own limit.
   };
 
   // The kills since the last call. `parents` are our groups that hold workloads, and can be null.

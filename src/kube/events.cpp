@@ -22,6 +22,10 @@ std::string unique_name(std::string_view subject) {
   return std::string(subject.substr(0, subject.find_last_not_of(".-") + 1)) + suffix;
 }
 
+const char* version_of(std::string_view kind) {
+  return kind == "QoSPolicy" ? "sublet.io/v1alpha1" : kind == "Job" ? "batch/v1" : "v1";
+}
+
 }  // namespace
 
 Events::Events(Client& client, std::string controller, std::string instance, TokenBucket allowance)
@@ -60,7 +64,7 @@ std::string Events::body_of(const Event& event, const std::string& space) const 
       {"reason", abridge(event.reason, kLongestWord)},
       {"action", abridge(event.action, kLongestWord)},
       {"note", abridge(event.note, kLongestNote)},
-      {"regarding", Tree::map({{"apiVersion", event.kind == "QoSPolicy" ? "sublet.io/v1alpha1" : "v1"},
+      {"regarding", Tree::map({{"apiVersion", version_of(event.kind)},
                                {"kind", event.kind},
                                {"namespace", event.subject.space},
                                {"name", event.subject.name},

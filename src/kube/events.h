@@ -8,8 +8,8 @@
 namespace sublet::kube {
 
 struct Event {
-  std::string kind;  // "Pod", "Node" or "QoSPolicy".
-  PodName subject;   // Only a pod has a namespace.
+  std::string kind;  // "Pod", "Job", "Node" or "QoSPolicy".
+  PodName subject;   // Only the first two have a namespace.
   std::string uid;
   bool warning = false;
   std::string reason;  // One word, in CamelCase.

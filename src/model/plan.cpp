@@ -71,6 +71,7 @@ void Plan::add(Plan proposal) {
   append(suspensions, proposal.suspensions);
   append(skips, proposal.skips);
   append(reclaims, proposal.reclaims);
+  append(turns, proposal.turns);
   append(needs.probes, proposal.needs.probes);
   needs.sample_soon = needs.sample_soon || proposal.needs.sample_soon;
   needs.is_guarding = needs.is_guarding || proposal.needs.is_guarding;

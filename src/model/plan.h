@@ -150,6 +150,15 @@ struct Pressure {
   bool acts = false;  // It has outlasted its tolerance, and its plugin is not in dry run.
 };
 
+// When a queued job may start.
+struct Turn {
+  enum class Kind { now, later, never };
+
+  std::string uid;
+  Kind kind = Kind::now;
+  std::string reason;
+};
+
 inline constexpr std::string_view kSuspensionReason = "waived while a job that has ended frees its memory";
 
 // The whole desired state, not a difference from the present one.
@@ -170,6 +179,7 @@ struct Plan {
   std::optional<Millicores> batch_cpu;  // What all batch together is held to.
   numa::Verdicts numa;
   std::vector<HarmLimit> limits;
+  std::vector<Turn> turns;
 
   // Takes in one strategy's proposal. Its writes stand beside the others until the merge. Of two evictions of one pod,
   // an urgent one wins, and then the one with less grace.

@@ -189,6 +189,7 @@ struct Pod {
   std::vector<std::string> not_running;  // The containers of its claim that do not run, init containers included.
   bool reports_weight = false;           // Its status gives the weight of its cgroup, as a CPU request.
   Millicores exclusive_cpu;              // In whole CPUs that the kubelet lets nobody else run on.
+  std::int64_t over_share = 0;  // Higher, the further its namespace is over its share of what the cluster lends.
 
   [[nodiscard]] bool is_batch() const { return pod_class == PodClass::batch; }
   [[nodiscard]] bool borrows() const { return lent.requests.cpu > Millicores{} || lent.requests.memory > Bytes{}; }

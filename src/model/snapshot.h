@@ -112,6 +112,13 @@ struct Node {
   }
 };
 
+// On a plain host, batch that has asked for memory and has no cgroup yet.
+struct QueuedJob {
+  std::string uid;
+  Bytes memory;
+  bool is_starting = false;
+};
+
 // All that a strategy may know about one moment.
 struct Snapshot {
   Instant now;
@@ -123,7 +130,8 @@ struct Snapshot {
   bool current = true;    // The list of pods is up to date.
   bool is_listed = true;  // Nothing in it is only what an earlier agent stored.
   bool can_journal = true;
-  std::vector<Skip> problems;  // What could not be read or found. The plan reports them.
+  std::vector<Skip> problems;    // What could not be read or found. The plan reports them.
+  std::vector<QueuedJob> queue;  // The first to arrive first.
 
   // Null if there is none.
   [[nodiscard]] const Pod* find(const PodName& name) const;

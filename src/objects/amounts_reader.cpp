@@ -1,5 +1,7 @@
 #include "objects/amounts_reader.h"
 
+#include <algorithm>
+
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -18,6 +20,11 @@ std::optional<Millicores> read_lent_cpu(const Field& field) {
 }
 
 }  // namespace
+
+bool is_lent(std::string_view resource) {
+  return std::ranges::any_of(kLentResources.all,
+                             [&](const auto& names) { return resource == names.cpu || resource == names.memory; });
+}
 
 Resources read_amounts(const Field& list) {
   return {list["cpu"].parsed(parse_kubernetes_cpu), list["memory"].parsed(parse_kubernetes_memory)};

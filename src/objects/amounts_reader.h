@@ -16,6 +16,8 @@ inline constexpr ByNameSet<ResourceNames> kLentResources{{{
     {"resource.katalyst.kubewharf.io/reclaimed_millicpu", "resource.katalyst.kubewharf.io/reclaimed_memory"},
 }}};
 
+bool is_lent(std::string_view resource);
+
 Resources read_amounts(const Field& list);
 Resources read_lent_amounts(const Field& list, NameSet names);
 

@@ -11,6 +11,10 @@ namespace sublet {
 // On a Node for as long as some lent resources in its status are ours.
 inline constexpr std::string_view kLendingAnnotation = "sublet.io/lending";
 
+// The ConfigMap in which the controller names the namespaces that are over their shares, the furthest first.
+inline constexpr std::string_view kSharesName = "sublet-shares";
+inline constexpr std::string_view kOverShareKey = "overTheirShare";
+
 // For each set of names that is ours, what the Node listed under it before.
 using Claim = ByNameSet<std::optional<Resources>>;
 

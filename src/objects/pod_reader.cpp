@@ -176,11 +176,13 @@ Duration read_seconds(const Field& field, std::int64_t otherwise) {
          std::min(field.integer(0, std::numeric_limits<std::int64_t>::max()).value_or(otherwise), kAsGoodAsForEver);
 }
 
-std::string read_controller(const Field& metadata) {
+void read_controller(const Field& metadata, PodObject& read) {
   for (const Field& owner : metadata["ownerReferences"].items()) {
-    if (owner["controller"].boolean() == true) return owner["uid"].text().value_or(owner["name"].text().value_or(""));
+    if (owner["controller"].boolean() != true) continue;
+    read.pod.owner = owner["uid"].text().value_or(text_of(owner["name"]));
+    if (owner["apiVersion"].text() == "batch/v1" && owner["kind"].text() == "Job") read.job = text_of(owner["name"]);
+    return;
   }
-  return {};
 }
 
 }  // namespace
@@ -205,7 +207,6 @@ PodObject read_pod(const Field& object) {
   pod.hints = read_hints(metadata);
   pod.labels = std::make_shared<const Labels>(read_labels(object));
   pod.pod_class = classify(pod, {});
-  pod.owner = read_controller(metadata);
   pod.is_static = static_cast<bool>(metadata["annotations"][kMirrorAnnotation]);
 
   const Field status = object["status"];
@@ -216,6 +217,7 @@ PodObject read_pod(const Field& object) {
   }
   PodObject read{pod, spec["nodeName"].text().value_or(""), status["phase"].text().value_or(""),
                  cgroup_uid_of(pod, metadata)};
+  read_controller(metadata, read);
   read.lent_limits = std::move(lent_limits);
   read_statuses(spec, spec["initContainers"], status["initContainerStatuses"], read);
   read_statuses(spec, spec["containers"], status["containerStatuses"], read);
@@ -239,7 +241,7 @@ FieldMask pod_mask() {
           {{"metadata",
             {{"name"},
              {"namespace"},
-             {"ownerReferences", {{"uid"}, {"controller"}}},
+             {"ownerReferences", {{"uid"}, {"controller"}, {"apiVersion"}, {"kind"}, {"name"}}},
              {"uid"},
              {"labels"},
              {"creationTimestamp"},

@@ -41,6 +41,7 @@ struct PodObject {
   PodFailures failures;
   // By name: the containers that have a limit on a lent resource, init containers included.
   std::map<std::string, Resources> lent_limits;
+  std::string job;  // The name of its controller, if that is a Job.
 
   [[nodiscard]] bool has_finished() const { return phase == "Succeeded" || phase == "Failed"; }
 };

@@ -29,7 +29,7 @@ SUBLET_RECORD(Pod, name, uid, podClass, priority, reserved, limits, lent, contai
               inServiceGroup, memoryScope, ending, usage, qosClass, deleting, deletionGrace, resizing, hasCpuLimit,
               eviction, overrides, hints, reclaimed, owner, isStatic, allRequestMemory, own, sharesMemoryLimit, labels_,
               annotated, claim, advice, address_, latency, isPending, isBeingMade, notRunning, reportsWeight,
-              exclusiveCpu)
+              exclusiveCpu, overShare)
 SUBLET_RECORD(MemoryBound, scope, capacity, reserved, used, cache, growthPerSecond, free, requestedCache, workingCache,
               hotCache, kubeletThreshold, swapped)
 SUBLET_RECORD(KernelFeatures, cpuIdle, memoryHigh, swapLimit, freeQuotas, freeCpusets, nestedIo, processLimit,
@@ -44,7 +44,8 @@ SUBLET_RECORD(Node, name, cpuCapacity, cpuReserved, cpuUsed, interrupts, forks, 
               bestEffortLimit, leftBehind, isExempt, pool, kernel, kubelet, reported, memoryWatermark, withheldCpus,
               cpuLayout, disks, numa)
 SUBLET_RECORD(Skip, target, knob, reason, kind)
-SUBLET_RECORD(Snapshot, now, cpuSampledAt, node, pods, period, steady, current, isListed, canJournal, problems)
+SUBLET_RECORD(QueuedJob, uid, memory, isStarting)
+SUBLET_RECORD(Snapshot, now, cpuSampledAt, node, pods, period, steady, current, isListed, canJournal, problems, queue)
 SUBLET_RECORD(numa::Node, id, cpus, totals, distances)
 SUBLET_RECORD(numa::Machine, nodes, capacity)
 SUBLET_RECORD(numa::Claim::Part, container, role, sizes, cpu, isOver)

@@ -27,6 +27,7 @@ constexpr Strategy kStrategies[] = {
     {"system", Stage::tune, hooks_of<struct SystemSettings>},
     {"eviction", Stage::evict, hooks_of<struct EvictionManager>},
     {"offer", Stage::offer, hooks_of<struct Offering>},
+    {"queue", Stage::offer, hooks_of<struct JobQueue>},
 };
 
 std::span<const Strategy> all_strategies() { return kStrategies; }

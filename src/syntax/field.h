@@ -98,6 +98,12 @@ class Field {
 // Empty when it is absent.
 inline std::string text_of(const Field& field) { return field.text().value_or(""); }
 
+inline std::vector<std::string> read_texts(const Field& list) {
+  std::vector<std::string> texts;
+  for (const Field& item : list.items()) texts.push_back(text_of(item));
+  return texts;
+}
+
 template <class T>
 void set_if_given(T& setting, const std::optional<T>& given) {
   if (given) setting = *given;

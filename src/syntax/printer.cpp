@@ -19,7 +19,7 @@ Json convert(const Tree& tree) {
   switch (tree.kind) {
     case Kind::null: return nullptr;
     case Kind::boolean: return tree.is_true();
-    case Kind::number: return tree.integer().value_or(0);
+    case Kind::number: return tree.integer() ? Json(*tree.integer()) : Json(parse_real(tree.text).value_or(0));
     case Kind::string: return tree.text;
     case Kind::list:
       for (const Tree& child : tree.children) json.push_back(convert(child));

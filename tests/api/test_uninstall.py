@@ -24,7 +24,8 @@ def own_cluster():
     """Not the shared one, since uninstalling acts on every node and report."""
     with Cluster() as cluster:
         cluster.create("/api/v1/namespaces", {"metadata": {"name": "sublet"}})
-        parts = [f"--show-only=templates/{name}.yaml" for name in ("crd-nodereport", "crd-qospolicy", "uninstall-rbac")]
+        names = ("crd-nodereport", "crd-qospolicy", "uninstall-rbac", "admission-pods")
+        parts = [f"--show-only=templates/{name}.yaml" for name in names]
         rendered = cluster.helm("template", "sublet", CHART, "--namespace=sublet", "--kube-version=1.34.0", *parts)
         cluster.kubectl("create", "-f", "-", stdin=rendered.stdout)
         wait_for("the CRDs", lambda: cluster.exists(POLICIES) and cluster.exists(REPORTS))
@@ -127,6 +128,23 @@ def test_it_waits_for_every_node_then_removes_the_agents_and_can_be_run_again(cl
     again = uninstall()
     assert again.finish() == 0, again.log()
     assert not cluster.exists(DRAIN)
+
+
+def test_it_deletes_the_onboarded_pods_that_still_wait_and_names_the_others(cluster, uninstall):
+    ours = {"annotations": {"sublet.io/admitted-by": "ci"}}
+    tracked = {**ours, "finalizers": ["batch.kubernetes.io/job-tracking"]}
+    lent = {"containers": [{"name": "main", "image": "none", "resources": {"requests": {BATCH_CPU: "100"}}}]}
+    for name, metadata, spec in (
+        ("of-a-job", tracked, lent),
+        ("queued", ours, {**lent, "schedulingGates": [{"name": "sublet.io/queue"}]}),
+        ("by-hand", {}, lent),
+        ("marked", ours, {"containers": [{"name": "main", "image": "none"}]}),
+    ):
+        cluster.create(PODS, {"metadata": {"name": name, **metadata}, "spec": spec})
+    run = uninstall()
+    await_line(run, "deleted 2 onboarded pods that waited")
+    await_line(run, "1 pod will stay Pending until its owner stops requesting batch resources: default/by-hand")
+    assert [each["metadata"]["name"] for each in cluster.get(PODS)["items"]] == ["by-hand", "marked"]
 
 
 def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(cluster, uninstall):

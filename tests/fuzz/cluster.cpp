@@ -125,15 +125,15 @@ void fuzz_admission(std::string_view input) {
   if (!is_shaped_like_a_pod(pod)) return;
   const PriorityClass low{5000, "Never"};
   AdmissionContext surroundings{
-      .space = "jobs", .some_node_lends = true, .priority_class = [&](auto&) { return &low; }};
+      .space = "jobs", .priority_class = [&](auto&) { return &low; }};
   if (const auto range = parse_json(parts[1])) surroundings.limit_ranges = {*range};
   using enum AdmissionRule::Onboard;
   for (const AdmissionRule& rule :
-       {AdmissionRule{.policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other"},
+       {AdmissionRule{.policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other", .takes_ownerless = true},
         AdmissionRule{.policy = "b",
                       .onboard = by_koordinator_priority,
                       .name_set = NameSet::reclaimed,
-                      .priority_class = "low"}}) {
+                      .priority_class = "low", .when_full = AdmissionRule::WhenFull::wait}}) {
     const Onboarded first = onboard(pod, {&rule, 1}, surroundings);
     Tree patched = pod;
     for (const Tree& operation : first.patch.children) apply_operation(patched, operation);

@@ -9,6 +9,10 @@ x-kubernetes-validations:
     message: "this is for each of some namespaces; add namespaces"
     fieldPath: ".admission.cap"
     reason: "FieldValueForbidden"
+  - rule: "has(self.namespaces) || !self.?admission.weight.hasValue()"
+    message: "this is for each of some namespaces; add namespaces"
+    fieldPath: ".admission.weight"
+    reason: "FieldValueForbidden"
   - rule: "!(has(self.podSelector) || has(self.namespaces)) || !self.?annotations.hasValue()"
     message: "this is set for a whole node; move it to a policy without podSelector and namespaces"
     fieldPath: ".annotations"
@@ -265,7 +269,7 @@ properties:
           - rule: "self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))"
             message: "write each key as a label's name, like \"team\" or \"example.com/team\""
       cap:
-        description: "The most batch resources that the unfinished pods of each of the policy's namespaces may request together. The webhook refuses a pod that would go past it."
+        description: "The most batch resources that the unfinished pods of each of the policy's namespaces may request together. The webhook refuses a pod that would go past it. An amount that is not set is taken from the namespace's ResourceQuotas."
         type: "object"
         properties:
           cpu:
@@ -277,6 +281,24 @@ properties:
                 message: "write an amount of CPU from 0m to 1000000 cores, like \"2\" or \"500m\""
           memory:
             description: "The most batch memory."
+            x-kubernetes-int-or-string: true
+            maxLength: 32
+            x-kubernetes-validations:
+              - rule: "type(self) == int ? self >= 0 : self.matches('^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$')"
+                message: "write an amount of memory, like \"512Mi\" or \"4Gi\""
+      defaultRequest:
+        description: "What an onboarded pod requests of a resource for which it states no amount. It is never a limit."
+        type: "object"
+        properties:
+          cpu:
+            description: "The batch CPU. The default is 100m."
+            x-kubernetes-int-or-string: true
+            maxLength: 32
+            x-kubernetes-validations:
+              - rule: "type(self) == int ? self >= 0 && self <= 4096 : self.matches('^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})? *$') && quantity(self.trim()).isGreaterThan(quantity('-1m')) && !quantity(self.trim()).isGreaterThan(quantity('4096'))"
+                message: "write an amount of CPU from 0m to 4096 cores, like \"2\" or \"500m\""
+          memory:
+            description: "The batch memory. The default is 200Mi."
             x-kubernetes-int-or-string: true
             maxLength: 32
             x-kubernetes-validations:
@@ -351,6 +373,16 @@ properties:
           - "always"
           - "never"
           - "byPriorityBand"
+      overflowAfter:
+        description: "How long an onboarded pod may stay Pending before it is replaced by one on ordinary resources, from 0s to 24h. The default is 1m."
+        x-kubernetes-int-or-string: true
+        maxLength: 32
+        x-kubernetes-validations:
+          - rule: "type(self) == int ? self == 0 : self.matches('^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+) *$') && duration(self.trim()) <= duration('24h')"
+            message: "write a duration from 0s to 24h, like \"500ms\", \"10s\" or \"2m\""
+      ownerless:
+        description: "Whether to onboard pods that have no controller, such as a CI runner's. Nothing replaces such a pod when it is evicted. The default is false."
+        type: "boolean"
       percent:
         description: "The share of the selected pods that is changed, drawn at random. The default is 100%."
         type: "string"
@@ -374,6 +406,17 @@ properties:
         type: "string"
         maxLength: 253
         pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+      weight:
+        description: "The share that each of the policy's namespaces gets, relative to other namespaces, when the lendable resources are not enough for all, from 1 to 1000. The default is 1."
+        type: "integer"
+        minimum: 1
+        maximum: 1000
+      whenFull:
+        description: "What happens to a pod for which no node has enough batch resources free. With `overflow`, it runs on ordinary resources. With `wait`, it stays Pending until there are enough. The default is overflow."
+        type: "string"
+        enum:
+          - "overflow"
+          - "wait"
   annotations:
     description: "A pod can ask for its own CPU burst or memory QoS with two of Koordinator's annotations, which contain JSON. An annotation overrules the canaries and the policy, within the bounds set here. One that is malformed or out of range is ignored, and its pod gets the event `AnnotationIgnored`. In `koordinator.sh/cpuBurst`, sublet reads `policy`, `cpuBurstPercent`, `cfsQuotaBurstPercent` and `cfsQuotaBurstPeriodSeconds`. In `koordinator.sh/memoryQOS`, it reads `policy`, `minLimitPercent`, `lowLimitPercent`, `throttlingPercent`, `wmarkRatio`, `wmarkScalePermill` and `oomKillGroup`."
     type: "object"

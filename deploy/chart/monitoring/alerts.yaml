@@ -140,6 +140,18 @@ groups:
             are Stale in `sublet status --cluster`.
           runbook: how-to/troubleshooting.md#an-agent-is-down
 
+      - alert: SubletBatchWaiting
+        # By default an onboarded pod goes to ordinary resources after a minute.
+        expr: max(sublet_batch_longest_wait_seconds{job="sublet-controller"}) > 1800
+        for: 5m
+        labels: {severity: info}
+        annotations:
+          summary: Batch has waited long for a node.
+          description: >-
+            A pod has waited {{ $value | humanizeDuration }} for batch resources. `kubectl get batchusages -A` shows
+            in which namespace, and `kubectl sublet explain` says why.
+          runbook: how-to/troubleshooting.md#a-batch-pod-stays-pending
+
       - alert: SubletRolloutStopped
         expr: max by (phase) (sublet_controller_policies{job="sublet-controller", phase=~"rolled_back|waiting"}) > 0
         for: 30m

@@ -17,6 +17,8 @@ spec:
     # The field holds 128 bytes, so the agent cuts a longer name short.
     - name: instance
       expression: 'size(variables.node) <= 128 ? variables.node : variables.node.substring(0, 125) + "..."'
+    - name: subject
+      expression: object.?regarding.?apiVersion.orValue("") + " " + object.?regarding.?kind.orValue("")
   validations:
     - expression: >-
         variables.node != "" && object.?reportingInstance.orValue("") == variables.instance &&
@@ -25,9 +27,9 @@ spec:
       message: an agent's event must be reported by sublet.io/agent on the node that its token names
     # An event does not say where its pod runs, and it may be sent after the pod has gone.
     - expression: >-
-        !has(object.related) && object.?regarding.?apiVersion.orValue("") == "v1" && (object.regarding.kind == "Pod" ||
-        (object.regarding.kind == "Node" && object.regarding.name == variables.node))
+        !has(object.related) && (variables.subject in ["v1 Pod", "batch/v1 Job"] ||
+        (variables.subject == "v1 Node" && object.regarding.name == variables.node))
       reason: Forbidden
-      message: an agent's event must be about its own Node or about a pod
+      message: an agent's event must be about its own Node, a pod or a Job
 ---
 {{ include "sublet.policyBinding" (list . "sublet-own-events") }}

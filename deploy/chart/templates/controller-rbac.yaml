@@ -13,9 +13,11 @@ rules:
   - {apiGroups: [sublet.io], resources: [qospolicies], verbs: [list, watch]}
   - {apiGroups: [sublet.io], resources: [qospolicies/status], verbs: [patch]}
   - {apiGroups: [sublet.io], resources: [nodereports], verbs: [list, watch, patch]}
-  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  # The admission policy sublet-waiting-pods confines the writes.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch, delete]}
+  - {apiGroups: [sublet.io], resources: [batchusages], verbs: [list, create, update, delete]}
   - {apiGroups: [""], resources: [namespaces, limitranges, resourcequotas], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
@@ -34,6 +36,7 @@ metadata:
   {{- include "sublet.controllerMetadata" . | nindent 2 }}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [sublet-controller], verbs: [create, get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [sublet-shares], verbs: [patch]}
   {{- include "sublet.openShiftRule" .Values.controller.hostNetwork | nindent 2 }}
   {{- if not .Values.controller.certificate.secretName }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [sublet-controller], verbs: [create, list, watch, patch]}

@@ -8,7 +8,11 @@ clientConfig:
   caBundle: {{ b64enc . }}
   {{- end }}
 rules:
+  {{- if eq (last .) "jobs" }}
+  - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs]}
+  {{- else }}
   - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [{{ last . }}]}
+  {{- end }}
 {{- end }}
 
 {{/* Takes the root, the path, and In for the agents' Evictions that have their label or NotIn for the rest. */}}
@@ -59,9 +63,22 @@ webhooks:
     failurePolicy: Ignore
     # A pod whose call times out passes unseen, and a busy API server can itself take seconds over one.
     timeoutSeconds: 10
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     # For the sidecars that later webhooks add.
     reinvocationPolicy: IfNeeded
+  - name: jobs.sublet.io
+    {{- include "sublet.webhook" (list . "/mutate" "jobs") | nindent 4 }}
+    {{- include "sublet.otherNamespaces" . | nindent 4 }}
+    # Applying a Job's manifest again would take out what was added, which the API server refuses.
+    matchConditions:
+      - name: new-or-changed-back
+        expression: >-
+          oldObject == null || (oldObject.spec.template.?metadata.?annotations[?"sublet.io/retries-kept"].hasValue() && (
+          object.spec.?podFailurePolicy != oldObject.spec.?podFailurePolicy ||
+          object.spec.?podReplacementPolicy != oldObject.spec.?podReplacementPolicy))
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    sideEffects: None
   # It takes the label off, so that the costly policy sublet-own-pods runs only while no controller answers.
   - name: evictions.sublet.io
     {{- include "sublet.evictionWebhook" (list . "/mutate" "In") | nindent 4 }}

@@ -170,6 +170,22 @@ spec:
                           name: {description: The pod's name., type: string}
                           cpuMilli: {description: Its CPU., type: integer, format: int64}
                           memoryBytes: {description: Its memory without page cache., type: integer, format: int64}
+                batchUsage:
+                  description: Running totals for each namespace whose batch has lately run here.
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    since: {description: When the agent began to count., type: string, format: date-time}
+                    namespaces:
+                      description: The totals.
+                      type: array
+                      maxItems: 1000
+                      x-kubernetes-list-type: atomic
+                      items:
+                        type: object
+                        properties:
+                          namespace: {description: The namespace., type: string}
+                          {{- include "sublet.usageFigures" . | nindent 26 }}
                 settings:
                   description: What became of each setting that the policies ask for.
                   type: array

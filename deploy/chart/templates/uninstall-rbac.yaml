@@ -11,6 +11,8 @@ metadata:
   {{- include "sublet.uninstallHook" . | nindent 2 }}
 rules:
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
+  # The admission policy sublet-waiting-pods confines these.
+  - {apiGroups: [""], resources: [pods], verbs: [patch, delete]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   # A server-side apply has the name in its URL, so `create` can be confined to it too.
   - {apiGroups: [sublet.io], resources: [qospolicies], resourceNames: [sublet-uninstall], verbs: [create, patch, delete]}

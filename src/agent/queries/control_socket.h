@@ -9,14 +9,18 @@
 // refusal is {"error": TEXT}. By the value of `request`, with any further keys:
 //   status, doctor, numa, explain (pod)           what that command prints with `-o json`
 //   audit (pod, action, sinceMs, untilMs, limit)  the same
-//   run (uid, name, class, cpuMilli, memoryBytes) `pod`, `warnings` and `expendable`, once the socket's peer is in its
-//                                                 cgroup and its values are written
-//   watch (uid)                                   `notice`, at once (null if there is none) and before each signal
+//   run (uid, name, class, cpuMilli, memoryBytes, `pod`, `warnings` and `expendable`, once the socket's peer is in its
+//        ageMs, waitedMs)                         cgroup and its values are written. With `ageMs`, which gives its
+//                                                 place in the queue, `waiting` may come first. `waitedMs` says that
+//                                                 an earlier agent had it waiting.
+//   watch (uid)                                   `notice` and `evicted`, at once (null if there is none, and with
+//                                                 `running`) and before each signal
+//   usage                                         `items`, like a list of BatchUsages
 //   policies                                      `items`: the QoSPolicies in force
 //   round                                         one fresh round, as a snapshot keeps it
 //   ping                                          {}
-// Only a standalone agent answers run, watch and policies, and only a Kubernetes one numa. A Kubernetes agent also
-// serves its answers at /views/REQUEST, with the further keys as the query.
+// Only a standalone agent answers run, watch, usage and policies, and only a Kubernetes one numa. A Kubernetes agent
+// also serves its answers at /views/REQUEST, with the further keys as the query.
 namespace sublet::agent {
 
 sockaddr_un socket_address(const StateDir& state);

@@ -8,7 +8,7 @@
 
 namespace sublet {
 
-// One scrape. No label's value may come from a pod or a policy, so that the number of series is fixed.
+// One scrape. The number of series must have a bound, so no label's value comes from a pod or a policy without one.
 class MetricSet {
  public:
   using Labels = std::vector<std::pair<std::string, std::string>>;

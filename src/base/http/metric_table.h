@@ -24,6 +24,7 @@ inline constexpr auto kMetrics = [] {
   constexpr const char* kAccounts =
       "`account`: `capacity`, `reserved`, `used`, `lendable`, `lent`, and on Kubernetes `advertised`, `requested`";
   constexpr const char* kGroups = "`group`: `kubepods`, `burstable`, `besteffort`";
+  constexpr const char* kNamespaceAmounts = "`batch_namespace`; `account`: `requested`, `cap`";
   return std::to_array<MetricFacts>({
       {agent, "sublet_build_info", "`version`", "Always 1. The controller also exports this metric."},
       {agent, "sublet_ready", "", "1 while /readyz passes."},
@@ -48,6 +49,7 @@ inline constexpr auto kMetrics = [] {
        "The number of services that have a latency objective."},
       {agent, "sublet_left_behind_bytes", "",
        "The memory that finished or killed jobs have left in tmpfs files and SysV segments."},
+      {agent, "sublet_waiting_jobs", "", "On a plain host, the number of batch jobs that wait for memory."},
       {agent, "sublet_changed_values", "", "The number of values that a restore would put back."},
       {agent, "sublet_supervised_values", "",
        "The number of values, such as caps, holds and bursts, that are lifted when the agent stops."},
@@ -98,16 +100,35 @@ inline constexpr auto kMetrics = [] {
        "The number of nodes whose agent is reporting (`heard`), or has stopped (`silent`)."},
       {controller, "sublet_controller_policies", "`phase`", "The number of policies, by the phase of their rollout."},
       {controller, "sublet_controller_admissions_total",
-       "`outcome`: `untouched`, `marked`, `onboarded`, `left_alone`, `allowed`, `over_cap`, `put_off`, `other_node`, "
-       "`silent_node`, `malformed`, `failed`",
+       "`outcome`: `untouched`, `marked`, `onboarded`, `left_alone`, `overflowed`, `queued`, `retries_kept`, "
+       "`allowed`, "
+       "`wrong_unit`, `over_cap`, `put_off`, `other_node`, `silent_node`, `malformed`, `failed`",
        "Requests that the webhook answered. A new pod is `untouched` if no policy changes it, `marked` if it only gets "
-       "labels or a priority, and `left_alone` if it cannot be onboarded. `over_cap` is a refusal by a namespace's "
+       "labels or a priority, and `left_alone` if it cannot be onboarded. For lack of room, it has `overflowed` to "
+       "ordinary resources or is `queued`. `retries_kept` is a Job that was changed so that evictions cost it nothing. "
+       "`wrong_unit` is a refused amount, `over_cap` is a refusal by a namespace's "
        "cap, and `put_off` is a request to retry. `other_node` is a refused eviction by another node's agent, and "
        "`silent_node` is a refused binding to a node whose agent has stopped. `allowed` is any such check that "
        "passed."},
       {controller, "sublet_controller_dropped_requests_total", "`reason`: `crowded`, `slow`, `unreadable`, `abandoned`",
        "Requests to the webhook that got no verdict: there were too many at once (crowded), one took too long (slow), "
        "one was too large or broke off (unreadable), or its caller had gone (abandoned)."},
+      {controller, "sublet_batch_waiting_pods", "",
+       "The number of pods that request batch resources and have no node. Only the leader exports `sublet_batch_` "
+       "metrics."},
+      {controller, "sublet_batch_longest_wait_seconds", "", "How long the oldest of those pods has waited."},
+      {controller, "sublet_batch_cores", kNamespaceAmounts,
+       "The batch CPU that a namespace's unfinished pods request, and its cap if it has one. The metrics with this "
+       "label cover the 100 namespaces that were most recently active."},
+      {controller, "sublet_batch_memory_bytes", kNamespaceAmounts, "The same for batch memory."},
+      {controller, "sublet_batch_core_seconds_total", "`batch_namespace`; `account`: `used`, `requested`, `lost`",
+       "The CPU time that batch has used, has held requests for, and has lost to evictions."},
+      {controller, "sublet_batch_memory_byte_seconds_total", "`batch_namespace`; `account`: `used`, `requested`",
+       "The memory that batch has used and has held requests for, summed over time."},
+      {controller, "sublet_batch_waited_seconds_total", "`batch_namespace`",
+       "The time that batch pods waited for a node."},
+      {controller, "sublet_batch_pods_total", "`batch_namespace`; `outcome`: `evicted`, `overflowed`",
+       "Pods that agents have evicted, and pods that were sent to ordinary resources for lack of batch resources."},
       {controller, "sublet_controller_certificate_seconds_left", "",
        "The time until the webhook's certificate expires."},
 

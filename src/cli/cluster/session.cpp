@@ -28,20 +28,29 @@ kube::Reply Session::ask(kube::Request request) {
   return answer;
 }
 
+void Session::ask_each(std::vector<kube::Request> requests,
+                       const std::function<void(std::size_t, const kube::Reply&)>& done) {
+  std::size_t sent = 0;
+  std::size_t answered = 0;
+  const Callback send_next = [&] {
+    requests[sent].timeout = std::min(requests[sent].timeout, patience_);
+    client_->send(std::move(requests[sent]), [&, index = sent](const kube::Reply& reply) {
+      done(index, reply);
+      if (++answered == requests.size()) loop_.stop();
+      if (sent < requests.size()) send_next();
+    });
+    ++sent;
+  };
+  while (sent < std::min(kAtOnce, requests.size())) send_next();
+  if (!requests.empty()) loop_.run();
+}
+
 std::vector<kube::Reply> Session::ask_all(std::vector<kube::Request> requests) {
   std::vector<kube::Reply> replies(requests.size());
-  for (std::size_t next = 0; next < requests.size();) {
-    std::size_t awaited = 0;
-    for (; awaited < kAtOnce && next < requests.size(); ++awaited, ++next) {
-      requests[next].timeout = std::min(requests[next].timeout, patience_);
-      client_->send(std::move(requests[next]), [&, index = next](const kube::Reply& reply) {
-        replies[index] = reply;
-        if (reply.ok()) std::string().swap(replies[index].body);
-        if (--awaited == 0) loop_.stop();
-      });
-    }
-    loop_.run();
-  }
+  ask_each(std::move(requests), [&](std::size_t index, const kube::Reply& reply) {
+    replies[index] = reply;
+    if (reply.ok()) std::string().swap(replies[index].body);
+  });
   return replies;
 }
 

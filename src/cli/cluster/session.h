@@ -13,7 +13,9 @@ class Session {
   static Result<std::unique_ptr<Session>> open(const kube::ClientOptions& options, Duration patience = 30s);
 
   kube::Reply ask(kube::Request request);
-  // Several at a time. The replies are in the same order, and only a failure keeps its body.
+  // Several at a time.
+  void ask_each(std::vector<kube::Request> requests, const std::function<void(std::size_t, const kube::Reply&)>& done);
+  // The same. The replies are in the same order, and only a failure keeps its body.
   std::vector<kube::Reply> ask_all(std::vector<kube::Request> requests);
   kube::Lister::Outcome list(kube::Collection collection, std::function<void(const Tree&)> seen);
 

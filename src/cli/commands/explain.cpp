@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/agent_link.h"
+#include "cli/cluster/pod_story.h"
 #include "cli/flags/command_line.h"
 #include "cli/output/output.h"
 
@@ -23,10 +24,23 @@ std::string explanation_for_people(const Tree& explanation) {
          plan_tables(explanation);
 }
 
-Result<> explain_command(std::optional<std::string> pod, const AgentTarget& where, Format format) {
-  ASSIGN_OR_RETURN(auto link, AgentLink::open(where, &pod));
+Result<> explain_on_node(AgentLink link, const std::string& pod, const AgentTarget& where, Format format) {
   ASSIGN_OR_RETURN(const auto explanation, link.ask(Tree::map({{"request", "explain"}, {"pod", pod}})));
   return print(explanation, format, explanation_for_people, where.target_names());
+}
+
+Result<> explain_command(const std::string& name, const AgentTarget& where, Format format) {
+  if (!where.is_fleet()) {
+    ASSIGN_OR_RETURN(auto link, AgentLink::open(where));
+    return explain_on_node(std::move(link), with_namespace(name, where), where, format);
+  }
+  ASSIGN_OR_RETURN(auto session, open_session(where.cluster));
+  ASSIGN_OR_RETURN(const auto subject, find_subject(*session, name, where.space));
+  if (subject.kind == Subject::Kind::running_pod) {
+    return explain_on_node({std::move(session), subject.nodes.front()}, to_string(subject.name), where, format);
+  }
+  ASSIGN_OR_RETURN(const auto story, story_of(*session, subject));
+  return print(story, format, story_for_people);
 }
 
 constexpr std::string_view kExplainDescription = R"(
@@ -34,9 +48,14 @@ This lists each value that sublet wants for one pod, for its containers and for 
 it. It shows what the kernel has now, what a restore would put back, and the reason. It also shows
 the policies that select the pod, any skipped setting and any eviction.
 
-On Kubernetes, a name without a namespace is looked for in every namespace.
+On Kubernetes, it also explains a pod that is Pending, has ended or was evicted, and a Job, which you
+can name as `job/NAME`. It says why a pod waits or is on ordinary resources, what will happen next,
+and which node evicted it and why. That comes from the objects and their events, which Kubernetes
+usually keeps for an hour, so the right to view the namespace is enough. This JSON has `pod` or `job`,
+`state`, `facts` and `events`, and for a Job `pods`. A name without a namespace is looked for in every
+namespace.
 
-In JSON, each of `settings` has these keys:
+In the JSON of a running pod, each of `settings` has these keys:
 
 - `target`, `file` and `value` say what is wanted, as in `sublet plan`.
 - `source` names the annotation, canaries and policies behind the value, the strongest first.
@@ -52,9 +71,9 @@ In JSON, each of `settings` has these keys:
 void add_explain_command(CommandLine& line) {
   auto& pod = line.keep<std::optional<std::string>>();
   CLI::App& command =
-      line.add({"explain", "Show a pod's cgroup values, and the reason for each",
-                "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n shop web-5d9c", kExplainDescription},
-               [&] { return explain_command(pod, line.where, line.format()); });
+      line.add({"explain", "Show why a pod has its cgroup values, waits, or was evicted",
+                "sudo sublet explain shop/web-5d9c\n  kubectl sublet explain -n ci job/build", kExplainDescription},
+               [&] { return explain_command(*pod, line.where, line.format()); });
   line.with_agent(line.with_output(command));
   line.with_pod(command, pod, true);
 }

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
-#include <sys/random.h>
 #include <sys/statvfs.h>
 
 #include <cstdlib>
@@ -9,10 +8,12 @@
 #include "agent/queries/control_socket.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/notices.h"
+#include "cli/retries.h"
 #include "policy/policy_reader.h"
 
 namespace sublet::cli {
@@ -25,6 +26,9 @@ struct RunArguments {
   std::optional<std::string> cpu;
   std::optional<std::string> memory;
   bool host_ipc = false;
+  bool now = false;
+  std::optional<std::string> max_wait;
+  std::optional<std::int64_t> retries;
 };
 
 using agent::ControlClient;
@@ -47,26 +51,76 @@ Result<Tree> request_for(const RunArguments& arguments, const std::vector<std::s
   Resources asked;
   RETURN_IF_FAILED(take_flag("--cpu", arguments.cpu, parse_workload_cpu, asked.cpu));
   RETURN_IF_FAILED(take_flag("--memory", arguments.memory, parse_workload_memory, asked.memory));
-  std::uint64_t random = 0;
-  if (::getrandom(&random, sizeof random, 0) < 0) return fail_errno("choosing an identifier");
+  if (arguments.pod_class == "service" && (arguments.now || arguments.max_wait || arguments.retries)) {
+    return fail("--now, --max-wait and --retries are for --class batch; a service never waits and is never evicted");
+  }
   return Tree::map({{"request", "run"},
-                    {"uid", fmt::format("{:016x}", random)},
                     {"name", name},
                     {"class", arguments.pod_class},
                     {"cpuMilli", asked.cpu},
                     {"memoryBytes", asked.memory}});
 }
 
-Result<Tree> get_placed(const std::string& state_dir, const Tree& request) {
-  constexpr int kTries = 5;  // An agent may be restarted while it has the request.
-  Result<Tree> answer;
-  for (int tried = 0; tried < kTries; ++tried) {
-    ASSIGN_OR_RETURN(auto client, ControlClient::connect(state_dir, kAgentStartup));
-    answer = client.ask(request, kPlacing);
-    if (answer || answer.error().code != ECONNRESET) break;
+// One try at a place. Its place in the queue is that of the first.
+class Placing {
+ public:
+  Placing(const RunArguments& arguments, Tree request, Instant arrived, std::optional<Duration> longest_wait)
+      : arguments_(arguments), request_(std::move(request)), arrived_(arrived), longest_wait_(longest_wait) {}
+
+  Result<Tree> await() {
+    constexpr int kTries = 5;  // An agent may be restarted while it has the request.
+    for (int tried = 1;; ++tried) {
+      ASSIGN_OR_RETURN(auto client, connect());
+      Result<Tree> answer = ask(client);
+      if (answer || answer.error().code != ECONNRESET || (tried >= kTries && !waiting_since_)) return answer;
+    }
   }
-  return answer;
-}
+
+ private:
+  // A job that waits does so for the next agent too.
+  Result<ControlClient> connect() {
+    for (bool is_said = false;; is_said = true) {
+      auto client =
+          ControlClient::connect(arguments_.state_dir, waiting_since_ ? time_left(kAgentStartup) : kAgentStartup);
+      if (client || !waiting_since_ || client.error().code != ENOENT) return client;
+      give_up_if_late();
+      if (!is_said) log::warning("the agent has stopped; still waiting");
+    }
+  }
+
+  Result<Tree> ask(ControlClient& client) {
+    if (!arguments_.now) request_.set("ageMs", std::int64_t{(Clock::now() - arrived_) / 1ms});
+    if (waiting_since_) request_.set("waitedMs", std::int64_t{(Clock::now() - *waiting_since_) / 1ms});
+    ASSIGN_OR_RETURN(Tree answer, client.ask(request_, kPlacing));
+    if (answer["waiting"].is_null()) return answer;
+    if (!waiting_since_) {
+      waiting_since_ = Clock::now();
+      log::warning("waiting for {} of memory: {}", *request_["memoryBytes"].amount<Bytes>(), answer["waiting"].text);
+    }
+    while (true) {
+      ASSIGN_OR_RETURN(auto later, client.receive(time_left(1h)));
+      if (later && later->find("error") != nullptr) return fail("{}", (*later)["error"].text);
+      if (later) return std::move(*later);
+      give_up_if_late();
+    }
+  }
+
+  [[nodiscard]] Duration time_left(Duration most) const {
+    return longest_wait_ ? std::clamp(*waiting_since_ + *longest_wait_ - Clock::now(), Duration{}, most) : most;
+  }
+
+  void give_up_if_late() const {
+    if (time_left(1s) >= 1ms) return;
+    log::error("gave up after waiting {} for memory", sublet::to_string(*longest_wait_));
+    std::exit(kRunGaveUp);
+  }
+
+  const RunArguments& arguments_;
+  Tree request_;
+  Instant arrived_;
+  std::optional<Duration> longest_wait_;
+  std::optional<Instant> waiting_since_;
+};
 
 // Should the kernel have to kill after all, it takes batch first. A service started from batch must not inherit that.
 void rank_for_oom_killer(bool expendable, bool is_service) {
@@ -99,11 +153,8 @@ Result<> leave_the_hosts_ipc() {
 }
 
 // Becomes the command, as nice does, and so returns only an error.
-Result<> run_command(const RunArguments& arguments, const std::vector<std::string>& command) {
-  ASSIGN_OR_RETURN(const auto request, request_for(arguments, command));
-  // First, so that it stays outside the workload's cgroup and outlives a kill.
-  RETURN_IF_FAILED(relay_notices(arguments.state_dir, request["uid"].text));
-  ASSIGN_OR_RETURN(const auto placed, get_placed(arguments.state_dir, request));
+Result<> start_command(const RunArguments& arguments, Placing placing, const std::vector<std::string>& command) {
+  ASSIGN_OR_RETURN(const auto placed, placing.await());
   for (const Tree& warning : placed["warnings"].children) log::warning("warning: {}", warning.text);
   rank_for_oom_killer(placed["expendable"].text == "true", arguments.pod_class == "service");
   if (arguments.pod_class == "batch" && !arguments.host_ipc) {
@@ -114,11 +165,27 @@ Result<> run_command(const RunArguments& arguments, const std::vector<std::strin
   become(command);
 }
 
+Result<> run_command(const RunArguments& arguments, const std::vector<std::string>& command) {
+  const Instant arrived = Clock::now();
+  ASSIGN_OR_RETURN(auto request, request_for(arguments, command));
+  std::optional<Duration> longest_wait;
+  RETURN_IF_FAILED(take_flag("--max-wait", arguments.max_wait, parse_duration, longest_wait));
+  const auto attempt = [&](const std::string& uid) {
+    request.set("uid", uid);
+    return start_command(arguments, {arguments, request, arrived, longest_wait}, command);
+  };
+  if (arguments.retries) return run_with_retries(arguments.state_dir, *arguments.retries, attempt);
+  ASSIGN_OR_RETURN(const std::string uid, new_workload_uid());
+  // First, so that it stays outside the workload's cgroup and outlives a kill.
+  RETURN_IF_FAILED(relay_notices(arguments.state_dir, uid));
+  return attempt(uid);
+}
+
 constexpr std::string_view kRunDescription = R"(
 Put the command after `--`. With `--class batch`, it runs on what services leave idle. It can be
 slowed at any time, and it can be killed when memory runs short: it gets SIGTERM and then SIGKILL 10 s
-later, or SIGKILL at once if there is no time. Nothing restarts it. With `--class service`, the
-command is measured and protected from batch.
+later, or SIGKILL at once if there is no time. With `--memory`, it first waits its turn until
+that much is lendable. With `--class service`, the command is measured and protected from batch.
 
 A standalone agent must be running. Like `nice`, `sublet run` becomes the command, so the process id,
 streams, signals and exit status are the command's own. The workload lasts until the last process in
@@ -126,8 +193,17 @@ its cgroup ends. If the agent or the kernel ends it, a helper process named `sub
 on its stderr. `sublet run` itself exits with 125 if it fails, such as when no agent answers within
 five seconds, and with 126 or 127 if the command cannot be run.
 
-`sublet run` does not refuse batch that asks for more than is lendable. Should the kernel have to
-kill for memory, it takes this batch first, because its `oom_score_adj` is 1000.
+Batch that gives `--memory` starts once that amount, and the `--memory` of all running batch, fit in
+what is lendable. Jobs start in the order in which they arrived, and `sublet status` lists those that
+wait. They go on waiting while the agent restarts. A job that could not fit even on an idle host is
+refused at once. After `--max-wait`, the exit status is 124. Batch without `--memory` never waits.
+
+With `--retries`, `sublet run` stays as the command's parent and passes signals on. It runs the
+command again after an eviction, from its old place in the queue. If the last try is evicted too,
+the exit status is 123, whatever the command's was. So `--retries 0` lets a script tell an eviction
+from a failure. A job that fails by itself, or exceeds its own `--memory`, is not run again.
+
+Should the kernel have to kill for memory, it takes batch first, because its `oom_score_adj` is 1000.
 
 Batch gets an empty `/dev/shm` and its own IPC and mount namespaces, so that its shared memory is
 freed when it ends. Give `--host-ipc` to a job that must share memory, semaphores or new mounts with
@@ -149,6 +225,12 @@ void add_run_command(CommandLine& line) {
   option("--name", arguments.name, "NAME", "Name in status and logs");
   option("--cpu", arguments.cpu, "QUANTITY", "What a service reserves, or the most that batch may use");
   option("--memory", arguments.memory, "QUANTITY", "What a service reserves, or the most that batch may use");
+  CLI::Option* now =
+      command.add_flag("--now", arguments.now, "Start batch at once, even if its memory is not lendable");
+  option("--max-wait", arguments.max_wait, "DURATION", "Give up if batch has waited this long for its memory")
+      ->excludes(now);
+  option("--retries", arguments.retries, "N", "Run batch again after an eviction, up to this many times")
+      ->check(CLI::Range(0, 1'000'000));
   command.add_flag("--host-ipc", arguments.host_ipc, "Batch shares the host's /dev/shm and SysV IPC");
 }
 

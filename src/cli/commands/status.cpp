@@ -74,11 +74,21 @@ std::string pod_table(const Tree& pods) {
          table({"SERVICE", "LATENCY"}, std::move(latencies));
 }
 
+std::string queue_table(const Tree& queue) {
+  std::vector<Row> rows;
+  for (const Tree& job : queue.children) {
+    rows.push_back({job["pod"].text, job["pid"].text, amount_text<Bytes>(job["memoryBytes"]), job["waitedSeconds"].text,
+                    job["reason"].text});
+  }
+  return table({"WAITING", "PID", "MEMORY", "WAITED (S)", "BECAUSE"}, std::move(rows));
+}
+
 std::string status_for_people(const Tree& status) {
   Tree recent = status["recent"];
   recent.children.erase(recent.children.begin(), recent.children.end() - static_cast<std::ptrdiff_t>(std::min(
                                                                              recent.children.size(), kRecentShown)));
-  return heading(status) + account_table(status) + pod_table(status["pods"]) + plan_tables(status) +
+  return heading(status) + account_table(status) + pod_table(status["pods"]) + queue_table(status["queue"]) +
+         plan_tables(status) +
          table({"LATEST", "ACTION", "TARGET", "REASON"}, recent, {"time", "action", "target", "reason"});
 }
 
@@ -122,7 +132,8 @@ what batch uses. On Kubernetes, ADVERTISED is what the scheduler is told, REQUES
 pods request of that, and FREE is the rest.
 
 `CACHE IN USE` is the page cache that a service keeps using, which counts as the service's use. `CPU
-WAIT` and `DISK WAIT` are the shares of a pod's time that it waits.
+WAIT` and `DISK WAIT` are the shares of a pod's time that it waits. On a plain host, `WAITING` lists
+the jobs that wait for memory, in their order. The JSON has them in `queue`.
 
 A cluster's status comes from the NodeReports, so it works without the controller. You need the
 right to list nodes and nodereports. Its JSON has `cpuMilli` and `memoryBytes`, each with

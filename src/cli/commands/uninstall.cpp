@@ -12,6 +12,7 @@
 #include "cli/flags/command_line.h"
 #include "cli/inputs.h"
 #include "cli/output/output.h"
+#include "controller/batch/pod_requests.h"
 #include "controller/offers.h"
 #include "objects/pod_reader.h"
 #include "syntax/printer.h"
@@ -230,6 +231,43 @@ Result<> await_nodes(const Uninstall& run) {
   return {};
 }
 
+// With no node lending, they could never start, and the webhook no longer onboards what replaces them.
+Result<> release_pending_pods(const Uninstall& run) {
+  std::vector<controller::BatchPod> onboarded;
+  std::vector<std::string> others;
+  const auto listed =
+      run.session.list({.path = "/api/v1/pods",
+                        .field_selector = fmt::format("spec.nodeName=,{}", controller::kUnfinished),
+                        .mask = controller::batch_pod_mask()},
+                       [&](const Tree& object) {
+                         auto pod = controller::read_batch_pod(object);
+                         if (!pod || !pod->borrows || pod->is_deleting) return;
+                         // The first release marked an onboarded pod with no more than this.
+                         const bool is_ours = !object["metadata"]["annotations"][controller::kAdmittedBy].is_null();
+                         is_ours ? onboarded.push_back(std::move(*pod)) : others.push_back(to_string(pod->name));
+                       });
+  if (!listed) return failure(listed.error(), "list", "pods");
+  for (const bool deletes : {false, true}) {
+    std::vector<kube::Request> requests;
+    requests.reserve(onboarded.size());
+    for (const controller::BatchPod& pod : onboarded) {
+      requests.push_back(deletes ? deletion_of(pod) : mark_for_replacement(pod, controller::RunsOn::ordinary));
+    }
+    for (const Reply& reply : run.session.ask_all(std::move(requests))) {
+      if (!reply.ok() && reply.status != 404) return failure(reply, deletes ? "delete" : "patch", "pods");
+    }
+  }
+  if (!onboarded.empty()) {
+    run.say(fmt::format("deleted {} that waited for batch resources, for their owners to replace",
+                        counted(onboarded.size(), "onboarded pod")));
+  }
+  if (!others.empty()) {
+    run.say(fmt::format("{} will stay Pending until {} requesting batch resources: {}{}", counted(others.size(), "pod"),
+                        others.size() == 1 ? "its owner stops" : "their owners stop", others.front(), others.size() == 1 ? "" : ", ..."));
+  }
+  return {};
+}
+
 // In the foreground, the DaemonSet goes only after its last pod.
 Result<> remove_agents(const Uninstall& run, const std::string& path) {
   const std::string& name = run.daemon_set;
@@ -287,6 +325,7 @@ Result<> uninstall(const UninstallArguments& arguments, Duration timeout, const 
   RETURN_IF_FAILED(await_nodes(run));
 
   run.deadline = std::max(run.deadline, Clock::now() + std::min(timeout, kLeastTimeToRemove));
+  RETURN_IF_FAILED(persist(run, [&] { return release_pending_pods(run); }));
   RETURN_IF_FAILED(remove_agents(run, daemon_set));
   RETURN_IF_FAILED(persist(run, [&] { return remove_conditions(*session); }));
   RETURN_IF_FAILED(remove_objects(run, kPolicyPath, "delete", kPolicies));
@@ -317,7 +356,9 @@ Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
 constexpr std::string_view kUninstallDescription = R"(
 `helm uninstall` runs this for you, as a Job. It applies the policy `sublet-uninstall`, which has
 `drain: true`, so every pod that requests batch resources is evicted. It waits until each agent has
-restored its node. It then deletes the agents, that policy and the NodeReports.
+restored its node. It deletes the onboarded pods that are still Pending, so that their owners replace
+them with ordinary ones, at no cost to a Job's retries. It then deletes the agents, that policy and the
+NodeReports.
 
 If a node does not finish in time, this stops new batch from landing there, names the node and fails.
 The agents and the policy then stay, so an agent that comes back still restores its node.

@@ -35,6 +35,7 @@ constexpr std::pair<const char*, void (*)(CommandLine&)> kCommands[] = {
     {"Look", add_top_command},
     {"Look", add_explain_command},
     {"Look", add_audit_command},
+    {"Look", add_usage_command},
     {"Look", add_snapshot_command},
     {"Try offline", add_plan_command},
     {"Try offline", add_convert_command},

@@ -42,6 +42,7 @@ class CommandLine {
 
   [[nodiscard]] const Words& words_of(const CLI::App& command) const { return words_.at(&command); }
   [[nodiscard]] Format format() const;
+  [[nodiscard]] bool wants_csv() const { return output_ == "csv"; }
   // Runs the command that was parsed.
   [[nodiscard]] Result<> execute() const;
 
@@ -80,6 +81,7 @@ void add_snapshot_command(CommandLine& line);
 void add_status_command(CommandLine& line);
 void add_top_command(CommandLine& line);
 void add_uninstall_command(CommandLine& line);
+void add_usage_command(CommandLine& line);
 void add_version_command(CommandLine& line);
 void add_watchdog_command(CommandLine& line);
 

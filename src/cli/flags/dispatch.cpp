@@ -3,14 +3,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/flags/command_line.h"
+#include "cli/retries.h"
 
 namespace sublet::cli {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
-// As with nice and timeout, so that it is not taken for the status of what `sublet run` runs.
-constexpr int kRunFailed = 125;
 
 // From its first word on, what `sublet run` is to run is none of the parser's business.
 std::vector<std::string> take_command(const CLI::App& run, std::vector<std::string>& words) {

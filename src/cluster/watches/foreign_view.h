@@ -1,7 +1,7 @@
 #pragma once
 
+#include "agent/store_writer.h"
 #include "cluster/watches/foreign_agents.h"
-#include "cluster/watches/store_writer.h"
 #include "kube/watch.h"
 #include "policy/foreign/foreign.h"
 

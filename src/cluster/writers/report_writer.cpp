@@ -116,6 +116,7 @@ Tree with_latest_figures(Tree report, const ReportInput& input, std::optional<Du
   Tree rollouts = Tree::list();
   for (const rollout::Evidence& evidence : input.trials.evidence()) rollouts.push(to_tree(evidence));
   status.add("rollouts", std::move(rollouts));
+  if (Tree totals = input.usage.totals(); !totals.is_null()) status.add("batchUsage", std::move(totals));
   return report;
 }
 

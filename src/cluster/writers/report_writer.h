@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/usage_meter.h"
 #include "cluster/rollout_monitor.h"
 #include "cluster/writers/object_writer.h"
 #include "kernel/cgroup/mounts.h"
@@ -25,6 +26,7 @@ struct ReportInput {
   std::string_view driver;
   const RolloutMonitor& trials;
   const Tree& views;  // Null when it serves none.
+  const UsageMeter& usage;
 
   // Active, DryRun, Draining or Idle.
   [[nodiscard]] std::string_view state() const;

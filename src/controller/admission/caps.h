@@ -1,10 +1,9 @@
 #pragma once
 
 #include <list>
-#include <span>
 
-#include "controller/admission/borrowers.h"
-#include "model/settings/admission.h"
+#include "controller/admission/rules.h"
+#include "controller/batch/borrowers.h"
 
 namespace sublet::controller {
 
@@ -23,40 +22,37 @@ class Caps {
   };
   using Judged = std::function<void(const Verdict&)>;
 
-  Caps(EventLoop& loop, kube::Client& client);
+  Caps(EventLoop& loop, const AdmissionRules& rules, Borrowers& borrowers);
 
-  // `rules` are the weakest first.
-  void follow(std::span<const AdmissionRule> rules);
   // Calls back now or within a second. A pod that is allowed is counted from then, before the watch shows it.
   void admit(const std::string& space, const Pod& pod, bool is_dry_run, Judged judged);
-  [[nodiscard]] bool is_whole() const { return borrowers_.is_whole(); }
-  [[nodiscard]] std::vector<std::string> problems() const { return borrowers_.problems(); }
+  void tend();
 
  private:
   struct Promise {
-    Resources amounts;
+    Amounts amounts;
     Instant until;
   };
 
   struct WaitingPod {
     std::string uid;
-    Resources asked;
+    Amounts asked;
     bool is_dry_run = false;
     Instant until;
     Judged judged;
   };
 
   struct Account {
-    Resources cap;
     std::map<std::string, Promise> promises;  // By the pod's UID.
     std::list<WaitingPod> waiting;            // The oldest first.
   };
 
   void settle(const std::string& space, Account& account);
 
+  const AdmissionRules& rules_;
+  const Borrowers& borrowers_;
   std::map<std::string, Account> accounts_;  // By namespace.
   Timer timer_;
-  Borrowers borrowers_;
 };
 
 }  // namespace sublet::controller

@@ -16,7 +16,7 @@ Tree& Edit::parent_of(const Path& path) {
 
 void Edit::set(const Path& path, const Tree& value) {
   Tree& parent = parent_of(path);
-  if (const Tree& now = parent[path.back()]; now.kind == value.kind && now.text == value.text) return;
+  if (parent[path.back()].says_the_same_as(value)) return;
   parent.set(path.back(), value);
   record("add", path, path.size(), value);
 }

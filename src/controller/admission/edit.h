@@ -11,7 +11,7 @@ class Edit {
 
   explicit Edit(Tree object) : object_(std::move(object)) {}
 
-  // Of a scalar. The maps on the way to it are made as needed.
+  // The maps on the way to it are made as needed.
   void set(const Path& path, const Tree& value);
   void remove(const Path& path);
 

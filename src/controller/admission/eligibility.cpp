@@ -109,7 +109,19 @@ std::optional<std::string> why_pod_cannot_borrow(const Tree& object, const Pod& 
   for (const Tree& range : context.limit_ranges) {
     if (auto why = why_range_forbids_borrowing(range, spec, pod)) return why;
   }
-  if (!context.some_node_lends) return "no node lends, so it would stay Pending";
+  return std::nullopt;
+}
+
+std::optional<std::string> why_eviction_would_lose_work(const Tree& object, const AdmissionRule& rule) {
+  const Owner owner = read_owner(object);
+  if (owner.kind.empty() && !rule.takes_ownerless.value_or(false)) {
+    return "it has no owner, so nothing would replace it after an eviction; admission.ownerless allows that";
+  }
+  if (owner.kind == "Job" && object["metadata"]["annotations"][kRetriesKept].is_null()) {
+    return "an eviction could fail its Job, which has its own rule about that or was created before it could be "
+           "changed";
+  }
+  if (owner.has_failed_before) return "it retries a failed index, and replacing it would reset that index's retries";
   return std::nullopt;
 }
 

@@ -12,4 +12,6 @@ std::optional<std::string> why_range_forbids_borrowing(const Tree& range, const 
 // Those two, and all others.
 std::optional<std::string> why_pod_cannot_borrow(const Tree& object, const Pod& pod, const AdmissionContext& context);
 
+std::optional<std::string> why_eviction_would_lose_work(const Tree& object, const AdmissionRule& rule);
+
 }  // namespace sublet::controller

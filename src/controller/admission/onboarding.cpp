@@ -13,6 +13,9 @@ namespace {
 
 using Onboard = AdmissionRule::Onboard;
 using Outcome = Onboarded::Outcome;
+using Fit = Room::Fit;
+
+constexpr std::int64_t kMostEvictions = 3;
 
 // The name is made up after mutation, and nothing here depends on it.
 Result<Pod> read_new_pod(Tree object) {
@@ -36,19 +39,33 @@ bool changes_pods(const AdmissionRule& rule) {
          !rule.priority_class.value_or("").empty() || rule.scheduler;
 }
 
+bool has_a_say(const AdmissionRule& rule) {
+  return changes_pods(rule) || rule.onboard || rule.name_set || rule.priority_class || rule.when_full ||
+         rule.overflow_after || rule.takes_ownerless || rule.default_request != Resources{};
+}
+
 void lay_over(AdmissionRule& all, const AdmissionRule& rule) {
   all.policy = all.policy.empty() ? rule.policy : fmt::format("{},{}", rule.policy, all.policy);
   if (rule.onboard) all.onboard = rule.onboard;
   if (rule.name_set) all.name_set = rule.name_set;
   if (rule.priority_class) all.priority_class = rule.priority_class;
   if (rule.scheduler) all.scheduler = rule.scheduler;
+  if (rule.when_full) all.when_full = rule.when_full;
+  if (rule.overflow_after) all.overflow_after = rule.overflow_after;
+  if (rule.takes_ownerless) all.takes_ownerless = rule.takes_ownerless;
+  if (rule.default_request.cpu) all.default_request.cpu = rule.default_request.cpu;
+  if (rule.default_request.memory) all.default_request.memory = rule.default_request.memory;
   std::ranges::copy(rule.labels, std::back_inserter(all.labels));
   std::ranges::copy(rule.annotations, std::back_inserter(all.annotations));
 }
 
+void annotate(Edit& edit, std::string_view key, const std::string& value) {
+  edit.set({"metadata", "annotations", std::string(key)}, value);
+}
+
 Onboarded leave_alone(const Tree& pod, const std::string& reason) {
   Edit edit(pod);
-  edit.set({"metadata", "annotations", std::string(kLeftAlone)}, reason);
+  annotate(edit, kLeftAlone, reason);
   return {Outcome::left_alone, edit.patch(), reason};
 }
 
@@ -79,8 +96,8 @@ void lower_priority(Edit& edit, const Tree& pod, const AdmissionContext& context
 
 Result<> mark(Edit& edit, const AdmissionRule& rule, const AdmissionContext& context) {
   for (const auto& [key, value] : rule.labels) edit.set({"metadata", "labels", key}, value);
-  for (const auto& [key, value] : rule.annotations) edit.set({"metadata", "annotations", key}, value);
-  edit.set({"metadata", "annotations", std::string(kAdmittedBy)}, rule.policy);
+  for (const auto& [key, value] : rule.annotations) annotate(edit, key, value);
+  annotate(edit, kAdmittedBy, rule.policy);
   if (rule.scheduler) edit.set({"spec", "schedulerName"}, *rule.scheduler);
   if (rule.priority_class.value_or("").empty()) return {};
   const PriorityClass* found = context.priority_class(*rule.priority_class);
@@ -140,6 +157,70 @@ void convert_containers(Edit& edit, const Tree& pod, NameSet name_set, const Adm
   }
 }
 
+// Otherwise the pod would fit on any node, and count toward no cap. Under Katalyst's names a request is a limit too.
+void request_the_unstated(Edit& edit, const AdmissionRule& all) {
+  if (all.name_set == NameSet::reclaimed) return;
+  const Amounts stated = read_ask(edit.object()).amounts;
+  const auto request = [&](std::string_view name, const std::string& amount) {
+    edit.set({"spec", "containers", "0", "resources", "requests", std::string(name)}, amount);
+  };
+  const auto& [cpu, memory] = kLentResources[NameSet::batch];
+  // A request may not exceed a limit, so a limit alone stands for both, as it does once the API server has read it.
+  const Tree limits = edit.object()["spec"]["containers"].children.front()["resources"]["limits"];
+  if (stated.cpu == Millicores{} && limits[cpu].is_null()) {
+    request(cpu, std::to_string(all.default_request.cpu.value_or(AdmissionRule::kDefaultCpu).count));
+  }
+  if (stated.memory == Bytes{} && limits[memory].is_null()) {
+    request(memory, exactly(all.default_request.memory.value_or(AdmissionRule::kDefaultMemory)));
+  }
+}
+
+std::optional<std::string> why_it_overflows(const Ask& ask, Fit fit, bool waits, const AdmissionContext& context) {
+  const Predecessor before = context.predecessor.value_or(Predecessor{});
+  if (fit == Fit::no_lender) return "no node lends that it could run on, so it would stay Pending";
+  if (before.next == RunsOn::batch) return std::nullopt;
+  if (before.next == RunsOn::ordinary) return "the pod that it replaces waited too long for batch resources";
+  if (before.evictions >= kMostEvictions) return fmt::format("its work has been evicted {} times", before.evictions);
+  if (fit == Fit::fits || waits) return std::nullopt;
+  if (fit == Fit::over_share) return "its namespace has more than its share of the batch resources, which are short";
+  return fmt::format("no node that it could run on has {} and {} left to lend", with_resource(ask.amounts.cpu),
+                     with_resource(ask.amounts.memory));
+}
+
+// A gate would get in the way of another scheduler's own queue, and of preemption.
+bool can_be_queued(const Tree& spec) {
+  const std::string& scheduler = spec["schedulerName"].text;
+  return (scheduler.empty() || scheduler == "default-scheduler") && spec["priority"].integer().value_or(0) <= 0;
+}
+
+// `converted` has made the pod batch. It stays so only if there is room, or if it is to wait.
+Onboarded place(const Tree& object, Edit converted, const AdmissionRule& all, const AdmissionContext& context) {
+  const Ask ask = read_ask(converted.object());
+  const Fit fit = context.fit(ask);
+  const bool waits = all.when_full == AdmissionRule::WhenFull::wait;
+  const auto why = why_it_overflows(ask, fit, waits, context);
+  Edit edit = why ? Edit(object) : std::move(converted);
+  const Duration patience = all.overflow_after.value_or(AdmissionRule::kOverflowAfter);
+  const bool has_deadline = read_owner(object).replaces_pods && (why || !waits);
+  annotate(edit, kOverflowAfter, has_deadline ? fmt::format("{}s", patience / 1s) : "never");
+  if (const auto& before = context.predecessor) {
+    annotate(edit, kReplaces, before->name);
+    annotate(edit, kEvictions, std::to_string(before->evictions));
+  }
+  if (why) {
+    annotate(edit, kLeftAlone, *why);
+    annotate(edit, kWouldRequest, to_annotation(ask));
+    return {Outcome::overflowed, edit.patch(), *why};
+  }
+  if (!waits || (fit == Fit::fits && !context.has_queue) || !can_be_queued(edit.object()["spec"])) {
+    return {Outcome::onboarded, edit.patch(), "", ask};
+  }
+  Tree gates = list_of(object["spec"]["schedulingGates"].children);
+  gates.push(Tree::map({{"name", kQueueGate}}));
+  edit.set({"spec", "schedulingGates"}, gates);
+  return {Outcome::queued, edit.patch()};
+}
+
 // Another webhook may have added a container since the first call.
 Onboarded onboard_again(const Tree& object, const AdmissionRule& all, const AdmissionContext& context) {
   const auto pod = read_new_pod(object);
@@ -174,10 +255,18 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Admis
     return {Outcome::marked, edit.patch()};
   }
   if (const auto why = why_pod_cannot_borrow(object, *given, context)) return leave_alone(object, *why);
+  if (!given->borrows()) {
+    if (const auto why = why_eviction_would_lose_work(object, all)) return leave_alone(object, *why);
+  }
   if (all.onboard == Onboard::always) edit.set({"metadata", "labels", "sublet.io/class"}, "batch");
   if (!all.priority_class) lower_priority(edit, object, context);
   convert_containers(edit, object, all.name_set.value_or(NameSet::batch), context);
-  return {Outcome::onboarded, edit.patch()};
+  request_the_unstated(edit, all);
+  const Ask ask = read_ask(edit.object());
+  if (ask.amounts == Amounts{}) return leave_alone(object, "it requests nothing, so it would count toward no cap");
+  // With batch resources of its own it has nowhere to overflow to.
+  if (given->borrows()) return {Outcome::onboarded, edit.patch(), "", ask};
+  return place(object, std::move(edit), all, context);
 }
 
 }  // namespace
@@ -192,8 +281,7 @@ Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const A
   AdmissionRule all;
   const AdmissionRule* missed = nullptr;
   for (const AdmissionRule& rule : rules) {
-    const bool has_a_say = changes_pods(rule) || rule.onboard || rule.name_set || rule.priority_class;
-    if (!has_a_say || !selects(rule, labels, context)) continue;
+    if (!has_a_say(rule) || !selects(rule, labels, context)) continue;
     if (is_again || context.draw < rule.share) {
       lay_over(all, rule);
     } else {
@@ -207,6 +295,17 @@ Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const A
     return leave_alone(pod, fmt::format("it is not among the {} that {} takes", missed->share, missed->policy));
   }
   return {};
+}
+
+bool may_become_batch(const Tree& pod, std::span<const AdmissionRule> rules, const AdmissionContext& context) {
+  // The API server has yet to work out the priority of a template's class.
+  Tree made = pod;
+  if (const PriorityClass* named = context.priority_class(pod["spec"]["priorityClassName"].text)) {
+    made.at("spec").set("priority", named->value);
+  }
+  const auto given = read_new_pod(made);
+  const Outcome outcome = onboard(made, rules, context).outcome;
+  return (given && given->may_be_batch()) || outcome == Outcome::onboarded || outcome == Outcome::queued;
 }
 
 }  // namespace sublet::controller

@@ -3,13 +3,13 @@
 #include <functional>
 #include <span>
 
+#include "controller/batch/predecessors.h"
+#include "controller/batch/room.h"
 #include "model/settings/admission.h"
 #include "syntax/tree.h"
 
 namespace sublet::controller {
 
-inline constexpr std::string_view kAdmittedBy = "sublet.io/admitted-by";
-inline constexpr std::string_view kLeftAlone = "sublet.io/left-alone";
 inline constexpr const char* kBatchPriorityClass = "sublet-batch";
 
 struct PriorityClass {
@@ -24,7 +24,9 @@ struct AdmissionContext {
   std::optional<Labels> namespace_labels;  // Unknown for one that has only just been made.
   std::vector<Tree> limit_ranges;
   bool has_quota = false;
-  bool some_node_lends = false;
+  std::function<Room::Fit(const Ask&)> fit = [](const Ask&) { return Room::Fit::fits; };
+  bool has_queue = false;  // Some of the namespace's pods are held back already.
+  std::optional<Predecessor> predecessor;
   std::function<const PriorityClass*(const std::string& name)> priority_class = [](const std::string&) {
     return nullptr;
   };
@@ -32,14 +34,18 @@ struct AdmissionContext {
 };
 
 struct Onboarded {
-  enum class Outcome { untouched, marked, onboarded, left_alone };
+  enum class Outcome { untouched, marked, onboarded, left_alone, overflowed, queued };
 
   Outcome outcome = Outcome::untouched;
   Tree patch = Tree::list();
-  std::string reason;  // Why it is left alone.
+  std::string reason;      // Why it is left alone.
+  std::optional<Ask> ask;  // Of one that goes to the scheduler as batch.
 };
 
 // `rules` are the weakest first. Given its own result it changes nothing, but for containers added since.
 Onboarded onboard(const Tree& pod, std::span<const AdmissionRule> rules, const AdmissionContext& context);
+
+// By itself, or if there is room when it is created.
+bool may_become_batch(const Tree& pod, std::span<const AdmissionRule> rules, const AdmissionContext& context);
 
 }  // namespace sublet::controller

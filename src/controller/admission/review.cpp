@@ -23,6 +23,10 @@ FieldMask review_mask() {
              {"object", {metadata, {"spec"}, {"target"}}}}}}};
 }
 
+using Kind = Tree::Kind;
+
+bool is(const Tree& tree, Kind kind) { return tree.kind == kind || tree.is_null(); }
+
 }  // namespace
 
 Result<Tree> read_review(std::string_view body) {
@@ -35,12 +39,14 @@ Result<Tree> read_review(std::string_view body) {
 }
 
 bool is_shaped_like_a_pod(const Tree& object) {
-  using Kind = Tree::Kind;
-  const auto is = [](const Tree& tree, Kind kind) { return tree.kind == kind || tree.is_null(); };
   const Tree& spec = object["spec"];
-  return spec["containers"].kind == Kind::list && is(spec["initContainers"], Kind::list) &&
-         is(object["metadata"], Kind::map) && is(object["metadata"]["labels"], Kind::map) &&
-         is(object["metadata"]["annotations"], Kind::map);
+  return spec["containers"].kind == Kind::list && !spec["containers"].children.empty() &&
+         is(spec["initContainers"], Kind::list) && is(object["metadata"], Kind::map) &&
+         is(object["metadata"]["labels"], Kind::map) && is(object["metadata"]["annotations"], Kind::map);
+}
+
+bool is_shaped_like_a_job(const Tree& object) {
+  return is_shaped_like_a_pod(object["spec"]["template"]) && is(object["spec"]["podFailurePolicy"], Kind::map);
 }
 
 }  // namespace sublet::controller

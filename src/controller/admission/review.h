@@ -12,5 +12,6 @@ Result<Tree> read_review(std::string_view body);
 
 // Enough of its shape for it to be edited.
 bool is_shaped_like_a_pod(const Tree& object);
+bool is_shaped_like_a_job(const Tree& object);
 
 }  // namespace sublet::controller

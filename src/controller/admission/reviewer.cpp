@@ -5,7 +5,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "controller/admission/job_retries.h"
 #include "controller/admission/review.h"
+#include "controller/admission/unit_slips.h"
 #include "controller/offers.h"
 #include "kube/encoding.h"
 #include "objects/selector_reader.h"
@@ -16,9 +18,18 @@ namespace {
 
 constexpr std::int64_t kMostLookups = 64;
 constexpr std::size_t kMostContainers = 1000;
-constexpr std::array<std::string_view, 4> kOnboardings = {"untouched", "marked", "onboarded", "left_alone"};
-constexpr std::array<std::string_view, 7> kChecks = {"allowed",     "over_cap",  "put_off", "other_node",
-                                                     "silent_node", "malformed", "failed"};
+constexpr std::array<std::string_view, 6> kOnboardings = {"untouched",  "marked",     "onboarded",
+                                                          "left_alone", "overflowed", "queued"};
+constexpr std::array<std::string_view, 9> kChecks = {"allowed",    "retries_kept", "wrong_unit", "over_cap", "put_off",
+                                                     "other_node", "silent_node",  "malformed",  "failed"};
+
+constexpr std::size_t kMostWarnings = 8;
+
+std::size_t count_containers(const Tree& pod) {
+  return pod["spec"]["containers"].children.size() + pod["spec"]["initContainers"].children.size();
+}
+
+std::string lineage_of(const Tree& request) { return read_owner(request["object"]).lineage(request["namespace"].text); }
 
 }  // namespace
 
@@ -27,7 +38,17 @@ class Reviewer::Answer {
   Answer(std::string uid, HttpServer::Responder respond, Reviewer& reviewer)
       : uid_(std::move(uid)), respond_(std::move(respond)), reviewer_(&reviewer) {}
 
-  void allow(std::string_view outcome = "allowed", Tree response = Tree::map()) const {
+  void allow() const { allow("allowed", {}, {}); }
+
+  void allow(std::string_view outcome, const Tree& patch, std::vector<std::string> warnings) const {
+    Tree response = Tree::map();
+    if (!patch.children.empty()) {
+      response = Tree::map({{"patchType", "JSONPatch"}, {"patch", kube::to_base64(to_json_line(patch))}});
+    }
+    warnings.resize(std::min(warnings.size(), kMostWarnings));
+    if (!warnings.empty()) {
+      response.add("warnings", list_of(warnings, [](const std::string& each) { return kube::abridge(each, 250); }));
+    }
     reviewer_->count(outcome);
     send(true, std::move(response));
   }
@@ -75,11 +96,12 @@ class Reviewer::Answer {
 };
 
 Reviewer::Reviewer(kube::Client& client, std::string own_namespace, const AdmissionRules& rules, Caps& caps,
-                   const Reports& reports, UnjudgedLog& unjudged)
+                   Borrowers& borrowers, const Reports& reports, UnjudgedLog& unjudged)
     : client_(client),
       own_namespace_(std::move(own_namespace)),
       rules_(rules),
       caps_(caps),
+      borrowers_(borrowers),
       reports_(reports),
       unjudged_(unjudged) {
   for (const std::string_view outcome : kOnboardings) outcomes_[outcome] = 0;
@@ -101,6 +123,7 @@ void Reviewer::review(std::string_view path, std::string_view body, const HttpSe
   const auto request = read_review(body);
   if (!request) return respond(refuse(400, request.error().message));
   const Answer answer((*request)["uid"].text, respond, *this);
+  if (path == "/mutate" && (*request)["resource"]["resource"].text == "jobs") return mutate_job(*request, answer);
   if ((*request)["operation"].text != "CREATE" || (*request)["resource"]["resource"].text != "pods") {
     return answer.allow();
   }
@@ -115,36 +138,66 @@ void Reviewer::review(std::string_view path, std::string_view body, const HttpSe
   const Tree& pod = (*request)["object"];
   if (!is_shaped_like_a_pod(pod)) {
     // Fields of the wrong type never come from an API server. With no containers, its own refusal is the better one.
-    const bool is_just_empty = pod["spec"].kind == Tree::Kind::map && pod["spec"]["containers"].is_null();
+    const bool is_just_empty = pod["spec"].kind == Tree::Kind::map && pod["spec"]["containers"].children.empty() &&
+                               pod["spec"]["containers"].text.empty();
     return is_just_empty ? answer.allow() : answer.deny("malformed", "request.object is not a Pod", 400);
   }
-  if (pod["spec"]["containers"].children.size() + pod["spec"]["initContainers"].children.size() > kMostContainers) {
+  if (count_containers(pod) > kMostContainers) {
     return answer.give_up(fmt::format("the pod has more than the limit of {} containers", kMostContainers));
   }
   path == "/mutate" ? mutate(*request, answer) : check_cap(*request, answer);
 }
 
 void Reviewer::mutate(const Tree& request, const Answer& answer) {
-  if (!rules_.is_whole() || !reports_.is_whole()) return answer.give_up("the cluster has not been listed yet");
-  AdmissionContext context = rules_.context_of(request["namespace"].text);
-  context.some_node_lends =
-      std::ranges::any_of(reports_.entries(), [](const auto& each) { return each.second.item.is_lending; });
+  const Tree& pod = request["object"];
+  // On a second call, the amounts are those that we converted.
+  UnitSlips slips =
+      pod["metadata"]["annotations"][kAdmittedBy].is_null() ? find_unit_slips(pod["spec"], "spec") : UnitSlips{};
+  if (!slips.certain.empty()) return answer.deny("wrong_unit", slips.certain.front(), 400);
+  if (!rules_.is_whole() || !reports_.is_whole() || !borrowers_.is_whole()) {
+    return answer.give_up("the cluster has not been listed yet");
+  }
+  const std::string& space = request["namespace"].text;
+  const std::string lineage = lineage_of(request);
+  const Instant now = Clock::now();
+  AdmissionContext context = rules_.context_of(space);
+  context.fit = [&](const Ask& ask) { return borrowers_.room.fit(space, ask); };
+  context.has_queue = borrowers_.room.account_of(space).queued > 0;
+  context.predecessor = borrowers_.predecessors.find(lineage, now);
   context.draw = {::arc4random_uniform((100_pct).count)};
-  const Onboarded result = onboard(request["object"], rules_.all(), context);
-  Tree response = Tree::map();
-  if (!result.patch.children.empty()) {
-    response = Tree::map({{"patchType", "JSONPatch"}, {"patch", kube::to_base64(to_json_line(result.patch))}});
+  const Onboarded result = onboard(pod, rules_.all(), context);
+  if (!request["dryRun"].is_true() && result.outcome != Onboarded::Outcome::untouched) {
+    if (context.predecessor) borrowers_.predecessors.claim(lineage, context.predecessor->name, now);
+    // The leader promised room when it decided on that.
+    if (context.predecessor && context.predecessor->next == RunsOn::batch) borrowers_.room.withdraw(lineage);
+    if (result.ask) borrowers_.room.promise(space, lineage, *result.ask, now);
   }
-  if (!result.reason.empty()) {
-    response.add("warnings", Tree::list({kube::abridge("sublet left this pod alone: " + result.reason, 250)}));
+  if (!result.reason.empty()) slips.likely.push_back("sublet left this pod alone: " + result.reason);
+  answer.allow(kOnboardings.at(static_cast<std::size_t>(result.outcome)), result.patch, slips.likely);
+}
+
+// An update comes here only if it would undo what was added, as applying the same manifest again can.
+void Reviewer::mutate_job(const Tree& request, const Answer& answer) {
+  const Tree& job = request["object"];
+  const Tree& pod = job["spec"]["template"];
+  if (!is_shaped_like_a_job(job) || count_containers(pod) > kMostContainers || !request["subResource"].text.empty() ||
+      is_off_limits(request["namespace"].text)) {
+    return answer.allow();
   }
-  answer.allow(kOnboardings.at(static_cast<std::size_t>(result.outcome)), std::move(response));
+  if (request["operation"].text == "UPDATE") return answer.allow("retries_kept", keep_retries(job), {});
+  const UnitSlips slips = find_unit_slips(pod["spec"], "spec.template.spec");
+  if (!slips.certain.empty()) return answer.deny("wrong_unit", slips.certain.front(), 400);
+  if (!rules_.is_whole()) return answer.give_up("the cluster has not been listed yet");
+  const bool is_batch = may_become_batch(pod_of_job(job), rules_.all(), rules_.context_of(request["namespace"].text));
+  const Tree patch = is_batch ? keep_retries(job) : Tree();
+  answer.allow(patch.children.empty() ? "allowed" : "retries_kept", patch, slips.likely);
 }
 
 void Reviewer::check_cap(const Tree& request, const Answer& answer) {
   if (!rules_.is_whole()) return answer.put_off("the caps have not been listed yet");
   caps_.admit(request["namespace"].text, read_borrower(request["object"]), request["dryRun"].text == "true",
-              [answer](const Caps::Verdict& verdict) {
+              [this, answer, lineage = lineage_of(request)](const Caps::Verdict& verdict) {
+                if (verdict.kind != Caps::Verdict::Kind::allowed) borrowers_.room.withdraw(lineage);
                 switch (verdict.kind) {
                   case Caps::Verdict::Kind::allowed: return answer.allow();
                   case Caps::Verdict::Kind::over_cap: return answer.deny("over_cap", verdict.why);

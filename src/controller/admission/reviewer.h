@@ -9,11 +9,12 @@
 
 namespace sublet::controller {
 
-// Answers AdmissionReviews: /mutate onboards pods, and /validate checks caps, agents' evictions and bindings.
+// Answers AdmissionReviews: /mutate onboards pods and keeps Jobs' retries, and /validate checks caps, agents' evictions
+// and bindings.
 class Reviewer {
  public:
   Reviewer(kube::Client& client, std::string own_namespace, const AdmissionRules& rules, Caps& caps,
-           const Reports& reports, UnjudgedLog& unjudged);
+           Borrowers& borrowers, const Reports& reports, UnjudgedLog& unjudged);
 
   void review(std::string_view path, std::string_view body, const HttpServer::Responder& respond);
   // For what is no review at all.
@@ -25,6 +26,7 @@ class Reviewer {
 
   void count(std::string_view outcome, const std::string& why = "");
   void mutate(const Tree& request, const Answer& answer);
+  void mutate_job(const Tree& request, const Answer& answer);
   void check_cap(const Tree& request, const Answer& answer);
   void check_eviction(const Tree& request, const Answer& answer);
   void check_binding(const Tree& request, const Answer& answer);
@@ -38,6 +40,7 @@ class Reviewer {
   std::string own_namespace_;
   const AdmissionRules& rules_;
   Caps& caps_;
+  Borrowers& borrowers_;
   const Reports& reports_;
   UnjudgedLog& unjudged_;
   std::map<std::string_view, std::int64_t> outcomes_;

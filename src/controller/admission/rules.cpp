@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/quantity.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::controller {
@@ -28,6 +29,32 @@ std::optional<ColocationProfile> profile_of(const Tree& object, const std::optio
   return before != nullptr ? *before : std::nullopt;
 }
 
+template <class Quantity>
+void lower(std::optional<Quantity>& most, std::optional<Quantity> other) {
+  if (other && (!most || other < most)) most = other;
+}
+
+// A quota for only some pods bounds no others. But an onboarded pod is BestEffort only because we made it so.
+Resources bounds_of(const Tree& quota, const Resources*) {
+  const Tree& spec = quota["spec"];
+  const auto is_for_all = [](const Tree& scope) {
+    return scope.text == "NotBestEffort" ||
+           (scope["scopeName"].text == "NotBestEffort" && scope["operator"].text == "Exists");
+  };
+  Resources most;
+  if (!std::ranges::all_of(spec["scopes"].children, is_for_all) ||
+      !std::ranges::all_of(spec["scopeSelector"]["matchExpressions"].children, is_for_all)) {
+    return most;
+  }
+  Faults ignored;
+  const Field hard(spec["hard"], "quota", ignored);
+  for (const std::string prefix : {"", "requests.", "limits."}) {
+    lower(most.cpu, hard[prefix + "cpu"].parsed(parse_kubernetes_cpu));
+    lower(most.memory, hard[prefix + "memory"].parsed(parse_kubernetes_memory));
+  }
+  return most;
+}
+
 template <class Item>
 auto entries_in(const kube::Cache<Item>& cache, const std::string& space) {
   return std::ranges::subrange(cache.entries().lower_bound(space + '/'),
@@ -48,8 +75,12 @@ AdmissionRules::AdmissionRules(EventLoop& loop, kube::Client& client, const Poli
           {"/api/v1/limitranges", "limitranges", "", {"", {{"metadata", {{"name"}, {"namespace"}}}, {"spec"}}}, 250},
           [](const Tree& object, const Tree*) { return object; }),
       quotas_(loop, client,
-              {"/api/v1/resourcequotas", "resourcequotas", "", {"", {{"metadata", {{"name"}, {"namespace"}}}}}, 250},
-              [](const Tree&, const bool*) { return true; }),
+              {"/api/v1/resourcequotas",
+               "resourcequotas",
+               "",
+               {"", {{"metadata", {{"name"}, {"namespace"}}}, {"spec"}}},
+               250},
+              bounds_of),
       priority_classes_(loop, client,
                         {"/apis/scheduling.k8s.io/v1/priorityclasses",
                          "priorityclasses.scheduling.k8s.io",
@@ -90,8 +121,35 @@ void AdmissionRules::revise() {
   std::ranges::sort(rules_, [](const AdmissionRule& a, const AdmissionRule& b) {
     return std::tie(a.priority, b.policy) < std::tie(b.priority, a.policy);
   });
+  caps_.clear();
+  for (const AdmissionRule& rule : rules_) {
+    for (const std::string& space : rule.namespaces) {
+      if (rule.cap.cpu) caps_[space].cpu = rule.cap.cpu;
+      if (rule.cap.memory) caps_[space].memory = rule.cap.memory;
+    }
+  }
   has_all_policies_ = policies_.is_whole();
   changed_();
+}
+
+Cap AdmissionRules::cap_of(const std::string& space) const {
+  Resources quota;
+  for (const auto& [key, entry] : entries_in(quotas_, space)) {
+    lower(quota.cpu, entry.item.cpu);
+    lower(quota.memory, entry.item.memory);
+  }
+  const Resources own = caps_.contains(space) ? caps_.at(space) : Resources{};
+  return {{own.cpu ? own.cpu : quota.cpu, own.memory ? own.memory : quota.memory}, !own.cpu, !own.memory};
+}
+
+std::map<std::string, std::int64_t> AdmissionRules::weights() const {
+  std::map<std::string, std::int64_t> weights;
+  for (const AdmissionRule& rule : rules_) {
+    for (const std::string& space : rule.namespaces) {
+      if (rule.weight) weights[space] = *rule.weight;
+    }
+  }
+  return weights;
 }
 
 AdmissionContext AdmissionRules::context_of(const std::string& space) const {

@@ -30,17 +30,16 @@ int make_room_for_connections() {
 
 }  // namespace
 
-Webhook::Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions& options, const Policies& policies,
-                 const Reports& reports)
+Webhook::Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions& options, const AdmissionRules& rules,
+                 const Reports& reports, Borrowers& borrowers)
     : loop_(loop),
       options_(options),
       reports_(reports),
-      caps_(loop, client),
-      rules_(loop, client, policies, options.reads_koordinator, [this] { caps_.follow(rules_.all()); }),
+      caps_(loop, rules, borrowers),
       certificates_(loop, client, options),
       mutating_(loop, client, "mutatingwebhookconfigurations"),
       validating_(loop, client, "validatingwebhookconfigurations"),
-      reviewer_(client, options.space, rules_, caps_, reports, unjudged_) {}
+      reviewer_(client, options.space, rules, caps_, borrowers, reports, unjudged_) {}
 
 Result<> Webhook::start() {
   certified_ = certificates_.tend(false, "", "");
@@ -66,7 +65,7 @@ std::string Webhook::registered_bundle() const {
 
 void Webhook::tend(bool is_leading) {
   unjudged_.tend();
-  has_counted_ = has_counted_ || (rules_.is_whole() && caps_.is_whole());
+  caps_.tend();
   certified_ = certificates_.tend(is_leading, registered_bundle(), mutating_.uid());
   if (certificates_.identity()) server_->change_identity(certificates_.identity());
   if (!is_leading || reports_.problem()) return;
@@ -78,11 +77,10 @@ void Webhook::tend(bool is_leading) {
   validating_.tend(certificates_.bundle(), silent_nodes);
 }
 
-bool Webhook::is_ready() const { return has_counted_ && life_left(certificates_.identity()) > 0s; }
+bool Webhook::is_ready() const { return life_left(certificates_.identity()) > 0s; }
 
 std::vector<std::string> Webhook::problems() const {
-  std::vector<std::string> all = rules_.problems();
-  std::ranges::move(caps_.problems(), std::back_inserter(all));
+  std::vector<std::string> all;
   if (!certified_) all.push_back(certified_.error().message);
   if (life_left(certificates_.identity()) == 0s) all.emplace_back("the webhook has no valid certificate");
   if (!certificates_.bundle().empty() && registered_bundle().empty()) {

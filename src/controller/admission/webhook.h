@@ -9,11 +9,10 @@ namespace sublet::controller {
 // The admission webhook's parts, put together. Every replica serves it.
 class Webhook {
  public:
-  Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions& options, const Policies& policies,
-          const Reports& reports);
+  Webhook(EventLoop& loop, kube::Client& client, const ControllerOptions& options, const AdmissionRules& rules,
+          const Reports& reports, Borrowers& borrowers);
 
   Result<> start();
-  void follow_policies() { rules_.revise(); }
   void tend(bool is_leading);
 
   // It can answer, if perhaps from an old view.
@@ -30,12 +29,10 @@ class Webhook {
   UnjudgedLog unjudged_;
   std::map<std::string_view, std::int64_t> losses_;  // By reason.
   Caps caps_;
-  AdmissionRules rules_;
   Certificates certificates_;
   Registration mutating_;
   Registration validating_;
   Result<> certified_;
-  bool has_counted_ = false;  // It stays so, or a new cap would take every replica out of the Service at once.
   std::unique_ptr<HttpServer> server_;
   Reviewer reviewer_;  // It goes before the server, which its answers need.
 };

@@ -2,20 +2,42 @@
 
 #include <algorithm>
 
+#include "objects/selector_reader.h"
 #include "policy/rollout_status.h"
 
 namespace sublet::controller {
+namespace {
+
+ReportedUsage read_usage(const Tree& object) {
+  const Tree& given = object["status"]["batchUsage"];
+  ReportedUsage usage{parse_rfc3339(given["since"].text).value_or(0),
+                      parse_rfc3339(object["metadata"]["creationTimestamp"].text).value_or(0)};
+  usage.namespaces.reserve(given["namespaces"].children.size());
+  for (const Tree& row : given["namespaces"].children) {
+    if (const auto space = parse_short_name(row["namespace"].text))
+      usage.namespaces.emplace_back(*space, read_figures(row));
+  }
+  return usage;
+}
+
+}  // namespace
+
+const UsageFigures* ReportedUsage::find(const std::string& space) const {
+  const auto found = std::ranges::find(namespaces, space, [](const auto& each) -> auto& { return each.first; });
+  return found != namespaces.end() ? &found->second : nullptr;
+}
 
 kube::Collection all_reports() {
   return {.path = "/apis/sublet.io/v1alpha1/nodereports",
           .resource = "nodereports.sublet.io",
           .mask = {"",
-                   {{"metadata", {{"name"}}},
+                   {{"metadata", {{"name"}, {"creationTimestamp"}}},
                     {"status",
                      {{"state"},
                       {"cpuMilli", {{"advertised"}, {"lendable"}}},
                       {"memoryBytes", {{"lendable"}}},
                       {"heartbeat"},
+                      {"batchUsage"},
                       {"rollouts"}}}}},
           .page_size = 100};
 }
@@ -37,6 +59,7 @@ Report read_report(const Tree& object, const Report* before) {
   for (const Tree& entry : status["rollouts"].children) {
     report.evidence.push_back(read_evidence(entry));
   }
+  report.usage = read_usage(object);
   return report;
 }
 

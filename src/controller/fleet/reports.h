@@ -2,10 +2,22 @@
 
 #include "kube/cache.h"
 #include "model/rollout.h"
+#include "objects/batch_usage.h"
 
 namespace sublet::controller {
 
 inline constexpr std::int64_t kMissedBeatsOfSilence = 3;
+
+// A node's running totals.
+struct ReportedUsage {
+  UnixSeconds since = 0;
+  UnixSeconds report_created = 0;
+  std::vector<std::pair<std::string, UsageFigures>> namespaces;
+
+  [[nodiscard]] const UsageFigures* find(const std::string& space) const;
+  // The report was deleted and made anew, so most of what it holds has been counted.
+  [[nodiscard]] bool is_older_than_its_report() const { return report_created - since > 120; }
+};
 
 // What the controller keeps of a NodeReport.
 struct Report {
@@ -16,6 +28,7 @@ struct Report {
   Duration period{};  // Zero when the agent promises no heartbeat.
   Instant heard_at;   // By our own clock.
   std::vector<rollout::Evidence> evidence;
+  ReportedUsage usage;
 };
 
 using Reports = kube::Cache<Report>;

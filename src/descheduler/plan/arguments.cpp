@@ -32,12 +32,6 @@ bool read_flag(const Field& field) { return field.boolean().value_or(false); }
 
 Limit read_count(const Field& field) { return field.integer(0, UINT32_MAX); }
 
-Names read_texts(const Field& list) {
-  Names texts;
-  for (const Field& item : list.items()) texts.push_back(text_of(item));
-  return texts;
-}
-
 Names read_choices(const Field& list, const std::vector<std::string_view>& choices) {
   Names names;
   for (const Field& item : list.items()) {

@@ -31,7 +31,6 @@ struct Arguments {
 void allow_arguments(const Field& arguments, std::vector<std::string_view> keys);
 bool read_flag(const Field& field);
 Limit read_count(const Field& field);
-Names read_texts(const Field& list);
 Names read_choices(const Field& list, const std::vector<std::string_view>& choices);
 NameFilter read_name_filter(const Field& field);
 Result<double> parse_decimal(std::string_view text);

@@ -10,10 +10,13 @@
 #include "base/time.h"
 #include "base/units.h"
 #include "model/pod.h"
-#include "model/selector.h"
+#include "model/scheduling.h"
 
 // A whole cluster, as the descheduler sees it. Replicas share all that they have in common, so a pod costs little.
 namespace sublet::descheduler::cluster {
+
+using scheduling::Placement;
+using scheduling::Taint;
 
 template <class T>
 using Shared = std::shared_ptr<const T>;
@@ -30,56 +33,12 @@ struct Object {
   [[nodiscard]] PodName full_name() const { return {space, name}; }
 };
 
-struct Taint {
-  std::string key;
-  std::string value;
-  std::string effect;
-
-  friend bool operator==(const Taint&, const Taint&) = default;
-};
-
 struct Node : Object {
   Labels labels;
   std::vector<Taint> taints;
   Amounts allocatable;
   bool cordoned = false;
   bool ready = true;
-};
-
-struct Toleration {
-  std::string key;
-  std::string comparison;  // Its `operator`.
-  std::string value;
-  std::string effect;
-
-  friend auto operator<=>(const Toleration&, const Toleration&) = default;
-};
-
-// All of its requirements must hold. With none, it matches no node.
-struct NodeTerm {
-  struct Requirement {
-    std::string key;
-    std::string comparison;
-    std::vector<std::string> values;
-    bool of_name = false;  // From matchFields.
-
-    friend auto operator<=>(const Requirement&, const Requirement&) = default;
-  };
-
-  std::vector<Requirement> requirements;
-  std::int64_t weight = 0;  // Of a preferred one.
-
-  friend auto operator<=>(const NodeTerm&, const NodeTerm&) = default;
-};
-
-// What decides, from a node alone, whether a pod may run there.
-struct Placement {
-  Selector node_selector;
-  std::optional<std::vector<NodeTerm>> required;  // Any one of them.
-  std::vector<NodeTerm> preferred;
-  std::vector<Toleration> tolerations;
-
-  friend auto operator<=>(const Placement&, const Placement&) = default;
 };
 
 // A required term of pod anti-affinity.

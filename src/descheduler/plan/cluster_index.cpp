@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "descheduler/plan/scheduling.h"
-
 namespace sublet::descheduler {
 namespace {
 
@@ -97,8 +95,8 @@ const Reach& ClusterIndex::reach(const cluster::Placement& placement) {
   const auto [entry, is_new] = reaches_.try_emplace(&placement);
   Reach& reach = entry->second;
   for (const NodeState& state : is_new ? nodes : std::span<NodeState>()) {
-    reach.selected.push_back(selects(placement, *state.node));
-    reach.tolerated.push_back(tolerates(placement, *state.node));
+    reach.selected.push_back(selects(placement, state.node->name, state.node->labels));
+    reach.tolerated.push_back(tolerates(placement, state.node->taints));
     reach.open.push_back(reach.selected.back() && reach.tolerated.back() && !state.node->cordoned);
   }
   return reach;

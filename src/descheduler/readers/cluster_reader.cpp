@@ -1,6 +1,7 @@
 #include "descheduler/readers/cluster_reader.h"
 
 #include "base/quantity.h"
+#include "objects/scheduling_reader.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -102,10 +103,7 @@ std::optional<Selector> read_optional_selector(const Field& field) {
 }
 
 cluster::Node read_cluster_node(const Field& object) {
-  cluster::Node node{read_identity(object, false), read_labels(object)};
-  for (const Field& taint : object["spec"]["taints"].items()) {
-    node.taints.push_back({text_of(taint["key"]), text_of(taint["value"]), text_of(taint["effect"])});
-  }
+  cluster::Node node{read_identity(object, false), read_labels(object), read_taints(object)};
   node.cordoned = object["spec"]["unschedulable"].boolean().value_or(false);
   const Field status = object["status"];
   node.allocatable = read_resource_list(status["allocatable"]);

@@ -4,6 +4,7 @@
 #include "descheduler/plan/arguments.h"
 #include "descheduler/readers/cluster_reader.h"
 #include "objects/pod_totals.h"
+#include "objects/scheduling_reader.h"
 #include "objects/selector_reader.h"
 
 namespace sublet::descheduler {
@@ -11,8 +12,6 @@ namespace {
 
 using cluster::Amounts;
 using cluster::ContainerKind;
-
-constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
 Resources cpu_and_memory(const Amounts& amounts) {
   Resources found;
@@ -52,38 +51,6 @@ void read_containers(const Field& spec, cluster::Template& into) {
   for (const auto& [name, amount] : read_resource_list(spec["overhead"])) into.requests[name] += amount;
 }
 
-cluster::NodeTerm read_node_term(const Field& field) {
-  cluster::NodeTerm term;
-  for (const bool of_name : {false, true}) {
-    for (const Field& item : field[of_name ? "matchFields" : "matchExpressions"].items()) {
-      term.requirements.push_back(
-          {text_of(item["key"]), text_of(item["operator"]), read_texts(item["values"]), of_name});
-    }
-  }
-  return term;
-}
-
-cluster::Placement read_placement(const Field& spec) {
-  cluster::Placement placement;
-  for (const auto& [key, value] : spec["nodeSelector"].entries()) {
-    placement.node_selector.requirements.push_back({key, {text_of(value)}});
-  }
-  const Field affinity = spec["affinity"]["nodeAffinity"];
-  if (const Field required = affinity[kRequired]) {
-    placement.required.emplace();
-    for (const Field& term : required["nodeSelectorTerms"].items()) placement.required->push_back(read_node_term(term));
-  }
-  for (const Field& item : affinity["preferredDuringSchedulingIgnoredDuringExecution"].items()) {
-    placement.preferred.push_back(read_node_term(item["preference"]));
-    placement.preferred.back().weight = item["weight"].integer(0, 100).value_or(0);
-  }
-  for (const Field& item : spec["tolerations"].items()) {
-    placement.tolerations.push_back(
-        {text_of(item["key"]), text_of(item["operator"]), text_of(item["value"]), text_of(item["effect"])});
-  }
-  return placement;
-}
-
 // The API server may have merged the keys into the selector already, and doing so twice changes nothing.
 std::optional<Selector> read_pod_selector(const Field& term, const Labels& labels) {
   std::optional<Selector> selector = read_optional_selector(term["labelSelector"]);
@@ -97,7 +64,7 @@ std::optional<Selector> read_pod_selector(const Field& term, const Labels& label
 }
 
 void read_neighbour_rules(const Field& spec, const Labels& labels, cluster::Template& into) {
-  for (const Field& term : spec["affinity"]["podAntiAffinity"][kRequired].items()) {
+  for (const Field& term : spec["affinity"]["podAntiAffinity"][kRequiredTerms].items()) {
     const auto pods = read_pod_selector(term, labels);
     if (!pods) continue;
     cluster::AntiAffinity rule{*pods, read_texts(term["namespaces"]), read_optional_selector(term["namespaceSelector"]),
@@ -144,7 +111,7 @@ void read_metadata(const Field& metadata, PodParts& parts) {
 
 void read_spec(const Field& spec, PodParts& parts) {
   parts.pod.node = text_of(spec["nodeName"]);
-  parts.placement = read_placement(spec);
+  parts.placement = read_node_rules(spec);
   read_neighbour_rules(spec, parts.labels, parts.spec);
   read_containers(spec, parts.spec);
   parts.spec.priority = spec["priority"].integer(INT32_MIN, INT32_MAX);

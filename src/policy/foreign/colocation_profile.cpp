@@ -42,8 +42,9 @@ std::string name_of_policy(const std::string& profile) {
 ColocationProfile read_colocation_profile(const Field& object) {
   ColocationProfile profile{object["metadata"]["name"].required("name: spark").parsed(parse_object_name).value_or("")};
   const Field spec = object["spec"];
-  Tree admission =
-      Tree::map({{"onboard", object["metadata"]["annotations"][kSkipResources] ? "never" : "byPriorityBand"}});
+  Tree admission = object["metadata"]["annotations"][kSkipResources]
+                       ? Tree::map({{"onboard", "never"}})
+                       : Tree::map({{"onboard", "byPriorityBand"}, {"whenFull", "wait"}, {"ownerless", true}});
   if (const auto percent = spec["probability"].parsed(parse_probability)) {
     admission.add("percent", fmt::format("{}%", *percent));
   }

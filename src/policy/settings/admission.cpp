@@ -24,9 +24,28 @@ void describe_admission_rule(const Schema<AdmissionRule>& rule) {
              "`lending.resourceNames`. With `reclaimed`, the request and the limit both become the larger of the two.");
   const auto cap = rule.part("cap", &Rule::cap,
                              "The most batch resources that the unfinished pods of each of the policy's namespaces may "
-                             "request together. The webhook refuses a pod that would go past it.");
+                             "request together. The webhook refuses a pod that would go past it. An amount that is "
+                             "not set is taken from the namespace's ResourceQuotas.");
   cap.field("cpu", &Resources::cpu, cpu_amount(parse_cpu, {}, 1'000'000), "The most batch CPU.");
   cap.field("memory", &Resources::memory, memory_amount(), "The most batch memory.");
+  rule.field("weight", &Rule::weight, integer(1, 1000).by_default(1),
+             "The share that each of the policy's namespaces gets, relative to other namespaces, when the lendable "
+             "resources are not enough for all");
+  rule.field("whenFull", &Rule::when_full,
+             words<Rule::WhenFull>({{"overflow", Rule::WhenFull::overflow}, {"wait", Rule::WhenFull::wait}})
+                 .by_default(Rule::WhenFull::overflow),
+             "What happens to a pod for which no node has enough batch resources free. With `overflow`, it runs on "
+             "ordinary resources. With `wait`, it stays Pending until there are enough.");
+  rule.field("overflowAfter", &Rule::overflow_after, duration(24h).by_default(Rule::kOverflowAfter),
+             "How long an onboarded pod may stay Pending before it is replaced by one on ordinary resources");
+  rule.field("ownerless", &Rule::takes_ownerless, boolean().by_default(false),
+             "Whether to onboard pods that have no controller, such as a CI runner's. Nothing replaces such a pod "
+             "when it is evicted.");
+  const auto unstated = rule.part("defaultRequest", &Rule::default_request,
+                                  "What an onboarded pod requests of a resource for which it states no amount. It is "
+                                  "never a limit.");
+  unstated.field("cpu", &Resources::cpu, cpu_amount().by_default(Rule::kDefaultCpu), "The batch CPU.");
+  unstated.field("memory", &Resources::memory, memory_amount().by_default(Rule::kDefaultMemory), "The batch memory.");
   rule.field("percent", &Rule::share, percent(), "The share of the selected pods that is changed, drawn at random.");
   rule.field("namespaceSelector", &Rule::namespace_selector, label_selector(),
              "Only the pods of namespaces with these labels are changed.");
@@ -46,7 +65,9 @@ void complete_admission(const Field& spec, PolicyObject& policy) {
   const bool exempts = policy.pods && !is_for_nodes && policy.exempt == true;
   if (!policy.admission && !exempts) return;
   if (is_for_nodes) spec["admission"].fault(kHasNoNode);
-  if (const Field cap = spec["admission"]["cap"]; cap && !spec["namespaces"]) cap.fault(kNeedsNamespaces);
+  for (const char* name : {"cap", "weight"}) {
+    if (const Field given = spec["admission"][name]; given && !spec["namespaces"]) given.fault(kNeedsNamespaces);
+  }
   AdmissionRule& rule = policy.admission ? *policy.admission : policy.admission.emplace();
   if (exempts) rule.onboard = AdmissionRule::Onboard::never;
   std::tie(rule.policy, rule.priority) = std::tie(policy.name, policy.priority);
@@ -65,6 +86,7 @@ void describe_admission(const Schema<PolicyObject>& spec) {
   spec.rule(
       {"!has(self.admission) || !(has(self.nodeSelector) || has(self.nodeNames))", kHasNoNode, "admission", true});
   spec.rule({"has(self.namespaces) || !self.?admission.cap.hasValue()", kNeedsNamespaces, "admission.cap", true});
+  spec.rule({"has(self.namespaces) || !self.?admission.weight.hasValue()", kNeedsNamespaces, "admission.weight", true});
 }
 
 }  // namespace sublet

@@ -16,7 +16,7 @@ constexpr BasisPoints kWorthAnotherVictim = 90_pct;  // Of the smaller set's siz
 constexpr BasisPoints kLongestLookAhead = 40_pct;    // Of what the candidates hold. Past that, few can be saved.
 
 // The lesser goes first.
-using Rank = std::array<std::int64_t, 4>;
+using Rank = std::array<std::int64_t, 5>;
 
 struct Ranked {
   Holder holder;
@@ -44,10 +44,10 @@ Rank rank_of(const Holder& holder, VictimOrder order) {
               -ratio(pod.usage.cpu.value_or(0_mcpu), pod.lent.requests.cpu.value_or(0_mcpu)).count};
     case VictimOrder::eviction_priority:
       return {rank, pod.hints.eviction_priority, assumed_priority(pod), pod.hints.sub_priority};
-    case VictimOrder::least_work: return {rank, serves, holder.is_cause ? 0 : 1, priority_of(pod)};
+    case VictimOrder::least_work: return {rank, serves, holder.is_cause ? 0 : 1, priority_of(pod), -pod.over_share};
     case VictimOrder::priority: break;
   }
-  return {rank, serves, priority_of(pod)};
+  return {rank, serves, priority_of(pod), -pod.over_share};
 }
 
 Size total_of(std::span<const Ranked> pods) {

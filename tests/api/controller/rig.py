@@ -7,8 +7,8 @@ import subprocess
 
 from lab.checkout import built
 from lab.cluster.controller import LEASE, running_controller
-from lab.objects.api import POLICIES, REPORTS, qos_policy
-from lab.objects.rollouts import report
+from lab.objects.api import OWNER, POLICIES, REPORTS, USAGES, qos_policy
+from lab.objects.rollouts import add_lender, report
 from lab.waiting import wait_for
 
 NO_PODS = (
@@ -24,12 +24,16 @@ def steps(*percents, hold="2s", **more):
 
 def manifest(name="job", resources=ASKS, labels=None, **spec):
     containers = [{"name": "main", "image": "none", "resources": resources}]
-    metadata = {"name": name, "labels": labels or {}}
+    metadata = {"name": name, "labels": labels or {}, "ownerReferences": [OWNER]}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": containers, **spec}}
 
 
+def usage_path(space, name=None):
+    return f"/apis/sublet.io/v1alpha1/namespaces/{space}/batchusages/{name or space}"
+
+
 def onboard_all(fleet):
-    fleet.report()
+    fleet.lend()
     fleet.apply("jobs", podSelector={}, admission={"onboard": "always"})
     fleet.admitted("default")
 
@@ -47,12 +51,15 @@ class Fleet:
         controller.await_calm()
         return controller
 
+    def stop_all(self):
+        for each in self._controllers:
+            each.stop()
+
     def close(self):
         with contextlib.ExitStack() as last:
             last.callback(self._clear)
             with self._stack:
-                for each in self._controllers:
-                    each.stop()
+                self.stop_all()
                 logs = "".join(each.log() for each in self._controllers)
         print(logs)
         assert "forbidden" not in logs
@@ -60,6 +67,9 @@ class Fleet:
     def _clear(self):
         for collection in (POLICIES, REPORTS):
             self.cluster.delete(collection)
+        self.cluster.request("DELETE", "/api/v1/nodes/worker")
+        for each in self.cluster.get(USAGES)["items"]:
+            self.cluster.request("DELETE", usage_path(each["metadata"]["namespace"], each["metadata"]["name"]))
         # A pod left pending would be bound to the next test's node.
         for name in self._namespaces:
             self.cluster.delete(f"/apis/batch/v1/namespaces/{name}/jobs")
@@ -83,6 +93,9 @@ class Fleet:
 
     def report(self, node="worker", **status):
         return self.cluster.apply(REPORTS, report(node, **status), "sublet")
+
+    def lend(self):
+        add_lender(self.cluster, "worker")
 
     def sublet(self, *arguments, check=True):
         kubeconfig = self.cluster.write_kubeconfig(self.cluster.folder / "user.kubeconfig")

@@ -44,7 +44,7 @@ def pods_unlistable(cluster):
 
 @pytest.fixture
 def space(fleet):
-    fleet.report()
+    fleet.lend()
     return fleet.namespace()
 
 

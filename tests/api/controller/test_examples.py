@@ -8,7 +8,7 @@ from tests.cases.examples import example
 
 def test_spark_executors_and_ci_jobs_borrow_up_to_their_caps(fleet, cluster):
     fleet.start()
-    fleet.report()
+    fleet.lend()
     cluster.kubectl("apply", "-f", example("onboarding.yaml"), "-f", example("ci.yaml"))
     for space, job, spared, cap in (
         ("spark", {"spark-role": "executor"}, {"spark-role": "driver"}, 200),

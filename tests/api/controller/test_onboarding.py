@@ -20,7 +20,7 @@ PREEMPTS = "PreemptLowerPriority"
 def space(fleet):
     """A namespace whose pods are onboarded."""
     fleet.start()
-    fleet.report()
+    fleet.lend()
     name = fleet.namespace()
     fleet.apply("jobs", namespaces=[name], admission=ALWAYS)
     fleet.admitted(name)
@@ -44,7 +44,7 @@ def test_all_containers_are_converted_and_a_second_pass_changes_nothing(fleet, s
     assert resources(pod, "initContainers") == {kind: {BATCH_CPU: "500", "example.com/gpu": "1"} for kind in LENT}
     assert pod["metadata"]["labels"] == {"sublet.io/class": "batch"}
 
-    metadata = {key: pod["metadata"][key] for key in ("name", "labels", "annotations")}
+    metadata = {key: pod["metadata"][key] for key in ("name", "labels", "annotations", "ownerReferences")}
     again = fleet.admitted(space, {"metadata": metadata, "spec": pod["spec"]})
     assert again["spec"] == pod["spec"] and metadata.items() <= again["metadata"].items()
 
@@ -147,7 +147,7 @@ def test_it_says_why_it_leaves_a_pod_alone(fleet, space, cluster):
 def test_it_works_under_a_limit_range_and_a_quota(fleet, space, cluster):
     limit_range(cluster, space, default=ASKS["limits"], defaultRequest=ASKS["requests"], max={"cpu": "2"})
     quotas = f"/api/v1/namespaces/{space}/resourcequotas"
-    cluster.create(quotas, {"metadata": {"name": "q"}, "spec": {"hard": {"requests.cpu": "1m", "limits.memory": "1"}}})
+    cluster.create(quotas, {"metadata": {"name": "q"}, "spec": {"hard": {"requests.cpu": "250m", "limits.memory": "64Mi"}}})
     wait_for("the quota", lambda: "used" in cluster.get(f"{quotas}/q")["status"])
     zeroed = {kind: {**amounts, "cpu": "0", "memory": "0"} for kind, amounts in LENT.items()}
     bare = manifest(resources={})
@@ -179,7 +179,7 @@ def test_a_cap_holds_a_namespaces_batch_onboarded_or_not(fleet, space, cluster):
 def test_it_follows_a_cluster_colocation_profile(fleet, cluster):
     PROFILE.install(cluster)
     controller = fleet.start("--read=koordinator")
-    fleet.report()
+    fleet.lend()
     cluster.create(PRIORITIES, {"metadata": {"name": "koord-batch"}, "value": 5000, "preemptionPolicy": "Never"})
     spec = {
         "namespaceSelector": {"matchLabels": {"koordinator.sh/enable-colocation": "true"}},

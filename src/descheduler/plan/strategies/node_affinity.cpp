@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "descheduler/plan/scheduling.h"
 #include "descheduler/plan/strategies/strategy.h"
 
 namespace sublet::descheduler {
@@ -9,7 +8,7 @@ namespace {
 void enforce_required(StrategyContext& context) {
   const auto is_misplaced = [&](const PodState& pod) {
     if (!pod.pod->placement->required) return context.spare(pod, "it has no required node affinity");
-    return (pod.stays() && !selects(*pod.pod->placement, *pod.node->node)) ||
+    return (pod.stays() && !selects(*pod.pod->placement, pod.node->node->name, pod.node->node->labels)) ||
            context.spare(pod, "its node meets its required affinity");
   };
   for (PodState* pod : context.candidates_if(is_misplaced)) {
@@ -31,7 +30,7 @@ void enforce_preferred(StrategyContext& context) {
     if (!is_new) return scores;
     scores.of_node.resize(context.cluster_index.nodes.size());
     for (const NodeState* node : context.nodes) {
-      scores.of_node[node->index] = preference(*entry->first, *node->node);
+      scores.of_node[node->index] = preference(*entry->first, node->node->name, node->node->labels);
       scores.best = std::max(scores.best, scores.of_node[node->index]);
     }
     return scores;

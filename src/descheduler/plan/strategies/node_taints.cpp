@@ -1,4 +1,3 @@
-#include "descheduler/plan/scheduling.h"
 #include "descheduler/plan/strategies/strategy.h"
 
 namespace sublet::descheduler {

@@ -1,4 +1,4 @@
-#include "cluster/watches/store_writer.h"
+#include "agent/store_writer.h"
 
 #include "base/log.h"
 #include "syntax/json.h"

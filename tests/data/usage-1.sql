@@ -1,0 +1,4 @@
+-- What the batch of a plain host has had, in format 1. Never edit this sample.
+CREATE TABLE objects (resource TEXT NOT NULL, uid TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (resource, uid));
+INSERT INTO objects VALUES ('usage', 'node', '{"since":1799060000,"followedAt":1799067200.25,"namespaces":{"host":{"activeAt":1799067200,"usedCoreSeconds":7200,"requestedCoreSeconds":14400,"usedGibSeconds":3600,"requestedGibSeconds":10800,"lostCoreSeconds":1800,"evictions":2,"waitedSeconds":90,"periods":[{"usedCoreSeconds":5400,"requestedCoreSeconds":7200,"usedGibSeconds":1800,"requestedGibSeconds":5400,"start":"2027-01-04T11:00:00Z"},{"usedCoreSeconds":1800,"requestedCoreSeconds":7200,"usedGibSeconds":1800,"requestedGibSeconds":5400,"lostCoreSeconds":1800,"evictions":2,"waitedSeconds":90,"start":"2027-01-04T12:00:00Z"}]}},"pods":{"backup":{"namespace":"host","cpuSeconds":7200,"at":1799067200.25,"work":12.5,"evicted":false}}}');
+PRAGMA user_version = 1;
