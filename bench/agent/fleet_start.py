@@ -8,13 +8,11 @@ The other nodes and their pods are copies of the first, which are put straight i
 """
 
 import argparse
-import base64
 import http.client
 import json
 import re
 import ssl
 import tempfile
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -25,7 +23,7 @@ from bench.process_cost import cpu_seconds
 from lab.checkout import built
 from lab.cluster.agent import ACCOUNT, ClusterAgent, install_chart
 from lab.cluster.api_client import APPLY_PATCH, MERGE_PATCH
-from lab.cluster.control_plane import Cluster
+from lab.cluster.copying import FIRST, CopyingCluster, copy_node
 from lab.cluster.list_reads import NO_SELF_CHECK, ListReads, list_reads
 from lab.cluster.populate import populate
 from lab.cluster.stand_in_kubelet import StandInKubelet
@@ -37,8 +35,6 @@ from lab.waiting import PATIENCE_SECONDS, wait_for
 
 MOST_READ_GROWTH = 1.1
 MOST_CPU_GROWTH = 1.5
-WRITES_IN_A_TRANSACTION = 128
-FIRST = "node-00000"  # Every node's name is as long, so that one can replace another in a stored object.
 AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
@@ -65,32 +61,12 @@ class Cost:
         return (self.server_seconds + self.etcd_seconds) / self.nodes
 
 
-class CopyingCluster(Cluster):
-    def stored_for_first_node(self) -> dict[bytes, bytes]:
-        """Its Node, which comes first, and its pods, as etcd has them."""
-        stored: dict[bytes, bytes] = {}
-        for folder in (b"/registry/minions", b"/registry/pods"):
-            found = self._ask_etcd("kv/range", {"key": encoded(folder + b"/"), "range_end": encoded(folder + b"0")})
-            stored |= {base64.b64decode(each["key"]): base64.b64decode(each["value"]) for each in found["kvs"]}
-        return stored
-
-    def store(self, objects: Sequence[tuple[bytes, bytes]]) -> None:
-        for start in range(0, len(objects), WRITES_IN_A_TRANSACTION):
-            some = objects[start : start + WRITES_IN_A_TRANSACTION]
-            puts = [{"requestPut": {"key": encoded(key), "value": encoded(value)}} for key, value in some]
-            self._ask_etcd("kv/txn", {"success": puts})
-
-
 class ChosenAgent(ClusterAgent):
     program: Path
 
     def as_deployed(self, container: str, *arguments: str | Path) -> Command:
         usual = super().as_deployed(container, *arguments)
         return [self.program if word == built("sublet") else word for word in usual]
-
-
-def encoded(data: bytes) -> str:
-    return base64.b64encode(data).decode()
 
 
 def record(cluster: CopyingCluster, program: Path, pods: int) -> tuple[dict[bytes, bytes], list[Json]]:
@@ -111,15 +87,6 @@ def record(cluster: CopyingCluster, program: Path, pods: int) -> tuple[dict[byte
         wait_for("the agent to lend and report", lambda: agent.offer() and agent.report())
         wait_for("the audit log", lambda: all(part in str(agent.api_writes()) for part in ("/status", "/nodereports")))
         return stored, [each for each in cluster.audit() if "continue=" not in each["requestURI"]]
-
-
-def copy_node(cluster: CopyingCluster, stored: dict[bytes, bytes], uids: Sequence[str], node: str) -> None:
-    any_uid = re.compile("|".join(uids).encode())
-
-    def renamed(data: bytes) -> bytes:
-        return any_uid.sub(lambda _: str(uuid.uuid4()).encode(), data.replace(FIRST.encode(), node.encode()))
-
-    cluster.store([(renamed(key), renamed(value)) for key, value in stored.items()])
 
 
 def requests_of(events: Sequence[Json], old_uid: str, node: Json) -> Iterator[tuple[str, str, str | None]]:

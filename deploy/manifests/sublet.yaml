@@ -842,9 +842,10 @@ spec:
         variables.newMetadata.all(key, key in ["annotations","finalizers","managedFields","resourceVersion","generation"] || (key in variables.oldMetadata && variables.newMetadata[key] == variables.oldMetadata[key])) && variables.oldMetadata.all(key, key in ["annotations","finalizers","managedFields","resourceVersion","generation"] || key in variables.newMetadata) &&
         variables.newFinalizers.all(each, each in variables.oldFinalizers) &&
         variables.oldFinalizers.all(each, each in variables.newFinalizers || (each == "batch.kubernetes.io/job-tracking" &&
-        (has(variables.oldMetadata.deletionTimestamp) || "sublet.io/replace-with" in variables.newAnnotations))))
+        (has(variables.oldMetadata.deletionTimestamp) || oldObject.status.?phase.orValue("") == "Failed" ||
+        "sublet.io/replace-with" in variables.newAnnotations))))
       reason: Forbidden
-      message: sublet may change no label or owner, and may remove only a Job's finalizer from a pod that is going
+      message: sublet may change no label or owner, and may remove only a Job's finalizer from a pod that is ending
     - expression: >-
         variables.deletes || (variables.newOtherGates == variables.oldOtherGates &&
         variables.newSpec.all(key, key in ["schedulingGates"] || (key in variables.oldSpec && variables.newSpec[key] == variables.oldSpec[key])) && variables.oldSpec.all(key, key in ["schedulingGates"] || key in variables.newSpec))

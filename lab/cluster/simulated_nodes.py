@@ -1,7 +1,7 @@
 """Nodes with no machine behind them, whose kubelets and agents one thread plays against a real API server.
 
 A pod runs for the seconds in its annotation `seconds`, or for ever, and then exits with the code in `exit`. When it is
-told to stop, it exits at once with the code in `exit-on-term`. Nothing here decides where a pod goes or what replaces it.
+told to stop, it exits at once with the code in `exit-on-term`. Nothing here places or replaces a pod.
 """
 
 import http.client
@@ -79,6 +79,11 @@ class SimulatedNodes:
 
     def evict(self, run: Run) -> None:
         run.is_evicted = self.cluster.try_eviction(pod_path(run.pod))[0] == 201
+
+    def refuse(self, run: Run) -> None:
+        """As a kubelet does a pod that no longer fits in what its Node lends."""
+        run.ended = time.monotonic()
+        self._set_status(run, phase="Failed", reason=f"OutOf{BATCH_CPU}")
 
     def finish(self, run: Run, code: int = 0) -> None:
         run.has_finished = True

@@ -63,7 +63,7 @@ void UsageMeter::store() {
     if (!each.history.is_empty()) entry.add("periods", each.history.stored());
   }
   for (const auto& [uid, meter] : meters_) {
-    stored.at("pods").add(uid, Tree::map({{"namespace", meter.space},
+    stored.at("pods").set(uid, Tree::map({{"namespace", meter.space},
                                           {"cpuSeconds", rounded_number(meter.cpu_seconds)},
                                           {"at", rounded_number(meter.at)},
                                           {"work", rounded_number(meter.work)},

@@ -80,7 +80,7 @@ void ApiEvictor::conclude(const std::string& uid, const Eviction& eviction, cons
     if (outcome.kind == Answer::accepted) {
       loop_.state_worker().note({.action = "evict", .target = target, .reason = eviction.reason});
       ++evictions_[eviction.plugin];
-      if (pod != nullptr && !eviction.urgent) tell_of_end(*pod, "Evicted", "Evict", eviction.reason);
+      if (pod != nullptr && !pod->was_killed()) tell_of_end(*pod, "Evicted", "Evict", eviction.reason);
     }
     note(EvictionRequest::accepted, kLongestWait, 24h);
   } else {

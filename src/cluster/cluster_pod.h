@@ -57,6 +57,7 @@ class ClusterPod : public Workload {
   // Gives how many errors the API server has now answered with.
   int note_error() { return ++errors_; }
   void note_kill(Instant now) { kill_.emplace(now); }
+  [[nodiscard]] bool was_killed() const { return kill_.has_value(); }
 
  private:
   struct Resize {

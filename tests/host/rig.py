@@ -111,6 +111,10 @@ def memory_limit(group):
     return None if text == "max" or int(text) >= 1 << 62 else int(text)
 
 
+def cpu_seconds(group):
+    return int(group.read("cpu.stat").split()[1]) / 1e6 if group.is_v2 else int(group.read("cpuacct.usage")) / 1e9
+
+
 def knobs(group):
     """Every value that the agent could have changed."""
     swap = "memory.swap.max" if group.is_v2 else "memory.memsw.limit_in_bytes"

@@ -9,7 +9,7 @@ import pytest
 
 from lab.checkout import SAMPLES
 from lab.waiting import wait_for
-from tests.host.rig import SLEEP, grow, parent
+from tests.host.rig import SLEEP, cpu_seconds, grow, parent
 
 POOL = ("--memory-capacity", "500Mi")  # Of which 400Mi is lendable.
 
@@ -97,10 +97,6 @@ def test_with_retries_a_jobs_own_end_and_signals_pass_through(pool):
     assert sleeper.stdout.readline()
     sleeper.terminate()
     assert sleeper.wait() == -signal.SIGTERM
-
-
-def cpu_seconds(group):
-    return int(group.read("cpu.stat").split()[1]) / 1e6 if group.is_v2 else int(group.read("cpuacct.usage")) / 1e9
 
 
 def test_usage_is_the_cgroups_own_count_whatever_becomes_of_the_agent(pool):

@@ -84,7 +84,7 @@ def test_a_service_that_the_kernel_kills_at_its_limit_is_in_the_audit_trail(pods
 def test_a_kubelet_left_to_itself_evicts_an_onboarded_pod_before_a_service(node, pods, release):
     """The service is further past its request, so at equal priorities it would go first."""
     release.apply_policy({"memory": {"enabled": False}})
-    onboarding = {"podSelector": {"matchLabels": {"app": "job"}}, "admission": {"onboard": "always"}}
+    onboarding = {"podSelector": {"matchLabels": {"app": "job"}}, "admission": {"onboard": "always", "ownerless": True}}
     release.apply_policy(onboarding, name="onboarding")
     main = container(command="sublet-grow --to 300", resources={"requests": {"cpu": "100m", "memory": "320Mi"}})
     wanted = manifest("job", main, labels={"app": "job"}, restartPolicy="Never")

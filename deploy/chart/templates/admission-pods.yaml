@@ -37,9 +37,10 @@ spec:
         {{ include "sublet.differOnlyIn" (list "Metadata" "annotations" "finalizers" "managedFields" "resourceVersion" "generation") }} &&
         variables.newFinalizers.all(each, each in variables.oldFinalizers) &&
         variables.oldFinalizers.all(each, each in variables.newFinalizers || (each == "batch.kubernetes.io/job-tracking" &&
-        (has(variables.oldMetadata.deletionTimestamp) || "sublet.io/replace-with" in variables.newAnnotations))))
+        (has(variables.oldMetadata.deletionTimestamp) || oldObject.status.?phase.orValue("") == "Failed" ||
+        "sublet.io/replace-with" in variables.newAnnotations))))
       reason: Forbidden
-      message: sublet may change no label or owner, and may remove only a Job's finalizer from a pod that is going
+      message: sublet may change no label or owner, and may remove only a Job's finalizer from a pod that is ending
     - expression: >-
         variables.deletes || (variables.newOtherGates == variables.oldOtherGates &&
         {{ include "sublet.differOnlyIn" (list "Spec" "schedulingGates") }})

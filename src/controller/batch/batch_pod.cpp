@@ -67,7 +67,10 @@ void read_progress(const Tree& object, BatchPod& pod) {
       pod.is_evicted = pod.is_deleting || phase == "Failed";
     }
   }
-  pod.must_not_count = pod.is_evicted && pod.is_deleting && phase != "Succeeded" && !pod.owner.has_failed_before &&
+  // A kubelet refuses a pod that was bound just as its node's offer changed.
+  const std::string& reason = object["status"]["reason"].text;
+  if (phase == "Failed" && reason.starts_with("OutOf") && is_lent(reason.substr(5))) pod.is_evicted = true;
+  pod.must_not_count = pod.is_evicted && phase != "Succeeded" && !pod.owner.has_failed_before &&
                        !metadata["annotations"][kRetriesKept].is_null() &&
                        std::ranges::count(metadata["finalizers"].children, kJobTracking, &Tree::text) > 0;
 }
@@ -138,7 +141,7 @@ FieldMask batch_pod_mask() {
              {"tolerations"},
              {"affinity", {{"nodeAffinity", {{kRequiredTerms}}}}},
              {"schedulingGates"}}},
-           {"status", {{"phase"}, {"conditions", {{"type"}, {"status"}, {"reason"}, {"message"}}}}}}};
+           {"status", {{"phase"}, {"reason"}, {"conditions", {{"type"}, {"status"}, {"reason"}, {"message"}}}}}}};
 }
 
 std::optional<BatchPod> read_batch_pod(const Tree& object) {

@@ -76,7 +76,7 @@ void Accounting::catch_up() {
     const ReportedUsage& usage = entry.item.usage;
     for (const auto& [space, totals] : usage.namespaces) {
       const UsageRecord* record = store_.find(space);
-      if (usage.is_older_than_its_report() && (record == nullptr || usage.report_created > record->updated)) continue;
+      if (usage.is_older_than_its_report() && (record == nullptr || usage.report_created >= record->updated)) continue;
       reported[space].add(totals);
     }
   }

@@ -147,7 +147,9 @@ def test_it_says_why_it_leaves_a_pod_alone(fleet, space, cluster):
 def test_it_works_under_a_limit_range_and_a_quota(fleet, space, cluster):
     limit_range(cluster, space, default=ASKS["limits"], defaultRequest=ASKS["requests"], max={"cpu": "2"})
     quotas = f"/api/v1/namespaces/{space}/resourcequotas"
-    cluster.create(quotas, {"metadata": {"name": "q"}, "spec": {"hard": {"requests.cpu": "250m", "limits.memory": "64Mi"}}})
+    cluster.create(
+        quotas, {"metadata": {"name": "q"}, "spec": {"hard": {"requests.cpu": "250m", "limits.memory": "64Mi"}}}
+    )
     wait_for("the quota", lambda: "used" in cluster.get(f"{quotas}/q")["status"])
     zeroed = {kind: {**amounts, "cpu": "0", "memory": "0"} for kind, amounts in LENT.items()}
     bare = manifest(resources={})

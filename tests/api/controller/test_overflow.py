@@ -86,10 +86,10 @@ def test_a_job_without_retries_outlasts_evictions_and_ends_on_ordinary_resources
     team = Team(fleet, nodes)
     stored = team.submit("etl", restart=restart, notes={"exit-on-term": "0"}, backoffLimit=0)["spec"]
     assert (stored["template"]["spec"]["restartPolicy"], stored["backoffLimit"]) == (restart, 0)
-    for _ in range(3):
+    for end in (nodes.evict, nodes.refuse, nodes.evict):
         (run,) = team.running("etl")
         assert run.batch_cpu == 500
-        nodes.evict(run)
+        end(run)
     (run,) = team.running("etl")
     assert (run.batch_cpu, run.note(LEFT_ALONE)) == (0, "its work has been evicted 3 times")
     assert not team.status("etl").get("succeeded"), "a pod that was cut short exited with 0"
@@ -243,7 +243,9 @@ def test_the_controller_can_change_no_other_part_of_a_pod_and_delete_no_other_po
     space, token = fleet.namespace(), cluster.token(NAMESPACE, "sublet-controller")
     pods = f"/api/v1/namespaces/{space}/pods"
     tracked = {"finalizers": ["batch.kubernetes.io/job-tracking"], "annotations": {"sublet.io/admitted-by": "a"}}
-    cluster.create(pods, {**manifest(nodeName="worker"), "metadata": {"name": "bound", "ownerReferences": [OWNER], **tracked}})
+    cluster.create(
+        pods, {**manifest(nodeName="worker"), "metadata": {"name": "bound", "ownerReferences": [OWNER], **tracked}}
+    )
     cluster.create(pods, manifest("service", schedulingGates=[{"name": "example.com/other"}]))
     mark = {"metadata": {"annotations": {"sublet.io/replace-with": "ordinary"}}}
     for method, name, body in (
