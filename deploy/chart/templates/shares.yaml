@@ -1,5 +1,5 @@
 {{- if .Values.controller.enabled }}
-# The controller writes here which namespaces hold more than their shares. Agents evict from those first.
+# The controller writes here which namespaces have more than their shares. Agents evict from those first.
 apiVersion: v1
 kind: ConfigMap
 {{ include "sublet.metadata" (list . "sublet-shares" .Release.Namespace) }}

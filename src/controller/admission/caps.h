@@ -7,7 +7,7 @@
 
 namespace sublet::controller {
 
-// Holds namespaces to what they may borrow, which a ResourceQuota cannot: it counts no name under kubernetes.io/.
+// Holds namespaces to what they may borrow. A ResourceQuota cannot by itself: it counts no name under kubernetes.io/.
 //
 // A replica learns what another has admitted only once the pod is stored. So each has only a part of the room that is
 // left under way at a time, and further pods wait until it has seen those. The parts shrink to one pod as the cap
