@@ -127,7 +127,7 @@ metadata:
     app.kubernetes.io/instance: "sublet"
     app.kubernetes.io/version: "0.1.0"
 ---
-# The controller writes here which namespaces hold more than their shares. Agents evict from those first.
+# The controller writes here which namespaces have more than their shares. Agents evict from those first.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -827,9 +827,11 @@ spec:
     - name: oldOtherGates
       expression: dyn(oldObject).spec.?schedulingGates.orValue([]).filter(each, each.name != "sublet.io/queue")
   validations:
-    - expression: '!variables.deletes || "sublet.io/replace-with" in variables.oldAnnotations'
+    - expression: >-
+        !variables.deletes || "sublet.io/replace-with" in variables.oldAnnotations ||
+        ("sublet.io/retries-kept" in variables.oldAnnotations && has(variables.oldMetadata.deletionTimestamp))
       reason: Forbidden
-      message: sublet may delete only a pod that it marked while that had no node
+      message: sublet may delete only a pod that it marked while that had no node, or a Job's that is terminating
     - expression: >-
         variables.deletes || variables.newAnnotations == variables.oldAnnotations || (
         !has(variables.oldSpec.nodeName) &&

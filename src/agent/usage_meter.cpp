@@ -92,6 +92,7 @@ void UsageMeter::follow(const Snapshot& snapshot, const Inventory& inventory) {
   for (const Pod* pod : snapshot.batch_pods()) {
     const CgroupRef* cgroup_ref = inventory.cgroup_ref(Target::of(*pod));
     if (cgroup_ref == nullptr) continue;
+    const bool is_recalled = meters_.contains(pod->uid) && !meters_.at(pod->uid).cgroup;
     Meter& meter = meter_of(*present.insert(pod->uid).first, pod->name.space, cgroup_ref->cgroup);
     const Resources& asked = keeps_history_ ? pod->lent.limits : pod->lent.requests;
     meter.is_counted_by_group = pod->name.space == kLaunchedNamespace && keeps_history_;
@@ -99,8 +100,10 @@ void UsageMeter::follow(const Snapshot& snapshot, const Inventory& inventory) {
     meter.rates[Figure::requested_gib_seconds] = gib_of(asked.memory);
     if (may_end_soon(*pod)) read(meter);
     meter.rates[Figure::used_gib_seconds] = gib_of(pod->usage.memory);
-    // A cgroup that a policy names can fill again.
-    if (keeps_history_ && pod->ending == Ending::no) meter.is_evicted = false;
+    // Before any report, whose totals would otherwise be lower than the last agent's.
+    if (is_recalled) read(meter);
+    // A cgroup that a policy names can fill again. The snapshot is older than this round's evictions.
+    if (keeps_history_ && inventory.workloads.find(pod->name)->pod().ending == Ending::no) meter.is_evicted = false;
   }
   // systemd removes a job's scope the moment that it is empty, but the group above keeps its count.
   if (const CgroupRef* group = inventory.cgroup_ref(Target::best_effort_group()); group != nullptr && keeps_history_) {

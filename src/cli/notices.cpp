@@ -57,15 +57,16 @@ NoticeListener::NoticeListener(std::string state_dir, const std::string& uid)
 void NoticeListener::catch_up(Duration patience) {
   if (!client_) {
     auto client = agent::ControlClient::connect(state_dir_, 0s);
-    greeted_ = is_running_ = false;
+    greeted_ = is_ending_ = false;
     if (client && client->send(request_)) client_ = std::move(*client);
   }
   while (client_) {
     const auto message = client_->receive(greeted_ ? 0s : patience);
     if (!message) client_.reset();
     if (!message || !*message) return;
-    if (!std::exchange(greeted_, true)) is_running_ = (**message)["running"].is_true();
+    if (!std::exchange(greeted_, true)) is_ending_ = (**message)["ending"].is_true();
     was_evicted_ = was_evicted_ || (**message)["evicted"].is_true();
+    was_killed_for_others_ = was_killed_for_others_ || (**message)["killedForOthers"].is_true();
     const std::string& notice = (**message)["notice"].text;
     if (!notice.empty() && notice != std::exchange(last_notice_, notice)) log::warning("{}", notice);
   }

@@ -18,8 +18,10 @@ class NoticeListener {
   void clean_up_if_alone() const;
 
   [[nodiscard]] bool was_evicted() const { return was_evicted_; }
-  // Some process of it was, when the agent was last asked.
-  [[nodiscard]] bool is_running() const { return is_running_; }
+  // By the kernel, and not at its own limit.
+  [[nodiscard]] bool was_killed_for_others() const { return was_killed_for_others_; }
+  // Some process of it was in its grace period, when the agent was last asked.
+  [[nodiscard]] bool is_ending() const { return is_ending_; }
 
  private:
   std::string state_dir_;
@@ -27,7 +29,8 @@ class NoticeListener {
   std::optional<agent::ControlClient> client_;
   bool greeted_ = false;
   bool was_evicted_ = false;
-  bool is_running_ = false;
+  bool was_killed_for_others_ = false;
+  bool is_ending_ = false;
   std::string last_notice_;
 };
 

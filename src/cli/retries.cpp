@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -51,7 +52,7 @@ class Supervisor {
     }
     child_ = 0;
     listener.ask_at_the_end();
-    while (listener.was_evicted() && listener.is_running() && !is_told_to_stop_) {
+    while (listener.is_ending() && !is_told_to_stop_) {
       pause(-1, 100ms);
       listener.ask_at_the_end();
     }
@@ -69,8 +70,9 @@ class Supervisor {
       const auto number = static_cast<int>(signal.ssi_signo);
       if (number == SIGCHLD) continue;
       is_told_to_stop_ = is_told_to_stop_ || (number != SIGUSR1 && number != SIGUSR2);
-      // A terminal signals the child itself.
-      if (child_ > 0 && signal.ssi_code != SI_KERNEL) ::kill(child_, number);
+      // A terminal signals the child itself, but tells only the session's leader that it has hung up.
+      const bool is_ours_alone = signal.ssi_code != SI_KERNEL || (number == SIGHUP && ::getsid(0) == ::getpid());
+      if (child_ > 0 && is_ours_alone) ::kill(child_, number);
     }
   }
 
@@ -102,19 +104,23 @@ Result<std::string> new_workload_uid() {
 }
 
 Result<> run_with_retries(const std::string& state_dir, std::int64_t retries,
-                          const std::function<Result<>(const std::string&)>& attempt) {
+                          const std::function<Result<>(const std::string&, bool)>& attempt) {
   Supervisor supervisor;
   RETURN_IF_FAILED(supervisor.start());
+  const off_t input_start = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
   for (std::int64_t retry = 1;; ++retry) {
     ASSIGN_OR_RETURN(const std::string uid, new_workload_uid());
-    RETURN_IF_FAILED(supervisor.spawn([&] { return attempt(uid); }));
+    RETURN_IF_FAILED(supervisor.spawn([&] { return attempt(uid, retry > 1); }));
     NoticeListener listener(state_dir, uid);
     const int status = supervisor.await(listener);
     listener.clean_up_if_alone();
     // A job that exits with 0 when it is told to stop has not finished for that.
-    if (!listener.was_evicted()) exit_as(status);
+    if (!listener.was_evicted() && (!listener.was_killed_for_others() || status == 0)) exit_as(status);
     if (retry > retries || supervisor.is_told_to_stop()) std::exit(kRunEvicted);
     log::warning("it was evicted; retry {} of {}", retry, retries);
+    struct stat input{};
+    if (::fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode)) ::lseek(STDIN_FILENO, input_start, SEEK_SET);
+    if (S_ISFIFO(input.st_mode)) log::warning("what it has read from the pipe on its standard input is not read again");
   }
 }
 

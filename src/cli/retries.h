@@ -17,6 +17,6 @@ Result<std::string> new_workload_uid();
 // Runs `attempt` in a child process, and again after each eviction. It is given the workload's uid, and returns only
 // an error. This passes signals on, and then exits as the last attempt did, or with kRunEvicted.
 Result<> run_with_retries(const std::string& state_dir, std::int64_t retries,
-                          const std::function<Result<>(const std::string& uid)>& attempt);
+                          const std::function<Result<>(const std::string& uid, bool is_retry)>& attempt);
 
 }  // namespace sublet::cli

@@ -31,6 +31,8 @@ bool ApiEvictor::apply(const Plan& plan, Instant now) {
     ClusterPod& pod = *loop_.inventory().workloads.find<ClusterPod>(eviction.pod);
     if (eviction.urgent) {
       const std::string reason = loop_.evictor().kill(pod, eviction.reason);
+      // Only an eviction tells the pod's Job that this was no failure of its own.
+      if (!pod.was_killed() && !pod.pod().deleting) ask_after_.erase(pod.pod().uid);
       pod.note_kill(now);
       events_.record({"Pod", pod.pod().name, pod.pod().uid, true, "KilledForMemory", "Kill", reason});
       tell_of_end(pod, "KilledForMemory", "Kill", reason);

@@ -41,7 +41,7 @@ class Controller {
         borrowers_(loop, client, reports_),
         rules_(loop, client, policies_, options.reads_koordinator,
                [this] { borrowers_.room.set_weights(rules_.weights()); }),
-        overflow_(client, identity_, borrowers_),
+        overflow_(client, identity_, rules_, borrowers_),
         shares_(client, options.space),
         accounting_(client, options.space, reports_, rules_, borrowers_),
         rollouts_(client, events_, policies_, reports_),

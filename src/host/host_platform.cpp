@@ -70,6 +70,7 @@ class HostPlatform : public Platform {
     }
     named_.learn(NamedWorkloads::find_units(store, named_.units_to_find(wanted_)));
     look_around();
+    queue_.start(std::ranges::any_of(launches, [](const Launch& each) { return each.pod_class == PodClass::batch; }));
     loop_.plugins().start({&context_.loop});
     log::info("agent started{}: cgroup {}, {} driver, pool at {}", context_.options.dry_run ? " in dry run" : "",
               context_.mounts.mode(), inventory_.cgroup_driver, layout_.root().paths[Hierarchy::memory]);
@@ -226,7 +227,7 @@ class HostPlatform : public Platform {
     launcher_.notify(workload.pod(),
                      fmt::format("ending {}: {} ({})", to_string(workload.pod().name), reason,
                                  kills ? "SIGKILL" : "SIGTERM now, SIGKILL in " + to_string(grace_period)),
-                     true);
+                     "evicted");
     loop_.usage().note_eviction(workload.pod().uid);
     if (kills) {
       loop_.evictor().kill(workload, reason);
@@ -241,7 +242,8 @@ class HostPlatform : public Platform {
                                   inventory_.cgroup_ref(Target::burstable_group())};
     for (const auto& [pod, what, is_for_others] : oom_kills_.find_new(inventory_.workloads, parents)) {
       loop_.state_worker().note({.action = "oom-kill", .target = to_string(Target::of(*pod)), .reason = what});
-      launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what), is_for_others);
+      launcher_.notify(*pod, fmt::format("{}: {}", to_string(pod->name), what),
+                       is_for_others ? "killedForOthers" : "killed");
     }
   }
 

@@ -134,17 +134,17 @@ void Launcher::watch(Caller caller, const Tree& request, const Respond& respond)
   Tree missed = Tree::map({{"notice", Tree()}});
   for (const auto& [about, notice] : notices_) {
     if (about != uid) continue;
-    missed.set("notice", notice["notice"]);
-    if (notice["evicted"].is_true()) missed.set("evicted", true);
+    for (const Tree& part : notice.children) missed.set(part.key, part);
   }
-  missed.add("running", std::ranges::any_of(running_, [&](const auto& each) {
-               return each.second.uid == uid && workload_of(each.first)->is_populated();
+  missed.add("ending", std::ranges::any_of(running_, [&](const auto& each) {
+               return each.second.uid == uid && workload_of(each.first)->departure() &&
+                      workload_of(each.first)->is_populated();
              }));
   respond(missed);
 }
 
-void Launcher::notify(const Pod& pod, const std::string& text, bool is_evicted) {
-  const Tree notice = Tree::map({{"notice", text}, {"evicted", is_evicted}});
+void Launcher::notify(const Pod& pod, const std::string& text, std::string_view kind) {
+  const Tree notice = Tree::map({{"notice", text}, {kind, true}});
   for (const auto& [connection, watcher] : watchers_) {
     if (watcher.first == pod.uid) watcher.second(notice);
   }

@@ -37,7 +37,8 @@ class Launcher {
   void release_waiting(const Executor& executor, bool evicting);
 
   void watch(Caller caller, const Tree& request, const Respond& respond);
-  void notify(const Pod& pod, const std::string& text, bool is_evicted);
+  // `kind` is a key that is true in the message.
+  void notify(const Pod& pod, const std::string& text, std::string_view kind);
   // True if the caller was watching a workload, which has then most likely ended.
   bool forget(Caller caller);
 

@@ -11,6 +11,11 @@ constexpr Duration kTimeToComeBack = 1s;
 
 }  // namespace
 
+void WaitingJobs::start(bool has_inherited) {
+  started_at_ = Clock::now();
+  if (has_inherited) held_until_ = started_at_ + kTimeToComeBack;
+}
+
 bool WaitingJobs::take(Caller caller, const Tree& request, const Respond& respond) {
   const auto refuse = [&](const Error& error) {
     respond(std::unexpected(error));
@@ -27,7 +32,8 @@ bool WaitingJobs::take(Caller caller, const Tree& request, const Respond& respon
     return false;
   }
   if (const Result<> room = launcher_.make_room_for(*launch); !room) return refuse(room.error());
-  if (jobs_.size() >= kMost) return refuse({fmt::format("the limit of {} waiting jobs is reached", kMost)});
+  if (jobs_.size() >= kMost && request["waitedMs"].is_null())
+    return refuse({fmt::format("the limit of {} waiting jobs is reached", kMost)});
 
   const auto ago = [now = Clock::now()](std::int64_t milliseconds) {
     return now - 1ms * std::clamp<std::int64_t>(milliseconds, 0, 365 * 24h / 1ms);
@@ -46,7 +52,8 @@ bool WaitingJobs::forget(Caller caller) {
 void WaitingJobs::describe(Snapshot& snapshot) const {
   for (const auto& [name, memory] : launcher_.placing()) snapshot.queue.push_back({"", memory, true});
   if (held_for() > 0s) return;
-  for (const Job& job : jobs_) snapshot.queue.push_back({job.launch.uid, *job.launch.resources.memory});
+  for (const Job& job : jobs_)
+    snapshot.queue.push_back({job.launch.uid, *job.launch.resources.memory, false, Clock::now() - job.waiting_since});
 }
 
 void WaitingJobs::follow(const Plan& plan, bool is_in_force) {

@@ -13,6 +13,8 @@ class WaitingJobs {
 
   WaitingJobs(Launcher& launcher, UsageMeter& usage) : launcher_(launcher), usage_(usage) {}
 
+  // If jobs were running under the last agent, others may have been waiting.
+  void start(bool has_inherited);
   // Starts what need not wait. True if it is queued.
   bool take(Caller caller, const Tree& request, const Respond& respond);
   bool forget(Caller caller);
@@ -39,7 +41,7 @@ class WaitingJobs {
   Launcher& launcher_;
   UsageMeter& usage_;
   std::vector<Job> jobs_;  // The first to arrive first.
-  Instant started_at_ = Clock::now();
+  Instant started_at_;
   Instant held_until_;
 };
 

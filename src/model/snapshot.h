@@ -117,6 +117,7 @@ struct QueuedJob {
   std::string uid;
   Bytes memory;
   bool is_starting = false;
+  Duration waited{};
 };
 
 // All that a strategy may know about one moment.

@@ -44,7 +44,7 @@ SUBLET_RECORD(Node, name, cpuCapacity, cpuReserved, cpuUsed, interrupts, forks, 
               bestEffortLimit, leftBehind, isExempt, pool, kernel, kubelet, reported, memoryWatermark, withheldCpus,
               cpuLayout, disks, numa)
 SUBLET_RECORD(Skip, target, knob, reason, kind)
-SUBLET_RECORD(QueuedJob, uid, memory, isStarting)
+SUBLET_RECORD(QueuedJob, uid, memory, isStarting, waited)
 SUBLET_RECORD(Snapshot, now, cpuSampledAt, node, pods, period, steady, current, isListed, canJournal, problems, queue)
 SUBLET_RECORD(numa::Node, id, cpus, totals, distances)
 SUBLET_RECORD(numa::Machine, nodes, capacity)

@@ -7,7 +7,7 @@ import pytest
 from lab.checkout import CHART, built
 from lab.cluster.control_plane import Cluster
 from lab.cluster.fault_proxy import FaultProxy
-from lab.objects.api import BATCH_CPU, BATCH_MEMORY, PODS, POLICIES, REPORTS, node_report
+from lab.objects.api import BATCH_CPU, BATCH_MEMORY, OWNER, PODS, POLICIES, REPORTS, node_report
 from lab.ports import LOOPBACK
 from lab.waiting import wait_for
 from tests.probe.driver import Probe, plain_kubeconfig
@@ -131,20 +131,22 @@ def test_it_waits_for_every_node_then_removes_the_agents_and_can_be_run_again(cl
 
 
 def test_it_deletes_the_onboarded_pods_that_still_wait_and_names_the_others(cluster, uninstall):
-    ours = {"annotations": {"sublet.io/admitted-by": "ci"}}
+    notes = {"annotations": {"sublet.io/admitted-by": "ci", "sublet.io/overflow-after": "never"}}
+    ours = {**notes, "ownerReferences": [{**OWNER, "apiVersion": "batch/v1", "kind": "Job"}]}
     tracked = {**ours, "finalizers": ["batch.kubernetes.io/job-tracking"]}
     lent = {"containers": [{"name": "main", "image": "none", "resources": {"requests": {BATCH_CPU: "100"}}}]}
     for name, metadata, spec in (
         ("of-a-job", tracked, lent),
         ("queued", ours, {**lent, "schedulingGates": [{"name": "sublet.io/queue"}]}),
-        ("by-hand", {}, lent),
+        ("by-hand", {**ours, "annotations": {"sublet.io/admitted-by": "ci"}}, lent),
+        ("bare", notes, lent),
         ("marked", ours, {"containers": [{"name": "main", "image": "none"}]}),
     ):
         cluster.create(PODS, {"metadata": {"name": name, **metadata}, "spec": spec})
     run = uninstall()
     await_line(run, "deleted 2 onboarded pods that waited")
-    await_line(run, "1 pod will stay Pending until its owner stops requesting batch resources: default/by-hand")
-    assert [each["metadata"]["name"] for each in cluster.get(PODS)["items"]] == ["by-hand", "marked"]
+    await_line(run, "2 pods will stay Pending until made again without batch resources: default/bare, default/by-hand")
+    assert [each["metadata"]["name"] for each in cluster.get(PODS)["items"]] == ["bare", "by-hand", "marked"]
 
 
 def test_at_the_timeout_it_lowers_what_stragglers_offer_and_says_what_to_do(cluster, uninstall):
@@ -247,8 +249,8 @@ def test_a_node_that_changes_meanwhile_is_read_again_before_it_is_lowered(tmp_pa
 
 
 def test_without_the_crds_there_is_nothing_to_wait_for(tmp_path):
-    no_nodes = (200, {"metadata": {"resourceVersion": "1"}, "items": []})
-    with FakeServer(lambda request: no_nodes if request.path == NODES else (404, status(404))) as server:
+    none = (200, {"metadata": {"resourceVersion": "1"}, "items": []})
+    with FakeServer(lambda request: none if request.path in (NODES, "/api/v1/pods") else (404, status(404))) as server:
         run = start_uninstall("a/b", "--kubeconfig", plain_kubeconfig(tmp_path, server.url), "-o", "json")
         assert run.finish() == 0, run.log()
     result = json.loads("".join(line["text"] for line in run.lines))

@@ -73,8 +73,11 @@ def test_an_eviction_is_told_from_an_end_of_the_jobs_own(rig, retries):
     rig.start_with(*POOL, lending={"memoryFormula": "usage"})
     again = rig.folder / "again"
     holds = " ".join(map(str, grow(250)))
-    script = f"test -e {again} && exit 7; touch {again}; trap 'exit 0' TERM; {holds} & wait"
-    job, _ = rig.launch("batch", "job", ["sh", "-c", script], memory="300Mi", flags=["--retries", str(retries)])
+    script = f"read status; test -e {again} && exit $status; touch {again}; trap 'exit 0' TERM; {holds} & wait"
+    (rig.folder / "input").write_text("7\n8\n")
+    with (rig.folder / "input").open() as given:
+        options = {"memory": "300Mi", "flags": ["--retries", str(retries)], "stdin": given}
+        job, _ = rig.launch("batch", "job", ["sh", "-c", script], **options)
     service, _ = rig.hog("service", "web", 215)
     if retries:
         wait_for("it to wait again", lambda: queue(rig) == ["job"])
@@ -83,6 +86,14 @@ def test_an_eviction_is_told_from_an_end_of_the_jobs_own(rig, retries):
     assert ("retry 1 of 1" in job.stderr.read()) == bool(retries)
     (row,) = rig.ask("usage")["namespaces"]
     assert row["evictions"] == 1 and 0 < row["lostCoreHours"] <= row["usedCoreHours"]
+
+
+def test_a_job_that_outlasts_its_grace_is_one_eviction(rig):
+    rig.start_with(*POOL, memory={"gracePeriod": "200ms"})
+    job, _ = rig.hog("batch", "job", 250, "--ignore-term")
+    rig.hog("service", "web", 205, "--rate", "100", "--steady")
+    assert job.wait() == -signal.SIGKILL
+    assert rig.ask("usage")["namespaces"][0]["evictions"] == 1
 
 
 def test_with_retries_a_jobs_own_end_and_signals_pass_through(pool):

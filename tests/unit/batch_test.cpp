@@ -181,16 +181,20 @@ TEST(JobQueue, StartsInOrderWhatFitsBesideTheLimitsOfRunningJobs) {
     Bytes running_limit;
     std::vector<Bytes> asked;
     std::vector<Turn::Kind> turns;
+    Bytes service;
+    Duration waited{};
   } rows[] = {
       {"800 MiB is lendable", 100_MiB, {300_MiB, 400_MiB, 10_MiB}, {now, now, later}},
       {"a job counts for its limit, and none passes another", 600_MiB, {300_MiB, 10_MiB}, {later, later}},
       {"without a limit it counts for its use", 0_MiB, {750_MiB, 10_MiB}, {now, later}},
       {"what can never fit holds nobody up", 100_MiB, {801_MiB, 10_MiB}, {never, now}},
+      {"nor for long does what services leave no room for", 100_MiB, {600_MiB, 10_MiB}, {later, now}, 300_MiB, 1min},
+      {"but at first it does", 100_MiB, {600_MiB, 10_MiB}, {later, later}, 300_MiB, 59s},
   };
   for (const auto& row : rows) {
-    Snapshot snapshot = node_with({batch("running", 50_MiB)});
+    Snapshot snapshot = node_with({batch("running", 50_MiB), service("web", row.service)});
     if (row.running_limit > Bytes{}) snapshot.pods[0].lent.limits.memory = row.running_limit;
-    for (const Bytes memory : row.asked) snapshot.queue.push_back({"uid", memory});
+    for (const Bytes memory : row.asked) snapshot.queue.push_back({"uid", memory, false, row.waited});
     std::vector<Turn::Kind> turns;
     for (const Turn& turn : plan_for(snapshot).turns) turns.push_back(turn.kind);
     EXPECT_EQ(turns, row.turns) << row.about;

@@ -22,9 +22,11 @@ spec:
       expression: dyn({{ $pod }}).spec.?schedulingGates.orValue([]).filter(each, each.name != "sublet.io/queue")
     {{- end }}
   validations:
-    - expression: '!variables.deletes || "sublet.io/replace-with" in variables.oldAnnotations'
+    - expression: >-
+        !variables.deletes || "sublet.io/replace-with" in variables.oldAnnotations ||
+        ("sublet.io/retries-kept" in variables.oldAnnotations && has(variables.oldMetadata.deletionTimestamp))
       reason: Forbidden
-      message: sublet may delete only a pod that it marked while that had no node
+      message: sublet may delete only a pod that it marked while that had no node, or a Job's that is terminating
     - expression: >-
         variables.deletes || variables.newAnnotations == variables.oldAnnotations || (
         !has(variables.oldSpec.nodeName) &&

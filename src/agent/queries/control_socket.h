@@ -13,8 +13,8 @@
 //        ageMs, waitedMs)                         cgroup and its values are written. With `ageMs`, which gives its
 //                                                 place in the queue, `waiting` may come first. `waitedMs` says that
 //                                                 an earlier agent had it waiting.
-//   watch (uid)                                   `notice` and `evicted`, at once (null if there is none, and with
-//                                                 `running`) and before each signal
+//   watch (uid)                                   `notice`, at once (null if there is none, and with `ending`) and
+//                                                 before each signal, with `evicted`, `killed` or `killedForOthers`
 //   usage                                         `items`, like a list of BatchUsages
 //   policies                                      `items`: the QoSPolicies in force
 //   round                                         one fresh round, as a snapshot keeps it

@@ -67,7 +67,9 @@ class Placing {
   Placing(const RunArguments& arguments, Tree request, Instant arrived, std::optional<Duration> longest_wait)
       : arguments_(arguments), request_(std::move(request)), arrived_(arrived), longest_wait_(longest_wait) {}
 
-  Result<Tree> await() {
+  // A retry has been in the queue before.
+  Result<Tree> await(bool is_retry) {
+    if (is_retry) waiting_since_ = Clock::now();
     constexpr int kTries = 5;  // An agent may be restarted while it has the request.
     for (int tried = 1;; ++tried) {
       ASSIGN_OR_RETURN(auto client, connect());
@@ -93,8 +95,8 @@ class Placing {
     if (waiting_since_) request_.set("waitedMs", std::int64_t{(Clock::now() - *waiting_since_) / 1ms});
     ASSIGN_OR_RETURN(Tree answer, client.ask(request_, kPlacing));
     if (answer["waiting"].is_null()) return answer;
-    if (!waiting_since_) {
-      waiting_since_ = Clock::now();
+    if (!waiting_since_) waiting_since_ = Clock::now();
+    if (!std::exchange(has_said_why_, true)) {
       log::warning("waiting for {} of memory: {}", *request_["memoryBytes"].amount<Bytes>(), answer["waiting"].text);
     }
     while (true) {
@@ -120,6 +122,7 @@ class Placing {
   Instant arrived_;
   std::optional<Duration> longest_wait_;
   std::optional<Instant> waiting_since_;
+  bool has_said_why_ = false;
 };
 
 // Should the kernel have to kill after all, it takes batch first. A service started from batch must not inherit that.
@@ -153,8 +156,7 @@ Result<> leave_the_hosts_ipc() {
 }
 
 // Becomes the command, as nice does, and so returns only an error.
-Result<> start_command(const RunArguments& arguments, Placing placing, const std::vector<std::string>& command) {
-  ASSIGN_OR_RETURN(const auto placed, placing.await());
+Result<> start_command(const RunArguments& arguments, const Tree& placed, const std::vector<std::string>& command) {
   for (const Tree& warning : placed["warnings"].children) log::warning("warning: {}", warning.text);
   rank_for_oom_killer(placed["expendable"].text == "true", arguments.pod_class == "service");
   if (arguments.pod_class == "batch" && !arguments.host_ipc) {
@@ -170,15 +172,16 @@ Result<> run_command(const RunArguments& arguments, const std::vector<std::strin
   ASSIGN_OR_RETURN(auto request, request_for(arguments, command));
   std::optional<Duration> longest_wait;
   RETURN_IF_FAILED(take_flag("--max-wait", arguments.max_wait, parse_duration, longest_wait));
-  const auto attempt = [&](const std::string& uid) {
+  const auto attempt = [&](const std::string& uid, bool is_retry) -> Result<> {
     request.set("uid", uid);
-    return start_command(arguments, {arguments, request, arrived, longest_wait}, command);
+    ASSIGN_OR_RETURN(const auto placed, Placing(arguments, request, arrived, longest_wait).await(is_retry));
+    return start_command(arguments, placed, command);
   };
   if (arguments.retries) return run_with_retries(arguments.state_dir, *arguments.retries, attempt);
   ASSIGN_OR_RETURN(const std::string uid, new_workload_uid());
   // First, so that it stays outside the workload's cgroup and outlives a kill.
   RETURN_IF_FAILED(relay_notices(arguments.state_dir, uid));
-  return attempt(uid);
+  return attempt(uid, false);
 }
 
 constexpr std::string_view kRunDescription = R"(
@@ -195,13 +198,17 @@ five seconds, and with 126 or 127 if the command cannot be run.
 
 Batch that gives `--memory` starts once that amount, and the `--memory` of all running batch, fit in
 what is lendable. Jobs start in the order in which they arrived, and `sublet status` lists those that
-wait. They go on waiting while the agent restarts. A job that could not fit even on an idle host is
-refused at once. After `--max-wait`, the exit status is 124. Batch without `--memory` never waits.
+wait. They go on waiting while the agent restarts. Others go past a job only if it has waited a minute
+and would not fit even with no batch running. A job that would not fit even in an empty machine is
+refused at once, and so is one that finds 1,000 waiting. After `--max-wait`, the exit status is 124.
+Batch without `--memory` never waits.
 
 With `--retries`, `sublet run` stays as the command's parent and passes signals on. It runs the
 command again after an eviction, from its old place in the queue. If the last try is evicted too,
 the exit status is 123, whatever the command's was. So `--retries 0` lets a script tell an eviction
-from a failure. A job that fails by itself, or exceeds its own `--memory`, is not run again.
+from a failure. A job that fails by itself, or exceeds its own `--memory`, is not run again. A
+file on standard input is read again, but output is not taken back, so have the command itself write
+its result.
 
 Should the kernel have to kill for memory, it takes batch first, because its `oom_score_adj` is 1000.
 

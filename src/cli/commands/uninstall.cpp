@@ -242,8 +242,7 @@ Result<> release_pending_pods(const Uninstall& run) {
                        [&](const Tree& object) {
                          auto pod = controller::read_batch_pod(object);
                          if (!pod || !pod->borrows || pod->is_deleting) return;
-                         // The first release marked an onboarded pod with no more than this.
-                         const bool is_ours = !object["metadata"]["annotations"][controller::kAdmittedBy].is_null();
+                         const bool is_ours = pod->is_onboarded && pod->owner.replaces_pods;
                          is_ours ? onboarded.push_back(std::move(*pod)) : others.push_back(to_string(pod->name));
                        });
   if (!listed) return failure(listed.error(), "list", "pods");
@@ -262,8 +261,11 @@ Result<> release_pending_pods(const Uninstall& run) {
                         counted(onboarded.size(), "onboarded pod")));
   }
   if (!others.empty()) {
-    run.say(fmt::format("{} will stay Pending until {} requesting batch resources: {}{}", counted(others.size(), "pod"),
-                        others.size() == 1 ? "its owner stops" : "their owners stop", others.front(), others.size() == 1 ? "" : ", ..."));
+    constexpr std::size_t kMostNamed = 10;
+    run.say(fmt::format("{} will stay Pending until made again without batch resources: {}{}",
+                        counted(others.size(), "pod"),
+                        join(std::span(others).first(std::min(others.size(), kMostNamed)), ", "),
+                        others.size() > kMostNamed ? ", ..." : ""));
   }
   return {};
 }
@@ -356,9 +358,9 @@ Result<> uninstall_command(const UninstallArguments& arguments, Format format) {
 constexpr std::string_view kUninstallDescription = R"(
 `helm uninstall` runs this for you, as a Job. It applies the policy `sublet-uninstall`, which has
 `drain: true`, so every pod that requests batch resources is evicted. It waits until each agent has
-restored its node. It deletes the onboarded pods that are still Pending, so that their owners replace
-them with ordinary ones, at no cost to a Job's retries. It then deletes the agents, that policy and the
-NodeReports.
+restored its node. It deletes the onboarded pods that are still Pending, if their owners will replace
+them, at no cost to a Job's retries. It names the other Pending batch pods. It then deletes the agents,
+that policy and the NodeReports.
 
 If a node does not finish in time, this stops new batch from landing there, names the node and fails.
 The agents and the policy then stay, so an agent that comes back still restores its node.

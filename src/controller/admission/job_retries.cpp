@@ -34,7 +34,11 @@ Tree keep_retries(const Tree& job) {
     }
   }
   edit.set({"spec", "podReplacementPolicy"}, "Failed");
-  edit.set({"spec", "template", "metadata", "annotations", std::string(kRetriesKept)}, "true");
+  // A template cannot change.
+  if (spec["template"]["metadata"]["annotations"][kRetriesKept].is_null()) {
+    edit.set({"spec", "template", "metadata", "annotations", std::string(kRetriesKept)},
+             spec["podReplacementPolicy"].text == "Failed" ? kOwnersPolicy : "true");
+  }
   return edit.patch();
 }
 

@@ -16,6 +16,7 @@ using Outcome = Onboarded::Outcome;
 using Fit = Room::Fit;
 
 constexpr std::int64_t kMostEvictions = 3;
+constexpr std::int64_t kMostDoublings = 6;
 
 // The name is made up after mutation, and nothing here depends on it.
 Result<Pod> read_new_pod(Tree object) {
@@ -200,12 +201,16 @@ Onboarded place(const Tree& object, Edit converted, const AdmissionRule& all, co
   const bool waits = all.when_full == AdmissionRule::WhenFull::wait;
   const auto why = why_it_overflows(ask, fit, waits, context);
   Edit edit = why ? Edit(object) : std::move(converted);
-  const Duration patience = all.overflow_after.value_or(AdmissionRule::kOverflowAfter);
+  // A pod that no node will take, for a reason that we do not see, goes to and fro ever more seldom.
+  const std::int64_t doublings =
+      why && context.predecessor ? std::min(context.predecessor->returns, kMostDoublings) : 0;
+  const Duration patience = all.overflow_after.value_or(AdmissionRule::kOverflowAfter) * (1 << doublings);
   const bool has_deadline = read_owner(object).replaces_pods && (why || !waits);
   annotate(edit, kOverflowAfter, has_deadline ? fmt::format("{}s", patience / 1s) : "never");
   if (const auto& before = context.predecessor) {
     annotate(edit, kReplaces, before->name);
     annotate(edit, kEvictions, std::to_string(before->evictions));
+    if (before->returns > 0) annotate(edit, kReturns, std::to_string(before->returns));
   }
   if (why) {
     annotate(edit, kLeftAlone, *why);

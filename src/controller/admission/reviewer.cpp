@@ -138,8 +138,10 @@ void Reviewer::review(std::string_view path, std::string_view body, const HttpSe
   const Tree& pod = (*request)["object"];
   if (!is_shaped_like_a_pod(pod)) {
     // Fields of the wrong type never come from an API server. With no containers, its own refusal is the better one.
-    const bool is_just_empty = pod["spec"].kind == Tree::Kind::map && pod["spec"]["containers"].children.empty() &&
-                               pod["spec"]["containers"].text.empty();
+    const Tree& containers = pod["spec"]["containers"];
+    const bool is_just_empty =
+        pod["spec"].kind == Tree::Kind::map &&
+        (containers.is_null() || (containers.kind == Tree::Kind::list && containers.children.empty()));
     return is_just_empty ? answer.allow() : answer.deny("malformed", "request.object is not a Pod", 400);
   }
   if (count_containers(pod) > kMostContainers) {
@@ -196,8 +198,12 @@ void Reviewer::mutate_job(const Tree& request, const Answer& answer) {
 void Reviewer::check_cap(const Tree& request, const Answer& answer) {
   if (!rules_.is_whole()) return answer.put_off("the caps have not been listed yet");
   caps_.admit(request["namespace"].text, read_borrower(request["object"]), request["dryRun"].text == "true",
-              [this, answer, lineage = lineage_of(request)](const Caps::Verdict& verdict) {
-                if (verdict.kind != Caps::Verdict::Kind::allowed) borrowers_.room.withdraw(lineage);
+              [this, answer, lineage = lineage_of(request),
+               replaces = request["object"]["metadata"]["annotations"][kReplaces].text](const Caps::Verdict& verdict) {
+                if (verdict.kind != Caps::Verdict::Kind::allowed) {
+                  borrowers_.room.withdraw(lineage);
+                  borrowers_.predecessors.release(lineage, replaces);
+                }
                 switch (verdict.kind) {
                   case Caps::Verdict::Kind::allowed: return answer.allow();
                   case Caps::Verdict::Kind::over_cap: return answer.deny("over_cap", verdict.why);

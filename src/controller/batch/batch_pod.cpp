@@ -73,6 +73,9 @@ void read_progress(const Tree& object, BatchPod& pod) {
   pod.must_not_count = pod.is_evicted && phase != "Succeeded" && !pod.owner.has_failed_before &&
                        !metadata["annotations"][kRetriesKept].is_null() &&
                        std::ranges::count(metadata["finalizers"].children, kJobTracking, &Tree::text) > 0;
+  if (pod.is_evicted && !pod.has_finished && metadata["annotations"][kRetriesKept].text == "true") {
+    pod.awaited_from = parse_rfc3339(metadata["deletionTimestamp"].text).value_or(0);
+  }
 }
 
 }  // namespace
@@ -118,6 +121,7 @@ FieldMask batch_pod_mask() {
                                {kWouldRequest},
                                {kReplaces},
                                {kEvictions},
+                               {kReturns},
                                {kRetriesKept},
                                {kReplaceWith},
                                {kJobIndex},
@@ -151,6 +155,9 @@ std::optional<BatchPod> read_batch_pod(const Tree& object) {
   const auto has = [&](std::string_view key) { return !annotations[key].is_null(); };
   if (!borrows && !has(kWouldRequest) && !has(kReplaces) && !has(kRetriesKept)) return std::nullopt;
 
+  const auto count = [&](std::string_view key) {
+    return std::clamp<std::int64_t>(parse_integer(annotations[key].text).value_or(0), 0, 1000);
+  };
   BatchPod pod{.name = {metadata["namespace"].text, metadata["name"].text},
                .uid = metadata["uid"].text,
                .version = metadata["resourceVersion"].text,
@@ -160,7 +167,8 @@ std::optional<BatchPod> read_batch_pod(const Tree& object) {
                .borrows = borrows,
                .is_onboarded = borrows && has(kOverflowAfter),
                .replaces = annotations[kReplaces].text,
-               .evictions = std::clamp<std::int64_t>(parse_integer(annotations[kEvictions].text).value_or(0), 0, 1000)};
+               .evictions = count(kEvictions),
+               .returns = count(kReturns)};
   if (auto ask = borrows ? read_ask(object) : read_would_request(object))
     pod.ask = std::make_shared<Ask>(std::move(*ask));
   if (const auto wait = parse_duration(annotations[kOverflowAfter].text)) pod.overflow_after = *wait;

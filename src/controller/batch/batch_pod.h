@@ -14,8 +14,11 @@ inline constexpr std::string_view kOverflowAfter = "sublet.io/overflow-after";  
 inline constexpr std::string_view kWouldRequest = "sublet.io/would-request";
 inline constexpr std::string_view kReplaces = "sublet.io/replaces";
 inline constexpr std::string_view kEvictions = "sublet.io/evictions";
-inline constexpr std::string_view kRetriesKept = "sublet.io/retries-kept";  // In a Job's template.
-inline constexpr std::string_view kQueueGate = "sublet.io/queue";           // A scheduling gate.
+inline constexpr std::string_view kReturns = "sublet.io/returns";
+// In a Job's template. It is kOwnersPolicy if the Job would have waited for its pods to end in any case.
+inline constexpr std::string_view kRetriesKept = "sublet.io/retries-kept";
+inline constexpr std::string_view kOwnersPolicy = "own-replacement-policy";
+inline constexpr std::string_view kQueueGate = "sublet.io/queue";  // A scheduling gate.
 // The leader writes this, just before it deletes the pod.
 inline constexpr std::string_view kReplaceWith = "sublet.io/replace-with";
 
@@ -83,6 +86,7 @@ struct BatchPod {
   std::optional<Duration> overflow_after;
   std::string replaces;
   std::int64_t evictions = 0;  // Of the pods that it replaces.
+  std::int64_t returns = 0;    // To batch, among those.
   RunsOn replace_with = RunsOn::either;
 
   bool is_queued = false;         // By our gate.
@@ -93,6 +97,8 @@ struct BatchPod {
   bool has_finished = false;
   bool is_evicted = false;
   bool must_not_count = false;  // It is evicted, and its Job has yet to let go of it.
+  // The end of its grace period, if it is evicted and its Job waits for it only because we made it.
+  std::optional<UnixSeconds> awaited_from;
 };
 
 FieldMask batch_pod_mask();

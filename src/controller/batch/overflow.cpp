@@ -9,18 +9,23 @@ namespace {
 constexpr std::size_t kMostAtOnce = 64;
 constexpr Duration kAfterAFailure = 10s;
 constexpr Duration kWithoutALender = 1min;
+constexpr Duration kPastItsGrace = 1min;
 
 bool has_waited(UnixSeconds since, UnixSeconds date, Duration wait) { return 1s * (date - since) >= wait; }
 
 }  // namespace
 
-Overflow::Overflow(kube::Client& client, const std::string& identity, Borrowers& borrowers)
-    : client_(client), borrowers_(borrowers), events_(client, "sublet.io/controller", identity, {50ms, 500}) {
+Overflow::Overflow(kube::Client& client, const std::string& identity, const AdmissionRules& rules, Borrowers& borrowers)
+    : client_(client),
+      rules_(rules),
+      borrowers_(borrowers),
+      events_(client, "sublet.io/controller", identity, {50ms, 500}) {
   borrowers_.listen(std::bind_front(&Overflow::take, this));
 }
 
 // Every replica does this part, since the Job would count the pod before another could take the lead.
 void Overflow::take(const BatchPod& pod, bool is_gone) {
+  pod.awaited_from && !is_gone ? void(awaited_.insert_or_assign(pod.uid, pod)) : void(awaited_.erase(pod.uid));
   const bool is_marked = pod.replace_with != RunsOn::either && !pod.is_deleting;
   if (is_gone || (!pod.must_not_count && !is_marked)) return void(begun_.erase(pod.uid));
   begun_.insert_or_assign(pod.uid, pod);
@@ -45,15 +50,34 @@ void Overflow::tend(bool is_leading) {
   const UnixSeconds date = unix_milliseconds() / 1000;
   share_out(date);
   replace_the_overdue(date);
+  delete_the_stranded(date);
+}
+
+// On a node that has died, a pod never ends. As its owner wrote it, the Job would have replaced it long ago.
+void Overflow::delete_the_stranded(UnixSeconds date) {
+  for (const auto& [uid, pod] : awaited_) {
+    if (in_flight_.size() >= kMostAtOnce || !has_waited(*pod.awaited_from, date, kPastItsGrace)) continue;
+    send(pod, deletion_of(pod), [this, gone = uid] { awaited_.erase(gone); });
+  }
 }
 
 // The way back matters where services have reserved all the ordinary resources.
 void Overflow::share_out(UnixSeconds date) {
+  std::map<std::string, Amounts> returning;
+  const auto fits_the_cap = [&](const BatchPod& pod) {
+    const Resources cap = rules_.cap_of(pod.name.space).most;
+    Amounts& more = returning[pod.name.space];
+    const Amounts with_it = borrowers_.room.account_of(pod.name.space).requested + more + pod.ask->amounts;
+    if (with_it.cpu > cap.cpu.value_or(with_it.cpu) || with_it.memory > cap.memory.value_or(with_it.memory))
+      return false;
+    more = more + pod.ask->amounts;
+    return true;
+  };
   const auto is_due = [&](const BatchPod& pod) {
     if (pod.borrows) return pod.is_queued && !pod.is_gated;
     // One that has been sent here gives an autoscaler its time.
     return pod.lacks_ordinary_room && pod.node.empty() && pod.overflow_after && pod.replace_with == RunsOn::either &&
-           (pod.replaces.empty() || has_waited(pod.created, date, *pod.overflow_after));
+           (pod.replaces.empty() || has_waited(pod.created, date, *pod.overflow_after)) && fits_the_cap(pod);
   };
   const std::size_t most = kMostAtOnce - std::min(in_flight_.size(), kMostAtOnce);
   for (const BatchPod& pod : borrowers_.room.share_out(is_due, most, Clock::now())) {
@@ -111,7 +135,7 @@ void Overflow::send(const BatchPod& pod, kube::Request request, const Callback& 
     in_flight_.erase(uid);
     if (reply.ok()) return done();
     // The pod has changed or gone, and the watch will say how.
-    if (reply.status == 404 || reply.status == 409) return void(begun_.erase(uid));
+    if (reply.status == 404 || reply.status == 409) return void(begun_.erase(uid) + awaited_.erase(uid));
     refused_[uid] = Clock::now() + (reply.status == 0 || reply.status >= 500 ? 0s : kAfterAFailure);
     if (!problem_) log::warning("{}", explain(reply, verb, "pods"));
     problem_ = explain(reply, verb, "pods");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "controller/admission/rules.h"
 #include "controller/batch/borrowers.h"
 #include "kube/events.h"
 
@@ -9,7 +10,7 @@ namespace sublet::controller {
 // counting those that were evicted.
 class Overflow {
  public:
-  Overflow(kube::Client& client, const std::string& identity, Borrowers& borrowers);
+  Overflow(kube::Client& client, const std::string& identity, const AdmissionRules& rules, Borrowers& borrowers);
 
   void tend(bool is_leading);
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
@@ -18,15 +19,18 @@ class Overflow {
   void take(const BatchPod& pod, bool is_gone);
   void finish_what_is_begun();
   void replace_the_overdue(UnixSeconds date);
+  void delete_the_stranded(UnixSeconds date);
   void share_out(UnixSeconds date);
   void replace(const BatchPod& pod, RunsOn next, const std::string& why);
   // `done` is called only if it worked.
   void send(const BatchPod& pod, kube::Request request, const Callback& done);
 
   kube::Client& client_;
+  const AdmissionRules& rules_;
   Borrowers& borrowers_;
   kube::Events events_;
   std::map<std::string, BatchPod> begun_;  // By UID: those that are evicted and still count, or marked and still there.
+  std::map<std::string, BatchPod> awaited_;
   std::set<std::string> in_flight_;
   std::map<std::string, Instant> refused_;
   std::optional<std::string> problem_;

@@ -25,7 +25,11 @@ Tree without_tracking() {
 
 }  // namespace
 
-kube::Request uncounting_of(const BatchPod& pod) { return patch_of(pod, without_tracking()); }
+kube::Request uncounting_of(const BatchPod& pod) {
+  kube::Request request = patch_of(pod, without_tracking());
+  request.urgent = request.on_spare_connection = true;  // The Job's controller is about a second behind us.
+  return request;
+}
 
 kube::Request mark_for_replacement(const BatchPod& pod, RunsOn next) {
   Tree patch = without_tracking();
@@ -37,7 +41,8 @@ kube::Request mark_for_replacement(const BatchPod& pod, RunsOn next) {
 kube::Request deletion_of(const BatchPod& pod) {
   return {.method = "DELETE",
           .path = path_of(pod),
-          .body = to_json_line(Tree::map({{"preconditions", Tree::map({{"uid", pod.uid}})}}))};
+          .body = to_json_line(
+              Tree::map({{"gracePeriodSeconds", std::int64_t{0}}, {"preconditions", Tree::map({{"uid", pod.uid}})}}))};
 }
 
 kube::Request release_from_queue(const BatchPod& pod) {

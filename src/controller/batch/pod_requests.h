@@ -12,6 +12,7 @@ kube::Request uncounting_of(const BatchPod& pod);
 
 // The same, with a note of what is to follow. It fails with 409 if the pod has changed, and so if it has been bound.
 kube::Request mark_for_replacement(const BatchPod& pod, RunsOn next);
+// With no grace, since no container of it runs, or its grace is over.
 kube::Request deletion_of(const BatchPod& pod);
 
 kube::Request release_from_queue(const BatchPod& pod);

@@ -23,8 +23,10 @@ void Predecessors::take(const BatchPod& pod, Instant now) {
   // What never ends would finish up on ordinary resources for good.
   const bool counts = pod.is_evicted && pod.is_onboarded && !pod.owner.runs_for_ever();
   if ((!is_replaced && !counts) || pod.owner.kind.empty() || !ended_.insert(pod.uid).second) return;
-  entries_.insert(
-      {lineage, {{pod.name.name, pod.evictions + (is_replaced ? 0 : 1), pod.replace_with}, now + kLongestBackoff}});
+  entries_.insert({lineage,
+                   {{pod.name.name, pod.evictions + (is_replaced ? 0 : 1), pod.replace_with,
+                     pod.returns + (pod.replace_with == RunsOn::batch ? 1 : 0)},
+                    now + kLongestBackoff}});
 }
 
 void Predecessors::drop(const std::string& uid) {

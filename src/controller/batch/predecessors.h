@@ -12,6 +12,7 @@ struct Predecessor {
   std::string name;
   std::int64_t evictions = 0;
   RunsOn next = RunsOn::either;
+  std::int64_t returns = 0;
 };
 
 // Those that have yet to be replaced. Each replica works them out from the pods that it sees.
@@ -25,6 +26,8 @@ class Predecessors {
   [[nodiscard]] std::optional<Predecessor> find(const std::string& lineage, Instant now) const;
   // A pod that replaces it has been admitted. It comes back if that pod is never stored.
   void claim(const std::string& lineage, const std::string& name, Instant now);
+  // We have refused that pod ourselves.
+  void release(const std::string& lineage, const std::string& name) { claim(lineage, name, {}); }
 
  private:
   struct Entry {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <set>
 
 namespace sublet::controller {
 namespace {
@@ -11,6 +10,8 @@ constexpr Duration kPromiseHolds = 5s;  // A later step of admission may refuse 
 constexpr Duration kTimeToBind = 20s;   // The scheduler backs off for up to 10 s.
 constexpr UnixSeconds kWantLasts = 60;  // A namespace whose pod has overflowed will most likely make another by then.
 constexpr std::size_t kMostRivals = 8;
+constexpr std::size_t kFailedSearchesInATick = 20;
+constexpr int kMostNodesKeptBack = 200;  // After so many, the rest are taken to be too.
 
 Amounts positive(Amounts amounts) { return {at_least_zero(amounts.cpu), at_least_zero(amounts.memory)}; }
 Amounts larger(Amounts a, Amounts b) { return {std::max(a.cpu, b.cpu), std::max(a.memory, b.memory)}; }
@@ -164,6 +165,8 @@ void Room::tend(Time time) {
     unbound.is_stuck = still_fits && unbound.pod.is_unschedulable && time.now - unbound.booked_at > kTimeToBind;
     if (!still_fits || unbound.is_stuck) unbound.booking.reset();
   }
+  if (failed_.size() < most_failed_) failed_.clear();
+  most_failed_ = failed_.size() + kFailedSearchesInATick;
   add_up_nodes();
   book_the_unbooked(time.now);
   add_up_wants(time.date);
@@ -198,11 +201,11 @@ void Room::book_the_unbooked(Instant now) {
     }
   }
   sort_oldest_first(pods);
-  std::set<const Ask*> failed;
   for (Unbound* unbound : pods) {
     const Ask& ask = *unbound->pod.ask;
-    if (!failed.contains(&ask)) book(*unbound, search("", ask).second, now);
-    unbound->booking ? void(free_ = free_ - ask.amounts) : void(failed.insert(&ask));
+    if (failed_.size() >= most_failed_) return;
+    if (!failed_.contains({nullptr, &ask})) book(*unbound, search("", ask).second, now);
+    unbound->booking ? void(free_ = free_ - ask.amounts) : void(failed_.insert({nullptr, &ask}));
   }
 }
 
@@ -250,15 +253,14 @@ std::vector<Room::Rival> Room::rivals_of(const std::string& space) const {
   return rivals;
 }
 
-bool Room::suits(const Nodes::value_type& node, const Ask& ask) const {
+bool Room::suits(const Nodes::value_type& node, const Ask& ask) {
   if (!node.second->offers(ask.names)) return false;
   const Lender& lender = *node.second->lender;
-  return tolerates(ask.placement, lender.taints) && selects(ask.placement, node.first, lender.labels) &&
-         is_active_(node.first);
+  return tolerates(ask.placement, lender.taints) && selects(ask.placement, node.first, lender.labels);
 }
 
 bool Room::has_lender(const Ask& ask) const {
-  return std::ranges::any_of(nodes_, [&](const auto& node) { return suits(node, ask); });
+  return std::ranges::any_of(nodes_, [&](const auto& node) { return suits(node, ask) && is_active_(node.first); });
 }
 
 // With no namespace, shares do not count.
@@ -272,12 +274,14 @@ std::pair<Room::Fit, std::shared_ptr<Room::Node>> Room::search(const std::string
     return !due.fits_in(positive(free_ - ask.amounts));
   };
   Fit found = Fit::no_lender;
+  int kept_back = 0;
   for (const auto& node : nodes_) {
     if (!node.second->offers(ask.names)) continue;
     const bool has_room = ask.amounts.fits_in(node.second->free(ask.names));
-    if ((!has_room && found != Fit::no_lender) || !suits(node, ask)) continue;
+    if ((!has_room && found != Fit::no_lender) || !suits(node, ask) || !is_active_(node.first)) continue;
     if (has_room && !is_kept_back(node)) return {Fit::fits, node.second};
     found = has_room ? Fit::over_share : Fit::no_room;
+    if (has_room && ++kept_back == kMostNodesKeptBack) break;
   }
   return {found, nullptr};
 }
@@ -306,18 +310,20 @@ std::vector<BatchPod> Room::share_out(const std::function<bool(const BatchPod&)>
   for (auto& [space, queue] : queues) sort_oldest_first(queue);
 
   std::vector<BatchPod> chosen;
-  while (!queues.empty() && chosen.size() < most) {
+  while (!queues.empty() && chosen.size() < most && failed_.size() < most_failed_) {
     const auto next = std::ranges::min_element(
         queues, {}, [this](const auto& each) { return level_of(*each.second.front()->account); });
     auto& [space, queue] = *next;
     Unbound& first = *queue.front();
     const std::size_t before = promises_.size();
-    promise(space, first.pod.owner.lineage(space), *first.pod.ask, now);
+    const std::pair<const Account*, const Ask*> sought{first.account.get(), first.pod.ask.get()};
+    if (!failed_.contains(sought)) promise(space, first.pod.owner.lineage(space), *first.pod.ask, now);
     if (promises_.size() > before) {
       first.booked_at = now;
       chosen.push_back(first.pod);
       queue.pop_front();
     } else {
+      failed_.insert(sought);
       std::erase_if(queue, [&](const Unbound* each) { return each->pod.ask == first.pod.ask; });
     }
     if (queue.empty()) queues.erase(next);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "controller/batch/batch_pod.h"
 
@@ -123,7 +124,7 @@ class Room {
 
   [[nodiscard]] std::pair<Fit, std::shared_ptr<Node>> search(const std::string& space, const Ask& ask) const;
   [[nodiscard]] std::vector<Rival> rivals_of(const std::string& space) const;
-  [[nodiscard]] bool suits(const Nodes::value_type& node, const Ask& ask) const;
+  static bool suits(const Nodes::value_type& node, const Ask& ask);
   [[nodiscard]] double level_of(const Account& account) const;
   [[nodiscard]] std::int64_t weight_of(const std::string& space) const;
   const std::shared_ptr<Account>& open_account(const std::string& space);
@@ -143,6 +144,9 @@ class Room {
   std::map<std::string, Unbound> unbound_;
   std::multimap<std::string, Promise> promises_;  // By lineage, since a pod has no UID yet while it is being changed.
   std::vector<std::shared_ptr<Account>> wanting_;
+  // Only some searches may fail in a second, since each visits every node. These are not repeated until all have been.
+  std::set<std::pair<const Account*, const Ask*>> failed_;
+  std::size_t most_failed_ = 0;
   Amounts offered_;
   Amounts free_;
   Amounts most_free_;  // On any one node.

@@ -5,6 +5,8 @@
 namespace sublet::strategies {
 namespace {
 
+constexpr Duration kBeforeOthersPass = 1min;
+
 // With nothing else on the host.
 Bytes most_ever_lendable(const Node& node, const LendingRules<Bytes>& rules) {
   Bytes most{std::numeric_limits<std::int64_t>::max()};
@@ -26,7 +28,7 @@ Bytes held_by(const Pod& pod) {
 }  // namespace
 
 // Starts a host's waiting jobs in their order, each once its memory is lendable. None may pass another, or a large one
-// would never start.
+// would never start, unless that one has long been too large to start even with no batch running.
 struct JobQueue {
   static Plan propose(const Round& round) {
     const Snapshot& snapshot = round.snapshot;
@@ -51,6 +53,10 @@ struct JobQueue {
       } else if (!is_in_force || (ahead == 0 && !is_taking_back && held + job.memory <= earlier.lendable.memory)) {
         plan.turns.push_back({job.uid, Turn::Kind::now});
         held += job.memory;
+      } else if (job.memory > earlier.lendable.memory && job.waited >= kBeforeOthersPass) {
+        plan.turns.push_back(
+            {job.uid, Turn::Kind::later,
+             fmt::format("only {} is lendable in all, so other jobs go past it", earlier.lendable.memory)});
       } else {
         plan.turns.push_back({job.uid, Turn::Kind::later,
                               ahead > 0        ? counted(ahead, "job") + (ahead == 1 ? " is" : " are") + " ahead of it"

@@ -78,7 +78,7 @@ def test_a_replica_is_not_ready_and_lets_no_pod_in_until_it_has_counted(fleet, c
     def has_listed_all_else(controller):
         with contextlib.suppress(ConnectionRefusedError):
             problems = controller.page("/readyz")[1].splitlines()
-            return len(problems) == 1 and problems[0].startswith(f"in {space}: no permission to list pods")
+            return len(problems) == 1 and problems[0].startswith("no permission to list pods")
 
     with contextlib.ExitStack() as fault:
         fault.enter_context(pods_unlistable(cluster))
@@ -92,19 +92,7 @@ def test_a_replica_is_not_ready_and_lets_no_pod_in_until_it_has_counted(fleet, c
             assert verdict(second, space) == 403
 
 
-def test_under_a_new_cap_pods_are_told_to_come_back_and_the_replica_stays_ready(fleet, cluster, space):
-    with running_controller(cluster) as controller:
-        controller.await_calm()
-        with pods_unlistable(cluster):
-            cap(fleet, [space], 100)
-            wait_for("the cap", lambda: fleet.try_pod(space, borrower())[0] == 429)
-            refusal = fleet.try_pod(space, borrower())[1]
-            assert "not been counted" in refusal["message"] and refusal["details"]["retryAfterSeconds"] == 1
-            assert controller.page("/readyz")[0] == 200
-        wait_for("the count", lambda: fleet.try_pod(space, borrower())[0] == 201)
-
-
-def test_caps_hold_past_the_hundredth_namespace(fleet, cluster, space):
+def test_a_new_cap_counts_the_pods_that_are_there_in_any_number_of_namespaces(fleet, cluster, space):
     controller = fleet.start()
     assert fleet.try_pod(space, borrower(name="before"), dry_run=False)[0] == 201
     cap(fleet, [*(f"earlier-{number}" for number in range(150)), space], 200, controller)

@@ -141,7 +141,7 @@ def test_it_says_why_it_leaves_a_pod_alone(fleet, space, cluster):
     cluster.delete(REPORTS)
     fleet.left_alone(space, "no node lends")
     shown = cluster.kubectl("run", "job", "--image=none", "--dry-run=server", "--namespace", space).stderr
-    assert "Warning: sublet left this pod alone: no node lends" in shown
+    assert "Warning: sublet left this pod alone: it has no owner" in shown
 
 
 def test_it_works_under_a_limit_range_and_a_quota(fleet, space, cluster):

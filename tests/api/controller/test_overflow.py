@@ -109,6 +109,28 @@ def test_the_rule_holds_with_no_controller_and_a_jobs_own_failure_still_counts(f
     assert team.end_of("etl") == ("Failed", 1)
 
 
+@pytest.mark.slow
+def test_a_pod_on_a_node_that_has_died_is_replaced_unless_its_job_chose_to_wait(fleet, nodes, cluster):
+    nodes.add("dying", 2000)
+    team = Team(fleet, nodes)
+    for name, own in (("usual", {}), ("patient", {"podReplacementPolicy": "Failed"})):
+        written = job(name, backoffLimit=0, **own)
+        written["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] = 1
+        cluster.create(team.jobs, written)
+    stranded = team.running("patient") + team.running("usual")
+    nodes.names.remove("dying")
+    try:
+        cluster.patch("/api/v1/nodes/dying", {"spec": {"unschedulable": True}})
+        nodes.add("other", 2000)
+        for run in stranded:
+            nodes.evict(run)
+        wait_for("another pod", lambda: len(team.runs("usual")) == 2, 120)
+        nodes.finish(team.running("usual")[0])
+        assert (team.end_of("usual"), len(team.runs("patient"))) == (("Complete", 0), 1)
+    finally:
+        nodes.names.append("dying")
+
+
 def test_a_jobs_own_rules_stay_and_its_manifest_can_be_applied_again(fleet, nodes, cluster):
     nodes.add("lender", 2000)
     team = Team(fleet, nodes)
@@ -158,14 +180,17 @@ def test_a_pod_that_waits_past_its_deadline_is_replaced_at_no_cost(fleet, nodes,
 
 def test_where_services_reserve_everything_an_overflowed_pod_goes_back_to_batch(fleet, nodes):
     nodes.add("full", 100, cpu="100m")
-    team = Team(fleet, nodes)
+    team = Team(fleet, nodes, cap={"cpu": 1})
+    team.submit("over-its-cap", 1500)
+    kept = team.pending("over-its-cap")
     team.submit("etl", backoffLimit=0)
     waiting = team.pending("etl")
     assert "replaced by a batch pod once a node can lend" in team.explain(waiting.pod["metadata"]["name"])
-    nodes.lend("full", 1000)
+    nodes.lend("full", 4000)
     (run,) = team.running("etl")
     nodes.finish(run)
     assert (run.batch_cpu, team.end_of("etl")) == (500, ("Complete", 0))
+    assert (run.note("sublet.io/returns"), kept.ended) == ("1", None)
 
 
 def test_namespaces_that_wait_share_by_weight_and_the_agents_hear_who_is_over(fleet, nodes, cluster):

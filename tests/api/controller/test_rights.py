@@ -35,11 +35,13 @@ def test_rbac_grants_these_and_no_more(cluster):
         *each("list watch", "config.koordinator.sh clustercolocationprofiles"),
         *each("list watch patch", *hooks),
         *each("patch", "sublet.io qospolicies/status", "sublet.io nodereports", "nodes/status"),
-        *each("get", "nodes", "pods"),
+        *each("get list watch", "nodes"),
+        *each("get patch delete", "pods"),
+        *each("list create update delete", "sublet.io batchusages"),
         "create events.k8s.io events",
     }
     lease = each("create get update", f"coordination.k8s.io leases {NAME}")
-    own = lease | each("create list watch patch", f"secrets {NAME}")
+    own = lease | each("create list watch patch", f"secrets {NAME}") | {"patch configmaps sublet-shares"}
     assert granted(cluster, NAME, "default") == anywhere
     assert granted(cluster, NAME, NAMESPACE) == anywhere | own
 
@@ -68,7 +70,7 @@ def test_it_cannot_widen_or_redirect_its_webhooks_or_relabel_a_node(cluster, nod
     for kind in ("mutating", "validating"):
         # The last one is about pods, and so has a namespaceSelector.
         hooks = cluster.get(HOOKS.format(kind))["webhooks"]
-        *others, hook = sorted(hooks, key=lambda each: "evictions" not in each["name"])
+        *others, hook = sorted(hooks, key=lambda each: each["name"] in ("onboarding.sublet.io", "caps.sublet.io"))
         service = {**hook["clientConfig"]["service"], "name": "another"}
         changes = (
             {"rules": secrets},

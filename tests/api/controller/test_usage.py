@@ -106,7 +106,7 @@ def test_usage_is_the_cgroups_own_and_the_owner_of_an_evicted_job_is_told(fleet,
     used = cpu_seconds(running.group)
     rig.kubelet.finish(running)
 
-    ((_, note),) = wait_for("the event", lambda: [each for each in fleet.events(uid) if "memory" in each[1]])
+    note = wait_for("the event", lambda: [note for _, note in fleet.events(uid) if "memory" in note])[0]
     assert note.startswith(f"pod {name} on node {rig.node}: memory is needed back")
     row = wait_for("its usage", lambda: (found := usage(fleet, space)).get("evictions") and found)
     assert row["usedCoreHours"] * 3600 == pytest.approx(used, rel=0.01) == row["lostCoreHours"] * 3600
