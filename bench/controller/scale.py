@@ -1,13 +1,16 @@
 """How long does the webhook take in a large cluster, and how much memory does the controller?
 
 Each node has 20 labels and 30 pods, of which a third are batch from ten namespaces, and it lends. The nodes are copies
-of one, which are put straight into etcd. Pods are then created one at a time, in a namespace with a quota.
+of one, which are put straight into etcd. Pods are then created one at a time, in a namespace with a cap.
 
 Each kind of pod is timed in two ways. `Answers` is the time that the controller takes over both of a pod's reviews, on
-a connection of its own. `Added` is how much the 99th percentile of a whole creation exceeds that of the same pod in
-kube-system, where no webhook is called. That includes the API server's own work and the lab's relay, which is Python.
+a connection of its own, while the API server rests.
 
-Exits with 1 unless the answers take under 5 ms at the 99th percentile, and the controller stays under 100 MiB.
+`Added` is how much a whole creation takes longer than that of the same pod in kube-system, where no webhook is called.
+That includes the API server's own work and the lab's relay, which is Python. The first row shows that floor, for one
+call. An onboarded pod takes two.
+
+Exits with 1 unless both are under 5 ms at the 99th percentile, and the controller stays under 100 MiB.
 """
 
 import argparse
@@ -48,7 +51,9 @@ def pod(resources: Json, **spec: object) -> Json:
 def kinds_of_pod(last_node: str) -> dict[str, tuple[Json, str]]:
     """With the annotation that each must get."""
     small = {"cpu": "1m", "memory": "1Mi"}
+    exempt = {**pod(small), "metadata": {"generateName": "job-", "labels": {"exempt": "yes"}}}
     return {
+        "No policy changes it": (exempt, ""),
         "Fits anywhere": (pod(small), "sublet.io/admitted-by"),
         "Fits the last node": (pod(small, nodeSelector={"kubernetes.io/hostname": last_node}), "sublet.io/admitted-by"),
         "Too large for all": (pod({"cpu": "100"}), "sublet.io/would-request"),
@@ -83,12 +88,9 @@ def fill(cluster: CopyingCluster, count: int) -> None:
         "the server's cache", lambda: len(cluster.get(last_pods)["items"]) == PODS_ON_A_NODE, 10 * PATIENCE_SECONDS
     )
 
-    hard = {"requests.cpu": "1M"}
-    for space in (SPACE, "kube-system"):
-        quotas = f"/api/v1/namespaces/{space}/resourcequotas"
-        cluster.create(quotas, {"metadata": {"name": "all"}, "spec": {"hard": hard}})
-        cluster.patch(f"{quotas}/all/status", {"status": {"hard": hard, "used": {"requests.cpu": "0"}}})
-    cluster.apply(POLICIES, qos_policy("jobs", namespaces=TEAMS, admission={"onboard": "always"}))
+    admission = {"onboard": "always", "cap": {"cpu": 1_000_000}}
+    cluster.apply(POLICIES, qos_policy("jobs", namespaces=TEAMS, admission=admission))
+    cluster.apply(POLICIES, qos_policy("not", priority=1, podSelector={"matchLabels": {"exempt": "yes"}}, exempt=True))
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -125,16 +127,28 @@ def time_answers(controller: Controller, given: Json, stored: Json, count: int) 
         return [ask("/mutate", review(given)) + ask("/validate", review(stored)) for _ in range(count)]
 
 
+def await_quiet(cluster: CopyingCluster) -> None:
+    """The API server's garbage collector takes every CPU that it finds, for seconds."""
+
+    def is_quiet() -> bool:
+        before = cpu_seconds(cluster.pid("kube-apiserver"))
+        time.sleep(1)
+        return cpu_seconds(cluster.pid("kube-apiserver")) - before < 0.1
+
+    wait_for("the API server to rest", is_quiet)
+
+
 def time_kind(cluster: CopyingCluster, controller: Controller, name: str, body: Json, mark: str, count: int) -> Json:
     ours, exempt = (f"/api/v1/namespaces/{space}/pods" for space in (SPACE, "kube-system"))
     stored = cluster.create(ours, body)
-    if mark not in stored["metadata"].get("annotations", {}):
+    if mark and mark not in stored["metadata"].get("annotations", {}):
         raise RuntimeError(f"{name}: the pod lacks {mark}: {stored['metadata']}")
     pairs = [
         (milliseconds(lambda: cluster.create(ours, body)), milliseconds(lambda: cluster.create(exempt, body)))
         for _ in range(count)
     ]
     reviewed, plain = ([pair[side] for pair in pairs] for side in range(2))
+    await_quiet(cluster)
     answers = time_answers(controller, body, stored, count)
     return {
         "Pod": name,
@@ -149,7 +163,7 @@ def time_kind(cluster: CopyingCluster, controller: Controller, name: str, body: 
 def main() -> bool:
     parser = argparse.ArgumentParser(prog="python3 -m bench.controller.scale", description=__doc__)
     parser.add_argument("--nodes", type=console.count, default=5000, help="how many the cluster has")
-    parser.add_argument("--pods", type=console.count, default=1000, help="how many of each kind are timed")
+    parser.add_argument("--pods", type=console.count, default=2000, help="how many of each kind are timed")
     options = parser.parse_args()
 
     with CopyingCluster(apiserver_flags=[NO_SELF_CHECK]) as cluster:
@@ -179,6 +193,9 @@ def main() -> bool:
         {
             f"answers in under {MOST_MILLISECONDS} ms at p99": all(
                 float(row["Answers, p99 ms"]) < MOST_MILLISECONDS for row in rows
+            ),
+            f"adds under {MOST_MILLISECONDS} ms at p99": all(
+                float(row["Added, p99 ms"]) < MOST_MILLISECONDS for row in rows
             ),
             f"under {MOST_MIB} MiB": peak < MOST_MIB,
         }

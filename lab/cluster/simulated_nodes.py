@@ -91,7 +91,8 @@ class SimulatedNodes:
 
     def _end(self, run: Run, code: int) -> None:
         run.ended = time.monotonic()
-        ended = {"name": "main", "image": "none", "imageID": "", "state": {"terminated": {"exitCode": code}}}
+        name = run.pod["spec"]["containers"][0]["name"]
+        ended = {"name": name, "image": "none", "imageID": "", "state": {"terminated": {"exitCode": code}}}
         self._set_status(run, phase="Failed" if code else "Succeeded", containerStatuses=[ended])
 
     def _set_status(self, run: Run, **status: object) -> None:

@@ -52,6 +52,24 @@ TEST(Room, CountsAPodOnceFromItsAdmissionToItsEnd) {
   EXPECT_EQ(room.fit("ci", cores(2)), Fit::fits);
 }
 
+TEST(Room, FollowsANodesLabelsTaintsAndEnd) {
+  Room room = room_of({2});
+  Ask ask = cores(1);
+  ask.placement.node_selector = {{{"pool", {"ci"}}}};
+  Lender lender{{{"pool", "ci"}}, {}, {{cores(2).amounts}}};
+  EXPECT_EQ(room.fit("ci", ask), Fit::no_lender);
+  room.set_node("a", lender);
+  EXPECT_EQ(room.fit("ci", ask), Fit::fits);
+  room.set_node("a", std::nullopt);
+  room.tend(kStart);
+  EXPECT_EQ(room.fit("ci", ask), Fit::no_lender);
+  room.set_node("a", lender);
+  EXPECT_EQ(room.fit("ci", ask), Fit::fits);
+  lender.taints = {{"gpu", "", "NoSchedule"}};
+  room.set_node("a", lender);
+  EXPECT_EQ(room.fit("ci", ask), Fit::no_lender);
+}
+
 TEST(Room, FreesWhatWasPromisedInVainOrTheSchedulerWillNotUse) {
   Room room = room_of({2});
   room.promise("ci", "refused later", cores(1), kStart.now);

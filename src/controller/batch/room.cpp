@@ -10,6 +10,7 @@ constexpr Duration kPromiseHolds = 5s;  // A later step of admission may refuse 
 constexpr Duration kTimeToBind = 20s;   // The scheduler backs off for up to 10 s.
 constexpr UnixSeconds kWantLasts = 60;  // A namespace whose pod has overflowed will most likely make another by then.
 constexpr std::size_t kMostRivals = 8;
+constexpr std::size_t kMostPlacements = 100;
 constexpr std::size_t kFailedSearchesInATick = 20;
 constexpr int kMostNodesKeptBack = 200;  // After so many, the rest are taken to be too.
 
@@ -64,13 +65,23 @@ Room::Account Room::account_of(const std::string& space) const {
 }
 
 void Room::set_node(const std::string& name, std::optional<Lender> lender) {
-  if (lender || nodes_.contains(name)) open_node(name)->lender = std::move(lender);
+  if (!lender && !nodes_.contains(name)) return;
+  std::optional<Lender>& known = open_node(name)->lender;
+  const auto is_alike = [&](NameSet names) {
+    return known->offer[names].has_value() == lender->offer[names].has_value();
+  };
+  if (!known || !lender || known->labels != lender->labels || known->taints != lender->taints ||
+      !std::ranges::all_of(kNameSets, is_alike)) {
+    suited_.clear();
+  }
+  known = std::move(lender);
 }
 
 void Room::keep_nodes(const std::function<bool(const std::string&)>& is_there) {
   for (const auto& [name, node] : nodes_) {
     if (!is_there(name)) node->lender.reset();
   }
+  suited_.clear();
 }
 
 void Room::set_weights(std::map<std::string, std::int64_t> weights) {
@@ -259,8 +270,19 @@ bool Room::suits(const Nodes::value_type& node, const Ask& ask) {
   return tolerates(ask.placement, lender.taints) && selects(ask.placement, node.first, lender.labels);
 }
 
+const std::vector<const Room::Nodes::value_type*>& Room::nodes_for(const Ask& ask) const {
+  if (suited_.size() > kMostPlacements) suited_.clear();
+  const auto [found, is_new] = suited_.try_emplace({ask.names, ask.placement});
+  if (is_new) {
+    for (const auto& node : nodes_) {
+      if (suits(node, ask)) found->second.push_back(&node);
+    }
+  }
+  return found->second;
+}
+
 bool Room::has_lender(const Ask& ask) const {
-  return std::ranges::any_of(nodes_, [&](const auto& node) { return suits(node, ask) && is_active_(node.first); });
+  return std::ranges::any_of(nodes_for(ask), [&](const auto* node) { return is_active_(node->first); });
 }
 
 // With no namespace, shares do not count.
@@ -275,10 +297,10 @@ std::pair<Room::Fit, std::shared_ptr<Room::Node>> Room::search(const std::string
   };
   Fit found = Fit::no_lender;
   int kept_back = 0;
-  for (const auto& node : nodes_) {
-    if (!node.second->offers(ask.names)) continue;
+  for (const auto* each : nodes_for(ask)) {
+    const auto& node = *each;
     const bool has_room = ask.amounts.fits_in(node.second->free(ask.names));
-    if ((!has_room && found != Fit::no_lender) || !suits(node, ask) || !is_active_(node.first)) continue;
+    if ((!has_room && found != Fit::no_lender) || !is_active_(node.first)) continue;
     if (has_room && !is_kept_back(node)) return {Fit::fits, node.second};
     found = has_room ? Fit::over_share : Fit::no_room;
     if (has_room && ++kept_back == kMostNodesKeptBack) break;

@@ -124,6 +124,7 @@ class Room {
 
   [[nodiscard]] std::pair<Fit, std::shared_ptr<Node>> search(const std::string& space, const Ask& ask) const;
   [[nodiscard]] std::vector<Rival> rivals_of(const std::string& space) const;
+  [[nodiscard]] const std::vector<const Nodes::value_type*>& nodes_for(const Ask& ask) const;
   static bool suits(const Nodes::value_type& node, const Ask& ask);
   [[nodiscard]] double level_of(const Account& account) const;
   [[nodiscard]] std::int64_t weight_of(const std::string& space) const;
@@ -138,6 +139,8 @@ class Room {
   std::function<bool(const std::string&)> is_active_;
   std::map<std::string, std::int64_t> weights_;
   Nodes nodes_;
+  // The nodes that each kind of pod could run on. Reading every node's labels takes milliseconds.
+  mutable std::map<std::pair<NameSet, scheduling::Placement>, std::vector<const Nodes::value_type*>> suited_;
   Accounts accounts_;
   std::map<Ask, std::weak_ptr<const Ask>> asks_;  // Replicas share one, so a search that fails need not be repeated.
   std::map<std::string, Booking> bound_;          // By UID, like the next.
