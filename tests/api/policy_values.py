@@ -112,9 +112,14 @@ ADMISSION = (
         {"onboard": "byPriorityBand", "resourceNames": "reclaimed", "percent": "0%", "namespaceSelector": {}},
         {"onboard": "always", "cap": {"cpu": 20000, "memory": "1Ti"}, "schedulerName": "a.b", "priorityClassName": "a"},
         {"onboard": "never", "cap": {"cpu": "0"}, "labels": {"a.b/c": ""}, "annotations": {"a": "any text"}},
+        {"whenFull": "wait", "overflowAfter": "24h", "ownerless": True, "weight": 1000, "defaultRequest": {"cpu": 0}},
     ],
     [
         *({key: "a b"} for key in ("onboard", "resourceNames", "percent", "schedulerName", "priorityClassName")),
+        *(
+            {key: value}
+            for key, value in (("whenFull", "a"), ("overflowAfter", "25h"), ("weight", 0), ("ownerless", 2))
+        ),
         *({"cap": cap} for cap in ({"cpu": "1Gi"}, {"cpu": -1}, {"memory": "1m"})),
         *({marks: {"a b": "c"}} for marks in ("labels", "annotations")),
         {"labels": {"a": "b c"}},

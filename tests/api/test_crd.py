@@ -156,6 +156,7 @@ def test_both_keep_admission_to_new_pods(cluster):
     good, bad = ([policy({"namespaces": ["jobs"], "admission": each}) for each in values] for values in ADMISSION)
     misplaced = [
         {"podSelector": {}, "admission": {"cap": {}}},
+        {"podSelector": {}, "admission": {"weight": 2}},
         {"podSelector": {}, "nodeSelector": {}, "admission": {}},
         {"podSelector": {}, "nodeNames": ["a"], "admission": {}},
     ]

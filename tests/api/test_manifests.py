@@ -47,7 +47,7 @@ def test_they_are_what_the_chart_renders(cluster):
     assert read(MANIFESTS) == render_plain(cluster, CHART), STALE
 
 
-@pytest.mark.parametrize("plural", ["nodereports", "qospolicies"])
+@pytest.mark.parametrize("plural", ["batchusages", "nodereports", "qospolicies"])
 def test_the_crds_are_as_users_know_them(cluster, plural):
     spec = render_plain(cluster, CHART)["CustomResourceDefinition", f"{plural}.sublet.io"]["spec"]
     assert_golden(f"crd-{plural}.yaml", yaml.safe_dump(spec, width=120))
@@ -96,6 +96,7 @@ def test_install_upgrade_and_uninstall_without_helm(cluster, tmp_path):
 
     kinds = ",".join({kind for kind, _ in read(MANIFESTS)})
     assert {name.rpartition("/")[2] for name in left(kinds, "--selector=app.kubernetes.io/name=sublet")} == {
+        "batchusages.sublet.io",
         "nodereports.sublet.io",
         "qospolicies.sublet.io",
     }

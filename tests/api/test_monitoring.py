@@ -104,6 +104,7 @@ def fleet(cluster):
         node.boot()
         stack.callback(lambda: print(node.log()))
         node.lend(lending={"cpuFormula": "request"})  # So that this machine's own load does not count.
+        node.apply("cap", namespaces=["default"], admission={"cap": {"cpu": 4, "memory": "4Gi"}})
         protect(node, "job")
         job = node.launch("job", lent(cpu=1000, memory="420Mi"), grow(400), labels={"app": "job"})
         controller.await_calm()
@@ -203,8 +204,8 @@ class TestOnARealPrometheus:
             for name, labels, meaning in re.findall(r"^\| `(\w+)` \|([^|]*)\|([^|]*)\|$", section, re.M):
                 if section.startswith(headings) or f"The {program} also exports" in meaning:
                     listed[name] = labels
-        if program == "node":  # It is served only while there is such a limit, as in tests/host/test_harm.py.
-            del listed["sublet_harm_limit"]
+        if program == "node":  # tests/host has these two: one needs such a limit, and the other a plain host.
+            del listed["sublet_harm_limit"], listed["sublet_waiting_jobs"]
         assert listed.keys() == served.keys()
         for name, pairs in served.items():
             words = {key for key, _ in pairs} | {value for key, value in pairs if f"`{key}`:" in listed[name]}

@@ -25,6 +25,7 @@ STANDBY_LEADING = series("sublet_controller_leading", STANDBY)
 PROBLEMS = series("sublet_controller_problems", CONTROLLER)
 CERTIFICATE = series("sublet_controller_certificate_seconds_left", CONTROLLER)
 SILENT = series("sublet_controller_nodes", CONTROLLER, agent="silent")
+LONGEST_WAIT = series("sublet_batch_longest_wait_seconds", CONTROLLER)
 SKIPPED_CYCLES = series("sublet_descheduler_skipped_cycles_total", DESCHEDULER)
 
 
@@ -66,6 +67,7 @@ FIRING = [
     ("SubletControllerFailing", 15, {PROBLEMS: ONE}),
     ("SubletCertificateExpiring", 61, {CERTIFICATE: "604800-60x180"}),
     ("SubletAgentsMissing", 15, {SILENT: ONE}),
+    ("SubletBatchWaiting", 36, {LONGEST_WAIT: "0+60x180"}),
     ("SubletRolloutStopped", 30, {policies("rolled_back"): ONE}),
     ("SubletRolloutStopped", 30, {policies("waiting"): ONE}),
     ("SubletDeschedulerFailing", 46, {SKIPPED_CYCLES: RISING}),
@@ -77,6 +79,7 @@ QUIET = {
     "a node that its services fill": {PRESSURE: ONE, LENT: "2x180"},
     "pressure under an agent in dry run": {PRESSURE: ONE, DRY_RUN: ONE},
     "pressure under a plugin in dry run": {PRESSURE: ONE, REHEARSED: ONE},
+    "batch that always waits a little": {LONGEST_WAIT: "600x180"},
     "one refused eviction": {replies("refused"): "0x9 1x180"},
     "two kills in an hour": {KILLS: "0x69 1x9 2x100"},
     "a restart that resets a counter": {KILLS: "40x69 0x110"},

@@ -4,8 +4,10 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "controller/admission/job_retries.h"
 #include "controller/admission/onboarding.h"
 #include "controller/admission/review.h"
+#include "controller/admission/unit_slips.h"
 #include "controller/offers.h"
 #include "descheduler/readers/cluster_reader.h"
 #include "harness.h"
@@ -122,18 +124,27 @@ void fuzz_admission(std::string_view input) {
   read_borrower((*request)["object"]);
   // An API server never gives a key twice, and printing keeps only the last.
   const Tree pod = must(parse_json(to_json_line((*request)["object"])));
+  read_batch_pod(pod);
+  find_unit_slips(pod["spec"], "spec");
+  if (is_shaped_like_a_job(pod)) {
+    may_become_batch(pod_of_job(pod), {}, {});
+    Tree job = pod;
+    for (const Tree& operation : keep_retries(pod).children) apply_operation(job, operation);
+    require_same(to_json_line(keep_retries(job)), "[]\n", "a Job is changed only once");
+  }
   if (!is_shaped_like_a_pod(pod)) return;
   const PriorityClass low{5000, "Never"};
-  AdmissionContext surroundings{
-      .space = "jobs", .priority_class = [&](auto&) { return &low; }};
+  AdmissionContext surroundings{.space = "jobs", .priority_class = [&](auto&) { return &low; }};
   if (const auto range = parse_json(parts[1])) surroundings.limit_ranges = {*range};
   using enum AdmissionRule::Onboard;
   for (const AdmissionRule& rule :
-       {AdmissionRule{.policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other", .takes_ownerless = true},
+       {AdmissionRule{
+            .policy = "a", .onboard = always, .labels = {{"a/b", "c"}}, .scheduler = "other", .takes_ownerless = true},
         AdmissionRule{.policy = "b",
                       .onboard = by_koordinator_priority,
                       .name_set = NameSet::reclaimed,
-                      .priority_class = "low", .when_full = AdmissionRule::WhenFull::wait}}) {
+                      .priority_class = "low",
+                      .when_full = AdmissionRule::WhenFull::wait}}) {
     const Onboarded first = onboard(pod, {&rule, 1}, surroundings);
     Tree patched = pod;
     for (const Tree& operation : first.patch.children) apply_operation(patched, operation);

@@ -77,6 +77,44 @@ versions:
             batchPods:
               description: The number of batch pods on the node.
               type: integer
+            batchUsage:
+              description: Running totals for each namespace whose batch has lately run here.
+              properties:
+                namespaces:
+                  description: The totals.
+                  items:
+                    properties:
+                      evictions:
+                        description: The number of pods that agents evicted or killed.
+                        type: number
+                      lostCoreSeconds:
+                        description: The CPU time of the pods that were evicted.
+                        type: number
+                      namespace:
+                        description: The namespace.
+                        type: string
+                      requestedCoreSeconds:
+                        description: Batch CPU that running pods requested, summed over time.
+                        type: number
+                      requestedGibSeconds:
+                        description: Batch memory that running pods requested, summed over time.
+                        type: number
+                      usedCoreSeconds:
+                        description: CPU time, from the cgroups' counters.
+                        type: number
+                      usedGibSeconds:
+                        description: Memory without page cache, summed over time.
+                        type: number
+                    type: object
+                  maxItems: 1000
+                  type: array
+                  x-kubernetes-list-type: atomic
+                since:
+                  description: When the agent began to count.
+                  format: date-time
+                  type: string
+              type: object
+              x-kubernetes-map-type: atomic
             cgroupDriver:
               description: 'The kubelet''s cgroup driver: systemd or cgroupfs.'
               type: string

@@ -79,7 +79,8 @@ versions:
                     rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                 cap:
                   description: The most batch resources that the unfinished pods of each of the policy's namespaces may request
-                    together. The webhook refuses a pod that would go past it.
+                    together. The webhook refuses a pod that would go past it. An amount that is not set is taken from the
+                    namespace's ResourceQuotas.
                   properties:
                     cpu:
                       description: The most batch CPU.
@@ -91,6 +92,25 @@ versions:
                           *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''1000000''))'
                     memory:
                       description: The most batch memory.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of memory, like "512Mi" or "4Gi"
+                        rule: 'type(self) == int ? self >= 0 : self.matches(''^([0-9]{1,18}|[0-9]{1,12}(k|Ki)|[0-9]{1,9}([.][0-9]{1,3})?(M|Mi|G|Gi)|[0-9]{1,6}([.][0-9]{1,3})?(T|Ti))$'')'
+                  type: object
+                defaultRequest:
+                  description: What an onboarded pod requests of a resource for which it states no amount. It is never a limit.
+                  properties:
+                    cpu:
+                      description: The batch CPU. The default is 100m.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write an amount of CPU from 0m to 4096 cores, like "2" or "500m"
+                        rule: 'type(self) == int ? self >= 0 && self <= 4096 : self.matches(''^ *[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([num]|[eE][+-]?[0-9]{1,2})?
+                          *$'') && quantity(self.trim()).isGreaterThan(quantity(''-1m'')) && !quantity(self.trim()).isGreaterThan(quantity(''4096''))'
+                    memory:
+                      description: The batch memory. The default is 200Mi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -168,6 +188,19 @@ versions:
                   - never
                   - byPriorityBand
                   type: string
+                overflowAfter:
+                  description: How long an onboarded pod may stay Pending before it is replaced by one on ordinary resources,
+                    from 0s to 24h. The default is 1m.
+                  maxLength: 32
+                  x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                  - message: write a duration from 0s to 24h, like "500ms", "10s" or "2m"
+                    rule: 'type(self) == int ? self == 0 : self.matches(''^ *(0|[+]?(([0-9]+[.]?|[0-9]*[.][0-9]{1,3})(ms|s|m|h))+)
+                      *$'') && duration(self.trim()) <= duration(''24h'')'
+                ownerless:
+                  description: Whether to onboard pods that have no controller, such as a CI runner's. Nothing replaces such
+                    a pod when it is evicted. The default is false.
+                  type: boolean
                 percent:
                   description: The share of the selected pods that is changed, drawn at random. The default is 100%.
                   maxLength: 16
@@ -193,6 +226,19 @@ versions:
                   description: The scheduler to give the pods.
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+                weight:
+                  description: The share that each of the policy's namespaces gets, relative to other namespaces, when the
+                    lendable resources are not enough for all, from 1 to 1000. The default is 1.
+                  maximum: 1000
+                  minimum: 1
+                  type: integer
+                whenFull:
+                  description: What happens to a pod for which no node has enough batch resources free. With `overflow`, it
+                    runs on ordinary resources. With `wait`, it stays Pending until there are enough. The default is overflow.
+                  enum:
+                  - overflow
+                  - wait
                   type: string
               type: object
             annotations:
@@ -2909,6 +2955,10 @@ versions:
             message: this is for each of some namespaces; add namespaces
             reason: FieldValueForbidden
             rule: has(self.namespaces) || !self.?admission.cap.hasValue()
+          - fieldPath: .admission.weight
+            message: this is for each of some namespaces; add namespaces
+            reason: FieldValueForbidden
+            rule: has(self.namespaces) || !self.?admission.weight.hasValue()
           - fieldPath: .annotations
             message: this is set for a whole node; move it to a policy without podSelector and namespaces
             reason: FieldValueForbidden

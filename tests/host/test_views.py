@@ -146,7 +146,7 @@ def test_a_snapshot_of_a_host_can_be_planned(rig):
     rig.start_with("--memory-capacity", "400Mi", memory={"holdAt": "80%"})
     rig.hog("service", "my_db", 100)
     rig.hog("batch", "job", 120)
-    rig.launch("batch", "roomy", cpu="64", memory="4Gi")
+    rig.launch("batch", "roomy", cpu="64", memory="4Gi", flags=["--now"])
     wait_for("their use", lambda: rig.status()["memoryBytes"]["lent"] >= 120 * MIB)
     wait_for("the CPU's use", lambda: rig.status()["machine"]["cpuUsedMilli"] is not None)
     rig.policy.write_text("not: [a policy")

@@ -25,7 +25,7 @@ def test_an_unedited_job_under_a_limit_range_runs_as_batch(node, pods, release):
     try:
         owned = {**manifest("a"), "metadata": {"name": "a", "ownerReferences": [OWNER]}}
         dry_run = f"{PODS}?dryRun=All"
-        eventually("onboarding", lambda: BATCH_CPU in json.dumps(cluster.create(dry_run, owned)))
+        eventually("onboarding", lambda: BATCH_CPU in json.dumps(cluster.create(dry_run, owned)["spec"]))
         spec = manifest("job", container(), restartPolicy="Never")["spec"]
         job = {"metadata": {"name": "etl"}, "spec": {"backoffLimit": 0, "template": {"spec": spec}}}
         cluster.create("/apis/batch/v1/namespaces/default/jobs", job)
@@ -58,9 +58,9 @@ JOBS = "/apis/batch/v1/namespaces/default/jobs"
 def onboarding(node, release):
     release.install("--set", "controller.heartbeat=10s")
     release.apply_policy({})
-    node.cluster.create(POLICIES, qos_policy("jobs", namespaces=["default"], admission={"onboard": "always"}))
+    node.cluster.apply(POLICIES, qos_policy("jobs", namespaces=["default"], admission={"onboard": "always"}))
     owned = {**manifest("a"), "metadata": {"name": "a", "ownerReferences": [OWNER]}}
-    eventually("onboarding", lambda: BATCH_CPU in json.dumps(node.cluster.create(f"{PODS}?dryRun=All", owned)))
+    eventually("onboarding", lambda: BATCH_CPU in str(node.cluster.create(f"{PODS}?dryRun=All", owned)["spec"]))
     yield
     node.cluster.kubectl("delete", "jobs,batchusages", "--all")
     release.uninstall()

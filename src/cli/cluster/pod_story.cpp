@@ -117,7 +117,7 @@ std::vector<std::string> facts_of_pod(Session& session, const Tree& object) {
         fmt::format("{}: {}", is_unschedulable ? "The scheduler says" : "It was disrupted", condition["message"].text));
   }
   if (!pod || !pod->ask || !pod->node.empty() || pod->has_finished) return facts;
-  if (pod->is_queued) facts.emplace_back("It is held back from the scheduler until it is its namespace's turn.");
+  if (pod->is_queued) facts.emplace_back("It is kept from the scheduler until it is its namespace's turn.");
   if (auto room = room_for(session, *pod)) facts.push_back(std::move(*room));
   facts.push_back(what_follows(*pod));
   return facts;

@@ -74,6 +74,7 @@ def test_rbac_grants_these_and_no_more(cluster, namespace):
         "watch sublet.io qospolicies",
         "create sublet.io nodereports",
         "patch sublet.io nodereports",
+        *(f"{verb} configmaps sublet-shares" for verb in ("list", "watch") if namespace == NAMESPACE),
     }
 
 
