@@ -4,9 +4,11 @@ The API server, the scheduler, the Job controller and two replicas of sublet's c
 simulated. Every few seconds, one loses most of what it lends and evicts what no longer fits. Half of the Jobs have
 backoffLimit: 0, a fifth restart in place, and a fifth exit with 0 when they are told to stop.
 
-With `roomy`, the other nodes can always lend enough for all the work. With `short`, they cannot. The leader is killed
-halfway through each. Exits with 1 unless every Job completes its work, no pod waits more than 30 s past its deadline,
-and with room for all, 80% of the work is done on batch resources.
+With `roomy`, the other nodes can always lend enough for all the work. With `short`, they cannot, and one more
+node lends but takes no pod, for a reason that the webhook does not see. The leader is killed halfway through each.
+
+Exits with 1 unless every Job completes its work, no pod waits more than 30 s past its deadline, and with room for all,
+80% of the work is done on batch resources.
 """
 
 import argparse
@@ -98,6 +100,10 @@ def measure(name: str, count: int) -> Outcome:
         nodes = SimulatedNodes(cluster)
         for number in range(NODES):
             nodes.add(f"node-{number}", LENDABLE[name], cpu="8")
+        swinging = list(nodes.names)
+        if name == "short":
+            nodes.add("no-slots", 4000)
+            cluster.patch("/api/v1/nodes/no-slots/status", {"status": {"allocatable": {"pods": "0"}}})
         stack.enter_context(nodes.alive())
         cluster.apply(POLICIES, qos_policy("jobs", namespaces=[SPACE], admission={"onboard": "always"}))
         leader, _ = (stack.enter_context(running_controller(cluster)) for _ in range(2))
@@ -119,7 +125,7 @@ def measure(name: str, count: int) -> Outcome:
             elif lasted >= swings * BETWEEN_SWINGS:
                 swings += 1
                 nodes.lend(low, LENDABLE[name])
-                low = luck.choice(nodes.names)
+                low = luck.choice(swinging)
                 take_back(nodes, low, LENDABLE[name] // 16)
                 if made == count:
                     ends = Counter(map(outcome_of, cluster.get(JOBS)["items"]))

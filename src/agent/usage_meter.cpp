@@ -51,6 +51,11 @@ void UsageMeter::recall(const StateDir& state) {
         }
       });
   if (!recalled) log::warning("{}; until that file is removed, usage is not stored", recalled.error().message);
+  if (since_ != 0) return;
+  // At once, or after a crash the next agent would take itself for the first, and pass over what ran meanwhile.
+  since_ = unix_milliseconds() / 1000;
+  changed_at_ = Clock::now();
+  store();
 }
 
 void UsageMeter::store() {
@@ -157,7 +162,6 @@ void UsageMeter::note_wait(const std::string& space, Duration wait) {
 void UsageMeter::add(const std::string& space, const UsageFigures& figures) {
   if (figures.is_empty()) return;
   const UnixSeconds date = unix_milliseconds() / 1000;
-  if (since_ == 0) since_ = date;
   Namespace& of = namespaces_[space];
   of.totals.add(figures);
   of.active_at = date;

@@ -279,7 +279,9 @@ def test_each_alert_links_to_a_section_that_names_it():
 
 class TestInTheChart:
     def test_it_is_off_by_default(self, cluster):
-        assert not {kind for kind, _ in render(cluster)} & {"PodMonitor", "PrometheusRule", "ConfigMap"}
+        objects = render(cluster)
+        assert not {kind for kind, _ in objects} & {"PodMonitor", "PrometheusRule"}
+        assert ("ConfigMap", "sublet-dashboard") not in objects
 
     def test_the_files_arrive_whole(self, cluster):
         stored = cluster.get(f"/api/v1/namespaces/{NAMESPACE}/configmaps/sublet-dashboard")

@@ -78,7 +78,7 @@ def test_an_eviction_is_told_from_an_end_of_the_jobs_own(rig, retries):
     with (rig.folder / "input").open() as given:
         options = {"memory": "300Mi", "flags": ["--retries", str(retries)], "stdin": given}
         job, _ = rig.launch("batch", "job", ["sh", "-c", script], **options)
-    service, _ = rig.hog("service", "web", 215)
+    service, _ = rig.launch("service", "web", grow(205, rate=100))
     if retries:
         wait_for("it to wait again", lambda: queue(rig) == ["job"])
         service.kill()
@@ -91,11 +91,12 @@ def test_an_eviction_is_told_from_an_end_of_the_jobs_own(rig, retries):
 def test_a_job_that_outlasts_its_grace_is_one_eviction(rig):
     rig.start_with(*POOL, memory={"gracePeriod": "200ms"})
     job, _ = rig.hog("batch", "job", 250, "--ignore-term")
-    rig.hog("service", "web", 205, "--rate", "100", "--steady")
+    rig.launch("service", "web", grow(205, rate=100))
     assert job.wait() == -signal.SIGKILL
     assert rig.ask("usage")["namespaces"][0]["evictions"] == 1
 
 
+@pytest.mark.alone  # Other tests count the kernel's kills.
 def test_with_retries_a_jobs_own_end_and_signals_pass_through(pool):
     def run(command, **options):
         return pool.run("batch", command, flags=["--retries", "3"], **options)

@@ -59,15 +59,15 @@ TEST(Onboarding, LendsWhatWasAskedAndChangesNothingOnASecondCall) {
                                          .share = 80_pct,
                                          .onboard = AdmissionRule::Onboard::always,
                                          .labels = {{"example.com/team", "a"}},
-.takes_ownerless = true}};
+                                         .takes_ownerless = true}};
     AdmissionContext around{.has_quota = below(2) == 0, .draw = {below(10'000)}};
     const Tree first = patched(given, onboard(given, rules, around).patch);
     const Pod before = as_pod(given);
     const Pod after = as_pod(first);
     if (around.draw < 80_pct) {
       RC_ASSERT(after.lent.requests.cpu == before.reserved.cpu.value_or(100_mcpu));
-RC_ASSERT(after.lent.requests.memory == before.reserved.memory.value_or(200_MiB));
-RC_ASSERT(after.lent.limits == before.limits);
+      RC_ASSERT(after.lent.requests.memory == before.reserved.memory.value_or(200_MiB));
+      RC_ASSERT(after.lent.limits == before.limits);
       RC_ASSERT(after.reserved.cpu <= Millicores{} && after.reserved.memory <= Bytes{});
       RC_ASSERT(first["metadata"]["labels"]["example.com/team"].text == "a");
     } else {

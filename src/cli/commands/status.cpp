@@ -76,6 +76,7 @@ std::string pod_table(const Tree& pods) {
 
 std::string queue_table(const Tree& queue) {
   std::vector<Row> rows;
+  rows.reserve(queue.children.size());
   for (const Tree& job : queue.children) {
     rows.push_back({job["pod"].text, job["pid"].text, amount_text<Bytes>(job["memoryBytes"]), job["waitedSeconds"].text,
                     job["reason"].text});

@@ -50,7 +50,7 @@ const std::shared_ptr<Room::Node>& Room::open_node(const std::string& name) {
   return node;
 }
 
-std::shared_ptr<const Ask> Room::shared(std::shared_ptr<const Ask> ask) {
+std::shared_ptr<const Ask> Room::shared(const std::shared_ptr<const Ask>& ask) {
   std::weak_ptr<const Ask>& known = asks_[*ask];
   if (known.expired()) known = ask;
   return known.lock();
@@ -122,7 +122,7 @@ void Room::take(BatchPod pod, Time time) {
     return;
   }
   Unbound& unbound = unbound_[uid];
-  pod.ask = shared(std::move(pod.ask));
+  pod.ask = shared(pod.ask);
   unbound.pod = std::move(pod);
   std::tie(unbound.account, unbound.since, unbound.booked_at, unbound.is_stuck) =
       std::tie(account, since, booked_at, is_stuck);

@@ -85,7 +85,7 @@ class Room {
   // Counts an amount on a node for as long as it lives.
   class Booking {
    public:
-    Booking(std::shared_ptr<Account> account, std::shared_ptr<Node> node, const Ask& ask);
+    Booking(std::shared_ptr<Account> of, std::shared_ptr<Node> on, const Ask& ask);
     Booking(const Booking&) = delete;
     Booking& operator=(const Booking&) = delete;
     ~Booking();
@@ -130,7 +130,7 @@ class Room {
   [[nodiscard]] std::int64_t weight_of(const std::string& space) const;
   const std::shared_ptr<Account>& open_account(const std::string& space);
   const std::shared_ptr<Node>& open_node(const std::string& name);
-  std::shared_ptr<const Ask> shared(std::shared_ptr<const Ask> ask);
+  std::shared_ptr<const Ask> shared(const std::shared_ptr<const Ask>& ask);
   void book(Unbound& unbound, std::shared_ptr<Node> node, Instant now);
   void add_up_nodes();
   void book_the_unbooked(Instant now);

@@ -97,7 +97,7 @@ void UsageStore::write_some() {
 void UsageStore::write(const std::string& space) {
   const Entry& entry = entries_.at(space);
   const UsageRecord& record = entry.record;
-  const std::string& place = place_for(space);
+  const std::string place = place_for(space);
   const bool is_there = entry.place == place;
   Tree metadata = Tree::map({{"name", space}, {"namespace", place}});
   if (is_there) metadata.add("resourceVersion", entry.version);

@@ -55,7 +55,7 @@ class UsageStore {
   void write(const std::string& space);
   void conclude(const std::string& space, const std::string& place, const kube::Reply& reply);
   void remove(const std::string& space, const std::string& place);
-  [[nodiscard]] const std::string& place_for(const std::string& space) const {
+  [[nodiscard]] std::string place_for(const std::string& space) const {
     return has_namespace_(space) ? space : own_namespace_;
   }
 

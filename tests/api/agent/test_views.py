@@ -56,7 +56,7 @@ def test_a_workstation_sees_what_the_node_does(node, desk):
 
     assert "no --kubelet-dir" in desk.refusal("numa", "show", "--node", node.node)
     assert 'did you mean "job"?' in desk.refusal("explain", "jub", "--node", node.node)
-    assert 'the cluster has no pod "jub"' in desk.refusal("explain", "jub")
+    assert 'the cluster has no pod or Job "jub"' in desk.refusal("explain", "jub")
     assert "no agent has reported from a node named" in desk.refusal("status", "--node", "nowhere")
     assert "is not a Node's name" in desk.refusal("status", "--node", "../qospolicies")
     assert "name a node with --node" in desk.refusal("doctor")

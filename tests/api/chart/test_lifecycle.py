@@ -83,7 +83,7 @@ def test_the_hook_holds_its_rights_only_while_it_runs_and_the_crds_stay(cluster,
         anywhere = {
             "list nodes",
             "patch nodes/status",
-            "list pods",
+            *(f"{verb} pods" for verb in ("list", "patch", "delete")),
             "create sublet.io qospolicies sublet-uninstall",
             "patch sublet.io qospolicies sublet-uninstall",
             "delete sublet.io qospolicies sublet-uninstall",
@@ -106,7 +106,7 @@ def test_the_hook_holds_its_rights_only_while_it_runs_and_the_crds_stay(cluster,
         run_job(cluster, token)
         end_job(cluster, succeeded=True)
         assert helm.result().returncode == 0, helm.result().stderr
-    assert installed(cluster) == {"qospolicies.sublet.io", "nodereports.sublet.io"}
+    assert installed(cluster) == {f"{each}.sublet.io" for each in ("qospolicies", "nodereports", "batchusages")}
 
     install_chart(cluster)
     assert cluster.exists(DAEMON_SET) and cluster.exists(policy)
