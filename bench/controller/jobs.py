@@ -4,8 +4,9 @@ The API server, the scheduler, the Job controller and two replicas of sublet's c
 simulated. Every few seconds, one loses most of what it lends and evicts what no longer fits. Half of the Jobs have
 backoffLimit: 0, a fifth restart in place, and a fifth exit with 0 when they are told to stop.
 
-With `roomy`, the other nodes can always lend enough for all the work. With `short`, they cannot, and one more
-node lends but takes no pod, for a reason that the webhook does not see. The leader is killed halfway through each.
+With `roomy`, the other nodes can always lend enough for all the work. With `short`, they cannot. There, a tenth of
+the Jobs also select a pool whose only lender takes no pod, for a reason that the webhook does not see, so their pods
+wait out the deadline. The leader is killed halfway through each run.
 
 Exits with 1 unless every Job completes its work, no pod waits more than 30 s past its deadline, and with room for all,
 80% of the work is done on batch resources.
@@ -64,6 +65,12 @@ class Outcome:
                 since[name] = run.ended
         return max(waits)
 
+    @property
+    def longest_until_replaced(self) -> float:
+        """sublet's own part of that."""
+        replaced = (run for run in self.runs if run.note("sublet.io/replace-with"))
+        return max((run.ended - run.created for run in replaced if run.ended), default=0)
+
     def work(self, *, lent: bool, finished: bool) -> float:
         chosen = (run for run in self.runs if bool(run.batch_cpu) == lent and run.has_finished == finished)
         return sum(float(run.note("cores")) * (run.ended - run.started) for run in chosen if run.started and run.ended)
@@ -99,10 +106,11 @@ def measure(name: str, count: int) -> Outcome:
         cluster.kubectl("create", "namespace", SPACE)
         nodes = SimulatedNodes(cluster)
         for number in range(NODES):
-            nodes.add(f"node-{number}", LENDABLE[name], cpu="8")
+            nodes.add(f"node-{number}", LENDABLE[name], cpu="8", pool="usual")
         swinging = list(nodes.names)
         if name == "short":
-            nodes.add("no-slots", 4000)
+            nodes.add("plain", 0, cpu="64", pool="blocked")
+            nodes.add("no-slots", 64_000, pool="blocked")
             cluster.patch("/api/v1/nodes/no-slots/status", {"status": {"allocatable": {"pods": "0"}}})
         stack.enter_context(nodes.alive())
         cluster.apply(POLICIES, qos_policy("jobs", namespaces=[SPACE], admission={"onboard": "always"}))
@@ -116,7 +124,10 @@ def measure(name: str, count: int) -> Outcome:
         ends: Counter[str | None] = Counter({None: count})
         while ends[None] and (lasted := time.monotonic() - began) < count * BETWEEN_JOBS + 600:
             if made < count and lasted >= made * BETWEEN_JOBS:
-                cluster.create(JOBS, any_job(made, luck))
+                written = any_job(made, luck)
+                pool = "blocked" if name == "short" and made % 10 == 0 else "usual"
+                written["spec"]["template"]["spec"]["nodeSelector"] = {"pool": pool}
+                cluster.create(JOBS, written)
                 made += 1
                 if made == count // 2:
                     cluster.webhook_ports.remove(leader.webhook_port)
@@ -142,6 +153,7 @@ def row(outcome: Outcome) -> dict[str, str]:
         "Ran to their end": str(outcome.jobs_done),
         "Evictions": str(outcome.evictions),
         "Replaced while waiting": str(sum(bool(run.note("sublet.io/replace-with")) for run in outcome.runs)),
+        "Longest that such a pod waited, s": f"{outcome.longest_until_replaced:.0f}",
         "Longest wait, s": f"{outcome.longest_wait:.0f}",
         "Work on batch resources": f"{outcome.lent_share:.0%}",
         "Core-seconds lost": f"{outcome.work(lent=True, finished=False):.0f}",
@@ -160,20 +172,16 @@ def main() -> bool:
         console.progress(f"running {options.jobs} Jobs, with {name} nodes")
         outcomes.append(measure(name, options.jobs))
     print(console.table([row(outcome) for outcome in outcomes]), end="\n\n")
-    return console.conclude(
-        {
-            "every Job completes, and has done its work": all(
-                each.ends["Complete"] == each.jobs_done == options.jobs for each in outcomes
-            ),
-            "through 2 evictions for every 5 Jobs": any(each.evictions >= options.jobs * 0.4 for each in outcomes),
-            "none waits over 30 s past its deadline": all(
-                each.longest_wait <= DEADLINE_SECONDS + 30 for each in outcomes
-            ),
-            "with room, 80% of the work is on batch resources": all(
-                each.lent_share >= 0.8 for each in outcomes if each.name == "roomy"
-            ),
+    verdicts = {}
+    for each in outcomes:
+        verdicts |= {
+            f"{each.name}: every Job completes its work": each.ends["Complete"] == each.jobs_done == options.jobs,
+            f"{each.name}: through 2 evictions for every 5 Jobs": each.evictions >= options.jobs * 0.4,
+            f"{each.name}: none waits over 30 s past its deadline": each.longest_wait <= DEADLINE_SECONDS + 30,
         }
-    )
+        if each.name == "roomy":
+            verdicts["roomy: 80% of the work is on batch resources"] = each.lent_share >= 0.8
+    return console.conclude(verdicts)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 
 from bench import console
 from bench.process_cost import cpu_seconds, memory_mib
@@ -103,7 +104,8 @@ def p99(times: list[float]) -> float:
     return statistics.quantiles(times, n=100)[-1]
 
 
-def time_answers(controller: Controller, given: Json, stored: Json, count: int) -> list[float]:
+def time_answers(controller: Controller, given: Json, stored: Json, count: int) -> list[tuple[float, float]]:
+    """For each pod, the milliseconds that passed, and those for which the controller's loop had a CPU."""
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
 
@@ -123,8 +125,15 @@ def time_answers(controller: Controller, given: Json, stored: Json, count: int) 
                 raise RuntimeError(answer)
             return (time.perf_counter() - began) * 1000
 
+        def on_cpu() -> float:
+            return int(Path(f"/proc/{controller.process.pid}/schedstat").read_text().split()[0]) / 1e6
+
+        def both() -> tuple[float, float]:
+            before = on_cpu()
+            return ask("/mutate", review(given)) + ask("/validate", review(stored)), on_cpu() - before
+
         link.connect()
-        return [ask("/mutate", review(given)) + ask("/validate", review(stored)) for _ in range(count)]
+        return [both() for _ in range(count)]
 
 
 def await_quiet(cluster: CopyingCluster) -> None:
@@ -149,11 +158,12 @@ def time_kind(cluster: CopyingCluster, controller: Controller, name: str, body: 
     ]
     reviewed, plain = ([pair[side] for pair in pairs] for side in range(2))
     await_quiet(cluster)
-    answers = time_answers(controller, body, stored, count)
+    answers, on_cpu = map(list, zip(*time_answers(controller, body, stored, count), strict=True))
     return {
         "Pod": name,
         "Answers, median ms": f"{statistics.median(answers):.2f}",
         "Answers, p99 ms": f"{p99(answers):.2f}",
+        "Of that on a CPU, p99 ms": f"{p99(on_cpu):.2f}",
         "Added, median ms": f"{statistics.median(reviewed) - statistics.median(plain):.1f}",
         "Added, p99 ms": f"{p99(reviewed) - p99(plain):.1f}",
         "Creation without, p99 ms": f"{p99(plain):.1f}",

@@ -73,7 +73,7 @@ class Controller {
     timer_.fire_within(kTick);
     if (leadership_.is_leading()) rollouts_.tend();
     borrowers_.tend();
-    overflow_.tend(leadership_.is_leading() && !reports_.problem());
+    overflow_.tend(leadership_.is_leading(), !reports_.problem());
     leadership_.is_leading() && borrowers_.is_whole() ? shares_.publish(borrowers_.room.over_their_share())
                                                       : shares_.stand_by();
     accounting_.tend(leadership_.is_leading());

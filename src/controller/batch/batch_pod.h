@@ -19,7 +19,7 @@ inline constexpr std::string_view kReturns = "sublet.io/returns";
 inline constexpr std::string_view kRetriesKept = "sublet.io/retries-kept";
 inline constexpr std::string_view kOwnersPolicy = "own-replacement-policy";
 inline constexpr std::string_view kQueueGate = "sublet.io/queue";  // A scheduling gate.
-// The leader writes this, just before it deletes the pod.
+// A replica writes this, just before it deletes the pod.
 inline constexpr std::string_view kReplaceWith = "sublet.io/replace-with";
 
 // A Job counts the end of a pod only while the pod has this finalizer.

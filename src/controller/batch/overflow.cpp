@@ -10,6 +10,7 @@ constexpr std::size_t kMostAtOnce = 64;
 constexpr Duration kAfterAFailure = 10s;
 constexpr Duration kWithoutALender = 1min;
 constexpr Duration kPastItsGrace = 1min;
+constexpr UnixSeconds kLeadersHeadStart = 3;
 
 bool has_waited(UnixSeconds since, UnixSeconds date, Duration wait) { return 1s * (date - since) >= wait; }
 
@@ -42,12 +43,14 @@ void Overflow::finish_what_is_begun() {
   }
 }
 
-void Overflow::tend(bool is_leading) {
+void Overflow::tend(bool is_leading, bool knows_the_agents) {
   std::erase_if(refused_, [](const auto& each) { return each.second <= Clock::now(); });
   if (refused_.empty() && in_flight_.empty()) problem_.reset();
   finish_what_is_begun();
-  if (!is_leading || borrowers_.is_behind()) return;
+  if (borrowers_.is_behind() || !knows_the_agents) return;
   const UnixSeconds date = unix_milliseconds() / 1000;
+  // A deadline must not wait for a dead leader's Lease to run out. Of two marks on a pod, only one succeeds.
+  if (!is_leading) return replace_the_overdue(date - kLeadersHeadStart);
   share_out(date);
   replace_the_overdue(date);
   delete_the_stranded(date);

@@ -12,7 +12,7 @@ class Overflow {
  public:
   Overflow(kube::Client& client, const std::string& identity, const AdmissionRules& rules, Borrowers& borrowers);
 
-  void tend(bool is_leading);
+  void tend(bool is_leading, bool knows_the_agents);
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
  private:
