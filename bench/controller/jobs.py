@@ -172,7 +172,7 @@ def main() -> bool:
         console.progress(f"running {options.jobs} Jobs, with {name} nodes")
         outcomes.append(measure(name, options.jobs))
     print(console.table([row(outcome) for outcome in outcomes]), end="\n\n")
-    verdicts = {}
+    verdicts: dict[str, bool] = {}
     for each in outcomes:
         verdicts |= {
             f"{each.name}: every Job completes its work": each.ends["Complete"] == each.jobs_done == options.jobs,
