@@ -7,8 +7,8 @@ Each kind of pod is timed in two ways. `Answers` is the time that the controller
 a connection of its own, while the API server rests.
 
 `Added` is how much a whole creation takes longer than that of the same pod in kube-system, where no webhook is called.
-That includes the API server's own work and the lab's relay, which is Python. The first row shows that floor, for one
-call. An onboarded pod takes two.
+That includes the API server's own work. The first row shows that floor, for one call. An onboarded pod takes two. The
+API server's garbage collector takes every CPU that it finds, so the figure is also given for the time between its runs.
 
 Exits with 1 unless both are under 5 ms at the 99th percentile, and the controller stays under 100 MiB.
 """
@@ -16,6 +16,8 @@ Exits with 1 unless both are under 5 ms at the 99th percentile, and the controll
 import argparse
 import http.client
 import json
+import os
+import re
 import ssl
 import statistics
 import time
@@ -136,9 +138,23 @@ def time_answers(controller: Controller, given: Json, stored: Json, count: int) 
         return [both() for _ in range(count)]
 
 
-def await_quiet(cluster: CopyingCluster) -> None:
-    """The API server's garbage collector takes every CPU that it finds, for seconds."""
+class TracedCluster(CopyingCluster):
+    def _environment(self) -> dict[str, str]:
+        return {**super()._environment(), "GODEBUG": "gctrace=1"}
 
+    def collections(self) -> list[tuple[float, float]]:
+        """When each run of the API server's garbage collector began and ended, in seconds since the machine booted."""
+        stat = Path(f"/proc/{self.pid('kube-apiserver')}/stat").read_text()
+        started = int(stat.rpartition(")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
+        runs = re.findall(r"gc \d+ @([\d.]+)s \d+%: ([\d.+]+) ms clock", self.log("kube-apiserver"))
+        if not runs:
+            raise RuntimeError("the API server does not log its garbage collections")
+        return [
+            (started + float(at), started + float(at) + sum(map(float, phases.split("+"))) / 1000) for at, phases in runs
+        ]
+
+
+def await_quiet(cluster: CopyingCluster) -> None:
     def is_quiet() -> bool:
         before = cpu_seconds(cluster.pid("kube-apiserver"))
         time.sleep(1)
@@ -147,17 +163,23 @@ def await_quiet(cluster: CopyingCluster) -> None:
     wait_for("the API server to rest", is_quiet)
 
 
-def time_kind(cluster: CopyingCluster, controller: Controller, name: str, body: Json, mark: str, count: int) -> Json:
+def time_kind(cluster: TracedCluster, controller: Controller, name: str, body: Json, mark: str, count: int) -> Json:
     ours, exempt = (f"/api/v1/namespaces/{space}/pods" for space in (SPACE, "kube-system"))
     stored = cluster.create(ours, body)
     if mark and mark not in stored["metadata"].get("annotations", {}):
         raise RuntimeError(f"{name}: the pod lacks {mark}: {stored['metadata']}")
-    pairs = [
-        (milliseconds(lambda: cluster.create(ours, body)), milliseconds(lambda: cluster.create(exempt, body)))
+    pairs = {
+        time.clock_gettime(time.CLOCK_BOOTTIME): (
+            milliseconds(lambda: cluster.create(ours, body)),
+            milliseconds(lambda: cluster.create(exempt, body)),
+        )
         for _ in range(count)
-    ]
-    reviewed, plain = ([pair[side] for pair in pairs] for side in range(2))
+    }
     await_quiet(cluster)
+    runs = cluster.collections()
+    calm = [pair for at, pair in pairs.items() if not any(began - 0.1 < at < ended + 0.1 for began, ended in runs)]
+    reviewed, plain = map(list, zip(*pairs.values(), strict=True))
+    calm_reviewed, calm_plain = map(list, zip(*calm, strict=True))
     answers, on_cpu = map(list, zip(*time_answers(controller, body, stored, count), strict=True))
     return {
         "Pod": name,
@@ -166,6 +188,8 @@ def time_kind(cluster: CopyingCluster, controller: Controller, name: str, body: 
         "Of that on a CPU, p99 ms": f"{p99(on_cpu):.2f}",
         "Added, median ms": f"{statistics.median(reviewed) - statistics.median(plain):.1f}",
         "Added, p99 ms": f"{p99(reviewed) - p99(plain):.1f}",
+        "Between collections, p99 ms": f"{p99(calm_reviewed) - p99(calm_plain):.1f}",
+        "Pods during collections": str(count - len(calm)),
         "Creation without, p99 ms": f"{p99(plain):.1f}",
     }
 
@@ -176,7 +200,7 @@ def main() -> bool:
     parser.add_argument("--pods", type=console.count, default=2000, help="how many of each kind are timed")
     options = parser.parse_args()
 
-    with CopyingCluster(apiserver_flags=[NO_SELF_CHECK]) as cluster:
+    with TracedCluster(apiserver_flags=[NO_SELF_CHECK]) as cluster:
         install_chart(cluster, "--set", "controller.replicas=0")
         console.progress(f"storing {options.nodes} nodes")
         fill(cluster, options.nodes)

@@ -67,6 +67,8 @@ EventLoop::EventLoop() : base_(new_base()), wake_(::eventfd(0, EFD_CLOEXEC | EFD
 EventLoop::~EventLoop() {
   posted_.clear();  // They may own subscriptions.
   woken_.reset();
+  // After a write over TLS, libevent keeps the connection until it has run a callback of its own.
+  event_base_loop(base_, EVLOOP_NONBLOCK);
   event_base_free(base_);
 }
 

@@ -43,7 +43,9 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
     const kernel::CgroupDir* parent = memory_of(cgroup_ref);
     const auto kills = parent != nullptr ? kernel::read_oom_kills(*parent) : std::nullopt;
     if (!kills) continue;
-    std::int64_t unexplained = kills->processes - std::exchange(in_parents_[parent->inode()], kills->processes);
+    const InParent counts{kills->processes, kernel::read_ooms_beneath(*parent)};
+    const InParent before = std::exchange(in_parents_[parent->inode()], counts);
+    std::int64_t unexplained = counts.kills - before.kills;
     std::vector<StandaloneWorkload*> gone;
     for (StandaloneWorkload& workload : workloads.all<StandaloneWorkload>()) {
       const kernel::CgroupDir* dir = memory_of(workload.cgroup_ref());
@@ -53,8 +55,9 @@ std::vector<OomKills::Report> OomKills::find_new(Workloads& workloads, std::span
     }
     if (unexplained <= 0 || gone.size() != 1) continue;
     gone.front()->add_oom_kills(unexplained);
-    reports.push_back({&gone.front()->pod(), describe(gone.front()->pod(), unexplained, false),
-                       !gone.front()->pod().lent.limits.memory});
+    const Pod& pod = gone.front()->pod();
+    const bool none_hit_its_limit = counts.ooms_beneath && counts.ooms_beneath == before.ooms_beneath;
+    reports.push_back({&pod, describe(pod, unexplained, false), none_hit_its_limit || !pod.lent.limits.memory});
   }
   return reports;
 }

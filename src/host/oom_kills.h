@@ -19,8 +19,13 @@ class OomKills {
   std::vector<Report> find_new(Workloads& workloads, std::span<const CgroupRef* const> parents);
 
  private:
+  struct InParent {
+    std::int64_t kills = 0;
+    std::optional<std::int64_t> ooms_beneath = 0;
+  };
+
   std::optional<std::int64_t> on_machine_;
-  std::map<std::int64_t, std::int64_t> in_parents_;  // By inode.
+  std::map<std::int64_t, InParent> in_parents_;  // By inode.
 };
 
 }  // namespace sublet::agent

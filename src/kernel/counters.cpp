@@ -124,6 +124,13 @@ std::optional<OomCounts> read_oom_kills(const CgroupDir& dir) {
   return OomCounts{*count, number("memory.max_usage_in_bytes") >= number("memory.limit_in_bytes")};
 }
 
+std::optional<std::int64_t> read_ooms_beneath(const CgroupDir& dir) {
+  const auto ooms = [&](const char* file) { return find_counter(dir.read(file, false).value_or(""), "oom"); };
+  const auto own = ooms("memory.events.local");
+  const auto all = ooms("memory.events");
+  return own && all ? std::optional(*all - *own) : std::nullopt;
+}
+
 Result<MemoryUse> read_total_memory_use(const CgroupDir& dir, Bytes at_least, Bytes estimated) {
   ASSIGN_OR_RETURN(auto use, read_memory_use(dir));
   ASSIGN_OR_RETURN(const auto text,

@@ -51,6 +51,9 @@ struct OomCounts {
 // Nothing once the group has gone.
 std::optional<OomCounts> read_oom_kills(const CgroupDir& dir);
 
+// How often a group beneath has run out of memory at its own limit, be it gone by now. Only v2 knows.
+std::optional<std::int64_t> read_ooms_beneath(const CgroupDir& dir);
+
 // Reads the statistics of the groups beneath, up to a few dozen, so that they hide nothing more.
 void refresh_statistics_beneath(const CgroupDir& dir);
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/units.h"
@@ -10,6 +11,9 @@
 namespace sublet {
 
 enum class PodClass { service, batch, system };
+
+// A label. As an annotation, `service` overrides the label, which the pod's owner may need as it is to select it.
+inline constexpr std::string_view kClassKey = "sublet.io/class";
 
 // Koordinator's QoS classes LSE, LSR, LS, BE and SYSTEM. Katalyst's levels are these without the second.
 enum class KoordinatorQos { exclusive, pinned, shared, batch, system };

@@ -55,10 +55,11 @@ PodHints read_hints(const Field& metadata) {
   using enum KoordinatorQos;
   const Tree& labels = metadata.tree()["labels"];
   const Tree& annotations = metadata.tree()["annotations"];
+  const auto labelled =
+      choose<PodClass>(metadata["labels"][kClassKey],
+                       {{"service", PodClass::service}, {"batch", PodClass::batch}, {"system", PodClass::system}});
   return {
-      .class_label =
-          choose<PodClass>(metadata["labels"]["sublet.io/class"],
-                           {{"service", PodClass::service}, {"batch", PodClass::batch}, {"system", PodClass::system}}),
+      .class_label = annotations[kClassKey].text == "service" ? PodClass::service : labelled,
       .qos_label = look_up<KoordinatorQos>(
           labels["koordinator.sh/qosClass"],
           {{"LSE", exclusive}, {"LSR", pinned}, {"LS", shared}, {"BE", batch}, {"SYSTEM", system}}),
@@ -80,7 +81,7 @@ PodHints read_hints(const Field& metadata) {
 }
 
 std::vector<FieldMask> hint_annotations() {
-  return {{kLevel}, {kMemoryEnhancement}, {kEvictionPolicy}, {kEvictionPriority}};
+  return {{kClassKey}, {kLevel}, {kMemoryEnhancement}, {kEvictionPolicy}, {kEvictionPriority}};
 }
 
 }  // namespace sublet

@@ -14,6 +14,7 @@ import pytest
 from lab.checkout import CHECKOUT, built
 from lab.cluster.agent import ClusterAgent
 from lab.cluster.control_plane import Cluster
+from lab.cluster.simulated_nodes import job
 from lab.cluster.stand_in_kubelet import StandInKubelet
 from lab.host.agent import running_agent
 from lab.host.cgroups import scratch_cgroup
@@ -124,6 +125,7 @@ def furnish(cluster):
         cluster.create("/api/v1/namespaces", {"metadata": {"name": name}})
     for name in ("worker-1", "worker-7"):
         cluster.add_node(name)
+    cluster.create("/apis/batch/v1/namespaces/ci/jobs", job("build"))
     cluster.kubectl("apply", "-f", CHECKOUT / "examples/migrating/slo-controller-config.yaml")
     policy = {"policy.yaml": (CHECKOUT / "examples/descheduler/policy.yaml").read_text()}
     cluster.create("/api/v1/namespaces/kube-system/configmaps", {"metadata": {"name": "descheduler"}, "data": policy})

@@ -68,6 +68,24 @@ def test_a_kill_by_the_kernel_is_told_though_systemd_removes_the_scope(machine):
     assert " run/greedy " in machine.run("sublet audit --action oom-kill").stdout
 
 
+def test_only_a_kill_by_the_kernel_that_is_for_others_counts_as_an_eviction(machine):
+    machine.start_agent()
+    when_told = f"sh -c 'echo started; until [ -e /tmp/go.out ]; do sleep 0.2; done; exec {GROW} 100'"
+    machine.launch("greedy", "--class batch --memory 32Mi --retries 0", when_told, "started")
+    machine.run("touch /tmp/go.out")
+    machine.await_output("greedy", "exit 137")
+
+    machine.launch("modest", "--class batch --memory 256Mi --retries 0", f"{GROW} 100", "holding")
+    # The agent wakes only once the scope has gone, with its counts.
+    machine.run("systemctl kill --kill-whom main --signal STOP sublet")
+    machine.run(f"pid=$(pgrep -f '^sublet run --name modest'); echo $pid >/tmp/pid.out; kill -STOP $pid")
+    machine.run(f"echo 16M >{CGROUPS}/{BATCH_SLICE}/memory.max")
+    wait_for("the scope to go", lambda: "modest" not in machine.run(f"ls {CGROUPS}/{BATCH_SLICE}").stdout)
+    machine.run("systemctl kill --kill-whom main --signal CONT sublet; kill -CONT $(cat /tmp/pid.out)")
+    machine.await_output("modest", "exit ")
+    assert "exit 123" in machine.output("modest")
+
+
 def test_workloads_and_values_survive_restarts_and_reloads(machine):
     machine.start_agent("--memory-capacity 1Gi")
     job = machine.launch("job", "--class batch --cpu 255m --memory 64Mi", SLEEP, "started")

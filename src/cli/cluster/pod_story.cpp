@@ -210,7 +210,7 @@ Result<Tree> story_of(Session& session, const Subject& subject) {
   if (!events && events.error().code != EACCES) return std::unexpected(events.error());
   if (is_job) {
     RETURN_IF_FAILED(add_job(session, subject, story));
-  } else if (subject.kind == Subject::Kind::other_pod) {
+  } else if (subject.kind != Subject::Kind::gone_pod) {
     story.set("state", state_of(subject.object));
     story.set("facts", list_of(facts_of_pod(session, subject.object)));
   } else if (events && events->empty()) {

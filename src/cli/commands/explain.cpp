@@ -36,11 +36,16 @@ Result<> explain_command(const std::string& name, const AgentTarget& where, Form
   }
   ASSIGN_OR_RETURN(auto session, open_session(where.cluster));
   ASSIGN_OR_RETURN(const auto subject, find_subject(*session, name, where.space));
+  Result<> from_agent;
   if (subject.kind == Subject::Kind::running_pod) {
-    return explain_on_node({std::move(session), subject.nodes.front()}, to_string(subject.name), where, format);
+    from_agent = explain_on_node({std::move(session), subject.nodes.front()}, to_string(subject.name), where, format);
+    if (from_agent || format != Format::table) return from_agent;
+    // Its own team may have no right to ask the agent.
+    ASSIGN_OR_RETURN(session, open_session(where.cluster));
   }
   ASSIGN_OR_RETURN(const auto story, story_of(*session, subject));
-  return print(story, format, story_for_people);
+  RETURN_IF_FAILED(print(story, format, story_for_people));
+  return from_agent;
 }
 
 constexpr std::string_view kExplainDescription = R"(
@@ -52,8 +57,8 @@ On Kubernetes, it also explains a pod that is Pending, has ended or was evicted,
 can name as `job/NAME`. It says why a pod waits or is on ordinary resources, what will happen next,
 and which node evicted it and why. That comes from the objects and their events, which Kubernetes
 usually keeps for an hour, so the right to view the namespace is enough. This JSON has `pod` or `job`,
-`state`, `facts` and `events`, and for a Job `pods`. A name without a namespace is looked for in every
-namespace.
+`state`, `facts` and `events`, and for a Job `pods`. If a running pod's agent cannot be asked, the
+table shows the same before the error. A name without a namespace is looked for in every namespace.
 
 In the JSON of a running pod, each of `settings` has these keys:
 

@@ -57,7 +57,7 @@ Tree workload_as_pod(const Tree& workload) {
     resources.at("requests").set(fmt::format("kubernetes.io/{}", name), "0");  // Left out, it would be the limit.
   }
   Tree metadata = metadata_of(workload["pod"].text);
-  metadata.at("labels").set("sublet.io/class", workload["class"]);
+  metadata.at("labels").set(kClassKey, workload["class"]);
   return object_of("v1", "Pod", metadata, "spec",
                    Tree::map({{"containers", Tree::list({Tree::map({{"name", "all"}, {"resources", resources}})})}}));
 }

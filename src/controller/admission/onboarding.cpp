@@ -215,6 +215,8 @@ Onboarded place(const Tree& object, Edit converted, const AdmissionRule& all, co
   if (why) {
     annotate(edit, kLeftAlone, *why);
     annotate(edit, kWouldRequest, to_annotation(ask));
+    // Or labels from its template would have it evicted for ever.
+    if (context.predecessor && context.predecessor->evictions >= kMostEvictions) annotate(edit, kClassKey, "service");
     return {Outcome::overflowed, edit.patch(), *why};
   }
   if (!waits || (fit == Fit::fits && !context.has_queue) || !can_be_queued(edit.object()["spec"])) {
@@ -263,7 +265,7 @@ Onboarded onboard_anew(const Tree& object, const AdmissionRule& all, const Admis
   if (!given->borrows()) {
     if (const auto why = why_eviction_would_lose_work(object, all)) return leave_alone(object, *why);
   }
-  if (all.onboard == Onboard::always) edit.set({"metadata", "labels", "sublet.io/class"}, "batch");
+  if (all.onboard == Onboard::always) edit.set({"metadata", "labels", std::string(kClassKey)}, "batch");
   if (!all.priority_class) lower_priority(edit, object, context);
   convert_containers(edit, object, all.name_set.value_or(NameSet::batch), context);
   request_the_unstated(edit, all);

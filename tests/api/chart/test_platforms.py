@@ -171,7 +171,7 @@ def test_only_a_pod_on_the_hosts_network_gets_the_constraints_that_allow_it(clus
     usable = {
         name: [rule["resourceNames"] for rule in role["rules"] if rule["verbs"] == ["use"]]
         for (kind, name), role in objects.items()
-        if kind == "Role" and name != "sublet-viewer"
+        if kind == "Role" and name not in ("sublet-viewer", "sublet-shares")
     }
     usual = {"sublet-controller": [["nonroot-v2"]], "sublet-uninstall": [["nonroot-v2"]]}
     assert usable == {**usual, f"sublet-{part}": [["privileged"]]}

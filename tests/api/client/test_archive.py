@@ -17,7 +17,7 @@ FOLDER = "my tools; v:1"
 ENVIRONMENT = {"PATH": "/bin", "KUBECONFIG": "/config", "LD_LIBRARY_PATH": "/the/users/own"}
 # Only a server that has accepted the client says that a pod is missing.
 ASK = ("kubectl-sublet", "explain", "-n", "default", "absent")
-ANSWER = 'the cluster has no pod "default/absent"'
+ANSWER = 'the cluster has no pod or Job "default/absent"'
 
 
 @pytest.fixture(scope="module")

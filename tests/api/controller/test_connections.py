@@ -1,10 +1,14 @@
 """Many, idle and slow clients of the webhook."""
 
 import contextlib
+import http.client
 import json
 import os
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from lab.ports import LOOPBACK
 from lab.waiting import PATIENCE_SECONDS, wait_for
@@ -46,6 +50,25 @@ def test_finished_connections_take_no_room_and_open_ones_are_used_again(fleet):
         assert all(is_patched(post(controller, REVIEW)) for _ in range(150))
         assert is_patched(ask(first, REVIEW))
     assert dropped(controller) == {}
+
+
+@pytest.mark.slow
+def test_it_stops_cleanly_in_the_middle_of_answering(fleet):
+    """The sanitized build fails at its exit if it has leaked."""
+
+    def ask_until_it_stops(controller, answers):
+        with contextlib.suppress(OSError, http.client.HTTPException), connect(controller) as link:
+            while True:
+                answers.append(ask(link, "{}"))
+
+    for _ in range(8):
+        controller, answers = fleet.start(), []
+        with ThreadPoolExecutor() as pool:
+            for _ in range(4):
+                pool.submit(ask_until_it_stops, controller, answers)
+            wait_for("answers", answers.copy)
+            controller.stop()
+        assert controller.process.returncode == 0
 
 
 def test_idle_and_slow_clients_make_way_for_the_api_server_and_it_shows(fleet):

@@ -1,9 +1,11 @@
 """Unedited Jobs under the real scheduler and Job controller, on simulated nodes."""
 
 import json
+import subprocess
 
 import pytest
 
+from lab.checkout import built
 from lab.cluster.simulated_nodes import SimulatedNodes, job, outcome_of
 from lab.objects.api import BATCH_CPU, BATCH_MEMORY, NAMESPACE, OWNER
 from lab.waiting import wait_for
@@ -92,6 +94,7 @@ def test_a_job_without_retries_outlasts_evictions_and_ends_on_ordinary_resources
         end(run)
     (run,) = team.running("etl")
     assert (run.batch_cpu, run.note(LEFT_ALONE)) == (0, "its work has been evicted 3 times")
+    assert run.note("sublet.io/class") == "service"
     assert not team.status("etl").get("succeeded"), "a pod that was cut short exited with 0"
     nodes.finish(run)
     assert team.end_of("etl") == ("Complete", 0)
@@ -207,6 +210,49 @@ def test_namespaces_that_wait_share_by_weight_and_the_agents_hear_who_is_over(fl
     for run in first:
         nodes.finish(run)
     assert all(run.batch_cpu for run in late.running("flood", 6) + early.running("flood", 2))
+
+
+@pytest.mark.slow
+def test_by_default_what_comes_free_goes_to_the_namespace_under_its_share_and_the_rest_overflows(fleet, nodes):
+    nodes.add("lender", 4000, cpu="16")
+    early, late = (Team(fleet, nodes, weight=weight) for weight in (1, 3))
+    early.submit("flood", parallelism=8, completions=999)
+    assert all(run.batch_cpu for run in early.running("flood", 8))
+    late.submit("flood", parallelism=10, completions=999)
+    assert not any(run.batch_cpu for run in late.running("flood", 10))
+    teams = ((early, 8), (late, 10))
+
+    def lent():
+        return [sum(run.batch_cpu for run in team.running("flood", count)) for team, count in teams]
+
+    def after_another_turn():
+        for team, count in teams:
+            for run in team.running("flood", count)[:4]:
+                nodes.finish(run)
+            team.running("flood", count)
+        return lent()
+
+    wait_for("a quarter and three quarters", lambda: after_another_turn() == [1000, 3000], seen=lent)
+
+
+def test_a_team_that_can_only_view_its_namespace_is_told_of_its_jobs_and_pods(fleet, nodes, cluster, tmp_path):
+    nodes.add("lender", 500)
+    team = Team(fleet, nodes, whenFull="wait")
+    cluster.kubectl("-n", team.space, "create", "rolebinding", "team", "--clusterrole=view", "--user=team")
+    config = cluster.write_kubeconfig(tmp_path / "config", certificate=cluster.client_certificate("team"))
+    team.submit("etl", parallelism=2, completions=2)
+    (running,) = team.running("etl")
+    (waiting,) = wait_for("the other", lambda: [run for run in team.runs() if run is not running])
+
+    def explain(name):
+        command = [built("sublet"), "explain", f"--kubeconfig={config}", "-n", team.space, name]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    wait_for("the right", lambda: "do not count against its backoffLimit" in explain("job/etl"))
+    assert "It requests 500m CPU" in explain(waiting.pod["metadata"]["name"])
+    said = explain(running.pod["metadata"]["name"])
+    assert ": Running, on node lender" in said and "as batch" in said and "no permission to get nodereports" in said
 
 
 def test_a_pod_without_an_owner_or_requests(fleet, nodes):

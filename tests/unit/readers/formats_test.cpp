@@ -127,6 +127,11 @@ TEST(PodReader, Classifies) {
   EXPECT_EQ(pod_with("", "containers: [{name: a}]").pod_class, PodClass::service);
   EXPECT_EQ(pod_with("labels: {sublet.io/class: batch}", "").pod_class, PodClass::batch);
   EXPECT_EQ(pod_with("labels: {sublet.io/class: service}", kLent).pod_class, PodClass::batch);
+  for (const std::string label : {"sublet.io/class: batch", "koordinator.sh/qosClass: BE"}) {
+    const std::string metadata = "annotations: {sublet.io/class: service}, labels: {" + label + "}";
+    EXPECT_EQ(pod_with(metadata, "").pod_class, PodClass::service);
+    EXPECT_EQ(pod_with(metadata, kLent).pod_class, PodClass::batch);
+  }
   EXPECT_EQ(pod_with("", "priority: 2000001000").pod_class, PodClass::system);
   EXPECT_EQ(pod_with("", kLent).lent.requests.cpu, 1000_mcpu);
 }
