@@ -150,7 +150,8 @@ class TracedCluster(CopyingCluster):
         if not runs:
             raise RuntimeError("the API server does not log its garbage collections")
         return [
-            (started + float(at), started + float(at) + sum(map(float, phases.split("+"))) / 1000) for at, phases in runs
+            (started + float(at), started + float(at) + sum(map(float, phases.split("+"))) / 1000)
+            for at, phases in runs
         ]
 
 

@@ -7,7 +7,19 @@ from lab.guest.run import run_module
 AGAIN = [
     *(
         f"tests/host/test_{name}.py"
-        for name in ("cases", "cpu", "harm", "memory", "page_cache", "policy", "restore", "run", "tuning", "victims")
+        for name in (
+            "cases",
+            "cpu",
+            "harm",
+            "memory",
+            "page_cache",
+            "policy",
+            "queue",
+            "restore",
+            "run",
+            "tuning",
+            "victims",
+        )
     ),
     *(f"tests/api/agent/test_{name}.py" for name in ("block_io", "burst", "harm", "oom_kills")),
 ]

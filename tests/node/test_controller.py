@@ -76,6 +76,16 @@ def start_job(node, pods, name, main, restart="Never", **spec):
 
 def test_jobs_without_retries_survive_a_local_kill_and_usage_is_the_cgroups_own(node, pods, release, onboarding):
     cluster = node.cluster
+
+    def total(figure):
+        return sum(each["status"]["total"].get(figure, 0) for each in cluster.get(USAGES)["items"])
+
+    # Usage outlives an uninstall.
+    earlier = {figure: total(figure) for figure in ("usedCoreSeconds", "evictions")}
+
+    def counted(figure):
+        return total(figure) - earlier[figure]
+
     # On a second try there is nothing left to do.
     script = "test -e /marks/$0 && exit; touch /marks/$0; exec sublet-grow --to 280"
     folder = node.guest.run("mktemp -d").stdout.strip()
@@ -87,13 +97,10 @@ def test_jobs_without_retries_survive_a_local_kill_and_usage_is_the_cgroups_own(
         names[name] = start_job(node, pods, name, main, restart, volumes=volumes)
     groups = [node.pod_cgroup(pods.await_output(each, "holding")) for each in names.values()]
 
-    def counted():
-        return [each["status"]["total"] for each in cluster.get(USAGES)["items"]] or [{}]
-
     def is_the_same():
         own = sum(int(node.guest.read(f"{group}/cpu.stat").split()[1]) for group in groups) / 1e6
-        print(f"the cgroups count {own} s, and sublet {counted()}")
-        return counted()[0].get("usedCoreSeconds") == pytest.approx(own, rel=0.01)
+        print(f"the cgroups count {own} s, and sublet {counted('usedCoreSeconds')}")
+        return counted("usedCoreSeconds") == pytest.approx(own, rel=0.01)
 
     eventually("the same count", is_the_same)
 
@@ -108,4 +115,4 @@ def test_jobs_without_retries_survive_a_local_kill_and_usage_is_the_cgroups_own(
         assert "failed" not in cluster.get(f"{JOBS}/{name}")["status"]
         assert any(each["reason"] == "KilledForMemory" and pod in each["message"] for each in pods.events(name))
     assert kernel_kills(node) == kills
-    eventually("the evictions to count", lambda: counted()[0].get("evictions") == 2)
+    eventually("the evictions to count", lambda: counted("evictions") == 2)

@@ -15,8 +15,6 @@ struct ReportedUsage {
   std::vector<std::pair<std::string, UsageFigures>> namespaces;
 
   [[nodiscard]] const UsageFigures* find(const std::string& space) const;
-  // The report was deleted and made anew, so most of what it holds has been counted.
-  [[nodiscard]] bool is_older_than_its_report() const { return report_created - since > 120; }
 };
 
 // What the controller keeps of a NodeReport.

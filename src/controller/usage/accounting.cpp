@@ -7,11 +7,18 @@ namespace {
 
 constexpr Duration kShortestPeriod = 10s;
 constexpr UnixSeconds kSeenKeptFor = 600;
+constexpr UnixSeconds kLongestStart = 120;  // From an agent's start to its first report.
 constexpr std::size_t kMostMeasured = 100;
 constexpr auto kGib = static_cast<double>((1_GiB).count);
 
 UnixSeconds date_now() { return unix_milliseconds() / 1000; }
 double in_cores(Millicores cpu) { return static_cast<double>(cpu.count) / 1000; }
+
+// Whether the report has replaced an earlier one, with the same totals, since the record was written or deleted.
+bool is_made_anew(const ReportedUsage& usage, const UsageRecord* record) {
+  if (record == nullptr) return usage.report_created - usage.since > kLongestStart;
+  return usage.since < record->updated && record->updated <= usage.report_created;
+}
 
 }  // namespace
 
@@ -25,8 +32,9 @@ Accounting::Accounting(kube::Client& client, std::string own_namespace, const Re
 }
 
 void Accounting::take(const Report* before, const Report& after) {
-  if (!store_.is_loaded() || (before == nullptr && after.usage.is_older_than_its_report())) return;
-  const bool goes_on = before != nullptr && before->usage.since == after.usage.since;
+  // What a report is created with was counted from the one before it, as when sublet is installed again.
+  if (!store_.is_loaded() || before == nullptr) return;
+  const bool goes_on = before->usage.since == after.usage.since;
   for (const auto& [space, totals] : after.usage.namespaces) {
     const UsageFigures* earlier = goes_on ? before->usage.find(space) : nullptr;
     const UsageFigures growth = earlier != nullptr ? totals.since(*earlier) : totals;
@@ -75,9 +83,7 @@ void Accounting::catch_up() {
   for (const auto& [node, entry] : reports_.entries()) {
     const ReportedUsage& usage = entry.item.usage;
     for (const auto& [space, totals] : usage.namespaces) {
-      const UsageRecord* record = store_.find(space);
-      if (usage.is_older_than_its_report() && (record == nullptr || usage.report_created >= record->updated)) continue;
-      reported[space].add(totals);
+      if (!is_made_anew(usage, store_.find(space))) reported[space].add(totals);
     }
   }
   unrecorded_.clear();

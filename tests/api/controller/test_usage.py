@@ -28,7 +28,7 @@ def await_hours(fleet, space, hours):
 
 
 def test_totals_are_counted_once_through_new_leaders_new_reports_and_the_end_of_a_namespace(fleet, cluster):
-    space, since = fleet.namespace("2024-01"), ago(0)
+    space, since = fleet.namespace("2024-01"), ago(5)
 
     def report(node, hours, since=since):
         fleet.report(
@@ -36,18 +36,21 @@ def test_totals_are_counted_once_through_new_leaders_new_reports_and_the_end_of_
         )
 
     report("a", 1)
-    report("b", 2)
+    report("b", 1.75)
+    report("idle", 0.25)
     leader = fleet.start()
     await_hours(fleet, space, 3)
     leader.stop()
     report("a", 5)
-    report("new", 0.5)
-    report("made-anew", 100, since=ago(3600))
+    report("new", 0.5, since=ago(0))
+    report("made-anew", 100)
     fleet.start()
     await_hours(fleet, space, 7.5)
+    cluster.delete(f"{REPORTS}/idle")
+    report("idle", 0.25)
     cluster.delete(f"{REPORTS}/b")
     report("a", 1, since=ago(-1))
-    report("made-anew", 101, since=cluster.get(f"{REPORTS}/made-anew")["status"]["batchUsage"]["since"])
+    report("made-anew", 101)
     cluster.delete(f"/api/v1/namespaces/{space}")
     wait_for("it to move", lambda: cluster.exists(usage_path(NAMESPACE, space)))
     await_hours(fleet, space, 9.5)
