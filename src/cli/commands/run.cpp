@@ -203,12 +203,12 @@ and would not fit even with no batch running. A job that would not fit even in a
 refused at once, and so is one that finds 1,000 waiting. After `--max-wait`, the exit status is 124.
 Batch without `--memory` never waits.
 
-With `--retries`, `sublet run` stays as the command's parent and passes signals on. It runs the
-command again after an eviction, from its old place in the queue. If the last try is evicted too,
-the exit status is 123, whatever the command's was. So `--retries 0` lets a script tell an eviction
-from a failure. A job that fails by itself, or exceeds its own `--memory`, is not run again. A
-file on standard input is read again, but output is not taken back, so have the command itself write
-its result.
+With `--retries`, `sublet run` stays as the command's parent and passes signals on, so one that a
+program sends to the whole process group arrives twice. It runs the command again after an eviction,
+from its old place in the queue. If the last try is evicted too, the exit status is 123, whatever the
+command's was. So `--retries 0` lets a script tell an eviction from a failure. A job that fails by
+itself, or exceeds its own `--memory`, is not run again. A file on standard input is read again, but
+output is not taken back, so have the command itself write its result.
 
 Should the kernel have to kill for memory, it takes batch first, because its `oom_score_adj` is 1000.
 
