@@ -14,6 +14,7 @@ constexpr Duration kStoreEvery = 15s;
 // The sums of a namespace that has left the node wait this long for a controller to read them.
 constexpr UnixSeconds kIdleKeptFor = UsageHistory::kDay;
 constexpr std::size_t kMostIdle = 16;
+constexpr auto kAllJobs = "all jobs";
 constexpr double kLongestGap = 3600;  // Or the date has been set.
 
 double date_in_seconds() { return static_cast<double>(unix_milliseconds()) / 1000; }
@@ -112,7 +113,7 @@ void UsageMeter::follow(const Snapshot& snapshot, const Inventory& inventory) {
   }
   // systemd removes a job's scope the moment that it is empty, but the group above keeps its count.
   if (const CgroupRef* group = inventory.cgroup_ref(Target::best_effort_group()); group != nullptr && keeps_history_) {
-    meter_of(*present.insert("all jobs").first, std::string(kLaunchedNamespace), group->cgroup);
+    meter_of(*present.insert(kAllJobs).first, std::string(kLaunchedNamespace), group->cgroup);
   }
   for (auto each = meters_.begin(); each != meters_.end();) {
     if (!present.contains(each->first)) read(each->second);
@@ -142,6 +143,8 @@ void UsageMeter::read(Meter& meter) {
   if (!meter.is_counted_by_group) figures[Figure::used_core_seconds] = used;
   (meter.is_evicted ? figures[Figure::lost_core_seconds] : meter.work) += used;
   add(meter.space, figures);
+  // Or until the next tick more would have been lost than used.
+  if (meter.is_evicted && meter.is_counted_by_group && meters_.contains(kAllJobs)) read(meters_.at(kAllJobs));
 }
 
 void UsageMeter::note_eviction(const std::string& uid) {

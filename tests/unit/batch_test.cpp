@@ -205,6 +205,7 @@ TEST(JobQueue, StartsInOrderWhatFitsBesideTheLimitsOfRunningJobs) {
       {"800 MiB is lendable", 100_MiB, {300_MiB, 400_MiB, 10_MiB}, {now, now, later}},
       {"a job counts for its limit, and none passes another", 600_MiB, {300_MiB, 10_MiB}, {later, later}},
       {"without a limit it counts for its use", 0_MiB, {750_MiB, 10_MiB}, {now, later}},
+      {"what ended jobs leave in the kernel holds nobody up", 400_MiB, {400_MiB, 10_MiB}, {now, later}, 1_MiB},
       {"what can never fit holds nobody up", 100_MiB, {801_MiB, 10_MiB}, {never, now}},
       {"nor for long does what services leave no room for", 100_MiB, {600_MiB, 10_MiB}, {later, now}, 300_MiB, 1min},
       {"but at first it does", 100_MiB, {600_MiB, 10_MiB}, {later, later}, 300_MiB, 59s},

@@ -197,11 +197,11 @@ on its stderr. `sublet run` itself exits with 125 if it fails, such as when no a
 five seconds, and with 126 or 127 if the command cannot be run.
 
 Batch that gives `--memory` starts once that amount, and the `--memory` of all running batch, fit in
-what is lendable. Jobs start in the order in which they arrived, and `sublet status` lists those that
-wait. They go on waiting while the agent restarts. Others go past a job only if it has waited a minute
-and would not fit even with no batch running. A job that would not fit even in an empty machine is
-refused at once, and so is one that finds 1,000 waiting. After `--max-wait`, the exit status is 124.
-Batch without `--memory` never waits.
+what is lendable, to within 1%. Jobs start in the order in which they arrived, and `sublet status`
+lists those that wait. They go on waiting while the agent restarts. Others go past a job only if it has
+waited a minute and would not fit even with no batch running. A job that would not fit even in an empty
+machine is refused at once, and so is one that finds 1,000 waiting. After `--max-wait`, the exit status
+is 124. Batch without `--memory` never waits.
 
 With `--retries`, `sublet run` stays as the command's parent and passes signals on, so one that a
 program sends to the whole process group arrives twice. It runs the command again after an eviction,

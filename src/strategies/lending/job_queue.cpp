@@ -6,6 +6,8 @@ namespace sublet::strategies {
 namespace {
 
 constexpr Duration kBeforeOthersPass = 1min;
+// The kernel keeps a few pages for jobs that have ended, so not quite all is ever lendable again.
+constexpr BasisPoints kLeftByEndedJobs = 1_pct;
 
 // With nothing else on the host.
 Bytes most_ever_lendable(const Node& node, const LendingRules<Bytes>& rules) {
@@ -38,6 +40,7 @@ struct JobQueue {
     const bool is_in_force = earlier.needs.is_guarding && round.policy.lending.enabled && !round.policy.drain;
     const bool is_taking_back = !earlier.evictions.empty() || std::ranges::any_of(earlier.pressures, &Pressure::acts);
     const Bytes most = most_ever_lendable(snapshot.node, round.policy.lending.memory);
+    const Bytes room = earlier.lendable.memory + share_of(earlier.lendable.memory, kLeftByEndedJobs);
     Bytes held;
     for (const Pod* pod : snapshot.batch_pods()) held += held_by(*pod);
     for (const QueuedJob& job : snapshot.queue) held += job.is_starting ? job.memory : Bytes{};
@@ -50,10 +53,10 @@ struct JobQueue {
         plan.turns.push_back(
             {job.uid, Turn::Kind::never,
              fmt::format("it asks for {} of memory, and this host can lend at most {}", job.memory, most)});
-      } else if (!is_in_force || (ahead == 0 && !is_taking_back && held + job.memory <= earlier.lendable.memory)) {
+      } else if (!is_in_force || (ahead == 0 && !is_taking_back && held + job.memory <= room)) {
         plan.turns.push_back({job.uid, Turn::Kind::now});
         held += job.memory;
-      } else if (job.memory > earlier.lendable.memory && job.waited >= kBeforeOthersPass) {
+      } else if (job.memory > room && job.waited >= kBeforeOthersPass) {
         plan.turns.push_back(
             {job.uid, Turn::Kind::later,
              fmt::format("only {} is lendable in all, so other jobs go past it", earlier.lendable.memory)});
