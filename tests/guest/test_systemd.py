@@ -78,7 +78,7 @@ def test_only_a_kill_by_the_kernel_that_is_for_others_counts_as_an_eviction(mach
     machine.launch("modest", "--class batch --memory 256Mi --retries 0", f"{GROW} 100", "holding")
     # The agent wakes only once the scope has gone, with its counts.
     machine.run("systemctl kill --kill-whom main --signal STOP sublet")
-    machine.run(f"pid=$(pgrep -f '^sublet run --name modest'); echo $pid >/tmp/pid.out; kill -STOP $pid")
+    machine.run("pid=$(pgrep -f '^sublet run --name modest'); echo $pid >/tmp/pid.out; kill -STOP $pid")
     machine.run(f"echo 16M >{CGROUPS}/{BATCH_SLICE}/memory.max")
     wait_for("the scope to go", lambda: "modest" not in machine.run(f"ls {CGROUPS}/{BATCH_SLICE}").stdout)
     machine.run("systemctl kill --kill-whom main --signal CONT sublet; kill -CONT $(cat /tmp/pid.out)")
